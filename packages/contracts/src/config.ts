@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { ModelChoice, ModelChoices, PRESETS, Price } from './models.ts';
+
+const whole = (min: number, max: number): z.ZodType<number> => {
+  const error = `Must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error, abort: true }).min(min, error).max(max, error);
+};
+
+const url = (...schemes: string[]): z.ZodType<string> =>
+  z
+    .string()
+    .refine((value) => schemes.some((scheme) => value.startsWith(`${scheme}://`)), {
+      error: `Must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
+      abort: true,
+    })
+    .refine((value) => URL.canParse(value.replace('@/', '@localhost/')), 'Is not a valid URL');
+
+/** YAML reads a value of digits alone as a number. */
+const word = z.union([z.string(), z.number().transform(String)], 'Must be text');
+const secret = word.pipe(z.string().regex(/^[\x21-\x7e]+$/, 'Must be printable ASCII without spaces'));
+
+const range = z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()], 'Must be a CIDR range, such as 10.0.0.0/8');
+const ranges = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter((part) => part && part !== 'none') : value),
+  z.array(range),
+);
+
+const modelUrl = url('http', 'https').refine(
+  (value) => !/^\w+:\/\/[^/]*@/.test(value),
+  'Must not hold a user or a password',
+);
+
+const Provider = z.strictObject({
+  preset: z.enum(PRESETS).optional(),
+  url: modelUrl.optional(),
+  key: secret.optional(),
+  headers: z
+    .record(z.string().regex(/^[\w-]+$/), word.pipe(z.string().regex(/^[\x20-\x7e]*$/, 'Must be printable ASCII')))
+    .optional(),
+  concurrency: whole(1, 100_000).optional(),
+  contextTokens: whole(1024, 100_000_000).optional(),
+  timeoutSeconds: whole(1, 3600).optional(),
+});
+
+const name = z.string().regex(/^[\w.-]+$/, 'Must be letters, digits, dots and dashes');
+
+/** The keys of kith.config.yaml. Most have a variable, which wins. */
+export const Config = z.strictObject({
+  host: word.default('127.0.0.1'),
+  port: whole(0, 65_535).default(4300),
+  opsPort: whole(0, 65_535).optional(),
+  dataDir: word.default('.kith'),
+  databaseUrl: url('postgres', 'postgresql').optional(),
+  databasePool: whole(2, 1000).default(10),
+  redisUrl: url('redis', 'rediss').optional(),
+  apiKey: secret.optional(),
+  model: word.default('offline'),
+  modelUrl: modelUrl.optional(),
+  modelKey: secret.optional(),
+  modelTimeoutSeconds: whole(1, 3600).default(60),
+  providers: z.record(name, Provider).default({}),
+  aliases: z.record(name, ModelChoice).default({}),
+  models: ModelChoices.default({}),
+  prices: z.record(z.string(), Price).default({}),
+  concurrency: whole(1, 10_000).default(64),
+  webhookAllow: ranges.optional(),
+  webhookTimeoutSeconds: whole(1, 120).default(10),
+  webhookConcurrency: whole(1, 10_000).default(16),
+  shutdownSeconds: whole(0, 3600).default(20),
+  logLevel: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
+});
+export type Config = z.output<typeof Config>;
+
+export const VARIABLE_OF = {
+  host: 'KITH_HOST',
+  port: 'KITH_PORT',
+  opsPort: 'KITH_OPS_PORT',
+  dataDir: 'KITH_DATA_DIR',
+  databaseUrl: 'DATABASE_URL',
+  databasePool: 'KITH_DATABASE_POOL',
+  redisUrl: 'REDIS_URL',
+  apiKey: 'KITH_API_KEY',
+  model: 'KITH_MODEL',
+  modelUrl: 'KITH_MODEL_URL',
+  modelKey: 'KITH_MODEL_KEY',
+  modelTimeoutSeconds: 'KITH_MODEL_TIMEOUT_SECONDS',
+  concurrency: 'KITH_CONCURRENCY',
+  webhookAllow: 'KITH_WEBHOOK_ALLOW',
+  webhookTimeoutSeconds: 'KITH_WEBHOOK_TIMEOUT_SECONDS',
+  webhookConcurrency: 'KITH_WEBHOOK_CONCURRENCY',
+  shutdownSeconds: 'KITH_SHUTDOWN_SECONDS',
+  logLevel: 'KITH_LOG_LEVEL',
+} as const satisfies Partial<Record<keyof Config, string>>;

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { Availability } from './availability.ts';
+import { Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import { Message } from './messages.ts';
+import { Pace } from './personas.ts';
+
+const settings = {
+  userName: text(LIMITS.id).nullable(),
+  paused: z.boolean().describe('While true, messages are accepted and held.'),
+  openers: z.boolean().nullable().describe("Null follows the persona's setting."),
+  pace: Pace.nullable().describe("Null follows the persona's setting."),
+  context: text(LIMITS.text).nullable().describe('Your own text for the model, in every prompt of this conversation.'),
+  metadata: MetadataInput,
+};
+
+export const ConversationChange = z.strictObject(settings).partial();
+export type ConversationChange = z.output<typeof ConversationChange>;
+
+export const NewConversation = ConversationChange.extend({ personaId: Id, userId: Id });
+export type NewConversation = z.output<typeof NewConversation>;
+
+export const Conversation = z
+  .object({
+    id: z.string(),
+    kind: z.literal('direct'),
+    personaId: z.string(),
+    userId: z.string(),
+    ...settings,
+    metadata: Metadata,
+    createdAt: Timestamp,
+    lastActivityAt: Timestamp,
+    lastMessage: Message.nullable(),
+    availability: Availability,
+  })
+  .meta({ id: 'Conversation' });
+export type Conversation = z.output<typeof Conversation>;

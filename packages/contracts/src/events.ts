@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { Outlook } from './availability.ts';
+import { Metadata, Timestamp } from './fields.ts';
+import { Author, NoticeKind } from './messages.ts';
+import { Outcome, Trigger } from './turns.ts';
+
+const scope = z.object({
+  personaId: z.string(),
+  userId: z.string(),
+  conversationId: z.string(),
+  turnId: z.string().nullable(),
+  trigger: Trigger,
+  seq: z.number().int().describe('Rises within a conversation, and may skip.'),
+  metadata: Metadata.describe("The newest inbound message's."),
+});
+export type ConversationScope = z.infer<typeof scope>;
+
+const messages = {
+  messageIds: z.array(z.string()),
+  clientIds: z.array(z.string()).describe('Of those messages that have one.'),
+};
+
+const DATA = {
+  'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
+  'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
+  'message.read': scope.extend(messages),
+  'typing.started': scope.extend({ durationMs: z.number().int() }),
+  'message.sent': scope.extend({
+    messageId: z.string(),
+    author: Author,
+    text: z.string(),
+    aiGenerated: z.boolean(),
+    kind: NoticeKind.optional(),
+  }),
+  'turn.completed': scope.extend({ outcome: Outcome, ...messages }),
+  'turn.failed': scope.extend({ code: z.string(), detail: z.string() }),
+  'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
+  'persona.ready': z.object({ personaId: z.string() }),
+  'persona.failed': z.object({ personaId: z.string(), code: z.string(), detail: z.string() }),
+  'webhook.test': z.object({ webhookId: z.string() }),
+};
+
+export type EventType = keyof typeof DATA;
+export type EventData<T extends EventType> = z.infer<(typeof DATA)[T]>;
+export type KithEvent = { [T in EventType]: { id: string; type: T; timestamp: string; data: EventData<T> } }[EventType];
+
+export const EVENT_TYPES = Object.keys(DATA) as EventType[];
+
+export const KithEvent = z
+  .union(
+    EVENT_TYPES.map((type) =>
+      z.object({ id: z.string(), type: z.literal(type), timestamp: Timestamp, data: DATA[type] }).meta({ title: type }),
+    ),
+  )
+  .meta({ id: 'Event' }) as z.ZodType<KithEvent>;

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { Availability } from './availability.ts';
+import { filledText, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { LIMITS } from './limits.ts';
+
+export const Author = z.enum(['user', 'persona', 'operator', 'system']);
+export type Author = z.infer<typeof Author>;
+
+export const NoticeKind = z.enum(['disclosure', 'crisis']);
+export type NoticeKind = z.infer<typeof NoticeKind>;
+
+export const Attachment = z.strictObject({
+  type: filledText(LIMITS.id),
+  description: text(LIMITS.text).optional().describe('What the model is told about it.'),
+  url: text(LIMITS.url).optional().describe('Kept for you. Kith never fetches it.'),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
+export const NewMessage = z
+  .strictObject({
+    personaId: Id,
+    userId: Id,
+    text: text(LIMITS.text).default(''),
+    clientId: Id.optional().describe('Your id for this message. Posting it again gives the first answer again.'),
+    userName: text(LIMITS.id).optional(),
+    attachments: z.array(Attachment).max(LIMITS.attachments).default([]),
+    context: text(LIMITS.text).optional().describe('Your own text for the model, for the turn that answers this.'),
+    metadata: MetadataInput.default({}),
+  })
+  .refine((message) => message.text.trim() !== '' || message.attachments.length > 0, {
+    path: ['text'],
+    error: 'Must not be empty unless there is an attachment',
+  });
+export type NewMessage = z.output<typeof NewMessage>;
+
+export const Receipt = z
+  .object({
+    id: z.string(),
+    conversationId: z.string(),
+    turnId: z.string(),
+    expectedAt: Timestamp.nullable().describe('When the persona is expected to answer; null when unknown.'),
+    availability: Availability,
+  })
+  .meta({ id: 'Receipt' });
+export type Receipt = z.infer<typeof Receipt>;
+
+export const OperatorMessage = z.strictObject({
+  author: z.enum(['operator', 'persona']),
+  text: filledText(LIMITS.text),
+  clientId: Id.optional(),
+});
+export type OperatorMessage = z.output<typeof OperatorMessage>;
+
+export const Message = z
+  .object({
+    id: z.string(),
+    clientId: z.string().nullable(),
+    author: Author,
+    kind: NoticeKind.nullable().describe('Set on `system` messages.'),
+    userId: z.string(),
+    text: z.string(),
+    attachments: z.array(Attachment),
+    at: Timestamp,
+    readAt: Timestamp.nullable(),
+    status: z.enum(['received', 'read', 'settled', 'sent', 'undelivered']),
+    turnId: z.string().nullable(),
+    metadata: Metadata,
+  })
+  .meta({ id: 'Message' });
+export type Message = z.infer<typeof Message>;

@@ -1,0 +1,29 @@
+// What the engine needs from the process that hosts it.
+
+type LogLine = (fields: Record<string, unknown>, message: string) => void;
+
+/** Fields hold ids and figures, never a user's text or a secret. */
+export interface Log {
+  debug: LogLine;
+  info: LogLine;
+  warn: LogLine;
+  error: LogLine;
+}
+
+export interface OutboundRequest {
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+  timeoutMs: number;
+}
+
+export type OutboundResult =
+  { status: number; body: string; retryAfter: string | null; error: null } | { status: null; error: string };
+
+/** The guarded client for addresses that callers choose. */
+export interface Outbound {
+  /** Never throws: a failure is a result. */
+  post(request: OutboundRequest): Promise<OutboundResult>;
+  /** Why this URL is refused, where that shows without a DNS lookup. */
+  refusal(url: string): string | null;
+}

@@ -1,0 +1,105 @@
+import { z } from 'zod';
+
+const STATUS = {
+  invalid_json: 400,
+  invalid_request: 400,
+  invalid_cursor: 400,
+  unauthorized: 401,
+  not_found: 404,
+  persona_not_found: 404,
+  conversation_not_found: 404,
+  message_not_found: 404,
+  turn_not_found: 404,
+  webhook_not_found: 404,
+  delivery_not_found: 404,
+  method_not_allowed: 405,
+  persona_exists: 409,
+  client_id_conflict: 409,
+  not_a_bubble: 409,
+  turn_not_retryable: 409,
+  webhook_disabled: 409,
+  cursor_expired: 410,
+  body_too_large: 413,
+  internal: 500,
+  unavailable: 503,
+  invalid_settings: 500,
+  port_in_use: 500,
+  data_dir_in_use: 500,
+  database_unusable: 500,
+} as const;
+
+export type ProblemCode = keyof typeof STATUS;
+
+const FieldError = z.object({ path: z.string(), message: z.string() });
+export type FieldError = z.infer<typeof FieldError>;
+
+export const Problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.number().int(),
+    code: z.string().describe('Stable: branch on this.'),
+    detail: z.string(),
+    errors: z.array(FieldError).optional(),
+  })
+  .meta({ id: 'Problem', description: 'An RFC 9457 problem.' });
+export type Problem = z.infer<typeof Problem>;
+
+interface Extras {
+  errors?: FieldError[];
+  retryAfterSeconds?: number;
+}
+
+/** The one error that crosses a boundary. Its message is written for the person who has to mend the cause. */
+export class KithError extends Error {
+  override readonly name = 'KithError';
+  readonly status: number;
+  readonly errors: FieldError[] | undefined;
+  readonly retryAfterSeconds: number | undefined;
+
+  constructor(
+    readonly code: ProblemCode,
+    message: string,
+    extras: Extras = {},
+  ) {
+    super(message);
+    this.status = STATUS[code];
+    this.errors = extras.errors;
+    this.retryAfterSeconds = extras.retryAfterSeconds;
+  }
+}
+
+type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery';
+
+export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
+  if (value !== null && value !== undefined) return value;
+  throw new KithError(`${what}_not_found`, `There is no ${what} with the id ${JSON.stringify(id)}.`);
+}
+
+export function invalidRequest(errors: FieldError[]): KithError {
+  const shown = errors.slice(0, 20);
+  const detail = shown.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join('; ');
+  return new KithError('invalid_request', detail, { errors: shown });
+}
+
+type Parsed<T> = { value: T; errors?: undefined } | { errors: FieldError[] };
+
+/** Parses a value, or names each field at fault. */
+export function parseFields<S extends z.ZodType>(schema: S, value: unknown): Parsed<z.output<S>> {
+  const result = schema.safeParse(value);
+  if (result.success) return { value: result.data };
+  const errors = result.error.issues.flatMap((issue) => {
+    if (issue.code === 'unrecognized_keys') {
+      return issue.keys.map((key) => ({ path: [...issue.path, key].join('.'), message: 'Unknown field' }));
+    }
+    const missing = issue.code === 'invalid_type' && issue.message.endsWith('received undefined');
+    return [{ path: issue.path.join('.'), message: missing ? 'Required' : issue.message }];
+  });
+  return { errors };
+}
+
+export function parseRequest<S extends z.ZodType>(schema: S, value: unknown): z.output<S> {
+  const parsed = parseFields(schema, value);
+  if (parsed.errors) throw invalidRequest(parsed.errors);
+  return parsed.value;
+}

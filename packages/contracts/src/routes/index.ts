@@ -1,0 +1,19 @@
+import type { z } from 'zod';
+import { conversationRoutes } from './conversations.ts';
+import { eventRoutes } from './events.ts';
+import { personaRoutes } from './personas.ts';
+
+export type { Route } from './route.ts';
+
+export const ROUTES = { ...personaRoutes, ...conversationRoutes, ...eventRoutes };
+
+export type RouteName = keyof typeof ROUTES;
+type Part = 'query' | 'body' | 'response';
+
+/** A route's query, body or response once parsed. */
+export type Parsed<N extends RouteName, P extends Part> =
+  (typeof ROUTES)[N] extends Record<P, infer S> ? z.output<S> : undefined;
+
+/** A route's query or body as a caller writes it. */
+export type Written<N extends RouteName, P extends Part> =
+  (typeof ROUTES)[N] extends Record<P, infer S> ? z.input<S> : undefined;

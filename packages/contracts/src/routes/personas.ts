@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { Availability, NewOverride, Outlook } from '../availability.ts';
+import { InstantInput, pageOf, pageQuery } from '../fields.ts';
+import { NewPersona, Persona, PersonaChange } from '../personas.ts';
+import type { Route } from './route.ts';
+
+export const personaRoutes = {
+  createPersona: {
+    method: 'post',
+    path: '/v1/personas',
+    summary: 'Create a persona. It takes messages at once.',
+    body: NewPersona,
+    status: 201,
+    response: Persona,
+  },
+  listPersonas: {
+    method: 'get',
+    path: '/v1/personas',
+    summary: 'List personas, oldest first.',
+    query: z.strictObject(pageQuery),
+    status: 200,
+    response: pageOf(Persona),
+  },
+  getPersona: { method: 'get', path: '/v1/personas/{id}', summary: 'Read a persona.', status: 200, response: Persona },
+  changePersona: {
+    method: 'patch',
+    path: '/v1/personas/{id}',
+    summary: 'Change or pause a persona. A new seed or name prepares it again.',
+    body: PersonaChange,
+    status: 200,
+    response: Persona,
+  },
+  deletePersona: {
+    method: 'delete',
+    path: '/v1/personas/{id}',
+    summary: 'Delete a persona with its conversations and memories.',
+    status: 204,
+  },
+  getPersonaAvailability: {
+    method: 'get',
+    path: '/v1/personas/{id}/availability',
+    summary: 'Read what a persona is doing, and what comes next.',
+    query: z.strictObject({ at: InstantInput.optional() }),
+    status: 200,
+    response: Outlook,
+  },
+  setPersonaAvailability: {
+    method: 'put',
+    path: '/v1/personas/{id}/availability',
+    summary: 'Override the schedule for every user. Waiting turns are timed again.',
+    body: NewOverride,
+    status: 200,
+    response: Outlook,
+  },
+  clearPersonaAvailability: {
+    method: 'delete',
+    path: '/v1/personas/{id}/availability',
+    summary: "Remove the persona's overrides.",
+    status: 200,
+    response: Outlook,
+  },
+  listPersonaOverrides: {
+    method: 'get',
+    path: '/v1/personas/{id}/availability/overrides',
+    summary: 'List the overrides that have not ended, newest first.',
+    query: z.strictObject(pageQuery),
+    status: 200,
+    response: pageOf(Availability),
+  },
+} as const satisfies Record<string, Route>;

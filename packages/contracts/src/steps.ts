@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import type { Instant } from './time.ts';
+
+/** Which worker runs each kind of step. */
+export const SERVICE_OF = {
+  recall: 'memory',
+  draft: 'response',
+  prepare: 'schedule',
+  plan: 'schedule',
+  send: 'delivery',
+  deliver: 'delivery',
+  probe: 'delivery',
+} as const;
+
+export type StepKind = keyof typeof SERVICE_OF;
+export type Service = (typeof SERVICE_OF)[StepKind];
+
+export const SERVICES: readonly Service[] = ['memory', 'response', 'schedule', 'delivery'];
+export const STEP_KINDS = Object.keys(SERVICE_OF) as StepKind[];
+
+export const LANES = ['live', 'background'] as const;
+export type Lane = (typeof LANES)[number];
+
+/** The one shape of pending work, and all that a job carries. */
+export interface DueStep {
+  kind: StepKind;
+  subject: string;
+  /** Never reused, and raised by every change, so a late or repeated job finds no step to run. */
+  revision: number;
+  dueAt: Instant;
+  lane: Lane;
+}
+
+export const DueStep: z.ZodType<DueStep> = z.object({
+  kind: z.enum(STEP_KINDS),
+  subject: z.string(),
+  revision: z.number(),
+  dueAt: z.number(),
+  lane: z.enum(LANES),
+});
+
+/** What an operation gives back: its answer, and the steps that its caller should wake workers for. */
+export interface Result<T> {
+  value: T;
+  due: DueStep[];
+}

@@ -1,0 +1,113 @@
+import {
+  type Availability,
+  type AvailabilitySource,
+  type Block,
+  DAY,
+  type Instant,
+  iso,
+  type Mode,
+  type Outlook,
+} from '@kith/contracts';
+import { addDays, localTime } from './calendar.ts';
+import { modeOf, placeBlocks, type Schedule } from './schedule.ts';
+
+export interface Override {
+  /** Rises with each new override. */
+  id: number;
+  conversationId: string | null;
+  source: 'manual' | 'tool';
+  mode: Mode;
+  reason: string | null;
+  startsAt: Instant;
+  endsAt: Instant | null;
+}
+
+/** All that decides whether a persona is there for a user. */
+export interface Life extends Schedule {
+  overrides: Override[];
+}
+
+/** A stretch of time with one availability. A null edge is unknown or absent. */
+export interface Presence {
+  mode: Mode;
+  reason: string | null;
+  source: AvailabilitySource;
+  from: Instant | null;
+  until: Instant | null;
+  block?: Block;
+}
+
+/** How far ahead a schedule is searched for the next change: past a whole week, so any routine shows. */
+export const HORIZON_DAYS = 8;
+
+const FREE = { mode: 'online', reason: null, source: 'default' } as const;
+
+/** Whatever could hold around `at`, strongest first. */
+function claims(life: Life, at: Instant, daysAhead: number): Presence[] {
+  const strength = (override: Override): number =>
+    (override.source === 'manual' ? 2 : 0) + (override.conversationId ? 1 : 0);
+  const overrides = life.overrides
+    .toSorted((a, b) => strength(b) - strength(a) || b.id - a.id)
+    .map(({ mode, reason, source, startsAt, endsAt }) => ({ mode, reason, source, from: startsAt, until: endsAt }));
+
+  const today = localTime(at, life.timezone).date;
+  const blocks = Array.from({ length: daysAhead + 3 }, (_, day) => placeBlocks(life, addDays(today, day - 2)))
+    .flat()
+    .filter(({ from, until }) => from < until)
+    .sort((a, b) => b.from - a.from || a.until - b.until)
+    .map((placed) => ({
+      mode: modeOf(placed.block),
+      reason: placed.block.title || placed.block.activity,
+      source: 'schedule' as const,
+      ...placed,
+    }));
+  return [...overrides, ...blocks];
+}
+
+function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
+  const all = claims(life, at, daysAhead);
+  const holder = (instant: Instant): Omit<Presence, 'from' | 'until'> =>
+    all.find(({ from, until }) => (from ?? instant) <= instant && instant < (until ?? Infinity)) ?? FREE;
+  const current = holder(at);
+  const differs = (instant: Instant): boolean => {
+    const other = holder(instant);
+    return other.mode !== current.mode || other.reason !== current.reason || other.source !== current.source;
+  };
+
+  // Blocks are only laid out near `at`, so an edge further off says nothing of the schedule. An override's end does.
+  const overridden = current.source === 'manual' || current.source === 'tool';
+  const edges = all.flatMap(({ from, until }) => [from ?? [], until ?? []].flat()).sort((a, b) => a - b);
+  const known = (edge: Instant): boolean =>
+    overridden || !current.block || (edge >= at - 2 * DAY && edge <= at + daysAhead * DAY);
+  return {
+    ...current,
+    from: edges.findLast((edge) => edge <= at && known(edge) && differs(edge - 1)) ?? null,
+    until: edges.find((edge) => edge > at && known(edge) && differs(edge)) ?? null,
+  };
+}
+
+/** Manual overrides beat the persona's own, which beat the schedule. Of two blocks, the later to start holds. */
+export function presenceAt(life: Life, at: Instant): Presence {
+  const near = presenceWithin(life, at, 1);
+  return near.until !== null && near.until <= at + DAY ? near : presenceWithin(life, at, HORIZON_DAYS);
+}
+
+/** The first stretch from `presence` on in which the persona is not offline, if one is in sight. */
+export function nextReachable(life: Life, presence: Presence): Presence | null {
+  let next = presence;
+  for (let hops = 0; next.mode === 'offline'; hops++) {
+    if (next.until === null || hops === 100) return null;
+    next = { ...presenceAt(life, next.until), from: next.until };
+  }
+  return next;
+}
+
+export function toAvailability({ mode, reason, source, from, until }: Presence): Availability {
+  return { mode, reason, source, from: iso(from), until: iso(until) };
+}
+
+export function outlookAt(life: Life, at: Instant): Outlook {
+  const current = presenceAt(life, at);
+  const next = current.until === null ? null : toAvailability(presenceAt(life, current.until));
+  return { current: toAvailability(current), next };
+}

@@ -1,0 +1,51 @@
+import type { Instant } from '@kith/contracts';
+import type { Effect, Situation, Transition, Turn, TurnStep } from './types.ts';
+
+/** A transition while it is worked out. Its turns are copies, which the rules may change. */
+export interface Change extends Transition {
+  at: Situation;
+}
+
+export function newTurn(id: string, now: Instant): Turn {
+  return {
+    id,
+    state: 'waiting',
+    trigger: 'message',
+    isOpen: true,
+    createdAt: now,
+    endedAt: null,
+    outcome: null,
+    code: null,
+    detail: null,
+    progress: {
+      readyAt: null,
+      holdUntil: now,
+      timedFor: null,
+      notBefore: 0,
+      deferral: null,
+      lane: 'live',
+      stale: false,
+      rewrites: 0,
+      nextTurnId: null,
+      bubbles: [],
+      sent: 0,
+      sendAt: null,
+      unsent: [],
+      urgent: false,
+      modelFailingSince: null,
+    },
+  };
+}
+
+export function emit(change: Change, turn: Turn, effect: Effect): void {
+  change.effects.push({ ...effect, turn });
+}
+
+export function trace(change: Change, turn: Turn, name: string, data: Record<string, unknown> = {}): void {
+  emit(change, turn, { type: 'trace', name, data });
+}
+
+export function schedule(change: Change, turn: Turn, kind: TurnStep['kind'], dueAt: Instant | null): void {
+  // Once a draft exists, the user sees typing: from there on the turn is live, however it began.
+  change.step = { kind, dueAt, lane: kind === 'send' ? 'live' : turn.progress.lane };
+}

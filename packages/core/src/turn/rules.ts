@@ -1,0 +1,139 @@
+import { iso } from '@kith/contracts';
+import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import {
+  complete,
+  dropDraft,
+  fail,
+  MAX_REWRITES,
+  openTurn,
+  planBubbles,
+  redraft,
+  rewrite,
+  sendBubble,
+  settle,
+  typeNext,
+} from './sending.ts';
+import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
+import { announceDeferral, holdForQuiet, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+
+function startTurn(change: Change, id: string, progress: Partial<Progress>): void {
+  const turn = openTurn(change, id, progress);
+  emit(change, turn, { type: 'receive' });
+  timeWait(change, turn);
+}
+
+function markStale(change: Change, turn: Turn): void {
+  turn.progress.stale = true;
+  // A recall or a model call under way runs to its end, so a burst during it costs one rewrite.
+  if (turn.state === 'sending') rewrite(change, turn);
+}
+
+function queueBehind(change: Change, { progress }: Turn): void {
+  const next = { ...newTurn(progress.nextTurnId ?? change.at.newTurnId(), change.at.now), isOpen: false };
+  if (!progress.nextTurnId) change.turns.push(next);
+  progress.nextTurnId = next.id;
+  emit(change, next, { type: 'receive' });
+}
+
+function join(change: Change, turn: Turn, urgent: boolean): void {
+  emit(change, turn, { type: 'receive' });
+  if (urgent) {
+    // A draft that does not know of the crisis must never go out.
+    dropDraft(turn);
+    Object.assign(turn.progress, { urgent, lane: 'live' });
+    timeWait(change, turn);
+  } else if (turn.state === 'waiting') holdForQuiet(change, turn);
+  else markStale(change, turn);
+}
+
+function onMessage(change: Change, turn: Turn, urgent: boolean): void {
+  const { progress } = turn;
+  const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
+  if (progress.sent > 0 || (urgent && progress.nextTurnId)) {
+    const unsent = settle(change, turn, 'interrupted');
+    startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
+  } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
+  else join(change, turn, urgent);
+}
+
+function onInterjection(change: Change, turn: Turn): void {
+  if (turn.progress.sent > 0) complete(change, turn, 'interrupted');
+  else if (turn.state !== 'waiting') redraft(change, turn);
+}
+
+function onRetry(change: Change, failed: Turn): void {
+  const turn = openTurn(change, failed.id, { urgent: failed.progress.urgent });
+  turn.createdAt = failed.createdAt;
+  trace(change, turn, 'turn.retried');
+  timeWait(change, turn, change.at.now);
+}
+
+function onWake(change: Change, turn: Turn): void {
+  if (turn.state !== 'waiting' || !waitIsOver(change, turn)) return;
+  turn.state = 'recalling';
+  emit(change, turn, { type: 'read' });
+}
+
+function onDefer(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'defer' }>): void {
+  const { progress } = turn;
+  dropDraft(turn);
+  progress.notBefore = input.until;
+  progress.modelFailingSince = input.modelFailing ? (progress.modelFailingSince ?? change.at.now) : null;
+  trace(change, turn, 'turn.deferred', { reason: input.reason, until: iso(input.until) });
+  announceDeferral(change, turn, input.reason, input.until, input.reason);
+  keepWaiting(change, turn);
+}
+
+/** False if the turn was paused or went stale on the way, which this then deals with. */
+function mayProceed(change: Change, turn: Turn): boolean {
+  const { paused } = change.at;
+  if (paused && turn.progress.sent > 0) complete(change, turn, 'interrupted');
+  else if (paused) {
+    dropDraft(turn);
+    timeWait(change, turn);
+  } else if (turn.progress.stale) rewrite(change, turn);
+  else return true;
+  return false;
+}
+
+function onRecalled(change: Change, turn: Turn): void {
+  if (!mayProceed(change, turn)) return;
+  turn.state = 'drafting';
+  schedule(change, turn, 'draft', change.at.now);
+}
+
+function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'drafted' }>): void {
+  turn.progress.modelFailingSince = null;
+  planBubbles(change, turn, input.texts, input.tookMs);
+  if (mayProceed(change, turn)) typeNext(change, turn);
+}
+
+function onReviewed(change: Change, turn: Turn, keep: boolean): void {
+  if (!keep) redraft(change, turn);
+  else if (mayProceed(change, turn)) {
+    emit(change, turn, { type: 'read' });
+    typeNext(change, turn);
+  }
+}
+
+function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
+  if (input.type === 'message') onMessage(change, turn, input.urgent);
+  else if (input.type === 'interjection') onInterjection(change, turn);
+  else if (input.type === 'wake') onWake(change, turn);
+  else if (input.type === 'recalled' || input.type === 'skipped') onRecalled(change, turn);
+  else if (input.type === 'drafted') onDrafted(change, turn, input);
+  else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
+  else if (input.type === 'defer') onDefer(change, turn, input);
+  else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
+  else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
+}
+
+/** Every rule of a turn: what `input` does to a conversation whose open turn is `open`. */
+export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
+  const turn = open && { ...open, progress: { ...open.progress } };
+  const change: Change = { at, open: turn, turns: turn ? [turn] : [], effects: [], step: 'same' };
+  if (turn) applyToOpen(change, turn, input);
+  else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
+  else if (input.type === 'retry') onRetry(change, input.turn);
+  return { open: change.open, turns: change.turns, effects: change.effects, step: change.step };
+}

@@ -1,0 +1,111 @@
+import type { Outcome } from '@kith/contracts';
+import { typingDelayMs } from '../timing.ts';
+import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import type { Progress, Turn } from './types.ts';
+import { holdForQuiet, keepWaiting, timeWait } from './waiting.ts';
+
+/** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
+export const MAX_REWRITES = 2;
+
+export function openTurn(change: Change, id: string, progress: Partial<Progress> = {}): Turn {
+  const turn = newTurn(id, change.at.now);
+  Object.assign(turn.progress, progress);
+  change.open = turn;
+  change.turns.push(turn);
+  emit(change, turn, { type: 'adopt' });
+  return turn;
+}
+
+function close(change: Change, turn: Turn): void {
+  Object.assign(turn, { isOpen: false, endedAt: change.at.now });
+  Object.assign(turn.progress, { bubbles: [], unsent: [], sendAt: null });
+  change.open = null;
+  change.step = null;
+}
+
+/** Settles the turn's messages, and gives what it leaves unsaid. The caller opens whatever comes next. */
+export function settle(change: Change, turn: Turn, outcome: Outcome): string[] {
+  const unsent = turn.progress.bubbles.slice(turn.progress.sent).map((bubble) => bubble.text);
+  trace(change, turn, 'turn.completed', { outcome, sent: turn.progress.sent, cancelled: unsent.length });
+  emit(change, turn, { type: 'complete', outcome });
+  Object.assign(turn, { state: 'completed', outcome });
+  close(change, turn);
+  return unsent;
+}
+
+function openQueued(change: Change, { progress }: Turn, unsent: string[]): void {
+  if (progress.nextTurnId) timeWait(change, openTurn(change, progress.nextTurnId, { unsent }));
+}
+
+export function complete(change: Change, turn: Turn, outcome: Outcome): void {
+  openQueued(change, turn, settle(change, turn, outcome));
+}
+
+export function fail(change: Change, turn: Turn, code: string, detail: string): void {
+  trace(change, turn, 'turn.failed', { code, detail });
+  emit(change, turn, { type: 'fail', code, detail });
+  Object.assign(turn, { state: 'failed', code, detail });
+  close(change, turn);
+  openQueued(change, turn, []);
+}
+
+export function dropDraft(turn: Turn): void {
+  Object.assign(turn.progress, { stale: false, bubbles: [], sendAt: null });
+}
+
+/** Back to waiting, for a new recall and a new draft. */
+export function redraft(change: Change, turn: Turn): void {
+  dropDraft(turn);
+  turn.progress.readyAt = change.at.now;
+  keepWaiting(change, turn);
+  holdForQuiet(change, turn);
+}
+
+/** Sets a stale draft aside: for the `rewrite` model to judge if there is one, else for good. */
+export function rewrite(change: Change, turn: Turn): void {
+  const { progress } = turn;
+  const review = change.at.canReview && progress.bubbles.length > 0;
+  progress.rewrites += 1;
+  trace(change, turn, 'turn.stale', { rewrites: progress.rewrites, next: review ? 'review' : 'redraft' });
+  if (review) {
+    progress.stale = false;
+    turn.state = 'drafting';
+    schedule(change, turn, 'draft', change.at.now);
+  } else redraft(change, turn);
+}
+
+/** The first bubble's typing is shortened by the time that the model took. */
+export function planBubbles({ at }: Change, turn: Turn, texts: string[], tookMs: number): void {
+  const pace = turn.progress.urgent ? 'instant' : at.pace;
+  turn.progress.bubbles = texts.map((text, index) => ({
+    text,
+    typingMs: Math.max(0, typingDelayMs(text, pace, at.random) - (index === 0 ? tookMs : 0)),
+  }));
+}
+
+/** Starts typing the next bubble, or completes the turn if there is none. */
+export function typeNext(change: Change, turn: Turn): void {
+  const { progress } = turn;
+  const bubble = progress.bubbles[progress.sent];
+  if (!bubble) {
+    complete(change, turn, progress.sent > 0 ? 'replied' : 'silent');
+    return;
+  }
+  turn.state = 'sending';
+  progress.sendAt = change.at.now + bubble.typingMs;
+  emit(change, turn, { type: 'typing', durationMs: bubble.typingMs });
+  schedule(change, turn, 'send', progress.sendAt);
+}
+
+export function sendBubble(change: Change, turn: Turn): void {
+  const { progress } = turn;
+  const bubble = progress.bubbles[progress.sent];
+  if (bubble) {
+    emit(change, turn, { type: 'say', text: bubble.text });
+    const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
+    trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
+    progress.sent += 1;
+    change.at = { ...change.at, lastReplyAt: change.at.now };
+  }
+  typeNext(change, turn);
+}

@@ -1,0 +1,112 @@
+import type { Instant, Lane, Mode, Outcome, Pace, Random, Trigger, TurnState } from '@kith/contracts';
+import type { Life } from '../availability.ts';
+
+export interface Bubble {
+  text: string;
+  typingMs: number;
+}
+
+export interface Turn {
+  id: string;
+  state: TurnState;
+  trigger: Trigger;
+  /** A conversation has at most one open turn. One that waits behind it is not open yet. */
+  isOpen: boolean;
+  createdAt: Instant;
+  endedAt: Instant | null;
+  outcome: Outcome | null;
+  code: string | null;
+  detail: string | null;
+  progress: Progress;
+}
+
+/** What only the rules read. */
+export interface Progress {
+  /** When the wait ends, or null while nothing in sight ends it. */
+  readyAt: Instant | null;
+  /** Quiet gaps never push the wait past this. */
+  holdUntil: Instant;
+  /** What the wait was timed for. When that changes, it is timed again. */
+  timedFor: { mode: Mode | 'paused'; pace: Pace; backAt: Instant | null } | null;
+  /** Set by a failed model call or a spent budget. Nothing shortens it. */
+  notBefore: Instant;
+  /** The last deferral that was announced, so that it is not announced again. */
+  deferral: string | null;
+  lane: Lane;
+  /** Something was said since the recall, so the draft does not know it. */
+  stale: boolean;
+  rewrites: number;
+  /** The turn that takes newer messages once this one is out of rewrites. */
+  nextTurnId: string | null;
+  bubbles: Bubble[];
+  sent: number;
+  /** When the next bubble is due. */
+  sendAt: Instant | null;
+  /** What the persona was about to say when the turn before was cut short. */
+  unsent: string[];
+  /** One of its messages signals a crisis, so it has no delays. */
+  urgent: boolean;
+  modelFailingSince: Instant | null;
+}
+
+/** The world as a transition finds it. */
+export interface Situation {
+  now: Instant;
+  life: Life;
+  paused: boolean;
+  pace: Pace;
+  lastReplyAt: Instant | null;
+  /** Whether a `rewrite` model can judge a stale draft. */
+  canReview: boolean;
+  random: Random;
+  newTurnId(): string;
+}
+
+export type TurnInput =
+  | { type: 'message'; urgent: boolean }
+  /** The history changed under the turn: an operator spoke, or a bubble turned out undelivered. */
+  | { type: 'interjection' }
+  | { type: 'retry'; turn: Turn }
+  /** The wait is over, or what it was timed for has changed. */
+  | { type: 'wake' }
+  | { type: 'recalled' }
+  /** The response worker found the turn stale or paused before it called the model. */
+  | { type: 'skipped' }
+  | { type: 'drafted'; texts: string[]; tookMs: number }
+  | { type: 'reviewed'; keep: boolean }
+  | { type: 'send' }
+  | { type: 'defer'; reason: string; until: Instant; modelFailing: boolean }
+  | { type: 'fail'; code: string; detail: string };
+
+export type Effect =
+  /** The conversation's unsettled messages become this turn's. */
+  | { type: 'adopt' }
+  /** The incoming message joins this turn. */
+  | { type: 'receive' }
+  | { type: 'deferred'; reason: string; until: Instant | null }
+  | { type: 'read' }
+  | { type: 'typing'; durationMs: number }
+  | { type: 'say'; text: string }
+  /** The turn's messages are settled. */
+  | { type: 'complete'; outcome: Outcome }
+  | { type: 'fail'; code: string; detail: string }
+  | { type: 'trace'; name: string; data: Record<string, unknown> };
+
+export const TURN_STEPS = ['recall', 'draft', 'send'] as const;
+
+export interface TurnStep {
+  kind: (typeof TURN_STEPS)[number];
+  /** Null parks the step until something wakes it. */
+  dueAt: Instant | null;
+  lane: Lane;
+}
+
+export interface Transition {
+  /** The open turn afterwards. */
+  open: Turn | null;
+  /** The turns to store, in an order that never has two open. */
+  turns: Turn[];
+  effects: (Effect & { turn: Turn })[];
+  /** The conversation's next turn step; null for none; `same` leaves the pending one and its revision alone. */
+  step: TurnStep | null | 'same';
+}

@@ -1,0 +1,113 @@
+import { type Instant, iso, MINUTE } from '@kith/contracts';
+import { nextReachable, type Presence, presenceAt } from '../availability.ts';
+import { QUIET, replyDelayMs, STAYS_IN_CHAT } from '../timing.ts';
+import { type Change, emit, schedule, trace } from './change.ts';
+import type { Progress, Turn } from './types.ts';
+
+type Timing = NonNullable<Progress['timedFor']>;
+
+interface Outset extends Timing {
+  presence: Presence;
+  back: Presence | null;
+}
+
+/** What a wait that began now would be timed for. */
+function outset({ at }: Change, turn: Turn): Outset {
+  const presence = presenceAt(at.life, at.now);
+  const pace = turn.progress.urgent ? 'instant' : at.pace;
+  const plain = { presence, pace, back: null, backAt: null };
+  if (at.paused) return { ...plain, mode: 'paused' };
+  if (turn.progress.urgent) return { ...plain, mode: 'online' };
+  if (presence.mode === 'offline') {
+    const back = nextReachable(at.life, presence);
+    return { ...plain, mode: 'offline', back, backAt: back?.from ?? null };
+  }
+  const inChat = at.lastReplyAt !== null && at.now - at.lastReplyAt < STAYS_IN_CHAT;
+  return { ...plain, mode: inChat ? 'online' : presence.mode };
+}
+
+function endOfWait({ at }: Change, { mode, pace, presence, back, backAt }: Outset): Instant | null {
+  if (mode === 'paused') return null;
+  if (mode === 'offline') return back && backAt !== null ? backAt + replyDelayMs(pace, back.mode, at.random) : null;
+  const end = at.now + replyDelayMs(pace, mode, at.random);
+  if (mode === 'online' || presence.until === null) return end;
+  // Someone busy looks at the phone when the block ends, at the latest.
+  return Math.min(end, presence.until + replyDelayMs(pace, 'online', at.random));
+}
+
+export function announceDeferral(change: Change, turn: Turn, reason: string, until: Instant | null, key: string): void {
+  if (turn.progress.deferral === key) return;
+  turn.progress.deferral = key;
+  emit(change, turn, { type: 'deferred', reason, until });
+}
+
+/** When a waiting turn's step is due. */
+export function dueAt({ readyAt, notBefore }: Progress): Instant | null {
+  return readyAt === null ? null : Math.max(readyAt, notBefore);
+}
+
+export function keepWaiting(change: Change, turn: Turn): void {
+  turn.state = 'waiting';
+  schedule(change, turn, 'recall', dueAt(turn.progress));
+}
+
+/** Times the wait from now. With `atLatest`, a persona that became freer never answers later for it. */
+export function timeWait(
+  change: Change,
+  turn: Turn,
+  atLatest: Instant = Infinity,
+  start: Outset = outset(change, turn),
+): void {
+  const { now } = change.at;
+  const { mode, pace, backAt } = start;
+  const end = endOfWait(change, start);
+  const readyAt = end === null ? null : Math.min(end, atLatest);
+  const held = mode === 'paused' || mode === 'offline';
+  Object.assign(turn.progress, {
+    readyAt,
+    holdUntil: (readyAt ?? now) + QUIET[pace].cap,
+    timedFor: { mode, pace, backAt },
+    // Whole fleets wake together. Those turns must not crowd out chats that are under way.
+    lane: held ? 'background' : turn.progress.lane,
+  } satisfies Partial<Progress>);
+  trace(change, turn, 'turn.timed', {
+    why: mode,
+    reason: start.presence.reason,
+    pace,
+    delayMs: readyAt === null ? null : readyAt - now,
+    until: iso(readyAt),
+  });
+  if (held || (mode === 'do_not_disturb' && readyAt !== now))
+    announceDeferral(change, turn, mode, readyAt, `${mode} ${backAt}`);
+  keepWaiting(change, turn);
+}
+
+/** A further message holds the turn for a quiet gap, up to the cap. */
+export function holdForQuiet(change: Change, turn: Turn): void {
+  const { progress } = turn;
+  const { now, pace } = change.at;
+  if (progress.readyAt === null) return;
+  // The user is here now, so this chat is live unless its wait is still long.
+  const lane = progress.readyAt - now < MINUTE ? 'live' : progress.lane;
+  const gap = progress.urgent ? 0 : QUIET[pace].gap;
+  const readyAt = gap === 0 ? progress.readyAt : Math.max(progress.readyAt, Math.min(now + gap, progress.holdUntil));
+  if (readyAt === progress.readyAt && lane === progress.lane) return;
+  Object.assign(progress, { readyAt, lane });
+  keepWaiting(change, turn);
+}
+
+/** Checks availability again. True if the wait is over; otherwise the turn is left waiting for the right time. */
+export function waitIsOver(change: Change, turn: Turn): boolean {
+  const { now } = change.at;
+  const { readyAt, timedFor, notBefore } = turn.progress;
+  const start = outset(change, turn);
+  const held = start.mode === 'paused' || start.mode === 'offline';
+  if (!held && readyAt !== null && now >= Math.max(readyAt, notBefore)) return true;
+
+  const cameBackAsTimed = !held && timedFor?.mode === 'offline' && timedFor.backAt !== null && timedFor.backAt <= now;
+  const same =
+    timedFor?.mode === start.mode && timedFor.backAt === start.backAt && (readyAt === null || readyAt > now || !held);
+  if ((same || cameBackAsTimed) && timedFor?.pace === start.pace) keepWaiting(change, turn);
+  else timeWait(change, turn, start.mode === 'online' && readyAt !== null ? readyAt : Infinity, start);
+  return false;
+}
