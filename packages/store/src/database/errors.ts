@@ -1,0 +1,28 @@
+import { KithError } from '@kith/contracts';
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+export function describe(error: unknown): string {
+  return (error instanceof Error && error.message) || codeOf(error) || String(error);
+}
+
+/** Postgres is down, cut off or overloaded: nothing is wrong with the work itself. */
+export class DatabaseUnavailable extends KithError {
+  constructor(cause: unknown) {
+    super('unavailable', 'The database is unavailable. Send the same request again shortly.', { retryAfterSeconds: 2 });
+    this.cause = cause;
+  }
+}
+
+/** Network errors, and the SQLSTATEs for connections, resources, shutdowns, standbys and lock or idle timeouts. */
+const OUTAGE_CODE = /^(E[A-Z_]+|08...|53...|57...|25006|25P03|55P03)$/;
+const OUTAGE_MESSAGE = /connection terminated|connection error|not queryable|timeout|after calling end/i;
+
+export function isOutage(error: unknown): boolean {
+  const code = codeOf(error);
+  return code ? OUTAGE_CODE.test(code) : error instanceof Error && OUTAGE_MESSAGE.test(error.message);
+}
+
+export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01';

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KithError, type Log } from '@kith/contracts';
+import pg from 'pg';
+import { describe, isOutage } from './errors.ts';
+import type { Pool } from './pool.ts';
+
+/**
+ * Without the first two, a frozen worker would hold its conversation's lock for good. The lock timeout is the longer,
+ * so whoever waits outlasts the frozen holder.
+ */
+const SESSION = "set idle_in_transaction_session_timeout = '8s'; set lock_timeout = '10s'; set jit = off";
+
+interface PoolOptions {
+  size: number;
+  log: Log;
+  searchPath?: string;
+  /** Migrations may run long. Everything else gives up on a server that has stopped answering. */
+  patient?: boolean;
+}
+
+export function openPostgres(url: string, { size, log, searchPath, patient }: PoolOptions): Pool {
+  const settings = [patient ? '' : SESSION, searchPath ? `set search_path = ${searchPath}` : ''].join(';');
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: size,
+    keepAlive: true,
+    connectionTimeoutMillis: 5000,
+    idleTimeoutMillis: 60_000,
+    fallback_application_name: 'kith',
+    ...(patient ? {} : { query_timeout: 15_000 }),
+    async onConnect(client) {
+      // The pool listens only to idle clients. Unheard, the error of a cut transaction would end the process.
+      client.on('error', () => {});
+      await client.query(settings);
+    },
+  });
+  pool.on('error', (error) => log.debug({ error: describe(error) }, 'An idle database connection was lost'));
+  return pool as Pool;
+}
+
+/** Lets Kith start before Postgres does. A refusal that waiting cannot mend, such as a bad password, ends it at once. */
+export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await pool.query('select 1');
+      return;
+    } catch (error) {
+      if (attempt >= tries || !isOutage(error)) {
+        throw new KithError('database_unusable', `Cannot use the database at DATABASE_URL: ${describe(error)}`);
+      }
+      if (attempt === 1) log.warn({ error: describe(error) }, `Waiting up to ${tries} s for the database`);
+      await sleep(1000);
+    }
+  }
+}

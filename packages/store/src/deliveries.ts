@@ -1,0 +1,101 @@
+import type { Attempt, DeliveryStatus, DueStep, Instant } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+import { type EventRow, wakeStreams } from './events.ts';
+
+export interface DeliveryRow extends EventRow {
+  endpointId: string;
+  ordinal: number;
+  conversationId: string | null;
+  status: DeliveryStatus;
+  attemptCount: number;
+  attempts: Attempt[];
+  failingSince: Instant | null;
+  triedAt: Instant | null;
+  /** From the receiver's Retry-After. */
+  notBefore: Instant | null;
+}
+
+const WITH_EVENT =
+  'select d.*, e.id, e.type, e.at, e.data, e.conversation_id from deliveries d join events e using (ordinal)';
+
+export async function headOfStream(sql: Sql, endpointId: string, stream: string): Promise<DeliveryRow | undefined> {
+  const text = `${WITH_EVENT} where endpoint_id = $1 and stream = $2 and status = 'pending' order by d.ordinal limit 1`;
+  return (await sql.query<DeliveryRow>(text, [endpointId, stream]))[0];
+}
+
+export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
+  await sql.query(
+    `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
+     where endpoint_id = $1 and ordinal = $2`,
+    [
+      d.endpointId,
+      d.ordinal,
+      d.status,
+      d.attemptCount,
+      JSON.stringify(d.attempts),
+      d.failingSince,
+      d.triedAt,
+      d.notBefore,
+    ],
+  );
+}
+
+export function listDeliveries(
+  sql: Sql,
+  endpointId: string,
+  status: DeliveryStatus | undefined,
+  before: number,
+  limit: number,
+): Promise<DeliveryRow[]> {
+  return sql.query(
+    `${WITH_EVENT} where endpoint_id = $1 and ($2::text is null or status = $2) and d.ordinal < $3 order by d.ordinal desc limit $4`,
+    [endpointId, status ?? null, before, limit],
+  );
+}
+
+const HASTEN = `update steps set revision = nextval('revisions'), due_at = greatest($2, failed.not_before)
+  from failed where kind = 'deliver' and subject = $1 || '.' || failed.stream and not leased
+    and due_at > greatest($2, failed.not_before)`;
+const FAILED =
+  "select stream, not_before from deliveries where endpoint_id = $1 and status = 'pending' and failing_since is not null";
+
+/** Makes the stream that has waited longest due now. */
+export function hastenOneStream(sql: Sql, endpointId: string, now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `with failed as (${FAILED} and coalesce(not_before, 0) <= $2 order by tried_at limit 1)
+     ${HASTEN} returning kind, subject, revision, due_at, lane`,
+    [endpointId, now],
+  );
+}
+
+/** Makes every stream that waits for a retry due now, or as soon as Retry-After allows. The sweep feeds them in. */
+export async function releaseBacklog(sql: Sql, endpointId: string, now: Instant): Promise<void> {
+  await sql.query(`with failed as (${FAILED}) ${HASTEN}`, [endpointId, now]);
+}
+
+interface Selection {
+  eventId?: string | undefined;
+  since?: Instant | undefined;
+}
+
+/** Makes one event's delivery, or the dead ones, pending again. Gives how many. */
+export async function reviveDeliveries(
+  sql: Sql,
+  endpointId: string,
+  { eventId, since }: Selection,
+  now: Instant,
+): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    `with queued as (
+       update deliveries d set status = 'pending', failing_since = null, not_before = null from events e
+       where e.ordinal = d.ordinal and endpoint_id = $1 and e.at >= $3 and coalesce(e.id = $2, d.status = 'dead')
+       returning endpoint_id, stream, status),
+     woken as (${wakeStreams('$4')}),
+     hastened as (
+       update steps set revision = nextval('revisions'), due_at = $4 where kind = 'deliver' and not leased
+         and subject in (select endpoint_id || '.' || stream from queued) and due_at > $4)
+     select count(*) from queued`,
+    [endpointId, eventId ?? null, since ?? 0, now],
+  );
+  return row?.count ?? 0;
+}

@@ -1,0 +1,63 @@
+import type { Instant, Webhook } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'personaIds' | 'disabledReason'> {
+  secret: string;
+  oldSecret: string | null;
+  oldSecretUntil: Instant | null;
+  failingSince: Instant | null;
+  /** When its backlog was last released. */
+  releasedAt: Instant | null;
+  createdAt: Instant;
+}
+
+export async function saveEndpoint(sql: Sql, e: Endpoint): Promise<void> {
+  const columns =
+    'url, events, persona_ids, secret, old_secret, old_secret_until, disabled_reason, failing_since, released_at';
+  const places = '$3, $4, $5, $6, $7, $8, $9, $10, $11';
+  await sql.query(
+    `insert into endpoints (id, created_at, ${columns}) values ($1, $2, ${places})
+     on conflict (id) do update set (${columns}) = (${places})`,
+    [
+      e.id,
+      e.createdAt,
+      e.url,
+      e.events,
+      e.personaIds,
+      e.secret,
+      e.oldSecret,
+      e.oldSecretUntil,
+      e.disabledReason,
+      e.failingSince,
+      e.releasedAt,
+    ],
+  );
+}
+
+export async function findEndpoint(sql: Sql, id: string): Promise<Endpoint | undefined> {
+  return (await sql.query<Endpoint>('select * from endpoints where id = $1', [id]))[0];
+}
+
+/** Take this before any lock on the endpoint's steps. */
+export async function lockEndpoint(sql: Sql, id: string): Promise<Endpoint | undefined> {
+  return (await sql.query<Endpoint>('select * from endpoints where id = $1 for update', [id]))[0];
+}
+
+export function listEndpoints(sql: Sql, afterId: string, limit: number): Promise<Endpoint[]> {
+  return sql.query('select * from endpoints where id > $1 order by id limit $2', [afterId, limit]);
+}
+
+/** An endpoint's steps are its probe, under its id, and its streams, under its id and a dot. */
+const OWN_STEPS = "subject >= $1 and subject < $1 || '/'";
+
+export async function deleteEndpoint(sql: Sql, id: string): Promise<void> {
+  await sql.query(`delete from steps where ${OWN_STEPS}`, [id]);
+  await sql.query('delete from deliveries where endpoint_id = $1', [id]);
+  await sql.query('delete from endpoints where id = $1', [id]);
+}
+
+/** Ends all that is pending for an endpoint, as dead deliveries that a replay can bring back. */
+export async function abandonPending(sql: Sql, id: string): Promise<void> {
+  await sql.query(`delete from steps where ${OWN_STEPS}`, [id]);
+  await sql.query("update deliveries set status = 'dead' where endpoint_id = $1 and status = 'pending'", [id]);
+}

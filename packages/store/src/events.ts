@@ -1,0 +1,136 @@
+import { type DueStep, type EventType, type Instant, iso, type KithEvent } from '@kith/contracts';
+import type { Database, Sql } from './database/database.ts';
+import { STEP_COLUMNS } from './steps.ts';
+
+export interface NewEvent {
+  id: string;
+  type: EventType;
+  at: Instant;
+  personaKey: string | null;
+  conversationId: string | null;
+  data: object;
+  /** Sends it to this endpoint, whatever its filters, and to no other. */
+  onlyEndpoint?: string;
+}
+
+export interface EventRow {
+  id: string;
+  type: EventType;
+  at: Instant;
+  data: object;
+}
+
+export function toEvent({ id, type, at, data }: EventRow): KithEvent {
+  return { id, type, timestamp: iso(at), data } as KithEvent;
+}
+
+/**
+ * Adds a `deliver` step for each stream in `queued` that has none. Where one exists it is only locked: the worker
+ * takes the same lock before it decides that a stream is empty, so it cannot miss these deliveries.
+ */
+export function wakeStreams(now: string): string {
+  return `insert into steps (kind, subject, due_at, lane)
+    select 'deliver', endpoint_id || '.' || stream, ${now}::bigint, 'live' from queued where status = 'pending'
+    group by 2 order by 2
+    on conflict (subject, kind) do update set lane = steps.lane where false
+    returning ${STEP_COLUMNS}`;
+}
+
+/** Writes events in order, with a delivery for each endpoint that wants them. A disabled endpoint's are dead at once. */
+export async function appendEvents(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
+  if (events.length === 0) return [];
+  return sql.query(
+    `with given as (select * from jsonb_array_elements($1::jsonb) with ordinality g (event, n)),
+     logged as (
+       insert into events (id, type, at, persona_key, conversation_id, data)
+       select event->>'id', event->>'type', (event->>'at')::bigint, event->>'personaKey', event->>'conversationId', event->'data'
+       from given order by n returning *),
+     queued as (
+       insert into deliveries (endpoint_id, ordinal, stream, status)
+       select e.id, l.ordinal, coalesce(l.conversation_id, l.persona_key, l.id),
+         case when e.disabled_reason is null then 'pending' else 'dead' end
+       from logged l join given g on g.event->>'id' = l.id
+       join endpoints e on coalesce(e.id = g.event->>'onlyEndpoint',
+         (e.events is null or l.type = any(e.events)) and (e.persona_ids is null or l.data->>'personaId' = any(e.persona_ids)))
+       where e.disabled_reason is null or l.type <> 'typing.started'
+       returning endpoint_id, stream, status)
+     ${wakeStreams('$2')}`,
+    [JSON.stringify(events), now],
+  );
+}
+
+export interface LogBounds {
+  head: number;
+  prunedThrough: number;
+}
+
+/**
+ * Numbers the committed events, and gives the log's bounds. Positions are handed out after commit and under one lock,
+ * so no event can ever appear behind a reader's cursor.
+ */
+export async function sequenceEvents(db: Database): Promise<LogBounds> {
+  for (;;) {
+    const { full, ...bounds } = await sequenceBatch(db);
+    if (!full) return bounds;
+  }
+}
+
+const BATCH = 5000;
+
+async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean }> {
+  const [log] = (await db.query(
+    'select head, pruned_through, exists (select from events where position is null) as behind from event_log',
+  )) as [LogBounds & { behind: boolean }];
+  if (!log.behind) return log;
+  return db.transaction(async (tx) => {
+    await tx.query('select from event_log for update');
+    const [bounds] = await tx.query(
+      `with batch as (
+         select ordinal, row_number() over (order by ordinal) as n
+         from (select ordinal from events where position is null order by ordinal limit ${BATCH}) unnumbered),
+       numbered as (update events set position = (select head from event_log) + n from batch where events.ordinal = batch.ordinal)
+       update event_log set head = head + (select count(*) from batch)
+       returning head, pruned_through, (select count(*) from batch) = ${BATCH} as "full"`,
+    );
+    return bounds as LogBounds;
+  });
+}
+
+export interface EventFilter {
+  conversationId?: string | undefined;
+  personaId?: string | undefined;
+}
+
+export interface LoggedEvent {
+  position: number;
+  event: KithEvent;
+}
+
+export async function readEvents(
+  sql: Sql,
+  after: number,
+  through: number,
+  filter: EventFilter,
+  limit: number,
+): Promise<LoggedEvent[]> {
+  const values: unknown[] = [after, through, limit];
+  const conversation = filter.conversationId ? `and conversation_id = $${values.push(filter.conversationId)}` : '';
+  const persona = filter.personaId ? `and data->>'personaId' = $${values.push(filter.personaId)}` : '';
+  const rows = await sql.query<EventRow & { position: number }>(
+    `select position, id, type, at, data from events where position > $1 and position <= $2 ${conversation} ${persona}
+     order by position limit $3`,
+    values,
+  );
+  return rows.map((row) => ({ position: row.position, event: toEvent(row) }));
+}
+
+export async function positionOfEvent(sql: Sql, id: string): Promise<number | null> {
+  const [row] = await sql.query<{ position: number | null }>('select position from events where id = $1', [id]);
+  return row?.position ?? null;
+}
+
+/** Numbered or not: within a conversation, events commit in order. */
+export async function eventsOfConversation(sql: Sql, conversationId: string): Promise<KithEvent[]> {
+  const text = 'select id, type, at, data from events where conversation_id = $1 order by ordinal';
+  return (await sql.query<EventRow>(text, [conversationId])).map(toEvent);
+}

@@ -1,0 +1,17 @@
+export * from './conversations.ts';
+export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
+export { openEmbedded } from './database/embedded.ts';
+export { DatabaseUnavailable } from './database/errors.ts';
+export { identityTables } from './database/identity.ts';
+export type { Pool } from './database/pool.ts';
+export { openPostgres, reachPostgres } from './database/postgres.ts';
+export * from './deliveries.ts';
+export * from './endpoints.ts';
+export * from './events.ts';
+export * from './health.ts';
+export * from './lives.ts';
+export * from './messages.ts';
+export { migrate } from './migrations/migrate.ts';
+export * from './personas.ts';
+export * from './steps.ts';
+export * from './turns.ts';

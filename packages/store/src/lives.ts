@@ -1,0 +1,84 @@
+import { type Block, DAY, type Instant } from '@kith/contracts';
+import { HORIZON_DAYS, type Life, type Override, utcDate } from '@kith/core';
+import { camel, type Sql } from './database/database.ts';
+
+/** The columns of a `Life`, for a query that has the persona as `p` and `lifeWindow` as $1 to $3. */
+export function lifeColumns(conversationId: string): string {
+  return `p.timezone, p.routine,
+    (select coalesce(jsonb_object_agg(date, blocks), '{}') from plans
+     where persona_key = p.key and date between $1 and $2) as plans,
+    (select coalesce(jsonb_agg(o), '[]') from (
+       select * from overrides where persona_key = p.key and conversation_id is null
+       union all select * from overrides where conversation_id = ${conversationId}) o
+     where ends_at is null or ends_at > $3) as overrides`;
+}
+
+export function lifeWindow(at: Instant): unknown[] {
+  return [utcDate(at - 3 * DAY), utcDate(at + (HORIZON_DAYS + 1) * DAY), at - DAY];
+}
+
+export interface LifeColumns extends Pick<Life, 'timezone' | 'routine'> {
+  plans: Record<string, Block[]>;
+  overrides: object[];
+}
+
+export function toLife({ timezone, routine, plans, overrides }: LifeColumns): Life {
+  return { timezone, routine, plans, overrides: overrides.map((row) => camel<Override>(row)) };
+}
+
+/** A persona, or a persona as one of its users finds it. */
+export interface Subject {
+  personaKey: string;
+  conversationId: string | null;
+}
+
+export async function loadLife(sql: Sql, subject: Subject, at: Instant): Promise<Life | undefined> {
+  const [row] = await sql.query<LifeColumns>(`select ${lifeColumns('$5')} from personas p where p.key = $4`, [
+    ...lifeWindow(at),
+    subject.personaKey,
+    subject.conversationId,
+  ]);
+  return row && toLife(row);
+}
+
+const OF_SUBJECT = 'persona_key = $1 and conversation_id is not distinct from $2';
+
+/** Adds an override, and drops those of the same subject that have ended or that it wholly hides. */
+export async function addOverride(
+  sql: Sql,
+  subject: Subject,
+  override: Omit<Override, 'id' | 'conversationId'>,
+  now: Instant,
+): Promise<void> {
+  const { source, mode, reason, startsAt, endsAt } = override;
+  await sql.query(
+    `with hidden as (
+       delete from overrides where ${OF_SUBJECT} and (ends_at <= $8
+         or (source = $3 and greatest(starts_at, $8) >= $6 and ($7::bigint is null or ends_at <= $7))))
+     insert into overrides (persona_key, conversation_id, source, mode, reason, starts_at, ends_at)
+     values ($1, $2, $3, $4, $5, $6, $7)`,
+    [subject.personaKey, subject.conversationId, source, mode, reason, startsAt, endsAt, now],
+  );
+}
+
+/** False if there were none. */
+export async function clearOverrides(sql: Sql, subject: Subject): Promise<boolean> {
+  const rows = await sql.query(`delete from overrides where ${OF_SUBJECT} returning 1`, [
+    subject.personaKey,
+    subject.conversationId,
+  ]);
+  return rows.length > 0;
+}
+
+export function listOverrides(
+  sql: Sql,
+  subject: Subject,
+  now: Instant,
+  beforeId: number,
+  limit: number,
+): Promise<Override[]> {
+  return sql.query(
+    `select * from overrides where ${OF_SUBJECT} and (ends_at is null or ends_at > $3) and id < $4 order by id desc limit $5`,
+    [subject.personaKey, subject.conversationId, now, beforeId, limit],
+  );
+}

@@ -1,0 +1,115 @@
+import type { Block, Instant, Persona } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+export interface PersonaRow extends Omit<Persona, 'seed' | 'biography' | 'createdAt'> {
+  key: string;
+  /** The operator wrote the routine, so preparing leaves it alone. */
+  routineGiven: boolean;
+  createdAt: Instant;
+}
+
+export interface Profile {
+  seed: string;
+  biography: string | null;
+}
+
+export type WholePersona = PersonaRow & Profile;
+
+const WHOLE = 'select p.*, f.seed, f.biography from personas p join profiles f on f.persona_key = p.key';
+
+function values(p: WholePersona): unknown[] {
+  return [
+    p.key,
+    p.seed,
+    p.biography,
+    p.displayName,
+    p.status,
+    p.failure,
+    p.timezone,
+    p.locale,
+    p.country,
+    p.pace,
+    JSON.stringify(p.routine),
+    p.routineGiven,
+    p.openers,
+    p.memory,
+    p.disclosure,
+    p.paused,
+    JSON.stringify(p.metadata),
+    JSON.stringify(p.models),
+  ];
+}
+
+const COLUMNS = `display_name, status, failure, timezone, locale, country, pace, routine, routine_given, openers, memory,
+  disclosure, paused, metadata, models`;
+const PLACES = '$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18';
+
+/** False if the id is taken. */
+export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
+  const rows = await sql.query(
+    `with made as (
+       insert into personas (key, ${COLUMNS}, id, created_at) values ($1, ${PLACES}, $19, $20)
+       on conflict (id) do nothing returning key)
+     insert into profiles (persona_key, seed, biography) select key, $2, $3 from made returning 1`,
+    [...values(persona), persona.id, persona.createdAt],
+  );
+  return rows.length > 0;
+}
+
+export async function updatePersona(sql: Sql, persona: WholePersona): Promise<void> {
+  await sql.query(
+    `with profile as (update profiles set seed = $2, biography = $3 where persona_key = $1)
+     update personas set (${COLUMNS}) = (${PLACES}) where key = $1`,
+    values(persona),
+  );
+}
+
+export async function findPersona(sql: Sql, id: string): Promise<WholePersona | undefined> {
+  return (await sql.query<WholePersona>(`${WHOLE} where p.id = $1`, [id]))[0];
+}
+
+export async function findPersonaByKey(sql: Sql, key: string): Promise<WholePersona | undefined> {
+  return (await sql.query<WholePersona>(`${WHOLE} where p.key = $1`, [key]))[0];
+}
+
+/**
+ * Waits for the persona's conversations to finish their transitions, and holds back new ones. Those share this lock,
+ * so none can time a turn by what is about to change.
+ */
+export async function lockPersona(sql: Sql, key: string): Promise<WholePersona | undefined> {
+  await sql.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [key]);
+  return findPersonaByKey(sql, key);
+}
+
+export function listPersonas(sql: Sql, afterKey: string, limit: number): Promise<WholePersona[]> {
+  return sql.query(`${WHOLE} where p.key > $1 order by p.key limit $2`, [afterKey, limit]);
+}
+
+export async function conversationIdsOf(sql: Sql, personaKey: string, limit: number): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>('select id from conversations where persona_key = $1 limit $2', [
+    personaKey,
+    limit,
+  ]);
+  return rows.map((row) => row.id);
+}
+
+export async function deletePersona(sql: Sql, key: string): Promise<void> {
+  await sql.query(
+    `with pending as (delete from steps where subject = $1),
+       logged as (delete from events where persona_key = $1 and conversation_id is null)
+     delete from personas where key = $1`,
+    [key],
+  );
+}
+
+/** Stores a generated day. It never replaces a plan that exists. */
+export async function insertPlan(sql: Sql, personaKey: string, date: string, blocks: Block[]): Promise<void> {
+  await sql.query(
+    'insert into plans (persona_key, date, blocks, generated) values ($1, $2, $3, true) on conflict do nothing',
+    [personaKey, date, JSON.stringify(blocks)],
+  );
+}
+
+export async function deleteGeneratedPlans(sql: Sql, personaKey: string, from: string): Promise<void> {
+  await sql.query('delete from plans where persona_key = $1 and generated and date >= $2', [personaKey, from]);
+}

@@ -1,0 +1,125 @@
+import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
+import { TURN_STEPS, type TurnStep } from '@kith/core';
+import type { Sql } from './database/database.ts';
+
+export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
+
+export interface StepPlan {
+  kind: StepKind;
+  subject: string;
+  dueAt: Instant | null;
+  lane: Lane;
+}
+
+const UPSERT = `
+  insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4)
+  on conflict (subject, kind) do update
+    set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
+      leased = false
+  returning ${STEP_COLUMNS}`;
+
+const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.dueAt !== null);
+
+/** Sets a step anew, under a new revision. */
+export async function putStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): Promise<DueStep[]> {
+  return unparked(await sql.query(UPSERT, [kind, subject, dueAt, lane]));
+}
+
+/** Adds a step unless that work is already pending. */
+export function ensureStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): Promise<DueStep[]> {
+  return sql.query(
+    `insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4) on conflict do nothing returning ${STEP_COLUMNS}`,
+    [kind, subject, dueAt, lane],
+  );
+}
+
+export async function cancelStep(sql: Sql, kind: StepKind, subject: string): Promise<void> {
+  await sql.query('delete from steps where subject = $1 and kind = $2', [subject, kind]);
+}
+
+/** Replaces a conversation's turn step, whatever its kind. */
+export async function moveTurnStep(sql: Sql, conversationId: string, step: TurnStep | null): Promise<DueStep[]> {
+  if (!step) {
+    await sql.query('delete from steps where subject = $1 and kind = any($2)', [conversationId, TURN_STEPS]);
+    return [];
+  }
+  return unparked(
+    await sql.query(`with gone as (delete from steps where subject = $2 and kind = any($5) and kind <> $1) ${UPSERT}`, [
+      step.kind,
+      conversationId,
+      step.dueAt,
+      step.lane,
+      TURN_STEPS,
+    ]),
+  );
+}
+
+export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueStep | undefined> {
+  const text = `select ${STEP_COLUMNS} from steps where subject = $1 and kind = any($2)`;
+  return unparked(await sql.query(text, [conversationId, TURN_STEPS]))[0];
+}
+
+const THIS_STEP = 'subject = $1 and kind = $2 and revision = $3';
+const keyOf = (step: DueStep): unknown[] => [step.subject, step.kind, step.revision];
+
+export interface Claim {
+  attempts: number;
+  failingSince: Instant | null;
+}
+
+/** Counts an attempt before it runs, so that even one that kills its process is counted. Null if the step has moved. */
+export async function claimStep(sql: Sql, step: DueStep): Promise<Claim | null> {
+  const text = `update steps set attempts = attempts + 1 where ${THIS_STEP} returning attempts, failing_since`;
+  return (await sql.query<Claim>(text, keyOf(step)))[0] ?? null;
+}
+
+/** Locks a step for the rest of the transaction. False if it has moved. */
+export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
+  return (await sql.query(`select 1 from steps where ${THIS_STEP} for update`, keyOf(step))).length > 0;
+}
+
+export async function finishStep(sql: Sql, step: DueStep): Promise<boolean> {
+  return (await sql.query(`delete from steps where ${THIS_STEP} returning 1`, keyOf(step))).length > 0;
+}
+
+interface Postponement {
+  dueAt: Instant;
+  lane?: Lane;
+  attempts: number;
+  failingSince?: Instant | null;
+  leased?: boolean;
+}
+
+/** Gives a step a new time and revision, unless it has moved. */
+export function postponeStep(sql: Sql, step: DueStep, to: Postponement): Promise<DueStep[]> {
+  return sql.query(
+    `update steps set revision = nextval('revisions'), due_at = $4, lane = $5, attempts = $6, leased = $7, failing_since = $8
+     where ${THIS_STEP} returning ${STEP_COLUMNS}`,
+    [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.leased ?? false, to.failingSince ?? null],
+  );
+}
+
+/** Makes a persona's waiting turns due, so that each is timed again. Gives the first few; the sweep feeds in the rest. */
+export function wakeWaitingTurns(sql: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `with woken as (
+       update steps set revision = nextval('revisions'), due_at = $2
+       where kind = 'recall' and (due_at is null or due_at > $2)
+         and subject in (select id from conversations where persona_key = $1)
+       returning ${STEP_COLUMNS})
+     select * from woken limit 100`,
+    [personaKey, now],
+  );
+}
+
+/** The earliest steps of each kind and lane that are due by `until`. Those under way do not count against `limit`. */
+export function dueSteps(sql: Sql, kinds: readonly StepKind[], until: Instant, limit: number): Promise<DueStep[]> {
+  return sql.query(
+    `select ${STEP_COLUMNS} from unnest($1::text[]) k, unnest(array['live', 'background']) l,
+     lateral (
+       select *, count(*) filter (where attempts = 0) over (order by due_at rows unbounded preceding) as waiting
+       from steps where kind = k and lane = l and due_at <= $2 order by due_at limit 10 * $3) head
+     where waiting <= $3 order by due_at, revision`,
+    [kinds, until, limit],
+  );
+}
