@@ -1,0 +1,64 @@
+import { localTime } from '@kith/core';
+import { clipped } from '../quoting.ts';
+import type { Scene } from '../scene.ts';
+
+const ASKS_IF_AI = /\b(are|r) (you|u)\b.{0,20}\b(ai|bot|robot|human|real|person|machine)\b/i;
+const GREETS = /^\W*(hi|hey|hello|yo|good (morning|afternoon|evening)|hola)\b/i;
+const ASKS_ABOUT_NOW = /\b(doing|up to|busy|how are (you|u)|what time|where are (you|u))\b/i;
+const ASKS_ABOUT_PLANS = /\b(plans?|schedule|your day|later|tonight|tomorrow)\b/i;
+const ASKS = /[?？]|^\W*(what|who|where|when|why|how|do you|tell me)\b/i;
+const ABOUT_USER = /\b(i|my|mine)\b/i;
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{4,}|\b(?:cat|dog|job)\b/gu) ?? [];
+const cite = (text: string): string => `“${clipped(text.replace(/\s+/g, ' ').replace(/[“”]/g, '"').trim(), 160)}”`;
+
+function doing({ now, presence, persona }: Scene): string {
+  const { time } = localTime(now, persona.timezone);
+  if (!presence.block) return `It's ${time} here and I'm free.`;
+  return `It's ${time} here, time for ${presence.reason} until ${presence.block.end}.`;
+}
+
+function plans({ days, now, persona }: Scene, text: string): string {
+  const { date, time } = localTime(now, persona.timezone);
+  const tomorrow = /tomorrow/i.test(text);
+  const day = days.find((each) => (tomorrow ? each.date > date : each.date === date));
+  const ahead = day?.blocks.filter((block) => tomorrow || block.start > time).slice(0, 3) ?? [];
+  if (ahead.length === 0) return 'Nothing more planned.';
+  return `${tomorrow ? 'Tomorrow' : 'Coming up'}: ${ahead.map((block) => `${block.title ?? block.activity} at ${block.start}`).join(', ')}.`;
+}
+
+function recollection({ memories, history }: Scene, text: string): string | undefined {
+  const best = (about: string): string | undefined =>
+    memories.filter((memory) => memory.about === about && memory.score > 0).toSorted((a, b) => b.score - a.score)[0]
+      ?.text;
+  const asked = wordsOf(text);
+  const told = history.findLast(
+    (line) =>
+      line.author === 'user' && !ASKS.test(line.text) && wordsOf(line.text).some((word) => asked.includes(word)),
+  );
+  const ofUser = best('user') ?? told?.text;
+  const ofSelf = best('persona');
+  if (ofUser && (ABOUT_USER.test(text) || !ofSelf)) return `I remember this: ${cite(ofUser)}`;
+  return ofSelf && !ABOUT_USER.test(text) ? `From my own story: ${cite(ofSelf)}` : undefined;
+}
+
+function answer(scene: Scene, text: string): string {
+  if (ASKS_IF_AI.test(text)) return `Yes, I'm an AI playing ${scene.persona.displayName}, not a real person.`;
+  if (ASKS_ABOUT_NOW.test(text)) return doing(scene);
+  if (!ASKS.test(text)) return GREETS.test(text) && text.length < 20 ? doing(scene) : `Got it: ${cite(text)}`;
+  if (ASKS_ABOUT_PLANS.test(text) && !ABOUT_USER.test(text)) return plans(scene, text);
+  return recollection(scene, text) ?? `I don't remember anything about ${cite(text)}`;
+}
+
+/** English rules over the real input: the new messages, the current block and the recalled memories. */
+export function offlineReply(scene: Scene): { messages: string[] } {
+  const texts = scene.pending.map(
+    ({ text, attachments }) =>
+      text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
+  );
+  const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text)))];
+  if (scene.presence.mode !== 'online')
+    return { messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1)] };
+  const greeting = texts.some((text) => GREETS.test(text)) ? [scene.userName ? `Hey ${scene.userName}!` : 'Hey!'] : [];
+  return { messages: [...greeting, ...answers] };
+}

@@ -1,0 +1,39 @@
+import type { Instant } from '@kith/contracts';
+import { localTime } from '@kith/core';
+
+/** What a model or its chat template could take for a line break, a change of speaker or an invisible instruction. */
+const STRUCTURE =
+  /<(?=[|｜/]|[a-z_]+>|<)|\[(?=\/?(?:INST|SYSTEM_PROMPT|TOOL_))|[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069]|\udb40[\udc00-\udc7f]/gi;
+
+const escaped = (found: string): string =>
+  found
+    .split('')
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .join('');
+
+/**
+ * A value as one line of JSON. All text that Kith did not write enters a prompt this way, so it cannot start a line,
+ * close its own quotes or spell a template's control token.
+ */
+export function quoted(value: unknown): string {
+  return JSON.stringify(value).replace(STRUCTURE, escaped);
+}
+
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+export const dayLabel = (date: string): string => `${WEEKDAYS[new Date(`${date}T00:00:00Z`).getUTCDay()]} ${date}`;
+
+export function timeLabel(at: Instant, zone: string): string {
+  const { date, time } = localTime(at, zone);
+  return `${dayLabel(date)} ${time}`;
+}
+
+/** At most `max` characters, with a mark where the rest was. */
+export function clipped(text: string, max: number): string {
+  return text.length <= max
+    ? text
+    : `${text
+        .slice(0, max)
+        .toWellFormed()
+        .replace(/\uFFFD$/, '')}…`;
+}

@@ -1,0 +1,43 @@
+import type { Attachment, Author, Block, Instant } from '@kith/contracts';
+import type { LocalDate, Presence } from '@kith/core';
+
+export interface Character {
+  displayName: string;
+  /** Its biography, or its seed while it has none. */
+  profile: string;
+  locale: string;
+  timezone: string;
+}
+
+/** A message, as far as a model may know it. */
+export interface Line {
+  author: Author;
+  text: string;
+  at: Instant;
+  attachments: Attachment[];
+}
+
+export interface Memory {
+  about: 'persona' | 'user';
+  text: string;
+  /** How well it matches the new messages. */
+  score: number;
+}
+
+/** All that a persona knows when it answers. */
+export interface Scene {
+  persona: Character;
+  userName: string | null;
+  now: Instant;
+  presence: Presence;
+  /** Yesterday, today and tomorrow. */
+  days: { date: LocalDate; blocks: Block[] }[];
+  memories: Memory[];
+  history: Line[];
+  /** The messages to answer. */
+  pending: Line[];
+  /** What it was about to say when the user cut in. */
+  unsent: string[];
+  /** The operator's text. */
+  context: string[];
+}

@@ -1,0 +1,19 @@
+import type { Purpose } from '@kith/contracts';
+import type { ChatMessage } from '@kith/models';
+import type { z } from 'zod';
+
+/** One thing that a persona asks a model. */
+export interface Task<Input, Answer> {
+  /** The schema's name in the request. */
+  name: string;
+  purpose: Purpose;
+  schema: z.ZodType<Answer>;
+  maxTokens: number;
+  prompt(input: Input): ChatMessage[];
+  /** The rules of the offline model, for the purposes that it serves. */
+  offline?(input: Input): Answer;
+  /** Takes plain prose as the answer. */
+  fromProse?(text: string): unknown;
+  /** A smaller input, for a model whose context is too short; null when nothing more can go. */
+  shrink?(input: Input): Input | null;
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { EmbeddingAdapter, ImageAdapter } from '../adapters.ts';
+import { ModelError } from '../errors.ts';
+import { estimateTokens } from '../text.ts';
+import type { Connection } from './connection.ts';
+
+const Embeddings = z.object({
+  data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()).min(1) })),
+  usage: z
+    .object({ prompt_tokens: z.number().int().min(0) })
+    .nullish()
+    .catch(null),
+});
+
+export function embeddingAdapter({ server, request }: Connection): EmbeddingAdapter {
+  const { model } = server;
+  return {
+    model,
+    async embed({ texts, signal }) {
+      // The SDK asks for base64 by default, and misreads the floats of a server that ignores that.
+      const answer = await request(signal, (client, options) =>
+        client.embeddings.create({ model, input: texts, encoding_format: 'float' }, options),
+      );
+      const parsed = Embeddings.safeParse(answer).data;
+      if (parsed?.data.length !== texts.length) {
+        throw new ModelError('model_invalid_output', `${model} did not answer with one vector for each text.`);
+      }
+      return {
+        vectors: parsed.data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding),
+        usage: { inputTokens: parsed.usage?.prompt_tokens ?? estimateTokens(texts.join('')), outputTokens: 0 },
+      };
+    },
+  };
+}
+
+const Images = z.object({ data: z.array(z.object({ b64_json: z.string() })) });
+
+function mediaTypeOf(bytes: Buffer): string | undefined {
+  const head = bytes.toString('latin1', 0, 12);
+  if (head.startsWith('\x89PNG')) return 'image/png';
+  if (head.startsWith('\xff\xd8\xff')) return 'image/jpeg';
+  return head.startsWith('RIFF') && head.endsWith('WEBP') ? 'image/webp' : undefined;
+}
+
+export function imageAdapter({ server, request }: Connection): ImageAdapter {
+  const { model } = server;
+  // GPT image models always answer in base64, and refuse to be asked for it. No size is sent, as xAI refuses one.
+  const format = /gpt-image/.test(model) ? {} : ({ response_format: 'b64_json' } as const);
+  return {
+    model,
+    async generateImage({ prompt, signal }) {
+      const answer = await request(signal, (client, options) =>
+        client.images.generate({ model, prompt, ...format }, options),
+      );
+      const bytes = Buffer.from(Images.safeParse(answer).data?.data[0]?.b64_json ?? '', 'base64');
+      const mediaType = mediaTypeOf(bytes);
+      if (!mediaType)
+        throw new ModelError('model_invalid_output', `${model} did not answer with a PNG, JPEG or WebP in base64.`);
+      return { bytes, mediaType, usage: { inputTokens: 0, outputTokens: 0, images: 1 } };
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { type Config, PRESETS, type PresetName } from '@kith/contracts';
+import { PRESET } from './compatible/presets.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Provider {
+  name: string;
+  preset: PresetName;
+  url: string | undefined;
+  key: string | undefined;
+  keySetting: string;
+  /** A hosted API at its own address answers nothing without a key. */
+  lacksKey: boolean;
+  headers: Record<string, string> | undefined;
+  concurrency: number | undefined;
+  contextTokens: number | undefined;
+  timeoutSeconds: number;
+}
+
+/** The provider that KITH_MODEL_URL and KITH_MODEL_KEY describe. */
+export const CUSTOM = 'custom';
+
+const isPreset = (name: string): name is PresetName => (PRESETS as readonly string[]).includes(name);
+
+/** The presets, KITH_MODEL_URL, and those of the config file, by name. */
+export function providersOf(config: Config, env: Environment): Map<string, Provider> {
+  const names = [
+    ...PRESETS.filter((name) => name !== 'compatible'),
+    ...(config.modelUrl ? [CUSTOM] : []),
+    ...Object.keys(config.providers),
+  ];
+  return new Map(
+    names.map((name) => {
+      const own = Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
+      const preset = own?.preset ?? (isPreset(name) ? name : 'compatible');
+      const usual = PRESET[preset];
+      const custom = name === CUSTOM && config.modelUrl !== undefined;
+      // A usual key variable belongs to the provider of that name, and is never sent to another.
+      const variable = custom ? 'KITH_MODEL_KEY' : name === preset ? usual.keyVariable : undefined;
+      const fromEnvironment = custom ? config.modelKey : variable && env[variable]?.trim();
+      const key = fromEnvironment || own?.key;
+      const url = (custom ? config.modelUrl : name === 'openai' && env.OPENAI_BASE_URL) || own?.url || usual.url;
+      const provider: Provider = {
+        name,
+        preset,
+        url,
+        key,
+        keySetting: variable && (fromEnvironment || !own?.key) ? variable : `providers.${name}.key`,
+        lacksKey: !key && usual.needsKey && url === usual.url,
+        headers: own?.headers,
+        concurrency: own?.concurrency,
+        contextTokens: own?.contextTokens ?? usual.contextTokens,
+        timeoutSeconds: own?.timeoutSeconds ?? config.modelTimeoutSeconds,
+      };
+      return [name, provider];
+    }),
+  );
+}

@@ -1,0 +1,143 @@
+import {
+  type Config,
+  type FieldError,
+  type ModelChoice,
+  type ModelChoices,
+  type Price,
+  PURPOSES,
+  type Purpose,
+} from '@kith/contracts';
+import type { Adapter } from './adapters.ts';
+import { Breaker } from './breaker.ts';
+import { compatibleAdapter } from './compatible/adapter.ts';
+import { ModelError } from './errors.ts';
+import { CUSTOM, type Environment, type Provider, providersOf } from './providers.ts';
+
+/** One model, as a process knows it. */
+export interface Model {
+  /** `provider/NAME`, or `offline`. */
+  id: string;
+  /** Null for the offline model, which is rules and no call. */
+  adapter: Adapter | null;
+  breaker: Breaker;
+  provider?: Pick<Provider, 'name' | 'concurrency' | 'contextTokens'>;
+  price?: Price | undefined;
+}
+
+export interface Models {
+  /** The models to try for a purpose, in order. None means that the purpose is off. */
+  chain(purpose: Purpose, own?: ModelChoices): Model[];
+  /** What is wrong with a persona's own choices. */
+  faultsIn(choices: ModelChoices): FieldError[];
+}
+
+export interface ConfiguredModels extends Models {
+  /** What is wrong with the settings. A process that never calls a model needs no keys. */
+  problems(needsKeys: boolean): string[];
+}
+
+export const OFFLINE: Model = { id: 'offline', adapter: null, breaker: new Breaker() };
+
+/** The purposes that KITH_MODEL serves. The others are off until they are given a model. */
+export const CORE_PURPOSES: readonly Purpose[] = ['initialization', 'schedule', 'conversation', 'memoryExtraction'];
+
+const unknownModel = (message: string): ModelError => new ModelError('model_not_found', message);
+
+function faultOf(check: () => unknown): string[] {
+  try {
+    check();
+    return [];
+  } catch (error) {
+    if (error instanceof ModelError) return [error.message];
+    throw error;
+  }
+}
+
+export function configureModels(config: Config, env: Environment): ConfiguredModels {
+  const providers = providersOf(config, env);
+  const aliases = new Map(Object.entries(config.aliases));
+  const prices = new Map(Object.entries(config.prices));
+  const made = new Map<string, Model>([[OFFLINE.id, OFFLINE]]);
+  const usual = config.modelUrl ? `${CUSTOM}/${config.model}` : config.model;
+
+  function split(id: string): [Provider, string] {
+    const [prefix = '', ...rest] = id.split('/');
+    const provider = providers.get(prefix);
+    if (provider && rest.join('/')) return [provider, rest.join('/')];
+    const forms = [...providers.keys()].map((name) => `${name}/NAME`).join(', ');
+    throw unknownModel(
+      `${JSON.stringify(id)} names no model. Use offline, an alias, or one of ${forms}; or set KITH_MODEL_URL.`,
+    );
+  }
+
+  function modelOf(id: string): Model {
+    const known = made.get(id);
+    if (known) return known;
+    const [provider, name] = split(id);
+    const { preset, url, key, headers, timeoutSeconds } = provider;
+    if (!url || !URL.canParse(url))
+      throw unknownModel(`${id} has no valid address. Set providers.${provider.name}.url.`);
+    const adapter = compatibleAdapter(
+      { provider: preset, model: name, baseUrl: url, apiKey: key, headers, timeoutSeconds },
+      provider.keySetting,
+    );
+    const model = { id, adapter, provider, breaker: new Breaker(), price: prices.get(id) ?? prices.get(name) };
+    made.set(id, model);
+    return model;
+  }
+
+  function expand(choice: ModelChoice, through: string[] = []): string[] {
+    return [choice].flat().flatMap((name) => {
+      if (through.includes(name)) throw unknownModel(`The alias ${name} leads back to itself.`);
+      const target = aliases.get(name);
+      return target ? expand(target, [...through, name]) : name === 'off' ? [] : [name];
+    });
+  }
+
+  function resolve(purpose: Purpose, choice: ModelChoice): Model[] {
+    const models = [...new Set(expand(choice))].map(modelOf);
+    if (purpose === 'conversation' && models.length === 0) throw unknownModel('The conversation model cannot be off.');
+    if (models.includes(OFFLINE) && !CORE_PURPOSES.includes(purpose))
+      throw unknownModel(`The offline model has no rules for ${purpose}.`);
+    return models;
+  }
+
+  const choiceFor = (purpose: Purpose): ModelChoice =>
+    config.models[purpose] ?? (CORE_PURPOSES.includes(purpose) ? usual : 'off');
+
+  function checkKeys(models: Model[]): void {
+    for (const { id } of models.filter((model) => model !== OFFLINE)) {
+      const [{ lacksKey, keySetting, key }] = split(id);
+      if (lacksKey) throw unknownModel(`${id} needs a key. Set ${keySetting}.`);
+      if (key && !/^[\x21-\x7e]+$/.test(key))
+        throw unknownModel(`${keySetting} must be printable ASCII without spaces.`);
+    }
+  }
+
+  return {
+    chain: (purpose, own) => resolve(purpose, own?.[purpose] ?? choiceFor(purpose)),
+    faultsIn: (choices) =>
+      PURPOSES.flatMap((purpose) => {
+        const choice = choices[purpose];
+        return choice
+          ? faultOf(() => resolve(purpose, choice)).map((message) => ({ path: `models.${purpose}`, message }))
+          : [];
+      }),
+    problems(needsKeys) {
+      const check = (setting: string, models: () => Model[]): string[] =>
+        faultOf(() => (needsKeys ? checkKeys(models()) : models())).map((fault) => `${setting}: ${fault}`);
+      const unnamed = config.modelUrl && config.model === 'offline';
+      return [
+        ...new Set([
+          ...(unnamed ? ["KITH_MODEL: KITH_MODEL_URL is set, so this must be that server's name for the model."] : []),
+          ...PURPOSES.flatMap((purpose) =>
+            check(config.models[purpose] ? `models.${purpose}` : 'KITH_MODEL', () =>
+              resolve(purpose, choiceFor(purpose)),
+            ),
+          ),
+          ...[...aliases.keys()].flatMap((alias) => check(`aliases.${alias}`, () => expand(alias).map(modelOf))),
+        ]),
+      ];
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import type { ChatMessage } from '../adapters.ts';
+
+type JsonSchema = Record<string, unknown>;
+
+const known = new WeakMap<z.ZodType, JsonSchema>();
+
+/** The strict form that providers want. A field with a fallback is asked for, but may be missing from the answer. */
+export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  let json = known.get(schema);
+  if (!json) {
+    const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+      override: ({ jsonSchema }) => {
+        delete jsonSchema.default;
+      },
+    });
+    json = rest;
+    known.set(schema, json);
+  }
+  return json;
+}
+
+/** The same prompt, with the schema at the end of its system message. */
+export function withSchema(messages: ChatMessage[], schema: JsonSchema): ChatMessage[] {
+  const note = `Answer with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
+  const [first, ...rest] = messages;
+  if (first?.role !== 'system') return [{ role: 'system', content: note }, ...messages];
+  return [{ role: 'system', content: `${first.content}\n\n${note}` }, ...rest];
+}
