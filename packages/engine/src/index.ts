@@ -1,0 +1,28 @@
+export {
+  changeConversation,
+  deleteConversation,
+  getConversation,
+  listConversations,
+  openConversation,
+} from './conversation/conversations.ts';
+
+export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
+export type { Engine } from './engine.ts';
+export * from './events.ts';
+export {
+  clearAvailability,
+  getAvailability,
+  listOverrides,
+  type Scope,
+  setAvailability,
+} from './persona/availability.ts';
+export * from './persona/personas.ts';
+export type { Handlers } from './steps/handler.ts';
+export * from './steps/handlers.ts';
+export * from './steps/jump.ts';
+export * from './steps/runner.ts';
+export { acceptMessage } from './turn/accept.ts';
+export * from './turn/alone.ts';
+export * from './turn/turns.ts';
+export { webhookSteps } from './webhooks/deliver.ts';
+export * from './webhooks/endpoints.ts';

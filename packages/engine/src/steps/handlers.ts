@@ -1,0 +1,15 @@
+import { plan } from '../persona/plan.ts';
+import { failPreparing, prepare } from '../persona/prepare.ts';
+import { draft } from '../turn/draft.ts';
+import { recall } from '../turn/recall.ts';
+import { failTurn, send } from '../turn/send.ts';
+import { drop, type Handlers } from './handler.ts';
+
+/** Every step but those of webhooks, which need an outbound client. */
+export const STEPS = {
+  recall: { run: recall, giveUp: failTurn },
+  draft: { run: draft, giveUp: failTurn },
+  send: { run: send, giveUp: failTurn },
+  prepare: { run: prepare, giveUp: failPreparing },
+  plan: { run: plan, giveUp: drop },
+} satisfies Handlers;

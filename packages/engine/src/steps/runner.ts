@@ -1,0 +1,80 @@
+import { type DueStep, MINUTE, SECOND } from '@kith/contracts';
+import { jittered, MAX_STEP_ATTEMPTS, modelRetryAt, stepRetryMs } from '@kith/core';
+import { ModelError } from '@kith/models';
+import { type Claim, claimStep, DatabaseUnavailable, postponeStep } from '@kith/store';
+import type { Engine } from '../engine.ts';
+import type { Failure, Handler, Handlers } from './handler.ts';
+
+/** Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. */
+export type StepRunner = (step: DueStep, signal?: AbortSignal) => Promise<DueStep[]>;
+
+/** From this attempt on a step may be what kills its process, so no two such steps run side by side. */
+const SUSPECT_FROM = 3;
+
+const CRASHED: Failure = {
+  code: 'step_crashed',
+  detail: `A step was started ${MAX_STEP_ATTEMPTS} times and never finished. The worker's log has the cause.`,
+};
+
+interface Run {
+  engine: Engine;
+  handler: Handler;
+  step: DueStep;
+  claim: Claim;
+  signal: AbortSignal | undefined;
+}
+
+/** `counted` is false when the fault was not the step's own. */
+function later({ engine, step, claim }: Run, waitMs: number, counted: boolean): Promise<DueStep[]> {
+  const attempts = counted ? claim.attempts : claim.attempts - 1;
+  return postponeStep(engine.db, step, {
+    dueAt: engine.clock.now() + waitMs,
+    attempts,
+    failingSince: claim.failingSince,
+  });
+}
+
+function giveUp(run: Run, failure: Failure): Promise<DueStep[]> {
+  const { engine, handler, step } = run;
+  engine.log.error({ kind: step.kind, subject: step.subject, code: failure.code }, 'A step was given up');
+  return handler.giveUp(engine, step, failure).catch(() => later(run, MINUTE, true));
+}
+
+function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
+  const { db, clock, random } = run.engine;
+  const now = clock.now();
+  const failingSince = run.claim.failingSince ?? now;
+  const dueAt = error.retryable ? modelRetryAt(failingSince, now, error.retryAfterMs, random) : null;
+  if (dueAt === null) return giveUp(run, { code: error.code, detail: error.message });
+  return postponeStep(db, run.step, { dueAt, attempts: 0, failingSince });
+}
+
+async function attempt(run: Run): Promise<DueStep[]> {
+  const { engine, handler, step, claim, signal } = run;
+  try {
+    return await handler.run(engine, step, signal, claim.attempts);
+  } catch (error) {
+    if (signal?.aborted) return later(run, 0, false);
+    if (error instanceof DatabaseUnavailable) return later(run, jittered(SECOND, engine.random), false);
+    if (error instanceof ModelError) return awaitModel(run, error);
+    engine.log.error({ kind: step.kind, subject: step.subject, attempt: claim.attempts, err: error }, 'A step crashed');
+    return later(run, stepRetryMs(claim.attempts, engine.random), true);
+  }
+}
+
+export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner {
+  let suspectRunning = false;
+  return async (step, signal) => {
+    const handler = handlers[step.kind];
+    const claim = handler && (await claimStep(engine.db, step));
+    if (!handler || !claim) return [];
+    const run: Run = { engine, handler, step, claim, signal };
+    if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
+    if (claim.attempts < SUSPECT_FROM) return attempt(run);
+    if (suspectRunning) return later(run, jittered(SECOND / 2, engine.random), false);
+    suspectRunning = true;
+    return attempt(run).finally(() => {
+      suspectRunning = false;
+    });
+  };
+}

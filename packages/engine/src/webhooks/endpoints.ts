@@ -1,0 +1,168 @@
+import {
+  type Delivery,
+  found,
+  invalidRequest,
+  iso,
+  KithError,
+  type NewWebhook,
+  type Outbound,
+  type Page,
+  type Parsed,
+  type Replay,
+  type Result,
+  SECOND,
+  type Webhook,
+  type WebhookChange,
+  type WebhookWithSecret,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { ID_CURSOR, NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
+import { disable, probeAt } from './health.ts';
+import { newSecret } from './signing.ts';
+
+function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
+  return {
+    id,
+    url,
+    events,
+    personaIds,
+    disabled: disabledReason !== null,
+    disabledReason,
+    failingSince: iso(failingSince),
+    createdAt: iso(createdAt),
+  };
+}
+
+function checkUrl(outbound: Outbound, url: string | undefined): void {
+  const message = url && outbound.refusal(url);
+  if (message) throw invalidRequest([{ path: 'url', message }]);
+}
+
+function holdEndpoint<T>(
+  { db }: Engine,
+  id: string,
+  work: (tx: store.Transaction, endpoint: store.Endpoint) => Promise<T>,
+): Promise<T> {
+  return db.transaction(async (tx) => work(tx, found(await store.lockEndpoint(tx, id), 'webhook', id)));
+}
+
+function checkEnabled({ disabledReason }: store.Endpoint): void {
+  if (disabledReason)
+    throw new KithError(
+      'webhook_disabled',
+      `This endpoint is disabled (${disabledReason}). Enable it first, with {"disabled": false}.`,
+    );
+}
+
+export async function createWebhook(
+  { db, clock }: Engine,
+  outbound: Outbound,
+  settings: NewWebhook,
+): Promise<WebhookWithSecret> {
+  checkUrl(outbound, settings.url);
+  const now = clock.now();
+  const unset = { oldSecret: null, oldSecretUntil: null, disabledReason: null, failingSince: null, releasedAt: null };
+  const endpoint: store.Endpoint = { id: newId('wh', now), secret: newSecret(), createdAt: now, ...settings, ...unset };
+  await store.saveEndpoint(db, endpoint);
+  return { ...toWebhook(endpoint), secret: endpoint.secret };
+}
+
+export async function getWebhook({ db }: Engine, id: string): Promise<Webhook> {
+  return toWebhook(found(await store.findEndpoint(db, id), 'webhook', id));
+}
+
+export async function listWebhooks({ db }: Engine, { cursor, limit }: PageQuery): Promise<Page<Webhook>> {
+  return toPage(
+    await store.listEndpoints(db, readCursor(cursor, ID_CURSOR) ?? '', limit + 1),
+    limit,
+    (row) => row.id,
+    toWebhook,
+  );
+}
+
+/** A new URL, or enabling, forgets past failures and tries the backlog at once. */
+export function changeWebhook(
+  engine: Engine,
+  outbound: Outbound,
+  id: string,
+  { disabled, ...change }: WebhookChange,
+): Promise<Result<Webhook>> {
+  checkUrl(outbound, change.url);
+  return holdEndpoint(engine, id, async (tx, before) => {
+    const endpoint = { ...before, ...change } as store.Endpoint;
+    if (disabled && !before.disabledReason) {
+      await disable(tx, endpoint, 'operator');
+      return { value: toWebhook({ ...endpoint, disabledReason: 'operator' }), due: [] };
+    }
+    const fresh = disabled === false || endpoint.url !== before.url;
+    if (disabled === false) endpoint.disabledReason = null;
+    if (fresh) endpoint.failingSince = null;
+    await store.saveEndpoint(tx, endpoint);
+    return { value: toWebhook(endpoint), due: fresh ? await probeAt(tx, id, engine.clock.now()) : [] };
+  });
+}
+
+export function deleteWebhook(engine: Engine, id: string): Promise<void> {
+  return holdEndpoint(engine, id, (tx) => store.deleteEndpoint(tx, id));
+}
+
+export function rotateSecret(engine: Engine, id: string, overlapSeconds: number): Promise<WebhookWithSecret> {
+  return holdEndpoint(engine, id, async (tx, endpoint) => {
+    const secret = newSecret();
+    await store.saveEndpoint(tx, {
+      ...endpoint,
+      secret,
+      oldSecret: endpoint.secret,
+      oldSecretUntil: engine.clock.now() + overlapSeconds * SECOND,
+    });
+    return { ...toWebhook(endpoint), secret };
+  });
+}
+
+export function testWebhook(engine: Engine, id: string): Promise<Result<{ eventId: string }>> {
+  return holdEndpoint(engine, id, async (tx, endpoint) => {
+    checkEnabled(endpoint);
+    const now = engine.clock.now();
+    const event: store.NewEvent = {
+      id: newId('evt', now),
+      type: 'webhook.test',
+      at: now,
+      personaKey: null,
+      conversationId: null,
+      data: { webhookId: id },
+      onlyEndpoint: id,
+    };
+    return { value: { eventId: event.id }, due: await store.appendEvents(tx, [event], now) };
+  });
+}
+
+function toDelivery({ id, type, conversationId, status, at, attemptCount, attempts }: store.DeliveryRow): Delivery {
+  return { eventId: id, eventType: type, conversationId, status, createdAt: iso(at), attemptCount, attempts };
+}
+
+export async function listDeliveries(
+  engine: Engine,
+  id: string,
+  { status, cursor, limit }: Parsed<'listDeliveries', 'query'>,
+): Promise<Page<Delivery>> {
+  await getWebhook(engine, id);
+  const rows = await store.listDeliveries(
+    engine.db,
+    id,
+    status,
+    readCursor(cursor, NUMBER_CURSOR) ?? Number.MAX_SAFE_INTEGER,
+    limit + 1,
+  );
+  return toPage(rows, limit, (row) => row.ordinal, toDelivery);
+}
+
+export function replayDeliveries(engine: Engine, id: string, selection: Replay): Promise<{ replayed: number }> {
+  return holdEndpoint(engine, id, async (tx, endpoint) => {
+    checkEnabled(endpoint);
+    const replayed = await store.reviveDeliveries(tx, id, selection, engine.clock.now());
+    if (selection.eventId !== undefined) found(replayed || null, 'delivery', selection.eventId);
+    return { replayed };
+  });
+}
