@@ -1,0 +1,43 @@
+import { resolve } from 'node:path';
+import type { Config } from '@kith/contracts';
+
+interface Started {
+  config: Config;
+  url: string;
+  apiKey: string;
+  model: string;
+  sampleId: string | undefined;
+}
+
+function firstSteps(url: string, key: string, personaId: string): string[] {
+  const curl = `curl -H "Authorization: Bearer ${key}"`;
+  const kith = process.env.npm_lifecycle_event === 'start' ? 'npm run kith --' : 'npx kith';
+  return [
+    'Talk to the sample persona from another terminal:',
+    '',
+    `  ${kith} chat`,
+    '',
+    'Or over HTTP. The first command keeps her online at any hour, and the last shows the reply as it comes:',
+    '',
+    `  ${curl} -X PUT ${url}/v1/personas/${personaId}/availability -d '{"mode":"online"}'`,
+    `  ${curl} ${url}/v1/messages -d '{"personaId":"${personaId}","userId":"me","text":"Hi! Do you have a cat?"}'`,
+    `  ${curl} -N -m 15 "${url}/v1/events/stream?cursor=0"`,
+    '',
+  ];
+}
+
+/** What `kith start` shows. A key that the operator set is theirs already, and stays out of the output. */
+export function banner({ config, url, apiKey, model, sampleId }: Started): string {
+  const offline = 'offline (rule-based, not a language model; set KITH_MODEL for real replies)';
+  return [
+    '',
+    `Kith is running at ${url}`,
+    '',
+    `  API key    ${config.apiKey ? 'as set in KITH_API_KEY' : apiKey}`,
+    `  Model      ${model === 'offline' ? offline : model}`,
+    `  Data       ${config.databaseUrl ? 'PostgreSQL' : resolve(config.dataDir)}`,
+    `  Reference  ${url}/docs`,
+    '',
+    ...(sampleId ? firstSteps(url, config.apiKey ? '$KITH_API_KEY' : apiKey, sampleId) : []),
+  ].join('\n');
+}

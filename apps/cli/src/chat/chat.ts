@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { KithApiError, type KithClient } from '@kith/client';
+import { HOUR, iso, KithError, type KithEvent, type Persona } from '@kith/contracts';
+import { remote } from '../remote.ts';
+import { presenceLine } from './presence.ts';
+import { Screen } from './screen.ts';
+
+interface Chat {
+  kith: KithClient;
+  persona: Persona;
+  userId: string;
+  id: string;
+  screen: Screen;
+  /** The client ids of the messages that a reply is coming for. */
+  awaited: Set<string>;
+}
+
+async function choosePersona(kith: KithClient, id: string | undefined): Promise<Persona> {
+  if (id !== undefined) return kith.request('get', '/v1/personas/{id}', { id });
+  const [first] = (await kith.request('get', '/v1/personas', { query: { limit: 1 } })).data;
+  if (first) return first;
+  throw new KithError('persona_not_found', 'There is no persona yet. Create one, or run `kith start --sample`.');
+}
+
+async function showPresence({ kith, id, persona, screen }: Chat): Promise<void> {
+  screen.note(
+    presenceLine(persona, (await kith.request('get', '/v1/conversations/{id}/availability', { id })).current),
+  );
+}
+
+async function show(chat: Chat, event: KithEvent): Promise<void> {
+  const { screen, persona, awaited } = chat;
+  const name = persona.displayName;
+  if (event.type === 'message.read') screen.status('read');
+  else if (event.type === 'typing.started') screen.status(`${name} is typing...`);
+  else if (event.type === 'message.sent')
+    screen.bubble(event.data.author === 'persona' ? name : event.data.author, event.data.text);
+  else if (event.type === 'turn.deferred') {
+    if (['offline', 'do_not_disturb'].includes(event.data.reason)) await showPresence(chat);
+    else screen.note(`The reply is held: ${event.data.reason.replaceAll('_', ' ')}.`);
+  } else if (event.type === 'turn.completed') {
+    if (event.data.outcome === 'silent') screen.note(`${name} says nothing.`);
+    for (const clientId of event.data.clientIds) awaited.delete(clientId);
+  } else if (event.type === 'turn.failed') {
+    screen.note(`The reply failed (${event.data.code}): ${event.data.detail}`);
+    awaited.clear();
+  }
+}
+
+async function obey(chat: Chat, text: string): Promise<void> {
+  const { kith, id, persona, userId, awaited } = chat;
+  if (text === '/wake') {
+    await kith.request('put', '/v1/conversations/{id}/availability', {
+      id,
+      body: { mode: 'online', until: iso(Date.now() + HOUR) },
+    });
+    await showPresence(chat);
+    return;
+  }
+  const clientId = randomUUID();
+  awaited.add(clientId);
+  await kith
+    .request('post', '/v1/messages', { body: { personaId: persona.id, userId, text, clientId } })
+    .catch((error: unknown) => {
+      awaited.delete(clientId);
+      throw error;
+    });
+}
+
+async function replyIsComing({ kith, id, persona, awaited }: Chat): Promise<boolean> {
+  if (awaited.size === 0) return false;
+  const { availability, paused } = await kith.request('get', '/v1/conversations/{id}', { id });
+  return availability.mode !== 'offline' && !paused && !persona.paused;
+}
+
+export async function chat(personaId: string | undefined, options: { user: string; url?: string }): Promise<void> {
+  const kith = remote(options.url);
+  const persona = await choosePersona(kith, personaId);
+  const { id } = await kith.request('post', '/v1/conversations', {
+    body: { personaId: persona.id, userId: options.user },
+  });
+  const screen = new Screen(() => process.exit(130));
+  const state: Chat = { kith, persona, userId: options.user, id, screen, awaited: new Set() };
+
+  const stream = new EventEmitter();
+  const onConnection = (open: boolean): void =>
+    void (open ? stream.emit('open') : screen.note('The connection is lost. Reconnecting...'));
+  const following = (async (): Promise<void> => {
+    for await (const event of kith.stream({ conversationId: id, onConnection })) {
+      await show(state, event).catch(() => {});
+      if (state.awaited.size === 0) stream.emit('answered');
+    }
+  })();
+  await Promise.race([once(stream, 'open'), following]);
+  screen.note(`Chatting with ${persona.displayName}. Type /quit to leave.`);
+  await showPresence(state);
+
+  for (let line = await screen.read(); line?.trim() !== '/quit'; line = await screen.read()) {
+    if (line === undefined) {
+      // Piped input ends long before its replies come.
+      if ((await replyIsComing(state)) && state.awaited.size > 0)
+        await Promise.race([once(stream, 'answered'), following]);
+      break;
+    }
+    if (!line.trim()) continue;
+    await obey(state, line.trim()).catch((error: unknown) => {
+      if (!(error instanceof KithApiError)) throw error;
+      screen.note(`Not sent: ${error.message}`);
+    });
+  }
+  screen.close();
+}

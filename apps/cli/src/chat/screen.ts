@@ -1,0 +1,62 @@
+import { clearLine, createInterface, cursorTo, type Interface } from 'node:readline';
+import { styleText } from 'node:util';
+import { printable } from '../terminal.ts';
+
+/** Lines above, and below them what the user is typing. Piped, it is plain lines. */
+export class Screen {
+  readonly #live = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  readonly #input: Interface = createInterface({
+    input: process.stdin,
+    output: this.#live ? process.stdout : undefined,
+    prompt: '> ',
+  });
+  readonly #lines = this.#input[Symbol.asyncIterator]();
+  #closed = false;
+
+  constructor(onInterrupt: () => void) {
+    this.#input.on('SIGINT', onInterrupt);
+    this.#input.on('close', () => {
+      this.#closed = true;
+    });
+  }
+
+  /** The next line, or undefined at the end of the input. */
+  async read(): Promise<string | undefined> {
+    this.#prompt();
+    return (await this.#lines.next()).value;
+  }
+
+  #prompt(): void {
+    if (this.#live && !this.#closed) this.#input.prompt(true);
+  }
+
+  #print(line: string): void {
+    if (this.#live) {
+      clearLine(process.stdout, 0);
+      cursorTo(process.stdout, 0);
+    }
+    console.log(line);
+    this.#input.setPrompt('> ');
+    this.#prompt();
+  }
+
+  bubble(speaker: string, text: string): void {
+    const name = `${printable(speaker)}:`;
+    this.#print(`${this.#live ? styleText(['bold', 'cyan'], name) : name} ${printable(text)}`);
+  }
+
+  note(text: string): void {
+    this.#print(this.#live ? styleText('dim', printable(text)) : printable(text));
+  }
+
+  /** Shown until the next line is printed. */
+  status(text: string): void {
+    if (!this.#live) this.note(text);
+    this.#input.setPrompt(`${styleText('dim', printable(text))} > `);
+    this.#prompt();
+  }
+
+  close(): void {
+    this.#input.close();
+  }
+}

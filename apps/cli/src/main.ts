@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+import { VERSION } from '@kith/contracts/version';
+import { Argument, Command } from 'commander';
+
+// Each command is loaded when it runs, so that --help does not wait for a database driver.
+const program = new Command('kith')
+  .description('Runs AI personas who text like real contacts.')
+  .version(VERSION)
+  .showHelpAfterError('Run it with --help for usage.');
+
+program
+  .command('start')
+  .description('run the gateway and every worker in this process')
+  .option('--sample', 'add a sample persona, and show how to reach it')
+  .action(async (options) => (await import('./serve.ts')).start(options));
+
+program
+  .command('gateway')
+  .description('run the HTTP API alone')
+  .action(async () => (await import('./serve.ts')).gateway());
+
+program
+  .command('worker')
+  .description('run one worker alone')
+  .addArgument(new Argument('<service>').choices(['memory', 'response', 'schedule', 'delivery']))
+  .action(async (service) => (await import('./serve.ts')).worker(service));
+
+program
+  .command('migrate')
+  .description('bring the database up to date, and stop')
+  .action(async () => (await import('./migrate.ts')).migrate());
+
+program
+  .command('chat')
+  .description('talk to a persona of a running Kith')
+  .argument('[persona]', "the persona's id (default: the first)")
+  .option('--user <id>', 'who you are', 'terminal')
+  .option('--url <url>', 'the gateway (default: KITH_URL, else KITH_HOST and KITH_PORT)')
+  .action(async (persona, options) => (await import('./chat/chat.ts')).chat(persona, options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const expected = error instanceof Error && /^(Kith|KithApi|Model)Error$/.test(error.name);
+  console.error(expected ? `kith: ${error.message}` : error);
+  process.exitCode = 1;
+}
+// A driver that waits for a dead server must not keep the process alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,0 +1,67 @@
+import { SERVICES, type Service } from '@kith/contracts';
+import { startDeliveryWorker } from '@kith/delivery-worker';
+import { openPort } from '@kith/gateway';
+import { startMemoryWorker } from '@kith/memory-worker';
+import { startResponseWorker } from '@kith/response-worker';
+import {
+  createLog,
+  keptKey,
+  loadSettings,
+  modeOf,
+  openRuntime,
+  type Running,
+  type Runtime,
+  serveOps,
+  untilSignal,
+} from '@kith/runtime';
+import { startScheduleWorker } from '@kith/schedule-worker';
+import { banner } from './banner.ts';
+import { addSample } from './sample.ts';
+
+const WORKERS: Record<Service, (runtime: Runtime) => Running> = {
+  memory: startMemoryWorker,
+  response: startResponseWorker,
+  schedule: startScheduleWorker,
+  delivery: startDeliveryWorker,
+};
+
+interface Role {
+  gateway: boolean;
+  workers: readonly Service[];
+  sample?: boolean | undefined;
+}
+
+async function serve({ gateway, workers, sample }: Role): Promise<void> {
+  const whole = gateway && workers.length > 0;
+  const callsModels = workers.some((service) => service !== 'delivery');
+  const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
+  const { config, models } = settings;
+  const log = await createLog(config.logLevel);
+  const port = gateway ? await openPort(config) : undefined;
+  const runtime = await openRuntime(settings, log);
+  const signalled = untilSignal(log);
+
+  const running = workers.map((service) => WORKERS[service](runtime));
+  const model = models
+    .chain('conversation')
+    .map(({ id }) => id)
+    .join(', ');
+  if (port) {
+    const apiKey = config.apiKey ?? keptKey(config.dataDir);
+    const sampleId = sample ? await addSample(runtime) : undefined;
+    running.push(port.serve(runtime, apiKey));
+    if (whole) console.log(banner({ config, url: port.url, apiKey, model, sampleId }));
+  } else if (config.opsPort !== undefined) running.push(await serveOps(runtime, config.opsPort));
+  if (callsModels && !whole && model === 'offline')
+    log.warn({}, 'The offline model is rule-based. Set KITH_MODEL for real replies');
+  log.info({ mode: modeOf(config), url: port?.url, workers, model }, 'Ready');
+
+  await signalled;
+  await Promise.all(running.map((service) => service.stop()));
+  await runtime.close();
+}
+
+export const start = ({ sample }: { sample?: boolean }): Promise<void> =>
+  serve({ gateway: true, workers: SERVICES, sample });
+export const gateway = (): Promise<void> => serve({ gateway: true, workers: [] });
+export const worker = (service: Service): Promise<void> => serve({ gateway: false, workers: [service] });

@@ -1,0 +1,51 @@
+import type { IncomingMessage } from 'node:http';
+import { decodeText, invalidRequest, KithError, LIMITS } from '@kith/contracts';
+
+const tooLarge = (limit: number): KithError =>
+  new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
+
+/** Refuses a large body by its declared length, or as soon as it passes the limit. The rest is never buffered. */
+export function readBytes(incoming: IncomingMessage, limit: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const encoding = incoming.headers['content-encoding'];
+    if (encoding && encoding !== 'identity')
+      throw invalidRequest([
+        { path: '', message: 'A compressed body is not accepted. Send it without Content-Encoding' },
+      ]);
+    if (Number(incoming.headers['content-length']) > limit) throw tooLarge(limit);
+    const cutOff = (): void => reject(invalidRequest([{ path: '', message: 'The body was cut off' }]));
+    if (incoming.destroyed) cutOff();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    incoming.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= limit) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge(limit));
+    });
+    incoming.on('end', () => resolve(Buffer.concat(chunks)));
+    incoming.on('error', cutOff);
+  });
+}
+
+function hintFor(text: string): string {
+  if (/^\s*'|^\s*\{\s*\w+\s*:/.test(text))
+    return ' A Windows shell may have removed its double quotes: put the JSON in a file and send it with -d @file.';
+  return /[{,]\s*[“”]/.test(text) ? ' It has curly quotes where JSON needs straight ones.' : '';
+}
+
+/** Any content type is read as JSON, since curl's default is a form's. An empty body is an empty object. */
+export async function readJson(incoming: IncomingMessage): Promise<unknown> {
+  const text = decodeText(await readBytes(incoming, LIMITS.bodyBytes));
+  if (text === null)
+    throw new KithError('invalid_json', 'The body is not UTF-8 or UTF-16. Send it as UTF-8.', {
+      errors: [{ path: '', message: 'Not UTF-8' }],
+    });
+  try {
+    return text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    throw new KithError('invalid_json', `The body is not valid JSON: ${message}.${hintFor(text)}`, {
+      errors: [{ path: '', message }],
+    });
+  }
+}

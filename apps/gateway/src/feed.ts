@@ -1,0 +1,81 @@
+import { type Running, type Runtime, repeat } from '@kith/runtime';
+import { type EventFilter, type LoggedEvent, readEvents, sequenceEvents } from '@kith/store';
+
+const POLL_MS = 50;
+const BATCH = 500;
+
+/** The events in a stretch of the log that ends at `through`. */
+export interface Stretch {
+  events: LoggedEvent[];
+  through: number;
+}
+
+/**
+ * Polls the event log once for all of a gateway's streams. It keeps only the newest batch: a reader that falls behind
+ * reads the database at its own pace, so it costs no memory.
+ */
+export class Feed implements Running {
+  #newest: Stretch & { after: number } = { after: 0, through: 0, events: [] };
+  #polledAt = 0;
+  #wantedAt = 0;
+  readonly #waiting = new Set<() => void>();
+  readonly #poller: Running;
+
+  constructor(private readonly runtime: Runtime) {
+    this.#poller = repeat('event feed', runtime.log, () => this.#poll());
+  }
+
+  async #poll(): Promise<number> {
+    const { db, clock } = this.runtime;
+    const wanted = this.#waiting.size > 0 || clock.now() - this.#wantedAt < 1000;
+    // With no stream open, events are still numbered every second.
+    if (!wanted && clock.now() - this.#polledAt < 1000) return 2 * POLL_MS;
+    this.#polledAt = clock.now();
+    const { head } = await sequenceEvents(db);
+    const after = this.#newest.through;
+    if (head === after) return POLL_MS;
+    const shared = wanted && head - after <= BATCH;
+    this.#newest = {
+      after: shared ? after : head,
+      through: head,
+      events: shared ? await readEvents(db, after, head, {}, BATCH) : [],
+    };
+    for (const wake of this.#waiting) wake();
+    return POLL_MS;
+  }
+
+  #moved(waitMs: number, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', wake);
+        this.#waiting.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, waitMs);
+      signal.addEventListener('abort', wake);
+      this.#waiting.add(wake);
+    });
+  }
+
+  /** What follows `after`, waiting up to `waitMs` for the log to move. */
+  async next(after: number, filter: EventFilter, waitMs: number, signal: AbortSignal): Promise<Stretch> {
+    if (after >= this.#newest.through) await this.#moved(waitMs, signal);
+    this.#wantedAt = this.runtime.clock.now();
+    const newest = this.#newest;
+    if (after >= newest.through) return { events: [], through: after };
+    if (after >= newest.after) {
+      const wanted = Object.entries(filter);
+      const matches = ({ position, event }: LoggedEvent): boolean =>
+        position > after &&
+        wanted.every(([key, value]) => value === undefined || (event.data as Record<string, unknown>)[key] === value);
+      return { events: newest.events.filter(matches), through: newest.through };
+    }
+    const events = await readEvents(this.runtime.db, after, newest.through, filter, 100);
+    return { events, through: events[99]?.position ?? newest.through };
+  }
+
+  stop(): Promise<void> {
+    return this.#poller.stop();
+  }
+}

@@ -1,0 +1,68 @@
+import type { Parsed, Result, RouteName } from '@kith/contracts';
+import * as engine from '@kith/engine';
+import type { Runtime } from '@kith/runtime';
+
+export interface Input<N extends RouteName> {
+  id: string;
+  query: Parsed<N, 'query'>;
+  body: Parsed<N, 'body'>;
+}
+
+type Answer<N extends RouteName> = Parsed<N, 'response'> extends undefined ? unknown : Parsed<N, 'response'>;
+
+export type Handlers = { [N in Exclude<RouteName, 'streamEvents'>]: (input: Input<N>) => Promise<Answer<N>> };
+
+const persona = (id: string): engine.Scope => ({ of: 'persona', id });
+const conversation = (id: string): engine.Scope => ({ of: 'conversation', id });
+
+/** Each route's operation. */
+export function handlersOf(kith: Runtime): Handlers {
+  const { outbound, queues } = kith;
+
+  /** Wakes workers after the commit, and does not wait for the queue. */
+  async function waking<T>(operation: Promise<Result<T>>): Promise<T> {
+    const { value, due } = await operation;
+    queues.add(due);
+    return value;
+  }
+
+  return {
+    createPersona: ({ body }) => waking(engine.createPersona(kith, body)),
+    listPersonas: ({ query }) => engine.listPersonas(kith, query),
+    getPersona: ({ id }) => engine.getPersona(kith, id),
+    changePersona: ({ id, body }) => waking(engine.changePersona(kith, id, body)),
+    deletePersona: ({ id }) => engine.deletePersona(kith, id),
+    getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
+    setPersonaAvailability: ({ id, body }) => waking(engine.setAvailability(kith, persona(id), body)),
+    clearPersonaAvailability: ({ id }) => waking(engine.clearAvailability(kith, persona(id))),
+    listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
+
+    postMessage: ({ body }) => waking(engine.acceptMessage(kith, body)),
+    markUndelivered: ({ id }) => waking(engine.markUndelivered(kith, id)),
+    openConversation: ({ body }) => waking(engine.openConversation(kith, body)),
+    listConversations: ({ query }) => engine.listConversations(kith, query),
+    getConversation: ({ id }) => engine.getConversation(kith, id),
+    changeConversation: ({ id, body }) => waking(engine.changeConversation(kith, id, body)),
+    deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
+    listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
+    sendOperatorMessage: ({ id, body }) => waking(engine.sendOperatorMessage(kith, id, body)),
+    getConversationAvailability: ({ id, query }) => engine.getAvailability(kith, conversation(id), query.at),
+    setConversationAvailability: ({ id, body }) => waking(engine.setAvailability(kith, conversation(id), body)),
+    clearConversationAvailability: ({ id }) => waking(engine.clearAvailability(kith, conversation(id))),
+    listConversationOverrides: ({ id, query }) => engine.listOverrides(kith, conversation(id), query),
+    listTurns: ({ query }) => engine.listTurns(kith, query),
+    getTurn: ({ id }) => engine.getTurn(kith, id),
+    retryTurn: ({ id }) => waking(engine.retryTurn(kith, id)),
+
+    listEvents: ({ query }) => engine.listEvents(kith, query),
+    createWebhook: ({ body }) => engine.createWebhook(kith, outbound, body),
+    listWebhooks: ({ query }) => engine.listWebhooks(kith, query),
+    getWebhook: ({ id }) => engine.getWebhook(kith, id),
+    changeWebhook: ({ id, body }) => waking(engine.changeWebhook(kith, outbound, id, body)),
+    deleteWebhook: ({ id }) => engine.deleteWebhook(kith, id),
+    rotateWebhookSecret: ({ id, body }) => engine.rotateSecret(kith, id, body.overlapSeconds),
+    testWebhook: ({ id }) => waking(engine.testWebhook(kith, id)),
+    listDeliveries: ({ id, query }) => engine.listDeliveries(kith, id, query),
+    replayDeliveries: ({ id, body }) => engine.replayDeliveries(kith, id, body),
+  };
+}

@@ -1,0 +1,40 @@
+import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
+import { Problem, ROUTES, type Route, VERSION } from '@kith/contracts';
+import { z } from 'zod';
+
+const DESCRIPTION = `Post a user's message, and get the persona's reply as events: by signed webhook, by polling or as a stream.
+
+Fields, event types and enum values may be added in later releases. Ignore those that you do not know.`;
+
+function describe(name: string, { method, path, summary, query, body, status, response }: Route): RouteConfig {
+  const params = [...path.matchAll(/\{(\w+)\}/g)].map(([, param]) => [param, z.string()]);
+  const mediaType = name === 'streamEvents' ? 'text/event-stream' : 'application/json';
+  return {
+    operationId: name,
+    method,
+    path,
+    summary,
+    tags: [path.split('/')[2] ?? ''],
+    request: {
+      params: z.object(Object.fromEntries(params)),
+      query,
+      body: body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
+    },
+    responses: {
+      [status]: { description: 'Success', content: response && { [mediaType]: { schema: response } } },
+      default: { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } },
+    },
+  };
+}
+
+/** The OpenAPI document, from the same schemas that check the requests. */
+export function openApiDocument(): object {
+  const api = new OpenAPIHono();
+  api.openAPIRegistry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' });
+  for (const [name, route] of Object.entries(ROUTES)) api.openAPIRegistry.registerPath(describe(name, route));
+  return api.getOpenAPI31Document({
+    openapi: '3.1.0',
+    info: { title: 'Kith', version: VERSION, description: DESCRIPTION, license: { name: 'MIT' } },
+    security: [{ key: [] }],
+  });
+}

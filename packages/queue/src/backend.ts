@@ -1,0 +1,65 @@
+import { createPostgresBackend, type Job, Queue, runMigrations, Worker, type WorkerOptions } from 'bullmq';
+import { Redis } from 'ioredis';
+
+/** A pool in the shape of `pg.Pool`, whose connections have `bullmq` on their search path. */
+export interface QueuePool {
+  connect(): Promise<{ release(): void }>;
+}
+
+export type QueueLike = Pick<Queue, 'addBulk' | 'close' | 'obliterate'> & {
+  on(event: 'error', listener: (error: Error) => void): unknown;
+};
+export type WorkerLike = Pick<Worker, 'close'> & { on(event: 'error', listener: (error: Error) => void): unknown };
+export type Tuning = Omit<WorkerOptions, 'connection'>;
+
+/** The only code that knows what BullMQ runs on. */
+export interface Backend {
+  queue(name: string): QueueLike;
+  worker(name: string, process: (job: Job) => Promise<void>, tuning: Tuning): WorkerLike;
+  close(): void;
+}
+
+/** Nothing reads BullMQ's own events. */
+const FEW_EVENTS = { streams: { events: { maxLen: 100 } } };
+
+export function redisBackend(url: string): Backend {
+  const clients: Redis[] = [];
+  function connect(options: object): Redis {
+    // The default back-off would add many seconds to each outage.
+    const client = new Redis(url, {
+      retryStrategy: () => 500,
+      maxRetriesPerRequest: null,
+      keepAlive: 10_000,
+      ...options,
+    });
+    client.on('error', () => {});
+    clients.push(client);
+    return client;
+  }
+  let producer: Redis | undefined;
+  let consumer: Redis | undefined;
+  return {
+    queue(name) {
+      producer ??= connect({ enableOfflineQueue: false, autoResendUnfulfilledCommands: true });
+      return new Queue(name, { connection: producer, prefix: 'kith', skipVersionCheck: true, ...FEW_EVENTS });
+    },
+    worker(name, process, tuning) {
+      consumer ??= connect({});
+      return new Worker(name, process, { connection: consumer, prefix: 'kith', ...tuning });
+    },
+    close() {
+      for (const client of clients) client.disconnect();
+    },
+  };
+}
+
+export async function postgresBackend(pool: QueuePool): Promise<Backend> {
+  const client = await pool.connect();
+  await runMigrations(client as never).finally(() => client.release());
+  const connection = pool as never;
+  return {
+    queue: (name) => new Queue(name, { connection, ...FEW_EVENTS }, createPostgresBackend),
+    worker: (name, process, tuning) => new Worker(name, process, { connection, ...tuning }, createPostgresBackend),
+    close() {},
+  };
+}

@@ -1,0 +1,2 @@
+export { type Backend, postgresBackend, redisBackend } from './backend.ts';
+export * from './queues.ts';

@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { decodeText } from '@kith/contracts';
+import { parse } from 'yaml';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Null if there is no such file. Any other fault is added to `problems`. */
+function readText(path: string, problems: string[]): string | null {
+  try {
+    const text = decodeText(readFileSync(path));
+    if (text === null) problems.push(`${path}: Is not UTF-8 or UTF-16. Save it as UTF-8.`);
+    return text?.replace(/\r\n?/g, '\n') ?? '';
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return null;
+    problems.push(`${path}: Cannot be read (${code}).`);
+    return '';
+  }
+}
+
+export function readDotEnv(path: string, problems: string[]): Environment {
+  // Node 20's parser glues a line of white space or an indented comment to the name that follows.
+  const lines = (readText(path, problems) ?? '').split('\n').map((line) => line.trim());
+  const stray = lines.findIndex((line) => /^(?:KITH_\w+|DATABASE_URL|REDIS_URL)\s*(?:$|[^\w\s=])/.test(line));
+  if (stray >= 0) problems.push(`${path}: Line ${stray + 1} must have the form NAME=value.`);
+  const assignments = lines
+    .filter((line) => /^(?:export\s+)?[\w.-]+\s*=/.test(line))
+    .map((line) => line.replace(/\s*=\s*/, '='));
+  return Object.assign({}, ...assignments.map((line) => parseEnv(line)));
+}
+
+/** Fills in `${VAR}` and `${VAR:-default}` after parsing, so that no value can change the file's structure. */
+function filled(value: unknown, env: Environment, onMissing: (name: string) => void): unknown {
+  if (typeof value === 'string') {
+    return value.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback: string | undefined) => {
+      const found = env[name] || (fallback ?? env[name]);
+      if (found === undefined) onMissing(name);
+      return found ?? '';
+    });
+  }
+  if (Array.isArray(value)) return value.map((item) => filled(item, env, onMissing));
+  if (value === null || typeof value !== 'object') return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, filled(item, env, onMissing)]);
+  return Object.fromEntries(entries.filter(([, item]) => item !== null && item !== ''));
+}
+
+/** Null if there is no such file. */
+export function readConfigFile(path: string, env: Environment, problems: string[]): Record<string, unknown> | null {
+  const text = readText(path, problems);
+  if (text === null) return null;
+  try {
+    const value = filled(parse(text, { logLevel: 'error', merge: true }) ?? {}, env, (name) =>
+      problems.push(`${path}: Uses \${${name}}, which is not set.`),
+    );
+    if (value && typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>;
+    problems.push(`${path}: Must hold settings, one "name: value" a line.`);
+  } catch (error) {
+    // Only the first line: the rest quotes the file, which may hold a key.
+    problems.push(`${path}: Is not valid YAML. ${(error as Error).message.split('\n')[0]?.replace(/:$/, '')}`);
+  }
+  return {};
+}

@@ -1,0 +1,72 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { temporaryFolder } from '@kith/testkit';
+import { expect, test } from 'vitest';
+import { loadSettings } from './load.ts';
+
+function load(files, env = {}, needs = {}) {
+  const folder = temporaryFolder('config');
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  try {
+    return loadSettings(needs, env, folder).config;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+const variable = (name) => `\${${name}}`;
+
+test('the environment wins over .env, and .env over the config file', () => {
+  const files = {
+    '.env': 'KITH_PORT=2\nKITH_CONCURRENCY=2\nSECRET="a#b: {c}"',
+    'kith.config.yaml': `port: 3\nconcurrency: 3\ndataDir: ${variable('SECRET')}\nhost: ${variable('UNSET:-localhost')}`,
+  };
+  expect(load(files, { KITH_PORT: '1', KITH_CONCURRENCY: '' })).toMatchObject({
+    port: 1,
+    concurrency: 2,
+    dataDir: 'a#b: {c}',
+    host: 'localhost',
+  });
+});
+
+test.each([
+  ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['a byte order mark', (text) => `\uFEFF${text}`],
+  ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+  ['blank lines and trailing spaces', (text) => text.replaceAll('\n', '  \n  \n')],
+])('files saved with %s read like clean ones', (_, save) => {
+  const files = {
+    '.env': save('KITH_PORT=5\n  # a note\nexport KITH_API_KEY = "k1"\n'),
+    'kith.config.yaml': save('dataDir: données\nconcurrency: 7\n'),
+  };
+  expect(load(files)).toMatchObject({ port: 5, apiKey: 'k1', dataDir: 'données', concurrency: 7 });
+});
+
+test('every problem is named at once, and no secret is', () => {
+  const env = {
+    KITH_PORT: '70000',
+    DATABASE_URL: 'mysql://u:hunter2@db/x',
+    KITH_WEBHOOK_ALLOW: '10.0.0.0/8, lan',
+    KITH_MODEL: 'gpt-4',
+  };
+  const files = { 'kith.config.yaml': `prot: 1\nhost: ${variable('NOWHERE')}`, '.env': 'KITH_LOG_LEVEL: debug' };
+  const attempt = () => load(files, env, { gateway: true });
+  for (const named of [
+    'KITH_PORT:',
+    'DATABASE_URL:',
+    'KITH_WEBHOOK_ALLOW:',
+    'KITH_API_KEY:',
+    'prot: Unknown field',
+    'NOWHERE',
+    'Line 1',
+    '"gpt-4" names no model',
+  ]) {
+    expect(attempt).toThrow(named);
+  }
+  expect(attempt).not.toThrow('hunter2');
+});
+
+test('a lone service needs a database of its own, and Redis alone is refused', () => {
+  expect(() => load({}, {}, { fleet: true })).toThrow('DATABASE_URL: Required');
+  expect(() => load({}, { REDIS_URL: 'redis://127.0.0.1' })).toThrow('Required with REDIS_URL');
+});

@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { Config, KithError, parseFields, VARIABLE_OF } from '@kith/contracts';
+import { type ConfiguredModels, configureModels } from '@kith/models';
+import { type Environment, readConfigFile, readDotEnv } from './files.ts';
+
+export interface Settings {
+  config: Config;
+  /** The environment, over the variables of `.env`. */
+  env: Environment;
+  models: ConfiguredModels;
+}
+
+/** What a command is about to do. Each brings requirements of its own. */
+export interface Needs {
+  /** It serves the API. */
+  gateway?: boolean;
+  /** It calls models. */
+  models?: boolean;
+  /** It is one process of several. */
+  fleet?: boolean;
+}
+
+const CONFIG_FILE = 'kith.config.yaml';
+
+function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
+  const checks: [unknown, string][] = [
+    [
+      given.redisUrl && !given.databaseUrl,
+      'DATABASE_URL: Required with REDIS_URL. Set both for a fleet, or neither for embedded mode.',
+    ],
+    [
+      needs.fleet && !given.redisUrl && !given.databaseUrl,
+      'DATABASE_URL: Required, since the embedded database serves one process. `kith start` runs everything in one.',
+    ],
+    [
+      needs.gateway && given.databaseUrl && !given.apiKey,
+      'KITH_API_KEY: Required with DATABASE_URL. Use a long random string, the same on every gateway.',
+    ],
+  ];
+  return checks.flatMap(([fails, problem]) => (fails ? [problem] : []));
+}
+
+/** Reads the environment, then `.env`, then the config file; the first to set a value wins. Names every problem at once. */
+export function loadSettings(
+  needs: Needs,
+  environment: Environment = process.env,
+  folder: string = process.cwd(),
+): Settings {
+  const problems: string[] = [];
+  const set = Object.entries(environment).filter(([, value]) => value?.trim());
+  const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
+  const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
+  const file = readConfigFile(path, env, problems);
+  if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
+
+  const variables = Object.entries(VARIABLE_OF).filter(([, variable]) => env[variable]?.trim());
+  const given: Record<string, unknown> = {
+    ...file,
+    ...Object.fromEntries(variables.map(([key, variable]) => [key, env[variable]?.trim()])),
+  };
+  problems.push(...missingFor(needs, given));
+
+  const parsed = parseFields(Config, given);
+  for (const { path: field, message } of parsed.errors ?? []) {
+    const key = field.split('.')[0] ?? '';
+    problems.push(`${new Map(variables).get(key) ?? `${path}: ${field}`}: ${message}`);
+    delete given[key];
+  }
+  // With the faulty settings left out, the models are checked too.
+  const config = parsed.errors ? Config.parse(given) : parsed.value;
+  const models = configureModels(config, env);
+  if (!parsed.errors?.some((error) => /^(model|provider|alias)/.test(error.path)))
+    problems.push(...models.problems(needs.models ?? false));
+
+  if (problems.length > 0)
+    throw new KithError(
+      'invalid_settings',
+      `Cannot start with these settings:\n${problems.map((problem) => `  - ${problem}`).join('\n')}`,
+    );
+  return { config, env, models };
+}

@@ -1,0 +1,53 @@
+import type { Config, Log } from '@kith/contracts';
+import { type Backend, postgresBackend, redisBackend } from '@kith/queue';
+import { createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
+
+export type Mode = 'embedded' | 'postgres' | 'fleet';
+
+export function modeOf({ databaseUrl, redisUrl }: Config): Mode {
+  return databaseUrl ? (redisUrl ? 'fleet' : 'postgres') : 'embedded';
+}
+
+export interface Connections {
+  db: Database;
+  /** How many migrations this start applied. */
+  migrated: number;
+  openBackend(): Promise<Backend>;
+  close(): Promise<void>;
+}
+
+/** On the Postgres backend, each of a process's workers keeps one connection to listen on. */
+const LISTENERS = 8;
+
+async function embedded({ dataDir }: Config): Promise<Connections> {
+  const pool = await openEmbedded(dataDir);
+  const db = createDatabase(pool);
+  const migrated = await migrate(db).catch((error: unknown) => db.close().then(() => Promise.reject(error)));
+  return { db, migrated, openBackend: () => postgresBackend(pool), close: db.close };
+}
+
+async function external(url: string, { redisUrl, databasePool }: Config, log: Log): Promise<Connections> {
+  const setup = openPostgres(url, { size: 1, log, patient: true });
+  const migrated = await reachPostgres(setup, log)
+    .then(() => migrate(createDatabase(setup)))
+    .finally(() => setup.end());
+
+  const pool = openPostgres(url, { size: databasePool, log });
+  const pools = [pool];
+  return {
+    db: createDatabase(pool),
+    migrated,
+    async openBackend() {
+      if (redisUrl) return redisBackend(redisUrl);
+      const queuePool = openPostgres(url, { size: LISTENERS + databasePool, log, searchPath: 'bullmq' });
+      pools.push(queuePool);
+      return postgresBackend(queuePool);
+    },
+    close: () => Promise.all(pools.map((each) => each.end())).then(() => {}),
+  };
+}
+
+/** Opens the database and brings it up to date. Only this file knows which mode Kith runs in. */
+export function connect(config: Config, log: Log): Promise<Connections> {
+  return config.databaseUrl ? external(config.databaseUrl, config, log) : embedded(config);
+}

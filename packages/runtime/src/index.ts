@@ -1,0 +1,11 @@
+export * from './api-key.ts';
+export * from './config/load.ts';
+export { connect, modeOf } from './connections.ts';
+export * from './health.ts';
+export * from './log.ts';
+export * from './ops.ts';
+export { createOutbound, LOOPBACK } from './outbound.ts';
+export * from './repeat.ts';
+export * from './runtime.ts';
+export * from './shutdown.ts';
+export * from './worker.ts';

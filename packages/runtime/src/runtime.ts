@@ -1,0 +1,34 @@
+import type { Clock, Log, Outbound, Random } from '@kith/contracts';
+import { Queues } from '@kith/queue';
+import type { Database } from '@kith/store';
+import type { Settings } from './config/load.ts';
+import { connect, modeOf } from './connections.ts';
+import { createOutbound, LOOPBACK } from './outbound.ts';
+import { within } from './shutdown.ts';
+
+/** What the services of one process share. It is also the engine's view of the world. */
+export interface Runtime extends Settings {
+  db: Database;
+  queues: Queues;
+  clock: Clock;
+  random: Random;
+  log: Log;
+  outbound: Outbound;
+  close(): Promise<void>;
+}
+
+export async function openRuntime(settings: Settings, log: Log): Promise<Runtime> {
+  const { config } = settings;
+  const embedded = modeOf(config) === 'embedded';
+  const clock: Clock = { now: () => Date.now() };
+  const connections = await connect(config, log);
+  const queues = new Queues(await connections.openBackend(), clock, log);
+  if (embedded) await queues.clear();
+  const outbound = createOutbound(config.webhookAllow ?? (embedded ? LOOPBACK : []));
+
+  async function close(): Promise<void> {
+    await within(1000, Promise.all([queues.close(), outbound.close()]));
+    await within(5000, connections.close());
+  }
+  return { ...settings, db: connections.db, queues, clock, random: Math.random, log, outbound, close };
+}
