@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+
+export interface Arrival {
+  method: string;
+  path: string;
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+/** An answer given exactly, for the cases that are not a plain success. */
+export class Raw {
+  constructor(
+    readonly status: number,
+    readonly body: unknown = '',
+    readonly headers: Record<string, string> = {},
+  ) {}
+}
+
+export const NEVER: Promise<never> = new Promise(() => {});
+
+/** A server on a free loopback port, which can go down and come back on the same one. */
+export class LocalServer {
+  port = 0;
+  readonly #server: Server;
+
+  /** If `handle` gives nothing, it has answered by itself. */
+  constructor(handle: (arrival: Arrival, response: ServerResponse) => Promise<Raw | undefined> | Raw | undefined) {
+    this.#server = createServer({ keepAliveTimeout: 60_000 }, async (request, response) => {
+      const body = await text(request).catch(() => undefined);
+      if (body === undefined) return;
+      const raw = await handle(
+        { method: request.method ?? '', path: request.url ?? '', headers: request.headers, body },
+        response,
+      );
+      if (!raw) return;
+      const isText = typeof raw.body === 'string';
+      response.writeHead(raw.status, { 'content-type': isText ? 'text/plain' : 'application/json', ...raw.headers });
+      response.end(isText ? raw.body : JSON.stringify(raw.body));
+    });
+  }
+
+  get origin(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  async start(): Promise<this> {
+    await once(this.#server.listen({ port: this.port, host: '127.0.0.1', backlog: 4096 }), 'listening');
+    this.port = (this.#server.address() as AddressInfo).port;
+    return this;
+  }
+
+  async stop(): Promise<void> {
+    if (!this.#server.listening) return;
+    const closed = once(this.#server.close(), 'close');
+    this.#server.closeAllConnections();
+    await closed;
+  }
+}
+
+/** Below the range that the system hands out by itself, so that no outgoing connection takes it during a restart. */
+export async function freePort(): Promise<number> {
+  for (;;) {
+    const probe = new LocalServer(() => new Raw(404));
+    probe.port = 10_000 + Math.floor(Math.random() * 22_000);
+    if (!(await probe.start().catch(() => null))) continue;
+    await probe.stop();
+    return probe.port;
+  }
+}

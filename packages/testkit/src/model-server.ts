@@ -1,0 +1,90 @@
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { type Arrival, LocalServer, Raw } from './http.ts';
+import { Inbox } from './inbox.ts';
+
+export interface ModelCall {
+  /** The schema's name; `embedding` or `image` for those routes. */
+  name: string;
+  body: { model: string; messages?: { role: string; content: string }[]; input?: string[] };
+  headers: IncomingHttpHeaders;
+  /** Every message of the prompt, joined. */
+  prompt: string;
+  /** The texts that the user wrote since the persona last spoke. */
+  pending: string[];
+}
+
+/** An object is sent as JSON content, a string as the content itself, and a `Raw` as the whole response. */
+export type Script = (call: ModelCall, response: ServerResponse) => unknown;
+
+export function completion(content: string | null, choice: object = {}): object {
+  return {
+    choices: [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content }, ...choice }],
+    usage: { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 },
+  };
+}
+
+function pendingIn(content = ''): string[] {
+  const lines = content
+    .split('\n')
+    .filter((line) => line.startsWith('{"from"'))
+    .map((line) => JSON.parse(line));
+  return lines
+    .slice(lines.findIndex((line) => line.now) + 1)
+    .flatMap((line) => (line.from === 'user' ? line.text : []));
+}
+
+function callOf({ path, headers, body: text }: Arrival): ModelCall {
+  const body = JSON.parse(text);
+  const messages: { content: string }[] = body.messages ?? [];
+  const byPath = path.endsWith('/embeddings') ? 'embedding' : path.endsWith('/generations') ? 'image' : 'unnamed';
+  const name = body.response_format?.json_schema?.name ?? byPath;
+  return {
+    name,
+    body,
+    headers,
+    prompt: messages.map(({ content }) => content).join('\n'),
+    pending: pendingIn(messages.at(-1)?.content),
+  };
+}
+
+const USUAL: Record<string, Script> = {
+  reply: ({ pending }) => ({ messages: [`re: ${pending.join(' + ')}`] }),
+  profile: () => ({ biography: '', facts: [], workday: [], dayOff: [] }),
+  day_plan: () => ({ blocks: [] }),
+};
+
+/** A model provider that speaks the OpenAI API and follows a script for each schema name. */
+export class ModelServer {
+  readonly calls = new Inbox<ModelCall>();
+  /** Off for long runs, where the calls would fill the memory. */
+  recording = true;
+  scripts: Record<string, Script> = { ...USUAL };
+  readonly server = new LocalServer(async (arrival, response) => {
+    const call = callOf(arrival);
+    if (this.recording) this.calls.add(call);
+    const script =
+      this.scripts[call.name] ?? (() => new Raw(404, { error: { message: `No script for ${call.name}` } }));
+    const answer = await script(call, response);
+    if (answer instanceof Raw) return answer;
+    return new Raw(200, completion(typeof answer === 'string' ? answer : JSON.stringify(answer)));
+  });
+
+  static async start(): Promise<ModelServer> {
+    const model = new ModelServer();
+    await model.server.start();
+    return model;
+  }
+
+  get url(): string {
+    return `${this.server.origin}/v1`;
+  }
+
+  named(name: string): ModelCall[] {
+    return this.calls.items.filter((call) => call.name === name);
+  }
+
+  reset(): void {
+    this.scripts = { ...USUAL };
+    this.calls.items.length = 0;
+  }
+}

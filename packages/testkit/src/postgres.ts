@@ -1,0 +1,81 @@
+import { execFileSync } from 'node:child_process';
+import { chownSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pg from 'pg';
+import { Child } from './child.ts';
+import { freePort } from './http.ts';
+import { findProgram, temporaryFolder } from './programs.ts';
+
+export const findPostgres = (): string => dirname(findProgram(['initdb'], 'postgresql'));
+
+/** Postgres will not run as root. */
+function account(): { uid?: number; gid?: number } {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+/** A PostgreSQL of its own, on a free loopback port. */
+export class ThrowawayPostgres {
+  #child: Child | undefined;
+
+  private constructor(
+    readonly folder: string,
+    readonly port: number,
+    private readonly settings: string[],
+  ) {}
+
+  static async start({ fsync = false } = {}): Promise<ThrowawayPostgres> {
+    const folder = temporaryFolder('postgres');
+    const { uid, gid } = account();
+    if (uid && gid) chownSync(folder, uid, gid);
+    const args = ['-D', folder, '-U', 'kith', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
+    const init = new Child(join(findPostgres(), 'initdb'), args, { ...account(), cwd: folder });
+    if ((await init.exited) !== 0) throw new Error(`initdb failed:\n${init.output}`);
+    const settings = [
+      `fsync=${fsync}`,
+      'listen_addresses=127.0.0.1',
+      'unix_socket_directories=',
+      'max_connections=300',
+    ];
+    const postgres = new ThrowawayPostgres(folder, await freePort(), settings);
+    await postgres.up();
+    return postgres;
+  }
+
+  get url(): string {
+    return `postgres://kith@127.0.0.1:${this.port}/postgres`;
+  }
+
+  async up(): Promise<void> {
+    const args = ['-D', this.folder, '-p', String(this.port), ...this.settings.flatMap((setting) => ['-c', setting])];
+    this.#child = new Child(join(findPostgres(), 'postgres'), args, { ...account(), cwd: this.folder });
+    await this.#child.line(/ready to accept connections/);
+  }
+
+  /** Stops at once, with no checkpoint, as a crash would. */
+  async down(): Promise<void> {
+    await this.#child?.end('SIGQUIT');
+  }
+
+  async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
+    const client = new pg.Client(this.url);
+    client.on('error', () => {});
+    await client.connect();
+    return client
+      .query(text, values)
+      .then(({ rows }) => rows)
+      .finally(() => client.end());
+  }
+
+  async cutConnections(): Promise<void> {
+    await this.query(
+      "select pg_terminate_backend(pid) from pg_stat_activity where backend_type = 'client backend' and pid <> pg_backend_pid()",
+    );
+  }
+
+  async remove(): Promise<void> {
+    await this.down();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,23 @@
+import { existsSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+
+/** The first of these programs that is installed, on the PATH or where Debian keeps PostgreSQL's. */
+export function findProgram(names: string[], debianPackage: string): string {
+  const versions = existsSync(DEBIAN_POSTGRES)
+    ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => Number(b) - Number(a))
+    : [];
+  const folders = [
+    ...(process.env.PATH ?? '').split(delimiter),
+    ...versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin')),
+  ];
+  const path = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+  if (path) return path;
+  throw new Error(
+    `${names[0]} is not installed. On Debian or Ubuntu: sudo apt-get install ${debianPackage}. Elsewhere, install it and put it on the PATH.`,
+  );
+}
+
+export const temporaryFolder = (name: string): string => realpathSync(mkdtempSync(join(tmpdir(), `kith-${name}-`)));
