@@ -1,0 +1,14 @@
+import { findPostgres, findRedis } from '@kith/testkit';
+
+/** Says what to install, before any test starts. */
+export function setup(): void {
+  const missing = [findPostgres, findRedis].flatMap((find) => {
+    try {
+      find();
+      return [];
+    } catch (error) {
+      return (error as Error).message;
+    }
+  });
+  if (missing.length > 0) throw new Error(missing.join('\n'));
+}

@@ -1,0 +1,22 @@
+import { fileURLToPath } from 'node:url';
+import { Child } from '@kith/testkit';
+
+export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
+
+export type Environment = Record<string, string | undefined>;
+
+/** The machine's own settings and keys never reach a Kith under test. */
+export function cleanEnvironment(): Environment {
+  const settings = /^(KITH_|DATABASE_URL|REDIS_URL|OPENAI_|npm_(?!config))|_API_KEY$/;
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !settings.test(name)));
+}
+
+/** Runs the built `kith` command in a folder. */
+export function kith(args: string[], cwd: string, env: Environment = {}): Child {
+  return new Child(process.execPath, [`${ROOT}dist/cli.js`, ...args], { cwd, env: { ...cleanEnvironment(), ...env } });
+}
+
+/** Resolves once the process serves, to its URL if it has one. */
+export async function ready(child: Child): Promise<string> {
+  return JSON.parse(await child.line(/"msg":"Ready"/)).url;
+}

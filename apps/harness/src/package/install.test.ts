@@ -1,0 +1,43 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Child, Receiver, temporaryFolder } from '@kith/testkit';
+import { expect, onTestFinished, test } from 'vitest';
+import { Api } from '../api.ts';
+import { cleanEnvironment, ROOT, ready } from '../kith.ts';
+
+const env = cleanEnvironment();
+const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: 'utf8' });
+
+const SOURCES = {
+  'npm pack': (folder) => `./${run(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder).trim()}`,
+  'a git URL': () => `git+file://${ROOT.replace(/\/$/, '')}`,
+};
+
+test.each(Object.keys(SOURCES))('installed from %s, `npx kith start` does the main job', async (source) => {
+  const folder = temporaryFolder('install');
+  const receiver = await Receiver.start();
+  writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
+  run(folder, 'npm', 'install', '--no-audit', '--no-fund', SOURCES[source](folder));
+
+  // npx starts a shell, so its whole process group is ended.
+  const server = new Child('npx', ['--no', 'kith', 'start'], {
+    cwd: folder,
+    env: { ...env, KITH_PORT: '0' },
+    detached: true,
+  });
+  onTestFinished(async () => {
+    process.kill(-server.process.pid, 'SIGKILL');
+    await Promise.all([server.exited, receiver.server.stop()]);
+    rmSync(folder, { recursive: true });
+  });
+  const api = new Api(await ready(server), readFileSync(join(folder, '.kith/api-key'), 'utf8').trim());
+  await api.subscribe(receiver);
+  const { id, conversationId } = await api.say(await api.persona(), 'are you an AI?');
+  await receiver.settled(id);
+  expect(await api.bubbles(conversationId)).toEqual([expect.stringContaining("I'm an AI")]);
+  expect((await api.raw('GET', '/docs/swagger-ui.css')).status).toBe(200);
+  expect(run(folder, 'node', '-e', "import('kith').then((kith) => console.log(typeof kith.Persona))")).toBe(
+    'function\n',
+  );
+});
