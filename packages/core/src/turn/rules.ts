@@ -50,6 +50,7 @@ function onMessage(change: Change, turn: Turn, urgent: boolean): void {
   const { progress } = turn;
   const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
   if (progress.sent > 0 || (urgent && progress.nextTurnId)) {
+    if (progress.sent === 0) emit(change, turn, { type: 'read' });
     const unsent = settle(change, turn, 'interrupted');
     startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
   } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);

@@ -1,0 +1,77 @@
+import { MINUTE } from '@kith/contracts';
+import { expect, test } from 'vitest';
+import { useWorld } from '../world.ts';
+import { check } from './checker.ts';
+import { markOf } from './evidence.ts';
+import { Witness } from './witness.ts';
+
+const world = useWorld();
+
+async function cleanRun() {
+  const witness = new Witness(world.model, world.receiver, () => 0.9, 0);
+  await world.api.subscribe(world.receiver);
+  const personaId = await world.api.persona();
+  for (const [index, userId] of ['u1', 'u2', 'u1', 'u2'].entries()) {
+    const text = `message ${index} ${markOf(userId)}`;
+    const { id, conversationId } = await world.api.say(personaId, text, { userId });
+    witness.accepted.push({ id, conversationId, userId, text });
+    await world.pass(MINUTE);
+  }
+  return witness.evidence(world.api);
+}
+
+const first = (events, wanted) => events.find(({ type }) => type === wanted);
+const everywhere = (change) => (evidence) => [evidence.log, evidence.delivered].map(change);
+const again = (type) =>
+  everywhere((events) =>
+    events.push({ ...first(events, type), id: 'evt_again', data: { ...first(events, type).data, seq: 999 } }),
+  );
+
+const PLANTED = {
+  'a message is never settled': [
+    'settledOnce',
+    everywhere((events) => first(events, 'turn.completed').data.messageIds.pop()),
+  ],
+  'a message is settled twice': ['settledOnce', again('turn.completed')],
+  'a repeated post is stored twice': [
+    'settledOnce',
+    ({ messages }) => [...messages.values()][0].push({ ...[...messages.values()][0][0], id: 'msg_copy' }),
+  ],
+  'a bubble comes under a second id': ['saidOnce', again('message.sent')],
+  'a turn sends from two drafts': [
+    'saidOnce',
+    everywhere((events) =>
+      Object.assign(events.findLast(({ type }) => type === 'message.sent').data, { text: 'call 99 bubble 0 ~u2~' }),
+    ),
+  ],
+  'a sent bubble is not in the history': ['saidOnce', ({ messages }) => [...messages.values()][0].pop()],
+  'two events swap on the way': ['inOrder', ({ delivered }) => delivered.push(...delivered.splice(-2).reverse())],
+  'two events swap in the log': ['inOrder', ({ log }) => log.push(...log.splice(-2).reverse())],
+  'two posts swap': ['inOrder', ({ accepted }) => accepted.reverse()],
+  'an event is never delivered': [
+    'logEqualsDelivered',
+    ({ delivered }) => delivered.splice(delivered.indexOf(first(delivered, 'message.read')), 1),
+  ],
+  'a delivered event is not in the log': [
+    'logEqualsDelivered',
+    ({ log }) => log.splice(log.indexOf(first(log, 'message.read')), 1),
+  ],
+  'a delivered event differs from the log': [
+    'logEqualsDelivered',
+    ({ delivered }) => Object.assign(delivered[0], { timestamp: 'never' }),
+  ],
+  "a bubble knows another user's text": [
+    'nothingCrossed',
+    everywhere((events) => Object.assign(first(events, 'message.sent').data, { text: 'call 1 bubble 0 ~u1~ ~u2~' })),
+  ],
+};
+
+test('the checker passes a clean run, and catches each planted fault', async () => {
+  const clean = await cleanRun();
+  expect(check(clean)).toEqual({});
+  for (const [fault, [name, plant]] of Object.entries(PLANTED)) {
+    const evidence = structuredClone(clean);
+    plant(evidence);
+    expect(Object.keys(check(evidence)), fault).toContain(name);
+  }
+});

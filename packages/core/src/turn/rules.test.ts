@@ -1,0 +1,157 @@
+import { seededRandom } from '@kith/testkit';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { advance } from './rules.ts';
+
+/** One conversation as the engine keeps it, with a queue that may run any job late, twice, or both. */
+class Conversation {
+  now = 0;
+  paused = false;
+  overrides = [];
+  open = null;
+  failed = null;
+  step = null;
+  revision = 0;
+  jobs = [];
+  calls = [];
+  messages = [];
+  said = [];
+  turns = 0;
+
+  constructor({ seed, pace, canReview }) {
+    Object.assign(this, { random: seededRandom(seed), pace, canReview });
+  }
+
+  apply(input) {
+    const life = { timezone: 'UTC', routine: [], plans: {}, overrides: this.overrides };
+    const { now, paused, pace, canReview, random } = this;
+    const result = advance(this.open, input, {
+      now,
+      life,
+      paused,
+      pace,
+      canReview,
+      random,
+      lastReplyAt: null,
+      newTurnId: () => `t${++this.turns}`,
+    });
+    expect(result.turns.filter((turn) => turn.isOpen)).toEqual(result.open ? [result.open] : []);
+    this.open = result.open;
+    for (const effect of result.effects) this.carryOut(effect);
+    if (result.step !== 'same') {
+      this.step = result.step && { ...result.step, revision: ++this.revision };
+      if (this.step?.dueAt != null) this.jobs.push(this.step);
+    }
+    expect(Boolean(this.step)).toBe(Boolean(this.open));
+  }
+
+  carryOut({ type, turn, text }) {
+    const unsettled = this.messages.filter((message) => message.settled === 0);
+    const own = this.messages.filter((message) => message.turnId === turn.id);
+    if (type === 'receive') this.messages.push({ turnId: turn.id, settled: 0, read: false });
+    if (type === 'fail') this.failed = turn;
+    if (type === 'adopt' && this.failed) for (const message of unsettled) message.turnId = turn.id;
+    if (type === 'adopt') this.failed = null;
+    if (type === 'read') for (const message of own) message.read = true;
+    if (type === 'complete') for (const message of own) message.settled += 1;
+    if (type !== 'say') return;
+    expect(this.paused).toBe(false);
+    expect(own.every((message) => message.read)).toBe(true);
+    this.said.push(text);
+  }
+
+  runJob(job) {
+    if (job?.revision !== this.step?.revision || !job) return;
+    this.now = Math.max(this.now, job.dueAt);
+    if (job.kind === 'send') this.apply({ type: 'send' });
+    else if (job.kind === 'recall') {
+      this.apply({ type: 'wake' });
+      if (this.open?.state === 'recalling') this.apply({ type: 'recalled' });
+    } else if (this.open.progress.stale || this.paused) this.apply({ type: 'skipped' });
+    else
+      this.calls.push({ revision: job.revision, review: this.open.progress.bubbles.length > 0, id: this.calls.length });
+  }
+
+  /** A model call comes back, possibly long after its turn moved on. */
+  endCall(call, result) {
+    if (call?.revision !== this.step?.revision || !call) return;
+    if (call.review) this.apply({ type: 'reviewed', keep: result === 1 });
+    else if (result === 'down')
+      this.apply({ type: 'defer', reason: 'model_unavailable', until: this.now + 5000, modelFailing: true });
+    else if (result === 'refused') this.apply({ type: 'fail', code: 'model_auth', detail: '' });
+    else
+      this.apply({
+        type: 'drafted',
+        tookMs: 100,
+        texts: Array.from({ length: result }, (_, index) => `${call.id}.${index}`),
+      });
+  }
+
+  change(settings) {
+    Object.assign(this, settings);
+    this.apply({ type: 'wake' });
+  }
+
+  retry() {
+    if (this.failed) this.apply({ type: 'retry', turn: this.failed });
+  }
+
+  drain() {
+    this.change({ paused: false, overrides: [] });
+    for (let steps = 0; steps < 100; steps++) {
+      this.retry();
+      this.runJob(this.step);
+      this.endCall(this.calls.at(-1), 2);
+    }
+  }
+}
+
+const recent = (items, back) => items[items.length - 1 - (back % items.length)];
+const back = fc.oneof({ weight: 4, arbitrary: fc.constant(0) }, { weight: 1, arbitrary: fc.nat(8) });
+
+const ACTIONS = {
+  message: (chat, { chance }) => chat.apply({ type: 'message', urgent: chance === 0 }),
+  job: (chat, action) => chat.runJob(recent(chat.jobs, action.back)),
+  answer: (chat, action) => chat.endCall(recent(chat.calls, action.back), action.result),
+  wait: (chat, { chance }) => Object.assign(chat, { now: chat.now + chance * 700 }),
+  pause: (chat, { chance }) => chat.change({ paused: chance < 5 }),
+  away: (chat, { chance }) =>
+    chat.change({
+      overrides: [
+        {
+          id: 1,
+          source: 'manual',
+          mode: chance % 2 ? 'offline' : 'do_not_disturb',
+          startsAt: chat.now,
+          endsAt: chance < 4 ? null : chat.now + chance * 1000,
+        },
+      ],
+    }),
+  operator: (chat) => chat.apply({ type: 'interjection' }),
+  retry: (chat) => chat.retry(),
+};
+
+const action = fc.record({
+  name: fc.constantFrom(...Object.keys(ACTIONS), ...Array(3).fill(['message', 'job', 'job', 'answer']).flat()),
+  back,
+  chance: fc.nat(15),
+  result: fc.constantFrom(0, 1, 1, 2, 3, 3, 'down', 'refused'),
+});
+const setup = fc.record({
+  seed: fc.nat(),
+  pace: fc.constantFrom('instant', 'brisk', 'human'),
+  canReview: fc.boolean(),
+});
+
+test('in any interleaving of messages with late and repeated jobs, each message is settled exactly once', () => {
+  const property = fc.property(setup, fc.array(action, { maxLength: 80, size: 'max' }), (settings, actions) => {
+    const chat = new Conversation(settings);
+    for (const each of actions) ACTIONS[each.name](chat, each);
+    chat.drain();
+    expect(chat.open).toBeNull();
+    expect(chat.messages).toHaveLength(actions.filter(({ name }) => name === 'message').length);
+    expect(chat.messages.filter(({ settled, read }) => settled !== 1 || !read)).toEqual([]);
+    expect(new Set(chat.said).size).toBe(chat.said.length);
+  });
+  fc.assert(property, { seed: 20_270_301, numRuns: 3000 });
+});
