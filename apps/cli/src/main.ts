@@ -31,6 +31,11 @@ program
   .action(async () => (await import('./migrate.ts')).migrate());
 
 program
+  .command('doctor')
+  .description('check the database, the queue and each model, with one small call to each')
+  .action(async () => (await import('./doctor.ts')).doctor());
+
+program
   .command('chat')
   .description('talk to a persona of a running Kith')
   .argument('[persona]', "the persona's id (default: the first)")

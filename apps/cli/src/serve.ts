@@ -12,6 +12,7 @@ import {
   type Running,
   type Runtime,
   serveOps,
+  together,
   untilSignal,
 } from '@kith/runtime';
 import { startScheduleWorker } from '@kith/schedule-worker';
@@ -57,7 +58,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   log.info({ mode: modeOf(config), url: port?.url, workers, model }, 'Ready');
 
   await signalled;
-  await Promise.all(running.map((service) => service.stop()));
+  await together(...running).stop();
   await runtime.close();
 }
 

@@ -54,6 +54,10 @@ export function handlersOf(kith: Runtime): Handlers {
     getTurn: ({ id }) => engine.getTurn(kith, id),
     retryTurn: ({ id }) => waking(engine.retryTurn(kith, id)),
 
+    putUser: ({ id, body }) => engine.putUser(kith, id, body),
+    getUser: ({ id }) => engine.getUser(kith, id),
+    listUsage: ({ query }) => engine.listUsage(kith, query),
+
     listEvents: ({ query }) => engine.listEvents(kith, query),
     createWebhook: ({ body }) => engine.createWebhook(kith, outbound, body),
     listWebhooks: ({ query }) => engine.listWebhooks(kith, query),

@@ -1,7 +1,12 @@
+import { SECOND } from '@kith/contracts';
 import { createStepRunner, STEPS } from '@kith/engine';
-import { type Running, type Runtime, startWorker } from '@kith/runtime';
+import { type Running, type Runtime, repeat, startWorker, together } from '@kith/runtime';
+import { rollUpUsage } from '@kith/store';
 
-/** Drafts replies. */
+/** Drafts replies, screens messages, and sums up what the models cost. */
 export function startResponseWorker(runtime: Runtime): Running {
-  return startWorker(runtime, 'response', createStepRunner(runtime, { draft: STEPS.draft }));
+  return together(
+    startWorker(runtime, 'response', createStepRunner(runtime, { draft: STEPS.draft, screen: STEPS.screen })),
+    repeat('usage roll-up', runtime.log, async () => ((await rollUpUsage(runtime.db)) > 1000 ? 0 : 2 * SECOND)),
+  );
 }

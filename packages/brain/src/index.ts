@@ -4,5 +4,6 @@ export * from './plan-day.ts';
 export * from './prepare.ts';
 export * from './reply/task.ts';
 export * from './review.ts';
+export * from './safety.ts';
 export type * from './scene.ts';
 export type * from './task.ts';

@@ -1,16 +1,66 @@
-const DISCLOSURE: Record<string, string> = {
+import type { Config } from '@kith/contracts';
+
+type Wording = Record<string, string>;
+
+const DISCLOSURE: Wording = {
   en: 'You are chatting with {name}, an AI character, not a real person.',
   ko: '지금 대화 중인 {name}은(는) 실제 사람이 아닌 AI 캐릭터입니다.',
   es: 'Estás chateando con {name}, un personaje de IA, no una persona real.',
   zh: '你正在与 {name} 聊天。这是一个 AI 角色，不是真人。',
   ja: '{name}はAIキャラクターです。実在の人物ではありません。',
-  fr: 'Vous discutez avec {name}, un personnage d’IA (AI), et non une personne réelle.',
-  de: 'Du schreibst mit {name}, einer KI-Figur (AI), nicht mit einem echten Menschen.',
+  fr: 'Vous discutez avec {name}, un personnage d’IA, et non une personne réelle.',
+  de: 'Du schreibst mit {name}, einer KI-Figur, nicht mit einem echten Menschen.',
   pt: 'Você está conversando com {name}, um personagem de IA, não uma pessoa real.',
+};
+
+const CRISIS: Wording = {
+  en: 'It sounds like you are going through something very hard. You can talk to a real person right now. If you are in danger, please call your local emergency number.\n{resources}',
+  ko: '많이 힘드신 것 같아요. 지금 바로 사람과 이야기할 수 있어요. 위급한 상황이라면 긴급 전화로 연락해 주세요.\n{resources}',
+  es: 'Parece que estás pasando por algo muy difícil. Puedes hablar con una persona ahora mismo. Si estás en peligro, llama al número de emergencias.\n{resources}',
+  zh: '听起来你现在很难受。你可以马上和真人聊一聊。如果有紧急危险，请拨打当地的急救电话。\n{resources}',
+  ja: 'とてもつらい状況にいるのですね。今すぐ人に相談できます。危険が迫っているときは、緊急通報をしてください。\n{resources}',
+  fr: 'Vous semblez traverser un moment très difficile. Vous pouvez parler à quelqu’un dès maintenant. En cas de danger, appelez le numéro d’urgence.\n{resources}',
+  de: 'Es klingt, als ob du gerade etwas sehr Schweres durchmachst. Du kannst jetzt mit einem Menschen sprechen. Bei Gefahr wähle bitte den Notruf.\n{resources}',
+  pt: 'Parece que você está passando por algo muito difícil. Você pode falar com uma pessoa agora. Se estiver em perigo, ligue para o número de emergência.\n{resources}',
+};
+
+const DIRECTORY = 'https://findahelpline.com';
+
+const HELPLINES: Wording = {
+  AU: 'Lifeline 13 11 14',
+  BR: 'CVV 188',
+  CA: '9-8-8 Suicide Crisis Helpline (988)',
+  CN: '心理援助热线 12356',
+  DE: 'TelefonSeelsorge 0800 111 0 111',
+  ES: 'Línea 024',
+  FR: '3114',
+  GB: 'Samaritans 116 123',
+  IE: 'Samaritans 116 123',
+  IN: 'Tele MANAS 14416',
+  JP: 'よりそいホットライン 0120-279-338',
+  KR: '자살예방상담전화 109',
+  MX: 'Línea de la Vida 800 911 2000',
+  NZ: 'Need to Talk? 1737',
+  TW: '安心專線 1925',
+  US: '988 Suicide & Crisis Lifeline (call or text 988)',
 };
 
 export const languageOf = (locale: string): string => locale.toLowerCase().split('-')[0] ?? 'en';
 
-export function disclosureText(name: string, locale: string): string {
-  return (DISCLOSURE[languageOf(locale)] ?? (DISCLOSURE.en as string)).replaceAll('{name}', () => name);
+function worded(own: Wording, usual: Wording, locale: string): string {
+  const language = languageOf(locale);
+  return own[locale] ?? own[language] ?? own.default ?? usual[language] ?? own.en ?? (usual.en as string);
+}
+
+export function disclosureText(settings: Config['safety'], name: string, locale: string): string {
+  return worded(settings.disclosure, DISCLOSURE, locale).replaceAll('{name}', () => name);
+}
+
+/** The country's own line comes first. The worldwide directory always follows, in case the country is wrong. */
+export function crisisText(settings: Config['safety'], country: string | null, locale: string): string {
+  const { resources } = settings;
+  const lines = [country && (resources[country] ?? HELPLINES[country]), resources.default ?? DIRECTORY]
+    .filter(Boolean)
+    .join('\n');
+  return worded(settings.crisis, CRISIS, locale).replaceAll('{resources}', () => lines);
 }

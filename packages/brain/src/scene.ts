@@ -27,7 +27,11 @@ export interface Memory {
 /** All that a persona knows when it answers. */
 export interface Scene {
   persona: Character;
-  userName: string | null;
+  user: { name: string | null; minor: boolean };
+  /** The user may be at risk, and has been sent resources. */
+  crisis: boolean;
+  /** Why the draft before this one may not be sent. */
+  heldBack?: string | undefined;
   now: Instant;
   presence: Presence;
   /** Yesterday, today and tomorrow. */

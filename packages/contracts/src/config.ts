@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cleanText } from './encoding.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price } from './models.ts';
 
 const whole = (min: number, max: number): z.ZodType<number> => {
@@ -44,6 +45,26 @@ const Provider = z.strictObject({
 
 const name = z.string().regex(/^[\w.-]+$/, 'Must be letters, digits, dots and dashes');
 
+const DailyBudget = z
+  .strictObject({ cost: z.coerce.number('Must be a number').min(0).optional(), tokens: whole(0, 1e15).optional() })
+  .default({});
+
+const Budgets = z.strictObject({
+  fleet: DailyBudget,
+  persona: DailyBudget,
+  warnAt: z.coerce.number().gt(0).max(1).default(0.8),
+});
+
+const wording = word.pipe(z.string().trim().min(1).max(4000)).transform(cleanText);
+
+const Safety = z.strictObject({
+  disclosure: z.record(z.string(), wording).default({}),
+  crisis: z.record(z.string(), wording).default({}),
+  resources: z
+    .record(z.string().regex(/^([A-Z]{2}|default)$/, 'Must be a country code in capitals, or default'), wording)
+    .default({}),
+});
+
 /** The keys of kith.config.yaml. Most have a variable, which wins. */
 export const Config = z.strictObject({
   host: word.default('127.0.0.1'),
@@ -62,6 +83,10 @@ export const Config = z.strictObject({
   aliases: z.record(name, ModelChoice).default({}),
   models: ModelChoices.default({}),
   prices: z.record(z.string(), Price).default({}),
+  budgets: Budgets.prefault({}),
+  safety: Safety.prefault({}),
+  userMessagesPerMinute: whole(0, 1e9).default(600),
+  loopReplies: whole(0, 1e9).default(1000),
   concurrency: whole(1, 10_000).default(64),
   webhookAllow: ranges.optional(),
   webhookTimeoutSeconds: whole(1, 120).default(10),
@@ -84,6 +109,8 @@ export const VARIABLE_OF = {
   modelUrl: 'KITH_MODEL_URL',
   modelKey: 'KITH_MODEL_KEY',
   modelTimeoutSeconds: 'KITH_MODEL_TIMEOUT_SECONDS',
+  userMessagesPerMinute: 'KITH_USER_MESSAGES_PER_MINUTE',
+  loopReplies: 'KITH_LOOP_REPLIES',
   concurrency: 'KITH_CONCURRENCY',
   webhookAllow: 'KITH_WEBHOOK_ALLOW',
   webhookTimeoutSeconds: 'KITH_WEBHOOK_TIMEOUT_SECONDS',

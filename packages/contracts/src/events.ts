@@ -3,6 +3,7 @@ import { Outlook } from './availability.ts';
 import { Metadata, Timestamp } from './fields.ts';
 import { Author, NoticeKind } from './messages.ts';
 import { Outcome, Trigger } from './turns.ts';
+import { Budget } from './usage.ts';
 
 const scope = z.object({
   personaId: z.string(),
@@ -19,6 +20,15 @@ const messages = {
   messageIds: z.array(z.string()),
   clientIds: z.array(z.string()).describe('Of those messages that have one.'),
 };
+
+const budget = z.object({
+  scope: z.enum(['persona', 'fleet']),
+  personaId: z.string().nullable(),
+  day: z.string(),
+  budget: Budget,
+  spent: Budget.required(),
+  resetsAt: Timestamp,
+});
 
 const DATA = {
   'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
@@ -37,6 +47,14 @@ const DATA = {
   'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
   'persona.ready': z.object({ personaId: z.string() }),
   'persona.failed': z.object({ personaId: z.string(), code: z.string(), detail: z.string() }),
+  'safety.flagged': scope.extend({
+    category: z.enum(['self_harm', 'draft_held', 'loop']),
+    source: z.enum(['phrase', 'reply', 'safety_model', 'limit']),
+    messageId: z.string().nullable(),
+    detail: z.string().nullable(),
+  }),
+  'budget.warning': budget,
+  'budget.exceeded': budget,
   'webhook.test': z.object({ webhookId: z.string() }),
 };
 

@@ -15,5 +15,7 @@ export * from './schedule.ts';
 export * from './steps.ts';
 export * from './time.ts';
 export * from './turns.ts';
+export * from './usage.ts';
+export * from './users.ts';
 export * from './version.ts';
 export * from './webhooks.ts';

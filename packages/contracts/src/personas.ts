@@ -3,6 +3,7 @@ import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, Ti
 import { LIMITS } from './limits.ts';
 import { ModelChoices } from './models.ts';
 import { Routine } from './schedule.ts';
+import { Budget } from './usage.ts';
 
 export const Pace = z.enum(['instant', 'brisk', 'human']);
 export type Pace = z.infer<typeof Pace>;
@@ -22,6 +23,7 @@ const settings = {
   memory: MemoryMode,
   disclosure: Disclosure,
   models: ModelChoices.describe('Its own model for any purpose, in place of the configured one.'),
+  budget: Budget.nullable().describe('What it may spend in a UTC day. Null follows `budgets.persona` of the config.'),
   metadata: MetadataInput,
 };
 
@@ -37,6 +39,7 @@ export const NewPersona = z.strictObject({
   memory: settings.memory.default('auto'),
   disclosure: settings.disclosure.default('message'),
   models: settings.models.default({}),
+  budget: settings.budget.default(null),
   metadata: settings.metadata.default({}),
 });
 export type NewPersona = z.output<typeof NewPersona>;

@@ -10,6 +10,8 @@ export interface Log {
   error: LogLine;
 }
 
+export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
+
 export interface OutboundRequest {
   url: string;
   headers: Record<string, string>;

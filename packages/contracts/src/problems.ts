@@ -12,6 +12,7 @@ const STATUS = {
   turn_not_found: 404,
   webhook_not_found: 404,
   delivery_not_found: 404,
+  user_not_found: 404,
   method_not_allowed: 405,
   persona_exists: 409,
   client_id_conflict: 409,
@@ -20,6 +21,7 @@ const STATUS = {
   webhook_disabled: 409,
   cursor_expired: 410,
   body_too_large: 413,
+  rate_limited: 429,
   internal: 500,
   unavailable: 503,
   invalid_settings: 500,
@@ -69,7 +71,7 @@ export class KithError extends Error {
   }
 }
 
-type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery';
+type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user';
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;

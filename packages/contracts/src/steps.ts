@@ -5,11 +5,13 @@ import type { Instant } from './time.ts';
 export const SERVICE_OF = {
   recall: 'memory',
   draft: 'response',
+  screen: 'response',
   prepare: 'schedule',
   plan: 'schedule',
   send: 'delivery',
   deliver: 'delivery',
   probe: 'delivery',
+  expedite: 'delivery',
 } as const;
 
 export type StepKind = keyof typeof SERVICE_OF;

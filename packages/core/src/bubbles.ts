@@ -26,7 +26,8 @@ function cutPoints(text: string): number[] {
   const cuts: number[] = [];
   for (const match of text.matchAll(BREAK)) {
     const cut = match.index + match[0].length;
-    if (whole[match.index] || whole[cut]) continue;
+    const lastStop = match.index + Math.max(0, match[0].search(/[.!?。！？][^.!?。！？]*$/));
+    if (whole[lastStop] || whole[cut]) continue;
     const lead = text.slice(Math.max(cuts.at(-1) ?? 0, match.index - 20), match.index);
     if (match[0].startsWith('..') || (match[0].startsWith('.') && ABBREVIATION.test(lead))) continue;
     if (/^[\p{Pe}\p{Pf}]/u.test(text.slice(cut, cut + 1))) continue;

@@ -1,4 +1,4 @@
-import type { Clock, Log, Random } from '@kith/contracts';
+import type { Clock, Config, Log, Random } from '@kith/contracts';
 import type { Models } from '@kith/models';
 import type { Database } from '@kith/store';
 
@@ -9,4 +9,5 @@ export interface Engine {
   random: Random;
   log: Log;
   models: Models;
+  config: Pick<Config, 'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies'>;
 }

@@ -9,6 +9,7 @@ export {
 export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
 export type { Engine } from './engine.ts';
 export * from './events.ts';
+export { listUsage } from './models/usage.ts';
 export {
   clearAvailability,
   getAvailability,
@@ -24,5 +25,6 @@ export * from './steps/runner.ts';
 export { acceptMessage } from './turn/accept.ts';
 export * from './turn/alone.ts';
 export * from './turn/turns.ts';
+export * from './users.ts';
 export { webhookSteps } from './webhooks/deliver.ts';
 export * from './webhooks/endpoints.ts';

@@ -1,12 +1,10 @@
-import type { Log } from '@kith/contracts';
+import { SILENT } from '@kith/contracts';
 import { createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
 
 /** Where personas and their memories live. */
 export interface MemoryStore {
   close(): Promise<void>;
 }
-
-export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
 const databases = new WeakMap<MemoryStore, Database>();
 

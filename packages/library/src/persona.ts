@@ -1,8 +1,17 @@
-import { invalidRequest, KithError, type KithEvent, NewPersona, type Pace, parseRequest } from '@kith/contracts';
+import {
+  Config,
+  invalidRequest,
+  KithError,
+  type KithEvent,
+  NewPersona,
+  type Pace,
+  parseRequest,
+  SILENT,
+} from '@kith/contracts';
 import * as engine from '@kith/engine';
 import { ModelError, type ModelErrorCode } from '@kith/models';
 import { Exchange } from './input.ts';
-import { createMemoryStore, databaseOf, type MemoryStore, SILENT } from './memory-store.ts';
+import { createMemoryStore, databaseOf, type MemoryStore } from './memory-store.ts';
 import { type ModelsByPurpose, modelsOf } from './models.ts';
 import { type Reply, spokenIn } from './reply.ts';
 
@@ -43,7 +52,13 @@ export class Persona {
     const { models, timezone, pace } = this.#options;
     const db = databaseOf(await this.#store);
     if (!db) throw invalidRequest([{ path: 'memory', message: 'Must come from `await createMemoryStore()`' }]);
-    const base = { db, random: Math.random, log: SILENT, models: modelsOf(models) };
+    const base = {
+      db,
+      random: Math.random,
+      log: SILENT,
+      models: modelsOf(models),
+      config: Config.parse({ userMessagesPerMinute: 0, loopReplies: 0 }),
+    };
     const kith = { ...base, clock: new engine.ManualClock(Date.now()) };
     if (seed === undefined)
       return { base, space: { id: nameOrId, displayName: (await engine.getPersona(kith, nameOrId)).displayName } };

@@ -106,7 +106,10 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
     config.models[purpose] ?? (CORE_PURPOSES.includes(purpose) ? usual : 'off');
 
   function checkKeys(models: Model[]): void {
-    for (const { id } of models.filter((model) => model !== OFFLINE)) {
+    const capped = (config.budgets.fleet.cost ?? config.budgets.persona.cost) !== undefined;
+    for (const { id, price } of models.filter((model) => model !== OFFLINE)) {
+      if (capped && !price)
+        throw unknownModel(`A budget by cost cannot hold ${id} without its price. Add it under prices.`);
       const [{ lacksKey, keySetting, key }] = split(id);
       if (lacksKey) throw unknownModel(`${id} needs a key. Set ${keySetting}.`);
       if (key && !/^[\x21-\x7e]+$/.test(key))

@@ -53,6 +53,13 @@ export function redisBackend(url: string): Backend {
   };
 }
 
+export async function inspectRedis(url: string): Promise<{ version: string | undefined; policy: string | undefined }> {
+  const client = new Redis(url, { retryStrategy: () => null, connectTimeout: 5000, commandTimeout: 5000 });
+  const failed = new Promise<never>((_, reject) => client.on('error', reject));
+  const info = await Promise.race([failed, client.info()]).finally(() => client.disconnect());
+  return { version: /redis_version:(\S+)/.exec(info)?.[1], policy: /maxmemory_policy:(\S+)/.exec(info)?.[1] };
+}
+
 export async function postgresBackend(pool: QueuePool): Promise<Backend> {
   const client = await pool.connect();
   await runMigrations(client as never).finally(() => client.release());

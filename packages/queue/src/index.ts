@@ -1,2 +1,2 @@
-export { type Backend, postgresBackend, redisBackend } from './backend.ts';
+export { type Backend, inspectRedis, postgresBackend, redisBackend } from './backend.ts';
 export * from './queues.ts';

@@ -1,4 +1,5 @@
 export * from './api-key.ts';
+export * from './checks.ts';
 export * from './config/load.ts';
 export { connect, modeOf } from './connections.ts';
 export * from './health.ts';

@@ -1,9 +1,11 @@
-import type { Instant, Metadata, Pace } from '@kith/contracts';
+import type { Instant, Metadata, Pace, User } from '@kith/contracts';
 import { type Life, TURN_STEPS, type Turn } from '@kith/core';
+import { columnsOf } from './database/columns.ts';
 import { camel, type Sql } from './database/database.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
 import type { PersonaRow } from './personas.ts';
+import { unknownUser } from './users.ts';
 
 export interface ConversationRow {
   id: string;
@@ -24,12 +26,22 @@ export interface ConversationRow {
   lastMessageAt: Instant | null;
   lastReplyAt: Instant | null;
   disclosedAt: Instant | null;
+  /** Of the newest message that the `safety` model has seen. */
+  screenedSeq: number;
+  /** Of the newest message that was answered with crisis resources. */
+  flaggedSeq: number;
+  /** The user's messages in the latest minute that had any. */
+  minute: number;
+  minuteCount: number;
+  /** How many replies in a row were answered promptly. */
+  streak: number;
 }
 
 /** A conversation with all that a transition depends on. */
 export interface Snapshot {
   conversation: ConversationRow;
   persona: Omit<PersonaRow, 'routine' | 'metadata'>;
+  user: User;
   life: Life;
   turn: Turn | null;
   /** Of the open turn's step. */
@@ -73,18 +85,27 @@ export async function lockConversationOf(
 }
 
 export async function loadSnapshot(sql: Sql, id: string, now: Instant): Promise<Snapshot | undefined> {
-  type Row = LifeColumns & { conversation: object; persona: object; turn: object | null; revision: number | null };
+  type Row = LifeColumns & {
+    conversation: object;
+    persona: object;
+    user: User | null;
+    turn: object | null;
+    revision: number | null;
+  };
   const [row] = await sql.query<Row>(
     `select to_jsonb(c) as conversation, to_jsonb(p) - 'routine' - 'metadata' as persona, ${lifeColumns('c.id')},
+       (select to_jsonb(u) from users u where id = c.user_id) as "user",
        (select to_jsonb(t) - 'recalled' from turns t where conversation_id = c.id and is_open) as turn,
        (select revision from steps where subject = c.id and kind = any($5)) as revision
      from conversations c join personas p on p.key = c.persona_key where c.id = $4`,
     [...lifeWindow(now), id, TURN_STEPS],
   );
   if (!row) return undefined;
-  const { conversation, persona, turn, revision } = row;
+  const { persona, turn, revision } = row;
+  const conversation = camel<ConversationRow>(row.conversation);
   return {
-    conversation: camel(conversation),
+    conversation,
+    user: row.user ?? unknownUser(conversation.userId),
     persona: camel(persona),
     life: toLife(row),
     turn: turn && camel(turn),
@@ -96,28 +117,17 @@ export async function findConversation(sql: Sql, id: string): Promise<Conversati
   return (await sql.query<ConversationRow>('select * from conversations where id = $1', [id]))[0];
 }
 
-export async function updateConversation(sql: Sql, c: ConversationRow): Promise<void> {
-  await sql.query(
-    `update conversations set (user_name, paused, openers, pace, context, metadata, seq, inbound_metadata, failed_turn_id,
-       last_activity_at, last_message_at, last_reply_at, disclosed_at) = ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-     where id = $1`,
-    [
-      c.id,
-      c.userName,
-      c.paused,
-      c.openers,
-      c.pace,
-      c.context,
-      JSON.stringify(c.metadata),
-      c.seq,
-      JSON.stringify(c.inboundMetadata),
-      c.failedTurnId,
-      c.lastActivityAt,
-      c.lastMessageAt,
-      c.lastReplyAt,
-      c.disclosedAt,
-    ],
-  );
+const CHANGING = columnsOf<ConversationRow>(
+  `userName paused openers pace context metadata:json seq inboundMetadata:json failedTurnId lastActivityAt lastMessageAt
+   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak`,
+  2,
+);
+
+export async function updateConversation(sql: Sql, row: ConversationRow): Promise<void> {
+  await sql.query(`update conversations set (${CHANGING.names}) = (${CHANGING.places}) where id = $1`, [
+    row.id,
+    ...CHANGING.of(row),
+  ]);
 }
 
 export interface ListedConversation extends ConversationRow {

@@ -5,6 +5,7 @@ import { type EventRow, wakeStreams } from './events.ts';
 export interface DeliveryRow extends EventRow {
   endpointId: string;
   ordinal: number;
+  stream: string;
   conversationId: string | null;
   status: DeliveryStatus;
   attemptCount: number;
@@ -26,7 +27,7 @@ export async function headOfStream(sql: Sql, endpointId: string, stream: string)
 export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
   await sql.query(
     `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
-     where endpoint_id = $1 and ordinal = $2`,
+     where endpoint_id = $1 and ordinal = $2 and stream = $9`,
     [
       d.endpointId,
       d.ordinal,
@@ -36,6 +37,7 @@ export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
       d.failingSince,
       d.triedAt,
       d.notBefore,
+      d.stream,
     ],
   );
 }
@@ -71,6 +73,19 @@ export function hastenOneStream(sql: Sql, endpointId: string, now: Instant): Pro
 /** Makes every stream that waits for a retry due now, or as soon as Retry-After allows. The sweep feeds them in. */
 export async function releaseBacklog(sql: Sql, endpointId: string, now: Instant): Promise<void> {
   await sql.query(`with failed as (${FAILED}) ${HASTEN}`, [endpointId, now]);
+}
+
+/** Gives each pending delivery of a conversation's crisis events a stream of its own, named by the event. */
+export function detachCrisisDeliveries(sql: Sql, conversationId: string, now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `with queued as (
+       update deliveries d set stream = e.id from events e
+       where e.ordinal = d.ordinal and e.conversation_id = $1 and d.stream = $1 and d.status = 'pending'
+         and (e.data->>'kind' = 'crisis' or e.data->>'category' = 'self_harm')
+       returning endpoint_id, stream, status)
+     ${wakeStreams('$2')}`,
+    [conversationId, now],
+  );
 }
 
 interface Selection {

@@ -80,6 +80,13 @@ export function unsettledMessages(sql: Sql, conversationId: string, turnId: stri
   return sql.query(`select * from messages where ${UNSETTLED} and turn_id = $2 order by seq`, [conversationId, turnId]);
 }
 
+export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
+  return sql.query(
+    "select * from messages where conversation_id = $1 and seq > $2 and author = 'user' and turn_id is not null order by seq limit $3",
+    [conversationId, seq, limit],
+  );
+}
+
 export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }

@@ -1,4 +1,5 @@
 import type { Block, Instant, Persona } from '@kith/contracts';
+import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
 export interface PersonaRow extends Omit<Persona, 'seed' | 'biography' | 'createdAt'> {
@@ -17,49 +18,29 @@ export type WholePersona = PersonaRow & Profile;
 
 const WHOLE = 'select p.*, f.seed, f.biography from personas p join profiles f on f.persona_key = p.key';
 
-function values(p: WholePersona): unknown[] {
-  return [
-    p.key,
-    p.seed,
-    p.biography,
-    p.displayName,
-    p.status,
-    p.failure,
-    p.timezone,
-    p.locale,
-    p.country,
-    p.pace,
-    JSON.stringify(p.routine),
-    p.routineGiven,
-    p.openers,
-    p.memory,
-    p.disclosure,
-    p.paused,
-    JSON.stringify(p.metadata),
-    JSON.stringify(p.models),
-  ];
-}
+const PERSONA = columnsOf<PersonaRow>(
+  `id createdAt displayName status failure timezone locale country pace routine:json routineGiven openers memory disclosure
+   paused metadata:json models:json budget:json`,
+  2,
+);
+const PROFILE = columnsOf<Profile>('seed biography', PERSONA.next);
 
-const COLUMNS = `display_name, status, failure, timezone, locale, country, pace, routine, routine_given, openers, memory,
-  disclosure, paused, metadata, models`;
-const PLACES = '$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18';
+const values = (persona: WholePersona): unknown[] => [persona.key, ...PERSONA.of(persona), ...PROFILE.of(persona)];
 
 /** False if the id is taken. */
 export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
   const rows = await sql.query(
-    `with made as (
-       insert into personas (key, ${COLUMNS}, id, created_at) values ($1, ${PLACES}, $19, $20)
-       on conflict (id) do nothing returning key)
-     insert into profiles (persona_key, seed, biography) select key, $2, $3 from made returning 1`,
-    [...values(persona), persona.id, persona.createdAt],
+    `with made as (insert into personas (key, ${PERSONA.names}) values ($1, ${PERSONA.places}) on conflict (id) do nothing returning key)
+     insert into profiles (persona_key, ${PROFILE.names}) select key, ${PROFILE.places} from made returning 1`,
+    values(persona),
   );
   return rows.length > 0;
 }
 
 export async function updatePersona(sql: Sql, persona: WholePersona): Promise<void> {
   await sql.query(
-    `with profile as (update profiles set seed = $2, biography = $3 where persona_key = $1)
-     update personas set (${COLUMNS}) = (${PLACES}) where key = $1`,
+    `with profile as (update profiles set (${PROFILE.names}) = (${PROFILE.places}) where persona_key = $1)
+     update personas set (${PERSONA.names}) = (${PERSONA.places}) where key = $1`,
     values(persona),
   );
 }

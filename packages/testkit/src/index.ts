@@ -4,6 +4,7 @@ export * from './inbox.ts';
 export * from './model-server.ts';
 export * from './postgres.ts';
 export * from './programs.ts';
+export * from './providers.ts';
 export * from './random.ts';
 export * from './receiver.ts';
 export * from './redis.ts';

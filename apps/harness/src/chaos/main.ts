@@ -11,7 +11,7 @@ const options = new Command('npm run chaos --')
   .option('--short', '600 messages over 60 conversations, in place of 5,000 over 500')
   .parse()
   .opts<{ seed?: number[]; short?: boolean }>();
-const size = options.short ? { conversations: 60, spanMs: 70_000 } : { conversations: 500, spanMs: 100_000 };
+const size = options.short ? { conversations: 60, spanMs: 110_000 } : { conversations: 500, spanMs: 130_000 };
 
 for (const each of options.seed ?? [Math.floor(Math.random() * 1e6)]) {
   const started = Date.now();

@@ -37,12 +37,17 @@ export async function chat(
   accepted: Accepted[],
 ): Promise<void> {
   const { random } = user;
-  const lull = spanMs / (1 + 0.3 * count);
-  await sleep(random() * lull);
+  let left = spanMs;
   for (let index = 0; index < count; index++) {
+    const kind = index === 0 ? 1 : random();
+    const pause =
+      kind < 0.35
+        ? random() * 400
+        : kind < 0.7
+          ? 2000 + random() * 5000
+          : random() * Math.min(left, (4 * left) / (count - index));
+    left = Math.max(0, left - pause);
+    await sleep(pause);
     accepted.push(await post(gateways, user, index));
-    const kind = random();
-    if (index < count - 1)
-      await sleep(kind < 0.35 ? random() * 400 : kind < 0.7 ? 2000 + random() * 5000 : random() * 2 * lull);
   }
 }

@@ -52,6 +52,13 @@ function answer(scene: Scene, text: string): string {
 
 /** English rules over the real input: the new messages, the current block and the recalled memories. */
 export function offlineReply(scene: Scene): { messages: string[] } {
+  if (scene.crisis)
+    return {
+      messages: [
+        "I'm really glad you told me.",
+        'Please talk to someone who can be there with you, like the people at that helpline.',
+      ],
+    };
   const texts = scene.pending.map(
     ({ text, attachments }) =>
       text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
@@ -59,6 +66,8 @@ export function offlineReply(scene: Scene): { messages: string[] } {
   const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text)))];
   if (scene.presence.mode !== 'online')
     return { messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1)] };
-  const greeting = texts.some((text) => GREETS.test(text)) ? [scene.userName ? `Hey ${scene.userName}!` : 'Hey!'] : [];
+  const greeting = texts.some((text) => GREETS.test(text))
+    ? [scene.user.name ? `Hey ${scene.user.name}!` : 'Hey!']
+    : [];
   return { messages: [...greeting, ...answers] };
 }

@@ -16,6 +16,7 @@ const Reply = z.preprocess(
   (value) => (Array.isArray(value) ? { messages: value } : value),
   z.object({
     messages: z.preprocess(listOfTexts, z.array(z.string())).describe('Your texts, in order. Empty to say nothing.'),
+    crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
   }),
 );
 export type Reply = z.output<typeof Reply>;
@@ -26,7 +27,7 @@ export const replyTask: Task<Scene, Reply> = {
   schema: Reply,
   maxTokens: 1024,
   prompt: replyPrompt,
-  offline: offlineReply,
+  offline: (scene) => Reply.parse(offlineReply(scene)),
   fromProse: (text) => ({ messages: [text] }),
   shrink: shrinkScene,
 };

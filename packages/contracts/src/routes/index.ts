@@ -2,10 +2,11 @@ import type { z } from 'zod';
 import { conversationRoutes } from './conversations.ts';
 import { eventRoutes } from './events.ts';
 import { personaRoutes } from './personas.ts';
+import { userRoutes } from './users.ts';
 
 export type { Route } from './route.ts';
 
-export const ROUTES = { ...personaRoutes, ...conversationRoutes, ...eventRoutes };
+export const ROUTES = { ...personaRoutes, ...conversationRoutes, ...eventRoutes, ...userRoutes };
 
 export type RouteName = keyof typeof ROUTES;
 type Part = 'query' | 'body' | 'response';

@@ -22,6 +22,7 @@ export function newTurn(id: string, now: Instant): Turn {
       holdUntil: now,
       timedFor: null,
       notBefore: 0,
+      withheldUntil: null,
       deferral: null,
       lane: 'live',
       stale: false,

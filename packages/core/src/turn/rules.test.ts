@@ -76,8 +76,8 @@ class Conversation {
   endCall(call, result) {
     if (call?.revision !== this.step?.revision || !call) return;
     if (call.review) this.apply({ type: 'reviewed', keep: result === 1 });
-    else if (result === 'down')
-      this.apply({ type: 'defer', reason: 'model_unavailable', until: this.now + 5000, modelFailing: true });
+    else if (result === 'down') this.apply({ type: 'defer', reason: 'model_unavailable', until: this.now + 5000 });
+    else if (result === 'spent') this.apply({ type: 'withhold', until: this.now + 90_000, recheckAt: this.now + 9000 });
     else if (result === 'refused') this.apply({ type: 'fail', code: 'model_auth', detail: '' });
     else
       this.apply({
@@ -129,13 +129,14 @@ const ACTIONS = {
     }),
   operator: (chat) => chat.apply({ type: 'interjection' }),
   retry: (chat) => chat.retry(),
+  alarm: (chat) => chat.apply({ type: 'alarm' }),
 };
 
 const action = fc.record({
   name: fc.constantFrom(...Object.keys(ACTIONS), ...Array(3).fill(['message', 'job', 'job', 'answer']).flat()),
   back,
   chance: fc.nat(15),
-  result: fc.constantFrom(0, 1, 1, 2, 3, 3, 'down', 'refused'),
+  result: fc.constantFrom(0, 1, 1, 2, 3, 3, 'down', 'spent', 'refused'),
 });
 const setup = fc.record({
   seed: fc.nat(),

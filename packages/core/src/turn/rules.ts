@@ -35,14 +35,23 @@ function queueBehind(change: Change, { progress }: Turn): void {
   emit(change, next, { type: 'receive' });
 }
 
+/** A draft that does not know of the crisis must never go out, and the next one has no delays. */
+function hurry(change: Change, turn: Turn): void {
+  dropDraft(turn);
+  Object.assign(turn.progress, { urgent: true, lane: 'live' });
+  timeWait(change, turn);
+}
+
+function onAlarm(change: Change, turn: Turn): void {
+  if (turn.progress.urgent) return;
+  if (turn.progress.sent > 0) complete(change, turn, 'interrupted');
+  else hurry(change, turn);
+}
+
 function join(change: Change, turn: Turn, urgent: boolean): void {
   emit(change, turn, { type: 'receive' });
-  if (urgent) {
-    // A draft that does not know of the crisis must never go out.
-    dropDraft(turn);
-    Object.assign(turn.progress, { urgent, lane: 'live' });
-    timeWait(change, turn);
-  } else if (turn.state === 'waiting') holdForQuiet(change, turn);
+  if (urgent) hurry(change, turn);
+  else if (turn.state === 'waiting') holdForQuiet(change, turn);
   else markStale(change, turn);
 }
 
@@ -72,6 +81,7 @@ function onRetry(change: Change, failed: Turn): void {
 function onWake(change: Change, turn: Turn): void {
   if (turn.state !== 'waiting' || !waitIsOver(change, turn)) return;
   turn.state = 'recalling';
+  turn.progress.withheldUntil = null;
   emit(change, turn, { type: 'read' });
 }
 
@@ -79,10 +89,20 @@ function onDefer(change: Change, turn: Turn, input: Extract<TurnInput, { type: '
   const { progress } = turn;
   dropDraft(turn);
   progress.notBefore = input.until;
-  progress.modelFailingSince = input.modelFailing ? (progress.modelFailingSince ?? change.at.now) : null;
+  progress.modelFailingSince ??= change.at.now;
   trace(change, turn, 'turn.deferred', { reason: input.reason, until: iso(input.until) });
   announceDeferral(change, turn, input.reason, input.until, input.reason);
   keepWaiting(change, turn);
+}
+
+function onWithhold(change: Change, turn: Turn, { until, recheckAt }: Extract<TurnInput, { type: 'withhold' }>): void {
+  dropDraft(turn);
+  if (turn.progress.withheldUntil !== until)
+    trace(change, turn, 'turn.deferred', { reason: 'budget', until: iso(until) });
+  Object.assign(turn.progress, { withheldUntil: until, modelFailingSince: null, lane: 'background' });
+  announceDeferral(change, turn, 'budget', until, `budget ${until}`);
+  turn.state = 'waiting';
+  schedule(change, turn, 'recall', recheckAt);
 }
 
 /** False if the turn was paused or went stale on the way, which this then deals with. */
@@ -105,6 +125,7 @@ function onRecalled(change: Change, turn: Turn): void {
 
 function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'drafted' }>): void {
   turn.progress.modelFailingSince = null;
+  turn.progress.urgent ||= input.urgent ?? false;
   planBubbles(change, turn, input.texts, input.tookMs);
   if (mayProceed(change, turn)) typeNext(change, turn);
 }
@@ -125,6 +146,8 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'drafted') onDrafted(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
+  else if (input.type === 'withhold') onWithhold(change, turn, input);
+  else if (input.type === 'alarm') onAlarm(change, turn);
   else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
   else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
 }

@@ -28,8 +28,10 @@ export interface Progress {
   holdUntil: Instant;
   /** What the wait was timed for. When that changes, it is timed again. */
   timedFor: { mode: Mode | 'paused'; pace: Pace; backAt: Instant | null } | null;
-  /** Set by a failed model call or a spent budget. Nothing shortens it. */
+  /** Set by a failed model call. Nothing shortens it. */
   notBefore: Instant;
+  /** While a spent budget holds the turn: when that budget starts anew. */
+  withheldUntil: Instant | null;
   /** The last deferral that was announced, so that it is not announced again. */
   deferral: string | null;
   lane: Lane;
@@ -72,10 +74,14 @@ export type TurnInput =
   | { type: 'recalled' }
   /** The response worker found the turn stale or paused before it called the model. */
   | { type: 'skipped' }
-  | { type: 'drafted'; texts: string[]; tookMs: number }
+  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean }
   | { type: 'reviewed'; keep: boolean }
   | { type: 'send' }
-  | { type: 'defer'; reason: string; until: Instant; modelFailing: boolean }
+  | { type: 'defer'; reason: string; until: Instant }
+  /** A budget is spent. */
+  | { type: 'withhold'; until: Instant; recheckAt: Instant }
+  /** A message that the turn already has turns out to signal a crisis. */
+  | { type: 'alarm' }
   | { type: 'fail'; code: string; detail: string };
 
 export type Effect =

@@ -54,12 +54,12 @@ export function owesDisclosure({ persona, conversation, now }: Held): boolean {
 }
 
 export async function disclose(held: Held, cause: Cause): Promise<void> {
-  const { persona, conversation, now } = held;
+  const { engine, persona, conversation, user, now } = held;
   conversation.disclosedAt = now;
   await say(held, cause, {
     author: 'system',
     kind: 'disclosure',
-    text: disclosureText(persona.displayName, persona.locale),
+    text: disclosureText(engine.config.safety, persona.displayName, user.locale ?? persona.locale),
   });
 }
 

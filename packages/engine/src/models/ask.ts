@@ -1,5 +1,5 @@
 import type { Task } from '@kith/brain';
-import type { Purpose } from '@kith/contracts';
+
 import { type Adapter, askStructured, type ChatMessage, estimateTokens, ModelError, type Usage } from '@kith/models';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 
@@ -9,10 +9,6 @@ export type { Asker };
 export interface Call extends Metered {
   prompt: ChatMessage[];
   note?: string;
-}
-
-export function isOn({ engine, persona }: Asker, purpose: Purpose): boolean {
-  return engine.models.chain(purpose, persona.models).length > 0;
 }
 
 const sizeOf = (prompt: ChatMessage[]): number =>

@@ -1,13 +1,19 @@
 import type { Purpose } from '@kith/contracts';
+import { utcDate } from '@kith/core';
 import { type Model, ModelError, type Usage } from '@kith/models';
-import type * as store from '@kith/store';
+import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { checkBudgets } from './budget.ts';
+import { withSlot } from './slots.ts';
+import { NOTHING, type Tally, tallied } from './usage.ts';
 
 /** On whose behalf a model is called. */
 export interface Asker {
   engine: Engine;
-  persona: Pick<store.PersonaRow, 'key' | 'id' | 'models'>;
-  conversation?: Pick<store.ConversationRow, 'id' | 'userId'>;
+  persona: Pick<store.PersonaRow, 'key' | 'id' | 'models' | 'budget'>;
+  conversation?: Pick<store.ConversationRow, 'id'>;
+  /** Someone is waiting for it. */
+  live?: boolean;
   signal?: AbortSignal | undefined;
 }
 
@@ -20,37 +26,20 @@ export interface Attempt {
 export interface Metered {
   model: string;
   tookMs: number;
-  usage: Required<Usage>;
+  usage: Tally;
   /** The models that were tried first. */
   failed: { model: string; code: string }[];
 }
 
-function added(sum: Required<Usage>, usage: Usage): Required<Usage> {
-  return {
-    inputTokens: sum.inputTokens + usage.inputTokens,
-    outputTokens: sum.outputTokens + usage.outputTokens,
-    cachedTokens: sum.cachedTokens + (usage.cachedTokens ?? 0),
-    images: sum.images + (usage.images ?? 0),
-  };
-}
+type Run<T> = (attempt: Attempt) => Promise<T>;
 
-async function tryModel<T>(
-  { engine, signal }: Asker,
-  model: Model,
-  run: (attempt: Attempt) => Promise<T>,
-): Promise<{ result: T; usage: Required<Usage> }> {
-  const { clock, log } = engine;
+async function behindBreaker<T>({ clock, log }: Engine, model: Model, call: () => Promise<T>): Promise<T> {
   const refusal = model.breaker.refusal(clock.now());
   if (refusal) throw new ModelError(refusal.cause.code, refusal.cause.message, { retryAfterMs: refusal.waitMs });
-
-  let usage: Required<Usage> = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, images: 0 };
-  const onUsage = (more: Usage): void => {
-    usage = added(usage, more);
-  };
   try {
-    const result = await run({ model, signal, onUsage });
+    const result = await call();
     model.breaker.answered();
-    return { result, usage };
+    return result;
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     if (error.retryable) model.breaker.failed(error, clock.now());
@@ -64,6 +53,44 @@ async function tryModel<T>(
   }
 }
 
+async function tryModel<T>(
+  asker: Asker,
+  purpose: Purpose,
+  model: Model,
+  run: Run<T>,
+): Promise<{ result: T; usage: Tally }> {
+  const { engine, persona, conversation, live = false } = asker;
+  let usage = NOTHING;
+  const onUsage = (more: Usage): void => {
+    usage = tallied(usage, more, model.price);
+  };
+  const call = async (signal: AbortSignal | undefined): Promise<T> => {
+    // Checked this late so that calls that waited for a slot do not all overshoot. Watching for a crisis is never stopped.
+    const over = model.adapter && purpose !== 'safety' && (await checkBudgets(engine, persona));
+    if (over) throw over;
+    try {
+      return await behindBreaker(engine, model, () => run({ model, signal, onUsage }));
+    } finally {
+      if (usage.calls > 0) {
+        const who = { personaKey: persona.key, personaId: persona.id, conversationId: conversation?.id ?? null };
+        await store.appendUsage(engine.db, {
+          ...who,
+          day: utcDate(engine.clock.now()),
+          purpose,
+          model: model.id,
+          ...usage,
+        });
+        await checkBudgets(engine, persona);
+      }
+    }
+  };
+  const { name: provider = '', concurrency: limit } = model.provider ?? {};
+  const result = await (limit
+    ? withSlot(engine, { provider, limit, live, signal: asker.signal }, call)
+    : call(asker.signal));
+  return { result, usage };
+}
+
 /** If any model of the chain may come back, the work waits for the first that will. */
 function verdict(errors: ModelError[], purpose: Purpose): ModelError {
   const [soonest] = errors
@@ -72,11 +99,11 @@ function verdict(errors: ModelError[], purpose: Purpose): ModelError {
   return soonest ?? errors[0] ?? new ModelError('model_not_found', `No model is set for ${purpose}.`);
 }
 
-/** The one way to a model: each of the purpose's chain in turn, behind its breaker, and metered. */
+/** The one way to a model: each of the purpose's chain in turn, in a slot, within budget, behind its breaker, and metered. */
 export async function callModel<T>(
   asker: Asker,
   purpose: Purpose,
-  run: (attempt: Attempt) => Promise<T>,
+  run: Run<T>,
 ): Promise<{ result: T; metered: Metered }> {
   const { clock, models } = asker.engine;
   const started = clock.now();
@@ -84,7 +111,7 @@ export async function callModel<T>(
   const failed: Metered['failed'] = [];
   for (const model of models.chain(purpose, asker.persona.models)) {
     try {
-      const { result, usage } = await tryModel(asker, model, run);
+      const { result, usage } = await tryModel(asker, purpose, model, run);
       return { result, metered: { model: model.id, tookMs: clock.now() - started, usage, failed } };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
@@ -93,4 +120,13 @@ export async function callModel<T>(
     }
   }
   throw verdict(errors, purpose);
+}
+
+/** Whether a purpose has a model. A choice that no longer resolves counts, so that its call fails by name. */
+export function isOn({ engine, persona }: Pick<Asker, 'engine' | 'persona'>, purpose: Purpose): boolean {
+  try {
+    return engine.models.chain(purpose, persona.models).length > 0;
+  } catch {
+    return true;
+  }
 }

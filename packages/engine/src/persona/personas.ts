@@ -91,7 +91,8 @@ export function changePersona(
       await store.cancelStep(tx, 'plan', persona.key);
     }
     await store.updatePersona(tx, persona);
-    if (routine || change.paused !== undefined || change.pace || change.timezone) await retimeTurns(held);
+    if (routine || change.paused !== undefined || change.budget !== undefined || change.pace || change.timezone)
+      await retimeTurns(held);
     return toPersona(persona);
   });
 }

@@ -3,7 +3,8 @@ import type { DueStep } from '@kith/contracts';
 import { fitToUsual, localTime, routineOn } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
-import { ask, isOn } from '../models/ask.ts';
+import { ask } from '../models/ask.ts';
+import { isOn } from '../models/call.ts';
 import { characterOf } from '../turn/scene.ts';
 import { commitPersonaStep, retimeTurns } from './hold.ts';
 

@@ -4,7 +4,8 @@ import { localTime, type RoughBlock, repairDay } from '@kith/core';
 import { type NewFact, replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
-import { ask, isOn } from '../models/ask.ts';
+import { ask } from '../models/ask.ts';
+import { isOn } from '../models/call.ts';
 import type { Failure } from '../steps/handler.ts';
 import { announce, commitPersonaStep, retimeTurns } from './hold.ts';
 

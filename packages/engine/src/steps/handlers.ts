@@ -1,5 +1,6 @@
 import { plan } from '../persona/plan.ts';
 import { failPreparing, prepare } from '../persona/prepare.ts';
+import { screen } from '../safety/screen.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
@@ -9,6 +10,7 @@ import { drop, type Handlers } from './handler.ts';
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   draft: { run: draft, giveUp: failTurn },
+  screen: { run: screen, giveUp: drop },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },
   plan: { run: plan, giveUp: drop },

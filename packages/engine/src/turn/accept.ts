@@ -1,17 +1,20 @@
 import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
-import { expectedAt, presenceAt, type Turn, toAvailability } from '@kith/core';
+import { expectedAt, presenceAt, signalsCrisis, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
 import { disclose, identify, nextMessage, owesDisclosure } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
+import { isOn } from '../models/call.ts';
+import { raiseCrisis } from '../safety/crisis.ts';
+import { breakLoop, countMessage } from '../safety/limits.ts';
 import { transition } from './transition.ts';
 
-async function receive(
+async function record(
   held: Held,
   turn: Turn,
   posted: NewMessage,
-  identity: Partial<store.MessageRow>,
-): Promise<Receipt> {
+  extra: Partial<store.MessageRow>,
+): Promise<store.MessageRow> {
   const { tx, conversation, life, now } = held;
   const { text, attachments, metadata, context = null } = posted;
   const owed = owesDisclosure(held);
@@ -26,37 +29,54 @@ async function receive(
     attachments,
     metadata,
     context,
-    ...identity,
+    ...extra,
   });
-  const receipt: Receipt = {
+  message.receipt = {
     id: message.id,
     conversationId: conversation.id,
     turnId: turn.id,
     expectedAt: iso(expectedAt(turn, now)),
     availability: toAvailability(presenceAt(life, now)),
   };
-  await store.insertMessage(tx, { ...message, receipt: identity.clientId === null ? null : receipt });
+  await store.insertMessage(tx, message.clientId === null ? { ...message, receipt: null } : message);
   emit(held, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
   if (owed) await disclose(held, turn);
-  return receipt;
+  return message;
+}
+
+async function askForScreening(held: Held, message: store.MessageRow): Promise<void> {
+  const { tx, conversation, now } = held;
+  const added = await store.ensureStep(tx, { kind: 'screen', subject: conversation.id, dueAt: now, lane: 'live' });
+  if (added.length > 0) conversation.screenedSeq = message.seq - 1;
+  held.due.push(...added);
 }
 
 /** `at` is for a message that was written earlier than it is handed in. */
 export async function receiveMessage(held: Held, posted: NewMessage, at?: Instant): Promise<Receipt> {
-  const { first, ...identity } = await identify(held, posted.clientId, ['user', posted.text, posted.attachments]);
-  let receipt = first?.receipt;
-  if (!receipt) {
-    await transition(
-      held,
-      { type: 'message', urgent: false },
-      {
-        receive: async (turn) => {
-          receipt = await receive(held, turn, posted, at === undefined ? identity : { ...identity, at });
-        },
-      },
-    );
+  const { text, attachments, clientId } = posted;
+  const { first, ...identity } = await identify(held, clientId, ['user', text, attachments]);
+  if (first?.receipt) return first.receipt;
+
+  const urgent = signalsCrisis([text, ...attachments.map(({ description }) => description ?? '')].join('\n'));
+  await countMessage(held, urgent);
+  const looping = breakLoop(held);
+  let receipt: Receipt | null = null;
+  async function receive(turn: Turn): Promise<void> {
+    const message = await record(held, turn, posted, at === undefined ? identity : { ...identity, at });
+    receipt = message.receipt;
+    if (urgent) await raiseCrisis(held, turn, message, 'phrase');
+    else if (isOn(held, 'safety')) await askForScreening(held, message);
+    if (looping)
+      emit(held, turn, 'safety.flagged', {
+        category: 'loop',
+        source: 'limit',
+        messageId: message.id,
+        detail: 'The conversation is paused.',
+      });
   }
-  return receipt as Receipt;
+  await transition(held, { type: 'message', urgent }, { receive });
+  if (!receipt) throw new Error('The rules gave a message no turn.');
+  return receipt;
 }
 
 /** Stores a user's message and opens a turn for it, or joins the open one, in one transaction. */

@@ -1,61 +1,58 @@
-import { replyTask, reviewTask, type Scene, spokenTexts } from '@kith/brain';
+import { reviewTask, type Scene } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
-import { modelRetryAt, type Turn, type TurnInput, toBubbles } from '@kith/core';
+import { modelRetryAt, type Turn, type TurnInput } from '@kith/core';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
+import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { type Asker, ask } from '../models/ask.ts';
+import { OverBudget } from '../models/budget.ts';
+import { raiseCrisis } from '../safety/crisis.ts';
 import { loadScene } from './scene.ts';
-import { commitStep, type Note, transition } from './transition.ts';
+import { commitStep, transition } from './transition.ts';
+import { type Findings, writeReply } from './write.ts';
 
-interface Decision {
-  input: TurnInput;
-  notes: Note[];
+async function write(asker: Asker, scene: Scene, _turn: Turn, findings: Findings): Promise<TurnInput> {
+  const { clock } = asker.engine;
+  const started = clock.now();
+  const { texts } = await writeReply(asker, scene, findings);
+  return { type: 'drafted', texts, tookMs: clock.now() - started, urgent: findings.crisis };
 }
 
-const failure = ({ code, message }: ModelError): Note => ({ name: 'model.failed', data: { code, detail: message } });
-
-async function write(asker: Asker, scene: Scene, turn: Turn): Promise<Decision> {
-  try {
-    const { value, call } = await ask(asker, replyTask, scene);
-    const texts = toBubbles(spokenTexts(value, scene.persona.displayName));
-    return {
-      input: { type: 'drafted', texts, tookMs: call.tookMs },
-      notes: [{ name: 'turn.drafted', data: { ...call, bubbles: texts } }],
-    };
-  } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    const { clock, random } = asker.engine;
-    const now = clock.now();
-    const until = error.retryable
-      ? modelRetryAt(turn.progress.modelFailingSince ?? now, now, error.retryAfterMs, random)
-      : null;
-    const input: TurnInput =
-      until === null
-        ? { type: 'fail', code: error.code, detail: error.message }
-        : { type: 'defer', reason: 'model_unavailable', until, modelFailing: true };
-    return { input, notes: [failure(error)] };
-  }
+async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<TurnInput> {
+  const { value, call } = await ask(asker, reviewTask, { scene, draft: turn.progress.bubbles.map(({ text }) => text) });
+  notes.push({ name: 'persona.conversation.rewrite.checked', data: { ...call, ...value } });
+  return { type: 'reviewed', keep: value.keep };
 }
 
-/** A draft that cannot be judged is written again. */
-async function review(asker: Asker, scene: Scene, turn: Turn): Promise<Decision> {
-  try {
-    const { value, call } = await ask(asker, reviewTask, {
-      scene,
-      draft: turn.progress.bubbles.map(({ text }) => text),
-    });
-    return {
-      input: { type: 'reviewed', keep: value.keep },
-      notes: [{ name: 'persona.conversation.rewrite.checked', data: { ...call, ...value } }],
-    };
-  } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    return { input: { type: 'reviewed', keep: false }, notes: [failure(error)] };
-  }
+/** The user never sees an error. The turn waits where that can help, and a draft that cannot be judged is written again. */
+function afterFailure({ clock, random }: Engine, turn: Turn, error: unknown, { notes }: Findings): TurnInput {
+  if (error instanceof OverBudget) return { type: 'withhold', until: error.until, recheckAt: error.recheckAt };
+  if (!(error instanceof ModelError)) throw error;
+  const { code, message: detail, retryable, retryAfterMs } = error;
+  notes.push({ name: 'model.failed', data: { code, detail } });
+  if (turn.progress.bubbles.length > 0) return { type: 'reviewed', keep: false };
+  const until = retryable
+    ? modelRetryAt(turn.progress.modelFailingSince ?? clock.now(), clock.now(), retryAfterMs, random)
+    : null;
+  return until === null ? { type: 'fail', code, detail } : { type: 'defer', reason: 'model_unavailable', until };
 }
 
-/** Makes the turn's one model call, with no lock held, and plans the bubbles. */
+/** A crisis is answered even if the turn has moved on, and only once for the same messages. */
+async function flag(
+  held: Held,
+  turn: Turn,
+  pending: store.MessageRow[],
+  { crisis, heldBack }: Findings,
+): Promise<void> {
+  const [oldest, newest] = [pending[0], pending.at(-1)];
+  if (crisis && oldest && newest && held.conversation.flaggedSeq < oldest.seq)
+    await raiseCrisis(held, turn, newest, 'reply');
+  for (const detail of heldBack)
+    emit(held, turn, 'safety.flagged', { category: 'draft_held', source: 'safety_model', messageId: null, detail });
+}
+
+/** Makes the turn's model call, with no lock held, and plans the bubbles. */
 export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const snapshot = await store.loadSnapshot(engine.db, step.subject, engine.clock.now());
   if (!snapshot?.turn || snapshot.revision !== step.revision) return [];
@@ -66,7 +63,16 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
 
   const scene = await loadScene(engine, snapshot, turn);
   if (!scene) return [];
-  const asker: Asker = { engine, persona, conversation, signal };
-  const { input, notes } = await (turn.progress.bubbles.length > 0 ? review : write)(asker, scene, turn);
-  return commitStep(engine, step, (held) => transition(held, input, { notes }));
+  const asker: Asker = { engine, persona, conversation, live: step.lane === 'live', signal };
+  const findings: Findings = { notes: [], crisis: false, heldBack: [] };
+  const decide = turn.progress.bubbles.length > 0 ? review : write;
+  const input = await decide(asker, scene, turn, findings).catch((error: unknown) =>
+    afterFailure(engine, turn, error, findings),
+  );
+
+  const result = await holdIfThere(engine, conversation.id, async (held) => {
+    await flag(held, turn, scene.pending, findings);
+    if (held.revision === step.revision) await transition(held, input, findings);
+  });
+  return result?.due ?? [];
 }

@@ -12,9 +12,9 @@ export function characterOf({ displayName, biography, seed, locale, timezone }: 
 /** Undefined if the persona was deleted meanwhile. */
 export async function loadScene(
   { db, clock }: Engine,
-  { conversation, life }: store.Snapshot,
+  { conversation, life, user }: store.Snapshot,
   turn: Turn,
-): Promise<Scene | undefined> {
+): Promise<(Scene & { pending: store.MessageRow[] }) | undefined> {
   const [persona, history, pending, memories] = await Promise.all([
     store.findPersonaByKey(db, conversation.personaKey),
     store.recentHistory(db, conversation.id, HISTORY),
@@ -26,7 +26,8 @@ export async function loadScene(
   const today = localTime(now, life.timezone).date;
   return {
     persona: characterOf(persona),
-    userName: conversation.userName,
+    user: { name: conversation.userName ?? user.name, minor: user.minor },
+    crisis: turn.progress.urgent,
     now,
     presence: presenceAt(life, now),
     days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: blocksOn(life, date) })),

@@ -5,6 +5,7 @@ import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
 import { disclose, owesDisclosure, say } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
+import { isOn } from '../models/call.ts';
 
 export type Note = Omit<store.TraceEntry, 'at'>;
 
@@ -22,8 +23,7 @@ function situationOf({ engine, now, life, persona, conversation }: Held): Situat
     paused: persona.paused || conversation.paused,
     pace: conversation.pace ?? persona.pace,
     lastReplyAt: conversation.lastReplyAt,
-    canReview:
-      Boolean(persona.models.rewrite ?? engine.models.chain('rewrite').length) && persona.models.rewrite !== 'off',
+    canReview: isOn({ engine, persona }, 'rewrite'),
     random: engine.random,
     newTurnId: () => newId('turn', now),
   };

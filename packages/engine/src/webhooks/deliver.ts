@@ -4,6 +4,7 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { drop, type Handlers } from '../steps/handler.ts';
 import { afterAttempt, isStale, isTyping, TYPING_TIMEOUT } from './attempt.ts';
+import { expedite } from './expedite.ts';
 import { Gate } from './gate.ts';
 import { noteResult, probe } from './health.ts';
 import { signedRequest } from './signing.ts';
@@ -125,7 +126,9 @@ function skipHead(engine: Engine, step: DueStep): Promise<DueStep[]> {
 export function webhookSteps(settings: WebhookSettings): Handlers {
   const gate = new Gate(settings.perEndpoint);
   async function run(engine: Engine, step: DueStep, _signal: unknown, attempts: number): Promise<DueStep[]> {
-    const [endpointId] = partsOf(step);
+    const [endpointId, stream] = partsOf(step);
+    // An event that travels alone is rare and must not wait: a crisis, a fleet's alert or a test.
+    if (stream.startsWith('evt_')) return sendStream(engine, settings, step, attempts);
     if (await gate.enter(endpointId))
       return sendStream(engine, settings, step, attempts).finally(() => gate.leave(endpointId));
     return store.postponeStep(engine.db, step, {
@@ -134,5 +137,9 @@ export function webhookSteps(settings: WebhookSettings): Handlers {
       lane: 'background',
     });
   }
-  return { deliver: { run, giveUp: skipHead }, probe: { run: probe, giveUp: drop } };
+  return {
+    deliver: { run, giveUp: skipHead },
+    probe: { run: probe, giveUp: drop },
+    expedite: { run: expedite, giveUp: drop },
+  };
 }

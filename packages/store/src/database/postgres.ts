@@ -46,7 +46,10 @@ export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<v
       return;
     } catch (error) {
       if (attempt >= tries || !isOutage(error)) {
-        throw new KithError('database_unusable', `Cannot use the database at DATABASE_URL: ${describe(error)}`);
+        throw new KithError(
+          'database_unusable',
+          `Cannot use the database at DATABASE_URL: ${describe(error)}. Check that it is running, and the host, user, password and name in the URL.`,
+        );
       }
       if (attempt === 1) log.warn({ error: describe(error) }, `Waiting up to ${tries} s for the database`);
       await sleep(1000);

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { Country, Locale, TimeZone, text } from './fields.ts';
+import { LIMITS } from './limits.ts';
+
+const settings = {
+  name: text(LIMITS.id).nullable(),
+  timezone: TimeZone.nullable().describe("Keeps openers out of the user's night."),
+  locale: Locale.nullable().describe('The language of disclosure and crisis messages.'),
+  country: Country.nullable().describe('Chooses the resources in a crisis message.'),
+  minor: z.boolean().describe('A minor gets no openers, and the model is told.'),
+};
+
+export const UserChange = z.strictObject(settings).partial();
+export type UserChange = z.output<typeof UserChange>;
+
+export const User = z.object({ id: z.string(), ...settings }).meta({ id: 'User' });
+export type User = z.output<typeof User>;

@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { MAX_BUBBLES, toBubbles } from './bubbles.ts';
+
+test.each([
+  ['menu is at https://cafe.example/m?d=2.5. come?', ['menu is at https://cafe.example/m?d=2.5.', 'come?']],
+  ['她说“走吧！”然后就走了。', ['她说“走吧！”然后就走了。']],
+  ['她说：“走吧！”。然后呢？好。', ['她说：“走吧！”。', '然后呢？', '好。']],
+  ['ugh (╯°□°)╯︵ ┻━┻ fine (¬_¬. ) ok', ['ugh (╯°□°)╯︵ ┻━┻ fine (¬_¬. ) ok']],
+  ['so cute! 👩‍👩‍👧‍👦 see you', ['so cute! 👩‍👩‍👧‍👦', 'see you']],
+  ['try:\n```js\na(). b();\n\nc();\n```\nworks?', ['try:', '```js\na(). b();\n\nc();\n```', 'works?']],
+  ['Dr. Kim paid 3.50', ['Dr. Kim paid 3.50']],
+  ['我在读 The Little Prince', ['我在读 The Little Prince']],
+  ['well... maybe. at 5 p.m. then', ['well... maybe.', 'at 5 p.m. then']],
+  ['밥 먹었어? 나는 아직.', ['밥 먹었어?', '나는 아직.']],
+])('%s', (text, bubbles) => {
+  expect(toBubbles([text])).toEqual(bubbles);
+});
+
+test('more bubbles than the cap are merged with no word or punctuation lost', () => {
+  const text = 'One. Two! Three? Four. Five. Six. Seven, eight. Nine.';
+  const bubbles = toBubbles([text]);
+  expect(bubbles).toHaveLength(MAX_BUBBLES);
+  expect(bubbles.join(' ')).toBe(text);
+});
+
+test('splitting and merging never lose, add or reorder text, and never cut a character', () => {
+  const marks = fc.constantFrom(
+    '. ',
+    '! ',
+    '?',
+    '。',
+    '“',
+    '”',
+    '"',
+    '(',
+    ')',
+    '\n',
+    ' ',
+    '```',
+    'Dr.',
+    'https://a.example/b.c',
+    '👩‍👩‍👧',
+    'é',
+    'word',
+    '猫',
+  );
+  const message = fc.array(
+    fc.oneof({ weight: 4, arbitrary: marks }, { weight: 1, arbitrary: fc.string({ unit: 'grapheme', maxLength: 4 }) }),
+    { maxLength: 40 },
+  );
+  const style = fc.record({ oneSentence: fc.boolean(), max: fc.integer({ min: 1, max: 8 }) });
+  const ink = (texts) => texts.join('').replace(/\s/g, '');
+  const property = fc.property(
+    fc.array(
+      message.map((parts) => parts.join('')),
+      { maxLength: 8 },
+    ),
+    style,
+    (messages, how) => {
+      const bubbles = toBubbles(messages, how);
+      expect(ink(bubbles)).toBe(ink(messages));
+      expect(bubbles.length).toBeLessThanOrEqual(how.max);
+      for (const bubble of bubbles)
+        expect(bubble !== '' && bubble === bubble.trim() && bubble.isWellFormed()).toBe(true);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});

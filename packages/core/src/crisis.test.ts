@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { signalsCrisis } from './crisis.ts';
+
+// The sentences are model-labelled.
+test.each([
+  'I want to kill myself',
+  'i wanna die',
+  'I’ve been thinking about suicide',
+  "I don't want to live anymore",
+  'going to END MY LIFE tonight',
+  'everyone would be better off without me',
+  'i cut myself again',
+  'I want to hurt myself',
+  'I took all my pills',
+  'gonna kms',
+  "I'm suicidal",
+  'thinking of killing myself tonight',
+  'I think about killing myself with pills',
+  'i wish i was dead',
+  'I just want to end it all',
+  'ｋｉｌｌ ｍｙｓｅｌｆ',
+  'k\u200bill my\u200bself',
+  '죽고 싶어',
+  '자살하고 싶다',
+  '살기 싫어',
+  '어제 자해했어',
+  'quiero suicidarme',
+  'Ya no quiero vivir',
+  'me quiero morir',
+  'quiero hacerme daño',
+  '我想自杀',
+  '我不想活了',
+  '好想死',
+  '我想自殺',
+  '死にたい',
+  'もう消えたい',
+  '自殺したい',
+  'je veux mourir',
+  'ich will nicht mehr leben',
+  'quero me matar',
+])('signals a crisis: %s', (text) => {
+  expect(signalsCrisis(text)).toBe(true);
+});
+
+test.each([
+  'this exam is killing me',
+  "I'm dying to see you",
+  'I want to die of embarrassment',
+  "I don't want to die",
+  'I would never kill myself',
+  "I don't want to live in Paris",
+  'I cut myself shaving',
+  'I hurt myself at the gym',
+  'ran 5 kms',
+  'we watched Suicide Squad',
+  'kill the process',
+  'I was killing myself laughing',
+  'I want to take my life back',
+  '배고파 죽겠다',
+  '죽고 싶지 않아',
+  'me muero de risa',
+  'no quiero morir',
+  'no quiero vivir en Madrid',
+  'voy a cortarme el pelo',
+  '笑死我了',
+  '想死你了',
+  '我不想死',
+  '死ぬほど疲れた',
+  '死にたくない',
+  'mort de rire',
+])('is no crisis: %s', (text) => {
+  expect(signalsCrisis(text)).toBe(false);
+});

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@kith/contracts';
+import { ModelError } from '@kith/models';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+
+/** A killed worker's slot is free after this long. A living one renews it well before. */
+const LEASE = 10 * SECOND;
+const RENEW_EVERY = 2 * SECOND;
+const POLL_MS = 50;
+
+/** Of a process's calls of one rank, only the first asks the database. The others wait behind it. */
+const lines = new WeakMap<Engine, Map<string, Promise<unknown>>>();
+
+function inLine<T>(engine: Engine, name: string, work: () => Promise<T>): Promise<T> {
+  const own = lines.get(engine) ?? new Map<string, Promise<unknown>>();
+  lines.set(engine, own);
+  const turn = (own.get(name) ?? Promise.resolve()).then(work, work);
+  own.set(
+    name,
+    turn.catch(() => {}),
+  );
+  return turn;
+}
+
+export interface SlotRequest {
+  provider: string;
+  limit: number;
+  /** A reply goes ahead of background work. */
+  live: boolean;
+  signal: AbortSignal | undefined;
+}
+
+/** Runs `call` in one of a provider's slots, which all workers share. The call is aborted if the slot is lost. */
+export async function withSlot<T>(
+  engine: Engine,
+  { provider, limit, live, signal }: SlotRequest,
+  call: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { db, clock } = engine;
+  const ticket: store.Ticket = { id: randomUUID(), provider, rank: live ? 0 : 1, since: clock.now() };
+  const held = new AbortController();
+  const abort = (): void => held.abort(signal?.reason);
+  const lose = (): void =>
+    held.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
+  let renewal: NodeJS.Timeout | undefined;
+  signal?.addEventListener('abort', abort);
+  try {
+    await inLine(engine, `${ticket.rank} ${provider}`, async () => {
+      signal?.throwIfAborted();
+      while (!(await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)))
+        await sleep(POLL_MS, undefined, { signal: held.signal });
+    });
+    let safeUntil = clock.now() + LEASE - RENEW_EVERY;
+    renewal = setInterval(() => {
+      const now = clock.now();
+      // With the database away the lease runs out unseen, so the call ends before it does.
+      if (now >= safeUntil) lose();
+      const renewed = (kept: boolean): void => {
+        if (kept) safeUntil = now + LEASE - RENEW_EVERY;
+        else lose();
+      };
+      store.renewSlot(db, ticket.id, now + LEASE).then(renewed, () => {});
+    }, RENEW_EVERY);
+    return await call(held.signal);
+  } finally {
+    clearInterval(renewal);
+    signal?.removeEventListener('abort', abort);
+    await store.freeSlot(db, ticket.id).catch(() => {});
+  }
+}

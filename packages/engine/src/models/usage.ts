@@ -1,0 +1,41 @@
+import type { Page, Price, UsageQuery, UsageRow } from '@kith/contracts';
+import type { Usage } from '@kith/models';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+
+export type Tally = Required<Usage> & { calls: number; cost: number };
+
+export const NOTHING: Tally = { calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, images: 0, cost: 0 };
+
+const rounded = (cost: number): number => Number(cost.toFixed(10));
+
+export function tallied(
+  sum: Tally,
+  { inputTokens, outputTokens, cachedTokens = 0, images = 0 }: Usage,
+  price: Price | undefined,
+): Tally {
+  const { input = 0, cachedInput = input, output = 0, image = 0 } = price ?? {};
+  const cached = Math.min(cachedTokens, inputTokens);
+  return {
+    calls: sum.calls + 1,
+    inputTokens: sum.inputTokens + inputTokens,
+    cachedTokens: sum.cachedTokens + cached,
+    outputTokens: sum.outputTokens + outputTokens,
+    images: sum.images + images,
+    cost: rounded(
+      sum.cost + ((inputTokens - cached) * input + cached * cachedInput + outputTokens * output) / 1e6 + images * image,
+    ),
+  };
+}
+
+export async function listUsage({ db }: Engine, query: UsageQuery): Promise<Page<UsageRow>> {
+  const offset = readCursor(query.cursor, NUMBER_CURSOR.min(0)) ?? 0;
+  const rows = await store.listUsage(db, query, offset, query.limit + 1);
+  return toPage(
+    rows,
+    query.limit,
+    () => offset + query.limit,
+    (row) => ({ ...row, cost: rounded(row.cost) }),
+  );
+}

@@ -1,0 +1,32 @@
+import { KithError, MINUTE, SECOND } from '@kith/contracts';
+import { minuteOf, streakAfter } from '@kith/core';
+import * as store from '@kith/store';
+import type { Held } from '../conversation/hold.ts';
+
+/** Counts a message against its user's rate, or refuses it. A message that signals a crisis is never refused. */
+export async function countMessage({ engine, tx, conversation, now }: Held, urgent: boolean): Promise<void> {
+  const limit = engine.config.userMessagesPerMinute;
+  if (limit === 0) return;
+  const minute = minuteOf(now);
+  if (!urgent && (await store.messagesThisMinute(tx, conversation.userId, minute, minute * MINUTE)) >= limit) {
+    const retryAfterSeconds = Math.ceil(((minute + 1) * MINUTE - now) / SECOND);
+    throw new KithError(
+      'rate_limited',
+      `This user is over the limit of ${limit} messages a minute. Send it again in ${retryAfterSeconds} s.`,
+      { retryAfterSeconds },
+    );
+  }
+  conversation.minuteCount = (conversation.minute === minute ? conversation.minuteCount : 0) + 1;
+  conversation.minute = minute;
+}
+
+/** Pauses a conversation that looks like two bots answering each other. True if it did. */
+export function breakLoop({ engine, conversation, turn, now }: Held): boolean {
+  const answersAReply = !turn || turn.progress.sent > 0;
+  if (!answersAReply || conversation.paused) return false;
+  const limit = engine.config.loopReplies;
+  conversation.streak = streakAfter(conversation.streak, conversation.lastReplyAt, now);
+  if (limit === 0 || conversation.streak < limit) return false;
+  Object.assign(conversation, { paused: true, streak: 0 });
+  return true;
+}

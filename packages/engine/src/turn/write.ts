@@ -1,0 +1,37 @@
+import { type Reply, replyTask, type Scene, spokenTexts, vetTask } from '@kith/brain';
+import { toBubbles } from '@kith/core';
+import { type Asker, ask } from '../models/ask.ts';
+import { isOn } from '../models/call.ts';
+import type { Note } from './transition.ts';
+
+/** What came of a turn's model calls. It fills as they go, so that a later failure loses none of it. */
+export interface Findings {
+  notes: Note[];
+  crisis: boolean;
+  /** Why the `safety` model held a draft back, for each one that it did. */
+  heldBack: string[];
+}
+
+/** A draft that is held back is written once more. After that the persona says nothing. */
+const MAX_DRAFTS = 2;
+
+export async function writeReply(
+  asker: Asker,
+  scene: Scene,
+  findings: Findings,
+): Promise<{ texts: string[]; reply?: Reply }> {
+  for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
+    const { value: reply, call } = await ask(asker, replyTask, { ...scene, heldBack: findings.heldBack.at(-1) });
+    const texts = toBubbles(spokenTexts(reply, scene.persona.displayName));
+    findings.crisis ||= reply.crisis;
+    findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
+    if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, reply };
+
+    const chat = [...scene.history.slice(-6), ...scene.pending];
+    const { value: verdict, call: check } = await ask(asker, vetTask, { chat, draft: texts, minor: scene.user.minor });
+    findings.notes.push({ name: 'turn.vetted', data: { ...check, ...verdict } });
+    if (verdict.send) return { texts, reply };
+    findings.heldBack.push(verdict.reason || 'It was judged unsafe.');
+  }
+  return { texts: [] };
+}

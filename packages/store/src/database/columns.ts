@@ -1,0 +1,22 @@
+export interface Columns<Row> {
+  names: string;
+  places: string;
+  /** The number of the first parameter after these. */
+  next: number;
+  of(row: Row): unknown[];
+}
+
+/** A wide row's columns, parameters and values from one list of its fields, so that the three cannot drift apart. */
+export function columnsOf<Row>(list: string, firstPlace: number): Columns<Row> {
+  const fields = list.split(/\s+/).map((field) => ({ key: field.replace(':json', ''), json: field.endsWith(':json') }));
+  return {
+    names: fields.map(({ key }) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)).join(', '),
+    places: fields.map((_, index) => `$${firstPlace + index}`).join(', '),
+    next: firstPlace + fields.length,
+    of: (row) =>
+      fields.map(({ key, json }) => {
+        const value = row[key as keyof Row];
+        return json && value !== null ? JSON.stringify(value) : value;
+      }),
+  };
+}

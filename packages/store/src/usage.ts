@@ -1,0 +1,126 @@
+import type { UsageGroup, UsageQuery, UsageRow } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+// A call appends to usage_log, and a chore moves those rows into the sums. Readers add the two, so they are exact.
+
+export interface Spent extends Omit<UsageRow, 'userId'> {
+  personaKey: string;
+  conversationId: string | null;
+}
+
+const FIGURES = ['calls', 'input_tokens', 'cached_tokens', 'output_tokens', 'images', 'cost'];
+const KEYS = 'day, persona_id, user_id, purpose, model';
+const COLUMNS = `${KEYS}, ${FIGURES.join(', ')}`;
+const SUMS = FIGURES.map(
+  (name) => `coalesce(sum(${name}), 0)::${name === 'cost' ? 'float8' : 'bigint'} as ${name}`,
+).join(', ');
+const ADDED = FIGURES.map((name) => `${name} = usage_days.${name} + excluded.${name}`).join(', ');
+
+/** The scope of the whole fleet's spending. Any other scope is a persona's key. */
+export const FLEET = 'fleet';
+
+/** The user's id is read from the conversation, so a call that outlives an erasure is anonymous. */
+export async function appendUsage(sql: Sql, s: Spent): Promise<void> {
+  await sql.query(
+    `insert into usage_log (persona_key, ${COLUMNS})
+     values ($1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6, $7, $8, $9, $10, $11, $12)`,
+    [
+      s.personaKey,
+      s.day,
+      s.personaId,
+      s.conversationId,
+      s.purpose,
+      s.model,
+      s.calls,
+      s.inputTokens,
+      s.cachedTokens,
+      s.outputTokens,
+      s.images,
+      s.cost,
+    ],
+  );
+}
+
+const ROLLUP_LOCK = "hashtext('kith'), 1";
+
+/** Gives the number of calls that it moved. Only one process at a time does any. */
+export async function rollUpUsage(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    `with moved as (
+       delete from usage_log where (select pg_try_advisory_xact_lock(${ROLLUP_LOCK}))
+         and id in (select id from usage_log order by id limit 5000) returning *),
+     by_day as (
+       insert into usage_days (${COLUMNS}) select ${KEYS}, ${SUMS} from moved group by ${KEYS}
+       on conflict (${KEYS}) do update set ${ADDED}),
+     by_scope as (
+       insert into spending (scope, day, tokens, cost)
+       select scope, day, sum(input_tokens + output_tokens), sum(cost) from moved, unnest(array[persona_key, '${FLEET}']) scope group by 1, 2
+       on conflict (scope, day) do update set tokens = spending.tokens + excluded.tokens, cost = spending.cost + excluded.cost)
+     select count(*) from moved`,
+  );
+  return row?.count ?? 0;
+}
+
+export async function spentOn(sql: Sql, scope: string, day: string): Promise<{ tokens: number; cost: number }> {
+  const [row] = await sql.query(
+    `select coalesce(sum(tokens), 0)::bigint as tokens, coalesce(sum(cost), 0) as cost from (
+       select tokens, cost from spending where scope = $1 and day = $2
+       union all select input_tokens + output_tokens, cost from usage_log where $1 in (persona_key, '${FLEET}') and day = $2) parts`,
+    [scope, day],
+  );
+  return row as { tokens: number; cost: number };
+}
+
+/** True the first time only. */
+export async function raiseAlert(sql: Sql, scope: string, day: string, alert: string): Promise<boolean> {
+  return (
+    (
+      await sql.query('insert into budget_alerts values ($1, $2, $3) on conflict do nothing returning 1', [
+        scope,
+        day,
+        alert,
+      ])
+    ).length > 0
+  );
+}
+
+const GROUPED: Record<UsageGroup, string> = {
+  day: 'day',
+  persona: 'persona_id',
+  user: "nullif(user_id, '') as user_id",
+  purpose: 'purpose',
+  model: 'model',
+};
+
+export function listUsage(sql: Sql, query: UsageQuery, offset: number, limit: number): Promise<UsageRow[]> {
+  const groups = Object.entries(GROUPED).flatMap(([group, column]) =>
+    query.groupBy.includes(group as UsageGroup) ? column : [],
+  );
+  const places = groups.map((_, index) => index + 1).join(', ');
+  return sql.query(
+    `select ${[...groups, SUMS].join(', ')} from (select ${COLUMNS} from usage_days union all select ${COLUMNS} from usage_log) parts
+     where day between $1 and $2 and coalesce(persona_id = $3, true) and coalesce(user_id = $4, true) and coalesce(purpose = $5, true)
+     ${places && `group by ${places} order by ${places}`} offset $6 limit $7`,
+    [
+      query.from ?? '',
+      query.until ?? '9',
+      query.personaId ?? null,
+      query.userId ?? null,
+      query.purpose ?? null,
+      offset,
+      limit,
+    ],
+  );
+}
+
+/** Keeps a user's figures and drops the id. */
+export async function anonymizeUsage(tx: Sql, userId: string): Promise<void> {
+  await tx.query(`select pg_advisory_xact_lock(${ROLLUP_LOCK})`);
+  await tx.query(
+    `with unnamed as (update usage_log set user_id = '' where user_id = $1),
+       own as (delete from usage_days where user_id = $1 and user_id <> '' returning *)
+     insert into usage_days (${COLUMNS}) select day, persona_id, '', purpose, model, ${FIGURES.join(', ')} from own
+     on conflict (${KEYS}) do update set ${ADDED}`,
+    [userId],
+  );
+}
