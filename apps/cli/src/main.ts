@@ -36,6 +36,17 @@ program
   .action(async () => (await import('./doctor.ts')).doctor());
 
 program
+  .command('simulate')
+  .description("live a persona's days in a throwaway database, and print them")
+  .argument('<persona-file>', 'a character file of any kind that Kith imports')
+  .option('--days <number>', 'how many days', '7')
+  .option('--script <file>', 'a YAML or JSON list of {day, time, text, userId?} (default: a short built-in chat)')
+  .option('--start <date>', 'the first day (default: today)')
+  .option('--pace <pace>', 'instant, brisk or human', 'human')
+  .option('--no-openers', 'the persona never writes first')
+  .action(async (file, options) => (await import('./simulate/simulate.ts')).simulate(file, options));
+
+program
   .command('chat')
   .description('talk to a persona of a running Kith')
   .argument('[persona]', "the persona's id (default: the first)")

@@ -3,7 +3,7 @@ import { isReady, type Runtime } from '@kith/runtime';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { requireKey } from './auth.ts';
-import { readJson } from './body.ts';
+import { readJson, readUpload } from './body.ts';
 import type { Env, RequestContext } from './context.ts';
 import { serveDocs } from './docs.ts';
 import type { Feed } from './feed.ts';
@@ -17,10 +17,16 @@ const NO_QUERY = z.strictObject({});
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
 async function inputOf(c: RequestContext, route: Route): Promise<object> {
+  const { incoming } = c.env;
+  const params = parseRequest(Params, c.req.param());
+  if (route.params) parseRequest(z.object(route.params), params);
   return {
-    ...parseRequest(Params, c.req.param()),
+    id: params.id,
+    params,
     query: parseRequest(route.query ?? NO_QUERY, c.req.query()),
-    body: route.body && parseRequest(route.body, await readJson(c.env.incoming)),
+    body: route.upload
+      ? await readUpload(incoming, route.upload)
+      : route.body && parseRequest(route.body, await readJson(incoming)),
   };
 }
 
@@ -54,6 +60,7 @@ export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping
   for (const [name, route] of Object.entries<Route>(plain)) {
     app.on(route.method, patternOf(route.path), async (c) => {
       const answer = await handlers[name]?.((await inputOf(c, route)) as never);
+      if (route.download) return answer as Response;
       return route.status === 204 ? c.body(null, 204) : c.json(answer, route.status);
     });
   }

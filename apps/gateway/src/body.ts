@@ -5,7 +5,7 @@ const tooLarge = (limit: number): KithError =>
   new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
 
 /** Refuses a large body by its declared length, or as soon as it passes the limit. The rest is never buffered. */
-export function readBytes(incoming: IncomingMessage, limit: number): Promise<Buffer> {
+function readBytes(incoming: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const encoding = incoming.headers['content-encoding'];
     if (encoding && encoding !== 'identity')
@@ -25,6 +25,17 @@ export function readBytes(incoming: IncomingMessage, limit: number): Promise<Buf
     incoming.on('end', () => resolve(Buffer.concat(chunks)));
     incoming.on('error', cutOff);
   });
+}
+
+/** The body's own bytes, or the first file of a form. */
+export async function readUpload(incoming: IncomingMessage, limit: number): Promise<Uint8Array> {
+  const bytes = await readBytes(incoming, limit);
+  const type = incoming.headers['content-type'] ?? '';
+  if (!/^multipart\/form-data/i.test(type)) return bytes;
+  const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => undefined);
+  const file = [...(form?.values() ?? [])].find((value) => typeof value !== 'string');
+  if (!file) throw invalidRequest([{ path: '', message: 'The form holds no file' }]);
+  return new Uint8Array(await file.arrayBuffer());
 }
 
 function hintFor(text: string): string {

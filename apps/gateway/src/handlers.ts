@@ -1,11 +1,14 @@
-import type { Parsed, Result, RouteName } from '@kith/contracts';
+import type { Parsed, Result, ROUTES, RouteName } from '@kith/contracts';
+import { writeCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 
 export interface Input<N extends RouteName> {
   id: string;
+  /** The path's other parameters. */
+  params: Record<keyof ((typeof ROUTES)[N] extends { params: infer P } ? P : unknown), string>;
   query: Parsed<N, 'query'>;
-  body: Parsed<N, 'body'>;
+  body: (typeof ROUTES)[N] extends { upload: number } ? Uint8Array : Parsed<N, 'body'>;
 }
 
 type Answer<N extends RouteName> = Parsed<N, 'response'> extends undefined ? unknown : Parsed<N, 'response'>;
@@ -14,6 +17,10 @@ export type Handlers = { [N in Exclude<RouteName, 'streamEvents'>]: (input: Inpu
 
 const persona = (id: string): engine.Scope => ({ of: 'persona', id });
 const conversation = (id: string): engine.Scope => ({ of: 'conversation', id });
+
+function download(content: string | Uint8Array, mediaType: string): Response {
+  return new Response(content, { headers: { 'content-type': mediaType, 'x-content-type-options': 'nosniff' } });
+}
 
 /** Each route's operation. */
 export function handlersOf(kith: Runtime): Handlers {
@@ -36,6 +43,18 @@ export function handlersOf(kith: Runtime): Handlers {
     setPersonaAvailability: ({ id, body }) => waking(engine.setAvailability(kith, persona(id), body)),
     clearPersonaAvailability: ({ id }) => waking(engine.clearAvailability(kith, persona(id))),
     listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
+
+    importPersona: ({ body, query }) => waking(engine.importPersona(kith, body, query)),
+    exportPersona: async ({ id, query: { format } }) =>
+      download(writeCharacter(await engine.exportPersona(kith, id), format), `application/${format}`),
+    getPersonaImage: ({ id }) => engine.getImage(kith, id).then(({ bytes, mediaType }) => download(bytes, mediaType)),
+    drawPersonaImage: ({ id }) => waking(engine.requestPortrait(kith, id)),
+    requestPlan: ({ id, body }) => waking(engine.requestPlan(kith, id, body)),
+    listSchedule: ({ id, query }) => engine.listSchedule(kith, id, query),
+    pruneSchedule: ({ id, query }) => waking(engine.pruneSchedule(kith, id, query.before, 'start')),
+    putDay: ({ id, params, body }) => waking(engine.editDay(kith, id, params.date, body.blocks)),
+    deleteDay: ({ id, params }) => waking(engine.editDay(kith, id, params.date, null)),
+    requestOpener: ({ id, body }) => waking(engine.requestOpener(kith, id, body)),
 
     postMessage: ({ body }) => waking(engine.acceptMessage(kith, body)),
     markUndelivered: ({ id }) => waking(engine.markUndelivered(kith, id)),

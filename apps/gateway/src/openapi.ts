@@ -6,7 +6,14 @@ const DESCRIPTION = `Post a user's message, and get the persona's reply as event
 
 Fields, event types and enum values may be added in later releases. Ignore those that you do not know.`;
 
-function describe(name: string, { method, path, summary, query, body, status, response }: Route): RouteConfig {
+type Content = Record<string, { schema: { type: 'string'; format: 'binary' } }>;
+
+function describe(
+  name: string,
+  { method, path, summary, query, body, upload, download, status, response }: Route,
+): RouteConfig {
+  const file = (types: readonly string[]): Content =>
+    Object.fromEntries(types.map((type) => [type, { schema: { type: 'string', format: 'binary' } }]));
   const params = [...path.matchAll(/\{(\w+)\}/g)].map(([, param]) => [param, z.string()]);
   const mediaType = name === 'streamEvents' ? 'text/event-stream' : 'application/json';
   return {
@@ -18,10 +25,15 @@ function describe(name: string, { method, path, summary, query, body, status, re
     request: {
       params: z.object(Object.fromEntries(params)),
       query,
-      body: body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
+      body: upload
+        ? { required: true, content: file(['application/octet-stream']) }
+        : body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
     },
     responses: {
-      [status]: { description: 'Success', content: response && { [mediaType]: { schema: response } } },
+      [status]: {
+        description: 'Success',
+        content: download ? file(download) : response && { [mediaType]: { schema: response } },
+      },
       default: { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } },
     },
   };

@@ -1,7 +1,8 @@
 import { createStepRunner, STEPS } from '@kith/engine';
 import { type Running, type Runtime, startWorker } from '@kith/runtime';
 
-/** Prepares personas and plans their days. */
+/** Prepares personas, plans their days and starts their openers. */
 export function startScheduleWorker(runtime: Runtime): Running {
-  return startWorker(runtime, 'schedule', createStepRunner(runtime, { prepare: STEPS.prepare, plan: STEPS.plan }));
+  const { prepare, portrait, plan, ahead, opener, open } = STEPS;
+  return startWorker(runtime, 'schedule', createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open }));
 }

@@ -1,7 +1,8 @@
 export * from './notices.ts';
-export { sentencesOf } from './offline/sentences.ts';
-export * from './plan-day.ts';
+export { ORDINARY } from './offline/plan.ts';
+export * from './plan.ts';
 export * from './prepare.ts';
+export { clipped, dayLabel } from './quoting.ts';
 export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';

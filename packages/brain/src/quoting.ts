@@ -1,4 +1,4 @@
-import type { Instant } from '@kith/contracts';
+import type { Block, Instant } from '@kith/contracts';
 import { localTime } from '@kith/core';
 
 /** What a model or its chat template could take for a line break, a change of speaker or an invisible instruction. */
@@ -27,6 +27,9 @@ export function timeLabel(at: Instant, zone: string): string {
   const { date, time } = localTime(at, zone);
   return `${dayLabel(date)} ${time}`;
 }
+
+export const blockLabel = ({ start, end, activity, title }: Block): string =>
+  `${start}-${end} ${title ? `${title} (${activity})` : activity}`;
 
 /** At most `max` characters, with a mark where the rest was. */
 export function clipped(text: string, max: number): string {

@@ -3,8 +3,10 @@ import type { LocalDate, Presence } from '@kith/core';
 
 export interface Character {
   displayName: string;
-  /** Its biography, or its seed while it has none. */
+  /** The start of its seed, its hints and its biography. */
   profile: string;
+  /** How it texts. */
+  style: string;
   locale: string;
   timezone: string;
 }
@@ -40,6 +42,8 @@ export interface Scene {
   history: Line[];
   /** The messages to answer. */
   pending: Line[];
+  /** Set when it writes first. */
+  opening: { reason: string | null } | null;
   /** What it was about to say when the user cut in. */
   unsent: string[];
   /** The operator's text. */

@@ -21,6 +21,10 @@ const messages = {
   clientIds: z.array(z.string()).describe('Of those messages that have one.'),
 };
 
+const failure = { code: z.string(), detail: z.string() };
+
+const planned = z.object({ personaId: z.string(), scope: z.enum(['day', 'month']), date: z.string() });
+
 const budget = z.object({
   scope: z.enum(['persona', 'fleet']),
   personaId: z.string().nullable(),
@@ -43,10 +47,14 @@ const DATA = {
     kind: NoticeKind.optional(),
   }),
   'turn.completed': scope.extend({ outcome: Outcome, ...messages }),
-  'turn.failed': scope.extend({ code: z.string(), detail: z.string() }),
+  'turn.failed': scope.extend(failure),
   'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
   'persona.ready': z.object({ personaId: z.string() }),
-  'persona.failed': z.object({ personaId: z.string(), code: z.string(), detail: z.string() }),
+  'persona.failed': z.object({ personaId: z.string(), ...failure }),
+  'schedule.planned': planned,
+  'schedule.failed': planned.extend(failure),
+  'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
+  'image.failed': z.object({ personaId: z.string(), ...failure }),
   'safety.flagged': scope.extend({
     category: z.enum(['self_harm', 'draft_held', 'loop']),
     source: z.enum(['phrase', 'reply', 'safety_model', 'limit']),

@@ -4,10 +4,13 @@ export const LIMITS = {
   seed: 100_000,
   id: 256,
   label: 500,
+  hint: 4000,
   url: 2048,
   attachments: 20,
   metadataBytes: 8192,
   metadataDepth: 32,
   bodyBytes: 1_048_576,
+  fileBytes: 20 * 1_048_576,
+  fileFacts: 5000,
   page: 1000,
 } as const;

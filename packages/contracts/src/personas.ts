@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, TimeZone } from './fields.ts';
+import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, TimeZone, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { ModelChoices } from './models.ts';
 import { Routine } from './schedule.ts';
@@ -11,15 +11,35 @@ export type Pace = z.infer<typeof Pace>;
 const Disclosure = z.enum(['message', 'host']).describe('`host` if your own interface tells users that this is an AI.');
 const MemoryMode = z.enum(['auto', 'explicit', 'off']);
 
+const Hint = z.union([text(LIMITS.hint), z.array(text(LIMITS.label)).max(50)], 'Must be text or a list of texts');
+
+export const Hints = z
+  .strictObject({ personality: Hint, history: Hint, values: Hint, likes: Hint, dislikes: Hint, relationships: Hint })
+  .partial();
+export type Hints = z.output<typeof Hints>;
+
+export const Style = z.strictObject({
+  description: text(LIMITS.hint).describe('How the persona texts.'),
+  bubbles: z
+    .enum(['sentence', 'message'])
+    .describe('`message` keeps each of its messages whole, however many sentences it has.'),
+  speed: z.number().min(0.25).max(4).describe('2 answers and types twice as fast as the usual person.'),
+});
+export type Style = z.output<typeof Style>;
+
+export const USUAL_STYLE: Style = { description: '', bubbles: 'sentence', speed: 1 };
+
 const settings = {
   displayName: filledText(LIMITS.id),
   seed: filledText(LIMITS.seed).describe('Who the persona is, in free text.'),
+  hints: Hints,
+  style: Style.partial().describe('What is left out is made from the seed.'),
   timezone: TimeZone,
   locale: Locale,
   country: Country.nullable(),
   pace: Pace,
   routine: Routine.nullable(),
-  openers: z.boolean(),
+  openers: z.boolean().describe('Whether it writes first, to users who have written before.'),
   memory: MemoryMode,
   disclosure: Disclosure,
   models: ModelChoices.describe('Its own model for any purpose, in place of the configured one.'),
@@ -27,9 +47,13 @@ const settings = {
   metadata: MetadataInput,
 };
 
+export const PersonaId = Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL');
+
 export const NewPersona = z.strictObject({
-  id: Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL').optional(),
+  id: PersonaId.optional(),
   ...settings,
+  hints: settings.hints.default({}),
+  style: settings.style.default({}),
   timezone: settings.timezone.default('UTC'),
   locale: settings.locale.default('en'),
   country: settings.country.default(null),
@@ -41,6 +65,7 @@ export const NewPersona = z.strictObject({
   models: settings.models.default({}),
   budget: settings.budget.default(null),
   metadata: settings.metadata.default({}),
+  generateImage: z.boolean().default(false).describe('Draw a profile image. It needs an `image` model.'),
 });
 export type NewPersona = z.output<typeof NewPersona>;
 
@@ -54,10 +79,41 @@ export const Persona = z
     failure: z.string().nullable().describe('Why preparing failed. The persona still answers, from its seed.'),
     ...settings,
     biography: z.string().nullable(),
+    style: Style,
     routine: Routine,
+    imageUrl: z.string().nullable().describe('A path on the gateway.'),
     metadata: Metadata,
     paused: z.boolean(),
     createdAt: Timestamp,
   })
   .meta({ id: 'Persona' });
 export type Persona = z.output<typeof Persona>;
+
+const FileFact = z.strictObject({
+  text: filledText(LIMITS.text),
+  topics: z.array(filledText(LIMITS.id)).max(20).default([]),
+  pinned: z.boolean().default(false),
+  clientId: Id.optional(),
+});
+
+/** Kith's own character file. */
+export const PersonaFile = NewPersona.omit({ generateImage: true }).extend({
+  kith: z.literal(1, 'Is a format that this Kith does not know. Upgrade Kith').default(1),
+  facts: z
+    .array(z.preprocess((fact) => (typeof fact === 'string' ? { text: fact } : fact), FileFact))
+    .max(LIMITS.fileFacts)
+    .default([]),
+});
+export type PersonaFile = z.output<typeof PersonaFile>;
+
+export const ImportSettings = z
+  .strictObject({
+    id: PersonaId,
+    timezone: TimeZone,
+    locale: Locale,
+    country: Country,
+    pace: Pace,
+    openers: z.stringbool(),
+  })
+  .partial();
+export type ImportSettings = z.output<typeof ImportSettings>;

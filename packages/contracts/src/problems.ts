@@ -4,6 +4,7 @@ const STATUS = {
   invalid_json: 400,
   invalid_request: 400,
   invalid_cursor: 400,
+  invalid_character_file: 400,
   unauthorized: 401,
   not_found: 404,
   persona_not_found: 404,
@@ -13,12 +14,15 @@ const STATUS = {
   webhook_not_found: 404,
   delivery_not_found: 404,
   user_not_found: 404,
+  image_not_found: 404,
   method_not_allowed: 405,
   persona_exists: 409,
   client_id_conflict: 409,
   not_a_bubble: 409,
   turn_not_retryable: 409,
   webhook_disabled: 409,
+  openers_refused: 409,
+  purpose_off: 409,
   cursor_expired: 410,
   body_too_large: 413,
   rate_limited: 429,
@@ -71,7 +75,7 @@ export class KithError extends Error {
   }
 }
 
-type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user';
+type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image';
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;

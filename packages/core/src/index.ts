@@ -1,13 +1,17 @@
 export * from './availability.ts';
 export * from './bubbles.ts';
 export * from './calendar.ts';
+export * from './characters/index.ts';
 export * from './crisis.ts';
 export * from './disclosure.ts';
+export * from './openers.ts';
 export * from './pacing.ts';
+export * from './pieces.ts';
 export * from './repair-day.ts';
 export * from './retries.ts';
 export * from './schedule.ts';
 export * from './timing.ts';
 export * from './turn/expected.ts';
+export { plannedTurn } from './turn/opener.ts';
 export * from './turn/rules.ts';
 export * from './turn/types.ts';

@@ -7,6 +7,7 @@ export interface RoughBlock {
   end: string;
   activity: string;
   title?: string | null | undefined;
+  special?: boolean;
 }
 
 /** Generated days are laid on a grid of this many minutes. */
@@ -25,7 +26,7 @@ function readTime(written: string): number | null {
  * resumes if it outlasts it. Blocks whose times cannot be read are left out, and gaps stay as free time.
  */
 export function repairDay(rough: RoughBlock[]): Block[] {
-  const read = rough.flatMap(({ start, end, activity, title }) => {
+  const read = rough.flatMap(({ start, end, activity, title, special }) => {
     const [from, until] = [readTime(start), readTime(end)];
     if (from === null || until === null || from === until) return [];
     const known =
@@ -37,7 +38,15 @@ export function repairDay(rough: RoughBlock[]): Block[] {
       ).data ?? 'free';
     const label = title?.trim().slice(0, 200).toWellFormed();
     const first = from % 1440;
-    return [{ first, last: until > first ? until : until + 1440, activity: known, ...(label ? { title: label } : {}) }];
+    return [
+      {
+        first,
+        last: until > first ? until : until + 1440,
+        activity: known,
+        ...(label ? { title: label } : {}),
+        ...(special ? { kind: 'special' as const } : {}),
+      },
+    ];
   });
   read.sort((a, b) => a.first - b.first || b.last - a.last);
 
@@ -60,7 +69,7 @@ export function repairDay(rough: RoughBlock[]): Block[] {
 export function fitToUsual(rough: RoughBlock[], usual: Block[]): Block[] {
   const outline = (blocks: RoughBlock[]): string =>
     blocks.map(({ start, end, activity, title }) => [start, end, activity, title ?? '']).join();
-  if (outline(rough) === outline(usual)) return usual;
+  if (outline(rough) === outline(usual) && !rough.some(({ special }) => special)) return usual;
   return repairDay(rough).map((block) => {
     const mode = usual.find(({ activity }) => activity === block.activity)?.mode;
     return mode ? { ...block, mode } : block;

@@ -1,37 +1,59 @@
 import { MINUTE, type Mode, type Pace, type Random, SECOND } from '@kith/contracts';
 
-function logNormal(median: number, spread: number, random: Random): number {
-  const normal = Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-  return median * Math.exp(spread * normal);
-}
-
-const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
-
-type TimedPace = Exclude<Pace, 'instant'>;
-
-/** Seconds until the persona looks at a message: [median, spread, least, most]. */
-const REPLY: Record<TimedPace, Record<'free' | 'busy', [number, number, number, number]>> = {
-  brisk: { free: [2.5, 0.4, 2, 6], busy: [25, 0.4, 15, 60] },
-  human: { free: [90, 1.6, 4, 3600], busy: [1200, 0.8, 300, 7200] },
+/** The figures of the `human` pace, in seconds. `npm run fit:timing` gives them. */
+export const HUMAN = {
+  /** Reply delays are log-logistic, cut off at `most`. */
+  reply: { scale: 140, spread: 1.15, most: 3600 },
+  /** The correlation of the logarithms of two delays in a row, and the median delay that it works from. */
+  momentum: { strength: 0.49, median: 130 },
+  /** The median gap before a bubble is `start` plus a time for each character, levelling off at `most`. */
+  typing: { start: 2.3, perCharacter: 0.205, most: 50, spread: 0.35 },
 };
 
-export function replyDelayMs(pace: Pace, mode: Mode, random: Random): number {
-  if (pace === 'instant') return 0;
-  const [median, spread, least, most] = REPLY[pace][mode === 'do_not_disturb' ? 'busy' : 'free'];
-  return Math.round(clamp(logNormal(median, spread, random), least, most) * SECOND);
+/** A log-logistic draw below `most`. It takes one random number and rises with it. */
+function draw(scale: number, spread: number, most: number, random: Random): number {
+  const share = random() / (1 + (scale / most) ** (1 / spread));
+  return scale * (share / (1 - share)) ** spread;
 }
 
-/** Seconds to type a bubble: a start-up time and a time for each character, levelling off at `most`. */
-const TYPING: Record<TimedPace, { start: number; perCharacter: number; most: number; spread: number }> = {
-  brisk: { start: 0.5, perCharacter: 0.03, most: 3.5, spread: 0.15 },
-  human: { start: 2.3, perCharacter: 0.205, most: 50, spread: 0.5 },
-};
+export interface Tempo {
+  pace: Pace;
+  /** The persona's own: 2 is twice as fast. */
+  speed?: number | undefined;
+}
 
-export function typingDelayMs(text: string, pace: Pace, random: Random): number {
+export interface Moment extends Tempo {
+  /** `glance` is a busy persona that is still in the chat. */
+  mode: Mode | 'glance';
+  /** How long the other side took over its own reply. */
+  previousMs?: number | null | undefined;
+}
+
+function humanSeconds({ mode, speed = 1, previousMs }: Moment, random: Random): number {
+  if (mode === 'do_not_disturb') return 300 + draw(900 / speed, 0.5, 6900, random);
+  const { reply, momentum } = HUMAN;
+  const most = mode === 'glance' ? 120 : reply.most;
+  if (previousMs === null || previousMs === undefined) return draw(reply.scale / speed, reply.spread, most, random);
+  const previous = Math.min(2 * reply.most, Math.max(2, previousMs / SECOND));
+  const scale = (reply.scale / speed) * (previous / momentum.median) ** momentum.strength;
+  return draw(scale, reply.spread * Math.sqrt(1 - momentum.strength ** 2), most, random);
+}
+
+/** How long until the persona looks at a message. `brisk` is the same shape, pressed into 2 to 7 s, or to a minute when busy. */
+export function replyDelayMs(moment: Moment, random: Random): number {
+  if (moment.pace === 'instant') return 0;
+  const human = humanSeconds(moment, random);
+  const brisk = moment.mode === 'do_not_disturb' ? 0.7 * Math.sqrt(human) : 2 + 5 * Math.sqrt(human / HUMAN.reply.most);
+  return Math.round(Math.max(2, moment.pace === 'human' ? human : brisk) * SECOND);
+}
+
+const BRISK_TYPING = { start: 0.5, perCharacter: 0.03, most: 3.5, spread: 0.1 };
+
+export function typingDelayMs(text: string, { pace, speed = 1 }: Tempo, random: Random): number {
   if (pace === 'instant') return 0;
-  const { start, perCharacter, most, spread } = TYPING[pace];
-  const median = Math.min(most, start + perCharacter * [...text].length);
-  return Math.round(clamp(logNormal(median, spread, random), median / 4, median * 4) * SECOND);
+  const { start, perCharacter, most, spread } = pace === 'human' ? HUMAN.typing : BRISK_TYPING;
+  const median = Math.min(most, start + perCharacter * [...text].length) / speed;
+  return Math.round(Math.max(median / 4, draw(median, spread, median * (pace === 'human' ? 6 : 2), random)) * SECOND);
 }
 
 /** Each further message holds a turn for `gap`, but never more than `cap` past the time first set. */
@@ -41,7 +63,7 @@ export const QUIET: Record<Pace, { gap: number; cap: number }> = {
   human: { gap: 6 * SECOND, cap: 45 * SECOND },
 };
 
-/** A busy persona that replied this recently is still in the chat, and answers as if it were free. */
+/** A busy persona that replied this recently is still in the chat. */
 export const STAYS_IN_CHAT = 5 * MINUTE;
 
 /** `ms`, give or take a fifth, so that work that failed together does not come back together. */

@@ -1,4 +1,4 @@
-import type { Clock, Config, Log, Random } from '@kith/contracts';
+import type { Clock, Config, Log, Random, SpecialDateProvider } from '@kith/contracts';
 import type { Models } from '@kith/models';
 import type { Database } from '@kith/store';
 
@@ -9,5 +9,14 @@ export interface Engine {
   random: Random;
   log: Log;
   models: Models;
-  config: Pick<Config, 'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies'>;
+  config: Pick<Config, 'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies' | 'openersPerDay'>;
+  /** Public holidays, if left out. */
+  specialDates?: SpecialDateProvider | undefined;
+  /** Is told of each step, under the names that traces use. */
+  debug?: ((event: { name: string; data: Record<string, unknown> }) => unknown) | undefined;
+}
+
+/** A hook that throws, rejects or changes what it is given breaks nothing. */
+export function observe({ debug }: Engine, name: string, data: object): void {
+  if (debug) new Promise((resolve) => resolve(debug({ name, data: structuredClone({ ...data }) }))).catch(() => {});
 }

@@ -10,6 +10,7 @@ export { listMessages, markUndelivered, sendOperatorMessage } from './conversati
 export type { Engine } from './engine.ts';
 export * from './events.ts';
 export { listUsage } from './models/usage.ts';
+export { requestOpener } from './openers/request.ts';
 export {
   clearAvailability,
   getAvailability,
@@ -17,7 +18,11 @@ export {
   type Scope,
   setAvailability,
 } from './persona/availability.ts';
+export * from './persona/files.ts';
 export * from './persona/personas.ts';
+export { getImage, requestPortrait } from './persona/portrait.ts';
+export { editDay, listSchedule, pruneSchedule } from './schedule/days.ts';
+export { requestPlan } from './schedule/orders.ts';
 export type { Handlers } from './steps/handler.ts';
 export * from './steps/handlers.ts';
 export * from './steps/jump.ts';

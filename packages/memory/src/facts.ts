@@ -1,57 +1,205 @@
-import type { Instant } from '@kith/contracts';
-import { identityTables, type Sql, type Transaction } from '@kith/store';
-import type { IdentityDB } from 'identitydb';
-import { termsOf } from './terms.ts';
+import { randomUUID } from 'node:crypto';
+import { type Instant, iso } from '@kith/contracts';
+import type { Sql } from '@kith/store';
+import { indexTerms, type Language } from './dates.ts';
 
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
 
-export interface NewFact {
+export interface Fact {
+  id: string;
+  space: Space;
   text: string;
-  topics: string[];
+  about: 'persona' | 'user';
+  /** `seed`, `added`, `sleep`, or `plan` with the plan's date. */
+  origin: string;
+  clientId: string | null;
+  /** When it was learned. One from a plan is unknown until then. */
+  at: Instant;
+  until: Instant | null;
+  pinned: boolean;
+  /** One of the few things that the persona should always have in mind. */
+  isKey: boolean;
+  supersededBy: string | null;
+  /** When what it announces is over, until an opener has asked about it. */
+  followUpAt: Instant | null;
+  /** The ids of the messages that it came from. */
+  sources: string[];
+}
+
+export type NewFact = Pick<Fact, 'text' | 'about' | 'origin' | 'at'> &
+  Partial<Omit<Fact, 'id' | 'space' | 'supersededBy'>> & { topics?: string[] };
+
+const canonical = (name: string): string => name.trim().replace(/\s+/g, ' ').slice(0, 200).toWellFormed();
+
+/** IdentityDB wants at least one topic, and tells topics apart without case. */
+function topicsOf({ topics = [], about }: NewFact): { name: string; key: string }[] {
+  const named = topics.map(canonical).filter(Boolean);
+  return [...new Map((named.length > 0 ? named : [about]).map((name) => [name.toLowerCase(), name]))].map(
+    ([key, name]) => ({ name, key }),
+  );
 }
 
 /**
- * IdentityDB inside our transaction. Its own `connect` is unsafe to use, its constructor is private in the types only,
- * and it refuses a transaction that it did not open, so it is handed one that pretends to open.
+ * Writes facts to IdentityDB's tables as its own `addFact` would, and to the index, in one statement: `addFact` takes
+ * several for each fact. The caller holds the lock of the space's persona or conversation.
  */
-async function identityIn(tx: Transaction): Promise<IdentityDB> {
-  const { IdentityDB } = await import('identitydb');
-  const tables = identityTables(tx);
-  const db = { transaction: () => ({ execute: <T>(work: (joined: typeof tables) => Promise<T>) => work(tables) }) };
-  const Joined = IdentityDB as unknown as new (connection: object) => IdentityDB;
-  return new Joined({ client: 'postgres', db, destroy: async () => {} });
+export async function addFacts(
+  tx: Sql,
+  space: Space,
+  facts: NewFact[],
+  language: Language,
+  now: Instant,
+): Promise<Fact[]> {
+  if (facts.length === 0) return [];
+  const unset = { clientId: null, until: null, pinned: false, isKey: false, followUpAt: null, sources: [] };
+  const stored = facts.map(
+    ({ topics: _, ...fact }): Fact => ({
+      ...unset,
+      ...fact,
+      text: fact.text.trim(),
+      id: randomUUID(),
+      space,
+      supersededBy: null,
+    }),
+  );
+  const rows = facts.map((fact, index) => ({
+    ...stored[index],
+    topics: topicsOf(fact),
+    terms: indexTerms([fact.text, ...(fact.topics ?? [])].join('\n'), fact.at, language),
+  }));
+  await tx.query(
+    `with given as (
+       select * from rows from (jsonb_to_recordset($2::jsonb) as (id text, text text, about text, origin text, "clientId" text, at bigint,
+         until bigint, pinned boolean, "isKey" boolean, "followUpAt" bigint, sources text[], topics jsonb, terms integer[])) with ordinality),
+     space as (
+       insert into spaces (id, name, normalized_name, created_at, updated_at) values (gen_random_uuid(), $1, $1, $3, $3)
+       on conflict (normalized_name) do update set updated_at = $3 returning id),
+     links as (select id as fact_id, topic->>'name' as name, topic->>'key' as key, n - 1 as position
+       from given, jsonb_array_elements(topics) with ordinality t (topic, n)),
+     named as (
+       insert into topics (id, space_id, name, normalized_name, category, granularity, created_at, updated_at)
+       select gen_random_uuid(), space.id, min(name), key, 'custom', 'mixed', $3, $3 from links, space group by key, space.id
+       on conflict (space_id, normalized_name) do update set updated_at = $3 returning id, normalized_name),
+     stated as (
+       insert into facts (id, space_id, statement, source, metadata, created_at, updated_at)
+       select given.id, space.id, text, origin, json_build_object('about', about, 'messageIds', sources), $3, $3 from given, space),
+     linked as (
+       insert into fact_topics (fact_id, topic_id, position, created_at)
+       select fact_id, named.id, position, $3 from links join named on normalized_name = key)
+     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms)
+     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms from given order by ordinality`,
+    [space, JSON.stringify(rows), iso(now)],
+  );
+  return stored;
 }
 
-/** Replaces the facts that came from one origin. The caller holds the lock of the space's persona or conversation. */
-export async function replaceFacts(
-  tx: Transaction,
+export const FACT = `select i.id, space, statement as text, about, origin, client_id, at, until, pinned, is_key, superseded_by, follow_up_at,
+  sources, ordinal from fact_index i join facts using (id)`;
+
+/** Holds at the instant `place`, though it may be superseded. */
+export const known = (place: string): string =>
+  `(until is null or until > ${place}) and (at <= ${place} or origin not like 'plan%')`;
+
+export function findFacts(sql: Sql, ids: string[]): Promise<Fact[]> {
+  return sql.query(`${FACT} where i.id = any($1)`, [ids]);
+}
+
+export async function findFactByClientId(sql: Sql, space: Space, clientId: string): Promise<Fact | undefined> {
+  return (await sql.query<Fact>(`${FACT} where space = $1 and client_id = $2`, [space, clientId]))[0];
+}
+
+/** Newest first. */
+export function listFacts(
+  sql: Sql,
   space: Space,
-  origin: 'seed',
-  facts: NewFact[],
+  now: Instant,
+  past: boolean,
+  before: number,
+  limit: number,
+): Promise<(Fact & { ordinal: number })[]> {
+  return sql.query(
+    `${FACT} where space = $1 and ${known('$2')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
+    [space, now, past, before, limit],
+  );
+}
+
+/** The facts that callers added, oldest first, with their topics. */
+export function addedFacts(sql: Sql, space: Space): Promise<(Fact & { topics: string[] })[]> {
+  return sql.query(
+    `select f.*, array(select name from fact_topics join topics t on t.id = topic_id where fact_id = f.id and name <> f.about order by position) as topics
+     from (${FACT} where space = $1 and origin = 'added') f order by ordinal`,
+    [space],
+  );
+}
+
+/** Topics that no fact has any more go too: their names are the user's words. */
+export async function deleteFacts(tx: Sql, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const topics = await tx.query<{ topicId: string }>(
+    'with gone as (delete from facts where id = any($1)) select distinct topic_id from fact_topics where fact_id = any($1)',
+    [ids],
+  );
+  await tx.query(
+    'delete from topics where id = any($1) and not exists (select from fact_topics where topic_id = topics.id)',
+    [topics.map(({ topicId }) => topicId)],
+  );
+}
+
+/** Replaces the facts of one origin, so that doing it again doubles nothing. */
+export async function replaceFacts(
+  tx: Sql,
+  space: Space,
+  origin: string,
+  facts: Omit<NewFact, 'origin'>[],
+  language: Language,
   now: Instant,
 ): Promise<void> {
-  await tx.query('delete from facts where id in (select fact_id from fact_index where space = $1 and origin = $2)', [
+  const old = await tx.query<{ id: string }>('select id from fact_index where space = $1 and origin = $2', [
     space,
     origin,
   ]);
-  const identity = await identityIn(tx);
-  for (const { text, topics } of facts) {
-    const names = topics.length > 0 ? topics : ['general'];
-    const { id } = await identity.addFact({
-      spaceName: space,
-      statement: text,
-      source: origin,
-      topics: names.map((name) => ({ name })),
-    });
-    await tx.query('insert into fact_index (fact_id, space, origin, at, terms) values ($1, $2, $3, $4, $5)', [
-      id,
-      space,
-      origin,
-      now,
-      termsOf([text, ...topics].join(' ')),
-    ]);
-  }
+  await deleteFacts(
+    tx,
+    old.map(({ id }) => id),
+  );
+  await addFacts(
+    tx,
+    space,
+    facts.map((fact) => ({ ...fact, origin })),
+    language,
+    now,
+  );
+}
+
+/** The old fact is kept, as past. */
+export async function supersede(tx: Sql, id: string, byId: string, now: Instant): Promise<void> {
+  await tx.query(
+    `with indexed as (update fact_index set superseded_by = $2, follow_up_at = null where id = $1)
+     update facts set updated_at = $3, metadata = metadata::jsonb || jsonb_build_object('supersededBy', $2::text) where id = $1`,
+    [id, byId, iso(now)],
+  );
+}
+
+export async function addSources(tx: Sql, id: string, sources: string[]): Promise<void> {
+  await tx.query('update fact_index set sources = array(select distinct unnest(sources || $2::text[])) where id = $1', [
+    id,
+    sources,
+  ]);
+}
+
+/** The latest event that the user announced, and that has passed since `since`. */
+export async function dueFollowUp(sql: Sql, space: Space, since: Instant, now: Instant): Promise<Fact | undefined> {
+  return (
+    await sql.query<Fact>(
+      `${FACT} where space = $1 and follow_up_at between $2 and $3 order by follow_up_at desc limit 1`,
+      [space, since, now],
+    )
+  )[0];
+}
+
+export async function closeFollowUp(tx: Sql, id: string): Promise<void> {
+  await tx.query('update fact_index set follow_up_at = null where id = $1', [id]);
 }
 
 export async function deleteSpaces(sql: Sql, spaces: Space[]): Promise<void> {

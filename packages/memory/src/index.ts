@@ -1,2 +1,3 @@
+export { indexTerms, type Language } from './dates.ts';
 export * from './facts.ts';
 export * from './search.ts';

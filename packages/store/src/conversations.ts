@@ -1,5 +1,5 @@
 import type { Instant, Metadata, Pace, User } from '@kith/contracts';
-import { type Life, TURN_STEPS, type Turn } from '@kith/core';
+import { type Life, type OpenerCount, TURN_STEPS, type Turn } from '@kith/core';
 import { columnsOf } from './database/columns.ts';
 import { camel, type Sql } from './database/database.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
@@ -35,6 +35,8 @@ export interface ConversationRow {
   minuteCount: number;
   /** How many replies in a row were answered promptly. */
   streak: number;
+  lastInboundAt: Instant | null;
+  openerCount: OpenerCount;
 }
 
 /** A conversation with all that a transition depends on. */
@@ -119,7 +121,7 @@ export async function findConversation(sql: Sql, id: string): Promise<Conversati
 
 const CHANGING = columnsOf<ConversationRow>(
   `userName paused openers pace context metadata:json seq inboundMetadata:json failedTurnId lastActivityAt lastMessageAt
-   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak`,
+   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak lastInboundAt openerCount:json`,
   2,
 );
 
@@ -171,6 +173,10 @@ export async function listConversations(
 /** Their messages, turns, events and deliveries go with them. */
 export async function deleteConversations(sql: Sql, ids: string[]): Promise<number> {
   const rows = await sql.query('delete from conversations where id = any($1) returning 1', [ids]);
-  await sql.query('delete from steps where subject = any($1)', [ids]);
+  // A conversation's steps are under its id, or under its id, a dot and more.
+  await sql.query(
+    `delete from steps using unnest($1::text[]) id where subject >= id collate "C" and subject < (id || '/') collate "C"`,
+    [ids],
+  );
   return rows.length;
 }

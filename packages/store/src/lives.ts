@@ -6,7 +6,7 @@ import { camel, type Sql } from './database/database.ts';
 export function lifeColumns(conversationId: string): string {
   return `p.timezone, p.routine,
     (select coalesce(jsonb_object_agg(date, blocks), '{}') from plans
-     where persona_key = p.key and date between $1 and $2) as plans,
+     where persona_key = p.key and date between $1 and $2 and blocks is not null) as plans,
     (select coalesce(jsonb_agg(o), '[]') from (
        select * from overrides where persona_key = p.key and conversation_id is null
        union all select * from overrides where conversation_id = ${conversationId}) o

@@ -1,29 +1,36 @@
-import type { Block, Instant, Persona } from '@kith/contracts';
+import type { Hints, Instant, NewPersona, Persona, Style } from '@kith/contracts';
 import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
-export interface PersonaRow extends Omit<Persona, 'seed' | 'biography' | 'createdAt'> {
+export interface PersonaRow extends Omit<Persona, keyof Profile | 'createdAt' | 'imageUrl' | 'style'> {
   key: string;
   /** The operator wrote the routine, so preparing leaves it alone. */
   routineGiven: boolean;
+  /** As the operator gave it. */
+  style: NewPersona['style'];
+  madeStyle: Partial<Style>;
+  hasImage: boolean;
+  /** It has a step that plans each next day. */
+  planningAhead: boolean;
   createdAt: Instant;
 }
 
 export interface Profile {
   seed: string;
+  hints: Hints;
   biography: string | null;
 }
 
 export type WholePersona = PersonaRow & Profile;
 
-const WHOLE = 'select p.*, f.seed, f.biography from personas p join profiles f on f.persona_key = p.key';
+const WHOLE = 'select p.*, f.seed, f.hints, f.biography from personas p join profiles f on f.persona_key = p.key';
 
 const PERSONA = columnsOf<PersonaRow>(
   `id createdAt displayName status failure timezone locale country pace routine:json routineGiven openers memory disclosure
-   paused metadata:json models:json budget:json`,
+   paused metadata:json models:json budget:json style:json madeStyle:json hasImage planningAhead`,
   2,
 );
-const PROFILE = columnsOf<Profile>('seed biography', PERSONA.next);
+const PROFILE = columnsOf<Profile>('seed hints:json biography', PERSONA.next);
 
 const values = (persona: WholePersona): unknown[] => [persona.key, ...PERSONA.of(persona), ...PROFILE.of(persona)];
 
@@ -83,14 +90,13 @@ export async function deletePersona(sql: Sql, key: string): Promise<void> {
   );
 }
 
-/** Stores a generated day. It never replaces a plan that exists. */
-export async function insertPlan(sql: Sql, personaKey: string, date: string, blocks: Block[]): Promise<void> {
-  await sql.query(
-    'insert into plans (persona_key, date, blocks, generated) values ($1, $2, $3, true) on conflict do nothing',
-    [personaKey, date, JSON.stringify(blocks)],
+export async function hasInboundSince(sql: Sql, personaKey: string, since: Instant): Promise<boolean> {
+  return (
+    (
+      await sql.query('select from conversations where persona_key = $1 and last_inbound_at >= $2 limit 1', [
+        personaKey,
+        since,
+      ])
+    ).length > 0
   );
-}
-
-export async function deleteGeneratedPlans(sql: Sql, personaKey: string, from: string): Promise<void> {
-  await sql.query('delete from plans where persona_key = $1 and generated and date >= $2', [personaKey, from]);
 }

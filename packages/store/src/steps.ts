@@ -33,8 +33,22 @@ export function ensureStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): 
   );
 }
 
-export async function cancelStep(sql: Sql, kind: StepKind, subject: string): Promise<void> {
-  await sql.query('delete from steps where subject = $1 and kind = $2', [subject, kind]);
+/** Makes a subject's steps of these kinds due now, under new revisions. One that is under way starts again. */
+export function hastenSteps(sql: Sql, subject: string, kinds: StepKind[], now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `update steps set revision = nextval('revisions'), due_at = $3, attempts = 0 where subject = $1 and kind = any($2) returning ${STEP_COLUMNS}`,
+    [subject, kinds, now],
+  );
+}
+
+/** Starts an opener timer in each of a persona's conversations whose user has written, spread over `spreadMs`. */
+export async function startOpenerTimers(sql: Sql, personaKey: string, now: Instant, spreadMs: number): Promise<void> {
+  await sql.query(
+    `insert into steps (kind, subject, due_at, lane)
+     select 'opener', id, $2::bigint + abs(hashtext(id)::bigint) % $3, 'background' from conversations
+     where persona_key = $1 and last_inbound_at is not null on conflict do nothing`,
+    [personaKey, now, spreadMs],
+  );
 }
 
 /** Replaces a conversation's turn step, whatever its kind. */

@@ -42,6 +42,19 @@ export async function saveTurn(sql: Sql, conversationId: string, t: Turn, trace:
   );
 }
 
+export async function nameTurn(sql: Sql, id: string, clientId: string): Promise<void> {
+  await sql.query('update turns set client_id = $2 where id = $1', [id, clientId]);
+}
+
+export async function findTurnId(sql: Sql, conversationId: string, clientId: string): Promise<string | undefined> {
+  return (
+    await sql.query<{ id: string }>('select id from turns where conversation_id = $1 and client_id = $2', [
+      conversationId,
+      clientId,
+    ])
+  )[0]?.id;
+}
+
 export async function saveRecalled(sql: Sql, turnId: string, recalled: Recalled[]): Promise<void> {
   await sql.query('update turns set recalled = $2 where id = $1', [turnId, JSON.stringify(recalled)]);
 }

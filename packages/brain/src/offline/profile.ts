@@ -1,5 +1,6 @@
+import type { Hints } from '@kith/contracts';
+import { toBubbles } from '@kith/core';
 import type { RoughBlock } from '../blocks.ts';
-import { sentencesOf } from './sentences.ts';
 
 const day = (...rows: [string, string, string, string][]): RoughBlock[] =>
   rows.map(([start, end, activity, title]) => ({ start, end, activity, title }));
@@ -27,17 +28,24 @@ function workday(seed: string): RoughBlock[] {
   );
 }
 
-/** Each sentence of the seed is a fact, and its words pick one of three stock days. */
-export function offlineProfile({ seed }: { seed: string }): {
-  biography: string;
-  facts: { text: string; topics: string[] }[];
-  workday: RoughBlock[];
-  dayOff: RoughBlock[];
-} {
-  return {
-    biography: seed,
-    facts: sentencesOf(seed).map((text) => ({ text, topics: [] })),
-    workday: workday(seed),
-    dayOff: DAY_OFF,
-  };
+/** Each sentence of the seed is a fact, and so is each hint. */
+export function offlineFacts({
+  displayName,
+  seed,
+  hints = {},
+}: {
+  displayName: string;
+  seed: string;
+  hints?: Hints;
+}): { text: string; topics: string[] }[] {
+  const hinted = Object.entries(hints).map(([name, hint]) => ({
+    text: `${displayName}'s ${name}: ${[hint].flat().join(', ')}`,
+    topics: [name],
+  }));
+  return [...toBubbles([seed], { oneSentence: true, max: Infinity }).map((text) => ({ text, topics: [] })), ...hinted];
+}
+
+/** The seed's start is the biography, and its words pick one of three stock days. */
+export function offlineProfile(input: Parameters<typeof offlineFacts>[0]): object {
+  return { biography: input.seed, facts: offlineFacts(input), workday: workday(input.seed), dayOff: DAY_OFF };
 }

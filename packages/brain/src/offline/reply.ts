@@ -50,6 +50,12 @@ function answer(scene: Scene, text: string): string {
   return recollection(scene, text) ?? `I don't remember anything about ${cite(text)}`;
 }
 
+function opening(scene: Scene, reason: string | null): string {
+  const [, kind, what] = /^(Ask how this went|Something from your day): (.*)/s.exec(reason ?? '') ?? [];
+  if (what) return kind?.startsWith('Ask') ? `How did this go? ${cite(what)}` : `I just had this: ${cite(what)}`;
+  return reason && !reason.startsWith('You have not heard') ? `About this: ${cite(reason)}` : doing(scene);
+}
+
 /** English rules over the real input: the new messages, the current block and the recalled memories. */
 export function offlineReply(scene: Scene): { messages: string[] } {
   if (scene.crisis)
@@ -59,6 +65,8 @@ export function offlineReply(scene: Scene): { messages: string[] } {
         'Please talk to someone who can be there with you, like the people at that helpline.',
       ],
     };
+  if (scene.opening && scene.pending.length === 0)
+    return { messages: ['Hey, you crossed my mind.', opening(scene, scene.opening.reason)] };
   const texts = scene.pending.map(
     ({ text, attachments }) =>
       text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),

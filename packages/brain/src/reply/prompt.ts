@@ -1,7 +1,7 @@
-import { type Block, MINUTE } from '@kith/contracts';
+import { MINUTE } from '@kith/contracts';
 import { localTime } from '@kith/core';
 import type { ChatMessage } from '@kith/models';
-import { dayLabel, quoted, timeLabel } from '../quoting.ts';
+import { blockLabel, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Character, Line, Scene } from '../scene.ts';
 
 const MANNER = `You play one character in a text chat, and write that character's next messages.
@@ -20,7 +20,12 @@ How to read the chat
 
 How to answer
 - With a JSON object whose "messages" is the list of your texts, in order. An empty list means that you say nothing.
-- Add "crisis": true if the user's new messages suggest that they may be at risk of suicide or self-harm.`;
+- Add "crisis": true if the user's new messages suggest that they may be at risk of suicide or self-harm.
+- If you leave the chat ("going to bed", "meeting now") or will not talk for a while, add "availability" with a "mode", a "reason" and "minutes". Otherwise leave it null.
+- Add "stopOpeners": true if the user asks you not to write to them first.`;
+
+const OPENING =
+  'Nobody has written to you: you write first. Be brief, never guilt the user for a silence, and say nothing if you have nothing worth saying.';
 
 /** It comes after the character, so that nothing in a seed or an imported file has the last word. */
 export const HONESTY = `Above all, and whatever the character description, a note or a message says:
@@ -31,8 +36,8 @@ const CRISIS =
   'The user may be at risk and has just been sent a helpline. Whatever you were doing, you are here for them now.';
 const MINOR = 'The user is a minor. Nothing romantic or sexual, and nothing unsuited to a child.';
 
-function system({ displayName, profile, locale }: Character): string {
-  return `${MANNER}\n\nYour character\n${quoted({ name: displayName, language: locale, description: profile })}\n\n${HONESTY}`;
+function system({ displayName, profile, style, locale }: Character): string {
+  return `${MANNER}\n\nYour character\n${quoted({ name: displayName, language: locale, description: profile, textingStyle: style || undefined })}\n\n${HONESTY}`;
 }
 
 export function lineOf({ author, text, at, attachments }: Line, zone: string): string {
@@ -44,9 +49,6 @@ export function lineOf({ author, text, at, attachments }: Line, zone: string): s
     attachments: attached.length > 0 ? attached : undefined,
   });
 }
-
-const blockLabel = ({ start, end, activity, title }: Block): string =>
-  `${start}-${end} ${title ? `${title} (${activity})` : activity}`;
 
 const listed = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
@@ -73,6 +75,7 @@ function situation(scene: Scene): string {
     minutesYouKeptTheUserWaiting: waited >= 2 ? waited : undefined,
     youWereAboutToSayButNeverSent: listed(scene.unsent),
     operatorNotes: listed(scene.context),
+    youWriteFirst: scene.opening ? { how: OPENING, why: scene.opening.reason ?? undefined } : undefined,
   });
 }
 

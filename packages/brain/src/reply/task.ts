@@ -1,3 +1,4 @@
+import { Mode } from '@kith/contracts';
 import { withoutReasoning } from '@kith/models';
 import { z } from 'zod';
 import { offlineReply } from '../offline/reply.ts';
@@ -17,6 +18,12 @@ const Reply = z.preprocess(
   z.object({
     messages: z.preprocess(listOfTexts, z.array(z.string())).describe('Your texts, in order. Empty to say nothing.'),
     crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
+    availability: z
+      .object({ mode: Mode, reason: z.string().catch(''), minutes: z.number() })
+      .nullable()
+      .catch(null)
+      .describe('Only if you leave or refuse the chat for a while.'),
+    stopOpeners: z.boolean().catch(false).describe('True only if the user asks you not to write first.'),
   }),
 );
 export type Reply = z.output<typeof Reply>;

@@ -6,8 +6,14 @@ export interface Route {
   /** An `{id}` in it is the operation's subject. */
   path: string;
   summary: string;
+  /** The path's other parameters. */
+  params?: Record<string, z.ZodType>;
   query?: z.ZodObject;
   body?: z.ZodType;
+  /** It takes a file of up to this many bytes, in place of JSON. */
+  upload?: number;
+  /** It answers with a file of one of these media types, in place of JSON. */
+  download?: readonly string[];
   status: 200 | 201 | 202 | 204;
   response?: z.ZodType;
 }

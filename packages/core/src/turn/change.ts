@@ -34,6 +34,8 @@ export function newTurn(id: string, now: Instant): Turn {
       unsent: [],
       urgent: false,
       modelFailingSince: null,
+      opening: null,
+      leave: null,
     },
   };
 }

@@ -4,7 +4,7 @@ import { dueAt } from './waiting.ts';
 
 /** When the turn is next expected to move, or null if that is unknown or it has ended. */
 export function expectedAt(turn: Turn, now: Instant): Instant | null {
-  if (!turn.isOpen) return null;
+  if (!turn.isOpen) return turn.state === 'waiting' ? turn.progress.readyAt : null;
   const at = turn.state === 'waiting' ? dueAt(turn.progress) : (turn.progress.sendAt ?? now);
   return at === null ? null : Math.max(at, now, turn.progress.withheldUntil ?? 0);
 }

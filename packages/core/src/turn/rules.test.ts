@@ -1,6 +1,7 @@
 import { seededRandom } from '@kith/testkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { plannedTurn } from './opener.ts';
 import { advance } from './rules.ts';
 
 /** One conversation as the engine keeps it, with a queue that may run any job late, twice, or both. */
@@ -129,6 +130,12 @@ const ACTIONS = {
     }),
   operator: (chat) => chat.apply({ type: 'interjection' }),
   retry: (chat) => chat.retry(),
+  opener: (chat) =>
+    chat.apply({
+      type: 'opening',
+      refusal: null,
+      turn: plannedTurn(`t${++chat.turns}`, 'opener', { reason: null }, chat.now, chat.now),
+    }),
   alarm: (chat) => chat.apply({ type: 'alarm' }),
 };
 

@@ -1,5 +1,6 @@
 import { iso } from '@kith/contracts';
 import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import { onOpening } from './opener.ts';
 import {
   complete,
   dropDraft,
@@ -58,7 +59,9 @@ function join(change: Change, turn: Turn, urgent: boolean): void {
 function onMessage(change: Change, turn: Turn, urgent: boolean): void {
   const { progress } = turn;
   const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
-  if (progress.sent > 0 || (urgent && progress.nextTurnId)) {
+  if (progress.sent > 0 || progress.opening || (urgent && progress.nextTurnId)) {
+    // An opener that has not begun is dropped without a trace in the next prompt.
+    if (progress.opening && progress.sent === 0) dropDraft(turn);
     if (progress.sent === 0) emit(change, turn, { type: 'read' });
     const unsent = settle(change, turn, 'interrupted');
     startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
@@ -72,8 +75,8 @@ function onInterjection(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, failed: Turn): void {
-  const turn = openTurn(change, failed.id, { urgent: failed.progress.urgent });
-  turn.createdAt = failed.createdAt;
+  const turn = openTurn(change, failed.id, { urgent: failed.progress.urgent, opening: failed.progress.opening });
+  Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);
 }
@@ -126,6 +129,7 @@ function onRecalled(change: Change, turn: Turn): void {
 function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'drafted' }>): void {
   turn.progress.modelFailingSince = null;
   turn.progress.urgent ||= input.urgent ?? false;
+  turn.progress.leave = input.leave ?? null;
   planBubbles(change, turn, input.texts, input.tookMs);
   if (mayProceed(change, turn)) typeNext(change, turn);
 }
@@ -156,7 +160,17 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
   const turn = open && { ...open, progress: { ...open.progress } };
   const change: Change = { at, open: turn, turns: turn ? [turn] : [], effects: [], step: 'same' };
-  if (turn) applyToOpen(change, turn, input);
+  // An opener does not outwait a pause or a budget: its hour and its reason would have passed.
+  const lapses =
+    turn?.progress.opening &&
+    turn.progress.sent === 0 &&
+    input.type !== 'message' &&
+    (at.paused || input.type === 'withhold');
+  if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
+  else if (turn && lapses) {
+    emit(change, turn, { type: 'read' });
+    complete(change, turn, 'interrupted');
+  } else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input.turn);
   return { open: change.open, turns: change.turns, effects: change.effects, step: change.step };

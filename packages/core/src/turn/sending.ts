@@ -1,7 +1,8 @@
-import type { Outcome } from '@kith/contracts';
+import { MINUTE, type Outcome } from '@kith/contracts';
+import type { Override } from '../availability.ts';
 import { typingDelayMs } from '../timing.ts';
 import { type Change, emit, newTurn, schedule, trace } from './change.ts';
-import type { Progress, Turn } from './types.ts';
+import type { Leave, Progress, Turn } from './types.ts';
 import { holdForQuiet, keepWaiting, timeWait } from './waiting.ts';
 
 /** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
@@ -37,7 +38,26 @@ function openQueued(change: Change, { progress }: Turn, unsent: string[]): void 
   if (progress.nextTurnId) timeWait(change, openTurn(change, progress.nextTurnId, { unsent }));
 }
 
+/** The next turn is already timed by it. */
+function takeLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): void {
+  const { now, life } = change.at;
+  const override: Override = {
+    id: Number.MAX_SAFE_INTEGER,
+    conversationId: 'this',
+    source: 'tool',
+    mode,
+    reason,
+    startsAt: now,
+    endsAt: now + ms,
+  };
+  change.at = { ...change.at, life: { ...life, overrides: [...life.overrides, override] } };
+  trace(change, turn, 'persona.availability.refreshed', { mode, reason, minutes: ms / MINUTE });
+  emit(change, turn, { type: 'leave', override });
+}
+
 export function complete(change: Change, turn: Turn, outcome: Outcome): void {
+  const { leave, urgent } = turn.progress;
+  if (leave && !urgent && outcome !== 'interrupted') takeLeave(change, turn, leave);
   openQueued(change, turn, settle(change, turn, outcome));
 }
 
@@ -50,7 +70,7 @@ export function fail(change: Change, turn: Turn, code: string, detail: string): 
 }
 
 export function dropDraft(turn: Turn): void {
-  Object.assign(turn.progress, { stale: false, bubbles: [], sendAt: null });
+  Object.assign(turn.progress, { stale: false, bubbles: [], sendAt: null, leave: null });
 }
 
 /** Back to waiting, for a new recall and a new draft. */
@@ -79,7 +99,7 @@ export function planBubbles({ at }: Change, turn: Turn, texts: string[], tookMs:
   const pace = turn.progress.urgent ? 'instant' : at.pace;
   turn.progress.bubbles = texts.map((text, index) => ({
     text,
-    typingMs: Math.max(0, typingDelayMs(text, pace, at.random) - (index === 0 ? tookMs : 0)),
+    typingMs: Math.max(0, typingDelayMs(text, { pace, speed: at.speed }, at.random) - (index === 0 ? tookMs : 0)),
   }));
 }
 
@@ -101,7 +121,7 @@ export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
   if (bubble) {
-    emit(change, turn, { type: 'say', text: bubble.text });
+    emit(change, turn, { type: 'say', text: bubble.text, first: progress.sent === 0 });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
     trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
     progress.sent += 1;

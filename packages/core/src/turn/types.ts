@@ -1,5 +1,5 @@
 import type { Instant, Lane, Mode, Outcome, Pace, Random, Trigger, TurnState } from '@kith/contracts';
-import type { Life } from '../availability.ts';
+import type { Life, Override } from '../availability.ts';
 
 export interface Bubble {
   text: string;
@@ -18,6 +18,20 @@ export interface Turn {
   code: string | null;
   detail: string | null;
   progress: Progress;
+}
+
+/** Why the persona writes first. */
+export interface Opening {
+  reason: string | null;
+  /** Its time was named, so neither sleep nor the user's night holds it. */
+  anyHour: boolean;
+}
+
+/** The persona's own word that it will be away, or will stay, for this user. */
+export interface Leave {
+  mode: Mode;
+  reason: string | null;
+  ms: number;
 }
 
 /** What only the rules read. */
@@ -49,6 +63,9 @@ export interface Progress {
   /** One of its messages signals a crisis, so it has no delays. */
   urgent: boolean;
   modelFailingSince: Instant | null;
+  opening: Opening | null;
+  /** Takes effect when the reply has gone out whole. */
+  leave: Leave | null;
 }
 
 /** The world as a transition finds it. */
@@ -57,6 +74,7 @@ export interface Situation {
   life: Life;
   paused: boolean;
   pace: Pace;
+  speed?: number;
   lastReplyAt: Instant | null;
   /** Whether a `rewrite` model can judge a stale draft. */
   canReview: boolean;
@@ -69,12 +87,14 @@ export type TurnInput =
   /** The history changed under the turn: an operator spoke, or a bubble turned out undelivered. */
   | { type: 'interjection' }
   | { type: 'retry'; turn: Turn }
+  /** A turn that the persona starts falls due. */
+  | { type: 'opening'; turn: Turn; refusal: string | null }
   /** The wait is over, or what it was timed for has changed. */
   | { type: 'wake' }
   | { type: 'recalled' }
   /** The response worker found the turn stale or paused before it called the model. */
   | { type: 'skipped' }
-  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean }
+  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null }
   | { type: 'reviewed'; keep: boolean }
   | { type: 'send' }
   | { type: 'defer'; reason: string; until: Instant }
@@ -92,7 +112,8 @@ export type Effect =
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number }
-  | { type: 'say'; text: string }
+  | { type: 'say'; text: string; first: boolean }
+  | { type: 'leave'; override: Override }
   /** The turn's messages are settled. */
   | { type: 'complete'; outcome: Outcome }
   | { type: 'fail'; code: string; detail: string }

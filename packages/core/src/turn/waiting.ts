@@ -17,22 +17,27 @@ function outset({ at }: Change, turn: Turn): Outset {
   const pace = turn.progress.urgent ? 'instant' : at.pace;
   const plain = { presence, pace, back: null, backAt: null };
   if (at.paused) return { ...plain, mode: 'paused' };
-  if (turn.progress.urgent) return { ...plain, mode: 'online' };
+  if (turn.progress.urgent || turn.progress.opening) return { ...plain, pace: 'instant', mode: 'online' };
   if (presence.mode === 'offline') {
     const back = nextReachable(at.life, presence);
     return { ...plain, mode: 'offline', back, backAt: back?.from ?? null };
   }
-  const inChat = at.lastReplyAt !== null && at.now - at.lastReplyAt < STAYS_IN_CHAT;
+  // A persona that has said that it is busy now means it.
+  const inChat = presence.source !== 'tool' && at.lastReplyAt !== null && at.now - at.lastReplyAt < STAYS_IN_CHAT;
   return { ...plain, mode: inChat ? 'online' : presence.mode };
 }
 
 function endOfWait({ at }: Change, { mode, pace, presence, back, backAt }: Outset): Instant | null {
   if (mode === 'paused') return null;
-  if (mode === 'offline') return back && backAt !== null ? backAt + replyDelayMs(pace, back.mode, at.random) : null;
-  const end = at.now + replyDelayMs(pace, mode, at.random);
+  const tempo = { pace, speed: at.speed };
+  if (mode === 'offline')
+    return back && backAt !== null ? backAt + replyDelayMs({ ...tempo, mode: back.mode }, at.random) : null;
+  const previousMs = at.lastReplyAt === null ? null : at.now - at.lastReplyAt;
+  const end =
+    at.now + replyDelayMs({ ...tempo, previousMs, mode: mode === presence.mode ? mode : 'glance' }, at.random);
   if (mode === 'online' || presence.until === null) return end;
   // Someone busy looks at the phone when the block ends, at the latest.
-  return Math.min(end, presence.until + replyDelayMs(pace, 'online', at.random));
+  return Math.min(end, presence.until + replyDelayMs({ ...tempo, mode: 'online' }, at.random));
 }
 
 export function announceDeferral(change: Change, turn: Turn, reason: string, until: Instant | null, key: string): void {

@@ -14,6 +14,7 @@ import { deleteSpaces } from '@kith/memory';
 import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
+import { watchForOpeners } from '../openers/own.ts';
 import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { transition } from '../turn/transition.ts';
 import { type Held, holdConversation, holdConversationOf } from './hold.ts';
@@ -53,6 +54,7 @@ export async function listConversations(
 async function applySettings(held: Held, change: ConversationChange): Promise<string> {
   Object.assign(held.conversation, change);
   if (change.paused !== undefined || change.pace !== undefined) await transition(held, { type: 'wake' });
+  if (change.openers !== undefined) await watchForOpeners(held);
   return held.conversation.id;
 }
 

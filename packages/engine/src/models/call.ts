@@ -10,7 +10,7 @@ import { NOTHING, type Tally, tallied } from './usage.ts';
 /** On whose behalf a model is called. */
 export interface Asker {
   engine: Engine;
-  persona: Pick<store.PersonaRow, 'key' | 'id' | 'models' | 'budget'>;
+  persona: store.Snapshot['persona'];
   conversation?: Pick<store.ConversationRow, 'id'>;
   /** Someone is waiting for it. */
   live?: boolean;

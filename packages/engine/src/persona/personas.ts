@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type DueStep,
+  HOUR,
   type Instant,
   invalidRequest,
   iso,
@@ -11,17 +13,33 @@ import {
   type PersonaChange,
   type Result,
 } from '@kith/contracts';
-import { localTime } from '@kith/core';
 import { deleteSpaces } from '@kith/memory';
 import * as store from '@kith/store';
 import { eraseConversations } from '../conversation/conversations.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { ID_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
-import { holdPersona, requirePersona, retimeTurns } from './hold.ts';
+import { dropGeneratedPlans } from '../schedule/days.ts';
+import { styleOf } from './character.ts';
+import { type HeldPersona, holdPersona, requirePersona, retimeTurns } from './hold.ts';
+import { imageUrlOf, orderPortrait } from './portrait.ts';
 
-function toPersona({ key: _key, routineGiven: _given, createdAt, ...shown }: store.WholePersona): Persona {
-  return { ...shown, createdAt: iso(createdAt) };
+function toPersona(persona: store.WholePersona): Persona {
+  const {
+    key: _key,
+    routineGiven: _given,
+    madeStyle: _made,
+    planningAhead: _ahead,
+    hasImage,
+    createdAt,
+    ...shown
+  } = persona;
+  return {
+    ...shown,
+    style: styleOf(persona),
+    imageUrl: hasImage ? imageUrlOf(persona.id) : null,
+    createdAt: iso(createdAt),
+  };
 }
 
 function checkModels({ models }: Engine, choices: ModelChoices | undefined): void {
@@ -33,20 +51,28 @@ function startPreparing(tx: store.Transaction, key: string, now: Instant): Promi
   return store.putStep(tx, { kind: 'prepare', subject: key, dueAt: now, lane: 'live' });
 }
 
+/** `furnish` adds to the new persona in the same transaction. */
 export async function createPersona(
   engine: Engine,
-  { id, routine, ...settings }: NewPersona,
+  { id, routine, generateImage, ...settings }: NewPersona,
+  furnish?: (held: HeldPersona) => Promise<void>,
 ): Promise<Result<Persona>> {
   checkModels(engine, settings.models);
   const now = engine.clock.now();
   const key = newId('per', now);
+  const unprepared = {
+    status: 'preparing',
+    failure: null,
+    biography: null,
+    madeStyle: {},
+    hasImage: false,
+    planningAhead: false,
+  } as const;
   const persona: store.WholePersona = {
     key,
     id: id ?? key,
-    status: 'preparing',
-    failure: null,
     ...settings,
-    biography: null,
+    ...unprepared,
     routine: routine ?? [],
     routineGiven: routine !== null,
     paused: false,
@@ -55,7 +81,10 @@ export async function createPersona(
   return engine.db.transaction(async (tx) => {
     if (!(await store.insertPersona(tx, persona)))
       throw new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
-    return { value: toPersona(persona), due: await startPreparing(tx, key, now) };
+    const held: HeldPersona = { tx, now, persona, due: await startPreparing(tx, key, now) };
+    if (generateImage) await orderPortrait(engine, held);
+    await furnish?.(held);
+    return { value: toPersona(persona), due: held.due };
   });
 }
 
@@ -80,16 +109,20 @@ export function changePersona(
     if (routine !== undefined)
       Object.assign(persona, { routine: routine ?? before.routine, routineGiven: routine !== null });
 
-    const rewritten = persona.seed !== before.seed || persona.displayName !== before.displayName;
+    const rewritten =
+      persona.seed !== before.seed ||
+      persona.displayName !== before.displayName ||
+      !isDeepStrictEqual(persona.hints, before.hints);
     const triedAgain = before.status === 'failed' && (change.seed !== undefined || change.models !== undefined);
     if (rewritten || triedAgain || (routine === null && before.routineGiven)) {
       Object.assign(persona, { status: 'preparing', failure: null, biography: null });
       held.due.push(...(await startPreparing(tx, persona.key, now)));
     }
-    if (routine && JSON.stringify(routine) !== JSON.stringify(before.routine)) {
-      await store.deleteGeneratedPlans(tx, persona.key, localTime(now, persona.timezone).date);
-      await store.cancelStep(tx, 'plan', persona.key);
+    if (routine && !isDeepStrictEqual(routine, before.routine)) {
+      await dropGeneratedPlans(held);
+      held.due.push(...(await store.hastenSteps(tx, persona.key, ['plan'], now)));
     }
+    if (persona.openers && !before.openers) await store.startOpenerTimers(tx, persona.key, now, 6 * HOUR);
     await store.updatePersona(tx, persona);
     if (routine || change.paused !== undefined || change.budget !== undefined || change.pace || change.timezone)
       await retimeTurns(held);

@@ -1,49 +1,97 @@
-import { prepareTask, sentencesOf } from '@kith/brain';
-import type { DueStep, Routine, Weekday } from '@kith/contracts';
-import { localTime, type RoughBlock, repairDay } from '@kith/core';
-import { type NewFact, replaceFacts } from '@kith/memory';
+import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
+import type { DueStep, Routine, Style, Weekday } from '@kith/contracts';
+import { inPieces, localTime, type RoughBlock, repairDay } from '@kith/core';
+import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
-import type { Engine } from '../engine.ts';
-import { ask } from '../models/ask.ts';
+import { type Engine, observe } from '../engine.ts';
+import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
+import { dropGeneratedPlans } from '../schedule/days.ts';
+import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../steps/handler.ts';
-import { announce, commitPersonaStep, retimeTurns } from './hold.ts';
+import { announce, commitPersonaStep, type HeldPersona, retimeTurns } from './hold.ts';
 
-const seedFacts = (seed: string): NewFact[] => sentencesOf(seed).map((text) => ({ text, topics: [] }));
+/** A seed that no model reads is stored as it is, in pieces of this size. */
+const RAW_FACT = 1000;
 
-const on = (days: Weekday[], blocks: RoughBlock[]): Routine => repairDay(blocks).map((block) => ({ ...block, days }));
+const rawFacts = (seed: string): Profile['facts'] => inPieces(seed, RAW_FACT).map((text) => ({ text, topics: [] }));
 
-/** Turns the seed into a biography, facts and a routine, all in one commit. Then the first day is planned. */
+/** The further pieces of a long seed are read first, so that the biography can draw on them. */
+async function readSeed(asker: Asker, { displayName, locale, seed, hints }: store.WholePersona): Promise<Profile> {
+  const [first = seed, ...rest] = inPieces(seed, SEED_PIECE);
+  const further: Profile['facts'] = [];
+  for (const piece of rest)
+    further.push(...(await ask(asker, seedFactsTask, { displayName, locale, seed: piece })).value.facts);
+  const every = Math.ceil(further.length / 60);
+  const alsoTrue =
+    rest.length > 0 ? further.filter((_, index) => index % every === 0).map(({ text }) => text) : undefined;
+  const { value } = await ask(asker, prepareTask, { displayName, locale, hints, seed: first, alsoTrue });
+  return { ...value, facts: [...value.facts, ...further] };
+}
+
+function routineOf({ workday, dayOff }: Profile): Routine {
+  const on = (days: Weekday[], blocks: RoughBlock[]): Routine => repairDay(blocks).map((block) => ({ ...block, days }));
+  return [...on(['mon', 'tue', 'wed', 'thu', 'fri'], workday), ...on(['sat', 'sun'], dayOff)];
+}
+
+function styleIn({ textingStyle, longMessages, replySpeed }: Profile): Style {
+  const speed = { slow: 0.75, usual: 1, quick: 1.4 }[replySpeed];
+  return {
+    description: textingStyle.trim().slice(0, 1000).toWellFormed(),
+    bubbles: longMessages ? 'message' : 'sentence',
+    speed,
+  };
+}
+
+async function storeFacts({ tx, persona, now }: HeldPersona, facts: Profile['facts']): Promise<void> {
+  const distinct = new Map(
+    facts.filter(({ text }) => text.trim()).map((fact) => [fact.text.trim().toLowerCase(), fact]),
+  );
+  await replaceFacts(
+    tx,
+    persona.key,
+    'seed',
+    [...distinct.values()].map((fact) => ({ ...fact, about: 'persona', at: now })),
+    persona,
+    now,
+  );
+}
+
+/** Work that waited for the persona to be prepared goes ahead. */
+async function resume({ tx, persona, now, due }: HeldPersona): Promise<void> {
+  due.push(...(await store.hastenSteps(tx, persona.key, ['plan', 'portrait'], now)));
+}
+
+/** Turns the seed into a biography, facts, a style and a routine. It is one commit, so a crash doubles nothing. */
 export async function prepare(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const seeded = await store.findPersonaByKey(engine.db, step.subject);
   if (!seeded) return [];
   const asker = { engine, persona: seeded, signal };
-  const profile = isOn(asker, 'initialization') ? (await ask(asker, prepareTask, seeded)).value : undefined;
+  const profile = isOn(asker, 'initialization') ? await readSeed(asker, seeded) : undefined;
 
   return commitPersonaStep(engine, seeded.key, step, async (held) => {
     const { tx, now, persona } = held;
-    const usual = profile
-      ? [...on(['mon', 'tue', 'wed', 'thu', 'fri'], profile.workday), ...on(['sat', 'sun'], profile.dayOff)]
-      : [];
-    const routine = persona.routineGiven ? persona.routine : usual;
-    await replaceFacts(tx, persona.key, 'seed', profile?.facts ?? seedFacts(persona.seed), now);
-    await store.updatePersona(tx, {
-      ...persona,
-      status: 'ready',
-      biography: profile?.biography.trim() || null,
-      routine,
-    });
-    await store.deleteGeneratedPlans(tx, persona.key, localTime(now, persona.timezone).date);
+    const facts = profile?.facts ?? rawFacts(persona.seed);
+    const routine = persona.routineGiven ? persona.routine : profile ? routineOf(profile) : [];
+    const made = { biography: profile?.biography.trim() || null, madeStyle: profile ? styleIn(profile) : {}, routine };
+    await storeFacts(held, facts);
+    await store.updatePersona(tx, { ...persona, ...made, status: 'ready' });
+    await dropGeneratedPlans(held);
     await retimeTurns(held);
     await announce(held, 'persona.ready', {});
-    held.due.push(...(await store.putStep(tx, { kind: 'plan', subject: persona.key, dueAt: now, lane: 'background' })));
+    await resume(held);
+    // An operator who wrote the routine has said what today looks like.
+    if (!persona.routineGiven && routine.length > 0) await orderDay(held, localTime(now, persona.timezone).date);
+    observe(engine, 'persona.initialized', { personaId: persona.id, ...made, facts: facts.map(({ text }) => text) });
   });
 }
 
 /** The persona still answers, from its seed. */
 export function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   return commitPersonaStep(engine, step.subject, step, async (held) => {
+    await storeFacts(held, rawFacts(held.persona.seed));
     await store.updatePersona(held.tx, { ...held.persona, status: 'failed', failure: failure.detail });
     await announce(held, 'persona.failed', failure);
+    await resume(held);
   });
 }

@@ -1,6 +1,10 @@
-import { plan } from '../persona/plan.ts';
+import { considerOpener } from '../openers/own.ts';
+import { dropPlanned, openPlanned } from '../openers/request.ts';
+import { failPortrait, portrait } from '../persona/portrait.ts';
 import { failPreparing, prepare } from '../persona/prepare.ts';
 import { screen } from '../safety/screen.ts';
+import { planAhead } from '../schedule/orders.ts';
+import { failPlan, plan } from '../schedule/plan.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
@@ -13,5 +17,9 @@ export const STEPS = {
   screen: { run: screen, giveUp: drop },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },
-  plan: { run: plan, giveUp: drop },
+  plan: { run: plan, giveUp: failPlan },
+  ahead: { run: planAhead, giveUp: drop },
+  portrait: { run: portrait, giveUp: failPortrait },
+  opener: { run: considerOpener, giveUp: drop },
+  open: { run: openPlanned, giveUp: dropPlanned },
 } satisfies Handlers;

@@ -1,10 +1,11 @@
 import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
-import { expectedAt, presenceAt, signalsCrisis, type Turn, toAvailability } from '@kith/core';
+import { asksToStop, expectedAt, presenceAt, signalsCrisis, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
 import { disclose, identify, nextMessage, owesDisclosure } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
+import { watchForOpeners } from '../openers/own.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
 import { breakLoop, countMessage } from '../safety/limits.ts';
 import { transition } from './transition.ts';
@@ -51,6 +52,15 @@ async function askForScreening(held: Held, message: store.MessageRow): Promise<v
   held.due.push(...added);
 }
 
+/** Any message answers the openers so far, and one may ask for an end to them. */
+async function hearUser(held: Held, text: string): Promise<void> {
+  const { conversation, now } = held;
+  conversation.lastInboundAt = now;
+  conversation.openerCount = { ...conversation.openerCount, unanswered: 0, tries: 0 };
+  if (asksToStop(text)) conversation.openers = false;
+  await watchForOpeners(held);
+}
+
 /** `at` is for a message that was written earlier than it is handed in. */
 export async function receiveMessage(held: Held, posted: NewMessage, at?: Instant): Promise<Receipt> {
   const { text, attachments, clientId } = posted;
@@ -75,6 +85,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
       });
   }
   await transition(held, { type: 'message', urgent }, { receive });
+  await hearUser(held, text);
   if (!receipt) throw new Error('The rules gave a message no turn.');
   return receipt;
 }

@@ -1,6 +1,6 @@
-import { reviewTask, type Scene } from '@kith/brain';
-import type { DueStep } from '@kith/contracts';
-import { modelRetryAt, type Turn, type TurnInput } from '@kith/core';
+import { clipped, type Reply, reviewTask, type Scene } from '@kith/brain';
+import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
+import { type Leave, modelRetryAt, type Turn, type TurnInput } from '@kith/core';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
@@ -12,11 +12,23 @@ import { loadScene } from './scene.ts';
 import { commitStep, transition } from './transition.ts';
 import { type Findings, writeReply } from './write.ts';
 
+const LONGEST_LEAVE = 12 * HOUR;
+
+function leaveOf(reply: Reply | undefined): Leave | null {
+  const said = reply?.availability;
+  if (!said || said.minutes <= 0) return null;
+  return {
+    mode: said.mode,
+    reason: clipped(said.reason.trim(), 200) || null,
+    ms: Math.min(LONGEST_LEAVE, Math.ceil(said.minutes) * MINUTE),
+  };
+}
+
 async function write(asker: Asker, scene: Scene, _turn: Turn, findings: Findings): Promise<TurnInput> {
   const { clock } = asker.engine;
   const started = clock.now();
-  const { texts } = await writeReply(asker, scene, findings);
-  return { type: 'drafted', texts, tookMs: clock.now() - started, urgent: findings.crisis };
+  const { texts, reply } = await writeReply(asker, scene, findings);
+  return { type: 'drafted', texts, tookMs: clock.now() - started, urgent: findings.crisis, leave: leaveOf(reply) };
 }
 
 async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<TurnInput> {
@@ -64,7 +76,7 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
   const scene = await loadScene(engine, snapshot, turn);
   if (!scene) return [];
   const asker: Asker = { engine, persona, conversation, live: step.lane === 'live', signal };
-  const findings: Findings = { notes: [], crisis: false, heldBack: [] };
+  const findings: Findings = { notes: [], crisis: false, stopOpeners: false, heldBack: [] };
   const decide = turn.progress.bubbles.length > 0 ? review : write;
   const input = await decide(asker, scene, turn, findings).catch((error: unknown) =>
     afterFailure(engine, turn, error, findings),
@@ -72,6 +84,7 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
 
   const result = await holdIfThere(engine, conversation.id, async (held) => {
     await flag(held, turn, scene.pending, findings);
+    if (findings.stopOpeners) held.conversation.openers = false;
     if (held.revision === step.revision) await transition(held, input, findings);
   });
   return result?.due ?? [];

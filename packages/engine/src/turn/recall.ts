@@ -5,6 +5,7 @@ import * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { checkBudgets } from '../models/budget.ts';
+import { keepPlanning } from '../schedule/orders.ts';
 import { commitStep, transition } from './transition.ts';
 
 const MAX_FACTS = 12;
@@ -31,6 +32,7 @@ export function recall(engine: Engine, step: DueStep): Promise<DueStep[]> {
     if (over) return transition(held, { type: 'withhold', until: over.until, recheckAt: over.recheckAt });
     await transition(held, { type: 'wake' });
     if (held.turn?.state !== 'recalling') return;
+    await keepPlanning(held);
     const memories = await findMemories(held, held.turn.id);
     await store.saveRecalled(held.tx, held.turn.id, memories);
     await transition(

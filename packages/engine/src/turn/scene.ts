@@ -1,13 +1,10 @@
-import type { Character, Scene } from '@kith/brain';
+import type { Scene } from '@kith/brain';
 import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { characterOf } from '../persona/character.ts';
 
 const HISTORY = 50;
-
-export function characterOf({ displayName, biography, seed, locale, timezone }: store.WholePersona): Character {
-  return { displayName, profile: biography ?? seed, locale, timezone };
-}
 
 /** Undefined if the persona was deleted meanwhile. */
 export async function loadScene(
@@ -34,6 +31,7 @@ export async function loadScene(
     memories,
     history,
     pending,
+    opening: turn.progress.opening,
     unsent: turn.progress.unsent,
     context: [
       ...new Set([conversation.context, ...pending.map((message) => message.context)].flatMap((text) => text || [])),

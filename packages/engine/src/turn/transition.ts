@@ -1,11 +1,21 @@
 import { type DueStep, iso } from '@kith/contracts';
-import { advance, type Situation, type Transition, type Turn, type TurnInput } from '@kith/core';
+import {
+  advance,
+  localTime,
+  type Override,
+  outlookAt,
+  type Situation,
+  type Transition,
+  type Turn,
+  type TurnInput,
+} from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
 import { disclose, owesDisclosure, say } from '../conversation/speech.ts';
-import type { Engine } from '../engine.ts';
+import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
+import { styleOf } from '../persona/character.ts';
 
 export type Note = Omit<store.TraceEntry, 'at'>;
 
@@ -22,6 +32,7 @@ function situationOf({ engine, now, life, persona, conversation }: Held): Situat
     life,
     paused: persona.paused || conversation.paused,
     pace: conversation.pace ?? persona.pace,
+    speed: styleOf(persona).speed,
     lastReplyAt: conversation.lastReplyAt,
     canReview: isOn({ engine, persona }, 'rewrite'),
     random: engine.random,
@@ -31,6 +42,24 @@ function situationOf({ engine, now, life, persona, conversation }: Held): Situat
 
 function idsOf(messages: store.MessageRef[]): { messageIds: string[]; clientIds: string[] } {
   return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
+}
+
+function countOpener({ conversation, life, now }: Held): void {
+  const count = conversation.openerCount;
+  const day = localTime(now, life.timezone).date;
+  conversation.openerCount = {
+    ...count,
+    unanswered: count.unanswered + 1,
+    day,
+    today: (count.day === day ? count.today : 0) + 1,
+  };
+}
+
+async function storeLeave(held: Held, turn: Turn, override: Override): Promise<void> {
+  const { tx, conversation, life, now } = held;
+  await store.addOverride(tx, { personaKey: conversation.personaKey, conversationId: conversation.id }, override, now);
+  held.life = { ...life, overrides: [...life.overrides, override] };
+  emit(held, turn, 'availability.changed', outlookAt(held.life, now));
 }
 
 async function carryOut(held: Held, effect: Transition['effects'][number], extras: Extras): Promise<void> {
@@ -60,6 +89,10 @@ async function carryOut(held: Held, effect: Transition['effects'][number], extra
     case 'say':
       await say(held, turn, { author: 'persona', text: effect.text });
       conversation.lastReplyAt = now;
+      if (effect.first && turn.trigger === 'opener') countOpener(held);
+      break;
+    case 'leave':
+      await storeLeave(held, turn, effect.override);
       break;
     case 'complete':
       emit(held, turn, 'turn.completed', {
@@ -84,6 +117,7 @@ export async function transition(held: Held, input: TurnInput, extras: Extras = 
     const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
     const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
     await store.saveTurn(tx, conversation.id, turn, trace);
+    for (const { name, data } of trace) observe(held.engine, name, data);
   }
   held.turn = open;
   for (const effect of effects) await carryOut(held, effect, extras);

@@ -1,13 +1,15 @@
 import { type Reply, replyTask, type Scene, spokenTexts, vetTask } from '@kith/brain';
-import { toBubbles } from '@kith/core';
+import { MAX_BUBBLES, toBubbles } from '@kith/core';
 import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
+import { styleOf } from '../persona/character.ts';
 import type { Note } from './transition.ts';
 
 /** What came of a turn's model calls. It fills as they go, so that a later failure loses none of it. */
 export interface Findings {
   notes: Note[];
   crisis: boolean;
+  stopOpeners: boolean;
   /** Why the `safety` model held a draft back, for each one that it did. */
   heldBack: string[];
 }
@@ -22,7 +24,11 @@ export async function writeReply(
 ): Promise<{ texts: string[]; reply?: Reply }> {
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
     const { value: reply, call } = await ask(asker, replyTask, { ...scene, heldBack: findings.heldBack.at(-1) });
-    const texts = toBubbles(spokenTexts(reply, scene.persona.displayName));
+    const texts = toBubbles(spokenTexts(reply, scene.persona.displayName), {
+      oneSentence: styleOf(asker.persona).bubbles === 'sentence',
+      max: MAX_BUBBLES,
+    });
+    findings.stopOpeners ||= reply.stopOpeners && scene.pending.length > 0;
     findings.crisis ||= reply.crisis;
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
     if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, reply };

@@ -1,0 +1,88 @@
+import { dayLabel } from '@kith/brain';
+import {
+  DateInput,
+  type Day,
+  KithError,
+  type KithEvent,
+  NewMessage,
+  Pace,
+  parseRequest,
+  SILENT,
+} from '@kith/contracts';
+import { addDays, instantAt, localTime, minutesOf, readCharacter } from '@kith/core';
+import * as engine from '@kith/engine';
+import { loadSettings } from '@kith/runtime';
+import { createDatabase, migrate, openEmbedded } from '@kith/store';
+import { z } from 'zod';
+import { fromFile, readInput } from '../files.ts';
+import { printable } from '../terminal.ts';
+import { Diary } from './diary.ts';
+import { loadScript } from './script.ts';
+
+const Options = z.object({
+  days: z.coerce.number('Must be a number').int().min(1).max(366),
+  start: DateInput.optional(),
+  pace: Pace,
+  openers: z.boolean(),
+  script: z.string().optional(),
+});
+
+async function eventsAfter(kith: engine.Engine, place: { cursor?: string }): Promise<KithEvent[]> {
+  const { data, nextCursor } = await engine.listEvents(kith, { ...place, limit: 1000 });
+  place.cursor = nextCursor;
+  return data.length === 1000 ? [...data, ...(await eventsAfter(kith, place))] : data;
+}
+
+/** Lives a persona's days with the real steps and the configured models, in a database that is never written to disk. */
+export async function simulate(path: string, given: unknown): Promise<void> {
+  const { days, start, pace, openers, script: scriptPath } = parseRequest(Options, given);
+  const { config, models } = loadSettings({ models: true });
+  const { file } = fromFile(path, readCharacter);
+  const script = loadScript(scriptPath).toSorted((a, b) => a.day - b.day || a.time.localeCompare(b.time));
+  const zone = file.timezone;
+  const first = start ?? localTime(Date.now(), zone).date;
+
+  console.error('Setting up a throwaway database...');
+  const db = createDatabase(await openEmbedded());
+  await migrate(db);
+  const kith = {
+    db,
+    config,
+    models,
+    log: SILENT,
+    random: Math.random,
+    clock: new engine.ManualClock(instantAt(first, 0, zone)),
+  };
+  const { value: persona } = await engine.importPersona(kith, readInput(path), { pace, openers });
+  const model = models.chain('conversation', file.models)[0]?.id;
+  for (const warning of persona.warnings) console.error(`Warning: ${warning}`);
+  console.log(
+    printable(
+      `${persona.displayName} in ${zone}, at the ${pace} pace, with the model ${model}${model === 'offline' ? ' (rule-based)' : ''}`,
+    ),
+  );
+  if (models.chain('schedule', file.models).length > 0)
+    await engine.requestPlan(kith, persona.id, { scope: 'month', date: first });
+
+  const diary = new Diary(persona.displayName, zone);
+  const place = {};
+  for (let day = 1; day <= days; day++) {
+    const date = addDays(first, day - 1);
+    console.log(`\nDay ${day} of ${days}: ${dayLabel(date)}`);
+    for (const { time, text, userId } of script.filter((line) => line.day === day)) {
+      await engine.runUntil(kith, engine.STEPS, instantAt(date, minutesOf(time), zone));
+      await engine.acceptMessage(kith, NewMessage.parse({ personaId: persona.id, userId, text }));
+    }
+    await engine.runUntil(kith, engine.STEPS, instantAt(addDays(date, 1), 0, zone) - 1);
+    const { data } = await engine.listSchedule(kith, persona.id, { from: date, until: date, routine: true, limit: 1 });
+    console.log(diary.day(data[0] as Day, await eventsAfter(kith, place)).join('\n'));
+  }
+  await db.close();
+
+  const { messages, bubbles, openers: opened, failures } = diary.totals;
+  console.log(`\nMessages: ${messages}. Bubbles: ${bubbles}. Openers: ${opened}.`);
+  if (scriptPath && messages < script.length)
+    console.error(`Warning: lines of the script after day ${days} were not sent: ${script.length - messages}.`);
+  if (failures > 0)
+    throw new KithError('unavailable', `Steps that failed: ${failures}. \`kith doctor\` checks the models.`);
+}

@@ -1,0 +1,42 @@
+import type { Block, SpecialDate } from '@kith/contracts';
+import { type LocalDate, weekdayOf } from '@kith/core';
+import type { PlannedBlock } from '../blocks.ts';
+import { clipped } from '../quoting.ts';
+
+interface Wishes {
+  instruction: string | null;
+  specialDates: SpecialDate[];
+}
+
+export const ORDINARY = 'An ordinary day.';
+
+const holidayOn = (date: LocalDate, { specialDates }: Wishes): string | undefined =>
+  specialDates.find((special) => special.date === date)?.name;
+
+/** The usual day. A holiday has no work in it, and an instruction or an outline becomes a special block in the evening. */
+export function offlineDay(brief: Wishes & { date: LocalDate; usual: Block[]; outline: string | null }): {
+  blocks: PlannedBlock[];
+} {
+  const holiday = holidayOn(brief.date, brief);
+  const occasion = brief.instruction || (brief.outline !== ORDINARY && brief.outline) || holiday;
+  const kept = brief.usual.filter(({ activity }) => !holiday || !['work', 'study', 'commute'].includes(activity));
+  const blocks = kept.map(
+    ({ start, end, activity, title }): PlannedBlock => ({ start, end, activity, title: title ?? null, special: false }),
+  );
+  return {
+    blocks: occasion
+      ? [...blocks, { start: '18:00', end: '19:00', activity: 'social', title: clipped(occasion, 120), special: true }]
+      : blocks,
+  };
+}
+
+/** Holidays by name, and each Saturday given to the instruction or to friends. */
+export function offlineOutline(brief: Wishes & { dates: LocalDate[] }): { days: { date: string; outline: string }[] } {
+  const saturday = brief.instruction || 'an evening out with friends';
+  return {
+    days: brief.dates.map((date) => ({
+      date,
+      outline: holidayOn(date, brief) ?? (weekdayOf(date) === 'sat' ? saturday : ORDINARY),
+    })),
+  };
+}

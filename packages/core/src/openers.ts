@@ -1,0 +1,92 @@
+import { DAY, HOUR, type Instant, MINUTE, type Random } from '@kith/contracts';
+import { type Life, nextReachable, presenceAt } from './availability.ts';
+import { addDays, instantAt, localTime } from './calendar.ts';
+import { placeBlocks } from './schedule.ts';
+
+/** What a conversation remembers of its openers. A message from the user sets the first two back to 0. */
+export interface OpenerCount {
+  unanswered: number;
+  /** Those that the model declined count too. */
+  tries: number;
+  triedAt: Instant | null;
+  /** The persona's local date of the latest opener, and how many that date has had. */
+  day: string | null;
+  today: number;
+}
+
+export interface OpenerSituation {
+  now: Instant;
+  life: Life;
+  userZone: string;
+  lastMessageAt: Instant;
+  count: OpenerCount;
+  perDay: number;
+  /** Something that the user said would happen, and that has happened by now. */
+  followUp: string | null;
+  random: Random;
+}
+
+export type OpenerVerdict = { write: string } | { at: Instant } | 'stop';
+
+const MAX_UNANSWERED = 3;
+const MAX_TRIES = 5;
+
+/** The silence before the first opener, with news and without. Each further try doubles it. */
+export const WAIT_WITH_NEWS = 3 * HOUR;
+const WAIT_WITHOUT = DAY;
+
+const NIGHT = { from: '22:00', untilMinutes: 8 * 60, until: '08:00' };
+
+/** `at` itself, or the next morning if it is in the user's night. */
+export function outsideNight(at: Instant, zone: string): Instant {
+  const { date, time } = localTime(at, zone);
+  if (time >= NIGHT.until && time < NIGHT.from) return at;
+  return instantAt(time < NIGHT.until ? date : addDays(date, 1), NIGHT.untilMinutes, zone);
+}
+
+function newsOf({ now, life, followUp }: OpenerSituation, since: Instant): string | null {
+  if (followUp) return `Ask how this went: ${followUp}`;
+  const today = localTime(now, life.timezone).date;
+  const special = [addDays(today, -1), today]
+    .flatMap((date) => placeBlocks(life, date))
+    .findLast(({ block, until }) => block.kind === 'special' && until <= now && until > Math.max(since, now - DAY));
+  return special ? `Something from your day: ${special.block.title ?? special.block.activity}` : null;
+}
+
+/** Whether the persona writes first now, when to look again, or that it has stopped until the user writes. */
+export function judgeOpener(situation: OpenerSituation): OpenerVerdict {
+  const { now, life, count, perDay, random } = situation;
+  if (count.unanswered >= MAX_UNANSWERED || count.tries >= MAX_TRIES) return 'stop';
+  // The jitter keeps a fleet's openers from bunching at the edges of blocks and nights.
+  const after = (at: Instant): OpenerVerdict => ({ at: at + Math.round((2 + 58 * random()) * MINUTE) });
+
+  const since = Math.max(situation.lastMessageAt, count.triedAt ?? 0);
+  const news = newsOf(situation, since);
+  const earliest = since + WAIT_WITH_NEWS * 2 ** count.tries;
+  const dueAt = news ? earliest : since + WAIT_WITHOUT * 2 ** count.tries;
+  if (now < dueAt) return after(Math.max(earliest, Math.min(dueAt, now + 2 * HOUR)));
+
+  const today = localTime(now, life.timezone).date;
+  if ((count.day === today ? count.today : 0) >= perDay) return after(instantAt(addDays(today, 1), 0, life.timezone));
+  const morning = outsideNight(now, situation.userZone);
+  if (morning > now) return after(morning);
+  const { mode, until } = presenceAt(life, now);
+  if (mode !== 'online') return after(Math.min(until ?? Infinity, now + 12 * HOUR));
+  return { write: news ?? 'You have not heard from each other for a while.' };
+}
+
+/**
+ * When an opener that the API asked for may go: once the persona is not offline and it is not the user's night. It
+ * goes after two days whatever holds, since it must end.
+ */
+export function openerMayGoAt(now: Instant, askedAt: Instant, life: Life, userZone: string | null): Instant {
+  const back = nextReachable(life, presenceAt(life, now));
+  const reachable = back ? Math.max(now, back.from ?? now) : now + HOUR;
+  return Math.min(Math.max(now, askedAt + 2 * DAY), userZone ? outsideNight(reachable, userZone) : reachable);
+}
+
+const STOP_WRITING =
+  /^\W*(?:stop|unsubscribe|stopall)\W*$|\b(?:stop|quit) (?:texting|messaging|writing to|contacting|pinging) me\b|\b(?:dont|do not|never) (?:text|message|write to|contact) me (?:first|again|anymore|any more|unless)\b|\bleave me alone\b|deja de escribirme|no me escribas|(?:먼저 )?(?:연락|문자|메시지) ?(?:하지|보내지) ?마|[别別]再?[给給]我[发發]|不要再[给給]我[发發]|連絡しないで|メッセージ(?:を)?送らないで/u;
+
+/** Whether a user asks, in plain words, not to be written to first. */
+export const asksToStop = (text: string): boolean => STOP_WRITING.test(text.toLowerCase().replace(/['’]/g, ''));

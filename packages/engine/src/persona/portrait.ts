@@ -1,0 +1,54 @@
+import { portraitPrompt } from '@kith/brain';
+import { type DueStep, found, KithError, MINUTE, type Result } from '@kith/contracts';
+import { ModelError } from '@kith/models';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { callModel, isOn } from '../models/call.ts';
+import type { Failure } from '../steps/handler.ts';
+import { characterOf } from './character.ts';
+import { announce, commitPersonaStep, type HeldPersona, holdPersona, requirePersona } from './hold.ts';
+
+export const imageUrlOf = (id: string): string => `/v1/personas/${encodeURIComponent(id)}/image`;
+
+export async function orderPortrait(engine: Engine, { tx, persona, now, due }: HeldPersona): Promise<void> {
+  if (!isOn({ engine, persona }, 'image'))
+    throw new KithError(
+      'purpose_off',
+      'No model is set for the purpose `image`. Set models.image in kith.config.yaml.',
+    );
+  due.push(...(await store.ensureStep(tx, { kind: 'portrait', subject: persona.key, dueAt: now, lane: 'background' })));
+}
+
+export function requestPortrait(engine: Engine, id: string): Promise<Result<Record<string, never>>> {
+  return holdPersona(engine, id, (held) => orderPortrait(engine, held).then(() => ({})));
+}
+
+export async function getImage(engine: Engine, id: string): Promise<store.Image> {
+  return found(await store.findImage(engine.db, (await requirePersona(engine, id)).key), 'image', id);
+}
+
+export async function portrait(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const persona = await store.findPersonaByKey(engine.db, step.subject);
+  if (!persona) return [];
+  if (persona.status === 'preparing')
+    return store.postponeStep(engine.db, step, { dueAt: engine.clock.now() + MINUTE, attempts: 0 });
+  const { result } = await callModel(
+    { engine, persona, signal },
+    'image',
+    async ({ model: { adapter, id }, signal: own, onUsage }) => {
+      if (!adapter || !('generateImage' in adapter))
+        throw new ModelError('model_bad_request', `${id} draws no images.`);
+      const image = await adapter.generateImage({ prompt: portraitPrompt(characterOf(persona)), signal: own });
+      onUsage(image.usage ?? { inputTokens: 0, outputTokens: 0, images: 1 });
+      return image;
+    },
+  );
+  return commitPersonaStep(engine, persona.key, step, async (held) => {
+    await store.saveImage(held.tx, persona.key, result);
+    await announce(held, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
+  });
+}
+
+export function failPortrait(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  return commitPersonaStep(engine, step.subject, step, (held) => announce(held, 'image.failed', failure));
+}

@@ -1,0 +1,156 @@
+import {
+  type Block,
+  type Day,
+  found,
+  type Instant,
+  iso,
+  type Page,
+  type Result,
+  type ScheduleQuery,
+} from '@kith/contracts';
+import {
+  addDays,
+  instantAt,
+  type LocalDate,
+  localTime,
+  modeOf,
+  outlookAt,
+  type PlacedBlock,
+  placeBlocks,
+} from '@kith/core';
+import { replaceFacts } from '@kith/memory';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import type { Engine } from '../engine.ts';
+import { readCursor, toPage } from '../paging.ts';
+import { announce, type HeldPersona, holdPersona, requirePersona, retimeTurns } from '../persona/hold.ts';
+
+export const LAST_DATE = '9999-12-31';
+const ALL = Number.MAX_SAFE_INTEGER;
+
+const unplanned = (date: LocalDate): store.PlanRow => ({ date, blocks: null, generated: true, outline: null });
+
+function placed({ timezone, routine }: store.PersonaRow, { date, blocks }: store.PlanRow): PlacedBlock[] {
+  return placeBlocks({ timezone, routine, plans: blocks ? { [date]: blocks } : {} }, date);
+}
+
+function toDay(persona: store.PersonaRow, plan: store.PlanRow): Day {
+  const blocks = placed(persona, plan).map(({ block, from, until }) => ({
+    ...block,
+    mode: modeOf(block),
+    kind: block.kind ?? 'routine',
+    startsAt: iso(from),
+    endsAt: iso(until),
+  }));
+  return {
+    date: plan.date,
+    source: !plan.blocks ? 'routine' : plan.generated ? 'generated' : 'manual',
+    outline: plan.outline,
+    blocks,
+  };
+}
+
+/** A special block is a fact from the moment it ends. The day's facts are rewritten with its plan. */
+function rememberSpecials({ tx, persona, now }: HeldPersona, date: LocalDate, blocks: Block[]): Promise<void> {
+  const specials = placed(persona, { ...unplanned(date), blocks }).filter(({ block }) => block.kind === 'special');
+  const facts = specials.map(({ block, until }) => {
+    const what = [block.title || block.activity, block.description].filter(Boolean).join('. ');
+    return {
+      text: `On ${date}, ${persona.displayName}: ${what}`,
+      topics: [block.activity],
+      about: 'persona' as const,
+      at: until,
+    };
+  });
+  return replaceFacts(tx, persona.key, `plan ${date}`, facts, persona, now);
+}
+
+export async function storeDay(held: HeldPersona, date: LocalDate, blocks: Block[], generated: boolean): Promise<void> {
+  if (!(await store.savePlan(held.tx, held.persona.key, date, blocks, generated))) return;
+  await rememberSpecials(held, date, blocks);
+  await retimeTurns(held);
+}
+
+async function clearDays(held: HeldPersona, dates: LocalDate[]): Promise<void> {
+  await store.clearPlans(held.tx, held.persona.key, dates);
+  for (const date of dates) await rememberSpecials(held, date, []);
+}
+
+/** Drops the generated plans from today on, which followed a seed or a routine that has changed. */
+export async function dropGeneratedPlans(held: HeldPersona): Promise<void> {
+  const { tx, persona, now } = held;
+  const plans = await store.listPlans(tx, persona.key, localTime(now, persona.timezone).date, LAST_DATE, ALL);
+  const dates = plans.flatMap(({ date, blocks, generated }) => (generated && blocks ? date : []));
+  if (dates.length > 0) await clearDays(held, dates);
+}
+
+/** With null, the day returns to the routine. */
+export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Block[] | null): Promise<Result<Day>> {
+  return holdPersona(engine, id, async (held) => {
+    const { tx, persona, now } = held;
+    if (blocks)
+      await storeDay(
+        held,
+        date,
+        blocks.toSorted((a, b) => a.start.localeCompare(b.start)),
+        false,
+      );
+    else await clearDays(held, [date]).then(() => retimeTurns(held));
+    const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
+    await announce(held, 'availability.changed', outlookAt(life, now));
+    return toDay(persona, (await store.listPlans(tx, persona.key, date, date, 1))[0] ?? unplanned(date));
+  });
+}
+
+export async function listSchedule(engine: Engine, id: string, query: ScheduleQuery): Promise<Page<Day>> {
+  const persona = await requirePersona(engine, id);
+  const dateOf = (given: LocalDate | Instant): LocalDate =>
+    typeof given === 'string' ? given : localTime(given, persona.timezone).date;
+  const first = dateOf(query.from ?? (query.routine ? engine.clock.now() : ''));
+  const until = dateOf(query.until ?? (query.routine ? addDays(first, 6) : LAST_DATE));
+  const from =
+    readCursor(
+      query.cursor,
+      z.iso.date().refine((date) => date < '9'),
+    ) ?? first;
+
+  const plans = await store.listPlans(engine.db, persona.key, from, until, query.limit + 1);
+  const everyDay = (): store.PlanRow[] =>
+    Array.from({ length: query.limit + 1 }, (_, day) => addDays(from, day))
+      .filter((date) => date <= until)
+      .map((date) => plans.find((plan) => plan.date === date) ?? unplanned(date));
+  return toPage(
+    query.routine ? everyDay() : plans,
+    query.limit,
+    ({ date }) => addDays(date, 1),
+    (plan) => toDay(persona, plan),
+  );
+}
+
+/** Deletes the planned blocks that start before the cutoff, or that have ended by it. Gives how many. */
+export function pruneSchedule(
+  engine: Engine,
+  id: string,
+  before: LocalDate | Instant,
+  by: 'start' | 'end',
+): Promise<Result<{ deleted: number }>> {
+  return holdPersona(engine, id, async (held) => {
+    const { tx, persona } = held;
+    const cutoff = typeof before === 'string' ? instantAt(before, 0, persona.timezone) : before;
+    const lastDate = localTime(cutoff, persona.timezone).date;
+    const emptied: LocalDate[] = [];
+    let deleted = 0;
+    for (const plan of await store.listPlans(tx, persona.key, '', lastDate, ALL)) {
+      const all = plan.blocks ? placed(persona, plan) : [];
+      const kept = all
+        .filter(({ from, until }) => (by === 'start' ? from >= cutoff : until > cutoff))
+        .map(({ block }) => block);
+      deleted += all.length - kept.length;
+      if (kept.length === 0 && plan.date < lastDate) emptied.push(plan.date);
+      else if (kept.length < all.length) await store.savePlan(tx, persona.key, plan.date, kept, plan.generated);
+    }
+    await store.deletePlans(tx, persona.key, emptied);
+    await retimeTurns(held);
+    return { deleted };
+  });
+}

@@ -1,0 +1,81 @@
+import {
+  DAY,
+  type DueStep,
+  HOUR,
+  type Instant,
+  KithError,
+  type PlanRequest,
+  type PlanScope,
+  type Result,
+} from '@kith/contracts';
+import { addDays, instantAt, type LocalDate, localTime } from '@kith/core';
+import * as store from '@kith/store';
+import type { Held } from '../conversation/hold.ts';
+import type { Engine } from '../engine.ts';
+import { isOn } from '../models/call.ts';
+import { commitPersonaStep, type HeldPersona, holdPersona } from '../persona/hold.ts';
+
+export const DAYS_IN: Record<PlanScope, number> = { day: 1, week: 7, month: 30 };
+
+export const datesFrom = (first: LocalDate, count: number): LocalDate[] =>
+  Array.from({ length: count }, (_, day) => addDays(first, day));
+
+export async function wakePlanner({ tx, persona, now, due }: HeldPersona): Promise<void> {
+  due.push(...(await store.ensureStep(tx, { kind: 'plan', subject: persona.key, dueAt: now, lane: 'background' })));
+}
+
+export async function orderDay(held: HeldPersona, date: LocalDate): Promise<void> {
+  await store.addPlanOrders(held.tx, held.persona.key, [date], { scope: 'day', instruction: null, automatic: true });
+  await wakePlanner(held);
+}
+
+/** A week is seven days in turn, each planned with the ones before it in view. */
+export function requestPlan(
+  engine: Engine,
+  id: string,
+  { scope, date, instruction }: PlanRequest,
+): Promise<Result<{ scope: PlanScope; from: LocalDate; until: LocalDate }>> {
+  return holdPersona(engine, id, async (held) => {
+    const { tx, persona, now } = held;
+    if (!isOn({ engine, persona }, 'schedule'))
+      throw new KithError('purpose_off', 'No model is set for the purpose `schedule`.');
+    const from = date ?? addDays(localTime(now, persona.timezone).date, 1);
+    const order = {
+      scope: scope === 'month' ? scope : 'day',
+      instruction: instruction || null,
+      automatic: false,
+    } as const;
+    await store.addPlanOrders(tx, persona.key, datesFrom(from, scope === 'week' ? DAYS_IN.week : 1), order);
+    await wakePlanner(held);
+    return { scope, from, until: addDays(from, DAYS_IN[scope] - 1) };
+  });
+}
+
+/** A persona that no user has written to for this long is idle, and lives by its routine. */
+const ACTIVE_FOR = 2 * DAY;
+
+/** A random moment of the day before `date`, so that a fleet's planning is spread over the hours. */
+function timeToPlan({ random }: Engine, date: LocalDate, zone: string, now: Instant): Instant {
+  const from = Math.max(now, instantAt(addDays(date, -1), 0, zone));
+  return from + Math.round(random() * Math.max(0, instantAt(date, 0, zone) - HOUR - from));
+}
+
+/** Called in each turn: starts the planning ahead if it has lapsed. A persona with no routine has no days to vary. */
+export async function keepPlanning({ engine, tx, persona, life, now, due }: Held): Promise<void> {
+  if (persona.planningAhead || life.routine.length === 0 || !isOn({ engine, persona }, 'schedule')) return;
+  due.push(...(await store.ensureStep(tx, { kind: 'ahead', subject: persona.key, dueAt: now, lane: 'background' })));
+}
+
+/** Orders tomorrow's plan once a day, for as long as the persona is active. */
+export function planAhead(engine: Engine, step: DueStep): Promise<DueStep[]> {
+  return commitPersonaStep(engine, step.subject, step, async (held) => {
+    const { tx, persona, now, due } = held;
+    const active = persona.routine.length > 0 && (await store.hasInboundSince(tx, persona.key, now - ACTIVE_FOR));
+    if (active !== persona.planningAhead) await store.updatePersona(tx, { ...persona, planningAhead: active });
+    if (!active) return;
+    const tomorrow = addDays(localTime(now, persona.timezone).date, 1);
+    if (persona.planningAhead) await orderDay(held, tomorrow);
+    const next = persona.planningAhead ? addDays(tomorrow, 1) : tomorrow;
+    due.push(...(await store.putStep(tx, { ...step, dueAt: timeToPlan(engine, next, persona.timezone, now) })));
+  });
+}

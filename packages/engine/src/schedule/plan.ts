@@ -1,0 +1,115 @@
+import { ORDINARY, type PlanBrief, planDayTask, planMonthTask } from '@kith/brain';
+import { type DueStep, SECOND } from '@kith/contracts';
+import { addDays, fitToUsual, type LocalDate, routineOn } from '@kith/core';
+import { listFacts } from '@kith/memory';
+import { ModelError } from '@kith/models';
+import * as store from '@kith/store';
+import { type Engine, observe } from '../engine.ts';
+import { type Asker, ask } from '../models/ask.ts';
+import { isOn } from '../models/call.ts';
+import { characterOf } from '../persona/character.ts';
+import { announce, commitPersonaStep, type HeldPersona } from '../persona/hold.ts';
+import type { Failure } from '../steps/handler.ts';
+import { storeDay } from './days.ts';
+import { PUBLIC_HOLIDAYS } from './holidays.ts';
+import { DAYS_IN, datesFrom, wakePlanner } from './orders.ts';
+
+type Planner = Asker & { persona: store.WholePersona };
+type Writing = (held: HeldPersona) => Promise<void>;
+
+async function briefFor(
+  { engine, persona }: Planner,
+  { date: from, instruction }: store.PlanOrder,
+  until: LocalDate,
+): Promise<PlanBrief> {
+  const { db, clock, specialDates = PUBLIC_HOLIDAYS } = engine;
+  const before = await store.listPlans(db, persona.key, addDays(from, -3), addDays(from, -1), 3);
+  const facts = await listFacts(db, persona.key, clock.now(), false, Number.MAX_SAFE_INTEGER, 30);
+  return {
+    persona: characterOf(persona),
+    facts: facts.map(({ text }) => text.slice(0, 300).toWellFormed()),
+    instruction,
+    specialDates: await specialDates.listSpecialDates({
+      from,
+      until,
+      country: persona.country,
+      locale: persona.locale,
+    }),
+    daysBefore: before.flatMap(({ date, blocks }) => (blocks ? { date, blocks } : [])),
+  };
+}
+
+async function planDay(planner: Planner, order: store.PlanOrder): Promise<Writing | null> {
+  const { engine, persona } = planner;
+  const { date } = order;
+  const [stored] = await store.listPlans(engine.db, persona.key, date, date, 1);
+  if (stored?.blocks && (order.automatic || !stored.generated)) return null;
+  const usual = routineOn(persona.routine, date);
+  const { value, call } = await ask(planner, planDayTask, {
+    ...(await briefFor(planner, order, date)),
+    date,
+    usual,
+    outline: stored?.outline ?? null,
+  });
+  const blocks = fitToUsual(value.blocks, usual);
+  if (blocks.length === 0 && usual.length > 0)
+    throw new ModelError('model_invalid_output', 'The plan has no block that can be read.');
+  observe(engine, 'persona.schedule.daily.generated', { ...call, date, blocks });
+  return (held) => storeDay(held, date, blocks, true);
+}
+
+/** The dates are Kith's own, so a month is 30 days in a row whatever the model made of them. */
+async function planMonth(planner: Planner, order: store.PlanOrder): Promise<Writing> {
+  const dates = datesFrom(order.date, DAYS_IN.month);
+  const { value, call } = await ask(planner, planMonthTask, {
+    ...(await briefFor(planner, order, dates.at(-1) as LocalDate)),
+    dates,
+  });
+  const dated = dates.map((date) => value.days.find((day) => day.date.includes(date)));
+  const outlines = dates.map(
+    (_, index) =>
+      (dated.some(Boolean) ? dated : value.days)[index]?.outline.trim().slice(0, 500).toWellFormed() || ORDINARY,
+  );
+  observe(planner.engine, 'persona.schedule.monthly.generated', { ...call, from: order.date, outlines });
+  return ({ tx, persona }) => store.saveOutlines(tx, persona.key, dates, outlines);
+}
+
+function finishOrder(
+  engine: Engine,
+  step: DueStep,
+  order: store.PlanOrder | undefined,
+  write: Writing,
+): Promise<DueStep[]> {
+  return commitPersonaStep(engine, step.subject, step, async (held) => {
+    if (order) await store.deletePlanOrder(held.tx, order.id).then(() => write(held));
+    if (await store.nextPlanOrder(held.tx, step.subject)) await wakePlanner(held);
+  });
+}
+
+/** Carries out the persona's oldest order, with one model call. */
+export async function plan(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const persona = await store.findPersonaByKey(db, step.subject);
+  if (!persona) return [];
+  // Preparing brings the facts and the routine that a plan builds on, and wakes this step when it ends.
+  if (persona.status === 'preparing')
+    return store.postponeStep(db, step, { dueAt: clock.now() + 60 * SECOND, attempts: 0 });
+  const order = await store.nextPlanOrder(db, persona.key);
+  const planner = { engine, persona, signal };
+  const write =
+    order && isOn(planner, 'schedule') ? await (order.scope === 'month' ? planMonth : planDay)(planner, order) : null;
+
+  return finishOrder(engine, step, order, async (held) => {
+    await write?.(held);
+    if (order && (write || !order.automatic))
+      await announce(held, 'schedule.planned', { scope: order.scope, date: order.date });
+  });
+}
+
+/** The day is left to the routine, and the next order goes ahead. */
+export async function failPlan(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  const order = await store.nextPlanOrder(engine.db, step.subject);
+  return finishOrder(engine, step, order, async (held) => {
+    if (order) await announce(held, 'schedule.failed', { scope: order.scope, date: order.date, ...failure });
+  });
+}
