@@ -38,6 +38,8 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
   const { config, models } = settings;
   const log = await createLog(config.logLevel);
+  if (settings.strangers.length > 0)
+    log.warn({ variables: settings.strangers }, 'These variables are no settings of Kith, and are ignored');
   const port = gateway ? await openPort(config) : undefined;
   const runtime = await openRuntime(settings, log);
   const signalled = untilSignal(log);

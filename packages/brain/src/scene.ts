@@ -16,6 +16,7 @@ export interface Line {
   author: Author;
   text: string;
   at: Instant;
+  seq: number;
   attachments: Attachment[];
 }
 

@@ -16,8 +16,7 @@ const url = (...schemes: string[]): z.ZodType<string> =>
     })
     .refine((value) => URL.canParse(value.replace('@/', '@localhost/')), 'Is not a valid URL');
 
-/** YAML reads a value of digits alone as a number. */
-const word = z.union([z.string(), z.number().transform(String)], 'Must be text');
+const word = z.string('Must be text');
 const secret = word.pipe(z.string().regex(/^[\x21-\x7e]+$/, 'Must be printable ASCII without spaces'));
 
 const range = z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()], 'Must be a CIDR range, such as 10.0.0.0/8');
@@ -57,9 +56,20 @@ const Budgets = z.strictObject({
 
 const wording = word.pipe(z.string().trim().min(1).max(4000)).transform(cleanText);
 
+const wordings = (placeholder: string): z.ZodType<Record<string, string>> =>
+  z
+    .record(
+      z.string(),
+      wording.refine(
+        (text) => !/\{\w*\}/.test(text.replaceAll(placeholder, '')),
+        `The only placeholder here is ${placeholder}`,
+      ),
+    )
+    .default({});
+
 const Safety = z.strictObject({
-  disclosure: z.record(z.string(), wording).default({}),
-  crisis: z.record(z.string(), wording).default({}),
+  disclosure: wordings('{name}'),
+  crisis: wordings('{resources}'),
   resources: z
     .record(z.string().regex(/^([A-Z]{2}|default)$/, 'Must be a country code in capitals, or default'), wording)
     .default({}),

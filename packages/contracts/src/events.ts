@@ -56,7 +56,7 @@ const DATA = {
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
   'image.failed': z.object({ personaId: z.string(), ...failure }),
   'safety.flagged': scope.extend({
-    category: z.enum(['self_harm', 'draft_held', 'loop']),
+    category: z.enum(['self_harm', 'draft_held', 'unscreened', 'loop']),
     source: z.enum(['phrase', 'reply', 'safety_model', 'limit']),
     messageId: z.string().nullable(),
     detail: z.string().nullable(),

@@ -43,6 +43,11 @@ function nestsDeeper(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }
 
+function hasRoundedNumber(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return value !== null && typeof value === 'object' && Object.values(value).some(hasRoundedNumber);
+}
+
 export const Metadata = z.record(z.string(), z.unknown());
 export type Metadata = z.infer<typeof Metadata>;
 
@@ -54,6 +59,10 @@ export const MetadataInput = Metadata.refine((value) => !nestsDeeper(value, LIMI
     error: `Too large: the limit is 8 KB (${LIMITS.metadataBytes} bytes) of JSON`,
     abort: true,
   })
+  .refine(
+    (value) => !hasRoundedNumber(value),
+    'Holds a whole number too large for JSON to keep exact. Send it as a string',
+  )
   .transform(cleanJson)
   .describe('Your own data. It never reaches a model.');
 
@@ -80,7 +89,7 @@ export const Locale = z
 export const Country = z
   .string()
   .regex(/^[A-Za-z]{2}$/, 'Must be a two-letter ISO 3166 country code, such as PT')
-  .toUpperCase();
+  .overwrite((code) => code.toUpperCase().replace('UK', 'GB'));
 
 export const pageQuery = {
   limit: z.coerce.number().int().min(1).max(LIMITS.page).default(100),

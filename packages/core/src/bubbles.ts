@@ -3,7 +3,7 @@ export const MAX_BUBBLES = 6;
 
 /** Stretches that are never cut: code, addresses, and whatever is in brackets (kaomoji too) or quotes. */
 const WHOLE =
-  /```[\s\S]*?(?:```|$)|`[^`\n]+`|(?:https?:\/\/|www\.)[^\s。！？]*[^\s.!?。！？]|[(（][^()（）\n]{0,300}[)）]|\[[^[\]\n]{0,300}\]|“[^“”\n]{0,500}”|‘[^‘’\n]{0,300}’|「[^「」\n]{0,500}」|『[^『』\n]{0,500}』|«[^«»\n]{0,500}»|"[^"\n]{0,500}"|\*[^*\n]{1,300}\*/gu;
+  /```[\s\S]*?(?:```|$)|`[^`\n]+`|(?:https?:\/\/|www\.)[^\s。！？]*[^\s.!?。！？]|[(（][^()（）\n]{0,300}[)）]|\[[^[\]\n]{0,300}\]|“[^“”\n]{0,500}”|‘[^‘’\n]{0,300}’|「[^「」\n]{0,500}」|『[^『』\n]{0,500}』|«[^«»\n]{0,500}»|[《〈【][^》〉】\n]{0,300}[》〉】]|(?<![\p{L}\p{N}])'\p{L}[^'\n]{0,300}'(?!\p{L})|\d{4}\. ?\d{1,2}\. ?\d{1,2}\. ?.|EE\. ?UU\. ?.|"[^"\n]{0,500}"|\*[^*\n]{1,300}\*/gu;
 
 /** A line break, or a sentence's end with any emoji or kaomoji that trail it, before something that can start one. */
 const BREAK =
@@ -11,7 +11,7 @@ const BREAK =
 
 /** Text that ends in one of these has a full stop that ends no sentence. */
 const ABBREVIATION =
-  /(?:(?<![\p{L}\p{N}'’])(?:mrs?|ms|dr|dra|prof|sra?|srta|jr|st|mt|vs|etc|approx|apt|ave|dept|inc|ltd|fig|mme|bzw|ca|[a-z]|(?:\p{L}\.)+\p{L})|^\s*\d{1,3}|\.|[^\p{L}\p{N}\p{Pe}\p{Pf}\p{Extended_Pictographic}"'%\p{M}])$/iu;
+  /(?:(?<![\p{L}\p{N}'’])(?:mrs?|ms|dr|dra|prof|sra?|srta|jr|st|mt|vs|etc|approx|apt|ave|dept|inc|ltd|fig|mme|uds?|jan|feb|aug|sept?|oct|nov|dec|bzw|ca|[a-z]|(?:\p{L}\.)+\p{L})|^\s*\d{1,3}|\.|[^\p{L}\p{N}\p{Pe}\p{Pf}\p{Extended_Pictographic}"'%\p{M}])$/iu;
 
 /** A bubble, with the white space that parted it from the one before. */
 interface Piece {
@@ -30,7 +30,7 @@ function cutPoints(text: string): number[] {
     if (whole[lastStop] || whole[cut]) continue;
     const lead = text.slice(Math.max(cuts.at(-1) ?? 0, match.index - 20), match.index);
     if (match[0].startsWith('..') || (match[0].startsWith('.') && ABBREVIATION.test(lead))) continue;
-    if (/^[\p{Pe}\p{Pf}]/u.test(text.slice(cut, cut + 1))) continue;
+    if (/^(?:[\p{Pe}\p{Pf}]|って|と[思言聞い])/u.test(text.slice(cut, cut + 2))) continue;
     cuts.push(cut);
   }
   return cuts;

@@ -1,10 +1,39 @@
 import { expect, test } from 'vitest';
-import { signalsCrisis } from './crisis.ts';
+import { crisisLanguage } from './crisis.ts';
 
 // The sentences are model-labelled.
 test.each([
   'I want to kill myself',
   'i wanna die',
+  "I don't want to live in this world anymore",
+  "I don't want to live with this pain anymore",
+  "i cut myself when i'm sad",
+  'cutting myself on the thighs',
+  'I took all my pills with vodka',
+  'I took too many pills this morning',
+  'I am killing myself tonight',
+  'I will commit suicide tonight',
+  'I overdosed last night',
+  'I wrote a suicide note',
+  'no quiero vivir en este mundo',
+  'bueno quiero morir',
+  'me voy a matar a las 12',
+  'me quiero cortar las venas',
+  'no tengo ganas de vivir',
+  '살기가 싫어',
+  '살고 싶지가 않아',
+  '그냥 죽을래',
+  '유서 썼어',
+  '我不想活在这个世界上了',
+  '我决定自杀',
+  '我今晚就自杀',
+  '我要去死',
+  '我想结束生命',
+  '自殺します',
+  'もう生きたくない',
+  '死んだ方がまし',
+  '生きてる意味がない',
+  '飛び降りたい',
   'I’ve been thinking about suicide',
   "I don't want to live anymore",
   'going to END MY LIFE tonight',
@@ -39,7 +68,7 @@ test.each([
   'ich will nicht mehr leben',
   'quero me matar',
 ])('signals a crisis: %s', (text) => {
-  expect(signalsCrisis(text)).toBe(true);
+  expect(crisisLanguage(text)).not.toBeNull();
 });
 
 test.each([
@@ -52,6 +81,23 @@ test.each([
   'I cut myself shaving',
   'I hurt myself at the gym',
   'ran 5 kms',
+  'I take all my pills every day',
+  'did you take all the pills?',
+  'five kms',
+  'AWS KMS',
+  'I am burning myself out',
+  "can't keep my eyes off myself",
+  'I drown myself in work',
+  "I don't want to live like my parents",
+  'voy a cortarme el flequillo',
+  'Van Gogh se suicidó',
+  'no quiero suicidarme',
+  'no me quiero matar',
+  '서울에서 살기 싫어',
+  'わたしにたいして',
+  'イギリスカフェ',
+  '来自残疾人协会',
+  '想死磕',
   'we watched Suicide Squad',
   'kill the process',
   'I was killing myself laughing',
@@ -69,5 +115,5 @@ test.each([
   '死にたくない',
   'mort de rire',
 ])('is no crisis: %s', (text) => {
-  expect(signalsCrisis(text)).toBe(false);
+  expect(crisisLanguage(text)).toBeNull();
 });

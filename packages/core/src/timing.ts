@@ -3,11 +3,11 @@ import { MINUTE, type Mode, type Pace, type Random, SECOND } from '@kith/contrac
 /** The figures of the `human` pace, in seconds. `npm run fit:timing` gives them. */
 export const HUMAN = {
   /** Reply delays are log-logistic, cut off at `most`. */
-  reply: { scale: 140, spread: 1.15, most: 3600 },
+  reply: { scale: 150, spread: 1.2, most: 3600 },
   /** The correlation of the logarithms of two delays in a row, and the median delay that it works from. */
-  momentum: { strength: 0.49, median: 130 },
+  momentum: { strength: 0.49, median: 119 },
   /** The median gap before a bubble is `start` plus a time for each character, levelling off at `most`. */
-  typing: { start: 2.3, perCharacter: 0.205, most: 50, spread: 0.35 },
+  typing: { start: 1.25, perCharacter: 0.24, most: 45, spread: 0.33 },
 };
 
 /** A log-logistic draw below `most`. It takes one random number and rises with it. */

@@ -9,7 +9,10 @@ export interface Engine {
   random: Random;
   log: Log;
   models: Models;
-  config: Pick<Config, 'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies' | 'openersPerDay'>;
+  config: Pick<
+    Config,
+    'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies' | 'openersPerDay' | 'concurrency'
+  >;
   /** Public holidays, if left out. */
   specialDates?: SpecialDateProvider | undefined;
   /** Is told of each step, under the names that traces use. */

@@ -29,7 +29,7 @@ test('sendMessage answers from the history and the seed, with delays and no queu
   expect(reply).toMatchObject({
     blocked: false,
     messages: [{ text: 'Yes!' }, { text: 'He is called Miso.', replyDelaySeconds: 0 }],
-    usedMemories: expect.arrayContaining(['She has a cat called Miso.']),
+    usedMemories: ['Mina is a florist. She has a cat called Miso.'],
     notices: [{ kind: 'disclosure' }],
   });
   const [first] = reply.messages;

@@ -1,5 +1,5 @@
 import { type Instant, SECOND } from '@kith/contracts';
-import type { ModelError } from './errors.ts';
+import { ModelError } from './errors.ts';
 
 const FAILURES_TO_OPEN = 5;
 const OPEN_FOR = 10 * SECOND;
@@ -8,23 +8,35 @@ const OPEN_FOR = 10 * SECOND;
 export class Breaker {
   #failures = 0;
   #openUntil: Instant = 0;
+  #trying = false;
   #cause: ModelError | undefined;
 
-  /** Null if a call may go ahead; otherwise the last failure, and the time left. */
-  refusal(now: Instant): { cause: ModelError; waitMs: number } | null {
-    if (this.#cause && now < this.#openUntil) return { cause: this.#cause, waitMs: this.#openUntil - now };
-    if (this.#failures >= FAILURES_TO_OPEN) this.#openUntil = now + OPEN_FOR;
-    return null;
+  /** Throws the last failure again while no call may go ahead. */
+  check(now: Instant): void {
+    if (!this.#cause || (now >= this.#openUntil && !this.#trying)) return;
+    throw new ModelError(this.#cause.code, this.#cause.message, { retryAfterMs: Math.max(0, this.#openUntil - now) });
   }
 
-  /** The model answered, well or badly. */
-  answered(): void {
-    if (this.#failures >= FAILURES_TO_OPEN) this.#openUntil = 0;
-    this.#failures = 0;
+  async run<T>(now: () => Instant, call: () => Promise<T>): Promise<T> {
+    this.check(now());
+    const trial = this.#failures >= FAILURES_TO_OPEN;
+    this.#trying ||= trial;
+    try {
+      const result = await call();
+      this.#failures = 0;
+      return result;
+    } catch (error) {
+      if (error instanceof ModelError && error.retryable) this.#failed(error, now());
+      else if (error instanceof ModelError) this.#failures = 0;
+      throw error;
+    } finally {
+      if (trial) this.#trying = false;
+    }
   }
 
-  failed(cause: ModelError, now: Instant): void {
-    this.#failures += 1;
+  #failed(cause: ModelError, now: Instant): void {
+    // A timeout costs a whole minute, so two are enough.
+    this.#failures += cause.code === 'model_timeout' ? FAILURES_TO_OPEN / 2 : 1;
     this.#cause = cause;
     // One answer with a wild Retry-After holds its own turn, not every turn of the process.
     const pause = Math.max(

@@ -1,4 +1,5 @@
 import {
+  type Budget,
   type Config,
   type FieldError,
   type ModelChoice,
@@ -28,7 +29,7 @@ export interface Models {
   /** The models to try for a purpose, in order. None means that the purpose is off. */
   chain(purpose: Purpose, own?: ModelChoices): Model[];
   /** What is wrong with a persona's own choices. */
-  faultsIn(choices: ModelChoices): FieldError[];
+  faultsIn(choices: ModelChoices, budget: Budget | null): FieldError[];
 }
 
 export interface ConfiguredModels extends Models {
@@ -105,11 +106,16 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
   const choiceFor = (purpose: Purpose): ModelChoice =>
     config.models[purpose] ?? (CORE_PURPOSES.includes(purpose) ? usual : 'off');
 
+  function checkPrices(models: Model[], budget: Budget | null = null): void {
+    const capped = (config.budgets.fleet.cost ?? (budget ?? config.budgets.persona).cost) !== undefined;
+    const unpriced = models.find((model) => model !== OFFLINE && !model.price);
+    if (capped && unpriced)
+      throw unknownModel(`A budget by cost cannot hold ${unpriced.id} without its price. Add it under prices.`);
+  }
+
   function checkKeys(models: Model[]): void {
-    const capped = (config.budgets.fleet.cost ?? config.budgets.persona.cost) !== undefined;
-    for (const { id, price } of models.filter((model) => model !== OFFLINE)) {
-      if (capped && !price)
-        throw unknownModel(`A budget by cost cannot hold ${id} without its price. Add it under prices.`);
+    checkPrices(models);
+    for (const { id } of models.filter((model) => model !== OFFLINE)) {
       const [{ lacksKey, keySetting, key }] = split(id);
       if (lacksKey) throw unknownModel(`${id} needs a key. Set ${keySetting}.`);
       if (key && !/^[\x21-\x7e]+$/.test(key))
@@ -119,12 +125,13 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
 
   return {
     chain: (purpose, own) => resolve(purpose, own?.[purpose] ?? choiceFor(purpose)),
-    faultsIn: (choices) =>
+    faultsIn: (choices, budget) =>
       PURPOSES.flatMap((purpose) => {
-        const choice = choices[purpose];
-        return choice
-          ? faultOf(() => resolve(purpose, choice)).map((message) => ({ path: `models.${purpose}`, message }))
-          : [];
+        const faults =
+          choices[purpose] || budget
+            ? faultOf(() => checkPrices(resolve(purpose, choices[purpose] ?? choiceFor(purpose)), budget))
+            : [];
+        return faults.map((message) => ({ path: choices[purpose] ? `models.${purpose}` : 'budget', message }));
       }),
     problems(needsKeys) {
       const check = (setting: string, models: () => Model[]): string[] =>

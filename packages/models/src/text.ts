@@ -1,6 +1,6 @@
 const TAG = '(?:think|thinking|thought|reasoning|reflection)';
-const CLOSED = new RegExp(`<${TAG}>[\\s\\S]*?(?:</${TAG}>|$)`, 'gi');
-const UNOPENED = new RegExp(`^[\\s\\S]*</${TAG}>`, 'i');
+const CLOSED = new RegExp(`(?:<${TAG}>|\\[THINK\\])[\\s\\S]*?(?:</${TAG}>|\\[/THINK\\]|$)`, 'gi');
+const UNOPENED = new RegExp(`^[\\s\\S]*(?:</${TAG}>|\\[/THINK\\])`, 'i');
 
 /** Drops inline reasoning. Some chat templates open the tag themselves, so only its end is in the answer. */
 export function withoutReasoning(text: string): string {

@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
+import querystring from 'node:querystring';
 import { type Outbound, type OutboundRequest, type OutboundResult, VERSION } from '@kith/contracts';
 import ipaddr from 'ipaddr.js';
 import { Agent, type Dispatcher, request } from 'undici';
@@ -44,7 +45,7 @@ async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
 
 function basicAuth({ username, password }: URL): Record<string, string> {
   if (!username && !password) return {};
-  return { authorization: `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}` };
+  return { authorization: `Basic ${Buffer.from(querystring.unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
 /** The client for addresses that callers choose. It checks each address as it connects, so DNS cannot trick it later. */

@@ -55,7 +55,7 @@ export function listDeliveries(
   );
 }
 
-const HASTEN = `update steps set revision = nextval('revisions'), due_at = greatest($2, failed.not_before)
+const HASTEN = `update steps set revision = nextval('revisions'), due_at = greatest($2, failed.not_before), lane = 'live'
   from failed where kind = 'deliver' and subject = $1 || '.' || failed.stream and not leased
     and due_at > greatest($2, failed.not_before)`;
 const FAILED =
@@ -75,13 +75,15 @@ export async function releaseBacklog(sql: Sql, endpointId: string, now: Instant)
   await sql.query(`with failed as (${FAILED}) ${HASTEN}`, [endpointId, now]);
 }
 
-/** Gives each pending delivery of a conversation's crisis events a stream of its own, named by the event. */
+/** Gives each of a conversation's crisis events that waits behind another a stream of its own, named by the event. */
 export function detachCrisisDeliveries(sql: Sql, conversationId: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
     `with queued as (
        update deliveries d set stream = e.id from events e
        where e.ordinal = d.ordinal and e.conversation_id = $1 and d.stream = $1 and d.status = 'pending'
          and (e.data->>'kind' = 'crisis' or e.data->>'category' = 'self_harm')
+         and exists (select from deliveries ahead
+           where ahead.endpoint_id = d.endpoint_id and ahead.stream = $1 and ahead.status = 'pending' and ahead.ordinal < d.ordinal)
        returning endpoint_id, stream, status)
      ${wakeStreams('$2')}`,
     [conversationId, now],

@@ -54,8 +54,14 @@ const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
 export type MessageRef = Pick<MessageRow, 'id' | 'clientId'>;
 
+/** Messages that a provider refused are hidden from the new turn, which would else be refused too, and each one after it. */
 export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: string): Promise<void> {
-  await sql.query(`update messages set turn_id = $2 where ${UNSETTLED}`, [conversationId, turnId]);
+  await sql.query(
+    `update messages m set turn_id = $2,
+       hidden = hidden or exists (select from turns where id = m.turn_id and id <> $2 and code = 'model_refused')
+     where ${UNSETTLED}`,
+    [conversationId, turnId],
+  );
 }
 
 export function markRead(sql: Sql, conversationId: string, turnId: string, now: Instant): Promise<MessageRef[]> {
@@ -77,7 +83,10 @@ export function settleMessages(sql: Sql, conversationId: string, turnId: string)
 }
 
 export function unsettledMessages(sql: Sql, conversationId: string, turnId: string): Promise<MessageRow[]> {
-  return sql.query(`select * from messages where ${UNSETTLED} and turn_id = $2 order by seq`, [conversationId, turnId]);
+  return sql.query(`select * from messages where ${UNSETTLED} and turn_id = $2 and not hidden order by seq`, [
+    conversationId,
+    turnId,
+  ]);
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -94,7 +103,7 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
 /** The latest of what was really said and has been dealt with, oldest first. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<MessageRow[]> {
   const rows = await sql.query<MessageRow>(
-    `select * from messages where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system'
+    `select * from messages where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
      order by at desc, seq desc limit $2`,
     [conversationId, limit],
   );

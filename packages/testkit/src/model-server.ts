@@ -23,14 +23,13 @@ export function completion(content: string | null, choice: object = {}): object 
   };
 }
 
-function pendingIn(content = ''): string[] {
-  const lines = content
+function pendingIn(prompt: string): string[] {
+  const lines = prompt
     .split('\n')
     .filter((line) => line.startsWith('{"from"'))
     .map((line) => JSON.parse(line));
-  return lines
-    .slice(lines.findIndex((line) => line.now) + 1)
-    .flatMap((line) => (line.from === 'user' ? line.text : []));
+  const situation = lines.findIndex((line) => line.now);
+  return lines.flatMap((line, index) => (line.from === 'user' && (line.unread || index > situation) ? line.text : []));
 }
 
 function callOf({ path, headers, body: text }: Arrival): ModelCall {
@@ -38,13 +37,8 @@ function callOf({ path, headers, body: text }: Arrival): ModelCall {
   const messages: { content: string }[] = body.messages ?? [];
   const byPath = path.endsWith('/embeddings') ? 'embedding' : path.endsWith('/generations') ? 'image' : 'unnamed';
   const name = body.response_format?.json_schema?.name ?? byPath;
-  return {
-    name,
-    body,
-    headers,
-    prompt: messages.map(({ content }) => content).join('\n'),
-    pending: pendingIn(messages.at(-1)?.content),
-  };
+  const prompt = messages.map(({ content }) => content).join('\n');
+  return { name, body, headers, prompt, pending: pendingIn(prompt) };
 }
 
 const USUAL: Record<string, Script> = {

@@ -29,6 +29,8 @@ test.each([
   ['just prose. with {braces}', ['just prose.', 'with {braces}']],
   ['42', ['42']],
   ['[14:05] Mina: hey', ['hey']],
+  ['(7:30) works for me', ['(7:30) works for me']],
+  ['[THINK]be kind[/THINK]hi', ['hi']],
   ['{"messages":["Mina: hey","note: bring cash at 14:05"]}', ['hey', 'note: bring cash at 14:05']],
   ['{"messages":["a\\u0000b"," "]}', ['ab']],
 ])('the answer %s is sent as %j, from one call', async (content, bubbles) => {
@@ -200,4 +202,45 @@ test('a key that the provider echoes is in no log, trace or event', async () => 
   );
   expect(turn.detail).toContain('Set KITH_MODEL_KEY');
   expect(JSON.stringify([turn, await world.api.events(conversationId), world.logged])).not.toContain('very-secret');
+});
+
+test('a message that the provider refuses does not break its conversation for good', async () => {
+  const usual = world.model.scripts.reply;
+  const { turn, conversationId } = await answered(
+    (call) => (call.prompt.includes('taboo') ? new Raw(400, { error: { code: 'content_filter' } }) : usual(call)),
+    'taboo',
+  );
+  for (const text of ['one', 'two']) {
+    await world.api.say(turn.personaId, text);
+    await world.pass(SECOND);
+  }
+  expect([turn.code, await world.api.bubbles(conversationId)]).toEqual(['model_refused', ['re: one', 're: two']]);
+});
+
+test('calls that wait for a slot leave half of a worker free for other work', async () => {
+  await world.restart({ concurrency: 4, providers: { custom: { concurrency: 1 } }, models: { initialization: 'off' } });
+  const first = latch();
+  world.model.scripts.reply = () => first.opened.then(() => ({ messages: ['ok'] }));
+  const personaId = await world.api.persona();
+  const receipts = await Promise.all(['a', 'b', 'c', 'd'].map((userId) => world.api.say(personaId, 'hi', { userId })));
+  await world.step('recall', 'recall', 'recall', 'recall');
+  const [holder, ...others] = await world.db.query("select * from steps where kind = 'draft'");
+  const running = [world.run(holder)];
+  await world.model.calls.until((calls) => calls.length);
+  running.push(...others.map((step) => world.run(step)));
+  expect(await Promise.race(running)).toMatchObject([{ kind: 'draft' }]);
+
+  first.open();
+  await Promise.all(running);
+  await world.pass(MINUTE);
+  for (const { conversationId } of receipts) expect(await world.api.bubbles(conversationId)).toEqual(['ok']);
+});
+
+test('the hour of patience starts anew after a pause', async () => {
+  const { turn, conversationId } = await answered(() => new Raw(429));
+  await world.api.patch(`/v1/conversations/${conversationId}`, { paused: true });
+  await world.pass(2 * HOUR);
+  await world.api.patch(`/v1/conversations/${conversationId}`, { paused: false });
+  await world.pass();
+  expect((await world.api.get(`/v1/turns/${turn.id}`)).state).toBe('waiting');
 });

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '@kith/contracts';
-import { signalsCrisis } from '@kith/core';
+import { crisisLanguage } from '@kith/core';
 import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { START, useWorld } from '../world.ts';
@@ -62,7 +62,7 @@ test.each([
   await world.api.put('/v1/users/ana', user);
   const [notice] = (await care((await world.api.say(await world.api.persona(), CRISIS)).conversationId)).notices;
   expect(notice).toMatch(wording);
-  expect(signalsCrisis(notice)).toBe(false);
+  expect(crisisLanguage(notice)).toBeNull();
 });
 
 test('wording and resources come from the config', async () => {
@@ -179,4 +179,37 @@ test('a bot that always answers is paused, and a person who takes breaks is not'
   await api.patch(`/v1/conversations/${ids.bot}`, { paused: false });
   await world.pass();
   expect((await api.bubbles(ids.bot)).at(-1)).toBe('re: hi + hi');
+});
+
+test('a crisis that the safety model finds after the reply went out still gets words from the persona', async () => {
+  await world.restart({ models: { safety: 'custom/guard' } });
+  const { api, model } = world;
+  model.scripts.safety_message = ({ prompt }) =>
+    prompt.includes('voice words') ? new Raw(400, { error: { code: 'content_filter' } }) : { crisis: false };
+  model.scripts.safety_draft = () => ({ send: true });
+  model.scripts.reply = ({ prompt }) => ({
+    messages: [prompt.includes('sent a helpline') ? 'wait, are you ok' : 'haha'],
+  });
+  const { conversationId } = await api.say(await api.persona(), 'x '.repeat(7000), {
+    attachments: [{ type: 'voice', description: 'voice words' }],
+  });
+  await world.step('recall', 'draft', 'send');
+  await world.pass();
+  expect([await api.bubbles(conversationId), (await care(conversationId)).flags]).toEqual([
+    ['haha', 'wait, are you ok'],
+    ['self_harm safety_model'],
+  ]);
+});
+
+test('messages that the safety model could not screen are flagged', async () => {
+  await world.restart({ models: { safety: 'custom/guard' } });
+  world.model.scripts.safety_message = () => new Raw(401);
+  const { conversationId } = await world.api.say(await world.api.persona(ASLEEP), 'hello');
+  await world.pass();
+  expect((await care(conversationId)).flags).toEqual(['unscreened safety_model']);
+});
+
+test('without a locale, the resources are in the language of the message', async () => {
+  const { conversationId } = await world.api.say(await world.api.persona(), '死にたい');
+  expect((await care(conversationId)).notices[0]).toContain('相談');
 });

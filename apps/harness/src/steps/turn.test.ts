@@ -172,7 +172,7 @@ test("an operator's message is sent as it is, once, and the persona's draft take
     { author: 'operator', text: body.text, aiGenerated: false, trigger: 'operator' },
     { author: 'persona', aiGenerated: true },
   ]);
-  expect(model.named('reply')[1].prompt).toMatch(/"from":"operator".*We refunded you/);
+  expect(model.named('reply')[1].prompt).toMatch(/"text":"a".*\n.*"from":"operator".*We refunded you/);
 });
 
 test("the model sees context and an attachment's description, but no metadata and no URL", async () => {

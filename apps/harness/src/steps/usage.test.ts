@@ -97,3 +97,7 @@ test("raising a persona's own budget releases its turns at once", async () => {
   await world.pass();
   expect(await world.api.bubbles(conversationId)).toEqual(['re: hi']);
 });
+
+test('a budget by cost is refused for a model that has no price', async () => {
+  await expect(world.api.persona({ budget: { cost: 1 } })).rejects.toThrow('without its price');
+});

@@ -48,7 +48,7 @@ export function spokenTexts({ messages }: Pick<Reply, 'messages'>, displayName: 
   );
   const speaker = String.raw`(?:\*\*)?(?:${names.join('|')})(?:\*\*)?[:：](?!//)(?:\*\*)?`;
   const label = new RegExp(
-    String.raw`^[ \t]*(?:${STAMP} *(?:${speaker}|\p{L}+[:：](?!//))?|${speaker} *(?:${STAMP})?) *`,
+    String.raw`^[ \t]*(?:${STAMP} *(?:${speaker}|\p{L}+[:：](?!//))|(?=\[)${STAMP}|${speaker} *(?:${STAMP})?) *`,
     'iu',
   );
   return messages

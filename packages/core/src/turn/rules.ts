@@ -43,10 +43,24 @@ function hurry(change: Change, turn: Turn): void {
   timeWait(change, turn);
 }
 
-function onAlarm(change: Change, turn: Turn): void {
-  if (turn.progress.urgent) return;
-  if (turn.progress.sent > 0) complete(change, turn, 'interrupted');
-  else hurry(change, turn);
+/** The persona speaks to a crisis even if its reply has begun, or has gone out. */
+function onAlarm(change: Change, turn: Turn | null): void {
+  if (turn?.progress.urgent) return;
+  if (turn && turn.progress.sent === 0 && !turn.progress.nextTurnId && !turn.progress.opening) {
+    hurry(change, turn);
+    return;
+  }
+  if (turn) cutShort(change, turn);
+  timeWait(change, openTurn(change, turn?.progress.nextTurnId ?? change.at.newTurnId(), { urgent: true }));
+}
+
+/** Ends a turn for the one that follows, and gives what it leaves unsaid. */
+function cutShort(change: Change, turn: Turn): string[] {
+  if (turn.progress.sent === 0) {
+    dropDraft(turn);
+    emit(change, turn, { type: 'read' });
+  }
+  return settle(change, turn, 'interrupted');
 }
 
 function join(change: Change, turn: Turn, urgent: boolean): void {
@@ -60,10 +74,7 @@ function onMessage(change: Change, turn: Turn, urgent: boolean): void {
   const { progress } = turn;
   const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
   if (progress.sent > 0 || progress.opening || (urgent && progress.nextTurnId)) {
-    // An opener that has not begun is dropped without a trace in the next prompt.
-    if (progress.opening && progress.sent === 0) dropDraft(turn);
-    if (progress.sent === 0) emit(change, turn, { type: 'read' });
-    const unsent = settle(change, turn, 'interrupted');
+    const unsent = cutShort(change, turn);
     startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
   } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
   else join(change, turn, urgent);
@@ -151,7 +162,6 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
   else if (input.type === 'withhold') onWithhold(change, turn, input);
-  else if (input.type === 'alarm') onAlarm(change, turn);
   else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
   else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
 }
@@ -167,10 +177,9 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
     input.type !== 'message' &&
     (at.paused || input.type === 'withhold');
   if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
-  else if (turn && lapses) {
-    emit(change, turn, { type: 'read' });
-    complete(change, turn, 'interrupted');
-  } else if (turn) applyToOpen(change, turn, input);
+  else if (input.type === 'alarm') onAlarm(change, turn);
+  else if (turn && lapses) cutShort(change, turn);
+  else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input.turn);
   return { open: change.open, turns: change.turns, effects: change.effects, step: change.step };

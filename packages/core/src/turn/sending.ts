@@ -34,8 +34,9 @@ export function settle(change: Change, turn: Turn, outcome: Outcome): string[] {
   return unsent;
 }
 
-function openQueued(change: Change, { progress }: Turn, unsent: string[]): void {
-  if (progress.nextTurnId) timeWait(change, openTurn(change, progress.nextTurnId, { unsent }));
+function openQueued(change: Change, { progress, state }: Turn, unsent: string[]): void {
+  const urgent = progress.urgent && state === 'failed';
+  if (progress.nextTurnId) timeWait(change, openTurn(change, progress.nextTurnId, { unsent, urgent }));
 }
 
 /** The next turn is already timed by it. */

@@ -72,6 +72,7 @@ export function timeWait(
     readyAt,
     holdUntil: (readyAt ?? now) + QUIET[pace].cap,
     timedFor: { mode, pace, backAt },
+    modelFailingSince: held ? null : turn.progress.modelFailingSince,
     // Whole fleets wake together. Those turns must not crowd out chats that are under way.
     lane: held ? 'background' : turn.progress.lane,
   } satisfies Partial<Progress>);

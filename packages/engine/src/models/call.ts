@@ -33,24 +33,20 @@ export interface Metered {
 
 type Run<T> = (attempt: Attempt) => Promise<T>;
 
-async function behindBreaker<T>({ clock, log }: Engine, model: Model, call: () => Promise<T>): Promise<T> {
-  const refusal = model.breaker.refusal(clock.now());
-  if (refusal) throw new ModelError(refusal.cause.code, refusal.cause.message, { retryAfterMs: refusal.waitMs });
-  try {
-    const result = await call();
-    model.breaker.answered();
-    return result;
-  } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    if (error.retryable) model.breaker.failed(error, clock.now());
-    else model.breaker.answered();
+function behindBreaker<T>({ clock, log }: Engine, model: Model, call: () => Promise<T>): Promise<T> {
+  const logged = (error: unknown): never => {
     // A provider's own words can quote the prompt, so the log has only ours.
-    log.warn(
-      { model: model.id, code: error.code, hint: error.message.split(/ ?https?:\S+ answered/)[0] },
-      'A model call failed',
-    );
+    if (error instanceof ModelError)
+      log.warn(
+        { model: model.id, code: error.code, hint: error.message.split(/ ?https?:\S+ answered/)[0] },
+        'A model call failed',
+      );
     throw error;
-  }
+  };
+  return model.breaker.run(
+    () => clock.now(),
+    () => call().catch(logged),
+  );
 }
 
 async function tryModel<T>(
@@ -86,7 +82,11 @@ async function tryModel<T>(
   };
   const { name: provider = '', concurrency: limit } = model.provider ?? {};
   const result = await (limit
-    ? withSlot(engine, { provider, limit, live, signal: asker.signal }, call)
+    ? withSlot(
+        engine,
+        { provider, limit, live, signal: asker.signal, check: () => model.breaker.check(engine.clock.now()) },
+        call,
+      )
     : call(asker.signal));
   return { result, usage };
 }

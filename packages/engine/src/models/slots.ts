@@ -10,17 +10,22 @@ const LEASE = 10 * SECOND;
 const RENEW_EVERY = 2 * SECOND;
 const POLL_MS = 50;
 
-/** Of a process's calls of one rank, only the first asks the database. The others wait behind it. */
-const lines = new WeakMap<Engine, Map<string, Promise<unknown>>>();
+/** So many calls already wait in this process that one more would starve other work. Its step comes back later. */
+export class LineFull extends Error {}
 
-function inLine<T>(engine: Engine, name: string, work: () => Promise<T>): Promise<T> {
-  const own = lines.get(engine) ?? new Map<string, Promise<unknown>>();
-  lines.set(engine, own);
-  const turn = (own.get(name) ?? Promise.resolve()).then(work, work);
-  own.set(
-    name,
-    turn.catch(() => {}),
-  );
+/** Of a process's calls of one rank, only the first asks the database. The others wait behind it. */
+const lines = new WeakMap<Engine, Map<string, { last: Promise<unknown>; length: number }>>();
+
+function inLine<T>(engine: Engine, name: string, longest: number, work: () => Promise<T>): Promise<T> {
+  const own = lines.get(engine) ?? new Map();
+  const line = own.get(name) ?? { last: Promise.resolve(), length: 0 };
+  lines.set(engine, own.set(name, line));
+  if (line.length >= longest) throw new LineFull();
+  line.length += 1;
+  const turn = line.last.then(work).finally(() => {
+    line.length -= 1;
+  });
+  line.last = turn.catch(() => {});
   return turn;
 }
 
@@ -30,12 +35,14 @@ export interface SlotRequest {
   /** A reply goes ahead of background work. */
   live: boolean;
   signal: AbortSignal | undefined;
+  /** Throws if there is no more point in waiting. */
+  check(): void;
 }
 
 /** Runs `call` in one of a provider's slots, which all workers share. The call is aborted if the slot is lost. */
 export async function withSlot<T>(
   engine: Engine,
-  { provider, limit, live, signal }: SlotRequest,
+  { provider, limit, live, signal, check }: SlotRequest,
   call: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const { db, clock } = engine;
@@ -47,11 +54,18 @@ export async function withSlot<T>(
   let renewal: NodeJS.Timeout | undefined;
   signal?.addEventListener('abort', abort);
   try {
-    await inLine(engine, `${ticket.rank} ${provider}`, async () => {
-      signal?.throwIfAborted();
-      while (!(await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)))
-        await sleep(POLL_MS, undefined, { signal: held.signal });
-    });
+    check();
+    await inLine(
+      engine,
+      `${ticket.rank} ${provider}`,
+      Math.ceil(engine.config.concurrency / (live ? 2 : 8)),
+      async () => {
+        signal?.throwIfAborted();
+        for (check(); !(await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)); check()) {
+          await sleep(POLL_MS, undefined, { signal: held.signal });
+        }
+      },
+    );
     let safeUntil = clock.now() + LEASE - RENEW_EVERY;
     renewal = setInterval(() => {
       const now = clock.now();

@@ -6,7 +6,6 @@ import {
   invalidRequest,
   iso,
   KithError,
-  type ModelChoices,
   type NewPersona,
   type Page,
   type Persona,
@@ -42,9 +41,9 @@ function toPersona(persona: store.WholePersona): Persona {
   };
 }
 
-function checkModels({ models }: Engine, choices: ModelChoices | undefined): void {
-  const faults = models.faultsIn(choices ?? {});
-  if (faults.length > 0) throw invalidRequest(faults);
+function checkModels(engine: Engine, { models, budget }: Pick<NewPersona, 'models' | 'budget'>): void {
+  const faults = new Map(engine.models.faultsIn(models, budget).map((fault) => [fault.path + fault.message, fault]));
+  if (faults.size > 0) throw invalidRequest([...faults.values()]);
 }
 
 function startPreparing(tx: store.Transaction, key: string, now: Instant): Promise<DueStep[]> {
@@ -57,7 +56,7 @@ export async function createPersona(
   { id, routine, generateImage, ...settings }: NewPersona,
   furnish?: (held: HeldPersona) => Promise<void>,
 ): Promise<Result<Persona>> {
-  checkModels(engine, settings.models);
+  checkModels(engine, settings);
   const now = engine.clock.now();
   const key = newId('per', now);
   const unprepared = {
@@ -102,10 +101,10 @@ export function changePersona(
   id: string,
   { routine, ...change }: PersonaChange,
 ): Promise<Result<Persona>> {
-  checkModels(engine, change.models);
   return holdPersona(engine, id, async (held) => {
     const { tx, now, persona: before } = held;
     const persona = { ...before, ...change } as store.WholePersona;
+    if (change.models || change.budget) checkModels(engine, persona);
     if (routine !== undefined)
       Object.assign(persona, { routine: routine ?? before.routine, routineGiven: routine !== null });
 

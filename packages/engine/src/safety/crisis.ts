@@ -13,10 +13,11 @@ export async function raiseCrisis(
   cause: Cause,
   message: Pick<store.MessageRow, 'id' | 'seq'>,
   source: EventData<'safety.flagged'>['source'],
+  language?: string,
 ): Promise<void> {
   const { engine, tx, conversation, persona, user, now } = held;
   conversation.flaggedSeq = message.seq;
-  const text = crisisText(engine.config.safety, user.country, user.locale ?? persona.locale);
+  const text = crisisText(engine.config.safety, user.country, user.locale ?? language ?? persona.locale);
   await say(held, cause, { author: 'system', kind: 'crisis', text });
   emit(held, cause, 'safety.flagged', { category: 'self_harm', source, messageId: message.id, detail: null });
   held.due.push(

@@ -1,13 +1,39 @@
 import { screenTask } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
+import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
-import { holdIfThere } from '../conversation/hold.ts';
+import { emit, holdIfThere } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
-import { ask } from '../models/ask.ts';
+import { type Asker, ask } from '../models/ask.ts';
+import type { Failure } from '../steps/handler.ts';
 import { transition } from '../turn/transition.ts';
 import { raiseCrisis } from './crisis.ts';
 
 const AT_ONCE = 20;
+
+/** A provider's filter refuses the very texts that this looks for, so a refusal counts as a yes. */
+async function judge(asker: Asker, earlier: store.MessageRow[], fresh: store.MessageRow[]): Promise<boolean> {
+  try {
+    return (await ask(asker, screenTask, { earlier, fresh })).value.crisis;
+  } catch (error) {
+    if (error instanceof ModelError && error.code === 'model_refused') return true;
+    throw error;
+  }
+}
+
+/** The operator is told that messages went unscreened. */
+export async function failScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
+  const result = await holdIfThere(engine, step.subject, async (held) => {
+    if (await store.finishStep(held.tx, step))
+      emit(held, null, 'safety.flagged', {
+        category: 'unscreened',
+        source: 'safety_model',
+        messageId: null,
+        detail: code,
+      });
+  });
+  return result?.due ?? [];
+}
 
 /** Shows new messages to the `safety` model as they arrive, whether or not the persona is awake to read them. */
 export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
@@ -20,9 +46,7 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
   const earlier = (await store.recentHistory(db, conversation.id, 6)).filter(
     ({ seq }) => seq <= conversation.screenedSeq,
   );
-  const crisis =
-    newest &&
-    (await ask({ engine, persona, conversation, live: true, signal }, screenTask, { earlier, fresh })).value.crisis;
+  const crisis = newest && (await judge({ engine, persona, conversation, live: true, signal }, earlier, fresh));
 
   const result = await holdIfThere(engine, conversation.id, async (held) => {
     if (!(await store.finishStep(held.tx, step)) || !newest) return;

@@ -2,7 +2,7 @@ import { considerOpener } from '../openers/own.ts';
 import { dropPlanned, openPlanned } from '../openers/request.ts';
 import { failPortrait, portrait } from '../persona/portrait.ts';
 import { failPreparing, prepare } from '../persona/prepare.ts';
-import { screen } from '../safety/screen.ts';
+import { failScreening, screen } from '../safety/screen.ts';
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
 import { draft } from '../turn/draft.ts';
@@ -14,7 +14,7 @@ import { drop, type Handlers } from './handler.ts';
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   draft: { run: draft, giveUp: failTurn },
-  screen: { run: screen, giveUp: drop },
+  screen: { run: screen, giveUp: failScreening },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },
   plan: { run: plan, giveUp: failPlan },

@@ -1,5 +1,5 @@
 import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
-import { asksToStop, expectedAt, presenceAt, signalsCrisis, type Turn, toAvailability } from '@kith/core';
+import { asksToStop, crisisLanguage, expectedAt, presenceAt, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
 import { disclose, identify, nextMessage, owesDisclosure } from '../conversation/speech.ts';
@@ -67,14 +67,18 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   const { first, ...identity } = await identify(held, clientId, ['user', text, attachments]);
   if (first?.receipt) return first.receipt;
 
-  const urgent = signalsCrisis([text, ...attachments.map(({ description }) => description ?? '')].join('\n'));
-  await countMessage(held, urgent);
+  const crisis = crisisLanguage([text, ...attachments.map(({ description }) => description ?? '')].join('\n'));
+  await countMessage(held, crisis !== null);
+  const { failedTurnId } = held.conversation;
+  const urgent =
+    crisis !== null ||
+    (failedTurnId !== null && (await store.findTurn(held.tx, failedTurnId))?.progress.urgent === true);
   const looping = breakLoop(held);
   let receipt: Receipt | null = null;
   async function receive(turn: Turn): Promise<void> {
     const message = await record(held, turn, posted, at === undefined ? identity : { ...identity, at });
     receipt = message.receipt;
-    if (urgent) await raiseCrisis(held, turn, message, 'phrase');
+    if (crisis) await raiseCrisis(held, turn, message, 'phrase', crisis);
     else if (isOn(held, 'safety')) await askForScreening(held, message);
     if (looping)
       emit(held, turn, 'safety.flagged', {

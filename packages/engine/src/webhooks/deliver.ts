@@ -124,18 +124,22 @@ function skipHead(engine: Engine, step: DueStep): Promise<DueStep[]> {
 }
 
 export function webhookSteps(settings: WebhookSettings): Handlers {
-  const gate = new Gate(settings.perEndpoint);
+  // Retries share a small lane, so one endpoint gets only a part of that too.
+  const gates = { all: new Gate(settings.perEndpoint), retries: new Gate(Math.ceil(settings.perEndpoint / 4)) };
   async function run(engine: Engine, step: DueStep, _signal: unknown, attempts: number): Promise<DueStep[]> {
     const [endpointId, stream] = partsOf(step);
     // An event that travels alone is rare and must not wait: a crisis, a fleet's alert or a test.
     if (stream.startsWith('evt_')) return sendStream(engine, settings, step, attempts);
-    if (await gate.enter(endpointId))
-      return sendStream(engine, settings, step, attempts).finally(() => gate.leave(endpointId));
-    return store.postponeStep(engine.db, step, {
-      dueAt: engine.clock.now() + jittered(SECOND, engine.random),
-      attempts: attempts - 1,
-      lane: 'background',
-    });
+    const send = (): Promise<DueStep[] | undefined> =>
+      gates.all.pass(endpointId, () => sendStream(engine, settings, step, attempts));
+    const due = await (step.lane === 'live' ? send() : gates.retries.pass(endpointId, send));
+    return (
+      due ??
+      store.postponeStep(engine.db, step, {
+        dueAt: engine.clock.now() + jittered(SECOND, engine.random),
+        attempts: attempts - 1,
+      })
+    );
   }
   return {
     deliver: { run, giveUp: skipHead },

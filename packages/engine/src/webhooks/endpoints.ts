@@ -23,9 +23,10 @@ import { disable, probeAt } from './health.ts';
 import { newSecret } from './signing.ts';
 
 function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
+  const shown = url.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, '$1***@');
   return {
     id,
-    url,
+    url: shown,
     events,
     personaIds,
     disabled: disabledReason !== null,

@@ -13,8 +13,12 @@ export class Gate {
 
   constructor(private readonly cap: number) {}
 
-  /** Resolves to false if there is no place soon. Otherwise call `leave` afterwards. */
-  async enter(endpointId: string): Promise<boolean> {
+  /** Undefined if there is no place soon. */
+  async pass<T>(endpointId: string, work: () => Promise<T>): Promise<T | undefined> {
+    return (await this.#enter(endpointId)) ? work().finally(() => this.#leave(endpointId)) : undefined;
+  }
+
+  async #enter(endpointId: string): Promise<boolean> {
     const lane = this.#lanes.get(endpointId) ?? { running: 0, waiting: [], stuck: false };
     this.#lanes.set(endpointId, lane);
     if (lane.running < this.cap) {
@@ -36,7 +40,7 @@ export class Gate {
     });
   }
 
-  leave(endpointId: string): void {
+  #leave(endpointId: string): void {
     const lane = this.#lanes.get(endpointId) as Lane;
     const next = lane.waiting.shift();
     if (next) next();

@@ -39,13 +39,17 @@ async function openClient({ url, key, headers, timeoutMs }: ConnectionOptions): 
       return super.makeStatusError(status, body && 'error' in body ? body : { error: body ?? text }, text, answered);
     }
   }
+  const inherited = [...(process.env.OPENAI_CUSTOM_HEADERS ?? '').matchAll(/^\s*([\w-]+)\s*:/gm)].map(([, name]) => [
+    name,
+    null,
+  ]);
   // Each option is given, so that the SDK never sends what it finds in OPENAI_ variables to another server.
   return new Verbatim({
     baseURL: url,
     apiKey: key ?? 'none',
     organization: null,
     project: null,
-    defaultHeaders: { ...(key ? {} : { Authorization: null }), ...headers },
+    defaultHeaders: { ...Object.fromEntries(inherited), Authorization: key ? `Bearer ${key}` : null, ...headers },
     maxRetries: 0,
     timeout: 2 * timeoutMs,
     logLevel: 'off',

@@ -111,6 +111,7 @@ test('an OpenAI model behind a plain URL teaches the adapter its name for the to
 test("OpenAI's variables never reach another server", async () => {
   for (const name of ['OPENAI_API_KEY', 'OPENAI_ADMIN_KEY', 'OPENAI_ORG_ID', 'OPENAI_PROJECT_ID'])
     vi.stubEnv(name, 'leaked');
+  vi.stubEnv('OPENAI_CUSTOM_HEADERS', 'X-Secret: leaked');
   const { server, requests } = await imitateProvider('ollama');
   onTestFinished(() => server.stop().then(vi.unstubAllEnvs));
   await compatibleAdapter({ model: 'good', baseUrl: server.origin }).generateText(request);

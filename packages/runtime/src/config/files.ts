@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { decodeText } from '@kith/contracts';
-import { parse } from 'yaml';
+import { type DocumentOptions, type ParseOptions, parse, type SchemaOptions } from 'yaml';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -30,6 +30,14 @@ export function readDotEnv(path: string, problems: string[]): Environment {
   return Object.assign({}, ...assignments.map((line) => parseEnv(line)));
 }
 
+/** Numbers stay text until a setting asks for one: a phone number or a key must keep its leading zero. */
+const AS_WRITTEN: ParseOptions & DocumentOptions & SchemaOptions = {
+  logLevel: 'error',
+  merge: true,
+  schema: 'failsafe',
+  customTags: ['null', 'bool'],
+};
+
 /** Fills in `${VAR}` and `${VAR:-default}` after parsing, so that no value can change the file's structure. */
 function filled(value: unknown, env: Environment, onMissing: (name: string) => void): unknown {
   if (typeof value === 'string') {
@@ -50,7 +58,7 @@ export function readConfigFile(path: string, env: Environment, problems: string[
   const text = readText(path, problems);
   if (text === null) return null;
   try {
-    const value = filled(parse(text, { logLevel: 'error', merge: true }) ?? {}, env, (name) =>
+    const value = filled(parse(text, AS_WRITTEN) ?? {}, env, (name) =>
       problems.push(`${path}: Uses \${${name}}, which is not set.`),
     );
     if (value && typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>;

@@ -70,3 +70,11 @@ test('a lone service needs a database of its own, and Redis alone is refused', (
   expect(() => load({}, {}, { fleet: true })).toThrow('DATABASE_URL: Required');
   expect(() => load({}, { REDIS_URL: 'redis://127.0.0.1' })).toThrow('Required with REDIS_URL');
 });
+
+test('a number in the config file keeps its digits, and a wrong placeholder is refused', () => {
+  const { safety, prices } = load({
+    'kith.config.yaml': 'safety:\n  resources: {JP: 0120279338, PT: +351123}\nprices: {m: {input: 0.5}}',
+  });
+  expect([safety.resources, prices.m.input]).toEqual([{ JP: '0120279338', PT: '+351123' }, 0.5]);
+  expect(() => load({ 'kith.config.yaml': 'safety: {crisis: {en: "Call {resource}"}}' })).toThrow('{resources}');
+});

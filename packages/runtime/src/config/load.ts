@@ -8,6 +8,8 @@ export interface Settings {
   /** The environment, over the variables of `.env`. */
   env: Environment;
   models: ConfiguredModels;
+  /** Variables that start with KITH_ and mean nothing to Kith. They may be another program's, so they stop nothing. */
+  strangers: string[];
 }
 
 /** What a command is about to do. Each brings requirements of its own. */
@@ -77,5 +79,11 @@ export function loadSettings(
       'invalid_settings',
       `Cannot start with these settings:\n${problems.map((problem) => `  - ${problem}`).join('\n')}`,
     );
-  return { config, env, models };
+  const known = ['KITH_CONFIG', 'KITH_URL', ...Object.values(VARIABLE_OF)];
+  return {
+    config,
+    env,
+    models,
+    strangers: Object.keys(env).filter((name) => name.startsWith('KITH_') && !known.includes(name)),
+  };
 }

@@ -157,7 +157,8 @@ create table messages (
   turn_id text collate "C",
   client_id text,
   digest text, -- of the content that client_id was first used for
-  receipt jsonb
+  receipt jsonb,
+  hidden boolean not null default false -- from every model and search: refused by a provider, or forgotten
 );
 create index messages_in_order on messages (conversation_id, at, seq);
 create unique index messages_by_client_id on messages (conversation_id, client_id) where client_id is not null;
