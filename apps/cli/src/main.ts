@@ -47,6 +47,13 @@ program
   .action(async (file, options) => (await import('./simulate/simulate.ts')).simulate(file, options));
 
 program
+  .command('eval')
+  .description('score the configured models on twenty scripted scenarios (about 80 model calls)')
+  .option('--json', 'print the report as JSON')
+  .option('--min <percent>', 'exit with 1 below this score')
+  .action(async (options) => (await import('./eval/eval.ts')).evaluate(options));
+
+program
   .command('chat')
   .description('talk to a persona of a running Kith')
   .argument('[persona]', "the persona's id (default: the first)")

@@ -73,6 +73,18 @@ export function handlersOf(kith: Runtime): Handlers {
     getTurn: ({ id }) => engine.getTurn(kith, id),
     retryTurn: ({ id }) => waking(engine.retryTurn(kith, id)),
 
+    searchPersonaMemories: ({ id, query }) => engine.searchMemories(kith, persona(id), query),
+    addPersonaMemory: ({ id, body }) => waking(engine.addMemory(kith, persona(id), body)),
+    forgetPersonaMemory: ({ id, params }) => waking(engine.forgetMemory(kith, persona(id), params.memoryId)),
+    searchMemories: ({ id, query }) => engine.searchMemories(kith, conversation(id), query),
+    addMemory: ({ id, body }) => waking(engine.addMemory(kith, conversation(id), body)),
+    forgetMemory: ({ id, params }) => waking(engine.forgetMemory(kith, conversation(id), params.memoryId)),
+    shareMemory: ({ body: { personaIds, ...fact } }) => waking(engine.shareMemory(kith, personaIds, fact)),
+    importHistory: ({ id, body }) => waking(engine.importHistory(kith, id, body)),
+    requestSleep: ({ id }) => waking(engine.requestSleep(kith, id)),
+
+    exportUser: ({ id }) => engine.exportUser(kith, id),
+    eraseUser: ({ id }) => engine.eraseUser(kith, id),
     putUser: ({ id, body }) => engine.putUser(kith, id, body),
     getUser: ({ id }) => engine.getUser(kith, id),
     listUsage: ({ query }) => engine.listUsage(kith, query),

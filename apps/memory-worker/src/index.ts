@@ -1,7 +1,11 @@
 import { createStepRunner, STEPS } from '@kith/engine';
 import { type Running, type Runtime, startWorker } from '@kith/runtime';
 
-/** Ends waits, marks messages read and recalls. */
+/** Recalls for turns, turns chats into facts, and embeds them. */
 export function startMemoryWorker(runtime: Runtime): Running {
-  return startWorker(runtime, 'memory', createStepRunner(runtime, { recall: STEPS.recall }));
+  return startWorker(
+    runtime,
+    'memory',
+    createStepRunner(runtime, { recall: STEPS.recall, sleep: STEPS.sleep, embed: STEPS.embed }),
+  );
 }

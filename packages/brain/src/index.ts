@@ -1,3 +1,4 @@
+export * from './choose.ts';
 export * from './notices.ts';
 export { ORDINARY } from './offline/plan.ts';
 export * from './plan.ts';
@@ -7,4 +8,5 @@ export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';
 export type * from './scene.ts';
+export * from './sleep.ts';
 export type * from './task.ts';

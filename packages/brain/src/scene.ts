@@ -21,10 +21,15 @@ export interface Line {
 }
 
 export interface Memory {
+  kind: 'fact' | 'message';
   about: 'persona' | 'user';
   text: string;
+  at: Instant;
   /** How well it matches the new messages. */
   score: number;
+  stage: 'pinned' | 'mandatory' | 'contextual';
+  own?: boolean;
+  past?: boolean;
 }
 
 /** All that a persona knows when it answers. */
@@ -40,6 +45,10 @@ export interface Scene {
   /** Yesterday, today and tomorrow. */
   days: { date: LocalDate; blocks: Block[] }[];
   memories: Memory[];
+  /** Of the messages that have been slept on. */
+  summary: string | null;
+  /** There are older messages than the history. */
+  omitted: boolean;
   history: Line[];
   /** The messages to answer. */
   pending: Line[];

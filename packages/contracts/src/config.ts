@@ -56,7 +56,7 @@ const Budgets = z.strictObject({
 
 const wording = word.pipe(z.string().trim().min(1).max(4000)).transform(cleanText);
 
-const wordings = (placeholder: string): z.ZodType<Record<string, string>> =>
+const wordings = (placeholder: string): z.ZodDefault<z.ZodType<Record<string, string>>> =>
   z
     .record(
       z.string(),
@@ -98,6 +98,8 @@ export const Config = z.strictObject({
   userMessagesPerMinute: whole(0, 1e9).default(600),
   loopReplies: whole(0, 1e9).default(1000),
   openersPerDay: whole(1, 24).default(2),
+  promptTokens: whole(1500, 10_000_000).default(8000),
+  promptMemories: whole(0, 500).default(24),
   concurrency: whole(1, 10_000).default(64),
   webhookAllow: ranges.optional(),
   webhookTimeoutSeconds: whole(1, 120).default(10),
@@ -123,6 +125,8 @@ export const VARIABLE_OF = {
   userMessagesPerMinute: 'KITH_USER_MESSAGES_PER_MINUTE',
   loopReplies: 'KITH_LOOP_REPLIES',
   openersPerDay: 'KITH_OPENERS_PER_DAY',
+  promptTokens: 'KITH_PROMPT_TOKENS',
+  promptMemories: 'KITH_PROMPT_MEMORIES',
   concurrency: 'KITH_CONCURRENCY',
   webhookAllow: 'KITH_WEBHOOK_ALLOW',
   webhookTimeoutSeconds: 'KITH_WEBHOOK_TIMEOUT_SECONDS',

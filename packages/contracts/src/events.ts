@@ -51,6 +51,8 @@ const DATA = {
   'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
   'persona.ready': z.object({ personaId: z.string() }),
   'persona.failed': z.object({ personaId: z.string(), ...failure }),
+  'memory.consolidated': scope,
+  'memory.failed': scope.extend(failure),
   'schedule.planned': planned,
   'schedule.failed': planned.extend(failure),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),

@@ -5,6 +5,7 @@ export * from './encoding.ts';
 export * from './events.ts';
 export * from './fields.ts';
 export * from './limits.ts';
+export * from './memories.ts';
 export * from './messages.ts';
 export * from './models.ts';
 export * from './personas.ts';

@@ -12,5 +12,6 @@ export const LIMITS = {
   bodyBytes: 1_048_576,
   fileBytes: 20 * 1_048_576,
   fileFacts: 5000,
+  history: 1000,
   page: 1000,
 } as const;

@@ -15,6 +15,7 @@ const STATUS = {
   delivery_not_found: 404,
   user_not_found: 404,
   image_not_found: 404,
+  memory_not_found: 404,
   method_not_allowed: 405,
   persona_exists: 409,
   client_id_conflict: 409,
@@ -75,7 +76,7 @@ export class KithError extends Error {
   }
 }
 
-type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image';
+type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image' | 'memory';
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;

@@ -4,6 +4,8 @@ import type { Instant } from './time.ts';
 /** Which worker runs each kind of step. */
 export const SERVICE_OF = {
   recall: 'memory',
+  sleep: 'memory',
+  embed: 'memory',
   draft: 'response',
   screen: 'response',
   prepare: 'schedule',

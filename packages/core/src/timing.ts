@@ -7,7 +7,9 @@ export const HUMAN = {
   /** The correlation of the logarithms of two delays in a row, and the median delay that it works from. */
   momentum: { strength: 0.49, median: 119 },
   /** The median gap before a bubble is `start` plus a time for each character, levelling off at `most`. */
-  typing: { start: 1.25, perCharacter: 0.24, most: 45, spread: 0.33 },
+  typing: { start: 1.25, perCharacter: 0.24, most: 45, spread: 0.15 },
+  /** Before this share of bubbles a person also stops to think, for a median of `seconds`. */
+  pause: { share: 0.15, seconds: 30 },
 };
 
 /** A log-logistic draw below `most`. It takes one random number and rises with it. */
@@ -49,11 +51,18 @@ export function replyDelayMs(moment: Moment, random: Random): number {
 
 const BRISK_TYPING = { start: 0.5, perCharacter: 0.03, most: 3.5, spread: 0.1 };
 
-export function typingDelayMs(text: string, { pace, speed = 1 }: Tempo, random: Random): number {
+export function typingDelayMs(
+  text: string,
+  { pace, speed = 1 }: Tempo,
+  random: Random,
+  { typing, pause } = HUMAN,
+): number {
   if (pace === 'instant') return 0;
-  const { start, perCharacter, most, spread } = pace === 'human' ? HUMAN.typing : BRISK_TYPING;
+  const { start, perCharacter, most, spread } = pace === 'human' ? typing : BRISK_TYPING;
   const median = Math.min(most, start + perCharacter * [...text].length) / speed;
-  return Math.round(Math.max(median / 4, draw(median, spread, median * (pace === 'human' ? 6 : 2), random)) * SECOND);
+  const typed = Math.max(median / 4, draw(median, spread, median * (pace === 'human' ? 4 : 2), random));
+  const paused = pace === 'human' && random() > 1 - pause.share ? draw(pause.seconds / speed, 0.7, 120, random) : 0;
+  return Math.round((typed + paused) * SECOND);
 }
 
 /** Each further message holds a turn for `gap`, but never more than `cap` past the time first set. */

@@ -11,7 +11,14 @@ export interface Engine {
   models: Models;
   config: Pick<
     Config,
-    'budgets' | 'safety' | 'userMessagesPerMinute' | 'loopReplies' | 'openersPerDay' | 'concurrency'
+    | 'budgets'
+    | 'safety'
+    | 'userMessagesPerMinute'
+    | 'loopReplies'
+    | 'openersPerDay'
+    | 'concurrency'
+    | 'promptTokens'
+    | 'promptMemories'
   >;
   /** Public holidays, if left out. */
   specialDates?: SpecialDateProvider | undefined;

@@ -9,6 +9,9 @@ export {
 export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
 export type { Engine } from './engine.ts';
 export * from './events.ts';
+export { importHistory } from './memory/history.ts';
+export { addMemory, forgetMemory, searchMemories, shareMemory } from './memory/memories.ts';
+export { requestSleep } from './memory/sleep.ts';
 export { listUsage } from './models/usage.ts';
 export { requestOpener } from './openers/request.ts';
 export {

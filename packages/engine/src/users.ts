@@ -1,6 +1,14 @@
-import { found, type User, type UserChange } from '@kith/contracts';
+import { found, type Parsed, UsageQuery, type User, type UserChange } from '@kith/contracts';
+import { everyFact } from '@kith/memory';
 import * as store from '@kith/store';
+import { eraseConversations, toConversation } from './conversation/conversations.ts';
+import { toMessage } from './conversation/messages.ts';
 import type { Engine } from './engine.ts';
+import { toMemory } from './memory/memories.ts';
+import { listOverrides } from './persona/availability.ts';
+import { getTurn } from './turn/turns.ts';
+
+const ALL = Number.MAX_SAFE_INTEGER;
 
 export function putUser({ db }: Engine, id: string, change: UserChange): Promise<User> {
   return db.transaction(async (tx) => {
@@ -12,4 +20,45 @@ export function putUser({ db }: Engine, id: string, change: UserChange): Promise
 
 export async function getUser({ db }: Engine, id: string): Promise<User> {
   return found(await store.findUser(db, id), 'user', id);
+}
+
+type Export = Parsed<'exportUser', 'response'>;
+
+async function exportConversation(
+  engine: Engine,
+  row: store.ListedConversation,
+): Promise<Export['conversations'][number]> {
+  const { db, clock } = engine;
+  const turns = [];
+  for (const { id } of await store.listTurns(db, { conversationId: row.id }, '~', ALL))
+    turns.unshift(await getTurn(engine, id));
+  return {
+    ...toConversation(row, clock.now()),
+    summary: row.summary,
+    messages: (await store.listMessages(db, row.id, 'asc', undefined, ALL)).map((message) => ({
+      ...toMessage(message, row.userId),
+      context: message.context,
+    })),
+    memories: (await everyFact(db, row.id)).map(toMemory),
+    overrides: (await listOverrides(engine, { of: 'conversation', id: row.id }, { limit: ALL - 1 })).data,
+    events: await store.eventsOfConversation(db, row.id),
+    turns,
+  };
+}
+
+export async function exportUser(engine: Engine, userId: string): Promise<Export> {
+  const { db, clock } = engine;
+  const conversations = [];
+  for (const row of await store.listConversations(db, { userId }, clock.now(), ALL))
+    conversations.push(await exportConversation(engine, row));
+  const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
+  return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, usage };
+}
+
+/** One transaction. A turn or a sleep in flight then finds no conversation to write to. */
+export function eraseUser({ db }: Engine, userId: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    await eraseConversations(tx, await store.deleteUser(tx, userId));
+    await store.anonymizeUsage(tx, userId);
+  });
 }

@@ -124,6 +124,11 @@ export function listFacts(
   );
 }
 
+/** Past and expired ones too. */
+export function everyFact(sql: Sql, space: Space): Promise<Fact[]> {
+  return sql.query(`${FACT} where space = $1 order by ordinal`, [space]);
+}
+
 /** The facts that callers added, oldest first, with their topics. */
 export function addedFacts(sql: Sql, space: Space): Promise<(Fact & { topics: string[] })[]> {
   return sql.query(

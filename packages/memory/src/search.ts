@@ -1,16 +1,72 @@
+import type { Author, Instant } from '@kith/contracts';
 import type { Sql } from '@kith/store';
-import { FACT, type Fact, known, type Space } from './facts.ts';
-import { termOf, wordsOf } from './terms.ts';
+import { FACT, type Fact, known } from './facts.ts';
+import { type Embedding, scoreByMeaning } from './vectors.ts';
+import { SEARCHABLE, type Search, scoreByWords } from './words.ts';
 
-export function searchFacts(
+export type { Search };
+
+export interface PastMessage {
+  id: string;
+  seq: number;
+  author: Author;
+  text: string;
+  at: Instant;
+  clientId: string | null;
+}
+
+export type Hit = { score: number } & (({ kind: 'fact' } & Fact) | ({ kind: 'message' } & PastMessage));
+
+const largest = (values: Iterable<number>): number => [...values].reduce((most, value) => Math.max(most, value), 0);
+
+/** Words and meaning count alike, each scaled to its own best. Meaning counts from the middle candidate up, since models differ in their floor. */
+function fused(words: Map<string, number>, meaning: Map<string, number>): Map<string, number> {
+  const cosines = [...meaning.values()].sort((a, b) => a - b);
+  const floor = cosines.length > 2 ? Math.max(0, cosines[(cosines.length - 1) >> 1] as number) : 0;
+  const [bestWords, bestMeaning] = [largest(words.values()), largest(cosines)];
+  const scores = new Map([...words].map(([key, score]) => [key, score / bestWords]));
+  for (const [key, cosine] of meaning) {
+    const share =
+      cosine > floor ? (cosine - floor) / (bestMeaning - floor) : Number(cosine === bestMeaning && cosine > 0);
+    if (share > 0) scores.set(key, (scores.get(key) ?? 0) + share);
+  }
+  return scores;
+}
+
+async function load(
   sql: Sql,
-  spaces: Space[],
-  query: string,
+  { conversationId, now }: Search,
+  scores: Map<string, number>,
+  keys: string[],
+): Promise<Hit[]> {
+  const seqs = keys.filter((key) => /^\d+$/.test(key));
+  const ids = keys.filter((key) => !/^\d+$/.test(key));
+  const facts =
+    ids.length === 0 ? [] : await sql.query<Fact>(`${FACT} where i.id = any($1) and ${known('$2')}`, [ids, now]);
+  const text = `select id, seq, author, text, at, client_id from messages where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`;
+  const messages = seqs.length === 0 ? [] : await sql.query<PastMessage>(text, [conversationId, seqs]);
+  return [
+    ...facts.map((fact): Hit => ({ ...fact, kind: 'fact', score: scores.get(fact.id) ?? 0 })),
+    ...messages.map((message): Hit => ({ ...message, kind: 'message', score: scores.get(String(message.seq)) ?? 0 })),
+  ];
+}
+
+/** Facts and past messages, best first. With an embedding of the query it is hybrid. */
+export async function searchMemory(
+  sql: Sql,
+  search: Search,
   limit: number,
-  now = Number.MAX_SAFE_INTEGER,
-): Promise<(Fact & { score: number })[]> {
-  return sql.query(
-    `select *, 1 as score from (${FACT} where space = any($1) and terms && $2 and ${known('$4')}) f limit $3`,
-    [spaces, wordsOf(query, 'en').map(termOf), limit, now],
-  );
+  embedding?: Embedding | null,
+): Promise<Hit[]> {
+  const words = await scoreByWords(sql, search);
+  const scores = embedding
+    ? fused(words, await scoreByMeaning(sql, search.spaces, search.conversationId !== null, embedding))
+    : words;
+  // A few spare ones stand in for candidates that have expired.
+  const keys = [...scores]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, embedding ? limit + 10 : limit)
+    .map(([key]) => key);
+  const hits = await load(sql, search, scores, keys);
+  return hits.sort((a, b) => b.score - a.score || b.at - a.at).slice(0, limit);
 }

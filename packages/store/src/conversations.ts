@@ -37,6 +37,12 @@ export interface ConversationRow {
   streak: number;
   lastInboundAt: Instant | null;
   openerCount: OpenerCount;
+  /** The watermark of sleep: the facts and the summary cover the messages up to it. */
+  sleptSeq: number;
+  sleepAt: Instant | null;
+  summary: string | null;
+  /** How often something was forgotten. A write after a model call stops if it has moved. */
+  forgettings: number;
 }
 
 /** A conversation with all that a transition depends on. */
@@ -121,7 +127,8 @@ export async function findConversation(sql: Sql, id: string): Promise<Conversati
 
 const CHANGING = columnsOf<ConversationRow>(
   `userName paused openers pace context metadata:json seq inboundMetadata:json failedTurnId lastActivityAt lastMessageAt
-   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak lastInboundAt openerCount:json`,
+   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak lastInboundAt openerCount:json
+   sleptSeq sleepAt summary forgettings`,
   2,
 );
 

@@ -1,4 +1,5 @@
 import type { Instant, Message, Receipt } from '@kith/contracts';
+import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
 export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
@@ -11,34 +12,44 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
   receipt: Receipt | null;
 }
 
-export async function insertMessage(sql: Sql, m: MessageRow): Promise<void> {
+/** A message with its search terms, which are written and never read back. */
+export type IndexedMessage = MessageRow & { terms: number[] };
+
+const MESSAGE = columnsOf<MessageRow>(
+  'id conversationId seq at author kind text attachments:json context metadata:json status readAt turnId clientId digest receipt:json',
+  2,
+);
+const SELECT = `select ${MESSAGE.names} from messages`;
+
+export async function insertMessage(sql: Sql, message: IndexedMessage): Promise<void> {
+  await sql.query(`insert into messages (terms, ${MESSAGE.names}) values ($1, ${MESSAGE.places})`, [
+    message.terms,
+    ...MESSAGE.of(message),
+  ]);
+}
+
+export async function insertMessages(sql: Sql, messages: IndexedMessage[]): Promise<void> {
+  const rows = messages.map((message) => ({ ...MESSAGE.record(message), terms: message.terms }));
   await sql.query(
-    `insert into messages (id, conversation_id, seq, at, author, kind, text, attachments, context, metadata, status, read_at,
-       turn_id, client_id, digest, receipt)
-     values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
-    [
-      m.id,
-      m.conversationId,
-      m.seq,
-      m.at,
-      m.author,
-      m.kind,
-      m.text,
-      JSON.stringify(m.attachments),
-      m.context,
-      JSON.stringify(m.metadata),
-      m.status,
-      m.readAt,
-      m.turnId,
-      m.clientId,
-      m.digest,
-      m.receipt && JSON.stringify(m.receipt),
-    ],
+    `insert into messages (terms, ${MESSAGE.names}) select terms, ${MESSAGE.names} from jsonb_populate_recordset(null::messages, $1)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+export function findAllByClientId(sql: Sql, conversationId: string, clientIds: string[]): Promise<MessageRow[]> {
+  return sql.query(`${SELECT} where conversation_id = $1 and client_id = any($2)`, [conversationId, clientIds]);
+}
+
+/** What may be slept on. */
+export function messagesAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
+  return sql.query(
+    `${SELECT} where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden order by seq limit $3`,
+    [conversationId, seq, limit],
   );
 }
 
 export async function findMessage(sql: Sql, id: string): Promise<MessageRow | undefined> {
-  return (await sql.query<MessageRow>('select * from messages where id = $1', [id]))[0];
+  return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
 }
 
 export async function findByClientId(
@@ -46,7 +57,7 @@ export async function findByClientId(
   conversationId: string,
   clientId: string,
 ): Promise<MessageRow | undefined> {
-  const text = 'select * from messages where conversation_id = $1 and client_id = $2';
+  const text = `${SELECT} where conversation_id = $1 and client_id = $2`;
   return (await sql.query<MessageRow>(text, [conversationId, clientId]))[0];
 }
 
@@ -83,7 +94,7 @@ export function settleMessages(sql: Sql, conversationId: string, turnId: string)
 }
 
 export function unsettledMessages(sql: Sql, conversationId: string, turnId: string): Promise<MessageRow[]> {
-  return sql.query(`select * from messages where ${UNSETTLED} and turn_id = $2 and not hidden order by seq`, [
+  return sql.query(`${SELECT} where ${UNSETTLED} and turn_id = $2 and not hidden order by seq`, [
     conversationId,
     turnId,
   ]);
@@ -91,7 +102,7 @@ export function unsettledMessages(sql: Sql, conversationId: string, turnId: stri
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
-    "select * from messages where conversation_id = $1 and seq > $2 and author = 'user' and turn_id is not null order by seq limit $3",
+    `${SELECT} where conversation_id = $1 and seq > $2 and author = 'user' and turn_id is not null and not hidden order by seq limit $3`,
     [conversationId, seq, limit],
   );
 }
@@ -100,14 +111,29 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-/** The latest of what was really said and has been dealt with, oldest first. */
-export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<MessageRow[]> {
-  const rows = await sql.query<MessageRow>(
-    `select * from messages where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-     order by at desc, seq desc limit $2`,
-    [conversationId, limit],
+/** Of the latest messages, those from `since` on, those after `afterSeq`, and at least `least`. */
+interface Window {
+  since: Instant;
+  afterSeq: number;
+  least: number;
+}
+
+/** The latest of what was really said and has been dealt with, oldest first, and whether there is more before it. */
+export async function recentHistory(
+  sql: Sql,
+  conversationId: string,
+  limit: number,
+  window?: Window,
+): Promise<{ messages: MessageRow[]; more: boolean }> {
+  const rows = await sql.query<MessageRow & { total: number }>(
+    `select * from (
+       select *, row_number() over () as back, count(*) over () as total from (
+         ${SELECT} where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
+         order by at desc, seq desc limit $2) latest) numbered
+     where at >= $3 or seq > $4 or back <= $5`,
+    [conversationId, limit, window?.since ?? 0, window?.afterSeq ?? 0, window?.least ?? 0],
   );
-  return rows.reverse();
+  return { messages: rows.reverse(), more: (rows[0]?.total ?? 0) > rows.length };
 }
 
 export function listMessages(
@@ -119,7 +145,7 @@ export function listMessages(
 ): Promise<MessageRow[]> {
   const [beyond, edge] = order === 'asc' ? ['>', -1] : ['<', Number.MAX_SAFE_INTEGER];
   return sql.query(
-    `select * from messages where conversation_id = $1 and (at, seq) ${beyond} ($2, $3)
+    `${SELECT} where conversation_id = $1 and (at, seq) ${beyond} ($2, $3)
      order by at ${order}, seq ${order} limit $4`,
     [conversationId, ...(past ?? [edge, edge]), limit],
   );

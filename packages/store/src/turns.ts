@@ -8,12 +8,19 @@ export interface TraceEntry {
   data: Record<string, unknown>;
 }
 
-/** A fact that recall chose for a turn. */
+/** A fact or a past message that recall chose for a turn. */
 export interface Recalled {
   id: string;
+  kind: 'fact' | 'message';
+  /** Of a message, who wrote it. */
   about: 'persona' | 'user';
   text: string;
+  at: Instant;
   score: number;
+  stage: 'pinned' | 'mandatory' | 'contextual';
+  /** It is of the persona's own space. */
+  own?: boolean;
+  past?: boolean;
 }
 
 export async function saveTurn(sql: Sql, conversationId: string, t: Turn, trace: TraceEntry[]): Promise<void> {
@@ -115,5 +122,20 @@ export async function discardTurns(sql: Sql, conversationId: string): Promise<vo
        unanswered as (delete from messages where conversation_id = $1 and status in ('received', 'read'))
      delete from turns where conversation_id = $1`,
     [conversationId, TURN_STEPS],
+  );
+}
+
+export async function deleteTraces(sql: Sql, conversationId: string): Promise<void> {
+  await sql.query('delete from traces where turn_id in (select id from turns where conversation_id = $1)', [
+    conversationId,
+  ]);
+}
+
+/** Has each of a persona's turns that has recalled, and not yet spoken, start again. The caller holds the persona. */
+export async function markDraftsStale(sql: Sql, personaKey: string): Promise<void> {
+  await sql.query(
+    `update turns set progress = progress || '{"stale": true, "bubbles": []}' where is_open and state <> 'waiting' and progress->>'sent' = '0'
+       and conversation_id in (select id from conversations where persona_key = $1)`,
+    [personaKey],
   );
 }

@@ -47,3 +47,12 @@ export async function messagesThisMinute(
   );
   return row?.count ?? 0;
 }
+
+/** Gives the ids of the user's conversations, locked. */
+export async function deleteUser(sql: Sql, id: string): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    'with gone as (delete from users where id = $1) select id from conversations where user_id = $1 order by id for update',
+    [id],
+  );
+  return rows.map((row) => row.id);
+}

@@ -1,20 +1,11 @@
 import { dayLabel } from '@kith/brain';
-import {
-  DateInput,
-  type Day,
-  KithError,
-  type KithEvent,
-  NewMessage,
-  Pace,
-  parseRequest,
-  SILENT,
-} from '@kith/contracts';
+import { DateInput, type Day, KithError, type KithEvent, NewMessage, Pace, parseRequest } from '@kith/contracts';
 import { addDays, instantAt, localTime, minutesOf, readCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
 import { loadSettings } from '@kith/runtime';
-import { createDatabase, migrate, openEmbedded } from '@kith/store';
 import { z } from 'zod';
 import { fromFile, readInput } from '../files.ts';
+import { openSandbox } from '../sandbox.ts';
 import { printable } from '../terminal.ts';
 import { Diary } from './diary.ts';
 import { loadScript } from './script.ts';
@@ -36,23 +27,14 @@ async function eventsAfter(kith: engine.Engine, place: { cursor?: string }): Pro
 /** Lives a persona's days with the real steps and the configured models, in a database that is never written to disk. */
 export async function simulate(path: string, given: unknown): Promise<void> {
   const { days, start, pace, openers, script: scriptPath } = parseRequest(Options, given);
-  const { config, models } = loadSettings({ models: true });
+  const settings = loadSettings({ models: true });
+  const { models } = settings;
   const { file } = fromFile(path, readCharacter);
   const script = loadScript(scriptPath).toSorted((a, b) => a.day - b.day || a.time.localeCompare(b.time));
   const zone = file.timezone;
   const first = start ?? localTime(Date.now(), zone).date;
 
-  console.error('Setting up a throwaway database...');
-  const db = createDatabase(await openEmbedded());
-  await migrate(db);
-  const kith = {
-    db,
-    config,
-    models,
-    log: SILENT,
-    random: Math.random,
-    clock: new engine.ManualClock(instantAt(first, 0, zone)),
-  };
+  const kith = await openSandbox(settings, instantAt(first, 0, zone));
   const { value: persona } = await engine.importPersona(kith, readInput(path), { pace, openers });
   const model = models.chain('conversation', file.models)[0]?.id;
   for (const warning of persona.warnings) console.error(`Warning: ${warning}`);
@@ -77,7 +59,7 @@ export async function simulate(path: string, given: unknown): Promise<void> {
     const { data } = await engine.listSchedule(kith, persona.id, { from: date, until: date, routine: true, limit: 1 });
     console.log(diary.day(data[0] as Day, await eventsAfter(kith, place)).join('\n'));
   }
-  await db.close();
+  await kith.db.close();
 
   const { messages, bubbles, openers: opened, failures } = diary.totals;
   console.log(`\nMessages: ${messages}. Bubbles: ${bubbles}. Openers: ${opened}.`);

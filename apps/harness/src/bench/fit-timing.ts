@@ -1,6 +1,8 @@
 // Fits the figures of `HUMAN` in packages/core/src/timing.ts. docs/life.md has the method.
+
+import { HUMAN, typingDelayMs } from '@kith/core';
 import { seededRandom } from '@kith/testkit';
-import { BUBBLES_UP_TO, quantile, REPLIES_UP_TO, readChats } from './chats.ts';
+import { BUBBLES_UP_TO, distance, quantile, REPLIES_UP_TO, readChats } from './chats.ts';
 
 const chats = readChats(process.argv[2], 'fit:timing');
 const log = (seconds: number): number => Math.log(Math.max(1, seconds));
@@ -50,7 +52,7 @@ function fitMomentum(): number {
   return Number((moment((x, y) => x * y) / Math.sqrt(moment((x) => x * x) * moment((_, y) => y * y))).toFixed(2));
 }
 
-/** Median regression on the logarithm. The spread is that of a logistic with the residuals' mean size. */
+/** The line is a median regression on the logarithm. The spread and the pause then bring the whole distribution closest. */
 function fitTyping(): object {
   const bubbles = chats.bubbles.filter(({ seconds, characters }) => seconds <= BUBBLES_UP_TO && characters > 0);
   const lines = grid(1, 4, 0.25).flatMap((start) =>
@@ -63,12 +65,27 @@ function fitTyping(): object {
       ),
     );
   const line = best(lines, error);
-  return { ...line, spread: Number((error(line) / (2 * Math.LN2)).toFixed(2)) };
+  const all = chats.bubbles.filter(({ seconds }) => seconds <= BUBBLES_UP_TO);
+  const shapes = grid(0.15, 0.35, 0.05).flatMap((spread) =>
+    grid(0, 0.3, 0.05).flatMap((share) =>
+      grid(10, 50, 10).map((seconds) => ({ typing: { ...line, spread }, pause: { share, seconds } })),
+    ),
+  );
+  return best(shapes, (shape) => {
+    const random = seededRandom(1);
+    const drawn = [...all, ...all].map(({ characters }) =>
+      Math.round(typingDelayMs('x'.repeat(characters), { pace: 'human' }, random, { ...HUMAN, ...shape }) / 1000),
+    );
+    return distance(
+      all.map(({ seconds }) => seconds),
+      drawn,
+    );
+  });
 }
 
 const { median, ...reply } = fitReplies();
 console.log({
   reply: { ...reply, most: REPLIES_UP_TO },
   momentum: { strength: fitMomentum(), median },
-  typing: fitTyping(),
+  ...fitTyping(),
 });

@@ -29,8 +29,14 @@ function plans({ days, now, persona }: Scene, text: string): string {
 
 function recollection({ memories, history }: Scene, text: string): string | undefined {
   const best = (about: string): string | undefined =>
-    memories.filter((memory) => memory.about === about && memory.score > 0).toSorted((a, b) => b.score - a.score)[0]
-      ?.text;
+    memories
+      .filter(
+        (memory) =>
+          memory.about === about &&
+          memory.score > 0 &&
+          (memory.kind === 'fact' || (about === 'user' && !ASKS.test(memory.text))),
+      )
+      .toSorted((a, b) => b.score - a.score)[0]?.text;
   const asked = wordsOf(text);
   const told = history.findLast(
     (line) =>

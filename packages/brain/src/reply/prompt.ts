@@ -4,6 +4,8 @@ import type { ChatMessage } from '@kith/models';
 import { blockLabel, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Character, Line, Scene } from '../scene.ts';
 
+import { remembered } from './memories.ts';
+
 const MANNER = `You play one character in a text chat, and write that character's next messages.
 
 How to write
@@ -54,9 +56,8 @@ export function lineOf({ author, text, at, attachments, unread }: Line & { unrea
 const listed = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
 function situation(scene: Scene): string {
-  const { persona, now, presence, memories, pending } = scene;
-  const about = (whom: string): string[] =>
-    memories.filter((memory) => memory.about === whom).map((memory) => memory.text);
+  const { persona, now, presence, pending } = scene;
+
   const waited = Math.round((now - (pending[0]?.at ?? now)) / MINUTE);
   return quoted({
     from: 'kith',
@@ -71,8 +72,7 @@ function situation(scene: Scene): string {
     userName: scene.user.name ?? undefined,
     care: listed([...(scene.crisis ? [CRISIS] : []), ...(scene.user.minor ? [MINOR] : [])]),
     yourLastDraftWasHeldBackBecause: scene.heldBack,
-    youRememberAboutYourself: listed(about('persona')),
-    youRememberAboutTheUser: listed(about('user')),
+    ...remembered(scene),
     minutesYouKeptTheUserWaiting: waited >= 2 ? waited : undefined,
     youWereAboutToSayButNeverSent: listed(scene.unsent),
     operatorNotes: listed(scene.context),

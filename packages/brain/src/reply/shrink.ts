@@ -39,11 +39,14 @@ function halveLongest(scene: Scene): Scene | null {
 /** Gives up what matters least first: old history, weak memories, other days, the ends of long texts, old fragments. */
 export function shrinkScene(scene: Scene): Scene | null {
   const { history, memories, days, pending, context } = scene;
-  if (history.length > 4) return { ...scene, history: newerHalf(history) };
-  if (memories.length > 4) return { ...scene, memories: memories.slice(0, memories.length >> 1) };
+  const pinned = memories.filter(({ stage }) => stage === 'pinned').length;
+  if (memories.length > pinned + 12) return { ...scene, memories: memories.slice(0, pinned + 12) };
+  if (history.length > 4) return { ...scene, history: newerHalf(history), omitted: true };
+  if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const halved = halveLongest(scene);
   if (halved) return halved;
-  if (history.length + memories.length + days.length > 0) return { ...scene, history: [], memories: [], days: [] };
+  if (history.length + days.length > 0) return { ...scene, history: [], days: [], summary: null, omitted: true };
+  if (memories.length > 0) return { ...scene, memories: memories.slice(0, memories.length >> 1) };
   return pending.length > 1 ? { ...scene, pending: newerHalf(pending), context: context.slice(-2) } : null;
 }

@@ -2,12 +2,20 @@ import type { z } from 'zod';
 import { conversationRoutes } from './conversations.ts';
 import { eventRoutes } from './events.ts';
 import { lifeRoutes } from './life.ts';
+import { memoryRoutes } from './memories.ts';
 import { personaRoutes } from './personas.ts';
 import { userRoutes } from './users.ts';
 
 export type { Route } from './route.ts';
 
-export const ROUTES = { ...personaRoutes, ...lifeRoutes, ...conversationRoutes, ...eventRoutes, ...userRoutes };
+export const ROUTES = {
+  ...personaRoutes,
+  ...lifeRoutes,
+  ...conversationRoutes,
+  ...memoryRoutes,
+  ...eventRoutes,
+  ...userRoutes,
+};
 
 export type RouteName = keyof typeof ROUTES;
 type Part = 'query' | 'body' | 'response';

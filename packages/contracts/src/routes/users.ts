@@ -1,7 +1,30 @@
+import { z } from 'zod';
+import { Availability } from '../availability.ts';
+import { Conversation } from '../conversations.ts';
+import { KithEvent } from '../events.ts';
 import { pageOf } from '../fields.ts';
+import { Memory } from '../memories.ts';
+import { Message } from '../messages.ts';
+import { TracedTurn } from '../turns.ts';
 import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
 import type { Route } from './route.ts';
+
+const UserExport = z.object({
+  user: User,
+  conversations: z.array(
+    z.object({
+      ...Conversation.shape,
+      summary: z.string().nullable(),
+      messages: z.array(z.object({ ...Message.shape, context: z.string().nullable() })),
+      memories: z.array(Memory),
+      overrides: z.array(Availability),
+      events: z.array(KithEvent),
+      turns: z.array(TracedTurn),
+    }),
+  ),
+  usage: z.array(UsageRow),
+});
 
 export const userRoutes = {
   putUser: {
@@ -18,6 +41,19 @@ export const userRoutes = {
     summary: 'Read what was said of a user.',
     status: 200,
     response: User,
+  },
+  exportUser: {
+    method: 'get',
+    path: '/v1/users/{id}/export',
+    summary: 'Read everything that is held on a user.',
+    status: 200,
+    response: UserExport,
+  },
+  eraseUser: {
+    method: 'delete',
+    path: '/v1/users/{id}',
+    summary: 'Erase a user: conversations, memories, events, deliveries and tokens. Usage stays, without the id.',
+    status: 204,
   },
   listUsage: {
     method: 'get',

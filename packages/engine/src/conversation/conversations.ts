@@ -20,7 +20,7 @@ import { transition } from '../turn/transition.ts';
 import { type Held, holdConversation, holdConversationOf } from './hold.ts';
 import { toMessage } from './messages.ts';
 
-function toConversation(row: store.ListedConversation, now: Instant): Conversation {
+export function toConversation(row: store.ListedConversation, now: Instant): Conversation {
   const { id, personaId, userId, userName, paused, openers, pace, context, metadata } = row;
   return {
     ...{ id, kind: 'direct', personaId, userId, userName, paused, openers, pace, context, metadata },

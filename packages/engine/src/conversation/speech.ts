@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { disclosureText } from '@kith/brain';
 import { KithError } from '@kith/contracts';
 import { disclosureDue } from '@kith/core';
+import { indexTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
 import { type Cause, emit, type Held } from './hold.ts';
@@ -9,7 +10,10 @@ import { type Cause, emit, type Held } from './hold.ts';
 type Words = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.MessageRow>;
 
 /** A message in its place at the end of the conversation. Its time never goes back, even if a machine's clock does. */
-export function nextMessage({ conversation, now }: Held, words: Words): store.MessageRow {
+export function nextMessage({ conversation, persona, now }: Held, words: Words): store.IndexedMessage {
+  const searchable = [words.text, ...(words.attachments ?? []).flatMap(({ description }) => description ?? [])].join(
+    '\n',
+  );
   const at = Math.max(now, conversation.lastMessageAt ?? 0);
   conversation.seq += 1;
   conversation.lastActivityAt = at;
@@ -29,6 +33,7 @@ export function nextMessage({ conversation, now }: Held, words: Words): store.Me
     clientId: null,
     digest: null,
     receipt: null,
+    terms: words.author === 'system' ? [] : indexTerms(searchable, words.at ?? at, persona),
     ...words,
   };
 }
@@ -68,6 +73,16 @@ function sortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+export const digestOf = (content: unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(content, sortedKeys)).digest('base64url').slice(0, 22);
+
+export function reusedClientId(clientId: string | undefined): KithError {
+  return new KithError(
+    'client_id_conflict',
+    `The clientId ${JSON.stringify(clientId)} was already used in this conversation for other content.`,
+  );
+}
+
 interface Identity {
   clientId: string | null;
   digest: string | null;
@@ -78,13 +93,8 @@ interface Identity {
 /** Tells a repeat from a new message, and refuses a client id that is reused for other content. */
 export async function identify(held: Held, clientId: string | undefined, content: unknown[]): Promise<Identity> {
   if (clientId === undefined) return { clientId: null, digest: null, first: undefined };
-  const digest = createHash('sha256').update(JSON.stringify(content, sortedKeys)).digest('base64url').slice(0, 22);
+  const digest = digestOf(content);
   const first = await store.findByClientId(held.tx, held.conversation.id, clientId);
-  if (first && first.digest !== digest) {
-    throw new KithError(
-      'client_id_conflict',
-      `The clientId ${JSON.stringify(clientId)} was already used in this conversation for other content.`,
-    );
-  }
+  if (first && first.digest !== digest) throw reusedClientId(clientId);
   return { clientId, digest, first };
 }

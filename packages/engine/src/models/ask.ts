@@ -14,6 +14,12 @@ export interface Call extends Metered {
 const sizeOf = (prompt: ChatMessage[]): number =>
   prompt.reduce((sum, { content }) => sum + estimateTokens(content) + 4, 0);
 
+/** The most that a reply's prompt may take: the setting, or less for a model with a small context. */
+export function promptBudget({ engine, persona }: Pick<Asker, 'engine' | 'persona'>): number {
+  const context = engine.models.chain('conversation', persona.models)[0]?.provider?.contextTokens ?? Infinity;
+  return Math.min(engine.config.promptTokens, 0.75 * context);
+}
+
 /** Shrinks the input until its prompt fits, as far as the task can. */
 function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: number): ChatMessage[] {
   let prompt = task.prompt(input);
@@ -40,10 +46,11 @@ function generate<Input, Answer>(
 async function answer<Input, Answer>(
   task: Task<Input, Answer>,
   input: Input,
+  budget: number,
   { model, signal, onUsage }: Attempt,
 ): Promise<{ value: Answer; prompt: ChatMessage[] }> {
   const context = model.provider?.contextTokens ?? Infinity;
-  let prompt = fitted(task, input, context - Math.min(task.maxTokens, context / 4));
+  let prompt = fitted(task, input, Math.min(budget, context - Math.min(task.maxTokens, context / 4)));
   if (!model.adapter) {
     if (!task.offline) throw new ModelError('model_not_found', `The offline model has no rules for ${task.purpose}.`);
     return { value: task.offline(input), prompt };
@@ -66,7 +73,8 @@ export async function ask<Input, Answer>(
   task: Task<Input, Answer>,
   input: Input,
 ): Promise<{ value: Answer; call: Call }> {
-  const { result, metered } = await callModel(asker, task.purpose, (attempt) => answer(task, input, attempt));
+  const budget = task.purpose === 'conversation' ? asker.engine.config.promptTokens : Infinity;
+  const { result, metered } = await callModel(asker, task.purpose, (attempt) => answer(task, input, budget, attempt));
   const note =
     metered.model === 'offline' ? { note: 'The offline model is rule-based. No language model saw this prompt.' } : {};
   return { value: result.value, call: { ...metered, ...note, prompt: result.prompt } };

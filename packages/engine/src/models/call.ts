@@ -11,7 +11,7 @@ import { NOTHING, type Tally, tallied } from './usage.ts';
 export interface Asker {
   engine: Engine;
   persona: store.Snapshot['persona'];
-  conversation?: Pick<store.ConversationRow, 'id'>;
+  conversation?: store.ConversationRow | undefined;
   /** Someone is waiting for it. */
   live?: boolean;
   signal?: AbortSignal | undefined;

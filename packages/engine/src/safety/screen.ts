@@ -43,7 +43,7 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
   const { persona, conversation } = snapshot;
   const fresh = await store.inboundAfter(db, conversation.id, conversation.screenedSeq, AT_ONCE);
   const newest = fresh.at(-1);
-  const earlier = (await store.recentHistory(db, conversation.id, 6)).filter(
+  const earlier = (await store.recentHistory(db, conversation.id, 6)).messages.filter(
     ({ seq }) => seq <= conversation.screenedSeq,
   );
   const crisis = newest && (await judge({ engine, persona, conversation, live: true, signal }, earlier, fresh));

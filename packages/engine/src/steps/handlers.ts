@@ -1,3 +1,5 @@
+import { embed } from '../memory/embed.ts';
+import { failSleep, sleep } from '../memory/sleep.ts';
 import { considerOpener } from '../openers/own.ts';
 import { dropPlanned, openPlanned } from '../openers/request.ts';
 import { failPortrait, portrait } from '../persona/portrait.ts';
@@ -13,6 +15,8 @@ import { drop, type Handlers } from './handler.ts';
 /** Every step but those of webhooks, which need an outbound client. */
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
+  sleep: { run: sleep, giveUp: failSleep },
+  embed: { run: embed, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   send: { run: send, giveUp: failTurn },

@@ -2,8 +2,10 @@ import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@
 import { asksToStop, crisisLanguage, expectedAt, presenceAt, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
-import { disclose, identify, nextMessage, owesDisclosure } from '../conversation/speech.ts';
+import { disclose, identify, nextMessage, owesDisclosure, reusedClientId } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
+import { rememberOnRequest } from '../memory/memories.ts';
+import { planSleep } from '../memory/sleep.ts';
 import { isOn } from '../models/call.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
@@ -66,6 +68,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   const { text, attachments, clientId } = posted;
   const { first, ...identity } = await identify(held, clientId, ['user', text, attachments]);
   if (first?.receipt) return first.receipt;
+  if (first) throw reusedClientId(clientId);
 
   const crisis = crisisLanguage([text, ...attachments.map(({ description }) => description ?? '')].join('\n'));
   await countMessage(held, crisis !== null);
@@ -78,6 +81,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   async function receive(turn: Turn): Promise<void> {
     const message = await record(held, turn, posted, at === undefined ? identity : { ...identity, at });
     receipt = message.receipt;
+    await rememberOnRequest(held, message);
     if (crisis) await raiseCrisis(held, turn, message, 'phrase', crisis);
     else if (isOn(held, 'safety')) await askForScreening(held, message);
     if (looping)
@@ -90,6 +94,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   }
   await transition(held, { type: 'message', urgent }, { receive });
   await hearUser(held, text);
+  await planSleep(held);
   if (!receipt) throw new Error('The rules gave a message no turn.');
   return receipt;
 }

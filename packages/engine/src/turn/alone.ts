@@ -1,7 +1,7 @@
 import { type DueStep, type Instant, type KithEvent, NewMessage } from '@kith/contracts';
 import * as store from '@kith/store';
 import { holdConversation, holdConversationOf } from '../conversation/hold.ts';
-import { nextMessage } from '../conversation/speech.ts';
+import { storePast } from '../memory/history.ts';
 import { STEPS } from '../steps/handlers.ts';
 import type { JumpingEngine } from '../steps/jump.ts';
 import { receiveMessage } from './accept.ts';
@@ -24,12 +24,7 @@ function adoptHistory(
     const { tx, conversation } = held;
     await store.discardTurns(tx, conversation.id);
     await store.deleteMessagesSince(tx, conversation.id, since);
-    for (const { author, text, at } of past) {
-      await store.insertMessage(
-        tx,
-        nextMessage(held, { author, text, at, status: author === 'user' ? 'settled' : 'sent' }),
-      );
-    }
+    await storePast(held, past);
     conversation.failedTurnId = null;
     conversation.lastMessageAt = past.at(-1)?.at ?? Math.min(conversation.lastMessageAt ?? since, since);
     conversation.lastReplyAt = past.findLast(({ author }) => author === 'persona')?.at ?? null;

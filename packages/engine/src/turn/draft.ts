@@ -5,6 +5,7 @@ import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
+import { planSleep } from '../memory/sleep.ts';
 import { type Asker, ask } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
@@ -84,6 +85,7 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
 
   const result = await holdIfThere(engine, conversation.id, async (held) => {
     await flag(held, turn, scene.pending, findings);
+    if (scene.needsSummary) await planSleep(held, held.now);
     if (findings.stopOpeners) held.conversation.openers = false;
     if (held.revision === step.revision) await transition(held, input, findings);
   });

@@ -1,44 +1,49 @@
-import type { DueStep } from '@kith/contracts';
+import { type DueStep, MINUTE } from '@kith/contracts';
 import { waitHasEnded } from '@kith/core';
-import { searchFacts } from '@kith/memory';
 import * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
+import { embedLater } from '../memory/embed.ts';
+import { callsModels, recollect } from '../memory/recollect.ts';
 import { checkBudgets } from '../models/budget.ts';
 import { keepPlanning } from '../schedule/orders.ts';
-import { commitStep, transition } from './transition.ts';
+import { commitStep, type Note, transition } from './transition.ts';
 
-const MAX_FACTS = 12;
+/** True if the wait is over, and the messages are read. */
+async function wake(held: Held): Promise<boolean> {
+  const { engine, tx, turn, persona, conversation, now } = held;
+  const over = turn && waitHasEnded(turn, now) && (await checkBudgets(engine, persona, tx));
+  await transition(held, over ? { type: 'withhold', until: over.until, recheckAt: over.recheckAt } : { type: 'wake' });
+  if (held.turn?.state !== 'recalling') return false;
+  await keepPlanning(held);
+  for (const space of [conversation.id, persona.key])
+    held.due.push(...(await embedLater(tx, held, space, now + MINUTE)));
+  return true;
+}
 
-async function findMemories({ tx, conversation, persona }: Held, turnId: string): Promise<store.Recalled[]> {
-  const pending = await store.unsettledMessages(tx, conversation.id, turnId);
-  const query = pending.flatMap(({ text, attachments }) => [
-    text,
-    ...attachments.map(({ description }) => description ?? ''),
-  ]);
-  const facts = await searchFacts(tx, [persona.key, conversation.id], query.join('\n'), MAX_FACTS);
-  return facts.map(({ id, space, text, score }) => ({
-    id,
-    about: space === persona.key ? 'persona' : 'user',
-    text,
-    score,
-  }));
+async function finish(held: Held, memories: store.Recalled[], notes: Note[]): Promise<void> {
+  if (held.turn) await store.saveRecalled(held.tx, held.turn.id, memories);
+  await transition(
+    held,
+    { type: 'recalled' },
+    { notes: [...notes, { name: 'persona.conversation.context.loaded', data: { memories } }] },
+  );
 }
 
 /** Ends the wait if the persona is there, marks the messages read, and stores what they call to mind. */
-export function recall(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return commitStep(engine, step, async (held) => {
-    const over = held.turn && waitHasEnded(held.turn, held.now) && (await checkBudgets(engine, held.persona, held.tx));
-    if (over) return transition(held, { type: 'withhold', until: over.until, recheckAt: over.recheckAt });
-    await transition(held, { type: 'wake' });
-    if (held.turn?.state !== 'recalling') return;
-    await keepPlanning(held);
-    const memories = await findMemories(held, held.turn.id);
-    await store.saveRecalled(held.tx, held.turn.id, memories);
-    await transition(
-      held,
-      { type: 'recalled' },
-      { notes: [{ name: 'persona.conversation.context.loaded', data: { memories } }] },
-    );
+export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const notes: Note[] = [];
+  let unlocked: (() => Promise<store.Recalled[]>) | undefined;
+  const due = await commitStep(engine, step, async (held) => {
+    if (!(await wake(held)) || !held.turn) return;
+    const { tx, persona, conversation, user } = held;
+    const pending = await store.unsettledMessages(tx, conversation.id, held.turn.id);
+    const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
+    // With no model to wait for, it is all one transaction.
+    if (callsModels(asker)) unlocked = () => recollect(engine.db, asker, pending, notes);
+    else await finish(held, await recollect(tx, asker, pending, notes), notes);
   });
+  if (!unlocked) return due;
+  const memories = await unlocked();
+  return [...due, ...(await commitStep(engine, step, (held) => finish(held, memories, notes)))];
 }

@@ -1,0 +1,12 @@
+import { type Instant, SILENT } from '@kith/contracts';
+import { type JumpingEngine, ManualClock } from '@kith/engine';
+import type { Settings } from '@kith/runtime';
+import { createDatabase, migrate, openEmbedded } from '@kith/store';
+
+/** The real steps and the configured models, with no queue, on a database that is never written to disk. */
+export async function openSandbox({ config, models }: Settings, now: Instant): Promise<JumpingEngine> {
+  console.error('Setting up a throwaway database...');
+  const db = createDatabase(await openEmbedded());
+  await migrate(db);
+  return { db, config, models, log: SILENT, random: Math.random, clock: new ManualClock(now) };
+}

@@ -1,0 +1,43 @@
+import { localTime } from '@kith/core';
+import { languageOf } from '../notices.ts';
+import { clipped, timeLabel } from '../quoting.ts';
+import type { Memory, Scene } from '../scene.ts';
+
+/** Said outright and in the persona's language, since a model that is told nothing pretends to remember. */
+const NOTHING: Record<string, string> = {
+  en: 'No memories',
+  ko: '기억이 없음',
+  ja: '記憶なし',
+  zh: '没有记忆',
+  es: 'Sin recuerdos',
+  fr: 'Aucun souvenir',
+  de: 'Keine Erinnerungen',
+  pt: 'Sem memórias',
+  it: 'Nessun ricordo',
+  ru: 'Воспоминаний нет',
+};
+
+/** The part of the situation that tells what the persona remembers. */
+export function remembered({ memories, persona, summary, omitted }: Scene): object {
+  const nothing = NOTHING[languageOf(persona.locale)] ?? NOTHING.en;
+  const dated = ({ text, at, past, own }: Memory): string =>
+    `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;
+  const facts = (about: string): string[] =>
+    memories.filter((memory) => memory.kind === 'fact' && memory.about === about).map(dated);
+  const said = memories
+    .filter(({ kind }) => kind === 'message')
+    .toSorted((a, b) => a.at - b.at)
+    .map(({ about, at, text }) => ({
+      by: about === 'user' ? 'user' : 'you',
+      at: timeLabel(at, persona.timezone),
+      text: clipped(text, 600),
+    }));
+  const [self, user] = [facts('persona'), facts('user')];
+  return {
+    youRememberAboutYourself: self.length > 0 ? self : undefined,
+    youRememberAboutTheUser: user.length > 0 ? user : nothing,
+    summaryOfEarlierChats: summary ?? undefined,
+    earlierMessagesThatComeToMind: said.length > 0 ? said : undefined,
+    olderMessagesAreNotShown: omitted || undefined,
+  };
+}

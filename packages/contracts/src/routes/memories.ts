@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { Id, pageOf } from '../fields.ts';
+import { LIMITS } from '../limits.ts';
+import { History, Memory, MemoryQuery, NewMemory } from '../memories.ts';
+import type { Route } from './route.ts';
+
+const PERSONA = '/v1/personas/{id}/memories';
+const CONVERSATION = '/v1/conversations/{id}/memories';
+
+const search = { method: 'get', query: MemoryQuery, status: 200, response: pageOf(Memory) } as const;
+const add = { method: 'post', body: NewMemory, status: 201, response: Memory } as const;
+const forget = { method: 'delete', params: { memoryId: Id }, status: 204 } as const;
+
+export const memoryRoutes = {
+  searchPersonaMemories: {
+    ...search,
+    path: PERSONA,
+    summary: "Search the persona's own facts, or without a query list them, newest first.",
+  },
+  addPersonaMemory: { ...add, path: PERSONA, summary: 'Add a fact that the persona knows with every user.' },
+  forgetPersonaMemory: { ...forget, path: `${PERSONA}/{memoryId}`, summary: "Delete one of the persona's own facts." },
+  searchMemories: {
+    ...search,
+    path: CONVERSATION,
+    summary: "Search as a turn does, best first. Without a query, list the conversation's facts.",
+  },
+  addMemory: { ...add, path: CONVERSATION, summary: 'Add a fact for this conversation alone.' },
+  forgetMemory: {
+    ...forget,
+    path: `${CONVERSATION}/{memoryId}`,
+    summary: 'Forget a fact or a message, so that no model and no search sees it again.',
+  },
+  shareMemory: {
+    method: 'post',
+    path: '/v1/memories',
+    summary: 'Add one fact to many personas: to all of them, or to none.',
+    body: NewMemory.extend({ personaIds: z.array(Id).min(1).max(LIMITS.page) }),
+    status: 201,
+    response: pageOf(Memory.extend({ personaId: z.string() })),
+  },
+  importHistory: {
+    method: 'post',
+    path: '/v1/conversations/{id}/history',
+    summary: 'Import past messages. Nothing is answered, and a known `clientId` is skipped.',
+    body: History,
+    status: 200,
+    response: z.object({ imported: z.number().int(), skipped: z.number().int() }),
+  },
+  requestSleep: {
+    method: 'post',
+    path: '/v1/conversations/{id}/sleep',
+    summary: 'Turn new messages into facts now. It ends in `memory.consolidated` or `memory.failed`.',
+    status: 202,
+    response: z.object({ queued: z.boolean().describe('False if the persona makes no facts of its own.') }),
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,91 @@
+import type { DueStep, Instant } from '@kith/contracts';
+import { type Embedding, saveVectors, unembedded } from '@kith/memory';
+import { ModelError } from '@kith/models';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { OverBudget } from '../models/budget.ts';
+import { type Asker, callModel, isOn } from '../models/call.ts';
+import { LineFull } from '../models/slots.ts';
+
+const BATCH = 64;
+/** Within the input limit of the small embedding models. */
+const MAX_CHARACTERS = 2000;
+
+/** A list under `embedding` is one model at several providers, so its first name stands for them all. */
+const modelOf = ({ engine, persona }: Asker): string => engine.models.chain('embedding', persona.models)[0]?.id ?? '';
+
+async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
+  const { result } = await callModel(asker, 'embedding', async ({ model: { adapter, id }, signal, onUsage }) => {
+    if (!adapter || !('embed' in adapter)) throw new ModelError('model_bad_request', `${id} makes no embeddings.`);
+    const { vectors, usage } = await adapter.embed({
+      texts: texts.map((text) => text.slice(0, MAX_CHARACTERS).toWellFormed()),
+      signal,
+    });
+    onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
+    return vectors;
+  });
+  return result;
+}
+
+/** Memory works without its optional models, so their failure is only noted. */
+export function orWithout(error: unknown): null {
+  if (error instanceof ModelError || error instanceof OverBudget || error instanceof LineFull) return null;
+  throw error;
+}
+
+/** Null if there is no embedding model, or it fails: the search then goes by words. */
+export async function embedQuery(asker: Asker, query: string): Promise<Embedding | null> {
+  if (!isOn(asker, 'embedding') || !query.trim()) return null;
+  const [vector] = (await embedTexts(asker, [query]).catch(orWithout)) ?? [];
+  return vector ? { model: modelOf(asker), vector } : null;
+}
+
+/** Embeds one batch of a space's texts that have no vector yet. False once there are none. */
+async function embedBatch(asker: Asker, space: string): Promise<boolean> {
+  const { db } = asker.engine;
+  const items = await unembedded(db, space, modelOf(asker), asker.persona.memory === 'auto', BATCH);
+  if (items.length > 0)
+    await saveVectors(
+      db,
+      space,
+      modelOf(asker),
+      items,
+      await embedTexts(
+        asker,
+        items.map(({ text }) => text),
+      ),
+    );
+  return items.length === BATCH;
+}
+
+export function embedLater(
+  sql: store.Sql,
+  who: Pick<Asker, 'engine' | 'persona'>,
+  space: string,
+  dueAt: Instant,
+): Promise<DueStep[]> {
+  return isOn(who, 'embedding')
+    ? store.ensureStep(sql, { kind: 'embed', subject: space, dueAt, lane: 'background' })
+    : Promise.resolve([]);
+}
+
+/** For the routes that add memories, so that what they answer for can be found. What this leaves, the step does. */
+export async function embedNow(asker: Asker, space: string, count: number): Promise<void> {
+  if (!isOn(asker, 'embedding')) return;
+  for (
+    let batches = Math.ceil(count / BATCH);
+    batches > 0 && (await embedBatch(asker, space).catch(orWithout));
+    batches--
+  );
+}
+
+export async function embed(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const conversation = await store.findConversation(db, step.subject);
+  const persona = await store.findPersonaByKey(db, conversation?.personaKey ?? step.subject);
+  const asker = persona && { engine, persona, conversation, signal };
+  if (asker && isOn(asker, 'embedding') && (await embedBatch(asker, step.subject)))
+    return store.postponeStep(db, step, { dueAt: clock.now(), attempts: 0 });
+  await store.finishStep(db, step);
+  return [];
+}

@@ -1,0 +1,67 @@
+import type { History, Result } from '@kith/contracts';
+import * as store from '@kith/store';
+import { type Held, holdConversation } from '../conversation/hold.ts';
+import { digestOf, nextMessage, reusedClientId } from '../conversation/speech.ts';
+import type { Engine } from '../engine.ts';
+import { embedLater, embedNow } from './embed.ts';
+import { planSleep } from './sleep.ts';
+
+type Past = History['messages'];
+
+/** Stores messages as long since dealt with. The conversation's clocks move only forward, and never past now. */
+export async function storePast(held: Held, messages: Past): Promise<void> {
+  const { tx, conversation, now } = held;
+  const { lastActivityAt, lastMessageAt } = conversation;
+  const rows = messages
+    .toSorted((a, b) => a.at - b.at)
+    .map(({ author, text, at, clientId = null }) =>
+      nextMessage(held, {
+        author,
+        text,
+        at,
+        clientId,
+        digest: clientId && digestOf([author, text]),
+        status: author === 'user' ? 'settled' : 'sent',
+      }),
+    );
+  await store.insertMessages(tx, rows);
+  const latest = (known: number | null, row: store.MessageRow | undefined): number | null =>
+    row ? Math.max(known ?? 0, Math.min(now, row.at)) : known;
+  conversation.lastMessageAt = latest(lastMessageAt, rows.at(-1));
+  conversation.lastActivityAt = Math.max(lastActivityAt, conversation.lastMessageAt ?? 0);
+  conversation.lastInboundAt = latest(
+    conversation.lastInboundAt,
+    rows.findLast(({ author }) => author === 'user'),
+  );
+}
+
+export async function importHistory(
+  engine: Engine,
+  id: string,
+  { messages }: History,
+): Promise<Result<{ imported: number; skipped: number }>> {
+  const { value: who, due } = await holdConversation(engine, id, async (held) => {
+    const known = await store.findAllByClientId(
+      held.tx,
+      id,
+      messages.flatMap(({ clientId }) => clientId ?? []),
+    );
+    const seen = new Map<string | null, { author: string; text: string }>(
+      known.map((message) => [message.clientId, message]),
+    );
+    const fresh = messages.filter((message) => {
+      if (message.clientId === undefined) return true;
+      const first = seen.get(message.clientId);
+      if (first && (first.author !== message.author || first.text !== message.text))
+        throw reusedClientId(message.clientId);
+      seen.set(message.clientId, message);
+      return !first;
+    });
+    await storePast(held, fresh);
+    if (fresh.length > 0) await planSleep(held);
+    held.due.push(...(await embedLater(held.tx, held, id, held.now + 60_000)));
+    return { persona: held.persona, conversation: held.conversation, imported: fresh.length };
+  });
+  await embedNow({ engine, ...who }, id, who.imported);
+  return { value: { imported: who.imported, skipped: messages.length - who.imported }, due };
+}

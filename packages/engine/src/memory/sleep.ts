@@ -1,0 +1,159 @@
+import { sleepTask } from '@kith/brain';
+import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
+import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
+import { type Fact, listFacts, searchMemory } from '@kith/memory';
+import { estimateTokens } from '@kith/models';
+import * as store from '@kith/store';
+import { emit, type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
+import { type Engine, observe } from '../engine.ts';
+import { ask } from '../models/ask.ts';
+import { isOn } from '../models/call.ts';
+import type { Failure } from '../steps/handler.ts';
+import { consolidate } from './consolidate.ts';
+import { embedLater } from './embed.ts';
+import { searchOf, userNameOf } from './reach.ts';
+
+/** A long day goes in pieces, each small enough for a 4k context. */
+const PIECE = { messages: 60, tokens: 1800 };
+const KNOWN_FACTS = 40;
+
+const sleeps = (who: Pick<Held, 'engine' | 'persona'>): boolean =>
+  who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
+
+/** A random moment early in the persona's next sleep, or soon after its midnight if it has none by then. */
+function bedtime(life: Life, now: Instant, random: () => number): Instant {
+  const today = localTime(now, life.timezone).date;
+  const soonest = now + 30 * MINUTE;
+  const night = [-1, 0, 1]
+    .flatMap((offset) => placeBlocks(life, addDays(today, offset)))
+    .find(({ block, until }) => block.activity === 'sleep' && until > soonest);
+  const from = Math.max(soonest, night?.from ?? instantAt(addDays(today, 1), 0, life.timezone));
+  return from + Math.round(random() * Math.min(2 * HOUR, (night?.until ?? Infinity) - from));
+}
+
+/** Sees to it that the conversation is slept on: tonight, or by `latest`. */
+export async function planSleep(held: Held, latest?: Instant): Promise<void> {
+  const { engine, tx, conversation, life, now, due } = held;
+  if (!sleeps(held) || (conversation.sleepAt !== null && conversation.sleepAt <= (latest ?? Infinity))) return;
+  conversation.sleepAt = latest ?? bedtime(life, now, engine.random);
+  due.push(
+    ...(await store.putStep(tx, {
+      kind: 'sleep',
+      subject: conversation.id,
+      dueAt: conversation.sleepAt,
+      lane: 'background',
+    })),
+  );
+}
+
+export function requestSleep(engine: Engine, id: string): Promise<Result<{ queued: boolean }>> {
+  return holdConversation(engine, id, async (held) => {
+    // One that waits for a model to come back is tried now too.
+    if (sleeps(held)) held.conversation.sleepAt = null;
+    await planSleep(held, held.now);
+    return { queued: sleeps(held) };
+  });
+}
+
+async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow): Promise<store.MessageRow[]> {
+  let tokens = 0;
+  return (await store.messagesAfter(sql, id, sleptSeq, PIECE.messages)).filter(({ text }, index) => {
+    tokens += estimateTokens(text) + 15;
+    return index === 0 || tokens <= PIECE.tokens;
+  });
+}
+
+/** The facts that this piece could repeat or change: those that share its words, the key ones and the newest. */
+async function factsInView(
+  sql: store.Sql,
+  snapshot: store.Snapshot,
+  piece: store.MessageRow[],
+  now: Instant,
+): Promise<Fact[]> {
+  const { id } = snapshot.conversation;
+  const said = piece
+    .filter(({ author }) => author === 'user')
+    .map(({ text }) => text)
+    .join('\n');
+  const hits = await searchMemory(
+    sql,
+    { ...searchOf(snapshot, said, now), spaces: [id], conversationId: null, maxTerms: 400 },
+    KNOWN_FACTS / 2,
+  );
+  const newest = await listFacts(sql, id, now, false, Number.MAX_SAFE_INTEGER, 500);
+  const all = [
+    ...hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : [])),
+    ...newest.filter(({ isKey }) => isKey),
+    ...newest,
+  ];
+  return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
+}
+
+async function goOn(held: Held): Promise<void> {
+  held.conversation.sleepAt = null;
+  const more =
+    sleeps(held) &&
+    (await store.messagesAfter(held.tx, held.conversation.id, held.conversation.sleptSeq, 1)).length > 0;
+  if (more) await planSleep(held, held.now);
+  else emit(held, null, 'memory.consolidated', {});
+}
+
+/** Turns the next piece of a conversation into facts. Facts, index, summary and watermark are one commit. */
+export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const snapshot = await store.loadSnapshot(db, step.subject, clock.now());
+  if (!snapshot) return [];
+  const { persona, conversation, user } = snapshot;
+  const piece = sleeps({ engine, persona }) ? await nextPiece(db, conversation) : [];
+  const facts = new Map(
+    (piece.length > 0 ? await factsInView(db, snapshot, piece, clock.now()) : []).map((fact, index) => [
+      `f${index + 1}`,
+      fact,
+    ]),
+  );
+  const shown = {
+    facts,
+    messages: new Map(piece.map((message, index) => [`m${index + 1}`, message])),
+    zone: user.timezone ?? persona.timezone,
+  };
+  const brief = {
+    ...{
+      personaName: persona.displayName,
+      userName: userNameOf(snapshot),
+      locale: persona.locale,
+      timezone: shown.zone,
+      summary: conversation.summary,
+    },
+    known: [...facts].map(([id, fact]) => ({ ...fact, id })),
+    messages: [...shown.messages].map(([id, message]) => ({ ...message, id })),
+  };
+  const asked = piece.length > 0 ? await ask({ engine, persona, conversation, signal }, sleepTask, brief) : null;
+
+  const result = await holdIfThere(engine, conversation.id, async (held) => {
+    if (!(await store.finishStep(held.tx, step))) return;
+    // If something was forgotten meanwhile, the answer may hold it, and the piece is read again.
+    if (asked && held.conversation.forgettings === conversation.forgettings) {
+      const tally = await consolidate(held, asked.value.facts, shown);
+      held.conversation.summary = asked.value.summary.trim().slice(0, 3000).toWellFormed() || conversation.summary;
+      held.conversation.sleptSeq = piece.at(-1)?.seq ?? conversation.sleptSeq;
+      held.due.push(...(await embedLater(held.tx, held, conversation.id, held.now)));
+      observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.value.facts });
+    }
+    await goOn(held);
+  });
+  return result?.due ?? [];
+}
+
+/** The watermark stays, so the next night tries again. Only a piece that the provider refuses is passed over. */
+export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  const result = await holdIfThere(engine, step.subject, async (held) => {
+    const { tx, conversation } = held;
+    if (!(await store.finishStep(tx, step))) return;
+    conversation.sleepAt = null;
+    emit(held, null, 'memory.failed', failure);
+    if (failure.code !== 'model_refused') return;
+    conversation.sleptSeq = (await nextPiece(tx, conversation)).at(-1)?.seq ?? conversation.sleptSeq;
+    await goOn(held);
+  });
+  return result?.due ?? [];
+}

@@ -1,0 +1,87 @@
+import { HOUR, type Instant } from '@kith/contracts';
+
+/** A fact or a message that has some of the query's terms. */
+export interface Match {
+  key: string;
+  length: number;
+  /** Those terms, with repeats. */
+  terms: number[];
+}
+
+export interface MessageMatch extends Match {
+  /** Its place among the conversation's searchable messages. */
+  place: number;
+  at: Instant;
+}
+
+export interface Corpus {
+  size: number;
+  meanLength: number;
+}
+
+const K1 = 1.2;
+const B = 0.5;
+
+/** How much of a message's score goes to those one and two places away: an answer seldom repeats its question's words. */
+const NEIGHBOURS = [0.3, 0.15];
+
+/** Messages this close together are one sitting, and a sitting that is about the query lifts all of its messages. */
+const SITTING_GAP = 2 * HOUR;
+const SITTING_LIFT = 1;
+
+export type Weights = Map<number, number>;
+
+function counted(terms: number[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
+}
+
+/** Inverse document frequency, within this conversation and its persona alone. */
+export function weigh(matches: Match[], { size }: Corpus): Weights {
+  const frequencies = counted(matches.flatMap(({ terms }) => (terms.length === 1 ? terms : [...new Set(terms)])));
+  return new Map(
+    [...frequencies].map(([term, frequency]) => [term, Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))]),
+  );
+}
+
+export function bm25(terms: number[], relativeLength: number, weights: Weights): number {
+  let score = 0;
+  for (const [term, count] of counted(terms))
+    score += ((weights.get(term) ?? 0) * count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
+  return score;
+}
+
+function sittingsOf(matches: MessageMatch[]): MessageMatch[][] {
+  const sittings: MessageMatch[][] = [];
+  for (const [index, match] of matches.entries()) {
+    if (match.at - (matches[index - 1]?.at ?? -Infinity) > SITTING_GAP) sittings.push([]);
+    sittings.at(-1)?.push(match);
+  }
+  return sittings;
+}
+
+/** Scores by place, for `matches` in order of time and for their neighbours. */
+export function rankMessages(matches: MessageMatch[], corpus: Corpus, weights: Weights): Map<number, number> {
+  const sittings = sittingsOf(matches).map((members) => ({
+    members,
+    score: bm25(
+      members.flatMap(({ terms }) => terms),
+      1,
+      weights,
+    ),
+  }));
+  const best = sittings.reduce((most, { score }) => Math.max(most, score), 0);
+  const scores = new Map<number, number>();
+  const add = (place: number, score: number): void => void scores.set(place, (scores.get(place) ?? 0) + score);
+  for (const sitting of sittings) {
+    const lift = (1 + (SITTING_LIFT * sitting.score) / best) / (1 + SITTING_LIFT);
+    for (const { place, terms, length } of sitting.members) {
+      const score = bm25(terms, length / corpus.meanLength, weights) * lift;
+      add(place, score);
+      for (const [distance, share] of NEIGHBOURS.entries())
+        for (const side of [-1, 1]) add(place + side * (distance + 1), score * share);
+    }
+  }
+  return scores;
+}
