@@ -26,5 +26,6 @@ const options = {
 // Old chunks go only once the new ones are written, so a running Kith never finds dist/ empty.
 const written = Object.keys(buildSync(options).metafile?.outputs ?? {});
 for (const file of readdirSync(new URL('dist', root))) {
-  if (!written.includes(`dist/${file}`)) rmSync(new URL(`dist/${file}`, root), { recursive: true, force: true });
+  if (file.endsWith('.js') && !written.includes(`dist/${file}`))
+    rmSync(new URL(`dist/${file}`, root), { recursive: true, force: true });
 }

@@ -31,6 +31,18 @@ program
   .action(async () => (await import('./migrate.ts')).migrate());
 
 program
+  .command('export')
+  .description('write the whole installation to one file')
+  .argument('<file>', 'where to write it, gzipped')
+  .action(async (file) => (await import('./transfer.ts')).exportAll(file));
+
+program
+  .command('import')
+  .description('read an export into an empty installation')
+  .argument('<file>')
+  .action(async (file) => (await import('./transfer.ts')).importAll(file));
+
+program
   .command('doctor')
   .description('check the database, the queue and each model, with one small call to each')
   .action(async () => (await import('./doctor.ts')).doctor());

@@ -1,10 +1,23 @@
-import { Id, KithError, parseRequest, ROUTES, type Route } from '@kith/contracts';
-import { isReady, type Runtime } from '@kith/runtime';
+import { randomUUID } from 'node:crypto';
+import {
+  type Caller,
+  Id,
+  KithError,
+  parseRequest,
+  ROUTES,
+  type Route,
+  type RouteName,
+  TOKEN_PREFIX,
+} from '@kith/contracts';
+import { authenticator, bearerOf, checkMayScrape, METRICS_TYPE, type Runtime, readiness } from '@kith/runtime';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { requireKey } from './auth.ts';
+import { audit } from './access/audit.ts';
+import { checkReach, checkRole, type Request } from './access/guard.ts';
+import { forUser } from './access/redaction.ts';
 import { readJson, readUpload } from './body.ts';
 import type { Env, RequestContext } from './context.ts';
+import { cors } from './cors.ts';
 import { serveDocs } from './docs.ts';
 import type { Feed } from './feed.ts';
 import { handlersOf } from './handlers.ts';
@@ -16,7 +29,7 @@ const NO_QUERY = z.strictObject({});
 
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
-async function inputOf(c: RequestContext, route: Route): Promise<object> {
+async function requestOf(c: RequestContext, route: Route): Promise<Request & { params: object }> {
   const { incoming } = c.env;
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);
@@ -30,40 +43,67 @@ async function inputOf(c: RequestContext, route: Route): Promise<object> {
   };
 }
 
-function refuseOtherMethods(app: Hono<Env>, routes: Route[]): void {
-  for (const path of new Set(routes.map((route) => route.path))) {
-    const allow = routes.flatMap((route) => (route.path === path ? route.method.toUpperCase() : [])).join(', ');
-    app.all(patternOf(path), () =>
-      problemResponse(new KithError('method_not_allowed', `This route takes ${allow}.`), { allow }),
-    );
-  }
+/** A browser's EventSource sends no headers, so the stream also takes a token, though never a key, in its URL. */
+function secretOf(c: RequestContext, name?: RouteName): string | undefined {
+  const inUrl = name === 'streamEvents' ? c.req.query('token') : undefined;
+  return bearerOf(c.env.incoming.headers.authorization) ?? (inUrl?.startsWith(TOKEN_PREFIX) ? inUrl : undefined);
 }
 
 export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping: AbortSignal): Hono<Env> {
-  const app = new Hono<Env>();
-  app.onError((error, c) => answerError(error, `${c.req.method} ${c.req.routePath}`, runtime.log));
-  app.notFound(() => problemResponse(new KithError('not_found', 'There is no such route. /docs lists them all.')));
+  const { db, log, metrics, config } = runtime;
+  const authenticate = authenticator(runtime, apiKey);
+  const handlers = handlersOf(runtime) as Record<string, (input: never) => Promise<unknown>>;
 
+  async function perform(c: RequestContext, name: RouteName, route: Route): Promise<Response> {
+    const identify = (): Promise<Caller> => authenticate(secretOf(c, name));
+    const caller = await identify();
+    checkRole(name, caller);
+    const request = await requestOf(c, route);
+    await checkReach(db, name, caller, request);
+    if (name === 'streamEvents') return streamEvents(c, { runtime, feed, stopping, identify, caller }, request.query);
+
+    const answer = await handlers[name]?.({ ...request, caller } as never);
+    await audit(runtime, name, caller, request, answer);
+    if (route.download) return answer as Response;
+    return route.status === 204
+      ? c.body(null, 204)
+      : c.json(caller.role === 'user' ? forUser(name, answer) : answer, route.status);
+  }
+
+  const app = new Hono<Env>();
+  app.onError((error, c) => answerError(error, { route: c.req.routePath }, log));
+  app.notFound(() => problemResponse(new KithError('not_found', 'There is no such route. /docs lists them all.')));
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
-  app.get('/readyz', async (c) => {
-    if (await isReady(runtime)) return c.json({ status: 'ok' });
-    throw new KithError('unavailable', 'The database is unavailable.', { retryAfterSeconds: 2 });
+  app.get('/readyz', async (c) => c.json(await readiness(runtime)));
+  app.get('/metrics', async (c) => {
+    checkMayScrape(await authenticate(secretOf(c)));
+    return c.body(await metrics.scrape(true), 200, { 'content-type': METRICS_TYPE });
   });
   app.get('/', (c) => c.redirect('docs'));
   serveDocs(app);
+  if (config.corsOrigins.length > 0) app.use('/v1/*', cors(config.corsOrigins));
 
-  app.use('/v1/*', requireKey(apiKey));
-  const { streamEvents: stream, ...plain } = ROUTES;
-  app.get(stream.path, (c) => streamEvents(c, runtime, feed, parseRequest(stream.query, c.req.query()), stopping));
-
-  const handlers = handlersOf(runtime) as Record<string, (input: never) => Promise<unknown>>;
-  for (const [name, route] of Object.entries<Route>(plain)) {
+  const routes = Object.entries<Route>(ROUTES) as [RouteName, Route][];
+  for (const [name, route] of routes) {
     app.on(route.method, patternOf(route.path), async (c) => {
-      const answer = await handlers[name]?.((await inputOf(c, route)) as never);
-      if (route.download) return answer as Response;
-      return route.status === 204 ? c.body(null, 204) : c.json(answer, route.status);
+      const started = performance.now();
+      const ids = { requestId: randomUUID(), route: name };
+      c.env.outgoing.setHeader('x-request-id', ids.requestId);
+      const response = await perform(c, name, route).catch((error: unknown) => answerError(error, ids, log));
+      metrics.request(name, response.status, (performance.now() - started) / 1000);
+      log.debug({ ...ids, status: response.status }, 'A request was answered');
+      return response;
     });
   }
-  refuseOtherMethods(app, Object.values(ROUTES));
+  app.all('/v1/*', async (c) => {
+    await authenticate(secretOf(c));
+    const fits = (path: string): boolean => new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(c.req.path);
+    const allow = [...new Set(routes.flatMap(([, { path, method }]) => (fits(path) ? method.toUpperCase() : [])))].join(
+      ', ',
+    );
+    return allow
+      ? problemResponse(new KithError('method_not_allowed', `This route takes ${allow}.`), { allow })
+      : c.notFound();
+  });
   return app;
 }

@@ -1,5 +1,5 @@
 import { type Running, type Runtime, repeat } from '@kith/runtime';
-import { type EventFilter, type LoggedEvent, readEvents, sequenceEvents } from '@kith/store';
+import { type EventFilter, type LoggedEvent, passes, readEvents, sequenceEvents } from '@kith/store';
 
 const POLL_MS = 50;
 const BATCH = 500;
@@ -65,11 +65,10 @@ export class Feed implements Running {
     const newest = this.#newest;
     if (after >= newest.through) return { events: [], through: after };
     if (after >= newest.after) {
-      const wanted = Object.entries(filter);
-      const matches = ({ position, event }: LoggedEvent): boolean =>
-        position > after &&
-        wanted.every(([key, value]) => value === undefined || (event.data as Record<string, unknown>)[key] === value);
-      return { events: newest.events.filter(matches), through: newest.through };
+      return {
+        events: newest.events.filter(({ position, event }) => position > after && passes(filter, event)),
+        through: newest.through,
+      };
     }
     const events = await readEvents(this.runtime.db, after, newest.through, filter, 100);
     return { events, through: events[99]?.position ?? newest.through };

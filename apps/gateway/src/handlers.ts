@@ -1,9 +1,10 @@
-import type { Parsed, Result, ROUTES, RouteName } from '@kith/contracts';
+import type { Caller, Parsed, Result, ROUTES, RouteName } from '@kith/contracts';
 import { writeCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 
 export interface Input<N extends RouteName> {
+  caller: Caller;
   id: string;
   /** The path's other parameters. */
   params: Record<keyof ((typeof ROUTES)[N] extends { params: infer P } ? P : unknown), string>;
@@ -88,6 +89,15 @@ export function handlersOf(kith: Runtime): Handlers {
     putUser: ({ id, body }) => engine.putUser(kith, id, body),
     getUser: ({ id }) => engine.getUser(kith, id),
     listUsage: ({ query }) => engine.listUsage(kith, query),
+
+    createKey: ({ body }) => engine.createKey(kith, body),
+    listKeys: ({ query }) => engine.listKeys(kith, query),
+    revokeKey: ({ id }) => engine.revokeKey(kith, id),
+    createToken: ({ caller, body }) => engine.createToken(kith, caller, body),
+    listAudit: ({ query }) => engine.listAudit(kith, query),
+    listFlags: ({ query }) => engine.listFlags(kith, query),
+    getFleet: () => engine.getFleet(kith),
+    changeFleet: ({ body }) => engine.pauseFleet(kith, body.paused),
 
     listEvents: ({ query }) => engine.listEvents(kith, query),
     createWebhook: ({ body }) => engine.createWebhook(kith, outbound, body),

@@ -1,6 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
-import { Problem, ROUTES, type Route, VERSION } from '@kith/contracts';
+import { Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
 import { z } from 'zod';
+import { POLICY } from './access/policy.ts';
 
 const DESCRIPTION = `Post a user's message, and get the persona's reply as events: by signed webhook, by polling or as a stream.
 
@@ -15,12 +16,14 @@ function describe(
   const file = (types: readonly string[]): Content =>
     Object.fromEntries(types.map((type) => [type, { schema: { type: 'string', format: 'binary' } }]));
   const params = [...path.matchAll(/\{(\w+)\}/g)].map(([, param]) => [param, z.string()]);
+  const { roles, fleetWide } = POLICY[name as RouteName];
   const mediaType = name === 'streamEvents' ? 'text/event-stream' : 'application/json';
   return {
     operationId: name,
     method,
     path,
     summary,
+    description: `Roles: ${['admin', ...roles].join(', ').replace('user', 'a browser token')}.${fleetWide ? ' Not for a key that is bound to personas.' : ''}`,
     tags: [path.split('/')[2] ?? ''],
     request: {
       params: z.object(Object.fromEntries(params)),

@@ -26,8 +26,8 @@ export function problemResponse(
   });
 }
 
-export function answerError(error: unknown, route: string, log: Log): Response {
+export function answerError(error: unknown, ids: object, log: Log): Response {
   if (error instanceof KithError) return problemResponse(error);
-  log.error({ route, err: error }, 'A request failed');
+  log.error({ ...ids, err: error }, 'A request failed');
   return problemResponse(new KithError('internal', "Kith failed on this request. The gateway's log has the cause."));
 }

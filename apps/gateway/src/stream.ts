@@ -1,30 +1,46 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import type { Parsed } from '@kith/contracts';
+import type { Caller, Parsed } from '@kith/contracts';
 import { positionOf } from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 import { type EventFilter, sequenceEvents } from '@kith/store';
+import { eventForUser } from './access/redaction.ts';
 import type { RequestContext } from './context.ts';
 import type { Feed } from './feed.ts';
 
 const HEARTBEAT_MS = 15_000;
+/** A key that was revoked, or a token that has expired, gets no event later than this. */
+const RECHECK_MS = 2000;
+
+interface Streaming {
+  runtime: Runtime;
+  feed: Feed;
+  stopping: AbortSignal;
+  caller: Caller;
+  /** Throws once the caller may no longer call. */
+  identify(): Promise<unknown>;
+}
 
 async function follow(
-  feed: Feed,
+  { feed, caller, identify, runtime: { clock } }: Streaming,
   outgoing: ServerResponse,
   from: number,
   filter: EventFilter,
   signal: AbortSignal,
 ): Promise<void> {
   let wroteAt = performance.now();
+  let checkedAt = clock.now();
   for (let position = from; !signal.aborted; ) {
     const { events, through } = await feed.next(position, filter, HEARTBEAT_MS, signal);
     position = through;
-    if (signal.aborted || (events.length === 0 && performance.now() - wroteAt < HEARTBEAT_MS - 100)) continue;
-    const frames = events.map(
-      ({ position: id, event }) => `id: ${id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
+    const frames = events.flatMap(({ position: id, event }) =>
+      (caller.role === 'user' ? eventForUser(event) : [event]).map(
+        (shown) => `id: ${id}\nevent: ${shown.type}\ndata: ${JSON.stringify(shown)}\n\n`,
+      ),
     );
+    if (signal.aborted || (frames.length === 0 && performance.now() - wroteAt < HEARTBEAT_MS - 100)) continue;
+    if (clock.now() - checkedAt >= RECHECK_MS) checkedAt = await identify().then(() => clock.now());
     wroteAt = performance.now();
     if (!outgoing.write(frames.join('') || ': alive\n\n')) await once(outgoing, 'drain', { signal });
   }
@@ -33,13 +49,11 @@ async function follow(
 /** Server-sent events. A stream ends when the gateway stops or loses its database, and the reader resumes. */
 export async function streamEvents(
   c: RequestContext,
-  runtime: Runtime,
-  feed: Feed,
-  query: Parsed<'streamEvents', 'query'>,
-  stopping: AbortSignal,
+  streaming: Streaming,
+  query: Parsed<'streamEvents', 'query'> & EventFilter,
 ): Promise<Response> {
-  const { cursor: asked, ...filter } = query;
-  const cursor = c.req.header('last-event-id') || asked;
+  const { runtime, stopping } = streaming;
+  const cursor = c.req.header('last-event-id') || query.cursor;
   const bounds = await sequenceEvents(runtime.db);
   const from = cursor === undefined ? bounds.head : await positionOf(runtime, cursor, bounds);
 
@@ -53,7 +67,7 @@ export async function streamEvents(
   outgoing.writeHead(200, { ...headers, connection: 'close', 'kith-cursor': from });
   // With this id, a reader that is cut off before its first event still misses nothing.
   outgoing.write(`: connected\nretry: 1000\nid: ${from}\n\n`);
-  follow(feed, outgoing, from, filter, ended.signal)
+  follow(streaming, outgoing, from, query, ended.signal)
     .catch(() => {})
     .finally(() => {
       stopping.removeEventListener('abort', end);

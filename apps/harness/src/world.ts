@@ -10,7 +10,7 @@ import {
 } from '@kith/engine';
 import { openPort } from '@kith/gateway';
 import { configureModels } from '@kith/models';
-import { createOutbound, LOOPBACK, type Running, type Runtime } from '@kith/runtime';
+import { createMetrics, createOutbound, LOOPBACK, type Running, type Runtime } from '@kith/runtime';
 import { createDatabase, type Database, dueSteps, migrate, openEmbedded, openPostgres } from '@kith/store';
 import { ModelServer, Receiver, seededRandom, ThrowawayPostgres } from '@kith/testkit';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
@@ -46,7 +46,15 @@ export class World {
       ...settings,
     });
     const { db, clock, log, outbound } = this;
-    const engine = { db, clock, log, config, random: seededRandom(clock.now()), models: configureModels(config, {}) };
+    const engine = {
+      db,
+      clock,
+      log,
+      config,
+      random: seededRandom(clock.now()),
+      metrics: createMetrics(db, clock),
+      models: configureModels(config, {}),
+    };
     this.engine = engine;
     this.handlers = {
       ...STEPS,
@@ -57,7 +65,10 @@ export class World {
       }),
     };
     const port = await openPort(config);
-    this.#gateway = port.serve({ ...engine, outbound, queues: { add() {} } } as unknown as Runtime, TEST_KEY);
+    this.#gateway = port.serve(
+      { ...engine, outbound, stuck: new Map(), queues: { add() {} } } as unknown as Runtime,
+      TEST_KEY,
+    );
     this.api = new Api(port.url);
   }
 
@@ -93,10 +104,11 @@ export class World {
 
 async function empty(db: Database): Promise<void> {
   const tables = await db.query<{ name: string }>(
-    "select tablename as name from pg_tables where schemaname = 'public' and tablename not in ('kith_migrations', 'event_log')",
+    "select tablename as name from pg_tables where schemaname = 'public' and tablename not in ('kith_migrations', 'event_log', 'fleet')",
   );
   await db.query(`truncate ${tables.map(({ name }) => name).join(', ')}`);
   await db.query('update event_log set head = 0, pruned_through = 0');
+  await db.query('update fleet set paused = false');
 }
 
 /** A world for each test of the file: on PGlite, or in the fleet suite on a real PostgreSQL. */

@@ -1,8 +1,12 @@
-import { createStepRunner, STEPS } from '@kith/engine';
-import { type Running, type Runtime, startWorker } from '@kith/runtime';
+import { MINUTE } from '@kith/contracts';
+import { createStepRunner, prune, STEPS } from '@kith/engine';
+import { type Running, type Runtime, repeat, startWorker, together } from '@kith/runtime';
 
-/** Prepares personas, plans their days and starts their openers. */
+/** Prepares personas, plans their days, starts their openers, and deletes what is past its retention. */
 export function startScheduleWorker(runtime: Runtime): Running {
   const { prepare, portrait, plan, ahead, opener, open } = STEPS;
-  return startWorker(runtime, 'schedule', createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open }));
+  return together(
+    startWorker(runtime, 'schedule', createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open })),
+    repeat('retention', runtime.log, async () => ((await prune(runtime, runtime.config)) ? 50 : MINUTE)),
+  );
 }

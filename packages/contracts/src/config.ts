@@ -20,10 +20,14 @@ const word = z.string('Must be text');
 const secret = word.pipe(z.string().regex(/^[\x21-\x7e]+$/, 'Must be printable ASCII without spaces'));
 
 const range = z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()], 'Must be a CIDR range, such as 10.0.0.0/8');
-const ranges = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter((part) => part && part !== 'none') : value),
-  z.array(range),
-);
+const asList = (value: unknown): unknown =>
+  typeof value === 'string' ? value.split(/[\s,]+/).filter((part) => part && part !== 'none') : value;
+const ranges = z.preprocess(asList, z.array(range));
+
+const origin = z
+  .string()
+  .regex(/^(\*|[a-z][\w+-]*:\/\/[^/\s*]+\/?)$/i, 'Must be * or an origin, such as https://app.example')
+  .transform((value) => value.replace(/\/$/, '').toLowerCase());
 
 const modelUrl = url('http', 'https').refine(
   (value) => !/^\w+:\/\/[^/]*@/.test(value),
@@ -104,6 +108,11 @@ export const Config = z.strictObject({
   webhookAllow: ranges.optional(),
   webhookTimeoutSeconds: whole(1, 120).default(10),
   webhookConcurrency: whole(1, 10_000).default(16),
+  corsOrigins: z.preprocess(asList, z.array(origin)).default([]),
+  tokenRequestsPerMinute: whole(1, 1e9).default(600),
+  keepEventsDays: whole(0, 36_500).default(14),
+  keepTracesDays: whole(0, 36_500).default(7),
+  keepRecordsDays: whole(0, 36_500).default(400),
   shutdownSeconds: whole(0, 3600).default(20),
   logLevel: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
 });
@@ -131,6 +140,11 @@ export const VARIABLE_OF = {
   webhookAllow: 'KITH_WEBHOOK_ALLOW',
   webhookTimeoutSeconds: 'KITH_WEBHOOK_TIMEOUT_SECONDS',
   webhookConcurrency: 'KITH_WEBHOOK_CONCURRENCY',
+  corsOrigins: 'KITH_CORS_ORIGINS',
+  tokenRequestsPerMinute: 'KITH_TOKEN_REQUESTS_PER_MINUTE',
+  keepEventsDays: 'KITH_KEEP_EVENTS_DAYS',
+  keepTracesDays: 'KITH_KEEP_TRACES_DAYS',
+  keepRecordsDays: 'KITH_KEEP_RECORDS_DAYS',
   shutdownSeconds: 'KITH_SHUTDOWN_SECONDS',
   logLevel: 'KITH_LOG_LEVEL',
 } as const satisfies Partial<Record<keyof Config, string>>;

@@ -1,3 +1,4 @@
+export * from './access.ts';
 export * from './availability.ts';
 export * from './config.ts';
 export * from './conversations.ts';

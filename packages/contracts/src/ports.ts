@@ -12,6 +12,21 @@ export interface Log {
 
 export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
+export interface ModelCallFigures {
+  model: string;
+  purpose: string;
+  outcome: string;
+  seconds: number;
+  usage: { inputTokens: number; outputTokens: number; cost: number };
+}
+
+/** Where the engine counts what it does. */
+export interface Meter {
+  modelCall(figures: ModelCallFigures): void;
+  delivery(outcome: string): void;
+  turn(outcome: string): void;
+}
+
 export interface OutboundRequest {
   url: string;
   headers: Record<string, string>;

@@ -6,8 +6,10 @@ const STATUS = {
   invalid_cursor: 400,
   invalid_character_file: 400,
   unauthorized: 401,
+  forbidden: 403,
   not_found: 404,
   persona_not_found: 404,
+  key_not_found: 404,
   conversation_not_found: 404,
   message_not_found: 404,
   turn_not_found: 404,
@@ -76,7 +78,8 @@ export class KithError extends Error {
   }
 }
 
-type Findable = 'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image' | 'memory';
+type Findable =
+  'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image' | 'memory' | 'key';
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;

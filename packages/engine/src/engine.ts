@@ -1,4 +1,4 @@
-import type { Clock, Config, Log, Random, SpecialDateProvider } from '@kith/contracts';
+import type { Clock, Config, Log, Meter, Random, SpecialDateProvider } from '@kith/contracts';
 import type { Models } from '@kith/models';
 import type { Database } from '@kith/store';
 
@@ -20,6 +20,7 @@ export interface Engine {
     | 'promptTokens'
     | 'promptMemories'
   >;
+  metrics?: Meter;
   /** Public holidays, if left out. */
   specialDates?: SpecialDateProvider | undefined;
   /** Is told of each step, under the names that traces use. */

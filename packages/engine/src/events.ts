@@ -15,6 +15,7 @@ export async function positionOf(
       ? Number(cursor)
       : Number.NaN;
   if (!(position <= head)) throw invalidCursor();
+  if (cursor === '0') return prunedThrough;
   if (position < prunedThrough) {
     throw new KithError(
       'cursor_expired',

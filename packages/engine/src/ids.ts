@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Instant } from '@kith/contracts';
 
-type Prefix = 'per' | 'con' | 'msg' | 'turn' | 'evt' | 'wh';
+type Prefix = 'per' | 'con' | 'msg' | 'turn' | 'evt' | 'wh' | 'key';
+
+/** Every id from `at` on sorts after this. */
+export const idFloor = (prefix: Prefix, at: Instant): string =>
+  `${prefix}_${Math.floor(at).toString(36).padStart(9, '0')}`;
 
 const last = { at: -1, count: 0 };
 
@@ -9,6 +13,5 @@ const last = { at: -1, count: 0 };
 export function newId(prefix: Prefix, now: Instant): string {
   last.count = now === last.at ? last.count + 1 : 0;
   last.at = now;
-  const order = Math.floor(now).toString(36).padStart(9, '0') + last.count.toString(36).padStart(3, '0');
-  return `${prefix}_${order}${randomUUID().slice(-12)}`;
+  return idFloor(prefix, now) + last.count.toString(36).padStart(3, '0') + randomUUID().slice(-12);
 }

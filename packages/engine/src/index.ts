@@ -14,6 +14,8 @@ export { addMemory, forgetMemory, searchMemories, shareMemory } from './memory/m
 export { requestSleep } from './memory/sleep.ts';
 export { listUsage } from './models/usage.ts';
 export { requestOpener } from './openers/request.ts';
+export * from './operations/fleet.ts';
+export * from './operations/keys.ts';
 export {
   clearAvailability,
   getAvailability,

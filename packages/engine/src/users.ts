@@ -60,5 +60,6 @@ export function eraseUser({ db }: Engine, userId: string): Promise<void> {
   return db.transaction(async (tx) => {
     await eraseConversations(tx, await store.deleteUser(tx, userId));
     await store.anonymizeUsage(tx, userId);
+    await store.eraseAccess(tx, userId);
   });
 }

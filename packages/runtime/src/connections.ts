@@ -1,4 +1,6 @@
-import type { Config, Log } from '@kith/contracts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Config, KithError, type Log } from '@kith/contracts';
 import { type Backend, postgresBackend, redisBackend } from '@kith/queue';
 import { createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
 
@@ -50,4 +52,17 @@ async function external(url: string, { redisUrl, databasePool }: Config, log: Lo
 /** Opens the database and brings it up to date. Only this file knows which mode Kith runs in. */
 export function connect(config: Config, log: Log): Promise<Connections> {
   return config.databaseUrl ? external(config.databaseUrl, config, log) : embedded(config);
+}
+
+/** One connection with no time limits and no migrations, for work on the whole database. */
+export async function openAlone(
+  { databaseUrl, dataDir }: Config,
+  log: Log,
+  { create }: { create: boolean },
+): Promise<Database> {
+  if (!databaseUrl && !create && !existsSync(dataDir))
+    throw new KithError('database_unusable', `There is no data folder at ${resolve(dataDir)}.`);
+  const pool = databaseUrl ? openPostgres(databaseUrl, { size: 1, log, patient: true }) : await openEmbedded(dataDir);
+  await reachPostgres(pool, log, 1);
+  return createDatabase(pool);
 }

@@ -1,20 +1,40 @@
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { KithError } from '@kith/contracts';
-import { ping } from '@kith/store';
+import { KithError, SERVICE_OF, type Service, STEP_KINDS } from '@kith/contracts';
+import { type Backlog, backlogOf } from '@kith/store';
 import type { Runtime } from './runtime.ts';
 import { within } from './shutdown.ts';
 
-/** Ready means that the database answers. Without the queue, Kith still accepts messages and loses none. */
-export async function isReady({ db }: Runtime): Promise<boolean> {
-  let answered = false;
+/** A service is stalled if a step of its live lane has waited this long to start. */
+const STALLED_SECONDS = 30;
+
+/**
+ * Throws unless the database answers and this process's workers take their work. Another process's stalled worker is
+ * only named: a gateway that cannot reach it must still accept messages.
+ */
+export async function readiness({ db, clock, stuck }: Runtime): Promise<{ status: 'ok'; stalled: Service[] }> {
+  const unready = (why: string): KithError => new KithError('unavailable', why, { retryAfterSeconds: 2 });
+  let backlog: Backlog[] | undefined;
   await within(
     3000,
-    ping(db).then(() => {
-      answered = true;
+    backlogOf(db, STEP_KINDS, clock.now()).then((rows) => {
+      backlog = rows;
     }),
   );
-  return answered;
+  if (!backlog) throw unready('The database is unavailable.');
+  const stalled = [
+    ...new Set(
+      backlog
+        .filter(({ lane, oldestSeconds }) => lane === 'live' && oldestSeconds > STALLED_SECONDS)
+        .map(({ kind }) => SERVICE_OF[kind]),
+    ),
+  ];
+  const own = stalled.filter((service) => stuck.get(service)?.(STALLED_SECONDS * 1000));
+  if (own.length > 0)
+    throw unready(
+      `The ${own.join(' and ')} worker is stuck: steps are overdue, and it finishes none. Check the queue.`,
+    );
+  return { status: 'ok', stalled };
 }
 
 /** Starts listening, and gives the server's URL. */

@@ -1,9 +1,11 @@
+export * from './access.ts';
 export * from './api-key.ts';
 export * from './checks.ts';
 export * from './config/load.ts';
-export { connect, modeOf } from './connections.ts';
+export { connect, modeOf, openAlone } from './connections.ts';
 export * from './health.ts';
 export * from './log.ts';
+export { createMetrics, METRICS_TYPE } from './metrics.ts';
 export * from './ops.ts';
 export { createOutbound, LOOPBACK } from './outbound.ts';
 export * from './repeat.ts';

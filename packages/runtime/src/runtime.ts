@@ -1,8 +1,9 @@
-import type { Clock, Log, Outbound, Random } from '@kith/contracts';
+import type { Clock, Log, Outbound, Random, Service } from '@kith/contracts';
 import { Queues } from '@kith/queue';
 import type { Database } from '@kith/store';
 import type { Settings } from './config/load.ts';
 import { connect, modeOf } from './connections.ts';
+import { createMetrics, type Metrics } from './metrics.ts';
 import { createOutbound, LOOPBACK } from './outbound.ts';
 import { within } from './shutdown.ts';
 
@@ -14,6 +15,9 @@ export interface Runtime extends Settings {
   random: Random;
   log: Log;
   outbound: Outbound;
+  metrics: Metrics;
+  /** For each worker of this process: whether it has been unable to get on for this long. */
+  stuck: Map<Service, (forMs: number) => boolean>;
   close(): Promise<void>;
 }
 
@@ -30,5 +34,16 @@ export async function openRuntime(settings: Settings, log: Log): Promise<Runtime
     await within(1000, Promise.all([queues.close(), outbound.close()]));
     await within(5000, connections.close());
   }
-  return { ...settings, db: connections.db, queues, clock, random: Math.random, log, outbound, close };
+  return {
+    ...settings,
+    db: connections.db,
+    queues,
+    clock,
+    random: Math.random,
+    log,
+    outbound,
+    metrics: createMetrics(connections.db, clock),
+    stuck: new Map(),
+    close,
+  };
 }

@@ -17,12 +17,23 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
   setMaxListeners(0, deadline.signal);
   const underWay = new Set<Promise<void>>();
   let stopping = false;
+  let finishedAt = clock.now();
+  // With every slot taken, it may only be waiting for a slow model.
+  runtime.stuck.set(
+    service,
+    (forMs) =>
+      clock.now() - finishedAt >
+      forMs + (underWay.size >= config.concurrency ? 2 * config.modelTimeoutSeconds * SECOND : 0),
+  );
 
   async function handle(step: DueStep): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
     while (step.dueAt > clock.now()) await sleep(step.dueAt - clock.now());
+    runtime.metrics.step(step.kind, step.lane, (clock.now() - step.dueAt) / SECOND);
     try {
       queues.add(await run(step, deadline.signal));
+      finishedAt = clock.now();
+      log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
       log.debug(
         { kind: step.kind, subject: step.subject, error: (error as Error).message },

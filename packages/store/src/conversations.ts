@@ -1,7 +1,9 @@
-import type { Instant, Metadata, Pace, User } from '@kith/contracts';
+import type { Instant, Metadata, Pace, Reach, User } from '@kith/contracts';
 import { type Life, type OpenerCount, TURN_STEPS, type Turn } from '@kith/core';
 import { columnsOf } from './database/columns.ts';
+import { Conditions } from './database/conditions.ts';
 import { camel, type Sql } from './database/database.ts';
+import { FLEET_LOCK } from './fleet.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
 import type { PersonaRow } from './personas.ts';
@@ -48,6 +50,7 @@ export interface ConversationRow {
 /** A conversation with all that a transition depends on. */
 export interface Snapshot {
   conversation: ConversationRow;
+  /** It counts as paused while the fleet is. */
   persona: Omit<PersonaRow, 'routine' | 'metadata'>;
   user: User;
   life: Life;
@@ -58,7 +61,7 @@ export interface Snapshot {
 
 // Every writer of a conversation starts with one of these two. Each only locks: a statement that had to wait still
 // sees the other tables as they were before, so reading is left to the next one.
-const SHARE_PERSONA = 'pg_advisory_xact_lock_shared(hashtextextended(persona_key, 0))';
+const SHARE_PERSONA = `pg_advisory_xact_lock_shared(${FLEET_LOCK}) as fleet, pg_advisory_xact_lock_shared(hashtextextended(persona_key, 0))`;
 
 export async function lockConversation(sql: Sql, id: string): Promise<void> {
   await sql.query(`select ${SHARE_PERSONA} from conversations where id = $1 for no key update`, [id]);
@@ -101,7 +104,8 @@ export async function loadSnapshot(sql: Sql, id: string, now: Instant): Promise<
     revision: number | null;
   };
   const [row] = await sql.query<Row>(
-    `select to_jsonb(c) as conversation, to_jsonb(p) - 'routine' - 'metadata' as persona, ${lifeColumns('c.id')},
+    `select to_jsonb(c) as conversation, to_jsonb(p) - 'routine' - 'metadata' || (select jsonb_build_object('paused', p.paused or paused) from fleet) as persona,
+       ${lifeColumns('c.id')},
        (select to_jsonb(u) from users u where id = c.user_id) as "user",
        (select to_jsonb(t) - 'recalled' from turns t where conversation_id = c.id and is_open) as turn,
        (select revision from steps where subject = c.id and kind = any($5)) as revision
@@ -145,10 +149,8 @@ export interface ListedConversation extends ConversationRow {
   lastMessage: MessageRow | null;
 }
 
-export interface ConversationFilter {
-  id?: string;
+export interface ConversationFilter extends Reach {
   personaId?: string | undefined;
-  userId?: string | undefined;
   before?: [Instant, string] | undefined;
 }
 
@@ -158,21 +160,19 @@ export async function listConversations(
   now: Instant,
   limit: number,
 ): Promise<ListedConversation[]> {
-  const values = [...lifeWindow(now), limit];
-  const place = (value: unknown): string => `$${values.push(value)}`;
-  const conditions = [
-    filter.id && `c.id = ${place(filter.id)}`,
-    filter.personaId && `p.id = ${place(filter.personaId)}`,
-    filter.userId && `c.user_id = ${place(filter.userId)}`,
-    filter.before && `(c.last_activity_at, c.id) < (${filter.before.map(place).join(', ')})`,
-  ].filter(Boolean);
+  const where = new Conditions([...lifeWindow(now), limit])
+    .add('c.id = ?', filter.conversationId)
+    .add('p.id = ?', filter.personaId)
+    .add('p.id = any(?)', filter.personaIds)
+    .add('c.user_id = ?', filter.userId)
+    .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   const rows = await sql.query<ConversationRow & LifeColumns & { personaId: string; lastMessage: object | null }>(
     `select c.*, p.id as persona_id, ${lifeColumns('c.id')},
        (select to_jsonb(m) from messages m where conversation_id = c.id and status <> 'undelivered'
         order by at desc, seq desc limit 1) as last_message
-     from conversations c join personas p on p.key = c.persona_key where ${conditions.join(' and ') || 'true'}
+     from conversations c join personas p on p.key = c.persona_key where ${where}
      order by c.last_activity_at desc, c.id desc limit $4`,
-    values,
+    where.values,
   );
   return rows.map((row) => ({ ...row, life: toLife(row), lastMessage: row.lastMessage && camel(row.lastMessage) }));
 }

@@ -1,4 +1,5 @@
-import { type DueStep, type EventType, type Instant, iso, type KithEvent } from '@kith/contracts';
+import { type DueStep, type EventType, type Instant, iso, type KithEvent, type Reach } from '@kith/contracts';
+import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { STEP_COLUMNS } from './steps.ts';
 
@@ -96,9 +97,17 @@ async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean
   });
 }
 
-export interface EventFilter {
-  conversationId?: string | undefined;
+export interface EventFilter extends Reach {
   personaId?: string | undefined;
+}
+
+/** The same test as `readEvents` makes in SQL. */
+export function passes({ conversationId, personaId, personaIds, userId }: EventFilter, { data }: KithEvent): boolean {
+  const own = data as { conversationId?: string; personaId?: string; userId?: string };
+  const equal = (['conversationId', 'personaId', 'userId'] as const).every(
+    (field, at) => ([conversationId, personaId, userId][at] ?? own[field]) === own[field],
+  );
+  return equal && (personaIds?.includes(own.personaId ?? '') ?? true);
 }
 
 export interface LoggedEvent {
@@ -113,13 +122,14 @@ export async function readEvents(
   filter: EventFilter,
   limit: number,
 ): Promise<LoggedEvent[]> {
-  const values: unknown[] = [after, through, limit];
-  const conversation = filter.conversationId ? `and conversation_id = $${values.push(filter.conversationId)}` : '';
-  const persona = filter.personaId ? `and data->>'personaId' = $${values.push(filter.personaId)}` : '';
+  const where = new Conditions([after, through, limit])
+    .add('conversation_id = ?', filter.conversationId)
+    .add("data->>'personaId' = ?", filter.personaId)
+    .add("data->>'personaId' = any(?)", filter.personaIds)
+    .add('conversation_id in (select id from conversations where user_id = ?)', filter.userId);
   const rows = await sql.query<EventRow & { position: number }>(
-    `select position, id, type, at, data from events where position > $1 and position <= $2 ${conversation} ${persona}
-     order by position limit $3`,
-    values,
+    `select position, id, type, at, data from events where position > $1 and position <= $2 and ${where} order by position limit $3`,
+    where.values,
   );
   return rows.map((row) => ({ position: row.position, event: toEvent(row) }));
 }
@@ -133,4 +143,17 @@ export async function positionOfEvent(sql: Sql, id: string): Promise<number | nu
 export async function eventsOfConversation(sql: Sql, conversationId: string): Promise<KithEvent[]> {
   const text = 'select id, type, at, data from events where conversation_id = $1 order by ordinal';
   return (await sql.query<EventRow>(text, [conversationId])).map(toEvent);
+}
+
+export function listFlags(
+  sql: Sql,
+  personaIds: string[] | undefined,
+  before: number | undefined,
+  limit: number,
+): Promise<(EventRow & { ordinal: number })[]> {
+  const where = new Conditions([limit]).add("data->>'personaId' = any(?)", personaIds).add('ordinal < ?', before);
+  return sql.query(
+    `select * from events where type = 'safety.flagged' and ${where} order by ordinal desc limit $1`,
+    where.values,
+  );
 }

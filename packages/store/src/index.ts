@@ -1,22 +1,24 @@
+export * from './access.ts';
 export * from './conversations.ts';
 export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
 export { openEmbedded } from './database/embedded.ts';
 export { DatabaseUnavailable } from './database/errors.ts';
-
 export type { Pool } from './database/pool.ts';
 export { openPostgres, reachPostgres } from './database/postgres.ts';
 export * from './deliveries.ts';
 export * from './endpoints.ts';
 export * from './events.ts';
-export * from './health.ts';
+export * from './fleet.ts';
 export * from './images.ts';
 export * from './lives.ts';
 export * from './messages.ts';
 export { inspectDatabase, migrate } from './migrations/migrate.ts';
 export * from './personas.ts';
 export * from './plans.ts';
+export * from './retention.ts';
 export * from './slots.ts';
 export * from './steps.ts';
+export * from './transfer.ts';
 export * from './turns.ts';
 export * from './usage.ts';
 export * from './users.ts';

@@ -1,6 +1,9 @@
 import type { Hints, Instant, NewPersona, Persona, Style } from '@kith/contracts';
+import type { Life } from '@kith/core';
 import { columnsOf } from './database/columns.ts';
+import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 
 export interface PersonaRow extends Omit<Persona, keyof Profile | 'createdAt' | 'imageUrl' | 'style'> {
   key: string;
@@ -69,8 +72,29 @@ export async function lockPersona(sql: Sql, key: string): Promise<WholePersona |
   return findPersonaByKey(sql, key);
 }
 
-export function listPersonas(sql: Sql, afterKey: string, limit: number): Promise<WholePersona[]> {
-  return sql.query(`${WHOLE} where p.key > $1 order by p.key limit $2`, [afterKey, limit]);
+interface PersonaFilter {
+  personaIds?: string[] | undefined;
+  /** A part of the name or the id, in any case. */
+  search?: string | undefined;
+  afterKey: string | undefined;
+}
+
+export async function listPersonas(
+  sql: Sql,
+  { personaIds, search, afterKey }: PersonaFilter,
+  now: Instant,
+  limit: number,
+): Promise<{ persona: WholePersona; life: Life }[]> {
+  const where = new Conditions([...lifeWindow(now), limit])
+    .add('p.key > ?', afterKey)
+    .add('p.id = any(?)', personaIds)
+    .add("strpos(lower(p.display_name || ' ' || p.id), lower(?)) > 0", search);
+  const rows = await sql.query<WholePersona & LifeColumns>(
+    `select p.*, f.seed, f.hints, f.biography, ${lifeColumns('null')} from personas p join profiles f on f.persona_key = p.key
+     where ${where} order by p.key limit $4`,
+    where.values,
+  );
+  return rows.map(({ plans, overrides, ...persona }) => ({ persona, life: toLife({ ...persona, plans, overrides }) }));
 }
 
 export async function conversationIdsOf(sql: Sql, personaKey: string, limit: number): Promise<string[]> {

@@ -1,5 +1,6 @@
-import type { Instant, TurnState } from '@kith/contracts';
+import type { Instant, Reach, TurnState } from '@kith/contracts';
 import { TURN_STEPS, type Turn } from '@kith/core';
+import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 
 export interface TraceEntry {
@@ -86,16 +87,17 @@ export async function findTurn(sql: Sql, id: string): Promise<ListedTurn | undef
   return (await sql.query<ListedTurn>(`${LISTED} where t.id = $1`, [id]))[0];
 }
 
-interface TurnFilter {
-  state?: TurnState | undefined;
-  conversationId?: string | undefined;
-}
-
-export function listTurns(sql: Sql, filter: TurnFilter, beforeId: string, limit: number): Promise<ListedTurn[]> {
-  const values: unknown[] = [beforeId, limit];
-  const state = filter.state ? `and t.state = $${values.push(filter.state)}` : '';
-  const conversation = filter.conversationId ? `and t.conversation_id = $${values.push(filter.conversationId)}` : '';
-  return sql.query(`${LISTED} where t.id < $1 ${state} ${conversation} order by t.id desc limit $2`, values);
+export function listTurns(
+  sql: Sql,
+  filter: Reach & { state?: TurnState | undefined },
+  beforeId: string,
+  limit: number,
+): Promise<ListedTurn[]> {
+  const where = new Conditions([beforeId, limit])
+    .add('t.state = ?', filter.state)
+    .add('t.conversation_id = ?', filter.conversationId)
+    .add('p.id = any(?)', filter.personaIds);
+  return sql.query(`${LISTED} where t.id < $1 and ${where} order by t.id desc limit $2`, where.values);
 }
 
 export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {

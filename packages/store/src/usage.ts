@@ -1,4 +1,4 @@
-import type { UsageGroup, UsageQuery, UsageRow } from '@kith/contracts';
+import type { Reach, UsageGroup, UsageQuery, UsageRow } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 
 // A call appends to usage_log, and a chore moves those rows into the sums. Readers add the two, so they are exact.
@@ -92,7 +92,7 @@ const GROUPED: Record<UsageGroup, string> = {
   model: 'model',
 };
 
-export function listUsage(sql: Sql, query: UsageQuery, offset: number, limit: number): Promise<UsageRow[]> {
+export function listUsage(sql: Sql, query: UsageQuery & Reach, offset: number, limit: number): Promise<UsageRow[]> {
   const groups = Object.entries(GROUPED).flatMap(([group, column]) =>
     query.groupBy.includes(group as UsageGroup) ? column : [],
   );
@@ -100,6 +100,7 @@ export function listUsage(sql: Sql, query: UsageQuery, offset: number, limit: nu
   return sql.query(
     `select ${[...groups, SUMS].join(', ')} from (select ${COLUMNS} from usage_days union all select ${COLUMNS} from usage_log) parts
      where day between $1 and $2 and coalesce(persona_id = $3, true) and coalesce(user_id = $4, true) and coalesce(purpose = $5, true)
+       and coalesce(persona_id = any($8), true)
      ${places && `group by ${places} order by ${places}`} offset $6 limit $7`,
     [
       query.from ?? '',
@@ -109,6 +110,7 @@ export function listUsage(sql: Sql, query: UsageQuery, offset: number, limit: nu
       query.purpose ?? null,
       offset,
       limit,
+      query.personaIds ?? null,
     ],
   );
 }

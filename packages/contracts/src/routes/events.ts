@@ -28,7 +28,11 @@ export const eventRoutes = {
     method: 'get',
     path: '/v1/events/stream',
     summary: 'Follow the event log as server-sent events: from now, a cursor or Last-Event-ID.',
-    query: z.strictObject({ ...filter, cursor: pageQuery.cursor }),
+    query: z.strictObject({
+      ...filter,
+      cursor: pageQuery.cursor,
+      token: Id.optional().describe('A browser token, for an EventSource, which sends no headers.'),
+    }),
     status: 200,
     response: KithEvent,
   },

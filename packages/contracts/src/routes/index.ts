@@ -3,6 +3,7 @@ import { conversationRoutes } from './conversations.ts';
 import { eventRoutes } from './events.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
+import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
 import { userRoutes } from './users.ts';
 
@@ -15,6 +16,7 @@ export const ROUTES = {
   ...memoryRoutes,
   ...eventRoutes,
   ...userRoutes,
+  ...operationRoutes,
 };
 
 export type RouteName = keyof typeof ROUTES;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Availability, NewOverride, Outlook } from '../availability.ts';
-import { InstantInput, pageOf, pageQuery } from '../fields.ts';
+import { InstantInput, pageOf, pageQuery, text } from '../fields.ts';
+import { LIMITS } from '../limits.ts';
 import { NewPersona, Persona, PersonaChange } from '../personas.ts';
 import type { Route } from './route.ts';
 
@@ -16,10 +17,13 @@ export const personaRoutes = {
   listPersonas: {
     method: 'get',
     path: '/v1/personas',
-    summary: 'List personas, oldest first.',
-    query: z.strictObject(pageQuery),
+    summary: 'List personas with what each is doing, oldest first.',
+    query: z.strictObject({
+      search: text(LIMITS.id).optional().describe('A part of the name or the id.'),
+      ...pageQuery,
+    }),
     status: 200,
-    response: pageOf(Persona),
+    response: pageOf(Persona.extend({ availability: Availability })),
   },
   getPersona: { method: 'get', path: '/v1/personas/{id}', summary: 'Read a persona.', status: 200, response: Persona },
   changePersona: {

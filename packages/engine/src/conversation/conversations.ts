@@ -32,7 +32,7 @@ export function toConversation(row: store.ListedConversation, now: Instant): Con
 }
 
 export async function getConversation({ db, clock }: Engine, id: string): Promise<Conversation> {
-  const [row] = await store.listConversations(db, { id }, clock.now(), 1);
+  const [row] = await store.listConversations(db, { conversationId: id }, clock.now(), 1);
   return toConversation(found(row, 'conversation', id), clock.now());
 }
 

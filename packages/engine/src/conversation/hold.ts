@@ -87,6 +87,8 @@ export function emit<T extends EventType>(
     seq: conversation.seq,
     metadata: conversation.inboundMetadata,
   };
+  if (type === 'turn.completed' || type === 'turn.failed')
+    held.engine.metrics?.turn('outcome' in data ? String(data.outcome) : 'failed');
   held.events.push({
     id: newId('evt', now),
     type,

@@ -5,7 +5,7 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { type Asker, callModel, isOn } from '../models/call.ts';
-import { LineFull } from '../models/slots.ts';
+import { NotNow } from '../models/slots.ts';
 
 const BATCH = 64;
 /** Within the input limit of the small embedding models. */
@@ -29,7 +29,7 @@ async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
 
 /** Memory works without its optional models, so their failure is only noted. */
 export function orWithout(error: unknown): null {
-  if (error instanceof ModelError || error instanceof OverBudget || error instanceof LineFull) return null;
+  if (error instanceof ModelError || error instanceof OverBudget || error instanceof NotNow) return null;
   throw error;
 }
 

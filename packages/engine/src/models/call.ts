@@ -1,10 +1,10 @@
-import type { Purpose } from '@kith/contracts';
+import { MINUTE, type Purpose } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import { type Model, ModelError, type Usage } from '@kith/models';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { checkBudgets } from './budget.ts';
-import { withSlot } from './slots.ts';
+import { NotNow, withSlot } from './slots.ts';
 import { NOTHING, type Tally, tallied } from './usage.ts';
 
 /** On whose behalf a model is called. */
@@ -33,12 +33,22 @@ export interface Metered {
 
 type Run<T> = (attempt: Attempt) => Promise<T>;
 
-function behindBreaker<T>({ clock, log }: Engine, model: Model, call: () => Promise<T>): Promise<T> {
+function behindBreaker<T>(
+  { engine: { clock, log }, persona, conversation }: Asker,
+  model: Model,
+  call: () => Promise<T>,
+): Promise<T> {
   const logged = (error: unknown): never => {
     // A provider's own words can quote the prompt, so the log has only ours.
     if (error instanceof ModelError)
       log.warn(
-        { model: model.id, code: error.code, hint: error.message.split(/ ?https?:\S+ answered/)[0] },
+        {
+          personaId: persona.id,
+          conversationId: conversation?.id,
+          model: model.id,
+          code: error.code,
+          hint: error.message.split(/ ?https?:\S+ answered/)[0],
+        },
         'A model call failed',
       );
     throw error;
@@ -64,8 +74,25 @@ async function tryModel<T>(
     // Checked this late so that calls that waited for a slot do not all overshoot. Watching for a crisis is never stopped.
     const over = model.adapter && purpose !== 'safety' && (await checkBudgets(engine, persona));
     if (over) throw over;
+    const started = performance.now();
+    const measure = (outcome: string): void =>
+      engine.metrics?.modelCall({
+        model: model.id,
+        purpose,
+        outcome,
+        seconds: (performance.now() - started) / 1000,
+        usage,
+      });
+    const measured = async (): Promise<T> => {
+      const result = await run({ model, signal, onUsage }).catch((error: unknown) => {
+        measure(error instanceof ModelError ? error.code : 'aborted');
+        throw error;
+      });
+      measure('ok');
+      return result;
+    };
     try {
-      return await behindBreaker(engine, model, () => run({ model, signal, onUsage }));
+      return await behindBreaker(asker, model, measured);
     } finally {
       if (usage.calls > 0) {
         const who = { personaKey: persona.key, personaId: persona.id, conversationId: conversation?.id ?? null };
@@ -106,6 +133,9 @@ export async function callModel<T>(
   run: Run<T>,
 ): Promise<{ result: T; metered: Metered }> {
   const { clock, models } = asker.engine;
+  // Turns see a pause by themselves. This holds the work that no turn waits for.
+  if (!asker.live && purpose !== 'conversation' && (await store.isFleetPaused(asker.engine.db)))
+    throw new NotNow(MINUTE / 2);
   const started = clock.now();
   const errors: ModelError[] = [];
   const failed: Metered['failed'] = [];

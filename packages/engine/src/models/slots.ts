@@ -10,8 +10,12 @@ const LEASE = 10 * SECOND;
 const RENEW_EVERY = 2 * SECOND;
 const POLL_MS = 50;
 
-/** So many calls already wait in this process that one more would starve other work. Its step comes back later. */
-export class LineFull extends Error {}
+/** A call cannot be made now, through no fault of its step, which comes back after `waitMs`. */
+export class NotNow extends Error {
+  constructor(readonly waitMs: number) {
+    super('The model call has to wait.');
+  }
+}
 
 /** Of a process's calls of one rank, only the first asks the database. The others wait behind it. */
 const lines = new WeakMap<Engine, Map<string, { last: Promise<unknown>; length: number }>>();
@@ -20,7 +24,8 @@ function inLine<T>(engine: Engine, name: string, longest: number, work: () => Pr
   const own = lines.get(engine) ?? new Map();
   const line = own.get(name) ?? { last: Promise.resolve(), length: 0 };
   lines.set(engine, own.set(name, line));
-  if (line.length >= longest) throw new LineFull();
+  // Each waiting call holds one of the worker's jobs, and too many would starve other work.
+  if (line.length >= longest) throw new NotNow(2 * SECOND);
   line.length += 1;
   const turn = line.last.then(work).finally(() => {
     line.length -= 1;

@@ -7,17 +7,19 @@ import {
   iso,
   KithError,
   type NewPersona,
-  type Page,
+  type Parsed,
   type Persona,
   type PersonaChange,
+  type Reach,
   type Result,
 } from '@kith/contracts';
+import { presenceAt, toAvailability } from '@kith/core';
 import { deleteSpaces } from '@kith/memory';
 import * as store from '@kith/store';
 import { eraseConversations } from '../conversation/conversations.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { ID_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
+import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { styleOf } from './character.ts';
 import { type HeldPersona, holdPersona, requirePersona, retimeTurns } from './hold.ts';
@@ -91,9 +93,23 @@ export async function getPersona(engine: Engine, id: string): Promise<Persona> {
   return toPersona(await requirePersona(engine, id));
 }
 
-export async function listPersonas({ db }: Engine, { cursor, limit }: PageQuery): Promise<Page<Persona>> {
-  const rows = await store.listPersonas(db, readCursor(cursor, ID_CURSOR) ?? '', limit + 1);
-  return toPage(rows, limit, (row) => row.key, toPersona);
+export async function listPersonas(
+  { db, clock }: Engine,
+  query: Parsed<'listPersonas', 'query'> & Reach,
+): Promise<Parsed<'listPersonas', 'response'>> {
+  const now = clock.now();
+  const rows = await store.listPersonas(
+    db,
+    { ...query, afterKey: readCursor(query.cursor, ID_CURSOR) },
+    now,
+    query.limit + 1,
+  );
+  return toPage(
+    rows,
+    query.limit,
+    ({ persona }) => persona.key,
+    ({ persona, life }) => ({ ...toPersona(persona), availability: toAvailability(presenceAt(life, now)) }),
+  );
 }
 
 export function changePersona(

@@ -4,7 +4,7 @@ import { ModelError } from '@kith/models';
 import { type Claim, claimStep, DatabaseUnavailable, postponeStep } from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
-import { LineFull } from '../models/slots.ts';
+import { NotNow } from '../models/slots.ts';
 import type { Failure, Handler, Handlers } from './handler.ts';
 
 /** Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. */
@@ -58,7 +58,7 @@ async function attempt(run: Run): Promise<DueStep[]> {
   } catch (error) {
     if (signal?.aborted) return later(run, 0, false);
     if (error instanceof DatabaseUnavailable) return later(run, jittered(SECOND, engine.random), false);
-    if (error instanceof LineFull) return later(run, jittered(2 * SECOND, engine.random), false);
+    if (error instanceof NotNow) return later(run, jittered(error.waitMs, engine.random), false);
     if (error instanceof OverBudget) return later(run, error.recheckAt - engine.clock.now(), false);
     if (error instanceof ModelError) return awaitModel(run, error);
     engine.log.error({ kind: step.kind, subject: step.subject, attempt: claim.attempts, err: error }, 'A step crashed');

@@ -102,6 +102,7 @@ async function sendStream(
       ),
     );
     const tried = afterAttempt(head, result, started, clock.now());
+    engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
     next = await db.transaction(async (tx) => {
       if (!(await store.lockStep(tx, leased))) return [];
       await store.saveDelivery(tx, tried);

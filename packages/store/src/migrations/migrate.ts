@@ -6,6 +6,8 @@ import { initial } from './0001-initial.ts';
 /** A migration's version is its place in this list. A released one is never edited. */
 const MIGRATIONS: ((tx: Transaction) => Promise<void>)[] = [initial];
 
+export const LATEST_VERSION: number = MIGRATIONS.length;
+
 async function versionOf(sql: Sql): Promise<number> {
   const version = (await sql.query('select version from kith_migrations')).length;
   if (version <= MIGRATIONS.length) return version;
@@ -23,16 +25,17 @@ export async function inspectDatabase(sql: Sql): Promise<{ version: number; pend
   return { version: row?.version ?? 0, pending: MIGRATIONS.length - (row?.used ? await versionOf(sql) : 0) };
 }
 
-async function applyMissing(tx: Transaction): Promise<number> {
+/** Gives how many it applied, or less than 0 if the database is already past `target`. */
+export async function applyMissing(tx: Transaction, target: number = LATEST_VERSION): Promise<number> {
   await tx.query("select pg_advisory_xact_lock(hashtext('kith'), 0)");
   await tx.query('create table if not exists kith_migrations (version integer primary key)');
   const version = await versionOf(tx);
   for (const [index, migration] of MIGRATIONS.entries()) {
-    if (index < version) continue;
+    if (index < version || index >= target) continue;
     await migration(tx);
     await tx.query('insert into kith_migrations values ($1)', [index + 1]);
   }
-  return MIGRATIONS.length - version;
+  return target - version;
 }
 
 /** Brings the database up to date, all or nothing, under a lock. Gives the number of migrations applied. */

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { createReadStream, createWriteStream, openSync, renameSync, rmSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { KithError, SILENT } from '@kith/contracts';
+import { loadSettings, openAlone } from '@kith/runtime';
+import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '@kith/store';
+
+/** Tells each table as it starts, and a long one every second. */
+function reporter(): { progress: Progress; total(): number } {
+  const counts = new Map<string, number>();
+  let toldAt = 0;
+  return {
+    progress(table, rows) {
+      if (!counts.has(table) || Date.now() - toldAt > 1000) {
+        console.error(`${table}: ${rows} rows so far`);
+        toldAt = Date.now();
+      }
+      counts.set(table, rows);
+    },
+    total: () => [...counts.values()].reduce((sum, rows) => sum + rows, 0),
+  };
+}
+
+function open(path: string, flags: 'r' | 'w'): number {
+  try {
+    return openSync(path, flags, 0o600);
+  } catch (error) {
+    throw new KithError(
+      'invalid_request',
+      `Cannot ${flags === 'r' ? 'read' : 'write'} ${path}: ${(error as NodeJS.ErrnoException).code}.`,
+    );
+  }
+}
+
+/** The file gets its name only once it is whole. It holds webhook secrets, so only its owner may read it. */
+export async function exportAll(path: string): Promise<void> {
+  const db = await openAlone(loadSettings({}).config, SILENT, { create: false });
+  const { progress, total } = reporter();
+  const draft = `${path}.part`;
+  try {
+    if ((await inspectDatabase(db)).pending > 0)
+      throw new KithError('database_unusable', 'The database is not set up for this Kith. Run `kith migrate` first.');
+    const gzip = createGzip({ level: 3 });
+    const written = pipeline(gzip, createWriteStream(draft, { fd: open(draft, 'w'), flush: true }));
+    written.catch(() => {});
+    await exportDatabase(
+      db,
+      async (lines) => void (gzip.write(lines) || (await Promise.race([once(gzip, 'drain'), written]))),
+      progress,
+    );
+    gzip.end();
+    await written;
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+    await db.close();
+  }
+  console.log(`Exported ${total()} rows to ${path}.`);
+}
+
+/** The file's lines, whether it is still gzipped or someone has unpacked it. */
+async function* linesOf(file: Readable): AsyncGenerator<string> {
+  await once(file, 'readable');
+  const start: Buffer | null = file.read(2);
+  if (start) file.unshift(start);
+  const gunzip = start?.[0] === 0x1f ? createGunzip() : undefined;
+  if (gunzip) pipeline(file, gunzip).catch(() => {});
+  const input = gunzip ?? file;
+  if (start)
+    for await (const line of createInterface({ input, crlfDelay: Infinity })) yield line.replace(/^\uFEFF/, '');
+}
+
+export async function importAll(path: string): Promise<void> {
+  const fd = open(path, 'r');
+  const db = await openAlone(loadSettings({}).config, SILENT, { create: true });
+  const { progress, total } = reporter();
+  await importDatabase(db, linesOf(createReadStream(path, { fd })), progress).finally(() => db.close());
+  console.log(`Imported ${total()} rows from ${path}.`);
+}

@@ -1,0 +1,24 @@
+import { type Caller, ROUTES, type RouteName } from '@kith/contracts';
+import type { Runtime } from '@kith/runtime';
+import { appendAudit } from '@kith/store';
+import type { Request } from './guard.ts';
+import { POLICY } from './policy.ts';
+
+/** Notes a change that succeeded, or a user's export. It keeps ids and the names of fields, never their values. */
+export async function audit(
+  { db, clock, log }: Runtime,
+  action: RouteName,
+  { keyId }: Caller,
+  { id, body }: Request,
+  answer: unknown,
+): Promise<void> {
+  if (action !== 'exportUser' && (ROUTES[action].method === 'get' || POLICY[action].traffic)) return;
+  const ofUser = ROUTES[action].path.startsWith('/v1/users/');
+  const subject = ofUser ? null : (id ?? (answer as { id?: string } | undefined)?.id ?? null);
+  const userId = ofUser && action !== 'eraseUser' ? (id ?? null) : null;
+  const fields = body && !(body instanceof Uint8Array) ? Object.keys(body) : [];
+  // The change has happened, so its caller must still get the answer. The log then stands in for the row.
+  await appendAudit(db, { at: clock.now(), keyId, action, subject, userId, fields }).catch((err: unknown) =>
+    log.error({ keyId, action, subject, err }, 'A change is missing from the audit log'),
+  );
+}

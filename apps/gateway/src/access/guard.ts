@@ -1,0 +1,85 @@
+import { type Caller, found, KithError, type NewMessage, type Reach, ROUTES, type RouteName } from '@kith/contracts';
+import { crisisLanguage } from '@kith/core';
+import { type Owner, ownerOf, type Sql } from '@kith/store';
+import { POLICY } from './policy.ts';
+
+export interface Request {
+  id: string | undefined;
+  query: Record<string, unknown>;
+  body: unknown;
+}
+
+const forbidden = (why: string): KithError => new KithError('forbidden', why);
+
+function overLimit({ retryAfterSeconds }: Caller): void {
+  if (retryAfterSeconds)
+    throw new KithError('rate_limited', `Too many requests this minute. Try again in ${retryAfterSeconds} s.`, {
+      retryAfterSeconds,
+    });
+}
+
+/** What can be told before a byte of the body is read. */
+export function checkRole(name: RouteName, caller: Caller): void {
+  const { roles, fleetWide } = POLICY[name];
+  if (caller.role !== 'admin' && !roles.includes(caller.role)) {
+    throw forbidden(
+      `This needs a key with the role ${['admin', ...roles].filter((role) => role !== 'user').join(' or ')}.`,
+    );
+  }
+  if (fleetWide && caller.reach.personaIds) throw forbidden('This spans all personas, and the key is bound to some.');
+  if (name !== 'postMessage') overLimit(caller);
+}
+
+function reaches({ personaIds, userId, conversationId }: Reach, owner: Owner | undefined): boolean {
+  if (!owner || personaIds?.includes(owner.personaId) === false) return false;
+  return (userId ?? owner.userId) === owner.userId && (conversationId ?? owner.conversationId) === owner.conversationId;
+}
+
+async function checkPersona(sql: Sql, { personaIds, conversationId }: Reach, id: string): Promise<void> {
+  const own =
+    conversationId === undefined ? personaIds : [(await ownerOf(sql, 'conversation', conversationId))?.personaId];
+  found((own?.includes(id) ?? true) || null, 'persona', id);
+}
+
+const TOKEN_FIELDS = ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments', 'metadata', 'openers'];
+
+async function checkBody(sql: Sql, name: RouteName, { role, reach }: Caller, { query, body }: Request): Promise<void> {
+  if (name === 'createPersona' || name === 'importPersona') {
+    const { id } = (name === 'createPersona' ? body : query) as { id?: string };
+    if (id === undefined || !reach.personaIds?.includes(id))
+      throw forbidden('A bound key makes only the personas that it is bound to, by `id`.');
+  }
+  if (name === 'shareMemory')
+    for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, reach, id);
+  if (name !== 'postMessage' && name !== 'openConversation') return;
+  const { personaId, userId } = body as NewMessage;
+  if ((reach.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
+  const refused = Object.keys(body as object).filter(
+    (field) => !TOKEN_FIELDS.includes(field) || (field === 'metadata' && name === 'openConversation'),
+  );
+  if (role === 'user' && refused.length > 0) throw forbidden(`A token may not set ${refused.join(', ')}.`);
+  await checkPersona(sql, reach, personaId);
+}
+
+const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message' } as const;
+
+/** What lies outside a caller's reach is not found, so that its existence is not told. Lists get the reach as a filter. */
+export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
+  const { reach } = caller;
+  const { id, query, body } = request;
+  if (name === 'postMessage' && caller.retryAfterSeconds && !crisisLanguage((body as NewMessage).text))
+    overLimit(caller);
+  if (!reach.personaIds && reach.userId === undefined) return;
+
+  const collection = ROUTES[name].path.split('/')[2] ?? '';
+  const what = OWNED[collection as keyof typeof OWNED];
+  if (id !== undefined && collection === 'personas') await checkPersona(sql, reach, id);
+  if (id !== undefined && what) found(reaches(reach, await ownerOf(sql, what, id)) || null, what, id);
+  await checkBody(sql, name, caller, request);
+
+  for (const [field, bound] of Object.entries(reach)) {
+    if (bound === undefined || name === 'importPersona') continue;
+    if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not reach that ${field}.`);
+    query[field] = bound;
+  }
+}

@@ -1,0 +1,94 @@
+import type { Caller, RouteName } from '@kith/contracts';
+
+/** Who besides an admin may call a route. */
+export interface Rule {
+  roles: readonly Caller['role'][];
+  /** It spans personas, so a key that is bound to some may not call it. */
+  fleetWide?: true;
+  /** A change that is everyday traffic, and stays out of the audit log. */
+  traffic?: true;
+}
+
+const ADMIN: Rule = { roles: [] };
+const READ: Rule = { roles: ['read'] };
+const CHAT: Rule = { roles: ['chat'] };
+const KEYS: Rule = { roles: ['chat', 'read'] };
+const ANYONE: Rule = { roles: ['chat', 'read', 'user'] };
+const TALK: Rule = { roles: ['chat', 'user'], traffic: true };
+const FLEET_ADMIN: Rule = { ...ADMIN, fleetWide: true };
+const FLEET_READ: Rule = { ...READ, fleetWide: true };
+
+/** Every route has a line here, or the code does not compile. */
+export const POLICY: Record<RouteName, Rule> = {
+  createPersona: ADMIN,
+  importPersona: ADMIN,
+  listPersonas: KEYS,
+  getPersona: KEYS,
+  exportPersona: READ,
+  changePersona: ADMIN,
+  deletePersona: ADMIN,
+  getPersonaImage: ANYONE,
+  drawPersonaImage: ADMIN,
+  getPersonaAvailability: KEYS,
+  setPersonaAvailability: ADMIN,
+  clearPersonaAvailability: ADMIN,
+  listPersonaOverrides: KEYS,
+  requestPlan: ADMIN,
+  listSchedule: KEYS,
+  pruneSchedule: ADMIN,
+  putDay: ADMIN,
+  deleteDay: ADMIN,
+  searchPersonaMemories: KEYS,
+  addPersonaMemory: ADMIN,
+  forgetPersonaMemory: ADMIN,
+  shareMemory: ADMIN,
+
+  postMessage: TALK,
+  openConversation: TALK,
+  markUndelivered: { ...CHAT, traffic: true },
+  listConversations: ANYONE,
+  getConversation: ANYONE,
+  changeConversation: CHAT,
+  deleteConversation: ADMIN,
+  listMessages: ANYONE,
+  sendOperatorMessage: CHAT,
+  importHistory: CHAT,
+  requestOpener: { ...CHAT, traffic: true },
+  getConversationAvailability: ANYONE,
+  setConversationAvailability: CHAT,
+  clearConversationAvailability: CHAT,
+  listConversationOverrides: KEYS,
+  searchMemories: KEYS,
+  addMemory: CHAT,
+  forgetMemory: CHAT,
+  requestSleep: { ...CHAT, traffic: true },
+  listTurns: READ,
+  getTurn: READ,
+  retryTurn: ADMIN,
+
+  listEvents: ANYONE,
+  streamEvents: ANYONE,
+  listFlags: READ,
+  listUsage: READ,
+  createToken: { ...CHAT, traffic: true },
+
+  putUser: { ...CHAT, fleetWide: true, traffic: true },
+  getUser: { ...KEYS, fleetWide: true },
+  exportUser: FLEET_ADMIN,
+  eraseUser: FLEET_ADMIN,
+  createWebhook: FLEET_ADMIN,
+  listWebhooks: FLEET_READ,
+  getWebhook: FLEET_READ,
+  changeWebhook: FLEET_ADMIN,
+  deleteWebhook: FLEET_ADMIN,
+  rotateWebhookSecret: FLEET_ADMIN,
+  testWebhook: FLEET_ADMIN,
+  listDeliveries: FLEET_READ,
+  replayDeliveries: FLEET_ADMIN,
+  createKey: FLEET_ADMIN,
+  listKeys: FLEET_ADMIN,
+  revokeKey: FLEET_ADMIN,
+  listAudit: FLEET_ADMIN,
+  getFleet: FLEET_READ,
+  changeFleet: FLEET_ADMIN,
+};

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { AuditEntry, Key, NewKey, NewToken } from '../access.ts';
+import { KithEvent } from '../events.ts';
+import { pageOf, pageQuery, Timestamp } from '../fields.ts';
+import type { Route } from './route.ts';
+
+const count = z.number().int();
+
+const Fleet = z
+  .object({
+    version: z.string(),
+    paused: z.boolean(),
+    models: z.record(z.string(), z.array(z.string())).describe("Each purpose's chain, as this gateway is configured."),
+    personas: count,
+    openTurns: count,
+    failedTurns: count.describe('Those that can still be retried.'),
+    backlog: z
+      .array(
+        z.object({ service: z.string(), kind: z.string(), lane: z.string(), steps: count, oldestSeconds: z.number() }),
+      )
+      .describe('Steps that are due.'),
+  })
+  .meta({ id: 'Fleet' });
+
+const paged = z.strictObject(pageQuery);
+
+export const operationRoutes = {
+  createKey: {
+    method: 'post',
+    path: '/v1/keys',
+    summary: 'Make an API key. Only its hash is kept, so it is shown only here.',
+    body: NewKey,
+    status: 201,
+    response: Key.extend({ key: z.string() }),
+  },
+  listKeys: {
+    method: 'get',
+    path: '/v1/keys',
+    summary: 'List keys, oldest first.',
+    query: paged,
+    status: 200,
+    response: pageOf(Key),
+  },
+  revokeKey: {
+    method: 'delete',
+    path: '/v1/keys/{id}',
+    summary: 'Revoke a key and the tokens that it made.',
+    status: 204,
+  },
+  createToken: {
+    method: 'post',
+    path: '/v1/tokens',
+    summary: "Make a short-lived token for one user's browser.",
+    body: NewToken,
+    status: 201,
+    response: z.object({ token: z.string(), expiresAt: Timestamp }),
+  },
+  listAudit: {
+    method: 'get',
+    path: '/v1/audit',
+    summary: 'List changes made through the API, newest first.',
+    query: paged,
+    status: 200,
+    response: pageOf(AuditEntry),
+  },
+  listFlags: {
+    method: 'get',
+    path: '/v1/safety/flags',
+    summary: 'List `safety.flagged` events, newest first.',
+    query: paged,
+    status: 200,
+    response: pageOf(KithEvent),
+  },
+  getFleet: {
+    method: 'get',
+    path: '/v1/fleet',
+    summary: 'Read the state of the whole installation.',
+    status: 200,
+    response: Fleet,
+  },
+  changeFleet: {
+    method: 'patch',
+    path: '/v1/fleet',
+    summary: 'Pause or resume every persona. Messages are still accepted, and crises answered.',
+    body: z.strictObject({ paused: z.boolean() }),
+    status: 200,
+    response: Fleet,
+  },
+} as const satisfies Record<string, Route>;

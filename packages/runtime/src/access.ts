@@ -1,0 +1,57 @@
+import { timingSafeEqual } from 'node:crypto';
+import { type Caller, KithError, MINUTE, SECOND, TOKEN_PREFIX } from '@kith/contracts';
+import { hashOf, useKey, useToken } from '@kith/store';
+import type { Runtime } from './runtime.ts';
+
+const ROOT: Caller = { keyId: 'root', role: 'admin', reach: {} };
+
+export const bearerOf = (header: string | undefined): string | undefined => /^Bearer +(\S+)$/i.exec(header ?? '')?.[1];
+
+export type Authenticate = (secret: string | undefined) => Promise<Caller>;
+
+/** Nothing is cached, so a revocation holds at once on every gateway. */
+export function authenticator(
+  { db, clock, config }: Pick<Runtime, 'db' | 'clock' | 'config'>,
+  rootKey: string | undefined,
+): Authenticate {
+  const rootHash = rootKey === undefined ? undefined : Buffer.from(hashOf(rootKey));
+  return async (secret) => {
+    if (!secret)
+      throw new KithError('unauthorized', 'The API key is missing. Send the header "Authorization: Bearer KEY".');
+    const hash = hashOf(secret);
+    if (rootHash && timingSafeEqual(Buffer.from(hash), rootHash)) return ROOT;
+
+    const now = clock.now();
+    const minute = Math.floor(now / MINUTE);
+    const limited = { retryAfterSeconds: Math.ceil(((minute + 1) * MINUTE - now) / SECOND) };
+    if (secret.startsWith(TOKEN_PREFIX)) {
+      const token = await useToken(db, hash, minute, now);
+      if (!token) throw new KithError('unauthorized', 'The token has expired or was revoked.');
+      const reach = {
+        userId: token.userId,
+        conversationId: token.conversationId ?? undefined,
+        personaIds: token.personaIds ?? undefined,
+      };
+      return {
+        keyId: token.keyId,
+        role: 'user',
+        reach,
+        ...(token.minuteCount > config.tokenRequestsPerMinute ? limited : {}),
+      };
+    }
+    const key = await useKey(db, hash, minute);
+    if (!key) throw new KithError('unauthorized', 'The API key is not valid.');
+    return {
+      keyId: key.id,
+      role: key.role,
+      reach: { personaIds: key.personaIds ?? undefined },
+      ...(key.over ? limited : {}),
+    };
+  };
+}
+
+/** Metrics are of the whole fleet. */
+export function checkMayScrape({ role, reach }: Caller): void {
+  if ((role === 'admin' || role === 'read') && !reach.personaIds) return;
+  throw new KithError('forbidden', 'Metrics need an admin or read key that is not bound to personas.');
+}

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import type { AuditEntry, Instant, Key, Role } from '@kith/contracts';
+import { columnsOf } from './database/columns.ts';
+import type { Sql } from './database/database.ts';
+
+/** Keys and tokens are long and random, so a fast hash is enough. */
+export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
+
+export interface KeyRow extends Omit<Key, 'createdAt' | 'revokedAt'> {
+  hash: string;
+  createdAt: Instant;
+  revokedAt: Instant | null;
+}
+
+const KEY = columnsOf<KeyRow>('id hash hint name role personaIds requestsPerMinute createdAt revokedAt', 1);
+
+export async function insertKey(sql: Sql, key: KeyRow): Promise<void> {
+  await sql.query(`insert into api_keys (${KEY.names}) values (${KEY.places})`, KEY.of(key));
+}
+
+export function listKeys(sql: Sql, afterId: string, limit: number): Promise<KeyRow[]> {
+  return sql.query(`select ${KEY.names} from api_keys where id > $1 order by id limit $2`, [afterId, limit]);
+}
+
+/** False if there is no such key. */
+export async function revokeKey(sql: Sql, id: string, now: Instant): Promise<boolean> {
+  return (
+    (await sql.query('update api_keys set revoked_at = coalesce(revoked_at, $2) where id = $1 returning 1', [id, now]))
+      .length > 0
+  );
+}
+
+export interface TokenRow {
+  hash: string;
+  keyId: string;
+  userId: string;
+  conversationId: string | null;
+  personaIds: string[] | null;
+  expiresAt: Instant;
+}
+
+const TOKEN = columnsOf<TokenRow>('hash keyId userId conversationId personaIds expiresAt', 1);
+
+export async function insertToken(sql: Sql, token: TokenRow): Promise<void> {
+  await sql.query(`insert into tokens (${TOKEN.names}) values (${TOKEN.places})`, TOKEN.of(token));
+}
+
+// Looking one up also counts the request in its row, where every gateway sees it.
+const COUNT = 'minute_count = case when minute = $2 then minute_count + 1 else 1 end, minute = $2';
+
+export async function useKey(
+  sql: Sql,
+  hash: string,
+  minute: number,
+): Promise<{ id: string; role: Role; personaIds: string[] | null; over: boolean | null } | undefined> {
+  const [row] = await sql.query(
+    `with counted as (update api_keys set ${COUNT} where hash = $1 and requests_per_minute is not null returning minute_count > requests_per_minute as over)
+     select id, role, persona_ids, (select over from counted) from api_keys where hash = $1 and revoked_at is null`,
+    [hash, minute],
+  );
+  return row as Awaited<ReturnType<typeof useKey>>;
+}
+
+export async function useToken(
+  sql: Sql,
+  hash: string,
+  minute: number,
+  now: Instant,
+): Promise<(TokenRow & { minuteCount: number }) | undefined> {
+  const rows = await sql.query<TokenRow & { minuteCount: number }>(
+    `update tokens set ${COUNT} where hash = $1 and expires_at > $3
+       and not exists (select from api_keys where id = key_id and revoked_at is not null) returning *`,
+    [hash, minute, now],
+  );
+  return rows[0];
+}
+
+export interface Owner {
+  personaId: string;
+  userId: string;
+  conversationId: string;
+}
+
+const CONVERSATION_OF = {
+  conversation: '$1',
+  turn: '(select conversation_id from turns where id = $1)',
+  message: '(select conversation_id from messages where id = $1)',
+};
+
+export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: string): Promise<Owner | undefined> {
+  const text = `select p.id as persona_id, user_id, c.id as conversation_id from conversations c join personas p on p.key = persona_key where c.id = ${CONVERSATION_OF[what]}`;
+  return (await sql.query<Owner>(text, [id]))[0];
+}
+
+export type AuditRow = Omit<AuditEntry, 'at'> & { at: Instant };
+
+const AUDIT = columnsOf<AuditRow>('at keyId action subject userId fields', 1);
+
+export async function appendAudit(sql: Sql, entry: AuditRow): Promise<void> {
+  await sql.query(`insert into audit (${AUDIT.names}) values (${AUDIT.places})`, AUDIT.of(entry));
+}
+
+export function listAudit(sql: Sql, beforeId: number, limit: number): Promise<(AuditRow & { id: number })[]> {
+  return sql.query('select * from audit where id < $1 order by id desc limit $2', [beforeId, limit]);
+}
+
+export async function eraseAccess(sql: Sql, userId: string): Promise<void> {
+  await sql.query(
+    'with revoked as (delete from tokens where user_id = $1) update audit set user_id = null where user_id = $1',
+    [userId],
+  );
+}

@@ -1,0 +1,16 @@
+/** A query's optional conditions. Each mix of them is a statement of its own, so that each gets a fitting plan. */
+export class Conditions {
+  readonly #parts: string[] = [];
+
+  constructor(readonly values: unknown[] = []) {}
+
+  /** Each `?` of the clause takes the next value. It is left out if the first is undefined. */
+  add(clause: string, ...values: unknown[]): this {
+    if (values[0] !== undefined) this.#parts.push(clause.replaceAll('?', () => `$${this.values.push(values.shift())}`));
+    return this;
+  }
+
+  toString(): string {
+    return this.#parts.join(' and ') || 'true';
+  }
+}

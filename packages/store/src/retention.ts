@@ -1,0 +1,59 @@
+import type { Instant } from '@kith/contracts';
+import { utcDate } from '@kith/core';
+import type { Sql } from './database/database.ts';
+
+// Each deletes one batch, so that no transaction runs long, and gives how many rows that was.
+
+export const PRUNE_BATCH = 2000;
+
+async function count(sql: Sql, text: string, values: unknown[]): Promise<number> {
+  return (await sql.query<{ count: number }>(text, values))[0]?.count ?? 0;
+}
+
+/** Their deliveries and attempts go with them. An event that is still to be delivered stays. */
+export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
+  return count(
+    sql,
+    `with oldest as (
+       select ordinal, at from events e where position is not null
+         and not exists (select from deliveries where ordinal = e.ordinal and status = 'pending') order by position limit ${PRUNE_BATCH}),
+     gone as (delete from events where ordinal in (select ordinal from oldest where at < $1) returning position),
+     marked as (update event_log set pruned_through = (select max(position) from gone) where pruned_through < (select max(position) from gone))
+     select count(*) from gone`,
+    [before],
+  );
+}
+
+/** With their traces. A failed turn that can still be retried stays. `beforeId` is the id that a turn of that age has. */
+export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise<number> {
+  return count(
+    sql,
+    `with gone as (
+       delete from turns where id in (
+         select id from turns t where id < $2 and ended_at < $1
+           and not exists (select from conversations where id = conversation_id and failed_turn_id = t.id) order by id limit ${PRUNE_BATCH})
+       returning 1)
+     select count(*) from gone`,
+    [before, beforeId],
+  );
+}
+
+function pruneWhere(sql: Sql, table: string, condition: string, value: unknown): Promise<number> {
+  const text = `with gone as (delete from ${table} where ctid = any(array(select ctid from ${table} where ${condition} limit ${PRUNE_BATCH})) returning 1) select count(*) from gone`;
+  return count(sql, text, [value]);
+}
+
+export async function pruneRecords(sql: Sql, before: Instant): Promise<number> {
+  const day = utcDate(before);
+  const counts = [
+    await pruneWhere(sql, 'audit', 'at < $1', before),
+    await pruneWhere(sql, 'plans', 'generated and date < $1', day),
+  ];
+  for (const table of ['usage_days', 'spending', 'budget_alerts'])
+    counts.push(await pruneWhere(sql, table, 'day < $1', day));
+  return Math.max(...counts);
+}
+
+export function pruneTokens(sql: Sql, now: Instant): Promise<number> {
+  return pruneWhere(sql, 'tokens', 'expires_at < $1', now);
+}

@@ -1,0 +1,142 @@
+import { createHash } from 'node:crypto';
+import { KithError } from '@kith/contracts';
+import type { Database, Transaction } from './database/database.ts';
+import { describe } from './database/errors.ts';
+import { applyMissing, LATEST_VERSION } from './migrations/migrate.ts';
+
+// An export is lines of JSON: a header with the schema's version, then each table's name and its rows, then a checksum.
+// A row is Postgres's own JSON of it, inside brackets. It passes through as text, so no number is rounded.
+
+/** Every table that is worth moving, each after those that it refers to. */
+export const TABLES =
+  `fleet event_log api_keys tokens audit users personas profiles images plans plan_orders conversations overrides turns traces
+  messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten endpoints events deliveries
+  usage_days usage_log spending budget_alerts steps`.split(/\s+/);
+
+const ROWS_AT_ONCE: Record<string, number> = { images: 1, profiles: 50, traces: 100 };
+const BATCH_CHARACTERS = 1_000_000;
+
+export type Progress = (table: string, rows: number) => void;
+
+/** Writes the database as it was at one instant, while Kith may go on running. */
+export function exportDatabase(
+  db: Database,
+  write: (lines: string) => Promise<void>,
+  progress: Progress,
+): Promise<void> {
+  return db.transaction(async ({ connection }) => {
+    await connection.query('set transaction isolation level repeatable read, read only');
+    const checksum = createHash('sha256');
+    const put = (lines: string[]): Promise<void> => {
+      for (const line of lines) checksum.update(line);
+      return write(`${lines.join('\n')}\n`);
+    };
+    await put([JSON.stringify({ kithExport: 1, schema: LATEST_VERSION })]);
+    for (const table of TABLES) {
+      await put([JSON.stringify({ table })]);
+      await connection.query(
+        `declare reading no scroll cursor for select jsonb_build_array(t)::text as line from ${table} t`,
+      );
+      for (let count = 0; ; ) {
+        const { rows } = await connection.query(`fetch ${ROWS_AT_ONCE[table] ?? 1000} from reading`);
+        if (rows.length === 0) break;
+        await put(rows.map(({ line }) => String(line)));
+        count += rows.length;
+        progress(table, count);
+      }
+      await connection.query('close reading');
+    }
+    await write(`${JSON.stringify({ sha256: checksum.digest('hex') })}\n`);
+  });
+}
+
+const refuse = (why: string): KithError => new KithError('invalid_request', `Nothing was imported: ${why}.`);
+
+function markerOf(line: string): { kithExport?: unknown; schema?: unknown; table?: unknown; sha256?: unknown } {
+  try {
+    return JSON.parse(line) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Sets the database up at the export's own version. Later migrations then run over the rows, as they would in place. */
+async function prepareTarget(tx: Transaction, header: string): Promise<void> {
+  const { kithExport, schema } = markerOf(header);
+  if (kithExport === undefined || typeof schema !== 'number')
+    throw refuse('this is not a file that `kith export` wrote');
+  if (kithExport !== 1 || schema > LATEST_VERSION) throw refuse('the file is from a newer Kith. Upgrade this one');
+  if ((await applyMissing(tx, schema)) < 0)
+    throw refuse('the file is from an older Kith, so it needs a database that Kith has never started on');
+  for (const table of ['personas', 'endpoints', 'api_keys', 'users', 'events']) {
+    await tx.query(`lock table ${table} in exclusive mode`);
+    if ((await tx.query(`select from ${table} limit 1`)).length > 0)
+      throw refuse(`the database is not empty: it has ${table.replace('_', ' ')}`);
+  }
+}
+
+async function catchUpSequences(tx: Transaction): Promise<void> {
+  const columns = await tx.query<{ tableName: string; columnName: string }>(
+    "select table_name::text, column_name::text from information_schema.columns where table_schema = current_schema() and is_identity = 'YES' and table_name = any($1)",
+    [TABLES],
+  );
+  for (const { tableName, columnName } of columns) {
+    await tx.query(
+      `select setval(pg_get_serial_sequence('${tableName}', '${columnName}'), max(${columnName})) from ${tableName}`,
+    );
+  }
+  await tx.query("select setval('revisions', greatest(max(revision), nextval('revisions'))) from steps");
+}
+
+async function load(tx: Transaction, lines: AsyncIterable<string>, progress: Progress): Promise<void> {
+  const checksum = createHash('sha256');
+  const batch = { table: '', rows: [] as string[], size: 0, count: 0 };
+  async function flush(): Promise<void> {
+    const { table } = batch;
+    const rows = batch.rows.splice(0);
+    if (rows.length === 0) return;
+    await tx.query(`insert into ${table} select * from jsonb_populate_recordset(null::${table}, $1::text::jsonb)`, [
+      `[${rows.join()}]`,
+    ]);
+    Object.assign(batch, { size: 0, count: batch.count + rows.length });
+    progress(table, batch.count);
+  }
+
+  let started = false;
+  let ended = false;
+  for await (const line of lines) {
+    if (!line.trim()) continue;
+    if (ended) throw refuse('the file goes on after its end');
+    if (!started) await prepareTarget(tx, line);
+    else if (line.startsWith('[') && batch.table) {
+      batch.rows.push(line.slice(1, -1));
+      batch.size += line.length;
+      if (batch.size > BATCH_CHARACTERS) await flush();
+    } else {
+      await flush();
+      const { table, sha256 } = markerOf(line);
+      ended = sha256 !== undefined;
+      if (ended ? sha256 !== checksum.copy().digest('hex') : !TABLES.includes(table as string))
+        throw refuse('the file is damaged or was changed');
+      Object.assign(batch, { table, count: 0 });
+      if (!ended) await tx.query(`delete from ${table}`);
+    }
+    started = true;
+    checksum.update(line);
+  }
+  if (!ended) throw refuse(started ? 'the file is cut off' : 'the file is empty');
+}
+
+/** One transaction: a broken or partial file imports nothing. */
+export async function importDatabase(db: Database, lines: AsyncIterable<string>, progress: Progress): Promise<void> {
+  try {
+    await db.transaction(async (tx) => {
+      await load(tx, lines, progress);
+      await catchUpSequences(tx);
+      await applyMissing(tx);
+    });
+  } catch (error) {
+    throw error instanceof KithError ? error : refuse(`the file is damaged or cut off (${describe(error)})`);
+  }
+  await db.query('analyze');
+}
