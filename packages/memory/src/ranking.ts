@@ -2,7 +2,6 @@ import { HOUR, type Instant } from '@kith/contracts';
 
 /** A fact or a message that has some of the query's terms. */
 export interface Match {
-  key: string;
   length: number;
   /** Those terms, with repeats. */
   terms: number[];
@@ -47,7 +46,7 @@ export function weigh(matches: Match[], { size }: Corpus): Weights {
 
 export function bm25(terms: number[], relativeLength: number, weights: Weights): number {
   let score = 0;
-  for (const [term, count] of counted(terms))
+  for (const [term, count] of terms.length === 1 ? [[terms[0] as number, 1] as const] : counted(terms))
     score += ((weights.get(term) ?? 0) * count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
   return score;
 }
@@ -55,14 +54,14 @@ export function bm25(terms: number[], relativeLength: number, weights: Weights):
 function sittingsOf(matches: MessageMatch[]): MessageMatch[][] {
   const sittings: MessageMatch[][] = [];
   for (const [index, match] of matches.entries()) {
-    if (match.at - (matches[index - 1]?.at ?? -Infinity) > SITTING_GAP) sittings.push([]);
+    if (Math.abs(match.at - (matches[index - 1]?.at ?? -Infinity)) > SITTING_GAP) sittings.push([]);
     sittings.at(-1)?.push(match);
   }
   return sittings;
 }
 
-/** Scores by place, for `matches` in order of time and for their neighbours. */
-export function rankMessages(matches: MessageMatch[], corpus: Corpus, weights: Weights): Map<number, number> {
+/** A score for each of `count` places, from the matches there and nearby. They come in order of place. */
+export function rankMessages(matches: MessageMatch[], count: number, corpus: Corpus, weights: Weights): Float64Array {
   const sittings = sittingsOf(matches).map((members) => ({
     members,
     score: bm25(
@@ -72,8 +71,10 @@ export function rankMessages(matches: MessageMatch[], corpus: Corpus, weights: W
     ),
   }));
   const best = sittings.reduce((most, { score }) => Math.max(most, score), 0);
-  const scores = new Map<number, number>();
-  const add = (place: number, score: number): void => void scores.set(place, (scores.get(place) ?? 0) + score);
+  const scores = new Float64Array(count);
+  const add = (place: number, score: number): void => {
+    if (place >= 0 && place < count) scores[place] = (scores[place] as number) + score;
+  };
   for (const sitting of sittings) {
     const lift = (1 + (SITTING_LIFT * sitting.score) / best) / (1 + SITTING_LIFT);
     for (const { place, terms, length } of sitting.members) {

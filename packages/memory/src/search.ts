@@ -56,16 +56,17 @@ export async function searchMemory(
   sql: Sql,
   search: Search,
   limit: number,
-  embedding?: Embedding | null,
+  embedding?: Promise<Embedding | null>,
 ): Promise<Hit[]> {
-  const words = await scoreByWords(sql, search);
-  const scores = embedding
-    ? fused(words, await scoreByMeaning(sql, search.spaces, search.conversationId !== null, embedding))
-    : words;
+  const [words, meaning] = await Promise.all([
+    scoreByWords(sql, search, Math.max(200, limit)),
+    embedding?.then((query) => query && scoreByMeaning(sql, search.spaces, search.conversationId !== null, query)),
+  ]);
+  const scores = meaning ? fused(words, meaning) : words;
   // A few spare ones stand in for candidates that have expired.
   const keys = [...scores]
     .sort(([, a], [, b]) => b - a)
-    .slice(0, embedding ? limit + 10 : limit)
+    .slice(0, meaning ? limit + 10 : limit)
     .map(([key]) => key);
   const hits = await load(sql, search, scores, keys);
   return hits.sort((a, b) => b.score - a.score || b.at - a.at).slice(0, limit);

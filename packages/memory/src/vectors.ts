@@ -6,7 +6,7 @@ import { SEARCHABLE } from './words.ts';
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.
 
 const SIGNS = 512;
-const CANDIDATES = 160;
+const CANDIDATES = 100;
 
 /** The signs after a fixed random rotation, so that they tell angles apart for sparse and off-centre vectors too. */
 function signsOf(vector: number[]): string {

@@ -31,23 +31,28 @@ const SPEAKER_LIFT = 1.6;
 const OWN_TERMS = `cardinality(terms) - ${DATE_TERMS}`;
 const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($1)), ' ')";
 
-/** Scans one conversation's terms, and no index across conversations, so the others' size cannot slow it. Packed as text, since rows are slow to parse. */
+/** A message's `seq`, doubled, and odd if it is the user's. */
+const CODE = "seq * 2 + (author = 'user')::int";
+
+/**
+ * Scans one conversation's terms, and no index across conversations, so the others' size cannot slow it. The result is
+ * packed as text and unsorted: rows are slow to parse, and a long conversation's sort would spill to disk.
+ */
 const SCAN = `
   select * from
     (select count(*) as facts, coalesce(sum(${OWN_TERMS}), 0) as fact_length,
        string_agg(concat_ws(' ', id, ${OWN_TERMS}, (superseded_by is not null)::int, ${MATCHED}), ',') filter (where terms && $1) as fact_matches
      from fact_index where space = any($2) and ${known('$4')}) f,
-    (select coalesce(sum(${OWN_TERMS}), 0) as message_length, string_agg((case author when 'user' then -seq else seq end)::text, ',') as sequence,
-       string_agg(concat_ws(' ', seq, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where terms && $1) as message_matches
-     from (select seq, at, author, terms from messages where conversation_id = $3 and ${SEARCHABLE} order by at desc, seq desc offset $5) own) m`;
+    (select coalesce(sum(${OWN_TERMS}), 0) as message_length, json_agg(${CODE}) as codes,
+       string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where terms && $1) as message_matches
+     from messages where conversation_id = $3 and ${SEARCHABLE}) m`;
 
 interface Scan {
   facts: number;
   factLength: number;
   factMatches: string | null;
   messageLength: number;
-  /** Every message's `seq`, newest first, and negative for the user's. */
-  sequence: string | null;
+  codes: number[] | null;
   messageMatches: string | null;
 }
 
@@ -74,42 +79,46 @@ function readQuery({ query, language, names, maxTerms = 64 }: Search): {
   return { terms, speaker: ofUser === ofPersona || rest.length === 0 ? null : ofUser ? 'user' : 'persona' };
 }
 
-/** Scores by key: a fact's id, or a message's `seq`. */
-export async function scoreByWords(sql: Sql, search: Search): Promise<Map<string, number>> {
+function placed(scan: Scan, codes: Float64Array): MessageMatch[] {
+  const matches = unpack(scan.messageMatches).map(({ key, length, third: at, terms }) => ({
+    code: Number(key),
+    length,
+    at,
+    terms,
+    place: 0,
+  }));
+  let place = 0;
+  for (const match of matches.sort((a, b) => a.code - b.code)) {
+    while ((codes[place] ?? Infinity) < match.code) place++;
+    match.place = place;
+  }
+  return matches.filter((match) => match.place < codes.length);
+}
+
+/** The scores of the facts and of at least the best `limit` messages, by key: a fact's id, or a message's `seq`. */
+export async function scoreByWords(sql: Sql, search: Search, limit: number): Promise<Map<string, number>> {
   const { terms, speaker } = readQuery(search);
   const scores = new Map<string, number>();
   if (terms.length === 0) return scores;
-  const [scan] = (await sql.query(SCAN, [
-    terms,
-    search.spaces,
-    search.conversationId,
-    search.now,
-    search.skipNewest ?? 0,
-  ])) as [Scan];
+  const [scan] = (await sql.query(SCAN, [terms, search.spaces, search.conversationId, search.now])) as [Scan];
 
-  const sequence = (scan.sequence?.split(',') ?? []).map(Number).reverse();
-  const facts = unpack(scan.factMatches);
-  // Both lists are in the same order, so one pass finds each match's place.
-  let place = 0;
-  const messages = unpack(scan.messageMatches)
-    .reverse()
-    .map(({ key, length, third: at, terms: own }): MessageMatch => {
-      while (place < sequence.length && Math.abs(sequence[place] as number) !== Number(key)) place++;
-      return { key, length, at, terms: own, place };
-    });
-  const size = scan.facts + sequence.length;
+  const all = Float64Array.from(scan.codes ?? []).sort();
+  const codes = all.subarray(0, Math.max(0, all.length - (search.skipNewest ?? 0)));
+  const [facts, messages] = [unpack(scan.factMatches), placed(scan, codes)];
+  const size = scan.facts + all.length;
   const corpus = { size, meanLength: Math.max(1, (scan.factLength + scan.messageLength) / size) };
   const weights = weigh([...facts, ...messages], corpus);
 
   for (const { key, length, third: past, terms: own } of facts)
     scores.set(key, bm25(own, length / corpus.meanLength, weights) * (past ? PAST_LIFT : FACT_LIFT));
-  for (const [at, score] of rankMessages(messages, corpus, weights)) {
-    const seq = sequence[at];
-    if (seq !== undefined)
-      scores.set(
-        String(Math.abs(seq)),
-        score * (speaker && speaker !== (seq < 0 ? 'user' : 'persona') ? 1 / SPEAKER_LIFT : 1),
-      );
-  }
+  const isOther = (place: number): boolean =>
+    speaker !== null && speaker !== ((codes[place] as number) % 2 ? 'user' : 'persona');
+  const ranked = rankMessages(messages, codes.length, corpus, weights).map((score, place) =>
+    isOther(place) ? score / SPEAKER_LIFT : score,
+  );
+  const least = ranked.toSorted().at(-limit) ?? 0;
+  ranked.forEach((score, place) => {
+    if (score > 0 && score >= least) scores.set(String(Math.floor((codes[place] as number) / 2)), score);
+  });
   return scores;
 }

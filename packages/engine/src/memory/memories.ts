@@ -53,7 +53,7 @@ export async function searchMemories(
       db,
       searchOf(who, query, clock.now()),
       limit,
-      await embedQuery({ engine, ...who, live: true }, query),
+      embedQuery({ engine, ...who, live: true }, query),
     );
     return { data: hits.map(toMemory), nextCursor: null };
   }

@@ -84,7 +84,7 @@ export async function recollect(
     sql,
     search,
     isOn(asker, 'contextualMemory') ? POOL * room : cap,
-    await embedQuery(asker, said),
+    embedQuery(asker, said),
   );
   const held = new Set([...pinned, ...mandatory, ...pending].map(({ id }) => id));
   const contextual = await choose(

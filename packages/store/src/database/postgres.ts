@@ -8,7 +8,8 @@ import type { Pool } from './pool.ts';
  * Without the first two, a frozen worker would hold its conversation's lock for good. The lock timeout is the longer,
  * so whoever waits outlasts the frozen holder.
  */
-const SESSION = "set idle_in_transaction_session_timeout = '8s'; set lock_timeout = '10s'; set jit = off";
+const SESSION =
+  "set idle_in_transaction_session_timeout = '8s'; set lock_timeout = '10s'; set jit = off; set random_page_cost = 1.1";
 
 interface PoolOptions {
   size: number;

@@ -1,0 +1,62 @@
+import { IdentityDB } from 'identitydb';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Api } from '../api.ts';
+import { Installation } from '../installation.ts';
+import { kith } from '../kith.ts';
+
+let fleet: Installation;
+beforeAll(async () => {
+  fleet = await Installation.launch();
+  await fleet.api.subscribe(fleet.receiver);
+});
+afterAll(() => fleet?.remove());
+
+test('a stock IdentityDB client reads the facts that Kith wrote', async () => {
+  const { api, receiver, model } = fleet;
+  model.scripts.memory_extraction = () => ({
+    facts: [{ text: 'The user lives in Porto.', topics: ['Home  Town', 'home town', 'Portugal'], sources: ['m1'] }],
+  });
+  const { id, conversationId: spaceName } = await api.say(await api.persona(), 'I moved to Porto');
+  await api.post(`/v1/conversations/${spaceName}/sleep`);
+  await receiver.events.find(({ type }) => type === 'memory.consolidated');
+
+  const stock = await IdentityDB.connect({ client: 'postgres', connectionString: fleet.postgres.url });
+  await stock.initialize();
+  const facts = await stock.getTopicFacts('HOME TOWN', { spaceName });
+  await stock.close().catch(() => {});
+  expect(facts).toMatchObject([
+    {
+      statement: 'The user lives in Porto.',
+      metadata: { about: 'user', messageIds: [id] },
+      topics: [{ normalizedName: 'home town' }, { name: 'Portugal' }],
+    },
+  ]);
+});
+
+test("a worker's metrics need a key, and tell how late its steps start", async () => {
+  await fleet.receiver.settled((await fleet.api.say(await fleet.api.persona(), 'hi')).id);
+  const { url } = fleet.member('memory');
+  expect((await new Api(url, null).raw('GET', '/metrics')).status).toBe(401);
+  expect(await new Api(url).get('/metrics')).toMatch(
+    /kith_step_lateness_seconds_count\{kind="recall",lane="live"\} [1-9]/,
+  );
+});
+
+test('a worker that cannot get its overdue steps is not ready, and is again once it can', async () => {
+  const worker = new Api(fleet.member('memory').url, null);
+  await fleet.redis.down();
+  const { id } = await fleet.api.say(await fleet.api.persona(), 'hi');
+  await expect
+    .poll(async () => (await worker.raw('GET', '/readyz')).body.detail, { timeout: 90_000, interval: 1000 })
+    .toContain('memory worker is stuck');
+  expect((await fleet.api.get('/readyz')).stalled).toContain('memory');
+  await fleet.redis.up();
+  await fleet.receiver.settled(id);
+  expect((await worker.raw('GET', '/readyz')).status).toBe(200);
+});
+
+test('a process refuses a database that is newer than itself', async () => {
+  await fleet.postgres.query('insert into kith_migrations select max(version) + 1 from kith_migrations');
+  const worker = kith(['worker', 'memory'], fleet.folder, fleet.env);
+  expect([await worker.exited, worker.output]).toEqual([1, expect.stringContaining('Upgrade Kith')]);
+});
