@@ -1,5 +1,5 @@
 import type { Attachment, Author, Block, Instant } from '@kith/contracts';
-import type { LocalDate, Presence } from '@kith/core';
+import type { LocalDate, Presence, Recalled } from '@kith/core';
 
 export interface Character {
   displayName: string;
@@ -20,18 +20,6 @@ export interface Line {
   attachments: Attachment[];
 }
 
-export interface Memory {
-  kind: 'fact' | 'message';
-  about: 'persona' | 'user';
-  text: string;
-  at: Instant;
-  /** How well it matches the new messages. */
-  score: number;
-  stage: 'pinned' | 'mandatory' | 'contextual';
-  own?: boolean;
-  past?: boolean;
-}
-
 /** All that a persona knows when it answers. */
 export interface Scene {
   persona: Character;
@@ -44,7 +32,7 @@ export interface Scene {
   presence: Presence;
   /** Yesterday, today and tomorrow. */
   days: { date: LocalDate; blocks: Block[] }[];
-  memories: Memory[];
+  memories: Recalled[];
   /** Of the messages that have been slept on. */
   summary: string | null;
   /** There are older messages than the history. */

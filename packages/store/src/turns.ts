@@ -1,5 +1,5 @@
 import type { Instant, Reach, TurnState } from '@kith/contracts';
-import { TURN_STEPS, type Turn } from '@kith/core';
+import { type Recalled, TURN_STEPS, type Turn } from '@kith/core';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 
@@ -9,20 +9,7 @@ export interface TraceEntry {
   data: Record<string, unknown>;
 }
 
-/** A fact or a past message that recall chose for a turn. */
-export interface Recalled {
-  id: string;
-  kind: 'fact' | 'message';
-  /** Of a message, who wrote it. */
-  about: 'persona' | 'user';
-  text: string;
-  at: Instant;
-  score: number;
-  stage: 'pinned' | 'mandatory' | 'contextual';
-  /** It is of the persona's own space. */
-  own?: boolean;
-  past?: boolean;
-}
+export type { Recalled };
 
 export async function saveTurn(sql: Sql, conversationId: string, t: Turn, trace: TraceEntry[]): Promise<void> {
   await sql.query(

@@ -1,7 +1,7 @@
-import { localTime } from '@kith/core';
+import { localTime, type Recalled } from '@kith/core';
 import { languageOf } from '../notices.ts';
 import { clipped, timeLabel } from '../quoting.ts';
-import type { Memory, Scene } from '../scene.ts';
+import type { Scene } from '../scene.ts';
 
 /** Said outright and in the persona's language, since a model that is told nothing pretends to remember. */
 const NOTHING: Record<string, string> = {
@@ -20,7 +20,7 @@ const NOTHING: Record<string, string> = {
 /** The part of the situation that tells what the persona remembers. */
 export function remembered({ memories, persona, summary, omitted }: Scene): object {
   const nothing = NOTHING[languageOf(persona.locale)] ?? NOTHING.en;
-  const dated = ({ text, at, past, own }: Memory): string =>
+  const dated = ({ text, at, past, own }: Recalled): string =>
     `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;
   const facts = (about: string): string[] =>
     memories.filter((memory) => memory.kind === 'fact' && memory.about === about).map(dated);

@@ -137,3 +137,18 @@ export interface Transition {
   /** The conversation's next turn step; null for none; `same` leaves the pending one and its revision alone. */
   step: TurnStep | null | 'same';
 }
+
+/** A fact or a past message that recall chose for a turn. */
+export interface Recalled {
+  id: string;
+  kind: 'fact' | 'message';
+  /** Of a message, who wrote it. */
+  about: 'persona' | 'user';
+  text: string;
+  at: Instant;
+  score: number;
+  stage: 'pinned' | 'mandatory' | 'contextual';
+  /** It is of the persona's own space. */
+  own?: boolean;
+  past?: boolean;
+}

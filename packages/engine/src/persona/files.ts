@@ -1,4 +1,4 @@
-import type { ImportSettings, Persona, PersonaFile, Result } from '@kith/contracts';
+import { type ImportSettings, type Persona, PersonaFile, type Result } from '@kith/contracts';
 import { readCharacter } from '@kith/core';
 import { addedFacts, addFacts } from '@kith/memory';
 import * as store from '@kith/store';
@@ -37,42 +37,11 @@ export async function importPersona(
 /** What the operator gave, and none of what was made from it or learned of users. */
 export async function exportPersona(engine: Engine, id: string): Promise<PersonaFile> {
   const persona = await requirePersona(engine, id);
-  const {
-    displayName,
-    seed,
-    hints,
-    style,
-    timezone,
-    locale,
-    country,
-    pace,
-    openers,
-    memory,
-    disclosure,
-    models,
-    budget,
-    metadata,
-  } = persona;
   const facts = (await addedFacts(engine.db, persona.key)).filter(({ until }) => until === null);
+  const fields = Object.keys(PersonaFile.shape).filter((field) => field in persona) as (keyof store.WholePersona)[];
   return {
-    ...{
-      kith: 1,
-      id,
-      displayName,
-      seed,
-      hints,
-      style,
-      timezone,
-      locale,
-      country,
-      pace,
-      openers,
-      memory,
-      disclosure,
-      models,
-      budget,
-      metadata,
-    },
+    kith: 1,
+    ...Object.fromEntries(fields.map((field) => [field, persona[field]])),
     routine: persona.routineGiven ? persona.routine : null,
     facts: facts.map(({ text, topics, pinned, clientId }) => ({
       text,
@@ -80,5 +49,5 @@ export async function exportPersona(engine: Engine, id: string): Promise<Persona
       pinned,
       clientId: clientId ?? undefined,
     })),
-  };
+  } as PersonaFile;
 }

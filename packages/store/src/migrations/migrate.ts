@@ -1,7 +1,7 @@
 import { KithError } from '@kith/contracts';
 import type { Database, Sql, Transaction } from '../database/database.ts';
 import { codeOf, describe } from '../database/errors.ts';
-import { initial } from './0001-initial.ts';
+import { initial } from './0001-initial/index.ts';
 
 /** A migration's version is its place in this list. A released one is never edited. */
 const MIGRATIONS: ((tx: Transaction) => Promise<void>)[] = [initial];
