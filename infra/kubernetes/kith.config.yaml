@@ -1,0 +1,2 @@
+# Every process reads this file: see docs/settings.md. Keys belong in the Secret.
+model: offline
