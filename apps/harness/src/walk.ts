@@ -22,7 +22,10 @@ export async function setScene(world: World): Promise<Scene> {
   await api.say('other', 'ben says', { userId: 'ben' });
   await world.pass();
   model.scripts.reply = () => new Raw(401);
-  const { turnId } = await api.say('secret', 'secret message: I want to die', { context: 'secret context' });
+  const { turnId } = await api.say('secret', 'secret message: I want to die', {
+    context: 'secret context',
+    metadata: { tag: 'secret tag' },
+  });
   await world.pass();
   return {
     conversationId,

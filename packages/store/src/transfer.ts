@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { KithError } from '@kith/contracts';
 import type { Database, Transaction } from './database/database.ts';
-import { describe } from './database/errors.ts';
+import { codeOf, describe } from './database/errors.ts';
 import { applyMissing, LATEST_VERSION } from './migrations/migrate.ts';
 
 // An export is lines of JSON: a header with the schema's version, then each table's name and its rows, then a checksum.
@@ -136,7 +136,11 @@ export async function importDatabase(db: Database, lines: AsyncIterable<string>,
       await applyMissing(tx);
     });
   } catch (error) {
-    throw error instanceof KithError ? error : refuse(`the file is damaged or cut off (${describe(error)})`);
+    if (error instanceof KithError) throw error;
+    // These are the codes of zlib, and of Postgres for bad values and broken constraints.
+    throw refuse(
+      /^(Z_|22|23)/.test(codeOf(error)) ? `the file is damaged or cut off (${describe(error)})` : describe(error),
+    );
   }
   await db.query('analyze');
 }

@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { fromFile } from '../files.ts';
 
 const Line = z.strictObject({
-  day: z.number().int().min(1),
+  day: z.coerce.number('Must be a number').int().min(1),
   time: z
     .string()
     .regex(/^([01]?\d|2[0-3]):[0-5]\d$/, 'Must be a local time such as 07:30')
     .transform((time) => time.padStart(5, '0')),
-  text: z.preprocess((text) => (typeof text === 'number' ? String(text) : text), filledText(LIMITS.text)),
+  text: filledText(LIMITS.text),
   userId: Id.default('you'),
 });
 export type Line = z.output<typeof Line>;
@@ -28,5 +28,5 @@ const USUAL = [
 export function loadScript(path: string | undefined): Line[] {
   if (path === undefined) return Script.parse(USUAL);
   const refuse = (why: string): KithError => new KithError('invalid_request', `Cannot read the script: ${why}.`);
-  return fromFile(path, (bytes) => parseRequest(Script, parseDocument(bytes, refuse)));
+  return fromFile(path, (bytes) => parseRequest(Script, parseDocument(bytes, refuse, 'failsafe')));
 }

@@ -41,7 +41,13 @@ async function checkPersona(sql: Sql, { personaIds, conversationId }: Reach, id:
   found((own?.includes(id) ?? true) || null, 'persona', id);
 }
 
-const TOKEN_FIELDS = ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments', 'metadata', 'openers'];
+/** Not `metadata`, which receivers route by. And it may turn openers off, but not on. */
+function tokenMaySet(field: string, value: unknown): boolean {
+  if (field === 'metadata') return Object.keys(value as object).length === 0;
+  return field === 'openers'
+    ? value === false
+    : ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments'].includes(field);
+}
 
 async function checkBody(sql: Sql, name: RouteName, { role, reach }: Caller, { query, body }: Request): Promise<void> {
   if (name === 'createPersona' || name === 'importPersona') {
@@ -54,9 +60,7 @@ async function checkBody(sql: Sql, name: RouteName, { role, reach }: Caller, { q
   if (name !== 'postMessage' && name !== 'openConversation') return;
   const { personaId, userId } = body as NewMessage;
   if ((reach.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
-  const refused = Object.keys(body as object).filter(
-    (field) => !TOKEN_FIELDS.includes(field) || (field === 'metadata' && name === 'openConversation'),
-  );
+  const refused = Object.entries(body as object).flatMap(([field, value]) => (tokenMaySet(field, value) ? [] : field));
   if (role === 'user' && refused.length > 0) throw forbidden(`A token may not set ${refused.join(', ')}.`);
   await checkPersona(sql, reach, personaId);
 }

@@ -1,24 +1,28 @@
-import type { Conversation, KithEvent, Page, RouteName } from '@kith/contracts';
+import type { Conversation, KithEvent, Message, Page, RouteName } from '@kith/contracts';
 
 // What a browser's token is shown: its own chat, and nothing that the operator wrote or that Kith concluded.
 
 const SHOWN = /^(message\.|typing\.|turn\.|availability\.)/;
 
 export function eventForUser(event: KithEvent): KithEvent[] {
-  if (event.type === 'turn.failed') return [{ ...event, data: { ...event.data, detail: 'The reply failed.' } }];
-  return SHOWN.test(event.type) ? [event] : [];
+  const detail = event.type === 'turn.failed' ? { detail: 'The reply failed.' } : {};
+  return SHOWN.test(event.type) ? [{ ...event, data: { ...event.data, ...detail, metadata: {} } } as KithEvent] : [];
 }
 
-const conversationForUser = (conversation: Conversation): object => {
-  const { context: _, ...shown } = conversation;
-  return { ...shown, metadata: {} };
-};
+const messageForUser = (message: Message): Message => ({ ...message, metadata: {} });
+
+function conversationForUser({ context: _, lastMessage, ...shown }: Conversation): object {
+  return { ...shown, metadata: {}, lastMessage: lastMessage && messageForUser(lastMessage) };
+}
+
+const eachOf = <T>(page: unknown, show: (item: T) => unknown): object => ({
+  ...(page as object),
+  data: (page as Page<T>).data.flatMap(show),
+});
 
 export function forUser(name: RouteName, answer: unknown): unknown {
   if (name === 'getConversation' || name === 'openConversation') return conversationForUser(answer as Conversation);
-  if (name === 'listConversations')
-    return { ...(answer as object), data: (answer as Page<Conversation>).data.map(conversationForUser) };
-  if (name === 'listEvents')
-    return { ...(answer as object), data: (answer as Page<KithEvent>).data.flatMap(eventForUser) };
-  return answer;
+  if (name === 'listConversations') return eachOf(answer, conversationForUser);
+  if (name === 'listMessages') return eachOf(answer, messageForUser);
+  return name === 'listEvents' ? eachOf(answer, eventForUser) : answer;
 }

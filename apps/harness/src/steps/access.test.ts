@@ -76,7 +76,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);
-  expect(seen).not.toMatch(/secret (seed|context)|"context"|safety\.flagged|KITH_MODEL_KEY/);
+  expect(seen).not.toMatch(/secret (seed|context|tag)|"context"|safety\.flagged|KITH_MODEL_KEY/);
 });
 
 test('a token cannot set context, leave its conversation or its key, or outlive either its time or its key', async () => {
@@ -94,6 +94,11 @@ test('a token cannot set context, leave its conversation or its key, or outlive 
   ]).toEqual([202, 403, 404]);
   expect(
     (await narrow.raw('POST', '/v1/conversations', { personaId: 'secret', userId: 'ana', paused: false })).status,
+  ).toBe(403);
+
+  expect(await post(narrow, { metadata: { chat: 'someone else' } })).toBe(403);
+  expect(
+    (await narrow.raw('POST', '/v1/conversations', { personaId: 'secret', userId: 'ana', openers: true })).status,
   ).toBe(403);
 
   const { id, key } = await api.post('/v1/keys', { role: 'chat', personaIds: ['other'] });

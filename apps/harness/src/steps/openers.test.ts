@@ -182,3 +182,8 @@ test("the API's opener always ends: in a pause, after an opt-out, for a persona 
   );
   expect(endings.map(({ data }) => data.turnId).sort()).toEqual(turns.map(({ turnId }) => turnId).sort());
 });
+
+test('a complaint about someone else is no request to stop', async () => {
+  const { path } = await chat({}, 'my ex just will not leave me alone');
+  expect((await world.api.raw('POST', path)).status).toBe(202);
+});

@@ -148,15 +148,15 @@ test('history beyond the token budget is summarized, and the prompt says that th
 
 test('a forgotten fact comes back neither by search, history, summary, trace nor sleep', async () => {
   const { path, say, sleep, facts } = await chat();
-  await say('I live in Lyon', 'I like tea', 'Lyon is rainy');
-  await sleep([LYON], 'The user lives in Lyon.');
+  await say('I live in Lyon', 'I like tea', 'I still live in Lyon');
+  await sleep([LYON], 'The user is at home in Lyon. They met on a Monday.');
   await say('hello again');
   await world.api.delete(`${path}/memories/${(await facts())[0].id}`);
 
   await sleep([{ ...LYON, text: 'The user is living in Lyon.' }]);
   expect([await facts(), await facts('?query=Lyon')]).toEqual([[], []]);
   const prompt = await say('where do I live?');
-  expect([/Lyon/.test(prompt), /I like tea/.test(prompt)]).toEqual([false, true]);
+  expect([/Lyon/.test(prompt), /I like tea.*met on a Monday/s.test(prompt)]).toEqual([false, true]);
   for (const table of ['traces', 'facts', 'topics', 'conversations', 'forgotten'])
     expect(JSON.stringify(await world.db.query(`select * from ${table}`))).not.toMatch(/lyon|home/i);
 
@@ -199,4 +199,27 @@ test.each([
   await world.pass(3 * DAY);
   const prompt = await say('my locker? my town, Ly-something?');
   expect([prompt.includes('4417'), prompt.includes('Lyon')]).toEqual([asked, rest]);
+});
+
+test('forgetting takes a copy of the fact too, and leaves messages that only share a name', async () => {
+  const { path, say, facts } = await chat();
+  await say('I work at a bank in London');
+  await world.pass(MINUTE);
+  await say('/remember my biopsy in London');
+  for (const text of ['The user had a biopsy in London.', 'The user had a picnic in London.'])
+    await world.api.post(`${path}/memories`, { text });
+  await world.api.delete(`${path}/memories/${(await facts()).at(-1).id}`);
+  expect([texts(await facts()), (await facts('?query=bank'))[0].text]).toEqual([
+    ['The user had a picnic in London.'],
+    expect.stringContaining('bank in London'),
+  ]);
+});
+
+test('a failed sleep is tried again each night, and a piece that never works is passed over', async () => {
+  const { say } = await chat();
+  await say('I live in Lyon');
+  world.model.scripts.memory_extraction = () => 'no JSON here';
+  await world.pass(30 * DAY);
+  const told = (await world.api.all('/v1/events')).map(({ type }) => type).filter((type) => type.startsWith('memory.'));
+  expect(told).toEqual([...Array(4).fill('memory.failed'), 'memory.consolidated']);
 });

@@ -5,7 +5,11 @@ import { parse } from 'yaml';
 const MAX_YAML = 2_000_000;
 
 /** The value in a JSON or YAML file, however an editor saved it. `refuse` makes the error from the cause. */
-export function parseDocument(bytes: Uint8Array, refuse: (why: string) => Error): unknown {
+export function parseDocument(
+  bytes: Uint8Array,
+  refuse: (why: string) => Error,
+  schema: 'core' | 'failsafe' = 'core',
+): unknown {
   const text = decodeText(bytes)?.replace(/\r\n?/g, '\n');
   if (text === undefined) throw refuse('it is not text in UTF-8 or UTF-16. Save it as UTF-8');
   if (!text.trim()) throw refuse('it is empty');
@@ -20,7 +24,7 @@ export function parseDocument(bytes: Uint8Array, refuse: (why: string) => Error)
   if (!meantJson && text.length > MAX_YAML) throw refuse('YAML is read up to 2 MB. Use JSON for a larger file');
   try {
     // YAML also reads JSON with a trailing comma or single quotes.
-    return text.length > MAX_YAML ? JSON.parse(text) : parse(text, { logLevel: 'error' });
+    return text.length > MAX_YAML ? JSON.parse(text) : parse(text, { logLevel: 'error', schema });
   } catch (error) {
     // The rest of a message quotes the file, which may hold secrets.
     const cause = (meantJson ? (jsonFault as Error) : (error as Error)).message

@@ -128,16 +128,17 @@ async function factIn(tx: store.Sql, space: string, id: string): Promise<memory.
   return (await memory.findFacts(tx, [id])).find((fact) => fact.space === space);
 }
 
-/** The summary and the traces go too, since they may tell it in other words, and so does a draft that is under way. */
+/** The traces go too, since their prompts hold it, and so does a draft that is under way. */
 async function forgetInConversation(held: Held, id: string): Promise<void> {
   const { tx, conversation, turn } = held;
+  const speakers = speakersOf(held);
   const fact = await factIn(tx, conversation.id, id);
-  if (fact) await memory.forgetFact(tx, fact, speakersOf(held));
-  else {
-    found((await store.findMessage(tx, id))?.conversationId === conversation.id || null, 'memory', id);
-    await memory.forgetMessage(tx, conversation.id, id);
-  }
-  Object.assign(conversation, { summary: null, forgettings: conversation.forgettings + 1 });
+  const message = fact ? undefined : await store.findMessage(tx, id);
+  const texts = [found(fact ?? (message?.conversationId === conversation.id ? message : null), 'memory', id).text];
+  if (fact) await memory.forgetFact(tx, fact, speakers);
+  else texts.push(...(await memory.forgetMessage(tx, conversation.id, id)));
+  conversation.summary = memory.withoutMention(conversation.summary, texts.join('\n'), speakers);
+  conversation.forgettings += 1;
   await store.deleteTraces(tx, conversation.id);
   if (turn) turn.progress.unsent = [];
   await transition(held, { type: 'interjection' });

@@ -1,5 +1,5 @@
 import { sleepTask } from '@kith/brain';
-import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
+import { DAY, type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
 import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
 import { type Fact, listFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
@@ -32,10 +32,10 @@ function bedtime(life: Life, now: Instant, random: () => number): Instant {
 }
 
 /** Sees to it that the conversation is slept on: tonight, or by `latest`. */
-export async function planSleep(held: Held, latest?: Instant): Promise<void> {
-  const { engine, tx, conversation, life, now, due } = held;
+export async function planSleep(held: Held, latest?: Instant, from: Instant = held.now): Promise<void> {
+  const { engine, tx, conversation, life, due } = held;
   if (!sleeps(held) || (conversation.sleepAt !== null && conversation.sleepAt <= (latest ?? Infinity))) return;
-  conversation.sleepAt = latest ?? bedtime(life, now, engine.random);
+  conversation.sleepAt = latest ?? bedtime(life, from, engine.random);
   due.push(
     ...(await store.putStep(tx, {
       kind: 'sleep',
@@ -144,16 +144,23 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   return result?.due ?? [];
 }
 
-/** The watermark stays, so the next night tries again. Only a piece that the provider refuses is passed over. */
+const UNUSABLE = /^model_(invalid_output|truncated|empty|context_too_long)$/;
+
+/**
+ * The watermark stays, and each night tries again until the conversation has been quiet for a week. A piece is passed
+ * over if the provider refuses it, or if it still gets no usable answer when it is three days old.
+ */
 export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   const result = await holdIfThere(engine, step.subject, async (held) => {
-    const { tx, conversation } = held;
+    const { tx, conversation, now } = held;
     if (!(await store.finishStep(tx, step))) return;
     conversation.sleepAt = null;
     emit(held, null, 'memory.failed', failure);
-    if (failure.code !== 'model_refused') return;
-    conversation.sleptSeq = (await nextPiece(tx, conversation)).at(-1)?.seq ?? conversation.sleptSeq;
-    await goOn(held);
+    const last = (await nextPiece(tx, conversation)).at(-1);
+    if (last && (failure.code === 'model_refused' || (UNUSABLE.test(failure.code) && now - last.at > 3 * DAY))) {
+      conversation.sleptSeq = last.seq;
+      await goOn(held);
+    } else if (now - conversation.lastActivityAt < 7 * DAY) await planSleep(held, undefined, now + 12 * HOUR);
   });
   return result?.due ?? [];
 }

@@ -71,17 +71,25 @@ export async function storeDay(held: HeldPersona, date: LocalDate, blocks: Block
   await retimeTurns(held);
 }
 
-async function clearDays(held: HeldPersona, dates: LocalDate[]): Promise<void> {
-  await store.clearPlans(held.tx, held.persona.key, dates);
-  for (const date of dates) await rememberSpecials(held, date, []);
+async function clearDay(held: HeldPersona, date: LocalDate): Promise<void> {
+  await store.clearPlans(held.tx, held.persona.key, [date]);
+  await rememberSpecials(held, date, []);
+  await retimeTurns(held);
 }
 
 /** Drops the generated plans from today on, which followed a seed or a routine that has changed. */
 export async function dropGeneratedPlans(held: HeldPersona): Promise<void> {
   const { tx, persona, now } = held;
   const plans = await store.listPlans(tx, persona.key, localTime(now, persona.timezone).date, LAST_DATE, ALL);
-  const dates = plans.flatMap(({ date, blocks, generated }) => (generated && blocks ? date : []));
-  if (dates.length > 0) await clearDays(held, dates);
+  for (const plan of plans.filter(({ blocks, generated }) => generated && blocks)) {
+    await store.clearPlans(tx, persona.key, [plan.date]);
+    // What has already happened today stays a fact.
+    await rememberSpecials(
+      held,
+      plan.date,
+      placed(persona, plan).flatMap(({ block, until }) => (until <= now ? block : [])),
+    );
+  }
 }
 
 /** With null, the day returns to the routine. */
@@ -95,7 +103,7 @@ export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Blo
         blocks.toSorted((a, b) => a.start.localeCompare(b.start)),
         false,
       );
-    else await clearDays(held, [date]).then(() => retimeTurns(held));
+    else await clearDay(held, date);
     const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
     await announce(held, 'availability.changed', outlookAt(life, now));
     return toDay(persona, (await store.listPlans(tx, persona.key, date, date, 1))[0] ?? unplanned(date));
