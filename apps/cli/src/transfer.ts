@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createReadStream, createWriteStream, openSync, renameSync, rmSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
@@ -68,9 +68,17 @@ async function* linesOf(file: Readable): AsyncGenerator<string> {
   if (start) file.unshift(start);
   const gunzip = start?.[0] === 0x1f ? createGunzip() : undefined;
   if (gunzip) pipeline(file, gunzip).catch(() => {});
-  const input = gunzip ?? file;
-  if (start)
-    for await (const line of createInterface({ input, crlfDelay: Infinity })) yield line.replace(/^\uFEFF/, '');
+  // Not `readline`: from Node 24 on it also ends a line at U+2028, which users' text can hold.
+  let line = '';
+  for await (const chunk of (gunzip ?? file).setEncoding('utf8')) {
+    const [rest, ...starts] = chunk.split('\n');
+    line += rest;
+    for (const next of starts) {
+      yield line.trim();
+      line = next;
+    }
+  }
+  yield line.trim();
 }
 
 export async function importAll(path: string): Promise<void> {
