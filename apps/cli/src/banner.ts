@@ -13,7 +13,7 @@ function firstSteps(url: string, key: string, personaId: string): string[] {
   const curl = `curl -H "Authorization: Bearer ${key}"`;
   const kith = process.env.npm_lifecycle_event === 'start' ? 'npm run kith --' : 'npx kith';
   return [
-    'Talk to the sample persona from another terminal:',
+    'Open the console to talk to the sample persona, or do it from another terminal:',
     '',
     `  ${kith} chat`,
     '',
@@ -26,6 +26,12 @@ function firstSteps(url: string, key: string, personaId: string): string[] {
   ];
 }
 
+/** The key goes in the fragment, which a browser sends to no server. */
+function consoleLink(url: string, key: string | undefined, personaId: string | undefined): string {
+  const page = personaId ? `/chat/${encodeURIComponent(personaId)}` : '/';
+  return `${url}/#${page}${key ? `?key=${encodeURIComponent(key)}` : ''}`;
+}
+
 /** What `kith start` shows. A key that the operator set is theirs already, and stays out of the output. */
 export function banner({ config, url, apiKey, model, sampleId }: Started): string {
   const offline = 'offline (rule-based, not a language model; set KITH_MODEL for real replies)';
@@ -33,6 +39,7 @@ export function banner({ config, url, apiKey, model, sampleId }: Started): strin
     '',
     `Kith is running at ${url}`,
     '',
+    `  Console    ${consoleLink(url, config.apiKey ? undefined : apiKey, sampleId)}`,
     `  API key    ${config.apiKey ? 'as set in KITH_API_KEY' : apiKey}`,
     `  Model      ${model === 'offline' ? offline : model}`,
     `  Data       ${config.databaseUrl ? 'PostgreSQL' : resolve(config.dataDir)}`,

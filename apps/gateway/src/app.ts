@@ -16,6 +16,7 @@ import { audit } from './access/audit.ts';
 import { checkReach, checkRole, type Request } from './access/guard.ts';
 import { forUser } from './access/redaction.ts';
 import { readJson, readUpload } from './body.ts';
+import { serveConsole } from './console.ts';
 import type { Env, RequestContext } from './context.ts';
 import { cors } from './cors.ts';
 import { serveDocs } from './docs.ts';
@@ -79,7 +80,7 @@ export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping
     checkMayScrape(await authenticate(secretOf(c)));
     return c.body(await metrics.scrape(true), 200, { 'content-type': METRICS_TYPE });
   });
-  app.get('/', (c) => c.redirect('docs'));
+  serveConsole(app);
   serveDocs(app);
   if (config.corsOrigins.length > 0) app.use('/v1/*', cors(config.corsOrigins));
 

@@ -1,0 +1,82 @@
+import type { TracedTurn } from '@kith/contracts';
+import { counted, duration, spelled } from '../ui/wording.ts';
+
+export type Entry = TracedTurn['trace'][number];
+
+/** The API leaves an entry's data open, so any field may be missing. */
+export interface Details {
+  why?: string;
+  reason?: string | null;
+  pace?: string;
+  delayMs?: number | null;
+  memories?: { id: string; text: string; kind: string; stage: string; past?: boolean }[];
+  model?: string;
+  tookMs?: number;
+  usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
+  prompt?: { role: string; content: string }[];
+  note?: string;
+  bubbles?: string[];
+  index?: number;
+  typingMs?: number;
+  outcome?: string;
+  cancelled?: number;
+  code?: string;
+  detail?: string;
+}
+
+export const detailsOf = ({ data }: Entry): Details => data;
+
+function wait({ why = '', reason, pace, delayMs }: Details): string {
+  const length = typeof delayMs === 'number' ? `Waits ${duration(delayMs)}` : 'Waits with no end set';
+  const state = why === 'do_not_disturb' ? 'busy' : why.replaceAll('_', ' ');
+  return `${length}: ${state}${reason ? ` (${reason})` : ''}, at ${pace} pace`;
+}
+
+const TITLES: Record<string, string> = {
+  'turn.timed': 'Timed the reply',
+  'turn.opened': 'Decided to write first',
+  'persona.conversation.context.loaded': 'Read and recalled',
+  'turn.memories.chosen': 'Chose memories',
+  'turn.drafted': 'Wrote a draft',
+  'turn.vetted': 'Checked the draft for safety',
+  'turn.stale': 'A new message overtook the draft',
+  'persona.conversation.rewrite.checked': 'Reviewed the draft',
+  'persona.availability.refreshed': 'Changed its availability',
+  'turn.deferred': 'Put the reply off',
+  'turn.retried': 'Retried',
+  'turn.completed': 'Finished',
+  'turn.failed': 'Failed',
+  'model.failed': 'The model failed',
+};
+
+/** An entry in words. One that a later release adds is shown under its own name. */
+export function describe(entry: Entry): { title: string; note: string } {
+  const details = detailsOf(entry);
+  const {
+    memories,
+    model,
+    tookMs,
+    bubbles,
+    index = 0,
+    typingMs,
+    outcome,
+    cancelled,
+    reason,
+    why,
+    code,
+    detail,
+  } = details;
+  const title = entry.name === 'turn.bubble.sent' ? `Sent bubble ${index + 1}` : (TITLES[entry.name] ?? entry.name);
+  if (entry.name === 'turn.timed') return { title, note: wait(details) };
+  const notes = [
+    memories && `${memories.length} from memory`,
+    bubbles && counted(bubbles.length, 'message'),
+    model && `${model}, in ${duration(tookMs ?? 0)}`,
+    typingMs !== undefined && `Typed for ${duration(typingMs)}`,
+    outcome && spelled(outcome),
+    cancelled && `${counted(cancelled, 'bubble')} cancelled`,
+    reason ?? why,
+    detail ?? code,
+  ];
+  return { title, note: notes.filter(Boolean).join(' · ') };
+}

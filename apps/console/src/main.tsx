@@ -1,0 +1,16 @@
+import { createRoot } from 'react-dom/client';
+import { takeKeyFromAddress } from './api/credentials.ts';
+import { App } from './shell/app.tsx';
+import './styles/theme.css';
+import './styles/controls.css';
+import './styles/shell.css';
+import './styles/content.css';
+import './styles/chat.css';
+import './styles/charts.css';
+
+takeKeyFromAddress();
+// A signed-in link that is pasted into an open console does not load the page again.
+addEventListener('hashchange', takeKeyFromAddress);
+
+const root = document.getElementById('console');
+if (root) createRoot(root).render(<App />);

@@ -1,0 +1,35 @@
+import { type ReactNode, useEffect, useRef } from 'react';
+import { Icon } from './icon.tsx';
+
+interface DialogProps {
+  title: string;
+  className?: 'wide' | 'drawer';
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** The browser's own modal, which holds the focus, closes on Escape and gives the focus back. */
+export function Dialog({ title, className, onClose, children }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      className={className}
+      aria-label={title}
+      // React lets a nested dialog's `close` bubble.
+      onClose={(event) => event.target === dialog.current && onClose()}
+    >
+      <header className="line spread">
+        <h2>{title}</h2>
+        <button type="button" className="quiet" aria-label="Close" onClick={() => dialog.current?.close()}>
+          <Icon name="close" />
+        </button>
+      </header>
+      <div className="stack">{children}</div>
+    </dialog>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+
+const PATHS = {
+  chat: 'M12 3a9 9 0 1 1 0 18H3v-9a9 9 0 0 1 9-9z',
+  personas: 'M9 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM2 21a7 6 0 0 1 14 0M17 5a4 4 0 0 1 0 7M19 16c2 1 3 3 3 5',
+  operations: 'M2 12h5l3-8 4 16 3-8h5',
+  reference: 'm8 7-5 5 5 5M16 7l5 5-5 5',
+  leave: 'M10 4H4v16h6M15 8l4 4-4 4M9 12h10',
+  moon: 'M20 14A8.500 8.500 0 1 1 10 4a7 7 0 0 0 10 10z',
+  send: 'M12 19V5M6 11l6-6 6 6',
+  close: 'M6 6l12 12M18 6 6 18',
+  plus: 'M12 5v14M5 12h14',
+  upload: 'M12 15V4M7 9l5-5 5 5M4 15v5h16v-5',
+  tray: 'M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5',
+} as const;
+
+export function Icon({ name }: { name: keyof typeof PATHS }): ReactNode {
+  return (
+    <svg className="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
