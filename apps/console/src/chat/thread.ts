@@ -45,7 +45,9 @@ function afterEvent(thread: Thread, { type, data, timestamp: at }: KithEvent): T
   switch (type) {
     case 'message.received': {
       const { messageId: id, clientId, text, turnId } = data;
-      return withLine(thread, { id, clientId, text, turnId, at, author: 'user', kind: null });
+      // The event leaves out attachments, and only a message that has one can be without text.
+      const attachments = text ? [] : [{ type: 'attachment' }];
+      return withLine(thread, { id, clientId, text, attachments, turnId, at, author: 'user', kind: null });
     }
     case 'message.sent': {
       const { messageId: id, author, kind = null, text, turnId } = data;

@@ -65,7 +65,9 @@ export function FleetPage(): ReactNode {
               <a className="clipped name" href={href('personas', persona.id)}>
                 {persona.displayName}
               </a>
-              <span className="clipped">{doing(persona.availability)}</span>
+              <span className="clipped" title={doing(persona.availability)}>
+                {doing(persona.availability)}
+              </span>
               <small className="clipped">
                 <StatusBadges persona={persona} /> {nowIn(persona.timezone).time} local · {persona.id}
               </small>

@@ -32,7 +32,8 @@ function changeOf(persona: Persona, values: Values): PersonaChange {
   const held: Record<string, unknown> = {
     ...persona,
     displayName: persona.displayName.trim(),
-    seed: persona.seed.trim(),
+    // A text area knows only one kind of line break.
+    seed: persona.seed.replace(/\r\n?/g, '\n').trim(),
   };
   return Object.fromEntries(Object.entries(wanted).filter(([name, value]) => value !== held[name]));
 }

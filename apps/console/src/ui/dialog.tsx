@@ -20,6 +20,7 @@ export function Dialog({ title, className, onClose, children }: DialogProps): Re
       ref={dialog}
       className={className}
       aria-label={title}
+      closedby={className === 'drawer' ? 'any' : undefined}
       // React lets a nested dialog's `close` bubble.
       onClose={(event) => event.target === dialog.current && onClose()}
     >

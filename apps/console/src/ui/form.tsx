@@ -58,7 +58,7 @@ export function Form({ submit, done, clears, onSubmit, children }: FormProps): R
     <form className="stack" onSubmit={send} onChange={() => setWorked(false)}>
       {children}
       {error && <Notice tone="bad">{error}</Notice>}
-      <div className="line">
+      <div className="line submit">
         <button type="submit" className="primary" aria-disabled={busy}>
           {submit}
         </button>
