@@ -1,0 +1,2 @@
+/** Debian's build, unless `CHROMIUM` names another. */
+export const CHROMIUM: string = process.env.CHROMIUM ?? '/usr/bin/chromium';
