@@ -18,9 +18,9 @@ const SECTIONS = [
 ] as const;
 
 function pageAt([section = 'personas', id, tab, detail]: string[]): ReactNode {
-  if (section === 'chat') return id ? <ChatPage key={id} personaId={id} /> : <LatestChat />;
-  if (section === 'conversations' && id) return <ChatPage key={id} conversationId={id} />;
-  if (section === 'personas') return id ? <PersonaPage key={id} id={id} tab={tab} detail={detail} /> : <FleetPage />;
+  if (section === 'chat') return id ? <ChatPage personaId={id} /> : <LatestChat />;
+  if (section === 'conversations' && id) return <ChatPage conversationId={id} />;
+  if (section === 'personas') return id ? <PersonaPage id={id} tab={tab} detail={detail} /> : <FleetPage />;
   if (section === 'operations') return <OperationsPage tab={id} detail={tab} />;
   return (
     <Empty title="There is no such page">
@@ -53,7 +53,8 @@ export function App(): ReactNode {
           <Icon name="leave" /> Sign out
         </button>
       </nav>
-      <main>{pageAt(route)}</main>
+      {/* Another page starts at its top. Another tab of the same page keeps the focus. */}
+      <main key={section === 'operations' ? section : route.slice(0, 2).join('/')}>{pageAt(route)}</main>
     </div>
   );
 }
