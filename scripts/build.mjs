@@ -29,3 +29,5 @@ for (const file of readdirSync(new URL('dist', root))) {
   if (file.endsWith('.js') && !written.includes(`dist/${file}`))
     rmSync(new URL(`dist/${file}`, root), { recursive: true, force: true });
 }
+
+await import('./build-console.mjs');
