@@ -1,3 +1,6 @@
+export type { PastLine } from './alone/history.ts';
+export * from './alone/life.ts';
+export { sleepAlone } from './alone/sleep.ts';
 export {
   changeConversation,
   deleteConversation,
@@ -7,7 +10,7 @@ export {
 } from './conversation/conversations.ts';
 
 export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
-export type { Engine } from './engine.ts';
+export { type Engine, observe } from './engine.ts';
 export * from './events.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, forgetMemory, searchMemories, shareMemory } from './memory/memories.ts';

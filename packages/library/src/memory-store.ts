@@ -1,21 +1,20 @@
-import { SILENT } from '@kith/contracts';
-import { createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
+import { KithError, SILENT } from '@kith/contracts';
+import { createDatabase, migrate, openEmbedded, openPostgres, type Pool, reachPostgres } from '@kith/store';
+import { Calls } from './calls.ts';
+import { OPEN_STORES } from './open-stores.ts';
+import type { MemoryStore } from './types.ts';
 
-/** Where personas and their memories live. */
-export interface MemoryStore {
-  close(): Promise<void>;
-}
-
-const databases = new WeakMap<MemoryStore, Database>();
-
-export function databaseOf(store: MemoryStore): Database | undefined {
-  return databases.get(store);
+async function openPool(place: unknown): Promise<Pool> {
+  if (place === undefined || place === ':memory:') return openEmbedded();
+  if (typeof place === 'string' && /^postgres(ql)?:\/\//.test(place))
+    return openPostgres(place, { size: 5, log: SILENT });
+  if (typeof place === 'string' && place.trim() && !place.includes('://')) return openEmbedded(place);
+  throw new KithError('invalid_settings', 'A memory store needs the path of a folder, or a postgres:// URL.');
 }
 
 /** Opens a folder or a Postgres URL. Without either, memories last as long as the process. */
 export async function createMemoryStore(folderOrPostgresUrl?: string): Promise<MemoryStore> {
-  const url = folderOrPostgresUrl?.match(/^postgres(?:ql)?:\/\/.*/)?.[0];
-  const pool = url ? openPostgres(url, { size: 5, log: SILENT }) : await openEmbedded(folderOrPostgresUrl);
+  const pool = await openPool(folderOrPostgresUrl);
   const db = createDatabase(pool);
   try {
     await reachPostgres(pool, SILENT, 1);
@@ -24,8 +23,9 @@ export async function createMemoryStore(folderOrPostgresUrl?: string): Promise<M
     await db.close();
     throw error;
   }
+  const calls = new Calls('memory store');
   let closing: Promise<void> | undefined;
-  const store: MemoryStore = { close: () => (closing ??= db.close()) };
-  databases.set(store, db);
+  const store: MemoryStore = { close: () => (closing ??= calls.close().then(() => db.close())) };
+  OPEN_STORES.set(store, { db, calls });
   return store;
 }

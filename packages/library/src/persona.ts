@@ -1,116 +1,242 @@
 import {
-  Config,
+  type Availability,
+  DAY,
+  type Day,
+  type Instant,
   invalidRequest,
-  KithError,
-  type KithEvent,
-  NewPersona,
-  type Pace,
+  iso,
+  LIMITS,
+  type Memory,
+  type Mode,
+  type Outlook,
+  type PlanScope,
   parseRequest,
-  SILENT,
 } from '@kith/contracts';
 import * as engine from '@kith/engine';
-import { ModelError, type ModelErrorCode } from '@kith/models';
-import { Exchange } from './input.ts';
-import { createMemoryStore, databaseOf, type MemoryStore } from './memory-store.ts';
-import { type ModelsByPurpose, modelsOf } from './models.ts';
-import { type Reply, spokenIn } from './reply.ts';
+import type { z } from 'zod';
+import { Calls } from './calls.ts';
+import * as input from './input.ts';
+import { createMemoryStore } from './memory-store.ts';
+import { modelsOf } from './models.ts';
+import { OPEN_STORES } from './open-stores.ts';
+import { createSpace, engineOn, loadSpace, type Timeless } from './opening.ts';
+import { toReply } from './reply.ts';
+import type {
+  Exchange,
+  FactOptions,
+  ForUser,
+  MemoryStore,
+  Opening,
+  Override,
+  PersonaOptions,
+  Reply,
+  Space,
+  Time,
+} from './types.ts';
 
-export interface PersonaOptions {
-  /** Without one, memories last as long as the persona. */
-  memory?: MemoryStore;
-  models?: ModelsByPurpose;
-  timezone?: string;
-  pace?: Pace;
+type Work<T> = (kith: engine.JumpingEngine, id: string) => Promise<T>;
+
+async function scopeOf(kith: engine.Engine, personaId: string, userId: string | undefined): Promise<engine.Scope> {
+  if (userId === undefined) return { of: 'persona', id: personaId };
+  return { of: 'conversation', id: (await engine.openConversation(kith, { personaId, userId })).value.id };
 }
 
-/** Where a persona is stored. Pass its `id` to the constructor to load the persona again. */
-export interface Space {
-  id: string;
-  displayName: string;
+/** The start of an override that was given none: before any time that a caller names. */
+const ALWAYS: Instant = 2 * DAY;
+
+function shown({ current, next }: Outlook): Outlook {
+  return { current: current.from === iso(ALWAYS) ? { ...current, from: null } : current, next };
 }
 
 /** One persona inside your own program. It runs the same steps as the workers, with no server and no queue. */
 export class Persona {
   readonly #options: PersonaOptions;
-  readonly #store: Promise<MemoryStore>;
-  readonly #ready: Promise<{ space: Space; base: Omit<engine.Engine, 'clock'> }>;
+  readonly #calls = new Calls('persona');
+  readonly #opened: Promise<{ space: Space; timeless: Timeless; calls: Calls }>;
+  #ownStore: MemoryStore | undefined;
 
   constructor(displayName: string, seed: string, options?: PersonaOptions);
   constructor(spaceId: string, options: PersonaOptions);
   constructor(first: string, second: string | PersonaOptions, third?: PersonaOptions) {
     const seed = typeof second === 'string' ? second : undefined;
     this.#options = (typeof second === 'string' ? third : second) ?? {};
-    this.#store = this.#options.memory ? Promise.resolve(this.#options.memory) : createMemoryStore();
-    this.#ready = this.#open(first, seed);
-    this.#ready.catch(() => {});
+    this.#opened = this.#open(first, seed);
+    // Every method reports the failure, so it is no unhandled rejection meanwhile.
+    this.#opened.catch(() => this.#ownStore?.close());
   }
 
-  async #open(
-    nameOrId: string,
-    seed: string | undefined,
-  ): Promise<{ space: Space; base: Omit<engine.Engine, 'clock'> }> {
-    const { models, timezone, pace } = this.#options;
-    const db = databaseOf(await this.#store);
-    if (!db) throw invalidRequest([{ path: 'memory', message: 'Must come from `await createMemoryStore()`' }]);
-    const base = {
-      db,
-      random: Math.random,
-      log: SILENT,
-      models: modelsOf(models),
-      config: Config.parse({ userMessagesPerMinute: 0, loopReplies: 0 }),
-    };
-    const kith = { ...base, clock: new engine.ManualClock(Date.now()) };
-    if (seed === undefined)
-      return { base, space: { id: nameOrId, displayName: (await engine.getPersona(kith, nameOrId)).displayName } };
+  async #open(first: string, seed: string | undefined): Promise<{ space: Space; timeless: Timeless; calls: Calls }> {
+    const options = this.#options;
+    parseRequest(input.Options, options);
+    const models = modelsOf(options.models);
+    if (seed === undefined && !options.memory)
+      throw invalidRequest([{ path: 'memory', message: 'Required to load a persona. To create one, give a seed' }]);
+    if (!options.memory) this.#ownStore = await createMemoryStore();
+    const memory = options.memory ?? this.#ownStore;
+    const store = memory && OPEN_STORES.get(memory);
+    if (!store) throw invalidRequest([{ path: 'memory', message: 'Must come from `await createMemoryStore()`' }]);
 
-    const { value, due } = await engine.createPersona(
-      kith,
-      parseRequest(NewPersona, { displayName: nameOrId, seed, timezone, pace }),
+    const timeless = engineOn(store.db, models, options);
+    const kith = { ...timeless, clock: new engine.ManualClock(Date.now()) };
+    const space = await store.calls.run(() =>
+      seed === undefined ? loadSpace(kith, first, options) : createSpace(kith, first, seed, options),
     );
-    for (const step of due) await engine.STEPS.prepare.run(kith, step);
-    return { base, space: { id: value.id, displayName: value.displayName } };
+    return { space, timeless, calls: store.calls };
+  }
+
+  /** Calls about the same `subject` take turns, even across two objects for one persona. */
+  #at<T>(now: Instant, work: Work<T>, subject?: string): Promise<T> {
+    return this.#calls.run(async () => {
+      const { space, timeless, calls } = await this.#opened;
+      const kith = { ...timeless, clock: new engine.ManualClock(now) };
+      return calls.run(() => work(kith, space.id), subject && JSON.stringify([space.id, subject]));
+    });
+  }
+
+  #talk(personaId: string, exchange: z.output<typeof input.Exchange>): engine.Talk {
+    const { userId, messageHistory, getLatestMessageHistory: ask = this.#options.getLatestMessageHistory } = exchange;
+    const latest =
+      ask &&
+      (async (): Promise<engine.PastLine[]> =>
+        parseRequest(input.Latest, { getLatestMessageHistory: await ask({ userId }) }).getLatestMessageHistory);
+    return { personaId, userId, history: messageHistory, latest };
+  }
+
+  async #plan(scope: PlanScope, datetime: Time, instruction: string | undefined): Promise<Day[]> {
+    const plan = parseRequest(input.Plan, { datetime, instruction });
+    return this.#at(
+      plan.datetime,
+      (kith, id) => engine.planAlone(kith, id, { scope, instruction: plan.instruction }),
+      'schedule',
+    );
+  }
+
+  async #prune(cutoff: Time, by: 'start' | 'end'): Promise<number> {
+    const before = parseRequest(input.Cutoff, { cutoff }).cutoff;
+    const { value } = await this.#at(Date.now(), (kith, id) => engine.pruneSchedule(kith, id, before, by), 'schedule');
+    return value.deleted;
   }
 
   /** Resolves once the persona is prepared or loaded. */
   async ready(): Promise<Space> {
-    return (await this.#ready).space;
+    return (await this.#opened).space;
   }
 
-  /** Answers the user's latest messages. It does not wait: the delays are yours to play out. */
+  /** Answers the user's messages at the end of the history. It does not wait: the delays are yours to play out. */
   async sendMessage(exchange: Exchange): Promise<Reply> {
-    const { datetime, messageHistory, userId } = parseRequest(Exchange, exchange);
-    if (messageHistory.at(-1)?.sender !== 'user')
-      throw invalidRequest([{ path: 'messageHistory', message: 'Must end with a message from the user' }]);
-    const { space, base } = await this.#ready;
-    const lines = messageHistory.map(({ sender, time, content }) => ({ author: sender, at: time, text: content }));
-    const { events, memories } = await engine.answerAlone(
-      { ...base, clock: new engine.ManualClock(datetime) },
-      space.id,
-      userId,
-      lines,
+    const asked = parseRequest(input.Question, exchange);
+    const work: Work<Reply> = (kith, id) => engine.answerAlone(kith, this.#talk(id, asked), toReply);
+    return this.#at(asked.datetime, work, `user ${asked.userId}`);
+  }
+
+  /** Has the persona write first. */
+  async startConversation(opening: Opening): Promise<Reply> {
+    const { instruction, ...asked } = parseRequest(input.Opening, opening);
+    const work: Work<Reply> = (kith, id) => engine.openAlone(kith, { ...this.#talk(id, asked), instruction }, toReply);
+    return this.#at(asked.datetime, work, `user ${asked.userId}`);
+  }
+
+  /** Turns the messages that no earlier sleep has read into facts. Gives the new facts. */
+  async sleepMemory(exchange: Omit<Opening, 'instruction' | 'getLatestMessageHistory'>): Promise<Memory[]> {
+    const { datetime, userId, messageHistory } = parseRequest(input.Opening, exchange);
+    return this.#at(datetime, (kith, id) => engine.sleepAlone(kith, id, userId, messageHistory), `user ${userId}`);
+  }
+
+  /** Adds a fact: with `userId` about that user, and otherwise one that the persona knows with everyone. */
+  async remember(fact: string | (FactOptions & { text: string }), options: FactOptions = {}): Promise<Memory> {
+    const given = typeof fact === 'string' ? { ...options, text: fact } : { ...options, ...fact };
+    const { userId, ...rest } = parseRequest(input.Fact, given);
+    const { value } = await this.#at(Date.now(), async (kith, id) =>
+      engine.addMemory(kith, await scopeOf(kith, id, userId), rest),
     );
-    return { ...blockage(events), ...spokenIn(events, datetime), usedMemories: memories, toolCallsExecuted: [] };
+    return value;
   }
 
-  /** Closes the memory store if the persona made it. One that you passed in is yours to close. */
+  /** Plans the day after `datetime`, in the persona's time zone. */
+  async createDailySchedule(datetime: Time, instruction?: string): Promise<Day> {
+    return (await this.#plan('day', datetime, instruction))[0] as Day;
+  }
+
+  /** Plans seven days, from the day after `datetime`. */
+  createWeeklySchedule(datetime: Time, instruction?: string): Promise<Day[]> {
+    return this.#plan('week', datetime, instruction);
+  }
+
+  /** Outlines thirty days, from the day after `datetime`. Later daily plans follow the outline. */
+  createMonthlySchedule(datetime: Time, instruction?: string): Promise<Day[]> {
+    return this.#plan('month', datetime, instruction);
+  }
+
+  /** The days that have a plan or an outline. Both ends count, and each may be a local date such as `2027-01-31`. */
+  listSchedule(range?: { from?: Time | undefined; until?: Time | undefined }): Promise<Day[]>;
+  listSchedule(from: Time, until?: Time): Promise<Day[]>;
+  async listSchedule(first: object | Time = {}, until?: Time): Promise<Day[]> {
+    const range = parseRequest(
+      input.Range,
+      typeof first === 'string' || first instanceof Date ? { from: first, until } : first,
+    );
+    return this.#at(Date.now(), async (kith, id) => {
+      const days: Day[] = [];
+      let cursor: string | undefined;
+      do {
+        const page = await engine.listSchedule(kith, id, { ...range, routine: false, limit: LIMITS.page, cursor });
+        days.push(
+          ...page.data.filter(({ source, blocks, outline }) => source === 'manual' || outline || blocks.length > 0),
+        );
+        cursor = page.nextCursor ?? undefined;
+      } while (cursor);
+      return days;
+    });
+  }
+
+  /** Deletes the planned blocks that start before the cutoff. Gives how many. */
+  deleteSchedulesBefore(cutoff: Time): Promise<number> {
+    return this.#prune(cutoff, 'start');
+  }
+
+  /** Deletes the planned blocks that have ended by the cutoff. Gives how many. */
+  deleteSchedulesOlderThan(cutoff: Time): Promise<number> {
+    return this.#prune(cutoff, 'end');
+  }
+
+  /** The persona's today and tomorrow as stretches of one mode, by its plans and routine. Overrides are left out. */
+  async getTodayScheduledAvailability(datetime: Time = new Date()): Promise<Availability[]> {
+    return this.#at(parseRequest(input.Moment, { datetime }).datetime, async (kith, id) => {
+      const stretches = await engine.scheduledAvailability(kith, id);
+      engine.observe(kith, 'persona.availability.refreshed', { stretches });
+      return stretches;
+    });
+  }
+
+  /** What the persona is doing at `datetime`, and what comes next. */
+  async getAvailability(datetime: Time = new Date(), options: ForUser = {}): Promise<Outlook> {
+    const { datetime: at, userId } = parseRequest(input.Moment, { ...options, datetime });
+    return shown(await this.#at(at, async (kith, id) => engine.getAvailability(kith, await scopeOf(kith, id, userId))));
+  }
+
+  /** Overrides the schedule. Gives the outlook from the start of the override. */
+  async setAvailability(override: Override | Mode): Promise<Outlook> {
+    const { userId, ...given } = parseRequest(
+      input.Override,
+      typeof override === 'string' ? { mode: override } : override,
+    );
+    return this.#at(given.from ?? ALWAYS, async (kith, id) => {
+      const scope = await scopeOf(kith, id, userId);
+      const outlook = shown((await engine.setAvailability(kith, scope, given)).value);
+      engine.observe(kith, 'persona.availability.refreshed', outlook.current);
+      return outlook;
+    });
+  }
+
+  /** Removes the overrides, so that the schedule holds again. */
+  async clearAvailability(options: ForUser = {}): Promise<void> {
+    const { userId } = parseRequest(input.ForUser, options);
+    await this.#at(Date.now(), async (kith, id) => engine.clearAvailability(kith, await scopeOf(kith, id, userId)));
+  }
+
+  /** Waits for the calls under way, and closes the memory store if the persona made it. One that you passed in is yours. */
   async close(): Promise<void> {
-    await this.#ready.catch(() => {});
-    if (!this.#options.memory) await (await this.#store).close();
+    await Promise.allSettled([this.#calls.close(), this.#opened]);
+    await this.#ownStore?.close();
   }
-}
-
-function blockage(events: KithEvent[]): Pick<Reply, 'blocked' | 'blockedReason' | 'blockedUntil'> {
-  const last = events.findLast(({ type }) => type.startsWith('turn.'));
-  if (last?.type === 'turn.failed') {
-    const { code, detail } = last.data;
-    throw code.startsWith('model_')
-      ? new ModelError(code as ModelErrorCode, detail)
-      : new KithError('internal', detail);
-  }
-  if (last?.type !== 'turn.deferred') return { blocked: false };
-  return {
-    blocked: true,
-    blockedReason: last.data.reason,
-    ...(last.data.until ? { blockedUntil: last.data.until } : {}),
-  };
 }

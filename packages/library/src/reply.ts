@@ -1,27 +1,10 @@
-import { type Instant, type KithEvent, SECOND } from '@kith/contracts';
-
-export interface Bubble {
-  text: string;
-  /** From `datetime` or the bubble before, until typing starts. */
-  replyDelaySeconds: number;
-  typingDelaySeconds: number;
-  totalDelaySeconds: number;
-}
-
-export interface Reply {
-  /** The persona cannot answer now. Call again at `blockedUntil`. */
-  blocked: boolean;
-  blockedReason?: string;
-  blockedUntil?: string;
-  messages: Bubble[];
-  usedMemories: string[];
-  toolCallsExecuted: string[];
-  /** Show these to the user, apart from the persona's own words. */
-  notices: { kind: 'disclosure' | 'crisis'; text: string }[];
-}
+import { KithError, SECOND } from '@kith/contracts';
+import type { Talked } from '@kith/engine';
+import { ModelError, type ModelErrorCode } from '@kith/models';
+import type { Reply } from './types.ts';
 
 /** What a turn's events say, as delays for the caller to wait out. */
-export function spokenIn(events: KithEvent[], since: Instant): Pick<Reply, 'messages' | 'notices'> {
+function spokenIn({ events, since }: Talked): Pick<Reply, 'messages' | 'notices'> {
   const spoken: Pick<Reply, 'messages' | 'notices'> = { messages: [], notices: [] };
   let previous = since;
   let typingSince = since;
@@ -30,17 +13,36 @@ export function spokenIn(events: KithEvent[], since: Instant): Pick<Reply, 'mess
     if (event.type === 'typing.started') typingSince = at;
     if (event.type !== 'message.sent') continue;
     const { text, kind } = event.data;
-    if (kind) spoken.notices.push({ kind, text });
-    else {
+    if (!kind) {
       const [replyDelaySeconds, typingDelaySeconds] = [(typingSince - previous) / SECOND, (at - typingSince) / SECOND];
-      spoken.messages.push({
-        text,
-        replyDelaySeconds,
-        typingDelaySeconds,
-        totalDelaySeconds: replyDelaySeconds + typingDelaySeconds,
-      });
+      const totalDelaySeconds = replyDelaySeconds + typingDelaySeconds;
+      spoken.messages.push({ text, replyDelaySeconds, typingDelaySeconds, totalDelaySeconds });
       previous = at;
-    }
+    } else if (!spoken.notices.some((notice) => notice.kind === kind)) spoken.notices.push({ kind, text });
   }
   return spoken;
+}
+
+/** A failed turn is thrown, unless that would keep crisis resources from the user. */
+export function toReply(talked: Talked): Reply {
+  const { events, memories, blocked } = talked;
+  const reply: Reply = {
+    blocked: false,
+    ...spokenIn(talked),
+    usedMemories: memories,
+    toolCallsExecuted: events.flatMap(({ type }) => (type === 'availability.changed' ? 'setAvailability' : [])),
+  };
+  if (blocked)
+    return {
+      ...reply,
+      blocked: true,
+      blockedReason: blocked.reason,
+      ...(blocked.until && { blockedUntil: blocked.until }),
+    };
+
+  const ending = events.findLast(({ type }) => type === 'turn.failed' || type === 'turn.completed');
+  if (ending?.type !== 'turn.failed') return reply;
+  const { code, detail } = ending.data;
+  if (reply.notices.some(({ kind }) => kind === 'crisis')) return { ...reply, blocked: true, blockedReason: code };
+  throw code.startsWith('model_') ? new ModelError(code as ModelErrorCode, detail) : new KithError('internal', detail);
 }

@@ -1,4 +1,5 @@
 export * from './access.ts';
+export * from './alone.ts';
 export * from './conversations.ts';
 export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
 export { openEmbedded } from './database/embedded.ts';

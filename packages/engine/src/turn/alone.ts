@@ -1,64 +1,170 @@
-import { type DueStep, type Instant, type KithEvent, NewMessage } from '@kith/contracts';
+import { DAY, found, type Instant, iso, type KithEvent, NewMessage } from '@kith/contracts';
+import { crisisLanguage, nextReachable, presenceAt, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
-import { holdConversation, holdConversationOf } from '../conversation/hold.ts';
-import { storePast } from '../memory/history.ts';
+import { drain, embedPending } from '../alone/drain.ts';
+import { adoptHistory, type PastLine, pairUp } from '../alone/history.ts';
+import { MARK, type Visit, visiting } from '../alone/visit.ts';
+import { type Held, holdConversation } from '../conversation/hold.ts';
+import { observe } from '../engine.ts';
+import { isOn } from '../models/call.ts';
+import { refusalOf, requestOpener } from '../openers/request.ts';
+import { raiseCrisis } from '../safety/crisis.ts';
 import { STEPS } from '../steps/handlers.ts';
 import type { JumpingEngine } from '../steps/jump.ts';
 import { receiveMessage } from './accept.ts';
+import { transition } from './transition.ts';
 
-export interface PastLine {
-  author: 'user' | 'persona';
-  text: string;
-  at: Instant;
+export interface Talk {
+  personaId: string;
+  userId: string;
+  history: PastLine[];
+  /** Is asked after each draft, to find messages that have made it stale. */
+  latest?: (() => Promise<PastLine[]>) | undefined;
 }
 
-/** The caller's history is the truth: it replaces what is stored from its first line on, and any turn left open. */
-function adoptHistory(
-  engine: JumpingEngine,
-  personaId: string,
-  userId: string,
-  past: PastLine[],
-  since: Instant,
-): Promise<{ value: string }> {
-  return holdConversationOf(engine, personaId, userId, async (held) => {
-    const { tx, conversation } = held;
-    await store.discardTurns(tx, conversation.id);
-    await store.deleteMessagesSince(tx, conversation.id, since);
-    await storePast(held, past);
-    conversation.failedTurnId = null;
-    conversation.lastMessageAt = past.at(-1)?.at ?? Math.min(conversation.lastMessageAt ?? since, since);
-    conversation.lastReplyAt = past.findLast(({ author }) => author === 'persona')?.at ?? null;
-    return conversation.id;
+export interface Talked {
+  events: KithEvent[];
+  memories: string[];
+  /** When the caller last told the time: delays count from here. */
+  since: Instant;
+  blocked?: { reason: string; until: string | null };
+}
+
+/** As in a service, a draft goes out as it is after this many rewrites. */
+const MAX_LOOKS = 2;
+
+/** A message that an earlier call stored, and that is still to be answered. */
+async function receiveAgain(held: Held, message: store.StoredLine): Promise<void> {
+  const { tx, conversation, now } = held;
+  const crisis = crisisLanguage(message.text);
+  async function receive(turn: Turn): Promise<void> {
+    await store.reopenMessage(tx, message.id, turn.id);
+    conversation.flaggedSeq = Math.min(conversation.flaggedSeq, message.seq - 1);
+    if (crisis) await raiseCrisis(held, turn, message, 'phrase', crisis);
+    else if (isOn(held, 'safety')) {
+      const added = await store.ensureStep(tx, { kind: 'screen', subject: conversation.id, dueAt: now, lane: 'live' });
+      if (added.length > 0) conversation.screenedSeq = message.seq - 1;
+    }
+  }
+  await transition(held, { type: 'message', urgent: crisis !== null }, { receive });
+}
+
+async function receiveNew(held: Held, { metadata }: Visit, { text, at }: PastLine): Promise<void> {
+  const posted = NewMessage.parse({ personaId: held.persona.id, userId: held.conversation.userId, text, metadata });
+  await receiveMessage(held, posted, at);
+}
+
+/** A crisis of the last day that no call has seen is still answered, though the chat has moved on. */
+async function catchUp(held: Held, unseen: PastLine[]): Promise<void> {
+  const language = unseen
+    .filter(({ author, at }) => author === 'user' && at > held.now - DAY)
+    .map(({ text }) => crisisLanguage(text))
+    .findLast((found) => found !== null);
+  if (language) await raiseCrisis(held, null, { id: MARK, seq: held.conversation.seq }, 'phrase', language);
+}
+
+function takeHistory(visit: Visit, past: PastLine[], pending: PastLine[]): Promise<{ value: Held }> {
+  return holdConversation(visit.engine, visit.id, async (held) => {
+    const twins = await adoptHistory(held, past, pending, Infinity);
+    observe(held.engine, 'persona.availability.refreshed', toAvailability(presenceAt(held.life, held.now)));
+    await catchUp(
+      held,
+      past.filter((line) => !twins.has(line)),
+    );
+    for (const line of pending) {
+      const twin = twins.get(line);
+      await (twin ? receiveAgain(held, twin) : receiveNew(held, visit, line));
+    }
+    return held;
   });
 }
 
-const HELD_BY = ['offline', 'paused', 'model_unavailable', 'budget'];
+/** Whether only a later call can move the turn on. */
+function isHeld({ state, progress }: Turn): boolean {
+  const away = progress.timedFor?.mode === 'offline' || progress.timedFor?.mode === 'paused';
+  return state === 'waiting' && (away || progress.modelFailingSince !== null || progress.withheldUntil !== null);
+}
 
-/** Runs one whole turn with no queue, jumping the clock from step to step. It stops early if the turn is held. */
-export async function answerAlone(
-  engine: JumpingEngine,
-  personaId: string,
-  userId: string,
-  history: PastLine[],
-): Promise<{ events: KithEvent[]; memories: string[] }> {
+/** Hands the turn the user's messages that came after `known`, and adds them to it. */
+async function lookAgain(visit: Visit, latest: PastLine[], known: PastLine[], since: Instant): Promise<Instant> {
+  const { engine, id } = visit;
+  const seen = pairUp(latest, known);
+  const newest = known.at(-1)?.at ?? since;
+  const fresh = latest.filter((line) => line.author === 'user' && line.at >= newest && !seen.has(line));
+  if (fresh.length === 0) return since;
+  const now = fresh.reduce((last, { at }) => Math.max(last, at), since);
+  engine.clock.set(Math.max(engine.clock.now(), now));
+  await holdConversation(engine, id, async (held) => {
+    for (const line of fresh) await receiveNew(held, visit, line);
+  });
+  known.push(...fresh);
+  return now;
+}
+
+/** Runs the open turn to its end, jumping the clock from step to step. It stops early if the turn is held. */
+async function playOut(visit: Visit, { history, latest }: Talk): Promise<Talked> {
+  const { engine, id, events, steps } = visit;
   const { db, clock } = engine;
-  const split = history.findLastIndex(({ author }) => author === 'persona') + 1;
-  const since = history.reduce((earliest, { at }) => Math.min(earliest, at), clock.now());
-  const { value: id } = await adoptHistory(engine, personaId, userId, history.slice(0, split), since);
-
-  for (const { text, at } of history.slice(split)) {
-    await holdConversation(engine, id, (held) =>
-      receiveMessage(held, NewMessage.parse({ personaId, userId, text }), at),
-    );
-  }
-  let memories: string[] = [];
-  for (;;) {
-    const events = await store.eventsOfConversation(db, id);
-    const step: DueStep | undefined = await store.turnStepOf(db, id);
-    const held = events.some((event) => event.type === 'turn.deferred' && HELD_BY.includes(event.data.reason));
-    if (!step || held) return { events, memories };
-    clock.set(Math.max(clock.now(), step.dueAt));
-    if (step.kind === 'draft') memories = (await store.loadRecalled(db, id)).map(({ text }) => text);
+  const known = [...history];
+  const talked: Talked = { events, memories: [], since: clock.now() };
+  for (let looks = 0; ; ) {
+    await drain(engine, id, 'screen', () => true);
+    const { turn, revision, persona } = found(await store.loadSnapshot(db, id, clock.now()), 'conversation', id);
+    if (!turn) {
+      for (const space of [id, persona.key]) await embedPending(engine, space);
+      return talked;
+    }
+    if (isHeld(turn)) {
+      const deferral = events.findLast((event) => event.type === 'turn.deferred')?.data;
+      return { ...talked, blocked: { reason: deferral?.reason ?? 'paused', until: deferral?.until ?? null } };
+    }
+    // Any other revision is from a change to the persona, which wakes its waiting turns to time them again.
+    const own = [...steps.values()].find((step) => step.revision === revision);
+    const step = own ?? (await store.turnStepOf(db, id));
+    if (!step) throw new Error('An open turn has no step.');
+    if (own) clock.set(Math.max(clock.now(), own.dueAt));
+    if (step.kind === 'draft') talked.memories = (await store.loadRecalled(db, id)).map(({ text }) => text);
     await STEPS[step.kind as 'recall' | 'draft' | 'send'].run(engine, step);
+    if (step.kind === 'draft' && latest && looks++ < MAX_LOOKS)
+      talked.since = await lookAgain(visit, await latest(), known, talked.since);
   }
+}
+
+/** Answers the user's messages at the end of the history, with no queue. `finish` may throw, to fail the call. */
+export function answerAlone<T>(engine: JumpingEngine, talk: Talk, finish: (talked: Talked) => T): Promise<T> {
+  const { personaId, userId, history } = talk;
+  const split = history.findLastIndex(({ author }) => author === 'persona') + 1;
+  return visiting(engine, personaId, userId, async (visit) => {
+    await takeHistory(visit, history.slice(0, split), history.slice(split));
+    return finish(await playOut(visit, talk));
+  });
+}
+
+function whyNoOpener(held: Held): Talked['blocked'] {
+  const { persona, conversation, life, now } = held;
+  if (refusalOf(held)) return { reason: 'openers_refused', until: null };
+  if (persona.paused || conversation.paused) return { reason: 'paused', until: null };
+  const presence = presenceAt(life, now);
+  if (presence.mode !== 'offline') return undefined;
+  return { reason: 'offline', until: iso(nextReachable(life, presence)?.from ?? null) };
+}
+
+/** Has the persona write first, with no queue. */
+export function openAlone<T>(
+  engine: JumpingEngine,
+  talk: Talk & { instruction?: string | undefined },
+  finish: (talked: Talked) => T,
+): Promise<T> {
+  const now = engine.clock.now();
+  return visiting(engine, talk.personaId, talk.userId, async (visit) => {
+    const blocked = whyNoOpener((await takeHistory(visit, talk.history, [])).value);
+    if (blocked) return finish({ events: visit.events, memories: [], since: now, blocked });
+    const { value } = await requestOpener(visit.engine, visit.id, {
+      instruction: talk.instruction,
+      clientId: MARK,
+      at: now,
+    });
+    await drain(visit.engine, `${visit.id}.${value.turnId}`, 'open');
+    return finish(await playOut(visit, talk));
+  });
 }

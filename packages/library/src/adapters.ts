@@ -1,0 +1,57 @@
+import { filledText, LIMITS, PRESETS, type Purpose, parseRequest } from '@kith/contracts';
+import { type Adapter, type AdapterOptions, compatibleAdapter, type FullAdapter } from '@kith/models';
+import { z } from 'zod';
+
+/** An adapter for each purpose, or a list of them, each a fallback for the one before. */
+export type ModelsByPurpose = { [P in Purpose]?: Adapter | Adapter[] | undefined };
+
+const name = filledText(LIMITS.id);
+const connection = {
+  baseUrl: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  timeoutSeconds: z.number().positive().optional(),
+};
+
+const Options = z.strictObject({
+  model: name,
+  provider: z.enum(PRESETS).optional(),
+  apiKey: z.string().optional(),
+  ...connection,
+});
+
+/** One model behind the OpenAI API, for whichever of text, structured output, embeddings and images it offers. */
+export function createAdapter(options: AdapterOptions): FullAdapter {
+  return compatibleAdapter(parseRequest(Options, options));
+}
+
+interface GrokOptions extends Pick<AdapterOptions, 'apiKey' | keyof typeof connection> {
+  textModel: string;
+  /** `textModel`, if left out. */
+  structuredModel?: string | undefined;
+  imageModel?: string | undefined;
+}
+
+const GrokOptions = z.strictObject({
+  apiKey: filledText(LIMITS.text),
+  textModel: name,
+  structuredModel: name.optional(),
+  imageModel: name.optional(),
+  ...connection,
+});
+
+type GrokPurpose = 'conversation' | 'initialization' | 'schedule' | 'memoryExtraction' | 'rewrite';
+
+/** xAI's models by purpose: the text model talks, and the structured one prepares, plans, remembers and judges drafts. */
+export function createGrokAdapters(options: GrokOptions): Record<GrokPurpose, FullAdapter> & { image?: FullAdapter } {
+  const { textModel, structuredModel = textModel, imageModel, ...shared } = parseRequest(GrokOptions, options);
+  const adapter = (model: string): FullAdapter => compatibleAdapter({ ...shared, provider: 'xai', model });
+  const structured = adapter(structuredModel);
+  return {
+    conversation: adapter(textModel),
+    initialization: structured,
+    schedule: structured,
+    memoryExtraction: structured,
+    rewrite: structured,
+    ...(imageModel ? { image: adapter(imageModel) } : {}),
+  };
+}
