@@ -1,28 +1,72 @@
-import type { KithEvent } from '@kith/contracts';
+import type { KithEvent, Page, Receipt, Written } from '@kith/contracts';
+import { KithApiError } from './errors.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
-import { type ClientOptions, exchange } from './transport.ts';
-import type { Answer, Method, PathOf, Request } from './types.ts';
+import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
+import type { Answer, FilePath, ItemOf, ListPath, Method, PathOf, Request, RequestArguments } from './types.ts';
 
-export { type ClientOptions, KithApiError } from './transport.ts';
+export type { KithEvent } from '@kith/contracts';
+export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
+export { type ClientOptions, KithApiError };
+
+async function jsonIn<T>(response: Response): Promise<T> {
+  if (response.status === 204) return undefined as T;
+  const text = await response.text();
+  try {
+    return JSON.parse(text);
+  } catch {
+    const detail = `${response.url} did not answer with JSON. Check that it is a Kith gateway, and read files with download().`;
+    throw new KithApiError({ status: response.status, code: 'invalid_response', detail });
+  }
+}
 
 /** The HTTP API, typed from the contracts. */
 export class KithClient {
-  readonly #options: ClientOptions;
+  readonly #transport: Transport;
 
   constructor(options: ClientOptions) {
-    this.#options = options;
+    this.#transport = new Transport(options);
   }
 
-  async request<M extends Method, P extends PathOf<M>>(
+  /** Calls any route. The path's parameters go beside `query` and `body`. */
+  request<M extends Method, P extends PathOf<M>>(method: M, path: P, request: Request<M, P>): Promise<Answer<M, P>>;
+  request<M extends Method, P extends PathOf<M>>(
     method: M,
     path: P,
-    request: Request<M, P>,
-  ): Promise<Answer<M, P>> {
-    const response = await exchange(this.#options, method, path, request as object);
-    return (response.status === 204 ? undefined : await response.json()) as Answer<M, P>;
+    ...request: RequestArguments<M, P>
+  ): Promise<Answer<M, P>>;
+  request(method: string, path: string, request: Outgoing = {}): Promise<unknown> {
+    return this.#transport.exchange(method.toLowerCase(), path, request, jsonIn);
+  }
+
+  /** Posts a user's message. The reply comes as events. */
+  sendMessage(body: Written<'postMessage', 'body'>): Promise<Receipt> {
+    return this.request('post', '/v1/messages', { body });
+  }
+
+  /** Reads a route that answers with a file. */
+  download<P extends FilePath>(path: P, request: Request<'get', P>): Promise<Blob> {
+    return this.#transport.exchange('get', path, request as Outgoing, (response) => response.blob());
+  }
+
+  /** Each page of a list, fetched when it is needed. */
+  async *pages<P extends ListPath>(path: P, ...[given]: RequestArguments<'get', P>): AsyncGenerator<Page<ItemOf<P>>> {
+    const request = (given ?? {}) as Outgoing;
+    const query: { cursor?: string } = { ...request.query };
+    for (;;) {
+      const page = await this.#transport.exchange('get', path, { ...request, query }, jsonIn<Page<ItemOf<P>>>);
+      yield page;
+      // The event log always has a next cursor. It has ended when that stands still.
+      if (!page.nextCursor || page.nextCursor === query.cursor) return;
+      query.cursor = page.nextCursor;
+    }
+  }
+
+  /** Each item of a list, across its pages. */
+  async *list<P extends ListPath>(path: P, ...request: RequestArguments<'get', P>): AsyncGenerator<ItemOf<P>> {
+    for await (const { data } of this.pages(path, ...request)) yield* data;
   }
 
   stream(options: StreamOptions = {}): AsyncGenerator<KithEvent> {
-    return streamEvents(this.#options, options);
+    return streamEvents(this.#transport, options);
   }
 }

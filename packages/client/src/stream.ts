@@ -1,44 +1,65 @@
 import type { KithEvent, Written } from '@kith/contracts';
-import { createParser } from 'eventsource-parser';
-import { type ClientOptions, exchange, KithApiError } from './transport.ts';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { KithApiError } from './errors.ts';
+import { pause } from './retries.ts';
+import type { Transport } from './transport.ts';
 
 export type StreamOptions = Written<'streamEvents', 'query'> & {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Called with true each time the stream opens, and with false when it is lost. */
   onConnection?(open: boolean): void;
+  /** Called once an event has been dealt with. Keep the cursor to resume after a restart. */
+  onCursor?(cursor: string): void;
 };
 
 const RECONNECT_MS = 1000;
+/** The gateway writes every 15 s, so a connection that is quiet for this long is dead. */
+const SILENCE_MS = 45_000;
+
+/** Ends when the connection does, for whatever reason. */
+async function* messagesIn(response: Response, signal: AbortSignal | undefined): AsyncGenerator<EventSourceMessage> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const cancel = (): Promise<void> | undefined => reader?.cancel().catch(() => {});
+  const arrived: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (message) => arrived.push(message) });
+  signal?.addEventListener('abort', cancel);
+  try {
+    while (!signal?.aborted) {
+      const timer = setTimeout(cancel, SILENCE_MS);
+      const chunk = await reader?.read().catch(() => undefined);
+      clearTimeout(timer);
+      if (!chunk || chunk.done) return;
+      parser.feed(chunk.value);
+      for (const message of arrived.splice(0)) if (!signal?.aborted) yield message;
+    }
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    await cancel();
+  }
+}
+
+const isFinal = (error: unknown): boolean =>
+  error instanceof KithApiError && error.status >= 400 && error.status < 500 && ![408, 429].includes(error.status);
 
 /** Follows the event log, and resumes after a lost connection with no gap and no repeat. It ends on abort. */
 export async function* streamEvents(
-  client: ClientOptions,
-  { signal, onConnection, ...query }: StreamOptions,
+  transport: Transport,
+  { signal, onConnection, onCursor, ...query }: StreamOptions,
 ): AsyncGenerator<KithEvent> {
   while (!signal?.aborted) {
-    const arrived: { id: string | undefined; data: string }[] = [];
-    const parser = createParser({ onEvent: ({ id, data }) => arrived.push({ id, data }) });
-    let reader: ReadableStreamDefaultReader<string> | undefined;
-    try {
-      const response = await exchange(client, 'get', '/v1/events/stream', { query, signal });
+    const response = await transport
+      .exchange('get', '/v1/events/stream', { query, signal }, (opened) => opened)
+      .catch((error: unknown) => (isFinal(error) ? Promise.reject(error) : undefined));
+    if (response) {
       query.cursor ??= response.headers.get('kith-cursor') ?? undefined;
-      reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
       onConnection?.(true);
-      for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-        parser.feed(chunk.value);
-        for (const { id, data } of arrived.splice(0)) {
-          query.cursor = id;
-          yield JSON.parse(data);
-        }
+      for await (const { id, data } of messagesIn(response, signal)) {
+        query.cursor = id ?? query.cursor;
+        yield JSON.parse(data);
+        if (id) onCursor?.(id);
       }
-    } catch (error) {
-      if (error instanceof KithApiError && error.status >= 400 && error.status < 500 && error.status !== 429)
-        throw error;
-    } finally {
-      await reader?.cancel().catch(() => {});
+      if (!signal?.aborted) onConnection?.(false);
     }
-    if (signal?.aborted) return;
-    if (reader) onConnection?.(false);
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    await pause(RECONNECT_MS, signal);
   }
 }

@@ -1,23 +1,17 @@
-import type { Problem } from '@kith/contracts';
+import { KithApiError, refusalIn } from './errors.ts';
+import { madeSafe, pause, retryWait } from './retries.ts';
 
 export interface ClientOptions {
   url: string;
-  apiKey: string;
-}
-
-/** A refusal by the gateway, or with status 0 a gateway that cannot be reached. */
-export class KithApiError extends Error {
-  override readonly name = 'KithApiError';
-  readonly status: number;
-  readonly code: string;
-  readonly errors: NonNullable<Problem['errors']>;
-
-  constructor({ status, code, detail, errors }: Pick<Problem, 'status' | 'code' | 'detail' | 'errors'>) {
-    super(detail);
-    this.status = status;
-    this.code = code;
-    this.errors = errors ?? [];
-  }
+  /** A key, or a user's token. */
+  apiKey?: string | undefined;
+  /** Gives a new token: for the first request if there is no `apiKey`, and after each 401. */
+  getToken?: (() => string | Promise<string>) | undefined;
+  /** Further tries of a request that is safe to repeat. 3, if left out. */
+  retries?: number | undefined;
+  /** For each try. 60,000, if left out. */
+  timeoutMs?: number | undefined;
+  fetch?: typeof fetch | undefined;
 }
 
 export interface Outgoing {
@@ -26,40 +20,105 @@ export interface Outgoing {
   signal?: AbortSignal | undefined;
 }
 
-/** Gives a successful response, or throws `KithApiError`. */
-export async function exchange(
-  { url, apiKey }: ClientOptions,
-  method: string,
-  path: string,
-  request: Outgoing,
-): Promise<Response> {
-  const { query = {}, body, signal } = request;
-  const filled = path.replace(/\{(\w+)\}/g, (_, name: string) =>
-    encodeURIComponent(String((request as Record<string, unknown>)[name])),
-  );
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== undefined)).toString();
-  const response = await fetch(`${url.replace(/\/+$/, '')}${filled}${search && `?${search}`}`, {
-    method: method.toUpperCase(),
-    headers: {
-      authorization: `Bearer ${apiKey}`,
-      ...(body === undefined ? {} : { 'content-type': 'application/json' }),
-    },
-    body: body === undefined ? null : JSON.stringify(body),
-    signal: signal ?? null,
-  }).catch(() => {
-    signal?.throwIfAborted();
-    throw new KithApiError({
-      status: 0,
-      code: 'unreachable',
-      detail: `Cannot reach Kith at ${url}. Check that it is running.`,
+type Read<T> = (response: Response) => T | Promise<T>;
+
+const isFile = (body: unknown): body is Blob | ArrayBuffer | Uint8Array<ArrayBuffer> =>
+  body instanceof Blob || body instanceof ArrayBuffer || ArrayBuffer.isView(body);
+
+const written = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value));
+
+function targetOf(path: string, request: Outgoing): string {
+  const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = String(Reflect.get(request, name) ?? '');
+    // A URL swallows these, and the request would go to another route.
+    if (/^\.{0,2}$/.test(value)) throw new TypeError(`${path} needs \`${name}\`, which cannot be empty, "." or "..".`);
+    return encodeURIComponent(value);
+  });
+  const given = Object.entries(request.query ?? {}).filter(([, value]) => value !== undefined && value !== null);
+  const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, written(value)])).toString();
+  return search ? `${filled}?${search}` : filled;
+}
+
+/** Requests to one gateway, with their credential, time limit and retries. */
+export class Transport {
+  readonly #options: ClientOptions;
+  #credential: Promise<string> | undefined;
+
+  constructor(options: ClientOptions) {
+    if (typeof options?.url !== 'string') throw new TypeError('KithClient needs the `url` of a gateway.');
+    if (options.apiKey === undefined && !options.getToken)
+      throw new TypeError('KithClient needs `apiKey` or `getToken`.');
+    this.#options = options;
+    if (options.apiKey !== undefined) this.#credential = Promise.resolve(options.apiKey);
+  }
+
+  /** Requests that are refused together share one new token. */
+  #authorize(refused?: Promise<string>): Promise<string> {
+    if (this.#credential && this.#credential !== refused) return this.#credential;
+    const fresh = Promise.resolve().then(async () => (await this.#options.getToken?.()) ?? '');
+    this.#credential = fresh;
+    fresh.catch(() => {
+      if (this.#credential === fresh) this.#credential = undefined;
     });
-  });
-  if (response.ok) return response;
-  const problem = (await response.json().catch(() => null)) as Partial<Problem> | null;
-  throw new KithApiError({
-    code: 'http_error',
-    detail: `${url} answered ${response.status}.`,
-    ...problem,
-    status: response.status,
-  });
+    return fresh;
+  }
+
+  async #attempt<T>(
+    method: string,
+    target: string,
+    { body, signal }: Outgoing,
+    key: string,
+    read: Read<T>,
+  ): Promise<T> {
+    const { url, timeoutMs = 60_000, fetch: send = fetch } = this.#options;
+    const headers: Record<string, string> = { authorization: `Bearer ${key.trim()}` };
+    if (body !== undefined) headers['content-type'] = isFile(body) ? 'application/octet-stream' : 'application/json';
+    const payload = body === undefined ? null : isFile(body) ? body : JSON.stringify(body);
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), timeoutMs);
+    try {
+      const response = await send(url.replace(/\/+$/, '') + target, {
+        method: method.toUpperCase(),
+        headers,
+        body: payload,
+        signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal,
+      });
+      if (!response.ok) throw await refusalIn(response, url);
+      return await read(response);
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof KithApiError) throw error;
+      const [code, detail] = late.signal.aborted
+        ? ['timeout', `Kith at ${url} did not answer within ${timeoutMs} ms.`]
+        : ['unreachable', `Cannot reach Kith at ${url}. Check that it is running.`];
+      throw Object.assign(new KithApiError({ status: 0, code, detail }), { cause: error });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Gives what `read` makes of a successful response, or throws `KithApiError`. */
+  async exchange<T>(method: string, path: string, request: Outgoing, read: Read<T>): Promise<T> {
+    const { retries: most = 3, getToken } = this.#options;
+    const target = targetOf(path, request);
+    const { body, safe } = madeSafe(method, path, request.body);
+    const { signal } = request;
+    let refused: Promise<string> | undefined;
+    for (let retries = 0; ; ) {
+      const credential = this.#authorize(refused);
+      const key = await credential;
+      try {
+        return await this.#attempt(method, target, { body, signal }, key, read);
+      } catch (error) {
+        if (!(error instanceof KithApiError)) throw error;
+        if (error.status === 401 && getToken && !refused) {
+          refused = credential;
+          continue;
+        }
+        const wait = retries < most ? retryWait(error, safe, retries++) : null;
+        if (wait === null) throw error;
+        await pause(wait, signal);
+      }
+    }
+  }
 }

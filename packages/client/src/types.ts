@@ -14,8 +14,23 @@ type ParamsOf<P> = P extends `${string}{${infer Name}}${infer Rest}` ? Record<Na
 
 export type Request<M extends Method, P> = ParamsOf<P> & {
   query?: Written<NameOf<M, P>, 'query'>;
-  body?: Written<NameOf<M, P>, 'body'>;
+  body?: Routes[NameOf<M, P>] extends { upload: number }
+    ? Blob | ArrayBuffer | Uint8Array
+    : Written<NameOf<M, P>, 'body'>;
   signal?: AbortSignal | undefined;
 };
 
 export type Answer<M extends Method, P> = Parsed<NameOf<M, P>, 'response'>;
+
+/** The request may be left out where the path has no parameter. */
+export type RequestArguments<M extends Method, P> = P extends `${string}{${string}`
+  ? [request: Request<M, P>]
+  : [request?: Request<M, P>];
+
+export type FilePath = Extract<Routes[RouteName], { download: unknown }>['path'];
+
+export type ListPath = {
+  [P in PathOf<'get'>]: Answer<'get', P> extends { data: unknown[] } ? P : never;
+}[PathOf<'get'>];
+
+export type ItemOf<P> = Answer<'get', P> extends { data: (infer Item)[] } ? Item : never;
