@@ -34,21 +34,23 @@ function modelChecks(config: Config, chain: (purpose: Purpose, own?: Config['mod
     .map(({ model, purpose }) => [`model ${model.id}`, () => tryModel(model, purpose)]);
 }
 
-export async function doctor(): Promise<void> {
+export async function doctor({ json }: { json?: boolean }): Promise<void> {
   const { config, models } = loadSettings({ models: true });
   const checks: Check[] = [
     ['database', () => checkDatabase(config)],
     ['queue', () => checkQueue(config)],
     ...modelChecks(config, models.chain),
   ];
-  let failures = 0;
+  const results: { name: string; ok: boolean; detail: string }[] = [];
   for (const [name, run] of checks) {
-    try {
-      console.log(`ok      ${name}: ${await run()}`);
-    } catch (error) {
-      failures += 1;
-      console.log(printable(`FAILED  ${name}: ${(error as Error).message}`));
-    }
+    const { ok, detail } = await run().then(
+      (said) => ({ ok: true, detail: said }),
+      (error: Error) => ({ ok: false, detail: error.message }),
+    );
+    results.push({ name, ok, detail });
+    if (!json) console.log(printable(`${ok ? 'ok    ' : 'FAILED'}  ${name}: ${detail}`));
   }
+  if (json) console.log(JSON.stringify(results, null, 2));
+  const failures = results.filter(({ ok }) => !ok).length;
   if (failures > 0) throw new KithError('unavailable', `${failures} of ${checks.length} checks failed.`);
 }

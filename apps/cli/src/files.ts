@@ -22,3 +22,19 @@ export function fromFile<T>(path: string, read: (bytes: Buffer) => T): T {
     throw error instanceof KithError ? new KithError(error.code, `${path}: ${error.message}`) : error;
   }
 }
+
+/** Reads every file, and names all that are at fault in one error. */
+export function readEach<T>(paths: string[], read: (bytes: Buffer, path: string) => T): T[] {
+  const faults: KithError[] = [];
+  const results = paths.flatMap((path) => {
+    try {
+      return [fromFile(path, (bytes) => read(bytes, path))];
+    } catch (error) {
+      if (!(error instanceof KithError)) throw error;
+      faults.push(error);
+      return [];
+    }
+  });
+  if (faults[0]) throw new KithError(faults[0].code, faults.map(({ message }) => message).join('\n'));
+  return results;
+}

@@ -1,12 +1,18 @@
 #!/usr/bin/env node
 import { VERSION } from '@kith/contracts/version';
 import { Argument, Command } from 'commander';
+import { addRemoteCommands } from './commands.ts';
+import { report } from './failure.ts';
 
 // Each command is loaded when it runs, so that --help does not wait for a database driver.
 const program = new Command('kith')
   .description('Runs AI personas who text like real contacts.')
   .version(VERSION)
-  .showHelpAfterError('Run it with --help for usage.');
+  .option('--json', 'print results and errors as JSON')
+  .option('--url <url>', 'the gateway of a running Kith (default: KITH_URL, else KITH_HOST and KITH_PORT)')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Run it with --help for usage.')
+  .exitOverride();
 
 program
   .command('start')
@@ -45,7 +51,7 @@ program
 program
   .command('doctor')
   .description('check the database, the queue and each model, with one small call to each')
-  .action(async () => (await import('./doctor.ts')).doctor());
+  .action(async () => (await import('./doctor.ts')).doctor(program.opts()));
 
 program
   .command('simulate')
@@ -61,24 +67,27 @@ program
 program
   .command('eval')
   .description('score the configured models on twenty scripted scenarios (about 80 model calls)')
-  .option('--json', 'print the report as JSON')
   .option('--min <percent>', 'exit with 1 below this score')
-  .action(async (options) => (await import('./eval/eval.ts')).evaluate(options));
+  .action(async (options) => (await import('./eval/eval.ts')).evaluate({ ...program.opts(), ...options }));
 
 program
   .command('chat')
   .description('talk to a persona of a running Kith')
   .argument('[persona]', "the persona's id (default: the first)")
   .option('--user <id>', 'who you are', 'terminal')
-  .option('--url <url>', 'the gateway (default: KITH_URL, else KITH_HOST and KITH_PORT)')
-  .action(async (persona, options) => (await import('./chat/chat.ts')).chat(persona, options));
+  .action(async (persona, options) =>
+    (await import('./chat/chat.ts')).chat(persona, { ...program.opts(), ...options }),
+  );
+
+addRemoteCommands(program);
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
 try {
   await program.parseAsync();
 } catch (error) {
-  const expected = error instanceof Error && /^(Kith|KithApi|Model)Error$/.test(error.name);
-  console.error(expected ? `kith: ${error.message}` : error);
-  process.exitCode = 1;
+  process.exitCode = report(error, program.opts().json === true);
 }
 // A driver that waits for a dead server must not keep the process alive.
 process.stdout.write('', () => process.stderr.write('', () => process.exit()));

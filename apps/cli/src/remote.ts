@@ -11,5 +11,11 @@ export function remote(url: string | undefined): KithClient {
       'invalid_settings',
       'There is no API key. Run `kith start` in this folder first, or set KITH_API_KEY.',
     );
-  return new KithClient({ url: url ?? (env.KITH_URL || urlOf(config.host, config.port)), apiKey });
+  const address = url ?? (env.KITH_URL || urlOf(config.host, config.port));
+  if (!URL.canParse(address) || !/^https?:\/\//i.test(address))
+    throw new KithError(
+      'invalid_settings',
+      `${url ? '--url' : 'KITH_URL'} must be an http or https URL, such as http://localhost:4300.`,
+    );
+  return new KithClient({ url: address, apiKey });
 }

@@ -1,0 +1,43 @@
+import { EVENT_TYPES, invalidRequest, type KithEvent } from '@kith/contracts';
+import type { Session } from './session.ts';
+import { printable } from './terminal.ts';
+
+interface EventOptions {
+  follow?: boolean;
+  persona?: string;
+  conversation?: string;
+  type?: string[];
+  cursor?: string;
+}
+
+const TELLING = ['text', 'outcome', 'reason', 'detail', 'category'];
+
+function lineOf({ timestamp, type, data }: KithEvent): string {
+  const fields: Record<string, unknown> = data;
+  const who = [fields.personaId, fields.userId].filter(Boolean).join('/');
+  const what = TELLING.map((name) => fields[name]).find(Boolean);
+  return printable([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
+}
+
+export async function events({ kith, json, note }: Session, options: EventOptions): Promise<void> {
+  const { follow, persona: personaId, conversation: conversationId, type: types, cursor } = options;
+  const unknown = types?.find((type) => !EVENT_TYPES.some((known) => known === type));
+  if (unknown !== undefined)
+    throw invalidRequest([
+      { path: '--type', message: `${JSON.stringify(unknown)} is none of ${EVENT_TYPES.join(', ')}` },
+    ]);
+  const query = { personaId, conversationId, cursor };
+  // The stream reconnects for ever, so a wrong address has to fail here.
+  if (follow) await kith.request('get', '/v1/events', { query: { ...query, limit: 1 } });
+
+  const stopping = new AbortController();
+  if (follow) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  const onConnection = (open: boolean): void =>
+    note(open ? 'Following events.' : 'The connection is lost. Reconnecting...');
+  const source = follow
+    ? kith.stream({ ...query, onConnection, signal: stopping.signal })
+    : kith.list('/v1/events', { query });
+  for await (const event of source) {
+    if (!types || types.includes(event.type)) console.log(json ? JSON.stringify(event) : lineOf(event));
+  }
+}

@@ -1,0 +1,17 @@
+import { CommanderError } from 'commander';
+import { printable } from './terminal.ts';
+
+const EXIT = { failed: 1, usage: 2, unreachable: 3 };
+
+/** Tells of an error on stderr, and gives the exit code. */
+export function report(error: unknown, json: boolean): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  // By name, since the classes would bring their packages into --help.
+  if (!(error instanceof Error) || !/^(Kith|KithApi|Model)Error$/.test(error.name)) {
+    console.error(error);
+    return EXIT.failed;
+  }
+  const { code, errors, status }: Error & { code?: string; errors?: unknown; status?: number } = error;
+  console.error(json ? JSON.stringify({ code, detail: error.message, errors }) : printable(`kith: ${error.message}`));
+  return status === 0 ? EXIT.unreachable : EXIT.failed;
+}

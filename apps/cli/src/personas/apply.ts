@@ -1,0 +1,92 @@
+import { KithApiError, type KithClient } from '@kith/client';
+import { LIMITS, PersonaFile } from '@kith/contracts';
+import { readInput } from '../files.ts';
+import { all, confirm, type Session } from '../session.ts';
+import { table } from '../table.ts';
+import { type Difference, differenceOf, factsOf } from './difference.ts';
+import { readFolder, type Wanted } from './folder.ts';
+
+interface Change {
+  id: string;
+  action: 'create' | 'update' | 'delete' | 'unchanged' | 'unlisted';
+  file: string | null;
+  fields: string[];
+  make?(): Promise<unknown>;
+}
+
+function create(kith: KithClient, { id, path, file, hasPicture }: Wanted): Promise<unknown> {
+  // Only the file's own bytes carry its picture.
+  const body = hasPicture ? readInput(path) : Buffer.from(JSON.stringify({ ...file, facts: factsOf(file) }));
+  return kith.request('post', '/v1/personas/import', { query: { id }, body });
+}
+
+async function update(kith: KithClient, id: string, { settings, added, removed }: Difference): Promise<void> {
+  if (Object.keys(settings).length > 0) await kith.request('patch', '/v1/personas/{id}', { id, body: settings });
+  const stored =
+    removed.length > 0 ? await all(kith.list('/v1/personas/{id}/memories', { id, query: { limit: LIMITS.page } })) : [];
+  for (const { text, clientId = null } of removed) {
+    const index = stored.findIndex((fact) => fact.text === text && fact.clientId === clientId);
+    const memoryId = index < 0 ? undefined : stored.splice(index, 1)[0]?.id;
+    if (memoryId) await kith.request('delete', '/v1/personas/{id}/memories/{memoryId}', { id, memoryId });
+  }
+  for (const body of added) await kith.request('post', '/v1/personas/{id}/memories', { id, body });
+}
+
+async function changeFor(kith: KithClient, wanted: Wanted, exists: boolean, prune: boolean): Promise<Change> {
+  const { id, path: file } = wanted;
+  if (!exists) return { id, action: 'create', file, fields: [], make: () => create(kith, wanted) };
+  const exported = await kith.download('/v1/personas/{id}/export', { id });
+  // A newer gateway may export fields that this command does not know.
+  const current = PersonaFile.strip().parse(JSON.parse(await exported.text()));
+  const difference = differenceOf(current, wanted.file, prune);
+  const fields = [
+    ...Object.keys(difference.settings),
+    ...(difference.added.length + difference.removed.length > 0 ? ['facts'] : []),
+  ];
+  if (fields.length === 0) return { id, action: 'unchanged', file, fields };
+  return { id, action: 'update', file, fields, make: () => update(kith, id, difference) };
+}
+
+async function plan({ kith, note }: Session, folder: string, prune: boolean): Promise<Change[]> {
+  const wanted = readFolder(folder);
+  const others = new Set((await all(kith.list('/v1/personas', { query: { limit: LIMITS.page } }))).map(({ id }) => id));
+  const changes: Change[] = [];
+  for (const persona of wanted) {
+    for (const warning of persona.warnings) note(`${persona.path}: ${warning}`);
+    changes.push(await changeFor(kith, persona, others.delete(persona.id), prune));
+    if (changes.length % 100 === 0) note(`Compared ${changes.length} of ${wanted.length} files.`);
+  }
+  for (const id of others) {
+    const make = (): Promise<unknown> => kith.request('delete', '/v1/personas/{id}', { id });
+    changes.push({ id, file: null, fields: [], ...(prune ? { action: 'delete', make } : { action: 'unlisted' }) });
+  }
+  return changes;
+}
+
+/** Every file is checked and compared before the first change, and deletions come last. */
+export async function apply(
+  session: Session,
+  folder: string,
+  options: { dryRun?: boolean; prune?: boolean; yes?: boolean },
+): Promise<void> {
+  const { dryRun = false, prune = false, yes } = options;
+  const changes = await plan(session, folder, prune);
+  const due = changes.filter(({ make }) => make);
+  if (!dryRun) {
+    const doomed = due.filter(({ action }) => action === 'delete').map(({ id }) => id);
+    if (doomed.length > 0) await confirm(`Delete ${doomed.join(', ')} with all conversations and memories?`, yes);
+    for (const [index, { id, action, file, make }] of due.entries()) {
+      session.note(`[${index + 1}/${due.length}] ${action} ${id}`);
+      await make?.().catch((error: unknown) => {
+        if (error instanceof KithApiError)
+          error.message = `${file ?? id}: ${error.message}\nChanges made before it: ${index}. Apply again to go on.`;
+        throw error;
+      });
+    }
+  }
+  const rows = changes.map(({ action, id, fields }) => ({ action, id, fields: fields.join(', ') }));
+  const summary = dryRun
+    ? `Dry run: nothing was changed. Changes to make: ${due.length}.`
+    : `Changes made: ${due.length}.`;
+  session.print({ dryRun, changes }, `${table(rows, '')}\n${summary}`);
+}

@@ -1,0 +1,49 @@
+import { readdirSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import { KithError, type PersonaFile, PersonaId, parseRequest } from '@kith/contracts';
+import { readCharacter } from '@kith/core';
+import { readEach } from '../files.ts';
+
+export interface Wanted {
+  id: string;
+  path: string;
+  file: PersonaFile;
+  hasPicture: boolean;
+  warnings: string[];
+}
+
+const PERSONA_FILE = /\.(ya?ml|json|png|charx)$/i;
+
+function pathsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules' && !name.startsWith('kith.config.'))
+      .flatMap((entry) => {
+        const path = join(folder, entry.name);
+        return entry.isDirectory() ? pathsIn(path) : PERSONA_FILE.test(path) ? path : [];
+      });
+  } catch (error) {
+    if (error instanceof KithError) throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    const why =
+      code === 'ENOENT' ? 'there is no such folder' : code === 'ENOTDIR' ? 'it is a file, not a folder' : code;
+    throw new KithError('invalid_request', `Cannot read ${folder}: ${why}.`);
+  }
+}
+
+/** The personas of a folder and those below it. A file without an `id` goes by its name. */
+export function readFolder(folder: string): Wanted[] {
+  const paths = pathsIn(folder).sort();
+  if (paths.length === 0)
+    throw new KithError('invalid_request', `${folder} has no persona file (.yaml, .yml, .json, .png or .charx).`);
+  const owners = new Map<string, string>();
+  return readEach(paths, (bytes, path) => {
+    const { file, picture, warnings } = readCharacter(bytes);
+    // macOS spells the accents in a file's name differently, and the id must be the same everywhere.
+    const id = file.id ?? parseRequest(PersonaId, parse(path).name.normalize());
+    if (owners.has(id))
+      throw new KithError('invalid_request', `The id ${JSON.stringify(id)} is also that of ${owners.get(id)}.`);
+    owners.set(id, path);
+    return { id, path, file, hasPicture: picture !== null, warnings };
+  });
+}

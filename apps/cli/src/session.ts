@@ -1,0 +1,39 @@
+import { createInterface } from 'node:readline/promises';
+import type { KithClient } from '@kith/client';
+import { KithError } from '@kith/contracts';
+import { remote } from './remote.ts';
+import { printable } from './terminal.ts';
+
+/** A command's line to a running Kith, and to whoever reads its output. */
+export interface Session {
+  kith: KithClient;
+  json: boolean;
+  /** The result, on stdout: `value` with --json, and otherwise `text`. */
+  print(value: unknown, text: string): void;
+  /** Progress and warnings go to stderr, so that stdout can be piped. */
+  note(text: string): void;
+}
+
+export function openSession({ url, json = false }: { url?: string; json?: boolean }): Session {
+  return {
+    kith: remote(url),
+    json,
+    print: (value, text) => console.log(json ? JSON.stringify(value, null, 2) : printable(text)),
+    note: (text) => console.error(printable(text)),
+  };
+}
+
+/** Asks only on a terminal, so that a script is never left waiting. */
+export async function confirm(question: string, yes: boolean | undefined): Promise<void> {
+  if (yes || !process.stdin.isTTY) return;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${printable(question)} [y/N] `).catch(() => '');
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new KithError('invalid_request', 'Nothing was changed.');
+}
+
+export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const collected: T[] = [];
+  for await (const item of items) collected.push(item);
+  return collected;
+}
