@@ -1,3 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { testTimeout: 600_000, include: ['apps/harness/src/package/**/*.test.ts'] } });
+// Each file packs the checkout, and so rebuilds dist/.
+export default defineConfig({
+  test: { testTimeout: 600_000, fileParallelism: false, include: ['apps/harness/src/package/**/*.test.ts'] },
+});

@@ -23,8 +23,19 @@ const options = {
   logLevel: 'warning',
 };
 
+/**
+ * The client is built apart, so that it shares no chunk with code that needs Node.
+ * @type {import('esbuild').BuildOptions}
+ */
+const client = {
+  ...options,
+  entryPoints: { client: 'packages/client/src/index.ts' },
+  platform: 'neutral',
+  target: 'es2022',
+};
+
 // Old chunks go only once the new ones are written, so a running Kith never finds dist/ empty.
-const written = Object.keys(buildSync(options).metafile?.outputs ?? {});
+const written = [options, client].flatMap((each) => Object.keys(buildSync(each).metafile?.outputs ?? {}));
 for (const file of readdirSync(new URL('dist', root))) {
   if (file.endsWith('.js') && !written.includes(`dist/${file}`))
     rmSync(new URL(`dist/${file}`, root), { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Child, Receiver, temporaryFolder } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
@@ -40,4 +40,7 @@ test.each(Object.keys(SOURCES))('installed from %s, `npx kith start` does the ma
   expect(run(folder, 'node', '-e', "import('kith').then((kith) => console.log(typeof kith.Persona))")).toBe(
     'function\n',
   );
+  const installed = join(folder, 'node_modules/kith');
+  const { exports } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  for (const entry of ['.', './client']) expect(existsSync(join(installed, exports[entry].types))).toBe(true);
 });
