@@ -119,7 +119,7 @@ test('schedules are planned from the day after datetime, listed, and deleted by 
 });
 
 test('an override blocks replies and openers, for everyone or for one user', async () => {
-  const mina = florist({ models, pace: 'instant' });
+  const mina = florist({ models });
   await mina.setAvailability({ mode: 'offline', reason: 'flying', until: '2027-03-01T15:00:00Z', userId: 'ana' });
   expect((await mina.getAvailability(NOON, { userId: 'ana' })).current).toMatchObject({ mode: 'offline', from: null });
   const blocked = { blocked: true, blockedReason: 'offline', blockedUntil: '2027-03-01T15:00:00.000Z' };

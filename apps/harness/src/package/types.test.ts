@@ -14,7 +14,7 @@ beforeAll(() => {
   writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
   const packed = run(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder).trim();
   run(folder, 'npm', 'install', '--no-audit', '--no-fund', `./${packed}`);
-}, 600_000);
+});
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const RIGHT = `

@@ -59,7 +59,7 @@ async function catchUp(held: Held, unseen: PastLine[]): Promise<void> {
   const language = unseen
     .filter(({ author, at }) => author === 'user' && at > held.now - DAY)
     .map(({ text }) => crisisLanguage(text))
-    .findLast((found) => found !== null);
+    .findLast(Boolean);
   if (language) await raiseCrisis(held, null, { id: MARK, seq: held.conversation.seq }, 'phrase', language);
 }
 
@@ -116,7 +116,9 @@ async function playOut(visit: Visit, { history, latest }: Talk): Promise<Talked>
     }
     if (isHeld(turn)) {
       const deferral = events.findLast((event) => event.type === 'turn.deferred')?.data;
-      return { ...talked, blocked: { reason: deferral?.reason ?? 'paused', until: deferral?.until ?? null } };
+      // A deferral's own time includes a reply delay, which the next call would add again.
+      const until = iso(turn.progress.timedFor?.backAt ?? null) ?? deferral?.until ?? null;
+      return { ...talked, blocked: { reason: deferral?.reason ?? 'paused', until } };
     }
     // Any other revision is from a change to the persona, which wakes its waiting turns to time them again.
     const own = [...steps.values()].find((step) => step.revision === revision);
