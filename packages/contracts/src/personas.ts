@@ -98,7 +98,12 @@ const FileFact = z.strictObject({
 
 /** Kith's own character file. */
 export const PersonaFile = NewPersona.omit({ generateImage: true }).extend({
-  kith: z.literal(1, 'Is a format that this Kith does not know. Upgrade Kith').default(1),
+  kith: z
+    .preprocess(
+      (format) => (format === '1' ? 1 : format),
+      z.literal(1, 'Is a format that this Kith does not know. Upgrade Kith'),
+    )
+    .default(1),
   facts: z
     .array(z.preprocess((fact) => (typeof fact === 'string' ? { text: fact } : fact), FileFact))
     .max(LIMITS.fileFacts)

@@ -150,7 +150,3 @@ export function listMessages(
     [conversationId, ...(past ?? [edge, edge]), limit],
   );
 }
-
-export async function deleteMessagesSince(sql: Sql, conversationId: string, at: Instant): Promise<void> {
-  await sql.query('delete from messages where conversation_id = $1 and at >= $2', [conversationId, at]);
-}

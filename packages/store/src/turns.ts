@@ -1,5 +1,5 @@
 import type { Instant, Reach, TurnState } from '@kith/contracts';
-import { type Recalled, TURN_STEPS, type Turn } from '@kith/core';
+import type { Recalled, Turn } from '@kith/core';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 
@@ -101,17 +101,6 @@ export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: str
     [conversationId, turnId],
   );
   return rows.map((row) => row.id);
-}
-
-/** Drops a conversation's turns with their step, their events and the messages that they left unanswered. */
-export async function discardTurns(sql: Sql, conversationId: string): Promise<void> {
-  await sql.query(
-    `with pending as (delete from steps where subject = $1 and kind = any($2)),
-       logged as (delete from events where conversation_id = $1),
-       unanswered as (delete from messages where conversation_id = $1 and status in ('received', 'read'))
-     delete from turns where conversation_id = $1`,
-    [conversationId, TURN_STEPS],
-  );
 }
 
 export async function deleteTraces(sql: Sql, conversationId: string): Promise<void> {

@@ -124,6 +124,7 @@ test.each([
   ],
   ['a zip that lies about its size', lyingZip, '20 MB'],
   ['a PNG chunk that unpacks too far', () => png(chunk('zTXt', 'chara', Buffer.alloc(30e6, 'A'))), '20 MB'],
+  ['a file pasted with its fence', () => Buffer.from('```yaml\ndisplayName: A\nseed: b\n```'), 'Markdown fence'],
   ['a bad zone', () => Buffer.from('displayName: A\nseed: b\ntimezone: Mars/Olympus'), 'timezone: Must be an IANA'],
   ['a later format', () => Buffer.from('kith: 2\ndisplayName: A\nseed: b'), 'Upgrade Kith'],
 ])('%s is refused by name', (_, bytes, words) => {

@@ -13,6 +13,7 @@ export function parseDocument(
   const text = decodeText(bytes)?.replace(/\r\n?/g, '\n');
   if (text === undefined) throw refuse('it is not text in UTF-8 or UTF-16. Save it as UTF-8');
   if (!text.trim()) throw refuse('it is empty');
+  if (text.trimStart().startsWith('```')) throw refuse('it starts with a Markdown fence. Remove the ``` lines');
   let jsonFault: unknown;
   try {
     return JSON.parse(text);
