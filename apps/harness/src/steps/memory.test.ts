@@ -196,13 +196,18 @@ test("a secret of each of 50 users, `Ana` and `ana` among them, is in no other's
   for (const [index, userId] of users.entries())
     await world.api.say(personaId, `my secret is word${index}x`, { userId });
   await world.pass(3 * DAY);
-  for (const userId of users) await world.api.say(personaId, 'what is the secret?', { userId });
+  for (const [index, userId] of users.entries())
+    await world.api.say(personaId, `what is the secret? ${index}`, { userId });
   await world.pass();
 
   const secretsIn = ({ prompt }) => [...new Set(prompt.match(/word\d+x/g))];
   const calls = world.model.calls.items.filter(({ name }) => name !== 'profile');
   expect(calls.map(secretsIn).filter((secrets) => secrets.length !== 1)).toEqual([]);
-  expect(world.model.named('reply').slice(50).flatMap(secretsIn)).toEqual(users.map((_, index) => `word${index}x`));
+  const known = world.model
+    .named('reply')
+    .slice(50)
+    .map((call) => [call.pending[0].split(' ').at(-1), secretsIn(call)]);
+  expect(Object.fromEntries(known)).toEqual({ ...users.map((_, index) => [`word${index}x`]) });
 });
 
 async function dump() {
