@@ -1,5 +1,7 @@
 // Measures recall and the speed of search through the public API, on a real Postgres.
-import type { Memory, Page } from '@kith/contracts';
+import { type Memory, type Page, SILENT } from '@kith/contracts';
+import { searchMemory } from '@kith/memory';
+import { createDatabase, openPostgres } from '@kith/store';
 import { Raw, seededRandom, type ThrowawayPostgres } from '@kith/testkit';
 import { IdentityDB } from 'identitydb';
 import { Installation } from '../installation.ts';
@@ -129,7 +131,22 @@ async function measureHybrid(): Promise<void> {
   const theirs = await timed("IdentityDB's searchFacts on the same facts, in process", 30, (query) =>
     stock.searchFacts({ spaceName: id, query, provider, limit: 10 }),
   );
-  console.log(`Kith is ${(theirs / ours).toFixed(1)} times as fast`);
+  // As IdentityDB is called: in this process, with the query's vector from a function.
+  const db = createDatabase(openPostgres(postgres.url, { size: 2, log: SILENT }));
+  const search = {
+    now: Date.now(),
+    language: { locale: 'en', timezone: 'UTC' },
+    spaces: [id],
+    conversationId: id,
+    names: { user: null, persona: '' },
+  };
+  const alike = await timed('Hybrid search on the same facts, in process', QUERIES, (query) =>
+    searchMemory(db, { ...search, query }, 10, Promise.resolve({ model: 'custom/vectors', vector: vectorOf(query) })),
+  );
+  console.log(
+    `Kith is ${(theirs / alike).toFixed(1)} times as fast in process, and ${(theirs / ours).toFixed(1)} times over HTTP`,
+  );
+  await db.close();
   await stock.close().catch(() => {});
 }
 
