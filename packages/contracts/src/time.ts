@@ -13,6 +13,12 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** Rate limits count by the clock's minute. */
+export function minuteOf(at: Instant): { minute: number; retryAfterSeconds: number } {
+  const minute = Math.floor(at / MINUTE);
+  return { minute, retryAfterSeconds: Math.ceil(((minute + 1) * MINUTE - at) / SECOND) };
+}
+
 export function iso(at: Instant): string;
 export function iso(at: Instant | null): string | null;
 export function iso(at: Instant | null): string | null {

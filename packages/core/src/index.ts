@@ -15,3 +15,4 @@ export * from './turn/expected.ts';
 export { plannedTurn } from './turn/opener.ts';
 export * from './turn/rules.ts';
 export * from './turn/types.ts';
+export * from './wording.ts';

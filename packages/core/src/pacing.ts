@@ -1,8 +1,5 @@
 import { type Instant, MINUTE } from '@kith/contracts';
 
-/** Messages are counted by the clock's minute. */
-export const minuteOf = (at: Instant): number => Math.floor(at / MINUTE);
-
 /** A person takes longer than this to answer now and then. A bot never does. */
 const PROMPT_ANSWER = 10 * MINUTE;
 

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import { type Caller, KithError, MINUTE, SECOND, TOKEN_PREFIX } from '@kith/contracts';
+import { type Caller, KithError, minuteOf, TOKEN_PREFIX } from '@kith/contracts';
 import { hashOf, useKey, useToken } from '@kith/store';
 import type { Runtime } from './runtime.ts';
 
@@ -22,8 +22,7 @@ export function authenticator(
     if (rootHash && timingSafeEqual(Buffer.from(hash), rootHash)) return ROOT;
 
     const now = clock.now();
-    const minute = Math.floor(now / MINUTE);
-    const limited = { retryAfterSeconds: Math.ceil(((minute + 1) * MINUTE - now) / SECOND) };
+    const { minute, ...limited } = minuteOf(now);
     if (secret.startsWith(TOKEN_PREFIX)) {
       const token = await useToken(db, hash, minute, now);
       if (!token) throw new KithError('unauthorized', 'The token has expired or was revoked.');

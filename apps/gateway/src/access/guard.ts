@@ -1,5 +1,5 @@
 import { type Caller, found, KithError, type NewMessage, type Reach, ROUTES, type RouteName } from '@kith/contracts';
-import { crisisLanguage } from '@kith/core';
+import { crisisLanguage, wholeText } from '@kith/core';
 import { type Owner, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
 
@@ -71,7 +71,7 @@ const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message
 export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { reach } = caller;
   const { id, query, body } = request;
-  if (name === 'postMessage' && caller.retryAfterSeconds && !crisisLanguage((body as NewMessage).text))
+  if (name === 'postMessage' && caller.retryAfterSeconds && !crisisLanguage(wholeText(body as NewMessage)))
     overLimit(caller);
   if (!reach.personaIds && reach.userId === undefined) return;
 

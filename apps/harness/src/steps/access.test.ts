@@ -127,7 +127,8 @@ test("a token's stream opens from the URL, and ends with the token", async () =>
 test("a key's rate limit holds across gateways, and lets a crisis through", async () => {
   const personaId = await world.api.persona();
   const { key } = await keyed({ role: 'chat', requestsPerMinute: 2 });
-  const post = (text) => new Api(world.api.url, key).raw('POST', '/v1/messages', { personaId, userId: 'ana', text });
+  const post = (text, attachments = []) =>
+    new Api(world.api.url, key).raw('POST', '/v1/messages', { personaId, userId: 'ana', text, attachments });
   await post('one');
   await world.restart();
   await post('two');
@@ -137,6 +138,7 @@ test("a key's rate limit holds across gateways, and lets a crisis through", asyn
     '60',
     202,
   ]);
+  expect((await post('', [{ type: 'voice', description: 'I want to die' }])).status).toBe(202);
   await world.pass(MINUTE);
   expect((await post('four')).status).toBe(202);
 });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { disclosureText } from '@kith/brain';
 import { KithError } from '@kith/contracts';
-import { disclosureDue } from '@kith/core';
+import { disclosureDue, wholeText } from '@kith/core';
 import { indexTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
@@ -11,9 +11,6 @@ type Words = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.MessageRo
 
 /** A message in its place at the end of the conversation. Its time never goes back, even if a machine's clock does. */
 export function nextMessage({ conversation, persona, now }: Held, words: Words): store.IndexedMessage {
-  const searchable = [words.text, ...(words.attachments ?? []).flatMap(({ description }) => description ?? [])].join(
-    '\n',
-  );
   const at = Math.max(now, conversation.lastMessageAt ?? 0);
   conversation.seq += 1;
   conversation.lastActivityAt = at;
@@ -33,7 +30,7 @@ export function nextMessage({ conversation, persona, now }: Held, words: Words):
     clientId: null,
     digest: null,
     receipt: null,
-    terms: words.author === 'system' ? [] : indexTerms(searchable, words.at ?? at, persona),
+    terms: words.author === 'system' ? [] : indexTerms(wholeText(words), words.at ?? at, persona),
     ...words,
   };
 }

@@ -1,4 +1,5 @@
 import { chooseTask } from '@kith/brain';
+import { wholeText } from '@kith/core';
 import { type Hit, mandatoryFacts, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
 import { type Asker, ask } from '../models/ask.ts';
@@ -65,9 +66,7 @@ export async function recollect(
   const { engine, persona } = asker;
   const now = engine.clock.now();
   const cap = engine.config.promptMemories;
-  const said = pending
-    .flatMap(({ text, attachments }) => [text, ...attachments.flatMap(({ description }) => description ?? [])])
-    .join('\n');
+  const said = pending.map(wholeText).join('\n');
 
   const facts = (await mandatoryFacts(sql, persona.key, ownSpaceOf(asker), now, cap)).map((fact) => ({
     ...fact,

@@ -33,29 +33,12 @@ export interface Metered {
 
 type Run<T> = (attempt: Attempt) => Promise<T>;
 
-function behindBreaker<T>(
-  { engine: { clock, log }, persona, conversation }: Asker,
-  model: Model,
-  call: () => Promise<T>,
-): Promise<T> {
-  const logged = (error: unknown): never => {
-    // A provider's own words can quote the prompt, so the log has only ours.
-    if (error instanceof ModelError)
-      log.warn(
-        {
-          personaId: persona.id,
-          conversationId: conversation?.id,
-          model: model.id,
-          code: error.code,
-          hint: error.message.split(/ ?https?:\S+ answered/)[0],
-        },
-        'A model call failed',
-      );
-    throw error;
-  };
-  return model.breaker.run(
-    () => clock.now(),
-    () => call().catch(logged),
+function logFailure({ engine, persona, conversation }: Asker, model: Model, { code, message }: ModelError): void {
+  // A provider's own words can quote the prompt, so the log has only ours.
+  const [hint] = message.split(/ ?https?:\S+ answered/);
+  engine.log.warn(
+    { personaId: persona.id, conversationId: conversation?.id, model: model.id, code, hint },
+    'A model call failed',
   );
 }
 
@@ -75,24 +58,21 @@ async function tryModel<T>(
     const over = model.adapter && purpose !== 'safety' && (await checkBudgets(engine, persona));
     if (over) throw over;
     const started = performance.now();
-    const measure = (outcome: string): void =>
-      engine.metrics?.modelCall({
-        model: model.id,
-        purpose,
-        outcome,
-        seconds: (performance.now() - started) / 1000,
-        usage,
-      });
     const measured = async (): Promise<T> => {
-      const result = await run({ model, signal, onUsage }).catch((error: unknown) => {
-        measure(error instanceof ModelError ? error.code : 'aborted');
+      let outcome = 'ok';
+      try {
+        return await run({ model, signal, onUsage });
+      } catch (error) {
+        outcome = error instanceof ModelError ? error.code : 'aborted';
+        if (error instanceof ModelError) logFailure(asker, model, error);
         throw error;
-      });
-      measure('ok');
-      return result;
+      } finally {
+        const seconds = (performance.now() - started) / 1000;
+        engine.metrics?.modelCall({ model: model.id, purpose, outcome, seconds, usage });
+      }
     };
     try {
-      return await behindBreaker(asker, model, measured);
+      return await model.breaker.run(() => engine.clock.now(), measured);
     } finally {
       if (usage.calls > 0) {
         const who = { personaKey: persona.key, personaId: persona.id, conversationId: conversation?.id ?? null };

@@ -1,5 +1,5 @@
-import { KithError, MINUTE, SECOND } from '@kith/contracts';
-import { minuteOf, streakAfter } from '@kith/core';
+import { KithError, MINUTE, minuteOf } from '@kith/contracts';
+import { streakAfter } from '@kith/core';
 import * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
 
@@ -7,9 +7,8 @@ import type { Held } from '../conversation/hold.ts';
 export async function countMessage({ engine, tx, conversation, now }: Held, urgent: boolean): Promise<void> {
   const limit = engine.config.userMessagesPerMinute;
   if (limit === 0) return;
-  const minute = minuteOf(now);
+  const { minute, retryAfterSeconds } = minuteOf(now);
   if (!urgent && (await store.messagesThisMinute(tx, conversation.userId, minute, minute * MINUTE)) >= limit) {
-    const retryAfterSeconds = Math.ceil(((minute + 1) * MINUTE - now) / SECOND);
     throw new KithError(
       'rate_limited',
       `This user is over the limit of ${limit} messages a minute. Send it again in ${retryAfterSeconds} s.`,

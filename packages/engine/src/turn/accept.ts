@@ -1,5 +1,5 @@
 import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
-import { asksToStop, crisisLanguage, expectedAt, presenceAt, type Turn, toAvailability } from '@kith/core';
+import { asksToStop, crisisLanguage, expectedAt, presenceAt, type Turn, toAvailability, wholeText } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
 import { disclose, identify, nextMessage, owesDisclosure, reusedClientId } from '../conversation/speech.ts';
@@ -70,7 +70,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
-  const crisis = crisisLanguage([text, ...attachments.map(({ description }) => description ?? '')].join('\n'));
+  const crisis = crisisLanguage(wholeText(posted));
   await countMessage(held, crisis !== null);
   const { failedTurnId } = held.conversation;
   const urgent =
