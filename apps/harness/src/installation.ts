@@ -26,6 +26,7 @@ export interface Options {
   config?: (model: ModelServer) => object;
   roles?: Role[];
   fsync?: boolean;
+  postgresSettings?: string[];
 }
 
 /** One process of an installation, which can be killed and started again. */
@@ -77,8 +78,8 @@ export class Installation {
     return installation;
   }
 
-  async #open({ mode = TEST_MODE, env, config, roles, fsync = false }: Options): Promise<void> {
-    if (mode !== 'embedded') this.postgres = await ThrowawayPostgres.start({ fsync });
+  async #open({ mode = TEST_MODE, env, config, roles, fsync = false, postgresSettings = [] }: Options): Promise<void> {
+    if (mode !== 'embedded') this.postgres = await ThrowawayPostgres.start({ fsync, more: postgresSettings });
     if (mode === 'fleet') this.redis = await ThrowawayRedis.start();
     if (config) writeFileSync(join(this.folder, 'kith.config.yaml'), JSON.stringify(config(this.model)));
     this.env = {

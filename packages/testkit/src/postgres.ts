@@ -17,7 +17,7 @@ function account(): { uid?: number; gid?: number } {
 
 /** A PostgreSQL of its own, on a free loopback port. */
 export class ThrowawayPostgres {
-  #child: Child | undefined;
+  child: Child | undefined;
 
   private constructor(
     readonly folder: string,
@@ -25,7 +25,7 @@ export class ThrowawayPostgres {
     private readonly settings: string[],
   ) {}
 
-  static async start({ fsync = false } = {}): Promise<ThrowawayPostgres> {
+  static async start({ fsync = false, more = [] as string[] } = {}): Promise<ThrowawayPostgres> {
     const folder = temporaryFolder('postgres');
     const { uid, gid } = account();
     if (uid && gid) chownSync(folder, uid, gid);
@@ -37,6 +37,7 @@ export class ThrowawayPostgres {
       'listen_addresses=127.0.0.1',
       'unix_socket_directories=',
       'max_connections=300',
+      ...more,
     ];
     const postgres = new ThrowawayPostgres(folder, await freePort(), settings);
     await postgres.up();
@@ -49,13 +50,13 @@ export class ThrowawayPostgres {
 
   async up(): Promise<void> {
     const args = ['-D', this.folder, '-p', String(this.port), ...this.settings.flatMap((setting) => ['-c', setting])];
-    this.#child = new Child(join(findPostgres(), 'postgres'), args, { ...account(), cwd: this.folder });
-    await this.#child.line(/ready to accept connections/);
+    this.child = new Child(join(findPostgres(), 'postgres'), args, { ...account(), cwd: this.folder });
+    await this.child.line(/ready to accept connections/);
   }
 
   /** Stops at once, with no checkpoint, as a crash would. */
   async down(): Promise<void> {
-    await this.#child?.end('SIGQUIT');
+    await this.child?.end('SIGQUIT');
   }
 
   async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {

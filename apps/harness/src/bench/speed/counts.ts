@@ -1,0 +1,61 @@
+import { USUAL } from './against-floor.ts';
+import { withFloor } from './floor.ts';
+import { Load } from './load.ts';
+import { populate } from './population.ts';
+import { type Finding, figures } from './report.ts';
+import { type Rig, type Subject, withRig } from './rig.ts';
+
+const TURNS = 2000;
+
+/** Running totals, by the servers' own accounts. */
+async function totals({ postgres, redis }: Rig): Promise<Record<string, number>> {
+  const [row] = await postgres.query<object>(
+    `select sum(calls) filter (where query !~* '^(begin|commit)') as queries,
+       pg_snapshot_xmax(pg_current_snapshot())::text as commits, (pg_current_wal_lsn() - '0/0') / 1000 as "KB of WAL",
+       pg_database_size(current_database()) / 1000.0 as "KB stored" from pg_stat_statements`,
+  );
+  const calls = (text: unknown, name: string): number =>
+    [...String(text).matchAll(new RegExp(`cmdstat_${name}:calls=(\\d+)`, 'g'))].reduce(
+      (sum, [, count]) => sum + Number(count),
+      0,
+    );
+  const stats = await redis.command('info', 'commandstats');
+  return {
+    ...Object.fromEntries(Object.entries(row ?? {}).map(([name, total]) => [name, Number(total)])),
+    'Redis calls': calls(stats, '(?:eval|evalsha|bzpopmin)'),
+    "Redis commands, scripts' included": calls(stats, '\\w+'),
+  };
+}
+
+async function listCostliest({ postgres }: Rig): Promise<void> {
+  const rows = await postgres.query<{ line: string }>(
+    `select format('%5s µs %5s calls  %s', round(total_exec_time * 1000 / $1), round(calls / $1::numeric, 2), left(regexp_replace(query, '\\s+', ' ', 'g'), 110)) as line
+     from pg_stat_statements order by total_exec_time desc limit 25`,
+    [TURNS],
+  );
+  console.log(rows.map(({ line }) => `  ${line}`).join('\n'));
+}
+
+/** What a turn asks of the servers, the sweeps and other chores included. Also lists Kith's costliest statements. */
+export function counts(): Promise<Finding[]> {
+  return withRig({ postgresSettings: ['shared_preload_libraries=pg_stat_statements'] }, async (rig) => {
+    await rig.postgres.query('create extension pg_stat_statements');
+    const chats = await populate(rig, USUAL);
+    async function count(name: string, subject: Subject): Promise<Finding> {
+      const load = new Load(rig, subject, chats);
+      await load.rate(TURNS);
+      await rig.postgres.query('select pg_stat_statements_reset()');
+      const before = await totals(rig);
+      // Few at a time, so that a statement's time is its own and not a wait for a core.
+      await load.rate(TURNS, 2);
+      const each = Object.entries(await totals(rig)).map(([what, total]) => [
+        what,
+        (total - (before[what] ?? 0)) / TURNS,
+      ]);
+      return { measure: `A turn, ${name}`, result: figures(Object.fromEntries(each)) };
+    }
+    const findings = [await withFloor(rig, (floor) => count('floor', floor)), await count('Kith', rig)];
+    await listCostliest(rig);
+    return findings;
+  });
+}

@@ -1,0 +1,56 @@
+// Measures Kith's speed and scale. Name measures to run only those: `npm run bench -- floor counts`.
+import { cpus, totalmem } from 'node:os';
+import { MINUTE } from '@kith/contracts';
+import { againstFloor } from './against-floor.ts';
+import { counts } from './counts.ts';
+import { embedded } from './embedded.ts';
+import { lateness, morning } from './punctuality.ts';
+import { type Finding, lineOf } from './report.ts';
+import { onePersona, size, workers } from './scale.ts';
+import { soak } from './soak.ts';
+
+const MEASURES = new Map<string, () => Promise<Finding[]>>(
+  Object.entries({
+    counts,
+    floor: againstFloor,
+    lateness,
+    workers,
+    size,
+    morning,
+    persona: onePersona,
+    embedded,
+    soak,
+  }),
+);
+
+/** A lost reply would else be waited for without end. Exiting ends every program that was started. */
+const GIVE_UP_AFTER = 20 * MINUTE;
+
+function stop(why: string): never {
+  console.error(why);
+  process.exit(2);
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...MEASURES.keys()];
+const chosen = names.map((name) => ({
+  name,
+  measure:
+    MEASURES.get(name) ?? stop(`There is no measure "${name}". Choose from: ${[...MEASURES.keys()].join(', ')}.`),
+}));
+if (process.platform !== 'linux') stop('The benchmark reads CPU time and memory from /proc, so it needs Linux.');
+process.on('SIGINT', () => process.exit(130));
+
+console.log(
+  `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
+);
+const findings: Finding[] = [];
+for (const { name, measure } of chosen) {
+  console.log(name);
+  const watchdog = setTimeout(stop, GIVE_UP_AFTER, `The measure "${name}" did not end.`);
+  const found = await measure();
+  clearTimeout(watchdog);
+  if (chosen.length > 1) for (const finding of found) console.log(`  ${lineOf(finding)}`);
+  findings.push(...found);
+}
+console.log(`\n${findings.map(lineOf).join('\n')}`);
+if (findings.some(({ target }) => target?.met === false)) process.exitCode = 1;

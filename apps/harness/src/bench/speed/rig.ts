@@ -1,0 +1,42 @@
+import type { Child, ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
+import { Installation, type Options } from '../../installation.ts';
+import { Outside } from './outside.ts';
+
+/** What takes messages: Kith, or the floor. */
+export interface Subject {
+  url: string;
+  processes: { role: string; child: Child }[];
+}
+
+export interface Rig extends Subject {
+  kith: Installation;
+  outside: Outside;
+  /** Absent in embedded mode, as is `redis`. */
+  postgres: ThrowawayPostgres;
+  redis: ThrowawayRedis;
+}
+
+/** Runs `work` on a new Kith with default settings, whose one endpoint takes `message.sent`. */
+export async function withRig<T>(options: Options, work: (rig: Rig) => Promise<T>): Promise<T> {
+  const outside = await new Outside().start();
+  const kith = await Installation.launch({
+    mode: 'fleet',
+    fsync: true,
+    // A generated plan would put personas to sleep in the middle of a run.
+    config: () => ({ models: { initialization: 'offline', schedule: 'off' } }),
+    ...options,
+    env: { KITH_MODEL_URL: `${outside.model.origin}/v1`, ...options.env },
+  });
+  try {
+    const endpoint = { url: outside.receiver.origin, events: ['message.sent'] };
+    outside.secret = (await kith.api.post<{ secret: string }>('/v1/webhooks', endpoint)).secret;
+    const { postgres, redis } = kith as Pick<Rig, 'postgres' | 'redis'>;
+    const value = await work({ kith, outside, postgres, redis, url: kith.api.url, processes: kith.members });
+    const complaint = kith.output.split('\n').find((line) => /"level":("(warn|error)"|[45]0)/.test(line));
+    if (complaint) console.log(`  Kith complained during this measure: ${complaint}`);
+    return value;
+  } finally {
+    await kith.remove();
+    await outside.stop();
+  }
+}

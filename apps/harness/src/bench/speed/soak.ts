@@ -1,0 +1,39 @@
+import { SECOND } from '@kith/contracts';
+import { forSeconds, Load, median } from './load.ts';
+import { residentMb } from './machine.ts';
+import { populate } from './population.ts';
+import { type Finding, figure, figures, progress } from './report.ts';
+import { withRig } from './rig.ts';
+
+const MINUTES = 10;
+
+/** Full load for ten minutes. A process is flat if the last three minutes are within a tenth of minutes three to five. */
+export function soak(): Promise<Finding[]> {
+  return withRig({}, async (rig) => {
+    const load = new Load(rig, rig, await populate(rig, { name: 'soak', personas: 1000, chats: 10_000 }));
+    const watched = rig.processes.map(({ role, child }) => ({ role, child, sizes: [] as number[] }));
+    const rates: number[] = [];
+    const sampler = setInterval(() => {
+      for (const { child, sizes } of watched) sizes.push(residentMb(child));
+    }, SECOND);
+    for (let minute = 1; minute <= MINUTES; minute++) {
+      let turns = 0;
+      await load.keep(100, forSeconds(60), () => turns++);
+      rates.push(turns / 60);
+      const now = Object.fromEntries(watched.map(({ role, sizes }) => [role, sizes.at(-1) ?? 0]));
+      progress(`minute ${minute}: ${figure(turns / 60)} turns a second; MB: ${figures(now)}`);
+    }
+    clearInterval(sampler);
+    return [
+      { measure: 'Soak, turns a second by minute', result: rates.map(figure).join(', ') },
+      ...watched.map(({ role, sizes }) => {
+        const [early, late, most] = [median(sizes.slice(120, 300)), median(sizes.slice(-180)), Math.max(...sizes)];
+        return {
+          measure: `Soak, ${role}`,
+          result: `${figure(early)} MB, then ${figure(late)} MB, at most ${figure(most)} MB`,
+          target: { reach: 'under 250 MB and flat', met: most < 250 && late <= 1.1 * early },
+        };
+      }),
+    ];
+  });
+}
