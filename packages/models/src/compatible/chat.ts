@@ -84,11 +84,10 @@ export function chatAdapter(connection: Connection, preset: Preset): TextAdapter
 
   async function complete(request: TextRequest, extra: object): Promise<{ text: string; usage: Usage }> {
     const send = (limitField: string): Promise<object> =>
-      connection.request(request.signal, (client, options) =>
-        client.chat.completions.create(
-          { model, messages: request.messages, [limitField]: request.maxTokens + preset.reasoningTokens, ...extra },
-          options,
-        ),
+      connection.request(
+        'chat/completions',
+        { model, messages: request.messages, [limitField]: request.maxTokens + preset.reasoningTokens, ...extra },
+        request.signal,
       );
     const { limitField } = learned;
     const answer = await send(limitField).catch(async (error: unknown) => {

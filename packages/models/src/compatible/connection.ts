@@ -1,6 +1,7 @@
-import type OpenAI from 'openai';
+import { VERSION } from '@kith/contracts';
 import { ModelError } from '../errors.ts';
-import { failureInside, failureOf, type Server } from './failures.ts';
+import { parseExact } from '../structured/extract.ts';
+import { failureInside, failureOf, type Refusal, type Server } from './failures.ts';
 
 export interface ConnectionOptions {
   model: string;
@@ -13,94 +14,97 @@ export interface ConnectionOptions {
 
 export interface Connection {
   server: Server;
-  /** Makes one request. Whatever goes wrong is a `ModelError`, except an abort by the caller. */
-  request(
-    signal: AbortSignal | undefined,
-    send: (client: OpenAI, options: { signal: AbortSignal }) => Promise<unknown>,
-  ): Promise<object>;
+  /** Posts JSON to a path of the API. Whatever goes wrong is a `ModelError`, except an abort by the caller. */
+  request(path: string, body: object, signal: AbortSignal | undefined): Promise<object>;
 }
 
 function rootCause(error: unknown): string {
   const { cause, code } = error as { cause?: unknown; code?: unknown };
   if (typeof code === 'string') return code;
-  return cause ? rootCause(cause) : error instanceof SyntaxError ? 'the answer is not JSON' : 'the connection failed';
+  return cause ? rootCause(cause) : 'the connection failed';
 }
 
-async function openClient({ url, key, headers, timeoutMs }: ConnectionOptions): Promise<OpenAI> {
-  const { default: Client } = await import('openai');
-  class Verbatim extends Client {
-    // The SDK keeps only a body's `error`, and vLLM's errors have none.
-    protected override makeStatusError(
-      status: number,
-      body: object,
-      text: string | undefined,
-      answered: Headers,
-    ): InstanceType<typeof Client.APIError> {
-      return super.makeStatusError(status, body && 'error' in body ? body : { error: body ?? text }, text, answered);
-    }
+interface Answer {
+  status: number;
+  headers: Refusal['headers'];
+  text: string;
+}
+
+let undici: Promise<typeof import('undici')> | undefined;
+
+/** A provider's SDK and `fetch` would double what a call costs, and Kith does its own retries and error names. */
+async function post(url: URL, sent: Record<string, string>, body: object, signal: AbortSignal): Promise<Answer> {
+  undici ??= import('undici');
+  const options = {
+    method: 'POST',
+    headers: sent,
+    body: JSON.stringify(body),
+    signal,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  };
+  const { statusCode: status, headers, body: answer } = await (await undici).request(url, options);
+  return { status, headers, text: await answer.text() };
+}
+
+function read({ status, headers, text }: Answer, server: Server): object {
+  const [body = text] = parseExact(text);
+  const isObject = typeof body === 'object' && body !== null;
+  if (status >= 300 && status < 400)
+    throw new ModelError(
+      'model_not_found',
+      `${server.origin} answered with a redirect. Set the base URL to the address that it leads to.`,
+    );
+  // vLLM's errors are the whole body.
+  if (status >= 400)
+    throw failureOf({ status, headers, error: isObject && 'error' in body ? body.error : body }, server);
+  if (!isObject) {
+    throw new ModelError(
+      'model_unavailable',
+      `${server.origin} did not answer in JSON. Check the base URL, which usually ends in /v1.`,
+    );
   }
-  const inherited = [...(process.env.OPENAI_CUSTOM_HEADERS ?? '').matchAll(/^\s*([\w-]+)\s*:/gm)].map(([, name]) => [
-    name,
-    null,
-  ]);
-  // Each option is given, so that the SDK never sends what it finds in OPENAI_ variables to another server.
-  return new Verbatim({
-    baseURL: url,
-    apiKey: key ?? 'none',
-    organization: null,
-    project: null,
-    defaultHeaders: { ...Object.fromEntries(inherited), Authorization: key ? `Bearer ${key}` : null, ...headers },
-    maxRetries: 0,
-    timeout: 2 * timeoutMs,
-    logLevel: 'off',
-  });
+  if ('error' in body && body.error) throw failureInside(body.error, server);
+  return body;
 }
 
 export function connect(options: ConnectionOptions): Connection {
   const { model, url, key, keySetting, headers, timeoutMs } = options;
   const secrets = [key ?? '', ...Object.values(headers)].filter((secret) => secret.length >= 4);
   const server: Server = { model, origin: new URL(url).origin, keySetting, secrets };
-  let client: Promise<OpenAI> | undefined;
-
-  function named(error: unknown, timedOut: boolean): ModelError {
-    if (timedOut)
-      return new ModelError('model_timeout', `${server.origin} gave no answer within ${timeoutMs / 1000} s.`);
-    const refusal = error as { status?: number; error: unknown; headers?: Headers };
-    if (refusal.status) return failureOf({ ...refusal, status: refusal.status }, server);
-    return new ModelError(
-      'model_unavailable',
-      `Cannot reach ${server.origin}: ${rootCause(error)}. Check that it is running.`,
-    );
-  }
-
-  return {
-    server,
-    async request(signal, send) {
-      client ??= openClient(options);
-      const opened = await client;
-      signal?.throwIfAborted();
-      // The SDK's own timeout ends at the headers. This one covers the body too.
-      const call = new AbortController();
-      const abort = (): void => call.abort();
-      const timer = setTimeout(abort, timeoutMs);
-      signal?.addEventListener('abort', abort);
-      const answer = await send(opened, { signal: call.signal })
-        .catch((error: unknown) => {
-          signal?.throwIfAborted();
-          throw named(error, call.signal.aborted);
-        })
-        .finally(() => {
-          clearTimeout(timer);
-          signal?.removeEventListener('abort', abort);
-        });
-      if (answer === null || typeof answer !== 'object') {
-        throw new ModelError(
-          'model_unavailable',
-          `${server.origin} did not answer in JSON. Check the base URL, which usually ends in /v1.`,
-        );
-      }
-      if ('error' in answer && answer.error) throw failureInside(answer.error, server);
-      return answer;
-    },
+  const sent = {
+    'content-type': 'application/json',
+    accept: 'application/json',
+    'user-agent': `Kith/${VERSION}`,
+    ...(key ? { authorization: `Bearer ${key}` } : {}),
+    ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
   };
+
+  async function request(path: string, body: object, signal: AbortSignal | undefined): Promise<object> {
+    signal?.throwIfAborted();
+    const address = new URL(url);
+    address.pathname = `${address.pathname.replace(/\/+$/, '')}/${path}`;
+    const call = new AbortController();
+    const abort = (): void => call.abort();
+    const timer = setTimeout(abort, timeoutMs);
+    signal?.addEventListener('abort', abort);
+    // An abort does not end a request that is still connecting, so it answers by itself.
+    const aborted = new Promise<never>((_, reject) => call.signal.addEventListener('abort', reject));
+    const answer = await Promise.race([post(address, sent, body, call.signal), aborted])
+      .catch((error: unknown) => {
+        signal?.throwIfAborted();
+        throw call.signal.aborted
+          ? new ModelError('model_timeout', `${server.origin} gave no answer within ${timeoutMs / 1000} s.`)
+          : new ModelError(
+              'model_unavailable',
+              `Cannot reach ${server.origin}: ${rootCause(error)}. Check that it is running.`,
+            );
+      })
+      .finally(() => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', abort);
+      });
+    return read(answer, server);
+  }
+  return { server, request };
 }

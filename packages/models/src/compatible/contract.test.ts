@@ -1,5 +1,5 @@
 import { PRESETS } from '@kith/contracts';
-import { DIALECTS, imitateProvider, LocalServer, NEVER, RIGHT_KEY } from '@kith/testkit';
+import { DIALECTS, imitateProvider, LocalServer, NEVER, Raw, RIGHT_KEY } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { askStructured } from '../structured/ask.ts';
@@ -127,4 +127,19 @@ test('a body that never ends is a timeout, and a closed port is an outage', asyn
   await expect(adapter.generateText(request)).rejects.toMatchObject({ code: 'model_timeout', retryable: true });
   await server.stop();
   await expect(adapter.generateText(request)).rejects.toMatchObject({ code: 'model_unavailable', retryable: true });
+});
+
+test('a redirect is named and not followed, and the base URL may end in a slash or carry a query', async () => {
+  const paths = [];
+  const server = await new LocalServer(({ path }) => {
+    paths.push(path);
+    return new Raw(308, '', { location: '/elsewhere' });
+  }).start();
+  onTestFinished(() => server.stop());
+  const adapter = compatibleAdapter({ model: 'good', baseUrl: `${server.origin}/v1/?api-version=1` });
+  await expect(adapter.generateText(request)).rejects.toMatchObject({
+    retryable: false,
+    message: expect.stringContaining('redirect'),
+  });
+  expect(paths).toEqual(['/v1/chat/completions?api-version=1']);
 });

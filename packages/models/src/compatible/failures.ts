@@ -14,7 +14,7 @@ export interface Refusal {
   status: number | undefined;
   /** The body's `error`, which is an object for most providers and a string for some. */
   error: unknown;
-  headers?: Headers | undefined;
+  headers?: Record<string, string | string[] | undefined> | undefined;
 }
 
 function wordsOf(error: unknown): string {
@@ -29,9 +29,9 @@ function redacted(words: string, secrets: string[]): string {
   return cleanText(plain.slice(0, 400)).replace(/\b(?:sk|xai|gsk)-[\w*-]{6,}|\S*\*{3,}\S*/g, '[key]');
 }
 
-function waitOf(headers: Headers | undefined): number | null {
-  const exact = Number(headers?.get('retry-after-ms'));
-  return exact > 0 ? Math.ceil(exact) : parseRetryAfter(headers?.get('retry-after'), Date.now());
+function waitOf(headers: Refusal['headers'] = {}): number | null {
+  const exact = Number(headers['retry-after-ms']);
+  return exact > 0 ? Math.ceil(exact) : parseRetryAfter([headers['retry-after']].flat()[0], Date.now());
 }
 
 const TOO_LONG =

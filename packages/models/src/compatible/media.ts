@@ -17,10 +17,7 @@ export function embeddingAdapter({ server, request }: Connection): EmbeddingAdap
   return {
     model,
     async embed({ texts, signal }) {
-      // The SDK asks for base64 by default, and misreads the floats of a server that ignores that.
-      const answer = await request(signal, (client, options) =>
-        client.embeddings.create({ model, input: texts, encoding_format: 'float' }, options),
-      );
+      const answer = await request('embeddings', { model, input: texts, encoding_format: 'float' }, signal);
       const parsed = Embeddings.safeParse(answer).data;
       if (parsed?.data.length !== texts.length) {
         throw new ModelError('model_invalid_output', `${model} did not answer with one vector for each text.`);
@@ -49,9 +46,7 @@ export function imageAdapter({ server, request }: Connection): ImageAdapter {
   return {
     model,
     async generateImage({ prompt, signal }) {
-      const answer = await request(signal, (client, options) =>
-        client.images.generate({ model, prompt, ...format }, options),
-      );
+      const answer = await request('images/generations', { model, prompt, ...format }, signal);
       const bytes = Buffer.from(Images.safeParse(answer).data?.data[0]?.b64_json ?? '', 'base64');
       const mediaType = mediaTypeOf(bytes);
       if (!mediaType)
