@@ -1,5 +1,5 @@
 import type { Block, Instant } from '@kith/contracts';
-import { localTime } from '@kith/core';
+import { localTime, weekdayOf } from '@kith/core';
 
 /** What a model or its chat template could take for a line break, a change of speaker or an invisible instruction. */
 const STRUCTURE =
@@ -19,9 +19,17 @@ export function quoted(value: unknown): string {
   return JSON.stringify(value).replace(STRUCTURE, escaped);
 }
 
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+const WEEKDAYS = {
+  mon: 'Monday',
+  tue: 'Tuesday',
+  wed: 'Wednesday',
+  thu: 'Thursday',
+  fri: 'Friday',
+  sat: 'Saturday',
+  sun: 'Sunday',
+};
 
-export const dayLabel = (date: string): string => `${WEEKDAYS[new Date(`${date}T00:00:00Z`).getUTCDay()]} ${date}`;
+export const dayLabel = (date: string): string => `${WEEKDAYS[weekdayOf(date)]} ${date}`;
 
 export function timeLabel(at: Instant, zone: string): string {
   const { date, time } = localTime(at, zone);

@@ -9,7 +9,7 @@ import {
   type Outlook,
 } from '@kith/contracts';
 import { addDays, localTime } from './calendar.ts';
-import { modeOf, placeBlocks, type Schedule } from './schedule.ts';
+import { modeOf, type PlacedBlock, placeBlocks, type Schedule } from './schedule.ts';
 
 export interface Override {
   /** Rises with each new override. */
@@ -51,17 +51,20 @@ function claims(life: Life, at: Instant, daysAhead: number): Presence[] {
     .map(({ mode, reason, source, startsAt, endsAt }) => ({ mode, reason, source, from: startsAt, until: endsAt }));
 
   const today = localTime(at, life.timezone).date;
-  const blocks = Array.from({ length: daysAhead + 3 }, (_, day) => placeBlocks(life, addDays(today, day - 2)))
-    .flat()
-    .filter(({ from, until }) => from < until)
-    .sort((a, b) => b.from - a.from || a.until - b.until)
-    .map((placed) => ({
-      mode: modeOf(placed.block),
-      reason: placed.block.title || placed.block.activity,
-      source: 'schedule' as const,
-      ...placed,
-    }));
-  return [...overrides, ...blocks];
+  const blocks: (Presence & PlacedBlock)[] = [];
+  for (let day = -2; day <= daysAhead; day++) {
+    for (const { block, from, until } of placeBlocks(life, addDays(today, day)))
+      if (from < until)
+        blocks.push({
+          mode: modeOf(block),
+          reason: block.title || block.activity,
+          source: 'schedule',
+          from,
+          until,
+          block,
+        });
+  }
+  return [...overrides, ...blocks.sort((a, b) => b.from - a.from || a.until - b.until)];
 }
 
 function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
@@ -76,7 +79,9 @@ function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
 
   // Blocks are only laid out near `at`, so an edge further off says nothing of the schedule. An override's end does.
   const overridden = current.source === 'manual' || current.source === 'tool';
-  const edges = all.flatMap(({ from, until }) => [from ?? [], until ?? []].flat()).sort((a, b) => a - b);
+  const edges = [...all.map(({ from }) => from), ...all.map(({ until }) => until)]
+    .filter((edge) => edge !== null)
+    .sort((a, b) => a - b);
   const known = (edge: Instant): boolean =>
     overridden || !current.block || (edge >= at - 2 * DAY && edge <= at + daysAhead * DAY);
   return {

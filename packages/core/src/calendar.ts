@@ -4,51 +4,67 @@ import { Temporal } from 'temporal-polyfill';
 /** A calendar date, as YYYY-MM-DD. */
 export type LocalDate = string;
 
-const midnightUtc = (date: LocalDate): Instant => Date.parse(`${date}T00:00:00Z`);
-
-export function addDays(date: LocalDate, days: number): LocalDate {
-  return new Date(midnightUtc(date) + days * DAY).toISOString().slice(0, 10);
+/** Dates and zone rules are slow to work out, and a fleet asks the same few questions of them all day. */
+function remembering<Question, Answer>(
+  answer: (question: Question) => Answer,
+  most = 2000,
+): (question: Question) => Answer {
+  const answers = new Map<Question, Answer>();
+  return (question) => {
+    let value = answers.get(question);
+    if (value === undefined) {
+      if (answers.size >= most) answers.clear();
+      value = answer(question);
+      answers.set(question, value);
+    }
+    return value;
+  };
 }
 
-export function utcDate(at: Instant): LocalDate {
-  return new Date(at).toISOString().slice(0, 10);
-}
+const midnightUtc = remembering((date: LocalDate): Instant => Date.parse(`${date}T00:00:00Z`));
+const dateOfDay = remembering((day: number): LocalDate => new Date(day * DAY).toISOString().slice(0, 10));
 
-export function weekdayOf(date: LocalDate): Weekday {
-  return Weekday.options[(new Date(midnightUtc(date)).getUTCDay() + 6) % 7] as Weekday;
-}
+export const utcDate = (at: Instant): LocalDate => dateOfDay(Math.floor(at / DAY));
 
-export const minutesOf = (time: string): number => Number(time.slice(0, 2)) * 60 + Number(time.slice(3, 5));
+export const addDays = (date: LocalDate, days: number): LocalDate => utcDate(midnightUtc(date) + days * DAY);
 
-export function timeOf(minutes: number): string {
-  return [Math.floor(minutes / 60) % 24, minutes % 60].map((part) => String(part).padStart(2, '0')).join(':');
-}
+export const weekdayOf: (date: LocalDate) => Weekday = remembering(
+  (date) => Weekday.options[(new Date(midnightUtc(date)).getUTCDay() + 6) % 7] as Weekday,
+);
 
-/** Zone rules are slow to consult, and a fleet asks the same few questions of them all day. */
-const answers = new Map<string, number>();
+export const minutesOf: (time: string) => number = remembering(
+  (time) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3, 5)),
+);
 
-function remembered(question: string, answer: () => number): number {
-  let value = answers.get(question);
-  if (value === undefined) {
-    if (answers.size >= 50_000) answers.clear();
-    value = answer();
-    answers.set(question, value);
-  }
-  return value;
-}
+export const timeOf: (minutes: number) => string = remembering((minutes) =>
+  [Math.floor(minutes / 60) % 24, minutes % 60].map((part) => String(part).padStart(2, '0')).join(':'),
+);
 
 function offsetAt(at: Instant, zone: string): number {
   return Temporal.Instant.fromEpochMilliseconds(at).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
 }
 
-/** The zone's offset, if it is the same from the day before this UTC day to the day after. */
-function steadyOffset(at: Instant, zone: string): number | null {
-  const day = Math.floor(at / DAY);
-  const [before, after] = [day - 1, day + 2].map((edge) =>
-    remembered(`${zone} ${edge}`, () => offsetAt(edge * DAY, zone)),
-  );
-  return before === after ? (before ?? null) : null;
+interface Zone {
+  /** The offset, if it is the same from the day before this UTC day to the day after. */
+  steadyOn(day: number): number | null;
+  /** The instant of a wall time, given as if it were in UTC. */
+  instantOf(wall: number): Instant;
 }
+
+const zoneNamed = remembering(
+  (zone: string): Zone => ({
+    steadyOn: remembering((day) => {
+      const before = offsetAt((day - 1) * DAY, zone);
+      return before === offsetAt((day + 2) * DAY, zone) ? before : null;
+    }, 500),
+    instantOf: remembering(
+      (wall) =>
+        Temporal.PlainDateTime.from(new Date(wall).toISOString().slice(0, 16)).toZonedDateTime(zone).epochMilliseconds,
+    ),
+  }),
+);
+
+const steadyOffset = (at: Instant, zone: string): number | null => zoneNamed(zone).steadyOn(Math.floor(at / DAY));
 
 export interface LocalTime {
   date: LocalDate;
@@ -57,8 +73,8 @@ export interface LocalTime {
 }
 
 export function localTime(at: Instant, zone: string): LocalTime {
-  const wall = new Date(at + (steadyOffset(at, zone) ?? offsetAt(at, zone))).toISOString();
-  return { date: wall.slice(0, 10), time: wall.slice(11, 16) };
+  const wall = at + (steadyOffset(at, zone) ?? offsetAt(at, zone));
+  return { date: utcDate(wall), time: timeOf(Math.floor((wall - Math.floor(wall / DAY) * DAY) / 60_000)) };
 }
 
 /**
@@ -68,10 +84,5 @@ export function localTime(at: Instant, zone: string): LocalTime {
 export function instantAt(date: LocalDate, minutes: number, zone: string): Instant {
   const wall = midnightUtc(date) + minutes * 60_000;
   const offset = steadyOffset(wall, zone);
-  if (offset !== null) return wall - offset;
-  return remembered(
-    `${zone} wall ${wall}`,
-    () =>
-      Temporal.PlainDateTime.from(new Date(wall).toISOString().slice(0, 16)).toZonedDateTime(zone).epochMilliseconds,
-  );
+  return offset === null ? zoneNamed(zone).instantOf(wall) : wall - offset;
 }

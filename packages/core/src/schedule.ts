@@ -25,12 +25,23 @@ export interface Schedule {
   plans: Record<LocalDate, Block[]>;
 }
 
+const dayless = new WeakMap<Routine[number], Block>();
+
+/** One look at a persona's availability lays out a dozen days, so each block is copied once. */
+function withoutDays(usual: Routine[number]): Block {
+  if (!dayless.has(usual)) {
+    const { days: _, ...block } = usual;
+    dayless.set(usual, block);
+  }
+  return dayless.get(usual) as Block;
+}
+
 export function routineOn(routine: Routine, date: LocalDate): Block[] {
   const weekday = weekdayOf(date);
   return routine
     .filter(({ days }) => !days || days.includes(weekday))
-    .map(({ days: _, ...block }) => block)
-    .sort((a, b) => a.start.localeCompare(b.start));
+    .map(withoutDays)
+    .sort((a, b) => minutesOf(a.start) - minutesOf(b.start));
 }
 
 /** The blocks that start on a date: its plan, or the routine when it has none. */
