@@ -6,7 +6,7 @@ export interface QueuePool {
   connect(): Promise<{ release(): void }>;
 }
 
-export type QueueLike = Pick<Queue, 'addBulk' | 'close' | 'obliterate'> & {
+export type QueueLike = Pick<Queue, 'add' | 'close' | 'obliterate'> & {
   on(event: 'error', listener: (error: Error) => void): unknown;
 };
 export type WorkerLike = Pick<Worker, 'close'> & { on(event: 'error', listener: (error: Error) => void): unknown };
@@ -22,11 +22,23 @@ export interface Backend {
 /** Nothing reads BullMQ's own events. */
 const FEW_EVENTS = { streams: { events: { maxLen: 100 } } };
 
+/** Sends the commands of one tick in one write. An ioredis pipeline would too, but making one costs more than it saves. */
+class GatheringRedis extends Redis {
+  override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
+    const { stream } = this;
+    if (stream && !stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return super.sendCommand(...command);
+  }
+}
+
 export function redisBackend(url: string): Backend {
   const clients: Redis[] = [];
   function connect(options: object): Redis {
     // The default back-off would add many seconds to each outage.
-    const client = new Redis(url, {
+    const client = new GatheringRedis(url, {
       retryStrategy: () => 500,
       maxRetriesPerRequest: null,
       keepAlive: 10_000,

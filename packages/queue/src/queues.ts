@@ -36,6 +36,7 @@ export interface Workers {
 /** Wakes workers when steps are due. Losing a job loses nothing: Postgres has the step, and the sweep finds it. */
 export class Queues {
   readonly #queues = new Map<string, QueueLike>();
+
   #unconfirmed = 0;
   #complainedAt = 0;
 
@@ -62,28 +63,22 @@ export class Queues {
   /** Call it after the commit. It returns at once, whatever state the queue is in. */
   add(steps: DueStep[]): void {
     const now = this.clock.now();
-    const near = steps.filter((step) => step.dueAt - now <= HORIZON);
-    for (const name of new Set(near.map((step) => nameOf(SERVICE_OF[step.kind], step.lane)))) {
-      if (this.#unconfirmed >= MAX_UNCONFIRMED) return;
-      const jobs = near
-        .filter((step) => nameOf(SERVICE_OF[step.kind], step.lane) === name)
-        .map((step) => ({
-          name: step.kind,
-          data: step,
-          opts: {
-            jobId: jobIdOf(step),
-            delay: Math.max(0, step.dueAt - now - EARLY),
-            removeOnComplete: true,
-            removeOnFail: true,
-            stackTraceLimit: 0,
-          },
-        }));
-      this.#unconfirmed += jobs.length;
-      (this.#queues.get(name) as QueueLike)
-        .addBulk(jobs)
+    for (const step of steps) {
+      if (step.dueAt - now > HORIZON || this.#unconfirmed >= MAX_UNCONFIRMED) continue;
+      const delay = Math.max(0, step.dueAt - now - EARLY);
+      this.#unconfirmed += 1;
+      // On either backend, `addBulk` costs more for a few jobs than adding each.
+      (this.#queues.get(nameOf(SERVICE_OF[step.kind], step.lane)) as QueueLike)
+        .add(step.kind, step, {
+          jobId: jobIdOf(step),
+          delay,
+          removeOnComplete: true,
+          removeOnFail: true,
+          stackTraceLimit: 0,
+        })
         .catch(this.#complain)
         .finally(() => {
-          this.#unconfirmed -= jobs.length;
+          this.#unconfirmed -= 1;
         });
     }
   }
