@@ -11,7 +11,7 @@ import {
 import { openPort } from '@kith/gateway';
 import { configureModels } from '@kith/models';
 import { createMetrics, createOutbound, LOOPBACK, type Running, type Runtime } from '@kith/runtime';
-import { createDatabase, type Database, dueSteps, migrate, openEmbedded, openPostgres } from '@kith/store';
+import { createDatabase, type Database, dueSteps, migrate, openEmbedded, openPostgres, type Pool } from '@kith/store';
 import { ModelServer, Receiver, seededRandom, ThrowawayPostgres } from '@kith/testkit';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { Api, TEST_KEY } from './api.ts';
@@ -92,6 +92,12 @@ export class World {
     return createStepRunner(this.engine, this.handlers)(step);
   }
 
+  /** Runs all the due steps of each of these kinds in turn, at once, as a busy worker would. */
+  async together(...kinds: StepKind[]): Promise<void> {
+    for (const kind of kinds)
+      await Promise.all((await dueSteps(this.db, [kind], this.clock.now(), 1000)).map((step) => this.run(step)));
+  }
+
   /** Runs the next step of each of these kinds in turn, and nothing else. */
   async step(...kinds: StepKind[]): Promise<void> {
     for (const kind of kinds) {
@@ -112,13 +118,13 @@ async function empty(db: Database): Promise<void> {
 }
 
 /** A world for each test of the file: on PGlite, or in the fleet suite on a real PostgreSQL. */
-export function useWorld(): World {
+export function useWorld({ connections = 10, watch = (pool: Pool): Pool => pool } = {}): World {
   const world = new World();
   let postgres: ThrowawayPostgres | undefined;
   beforeAll(async () => {
     if (TEST_MODE === 'fleet') postgres = await ThrowawayPostgres.start();
     world.db = createDatabase(
-      postgres ? openPostgres(postgres.url, { size: 10, log: world.log }) : await openEmbedded(),
+      watch(postgres ? openPostgres(postgres.url, { size: connections, log: world.log }) : await openEmbedded()),
     );
     await migrate(world.db);
     world.model = await ModelServer.start();

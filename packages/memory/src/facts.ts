@@ -94,8 +94,9 @@ export async function addFacts(
   return stored;
 }
 
-export const FACT = `select i.id, space, statement as text, about, origin, client_id, at, until, pinned, is_key, superseded_by, follow_up_at,
-  sources, ordinal from fact_index i join facts using (id)`;
+export const FACT_COLUMNS = `i.id, space, (select statement from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
+  is_key, superseded_by, follow_up_at, sources, ordinal`;
+export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
 /** Holds at the instant `place`, though it may be superseded. */
 export const known = (place: string): string =>

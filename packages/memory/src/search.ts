@@ -1,5 +1,5 @@
 import type { Author, Instant } from '@kith/contracts';
-import type { Sql } from '@kith/store';
+import { mergeableRead, type Sql } from '@kith/store';
 import { FACT, type Fact, known } from './facts.ts';
 import { type Embedding, scoreByMeaning } from './vectors.ts';
 import { SEARCHABLE, type Search, scoreByWords } from './words.ts';
@@ -33,6 +33,11 @@ function fused(words: Map<string, number>, meaning: Map<string, number>): Map<st
   return scores;
 }
 
+const FACTS = mergeableRead(`${FACT} where i.id = any($1::text[]) and ${known('$2::bigint')}`);
+const MESSAGES = mergeableRead(
+  `select id, seq, author, text, at, client_id from messages where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`,
+);
+
 async function load(
   sql: Sql,
   { conversationId, now }: Search,
@@ -41,10 +46,11 @@ async function load(
 ): Promise<Hit[]> {
   const seqs = keys.filter((key) => /^\d+$/.test(key));
   const ids = keys.filter((key) => !/^\d+$/.test(key));
-  const facts =
-    ids.length === 0 ? [] : await sql.query<Fact>(`${FACT} where i.id = any($1) and ${known('$2')}`, [ids, now]);
-  const text = `select id, seq, author, text, at, client_id from messages where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`;
-  const messages = seqs.length === 0 ? [] : await sql.query<PastMessage>(text, [conversationId, seqs]);
+
+  const [facts, messages] = await Promise.all([
+    ids.length === 0 ? [] : sql.query<Fact>(FACTS, [ids, now]),
+    seqs.length === 0 ? [] : sql.query<PastMessage>(MESSAGES, [conversationId, seqs]),
+  ]);
   return [
     ...facts.map((fact): Hit => ({ ...fact, kind: 'fact', score: scores.get(fact.id) ?? 0 })),
     ...messages.map((message): Hit => ({ ...message, kind: 'message', score: scores.get(String(message.seq)) ?? 0 })),

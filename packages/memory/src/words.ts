@@ -1,5 +1,5 @@
 import type { Instant } from '@kith/contracts';
-import type { Sql } from '@kith/store';
+import { mergeableRead, type Sql } from '@kith/store';
 import { DATE_TERMS, datesIn, type Language } from './dates.ts';
 import { known, type Space } from './facts.ts';
 import { bm25, type MessageMatch, rankMessages, weigh } from './ranking.ts';
@@ -16,6 +16,8 @@ export interface Search {
   names: { user: string | null; persona: string };
   /** For a turn: leaves out the messages that its prompt holds anyway. */
   skipNewest?: number;
+  /** And those of the newest that are within all of these, which it is sure to hold too. */
+  skipWithin?: { count: number; tokens: number; since: Instant; orAfterSeq: number };
   /** Of a longer query, only this many of the last terms count. */
   maxTerms?: number;
 }
@@ -29,23 +31,28 @@ const PAST_LIFT = 0.5;
 const SPEAKER_LIFT = 1.6;
 
 const OWN_TERMS = `cardinality(terms) - ${DATE_TERMS}`;
-const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($1)), ' ')";
+const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($1::int[])), ' ')";
 
 /** A message's `seq`, doubled, and odd if it is the user's. */
 const CODE = "seq * 2 + (author = 'user')::int";
+
+/** The time of the newest message that is not skipped. Half its bytes and 13 more are never fewer than its tokens. */
+const UNSKIPPED = `select at from (
+    select at, seq, row_number() over newest as count, sum(octet_length(text) / 2 + 13) over newest as tokens
+    from messages where conversation_id = $3 and ${SEARCHABLE} window newest as (order by at desc, seq desc rows unbounded preceding)) m
+  where count > $5::int or tokens > $6::int or (at < $7::bigint and seq <= $8::bigint) limit 1`;
 
 /**
  * Scans one conversation's terms, and no index across conversations, so the others' size cannot slow it. The result is
  * packed as text and unsorted: rows are slow to parse, and a long conversation's sort would spill to disk.
  */
-const SCAN = `
-  select * from
+const SCAN = mergeableRead(`select * from
     (select count(*) as facts, coalesce(sum(${OWN_TERMS}), 0) as fact_length,
        string_agg(concat_ws(' ', id, ${OWN_TERMS}, (superseded_by is not null)::int, ${MATCHED}), ',') filter (where terms && $1) as fact_matches
-     from fact_index where space = any($2) and ${known('$4')}) f,
+     from fact_index where space = any($2::text[]) and ${known('$4::bigint')}) f,
     (select coalesce(sum(${OWN_TERMS}), 0) as message_length, json_agg(${CODE}) as codes,
-       string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where terms && $1) as message_matches
-     from messages where conversation_id = $3 and ${SEARCHABLE}) m`;
+       string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where at <= (${UNSKIPPED}) and terms && $1) as message_matches
+     from messages where conversation_id = $3 and ${SEARCHABLE}) m`);
 
 interface Scan {
   facts: number;
@@ -100,7 +107,9 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   const { terms, speaker } = readQuery(search);
   const scores = new Map<string, number>();
   if (terms.length === 0) return scores;
-  const [scan] = (await sql.query(SCAN, [terms, search.spaces, search.conversationId, search.now])) as [Scan];
+  const { count = 0, tokens = 0, since = 0, orAfterSeq = 0 } = search.skipWithin ?? {};
+  const whose = [search.spaces, search.conversationId, search.now];
+  const [scan] = (await sql.query(SCAN, [terms, ...whose, count, tokens, since, orAfterSeq])) as [Scan];
 
   const all = Float64Array.from(scan.codes ?? []).sort();
   const codes = all.subarray(0, Math.max(0, all.length - (search.skipNewest ?? 0)));

@@ -2,14 +2,22 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Config, KithError, SILENT } from '@kith/contracts';
 import { inspectRedis } from '@kith/queue';
-import { createDatabase, inspectDatabase, openEmbedded, openPostgres, type Pool, reachPostgres } from '@kith/store';
+import {
+  ALONE,
+  createDatabase,
+  inspectDatabase,
+  openEmbedded,
+  openPostgres,
+  type Pool,
+  reachPostgres,
+} from '@kith/store';
 
 // Each check says what it found, or throws with the way to mend it. None changes anything.
 
 async function describe(pool: Pool): Promise<string> {
   try {
     await reachPostgres(pool, SILENT, 1);
-    const { version, pending } = await inspectDatabase(createDatabase(pool));
+    const { version, pending } = await inspectDatabase(createDatabase(pool, ALONE));
     if (version < 15)
       throw new KithError('database_unusable', `This is PostgreSQL ${version}. Kith needs 15 or later.`);
     return `PostgreSQL ${version}, ${pending === 0 ? 'up to date' : `with migrations to run at the next start: ${pending}`}`;

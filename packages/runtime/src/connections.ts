@@ -2,7 +2,16 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Config, KithError, type Log } from '@kith/contracts';
 import { type Backend, postgresBackend, redisBackend } from '@kith/queue';
-import { createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
+import {
+  ALONE,
+  createDatabase,
+  type Database,
+  migrate,
+  openEmbedded,
+  openPostgres,
+  POOLED,
+  reachPostgres,
+} from '@kith/store';
 
 export type Mode = 'embedded' | 'postgres' | 'fleet';
 
@@ -28,16 +37,20 @@ async function embedded({ dataDir }: Config): Promise<Connections> {
   return { db, migrated, openBackend: () => postgresBackend(pool), close: db.close };
 }
 
-async function external(url: string, { redisUrl, databasePool }: Config, log: Log): Promise<Connections> {
+async function external(
+  url: string,
+  { redisUrl, databasePool, databasePooler: pooler }: Config,
+  log: Log,
+): Promise<Connections> {
   const setup = openPostgres(url, { size: 1, log, patient: true });
   const migrated = await reachPostgres(setup, log)
-    .then(() => migrate(createDatabase(setup)))
+    .then(() => migrate(createDatabase(setup, ALONE)))
     .finally(() => setup.end());
 
-  const pool = openPostgres(url, { size: databasePool, log });
+  const pool = openPostgres(url, { size: databasePool, log, pooler });
   const pools = [pool];
   return {
-    db: createDatabase(pool),
+    db: createDatabase(pool, pooler ? POOLED : undefined),
     migrated,
     async openBackend() {
       if (redisUrl) return redisBackend(redisUrl);
@@ -64,5 +77,5 @@ export async function openAlone(
     throw new KithError('database_unusable', `There is no data folder at ${resolve(dataDir)}.`);
   const pool = databaseUrl ? openPostgres(databaseUrl, { size: 1, log, patient: true }) : await openEmbedded(dataDir);
   await reachPostgres(pool, log, 1);
-  return createDatabase(pool);
+  return createDatabase(pool, ALONE);
 }

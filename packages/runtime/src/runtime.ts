@@ -5,6 +5,7 @@ import type { Settings } from './config/load.ts';
 import { connect, modeOf } from './connections.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
 import { createOutbound, LOOPBACK } from './outbound.ts';
+import { Pacer } from './pacer.ts';
 import { within } from './shutdown.ts';
 
 /** What the services of one process share. It is also the engine's view of the world. */
@@ -16,6 +17,7 @@ export interface Runtime extends Settings {
   log: Log;
   outbound: Outbound;
   metrics: Metrics;
+  pacer: Pacer;
   /** For each worker of this process: whether it has been unable to get on for this long. */
   stuck: Map<Service, (forMs: number) => boolean>;
   close(): Promise<void>;
@@ -43,6 +45,7 @@ export async function openRuntime(settings: Settings, log: Log): Promise<Runtime
     log,
     outbound,
     metrics: createMetrics(connections.db, clock),
+    pacer: new Pacer(),
     stuck: new Map(),
     close,
   };

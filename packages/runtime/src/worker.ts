@@ -1,14 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DueStep, SECOND, type Service } from '@kith/contracts';
+import { type DueStep, SECOND, SERVICE_OF, type Service } from '@kith/contracts';
 import type { Runtime } from './runtime.ts';
 import { type Running, within } from './shutdown.ts';
 import { startSweep } from './sweep.ts';
 
-type RunStep = (step: DueStep, signal: AbortSignal) => Promise<DueStep[]>;
+type RunStep = (step: DueStep, signal: AbortSignal, due: Promise<void>) => Promise<DueStep[]>;
 
 /** A job further ahead than this was timed by a clock that disagrees with ours. The sweep brings it back. */
 const LONGEST_WAIT = 2 * SECOND;
+
+/** Reply delays last seconds, so they can end on a beat this long. Turns then go on together, and share transactions. */
+const BEAT = 100;
 
 /** Binds a service's queues to its steps: wait until due, run, then wake whoever is next. */
 export function startWorker(runtime: Runtime, service: Service, run: RunStep): Running {
@@ -26,12 +29,20 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
       forMs + (underWay.size >= config.concurrency ? 2 * config.modelTimeoutSeconds * SECOND : 0),
   );
 
+  async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
+    const at = kind === 'recall' && dueAt > clock.now() ? Math.ceil(dueAt / BEAT) * BEAT : dueAt;
+    while (at > clock.now()) await sleep(at - clock.now());
+    runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
+  }
+
   async function handle(step: DueStep): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
-    while (step.dueAt > clock.now()) await sleep(step.dueAt - clock.now());
-    runtime.metrics.step(step.kind, step.lane, (clock.now() - step.dueAt) / SECOND);
+
+    await runtime.pacer.admit(step.lane);
+    if (stopping) return;
+
     try {
-      queues.add(await run(step, deadline.signal));
+      handOn(await run(step, deadline.signal, untilDue(step)));
       finishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
@@ -42,14 +53,29 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     }
   }
 
+  function start(step: DueStep): Promise<void> {
+    const handling = handle(step);
+    underWay.add(handling);
+    return handling.finally(() => underWay.delete(handling));
+  }
+
+  /**
+   * A bubble's webhook starts here at once, with no trip through the queue. The sweep may then start it a second time,
+   * which its lease makes harmless. Any other step would call its model twice.
+   */
+  function handOn(due: DueStep[]): void {
+    for (const step of due) {
+      const mine =
+        step.kind === 'deliver' && SERVICE_OF.deliver === service && step.lane === 'live' && step.dueAt <= clock.now();
+      if (mine && !stopping && underWay.size < config.concurrency) start(step);
+      else queues.add([step]);
+    }
+  }
+
   const workers = queues.work(
     service,
     { live: config.concurrency, background: Math.ceil(config.concurrency / 4) },
-    (step) => {
-      const handling = handle(step);
-      underWay.add(handling);
-      return handling.finally(() => underWay.delete(handling));
-    },
+    start,
   );
   const sweep = startSweep(runtime, service);
 

@@ -1,12 +1,17 @@
 import type { Instant, Metadata, Pace, Reach, User } from '@kith/contracts';
-import { type Life, type OpenerCount, TURN_STEPS, type Turn } from '@kith/core';
+import type { Life, OpenerCount, Turn } from '@kith/core';
 import { columnsOf } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
-import { camel, type Sql } from './database/database.ts';
+import type { Sql } from './database/database.ts';
+import { mergeable, mergeableRead } from './database/merge.ts';
+import { camel } from './database/rows.ts';
+import { lookUp } from './database/session.ts';
 import { FLEET_LOCK } from './fleet.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
-import type { PersonaRow } from './personas.ts';
+import { PERSONA_IN_SNAPSHOT, type PersonaRow } from './personas.ts';
+import { IS_TURN_STEP } from './steps.ts';
+import { TURN } from './turns.ts';
 import { unknownUser } from './users.ts';
 
 export interface ConversationRow {
@@ -61,26 +66,54 @@ export interface Snapshot {
 
 // Every writer of a conversation starts with one of these two. Each only locks: a statement that had to wait still
 // sees the other tables as they were before, so reading is left to the next one.
-const SHARE_PERSONA = `pg_advisory_xact_lock_shared(${FLEET_LOCK}) as fleet, pg_advisory_xact_lock_shared(hashtextextended(persona_key, 0))`;
+const PERSONA_LOCK = 'hashtextextended(persona_key, 0)';
+const SHARE_PERSONA = `pg_advisory_xact_lock_shared(${FLEET_LOCK}) as fleet, pg_advisory_xact_lock_shared(${PERSONA_LOCK})`;
 
-export async function lockConversation(sql: Sql, id: string): Promise<void> {
-  await sql.query(`select ${SHARE_PERSONA} from conversations where id = $1 for no key update`, [id]);
+/** A conversation's id, or its persona's and user's. */
+export type Address = string | { personaId: string; userId: string };
+
+/** One statement for each form of address, whose values start at `place`. */
+function addressed(
+  place: number,
+  text: (where: string) => string,
+): (sql: Sql, address: Address, ...first: unknown[]) => Promise<unknown[]> {
+  const byId = mergeableRead(text(`c.id = $${place}`));
+  const byPair = mergeableRead(
+    text(`c.persona_key = (select key from personas where id = $${place}) and c.user_id = $${place + 1}`),
+  );
+  return (sql, address, ...first) =>
+    typeof address === 'string'
+      ? sql.query(byId, [...first, address])
+      : sql.query(byPair, [...first, address.personaId, address.userId]);
 }
 
-/** Locks the conversation of a persona and a user, made with `newId` if there is none. Undefined: no such persona. */
-export async function lockConversationOf(
+const lock = addressed(
+  1,
+  (where) => `select id, ${SHARE_PERSONA} from conversations c where ${where} for no key update`,
+);
+const tryLock = addressed(
+  1,
+  (
+    where,
+  ) => `select case when pg_try_advisory_xact_lock_shared(${FLEET_LOCK}) and pg_try_advisory_xact_lock_shared(${PERSONA_LOCK})
+    then id end as id from conversations c where ${where} for no key update skip locked`,
+);
+
+/** Gives its id, if there is one. */
+export async function lockConversation(sql: Sql, address: Address): Promise<string | undefined> {
+  const [row] = (await (sql.share ? tryLock : lock)(sql, address)) as { id: string | null }[];
+  const id = row?.id ?? undefined;
+  sql.share?.(id);
+  return id;
+}
+
+/** Makes a conversation and locks it, or locks the one that was made meanwhile. Undefined: no such persona. */
+export async function makeConversation(
   sql: Sql,
-  personaId: string,
-  userId: string,
-  newId: () => string,
+  { personaId, userId }: Exclude<Address, string>,
+  id: string,
   now: Instant,
 ): Promise<string | undefined> {
-  const [known] = await sql.query<{ id: string }>(
-    `select id, ${SHARE_PERSONA} from conversations
-     where persona_key = (select key from personas where id = $1) and user_id = $2 for no key update`,
-    [personaId, userId],
-  );
-  if (known) return known.id;
   const [persona] = await sql.query<{ personaKey: string }>(
     `select persona_key, ${SHARE_PERSONA} from (select key as persona_key from personas where id = $1) p`,
     [personaId],
@@ -90,57 +123,48 @@ export async function lockConversationOf(
     `insert into conversations (id, persona_key, user_id, created_at, last_activity_at)
      select $1, key, $3, $4, $4 from personas where key = $2
      on conflict (persona_key, user_id) do update set seq = conversations.seq returning id`,
-    [newId(), persona.personaKey, userId, now],
+    [id, persona.personaKey, userId, now],
   );
   return made?.id;
 }
 
-export async function loadSnapshot(sql: Sql, id: string, now: Instant): Promise<Snapshot | undefined> {
-  type Row = LifeColumns & {
-    conversation: object;
-    persona: object;
-    user: User | null;
-    turn: object | null;
-    revision: number | null;
-  };
-  const [row] = await sql.query<Row>(
-    `select to_jsonb(c) as conversation, to_jsonb(p) - 'routine' - 'metadata' || (select jsonb_build_object('paused', p.paused or paused) from fleet) as persona,
-       ${lifeColumns('c.id')},
-       (select to_jsonb(u) from users u where id = c.user_id) as "user",
-       (select to_jsonb(t) - 'recalled' from turns t where conversation_id = c.id and is_open) as turn,
-       (select revision from steps where subject = c.id and kind = any($5)) as revision
-     from conversations c join personas p on p.key = c.persona_key where c.id = $4`,
-    [...lifeWindow(now), id, TURN_STEPS],
-  );
+const CHANGING_FIELDS = `userName paused:bool openers:bool pace context metadata:jsonb seq:bigint inboundMetadata:jsonb failedTurnId
+  lastActivityAt:bigint lastMessageAt:bigint lastReplyAt:bigint disclosedAt:bigint screenedSeq:bigint flaggedSeq:bigint minute:int
+  minuteCount:int streak:int lastInboundAt:bigint openerCount:jsonb sleptSeq:bigint sleepAt:bigint summary forgettings:int`;
+
+const SNAPSHOT = `select
+    ${columnsOf(`id personaKey userId createdAt ${CHANGING_FIELDS}`, 1).as('conversation', 'c')},
+    ${PERSONA_IN_SNAPSHOT.as('persona', 'p')}, p.paused or (select paused from fleet) as "persona.paused",
+    ${columnsOf('id name timezone locale country minor', 1).as('user', 'u')},
+    ${TURN.as('turn', 't')},
+    ${lifeColumns('c.id')},
+    (select revision from steps where subject = c.id and ${IS_TURN_STEP}) as revision
+  from conversations c cross join lateral (select * from personas where key = c.persona_key limit 1) p
+    left join lateral (select * from users where id = c.user_id limit 1) u on true
+    left join lateral (select * from turns where conversation_id = c.id and is_open limit 1) t on true`;
+
+const snapshot = addressed(4, (where) => `${SNAPSHOT} where ${where}`);
+
+export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Promise<Snapshot | undefined> {
+  type Row = LifeColumns & Omit<Snapshot, 'life' | 'user'> & { user: User | null };
+  const [row] = (await snapshot(sql, address, ...lifeWindow(now))) as Row[];
   if (!row) return undefined;
-  const { persona, turn, revision } = row;
-  const conversation = camel<ConversationRow>(row.conversation);
-  return {
-    conversation,
-    user: row.user ?? unknownUser(conversation.userId),
-    persona: camel(persona),
-    life: toLife(row),
-    turn: turn && camel(turn),
-    revision,
-  };
+  const { conversation, persona, user, turn, revision } = row;
+  return { conversation, persona, user: user ?? unknownUser(conversation.userId), life: toLife(row), turn, revision };
 }
 
 export async function findConversation(sql: Sql, id: string): Promise<ConversationRow | undefined> {
   return (await sql.query<ConversationRow>('select * from conversations where id = $1', [id]))[0];
 }
 
-const CHANGING = columnsOf<ConversationRow>(
-  `userName paused openers pace context metadata:json seq inboundMetadata:json failedTurnId lastActivityAt lastMessageAt
-   lastReplyAt disclosedAt screenedSeq flaggedSeq minute minuteCount streak lastInboundAt openerCount:json
-   sleptSeq sleepAt summary forgettings`,
-  2,
+const CHANGING = columnsOf<ConversationRow>(CHANGING_FIELDS, 2);
+
+const UPDATE = mergeable(
+  `update conversations set (${CHANGING.names}) = (${CHANGING.places}) from given where ${lookUp('id', '$1')}`,
 );
 
 export async function updateConversation(sql: Sql, row: ConversationRow): Promise<void> {
-  await sql.query(`update conversations set (${CHANGING.names}) = (${CHANGING.places}) where id = $1`, [
-    row.id,
-    ...CHANGING.of(row),
-  ]);
+  await sql.query(UPDATE, [row.id, ...CHANGING.of(row)]);
 }
 
 export interface ListedConversation extends ConversationRow {

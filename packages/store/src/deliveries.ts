@@ -1,6 +1,10 @@
 import type { Attempt, DeliveryStatus, DueStep, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { mergeable } from './database/merge.ts';
+import { lookUp } from './database/session.ts';
+import { ENDPOINT, type Endpoint } from './endpoints.ts';
 import { type EventRow, wakeStreams } from './events.ts';
+import { keyOf, THIS_STEP } from './steps.ts';
 
 export interface DeliveryRow extends EventRow {
   endpointId: string;
@@ -16,30 +20,61 @@ export interface DeliveryRow extends EventRow {
   notBefore: Instant | null;
 }
 
-const WITH_EVENT =
-  'select d.*, e.id, e.type, e.at, e.data, e.conversation_id from deliveries d join events e using (ordinal)';
+const WITH_EVENT = `select d.*, e.* from deliveries d,
+  lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e`;
 
-export async function headOfStream(sql: Sql, endpointId: string, stream: string): Promise<DeliveryRow | undefined> {
-  const text = `${WITH_EVENT} where endpoint_id = $1 and stream = $2 and status = 'pending' order by d.ordinal limit 1`;
-  return (await sql.query<DeliveryRow>(text, [endpointId, stream]))[0];
+/** The subject of a delivery's step. Pending deliveries are indexed by it. */
+const STREAM = "endpoint_id || '.' || stream";
+
+const LEASE = mergeable(`with head as (
+    select given.n, first.* from given,
+    lateral (${WITH_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
+  ended as (delete from steps using given where ${THIS_STEP} and given.n not in (select n from head)),
+  leased as (
+    update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null
+    from given where ${THIS_STEP} and given.n in (select n from head) returning given.n, revision)
+  select n as "#", head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
+  from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`);
+
+/** A stream's head, which its holder alone may send until `step` falls due. */
+export interface Lease {
+  step: DueStep;
+  head: DeliveryRow;
+  endpoint: Endpoint | null;
 }
 
+/**
+ * Leases the head of a step's stream, or ends the step if the stream is empty. Undefined then, and if the step has moved.
+ * Lock the step first: whoever adds a delivery takes the same lock, so none is missed.
+ */
+export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempts: number): Promise<Lease | undefined> {
+  const [row] = await sql.query<DeliveryRow & { revision: number; endpoint: Endpoint | null }>(LEASE, [
+    ...keyOf(step),
+
+    until,
+    attempts,
+  ]);
+  if (!row) return undefined;
+  const { revision, endpoint, ...head } = row;
+  return { step: { ...step, revision, dueAt: until }, head, endpoint };
+}
+
+const SAVE = mergeable(`update deliveries
+  set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4::int, $5::jsonb, $6::bigint, $7::bigint, $8::bigint)
+  from given where ${lookUp('ordinal', '$1::bigint')} and ${STREAM} = $2`);
+
+/** For the holder of its lease, with that step locked. */
 export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
-  await sql.query(
-    `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
-     where endpoint_id = $1 and ordinal = $2 and stream = $9`,
-    [
-      d.endpointId,
-      d.ordinal,
-      d.status,
-      d.attemptCount,
-      JSON.stringify(d.attempts),
-      d.failingSince,
-      d.triedAt,
-      d.notBefore,
-      d.stream,
-    ],
-  );
+  await sql.query(SAVE, [
+    d.ordinal,
+    `${d.endpointId}.${d.stream}`,
+    d.status,
+    d.attemptCount,
+    JSON.stringify(d.attempts),
+    d.failingSince,
+    d.triedAt,
+    d.notBefore,
+  ]);
 }
 
 export function listDeliveries(
@@ -50,7 +85,7 @@ export function listDeliveries(
   limit: number,
 ): Promise<DeliveryRow[]> {
   return sql.query(
-    `${WITH_EVENT} where endpoint_id = $1 and ($2::text is null or status = $2) and d.ordinal < $3 order by d.ordinal desc limit $4`,
+    `${WITH_EVENT} where endpoint_id = $1 and ($2::text is null or status = $2) and d.ordinal + 0 < $3 order by d.ordinal + 0 desc limit $4`,
     [endpointId, status ?? null, before, limit],
   );
 }
@@ -83,7 +118,7 @@ export function detachCrisisDeliveries(sql: Sql, conversationId: string, now: In
        where e.ordinal = d.ordinal and e.conversation_id = $1 and d.stream = $1 and d.status = 'pending'
          and (e.data->>'kind' = 'crisis' or e.data->>'category' = 'self_harm')
          and exists (select from deliveries ahead
-           where ahead.endpoint_id = d.endpoint_id and ahead.stream = $1 and ahead.status = 'pending' and ahead.ordinal < d.ordinal)
+           where ${STREAM} = d.endpoint_id || '.' || $1 and ahead.status = 'pending' and ahead.ordinal < d.ordinal)
        returning endpoint_id, stream, status)
      ${wakeStreams('$2')}`,
     [conversationId, now],

@@ -1,4 +1,5 @@
 import type { Instant, Webhook } from '@kith/contracts';
+import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
 export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'personaIds' | 'disabledReason'> {
@@ -11,26 +12,16 @@ export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'perso
   createdAt: Instant;
 }
 
-export async function saveEndpoint(sql: Sql, e: Endpoint): Promise<void> {
-  const columns =
-    'url, events, persona_ids, secret, old_secret, old_secret_until, disabled_reason, failing_since, released_at';
-  const places = '$3, $4, $5, $6, $7, $8, $9, $10, $11';
+export const ENDPOINT = columnsOf<Endpoint>(
+  'id createdAt url events personaIds secret oldSecret oldSecretUntil disabledReason failingSince releasedAt',
+  1,
+);
+
+export async function saveEndpoint(sql: Sql, endpoint: Endpoint): Promise<void> {
+  const { names, places } = ENDPOINT;
   await sql.query(
-    `insert into endpoints (id, created_at, ${columns}) values ($1, $2, ${places})
-     on conflict (id) do update set (${columns}) = (${places})`,
-    [
-      e.id,
-      e.createdAt,
-      e.url,
-      e.events,
-      e.personaIds,
-      e.secret,
-      e.oldSecret,
-      e.oldSecretUntil,
-      e.disabledReason,
-      e.failingSince,
-      e.releasedAt,
-    ],
+    `insert into endpoints (${names}) values (${places}) on conflict (id) do update set (${names}) = (${places})`,
+    ENDPOINT.of(endpoint),
   );
 }
 
@@ -59,5 +50,8 @@ export async function deleteEndpoint(sql: Sql, id: string): Promise<void> {
 /** Ends all that is pending for an endpoint, as dead deliveries that a replay can bring back. */
 export async function abandonPending(sql: Sql, id: string): Promise<void> {
   await sql.query(`delete from steps where ${OWN_STEPS}`, [id]);
-  await sql.query("update deliveries set status = 'dead' where endpoint_id = $1 and status = 'pending'", [id]);
+  await sql.query(
+    `update deliveries set status = 'dead' where endpoint_id || '.' || stream between $1 || '.' and $1 || '/' and status = 'pending'`,
+    [id],
+  );
 }

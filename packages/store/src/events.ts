@@ -1,6 +1,8 @@
 import { type DueStep, type EventType, type Instant, iso, type KithEvent, type Reach } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
+import { mergeable } from './database/merge.ts';
+import { lookUp } from './database/session.ts';
 import { STEP_COLUMNS } from './steps.ts';
 
 export interface NewEvent {
@@ -10,8 +12,6 @@ export interface NewEvent {
   personaKey: string | null;
   conversationId: string | null;
   data: object;
-  /** Sends it to this endpoint, whatever its filters, and to no other. */
-  onlyEndpoint?: string;
 }
 
 export interface EventRow {
@@ -37,27 +37,26 @@ export function wakeStreams(now: string): string {
     returning ${STEP_COLUMNS}`;
 }
 
-/** Writes events in order, with a delivery for each endpoint that wants them. A disabled endpoint's are dead at once. */
+const APPEND = mergeable(`with logged as (
+    insert into events (id, type, at, persona_key, conversation_id, data)
+    select event.* from given, json_to_recordset($1::json) event (id text, type text, at bigint, "personaKey" text, "conversationId" text, data json)
+    returning ordinal, id, type, persona_key, conversation_id, data),
+  queued as (
+    insert into deliveries (endpoint_id, ordinal, stream, status)
+    select e.id, l.ordinal, coalesce(l.conversation_id, l.persona_key, l.id),
+      case when e.disabled_reason is null then 'pending' else 'dead' end
+    from endpoints e join logged l on case when l.type = 'webhook.test' then e.id = l.data->>'webhookId'
+      else (e.events is null or l.type = any(e.events)) and (e.persona_ids is null or l.data->>'personaId' = any(e.persona_ids)) end
+    where e.disabled_reason is null or l.type <> 'typing.started'
+    returning endpoint_id, stream, status)
+  ${wakeStreams('(select min($2::bigint) from given)')}`);
+
+/**
+ * Writes events in order, with a delivery for each endpoint that wants them. A disabled endpoint's are dead at once.
+ * A test goes to its own endpoint, whatever that one's filters, and to no other.
+ */
 export async function appendEvents(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
-  if (events.length === 0) return [];
-  return sql.query(
-    `with given as (select * from jsonb_array_elements($1::jsonb) with ordinality g (event, n)),
-     logged as (
-       insert into events (id, type, at, persona_key, conversation_id, data)
-       select event->>'id', event->>'type', (event->>'at')::bigint, event->>'personaKey', event->>'conversationId', event->'data'
-       from given order by n returning *),
-     queued as (
-       insert into deliveries (endpoint_id, ordinal, stream, status)
-       select e.id, l.ordinal, coalesce(l.conversation_id, l.persona_key, l.id),
-         case when e.disabled_reason is null then 'pending' else 'dead' end
-       from logged l join given g on g.event->>'id' = l.id
-       join endpoints e on coalesce(e.id = g.event->>'onlyEndpoint',
-         (e.events is null or l.type = any(e.events)) and (e.persona_ids is null or l.data->>'personaId' = any(e.persona_ids)))
-       where e.disabled_reason is null or l.type <> 'typing.started'
-       returning endpoint_id, stream, status)
-     ${wakeStreams('$2')}`,
-    [JSON.stringify(events), now],
-  );
+  return events.length === 0 ? [] : sql.query(APPEND, [JSON.stringify(events), now]);
 }
 
 export interface LogBounds {
@@ -89,7 +88,7 @@ async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean
       `with batch as (
          select ordinal, row_number() over (order by ordinal) as n
          from (select ordinal from events where position is null order by ordinal limit ${BATCH}) unnumbered),
-       numbered as (update events set position = (select head from event_log) + n from batch where events.ordinal = batch.ordinal)
+       numbered as (update events set position = (select head from event_log) + n from batch where ${lookUp('events.ordinal', 'batch.ordinal')})
        update event_log set head = head + (select count(*) from batch)
        returning head, pruned_through, (select count(*) from batch) = ${BATCH} as "full"`,
     );

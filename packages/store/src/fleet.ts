@@ -24,7 +24,7 @@ export async function countFleet(
 ): Promise<{ paused: boolean; personas: number; openTurns: number; failedTurns: number }> {
   const [row] = await sql.query(
     `select paused, (select count(*) from personas) as personas, (select count(*) from turns where is_open) as open_turns,
-       (select count(*) from turns t join conversations c on c.id = conversation_id where state = 'failed' and failed_turn_id = t.id) as failed_turns
+       (select count(*) from turns t join conversations c on c.id = conversation_id where code is not null and failed_turn_id = t.id) as failed_turns
      from fleet`,
   );
   return row as Awaited<ReturnType<typeof countFleet>>;

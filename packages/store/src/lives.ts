@@ -1,16 +1,17 @@
 import { type Block, DAY, type Instant } from '@kith/contracts';
 import { HORIZON_DAYS, type Life, type Override, utcDate } from '@kith/core';
-import { camel, type Sql } from './database/database.ts';
+import type { Sql } from './database/database.ts';
+import { camel } from './database/rows.ts';
 
 /** The columns of a `Life`, for a query that has the persona as `p` and `lifeWindow` as $1 to $3. */
 export function lifeColumns(conversationId: string): string {
   return `p.timezone, p.routine,
-    (select coalesce(jsonb_object_agg(date, blocks), '{}') from plans
+    (select coalesce(json_object_agg(date, blocks), '{}') from plans
      where persona_key = p.key and date between $1 and $2 and blocks is not null) as plans,
-    (select coalesce(jsonb_agg(o), '[]') from (
+    (select coalesce(json_agg(o), '[]') from (
        select * from overrides where persona_key = p.key and conversation_id is null
        union all select * from overrides where conversation_id = ${conversationId}) o
-     where ends_at is null or ends_at > $3) as overrides`;
+     where ends_at is null or ends_at > $3::bigint) as overrides`;
 }
 
 export function lifeWindow(at: Instant): unknown[] {

@@ -2,6 +2,8 @@ import type { Instant, Message, Receipt } from '@kith/contracts';
 import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
+import { mergeable, mergeableRead } from './database/merge.ts';
+
 export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
   conversationId: string;
   seq: number;
@@ -16,16 +18,18 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
 export type IndexedMessage = MessageRow & { terms: number[] };
 
 const MESSAGE = columnsOf<MessageRow>(
-  'id conversationId seq at author kind text attachments:json context metadata:json status readAt turnId clientId digest receipt:json',
+  `id conversationId seq:bigint at:bigint author kind text attachments:jsonb context metadata:jsonb status readAt:bigint turnId
+   clientId digest receipt:jsonb`,
   2,
 );
 const SELECT = `select ${MESSAGE.names} from messages`;
 
+const INSERT = mergeable(
+  `insert into messages (terms, ${MESSAGE.names}) select $1::int[], ${MESSAGE.places} from given`,
+);
+
 export async function insertMessage(sql: Sql, message: IndexedMessage): Promise<void> {
-  await sql.query(`insert into messages (terms, ${MESSAGE.names}) values ($1, ${MESSAGE.places})`, [
-    message.terms,
-    ...MESSAGE.of(message),
-  ]);
+  await sql.query(INSERT, [message.terms, ...MESSAGE.of(message)]);
 }
 
 export async function insertMessages(sql: Sql, messages: IndexedMessage[]): Promise<void> {
@@ -52,18 +56,21 @@ export async function findMessage(sql: Sql, id: string): Promise<MessageRow | un
   return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
 }
 
+const BY_CLIENT_ID = mergeableRead(`${SELECT} where conversation_id = $1 and client_id = $2 limit 1`);
+
 export async function findByClientId(
   sql: Sql,
   conversationId: string,
   clientId: string,
 ): Promise<MessageRow | undefined> {
-  const text = `${SELECT} where conversation_id = $1 and client_id = $2`;
-  return (await sql.query<MessageRow>(text, [conversationId, clientId]))[0];
+  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
 }
 
 const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
-export type MessageRef = Pick<MessageRow, 'id' | 'clientId'>;
+/** A user's message that no turn has dealt with yet. */
+export type Unsettled = HistoryLine &
+  Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean };
 
 /** Messages that a provider refused are hidden from the new turn, which would else be refused too, and each one after it. */
 export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: string): Promise<void> {
@@ -75,29 +82,26 @@ export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: s
   );
 }
 
-export function markRead(sql: Sql, conversationId: string, turnId: string, now: Instant): Promise<MessageRef[]> {
-  return sql.query(
-    `with marked as (
-       update messages set status = 'read', read_at = $3 where ${UNSETTLED} and turn_id = $2 and read_at is null
-       returning id, client_id, seq)
-     select id, client_id from marked order by seq`,
-    [conversationId, turnId, now],
-  );
+const MARK_READ = mergeable(
+  "update messages set status = 'read', read_at = $2::bigint from given where id = any($1::text[])",
+);
+
+export async function markRead(sql: Sql, ids: string[], now: Instant): Promise<void> {
+  await sql.query(MARK_READ, [ids, now]);
 }
 
-export function settleMessages(sql: Sql, conversationId: string, turnId: string): Promise<MessageRef[]> {
-  return sql.query(
-    `with settled as (update messages set status = 'settled' where ${UNSETTLED} and turn_id = $2 returning id, client_id, seq)
-     select id, client_id from settled order by seq`,
-    [conversationId, turnId],
-  );
+const SETTLE = mergeable("update messages set status = 'settled' from given where id = any($1::text[])");
+
+export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
+  await sql.query(SETTLE, [ids]);
 }
 
-export function unsettledMessages(sql: Sql, conversationId: string, turnId: string): Promise<MessageRow[]> {
-  return sql.query(`${SELECT} where ${UNSETTLED} and turn_id = $2 and not hidden order by seq`, [
-    conversationId,
-    turnId,
-  ]);
+const ALL_UNSETTLED =
+  mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author, text, attachments, context
+  from messages where ${UNSETTLED} order by seq`);
+
+export function unsettledMessages(sql: Sql, conversationId: string): Promise<Unsettled[]> {
+  return sql.query(ALL_UNSETTLED, [conversationId]);
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -111,29 +115,15 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-/** Of the latest messages, those from `since` on, those after `afterSeq`, and at least `least`. */
-interface Window {
-  since: Instant;
-  afterSeq: number;
-  least: number;
-}
+export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
 
-/** The latest of what was really said and has been dealt with, oldest first, and whether there is more before it. */
-export async function recentHistory(
-  sql: Sql,
-  conversationId: string,
-  limit: number,
-  window?: Window,
-): Promise<{ messages: MessageRow[]; more: boolean }> {
-  const rows = await sql.query<MessageRow & { total: number }>(
-    `select * from (
-       select *, row_number() over () as back, count(*) over () as total from (
-         ${SELECT} where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-         order by at desc, seq desc limit $2) latest) numbered
-     where at >= $3 or seq > $4 or back <= $5`,
-    [conversationId, limit, window?.since ?? 0, window?.afterSeq ?? 0, window?.least ?? 0],
-  );
-  return { messages: rows.reverse(), more: (rows[0]?.total ?? 0) > rows.length };
+const HISTORY = mergeableRead(`select id, seq, at, author, text, attachments from messages
+  where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
+  order by at desc, seq desc limit $2::int`);
+
+/** The latest of what was really said and has been dealt with, oldest first. */
+export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {
+  return (await sql.query<HistoryLine>(HISTORY, [conversationId, limit])).reverse();
 }
 
 export function listMessages(

@@ -30,10 +30,16 @@ const WHOLE = 'select p.*, f.seed, f.hints, f.biography from personas p join pro
 
 const PERSONA = columnsOf<PersonaRow>(
   `id createdAt displayName status failure timezone locale country pace routine:json routineGiven openers memory disclosure
-   paused metadata:json models:json budget:json style:json madeStyle:json hasImage planningAhead`,
+   paused metadata:jsonb models:jsonb budget:jsonb style:jsonb madeStyle:jsonb hasImage planningAhead`,
   2,
 );
-const PROFILE = columnsOf<Profile>('seed hints:json biography', PERSONA.next);
+/** What a transition knows of its persona. `paused` is left to the query. */
+export const PERSONA_IN_SNAPSHOT = columnsOf<PersonaRow>(
+  `key id createdAt displayName status failure timezone locale country pace routineGiven openers memory disclosure models budget
+   style madeStyle hasImage planningAhead`,
+  1,
+);
+const PROFILE = columnsOf<Profile>('seed hints:jsonb biography', PERSONA.next);
 
 const values = (persona: WholePersona): unknown[] => [persona.key, ...PERSONA.of(persona), ...PROFILE.of(persona)];
 

@@ -1,8 +1,14 @@
 import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
 import { TURN_STEPS, type TurnStep } from '@kith/core';
-import type { Sql } from './database/database.ts';
+import type { Database, Sql } from './database/database.ts';
+import { type Mergeable, mergeable, mergeableRead } from './database/merge.ts';
+
+import { lookUp } from './database/session.ts';
 
 export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
+
+/** A filter and no index condition, so that one descent of the key finds whichever kind there is. */
+export const IS_TURN_STEP = `kind || '' in (${TURN_STEPS.map((kind) => `'${kind}'`)})`;
 
 export interface StepPlan {
   kind: StepKind;
@@ -11,18 +17,26 @@ export interface StepPlan {
   lane: Lane;
 }
 
-const UPSERT = `
-  insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4)
+// Whichever member of a shared transaction gets a step back wakes its worker, so these rows need not name their call.
+const INSERT = 'insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given';
+const UPSERT = `${INSERT}
   on conflict (subject, kind) do update
     set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
       leased = false
   returning ${STEP_COLUMNS}`;
 
+const PUT = mergeable(UPSERT);
+
+const MOVE = mergeable(
+  `with gone as (delete from steps using given where ${lookUp('subject', '$2')} and ${IS_TURN_STEP} and kind || '' <> $1) ${UPSERT}`,
+);
+const END = mergeable(`delete from steps using given where ${lookUp('subject', '$1')} and ${IS_TURN_STEP}`);
+
 const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.dueAt !== null);
 
 /** Sets a step anew, under a new revision. */
 export async function putStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): Promise<DueStep[]> {
-  return unparked(await sql.query(UPSERT, [kind, subject, dueAt, lane]));
+  return unparked(await sql.query(PUT, [kind, subject, dueAt, lane]));
 }
 
 /** Adds a step unless that work is already pending. */
@@ -53,43 +67,45 @@ export async function startOpenerTimers(sql: Sql, personaKey: string, now: Insta
 
 /** Replaces a conversation's turn step, whatever its kind. */
 export async function moveTurnStep(sql: Sql, conversationId: string, step: TurnStep | null): Promise<DueStep[]> {
-  if (!step) {
-    await sql.query('delete from steps where subject = $1 and kind = any($2)', [conversationId, TURN_STEPS]);
-    return [];
-  }
-  return unparked(
-    await sql.query(`with gone as (delete from steps where subject = $2 and kind = any($5) and kind <> $1) ${UPSERT}`, [
-      step.kind,
-      conversationId,
-      step.dueAt,
-      step.lane,
-      TURN_STEPS,
-    ]),
-  );
+  if (step) return unparked(await sql.query(MOVE, [step.kind, conversationId, step.dueAt, step.lane]));
+  return sql.query(END, [conversationId]);
 }
 
 export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueStep | undefined> {
-  const text = `select ${STEP_COLUMNS} from steps where subject = $1 and kind = any($2)`;
-  return unparked(await sql.query(text, [conversationId, TURN_STEPS]))[0];
+  const text = `select ${STEP_COLUMNS} from steps where subject = $1 and ${IS_TURN_STEP}`;
+  return unparked(await sql.query(text, [conversationId]))[0];
 }
 
-const THIS_STEP = 'subject = $1 and kind = $2 and revision = $3';
-const keyOf = (step: DueStep): unknown[] => [step.subject, step.kind, step.revision];
+/** A revision is never reused, so it also tells the kind. */
+export const THIS_STEP = `${lookUp('subject', '$1')} and revision = $2::bigint`;
+export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision];
 
 export interface Claim {
   attempts: number;
   failingSince: Instant | null;
 }
 
-/** Counts an attempt before it runs, so that even one that kills its process is counted. Null if the step has moved. */
-export async function claimStep(sql: Sql, step: DueStep): Promise<Claim | null> {
-  const text = `update steps set attempts = attempts + 1 where ${THIS_STEP} returning attempts, failing_since`;
-  return (await sql.query<Claim>(text, keyOf(step)))[0] ?? null;
-}
+const LOCK = `select subject from steps where ${THIS_STEP} for update`;
+const TRY_LOCK = mergeableRead(`${LOCK} skip locked`);
 
 /** Locks a step for the rest of the transaction. False if it has moved. */
 export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
-  return (await sql.query(`select 1 from steps where ${THIS_STEP} for update`, keyOf(step))).length > 0;
+  const [row] = await sql.query<{ subject: string }>(sql.share ? TRY_LOCK : LOCK, keyOf(step));
+  sql.share?.(row?.subject);
+  return row !== undefined;
+}
+
+// The commit does not wait for the disk: a count that a crash of Postgres loses is no fault of the step's.
+const claiming = (where: string): Mergeable =>
+  mergeable(`update steps set attempts = attempts + 1 from given where ${where}
+    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', 'off', true)`);
+const CLAIM = claiming(THIS_STEP);
+const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);
+
+/** Counts an attempt before it runs, so that even one that kills its process is counted. Null if the step has moved. */
+export async function claimStep(db: Database, step: DueStep): Promise<Claim | null> {
+  const [[claim]] = await db.together((sql) => [sql.query<Claim>(TRY_CLAIM, keyOf(step))], `claim ${step.lane}`);
+  return claim ?? (await db.query<Claim>(CLAIM, keyOf(step)))[0] ?? null;
 }
 
 export async function finishStep(sql: Sql, step: DueStep): Promise<boolean> {
@@ -107,7 +123,7 @@ interface Postponement {
 /** Gives a step a new time and revision, unless it has moved. */
 export function postponeStep(sql: Sql, step: DueStep, to: Postponement): Promise<DueStep[]> {
   return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $4, lane = $5, attempts = $6, leased = $7, failing_since = $8
+    `update steps set revision = nextval('revisions'), due_at = $3, lane = $4, attempts = $5, leased = $6, failing_since = $7
      where ${THIS_STEP} returning ${STEP_COLUMNS}`,
     [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.leased ?? false, to.failingSince ?? null],
   );

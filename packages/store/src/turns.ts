@@ -1,7 +1,11 @@
 import type { Instant, Reach, TurnState } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
+import { columnsOf } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+
+import { mergeable, mergeableRead } from './database/merge.ts';
+import type { Profile } from './personas.ts';
 
 export interface TraceEntry {
   name: string;
@@ -11,30 +15,27 @@ export interface TraceEntry {
 
 export type { Recalled };
 
-export async function saveTurn(sql: Sql, conversationId: string, t: Turn, trace: TraceEntry[]): Promise<void> {
-  await sql.query(
-    `with saved as (
-       insert into turns (id, conversation_id, state, trigger, is_open, outcome, code, detail, progress, created_at, ended_at)
-       values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-       on conflict (id) do update
-         set (state, is_open, outcome, code, detail, progress, ended_at) = ($3, $5, $6, $7, $8, $9, $11),
-           recalled = case when $5 then turns.recalled end)
-     insert into traces (turn_id, entries) select $1, $12 where $12::jsonb <> '[]'`,
-    [
-      t.id,
-      conversationId,
-      t.state,
-      t.trigger,
-      t.isOpen,
-      t.outcome,
-      t.code,
-      t.detail,
-      JSON.stringify(t.progress),
-      t.createdAt,
-      t.endedAt,
-      JSON.stringify(trace),
-    ],
-  );
+export const TURN = columnsOf<Turn>(
+  'id state trigger isOpen:bool createdAt:bigint endedAt:bigint outcome code detail progress:json',
+  3,
+);
+
+const SAVE =
+  mergeable(`insert into turns (conversation_id, recalled, ${TURN.names}) select $1, $2::json, ${TURN.places} from given
+  on conflict (id) do update
+    set (state, is_open, outcome, code, detail, progress, ended_at) =
+        (excluded.state, excluded.is_open, excluded.outcome, excluded.code, excluded.detail, excluded.progress, excluded.ended_at),
+      recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`);
+
+/** What it recalled is kept while the turn is open. */
+export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {
+  await sql.query(SAVE, [conversationId, recalled && turn.isOpen ? JSON.stringify(recalled) : null, ...TURN.of(turn)]);
+}
+
+const TRACE = mergeable('insert into traces (turn_id, entries) select $1, $2 from given');
+
+export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
+  await sql.query(TRACE, [turnId, JSON.stringify(entries)]);
 }
 
 export async function nameTurn(sql: Sql, id: string, clientId: string): Promise<void> {
@@ -50,15 +51,19 @@ export async function findTurnId(sql: Sql, conversationId: string, clientId: str
   )[0]?.id;
 }
 
-export async function saveRecalled(sql: Sql, turnId: string, recalled: Recalled[]): Promise<void> {
-  await sql.query('update turns set recalled = $2 where id = $1', [turnId, JSON.stringify(recalled)]);
+/** The long texts that a draft needs: its persona's profile, and what the open turn recalled. */
+export interface DraftNotes {
+  profile: Profile;
+  recalled: Recalled[];
 }
 
-/** What the conversation's open turn recalled. */
-export async function loadRecalled(sql: Sql, conversationId: string): Promise<Recalled[]> {
-  const text = 'select recalled from turns where conversation_id = $1 and is_open';
-  const [row] = await sql.query<{ recalled: Recalled[] | null }>(text, [conversationId]);
-  return row?.recalled ?? [];
+const DRAFT_NOTES =
+  mergeableRead(`select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
+    coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled
+  from profiles where persona_key = (select persona_key from conversations where id = $1)`);
+
+export async function loadDraftNotes(sql: Sql, conversationId: string): Promise<DraftNotes | undefined> {
+  return (await sql.query<DraftNotes>(DRAFT_NOTES, [conversationId]))[0];
 }
 
 export interface ListedTurn extends Turn {
@@ -81,7 +86,10 @@ export function listTurns(
   limit: number,
 ): Promise<ListedTurn[]> {
   const where = new Conditions([beforeId, limit])
-    .add('t.state = ?', filter.state)
+    .add(
+      `t.state = ? and ${filter.state === 'failed' ? 't.code is not null' : filter.state === 'completed' ? 'true' : 't.ended_at is null'}`,
+      filter.state,
+    )
     .add('t.conversation_id = ?', filter.conversationId)
     .add('p.id = any(?)', filter.personaIds);
   return sql.query(`${LISTED} where t.id < $1 and ${where} order by t.id desc limit $2`, where.values);
@@ -89,7 +97,7 @@ export function listTurns(
 
 export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {
   const rows = await sql.query<{ entries: TraceEntry[] }>(
-    'select entries from traces where turn_id = $1 order by ordinal',
+    'select entries::json from traces where turn_id = $1 order by ordinal',
     [turnId],
   );
   return rows.flatMap((row) => row.entries);
@@ -112,7 +120,7 @@ export async function deleteTraces(sql: Sql, conversationId: string): Promise<vo
 /** Has each of a persona's turns that has recalled, and not yet spoken, start again. The caller holds the persona. */
 export async function markDraftsStale(sql: Sql, personaKey: string): Promise<void> {
   await sql.query(
-    `update turns set progress = progress || '{"stale": true, "bubbles": []}' where is_open and state <> 'waiting' and progress->>'sent' = '0'
+    `update turns set progress = progress::jsonb || '{"stale": true, "bubbles": []}' where is_open and state <> 'waiting' and progress->>'sent' = '0'
        and conversation_id in (select id from conversations where persona_key = $1)`,
     [personaKey],
   );

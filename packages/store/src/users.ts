@@ -1,6 +1,8 @@
 import type { Instant, User } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 
+import { mergeableRead } from './database/merge.ts';
+
 export const unknownUser = (id: string): User => ({
   id,
   name: null,
@@ -34,6 +36,10 @@ export async function updateUser(sql: Sql, { id, name, timezone, locale, country
   ]);
 }
 
+const THIS_MINUTE = mergeableRead(
+  'select coalesce(sum(minute_count), 0) as count from conversations where user_id = $1 and (user_id, last_activity_at) >= ($1, $3::bigint) and minute = $2::int',
+);
+
 /** How many messages a user has sent in this minute, to all personas. */
 export async function messagesThisMinute(
   sql: Sql,
@@ -41,10 +47,7 @@ export async function messagesThisMinute(
   minute: number,
   minuteStart: Instant,
 ): Promise<number> {
-  const [row] = await sql.query<{ count: number }>(
-    'select coalesce(sum(minute_count), 0) as count from conversations where user_id = $1 and last_activity_at >= $3 and minute = $2',
-    [userId, minute, minuteStart],
-  );
+  const [row] = await sql.query<{ count: number }>(THIS_MINUTE, [userId, minute, minuteStart]);
   return row?.count ?? 0;
 }
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, rmSync } from 'node:fs';
+import { chownSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { Child } from './child.ts';
@@ -7,6 +7,8 @@ import { freePort } from './http.ts';
 import { findProgram, temporaryFolder } from './programs.ts';
 
 export const findPostgres = (): string => dirname(findProgram(['initdb'], 'postgresql'));
+
+export const findPooler = (): string => findProgram(['pgbouncer'], 'pgbouncer');
 
 /** Postgres will not run as root. */
 function account(): { uid?: number; gid?: number } {
@@ -67,6 +69,23 @@ export class ThrowawayPostgres {
       .query(text, values)
       .then(({ rows }) => rows)
       .finally(() => client.end());
+  }
+
+  /** A PgBouncer in transaction mode in front of it, which hands out its few connections by turns. */
+  async startPooler(): Promise<{ url: string; child: Child }> {
+    const port = await freePort();
+    const file = join(this.folder, 'pgbouncer.ini');
+    const settings = [
+      '[databases]',
+      `postgres = host=127.0.0.1 port=${this.port} user=kith`,
+      '[pgbouncer]',
+      ...['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir =', 'auth_type = any'],
+      ...['pool_mode = transaction', 'default_pool_size = 4', 'server_round_robin = 1'],
+    ];
+    writeFileSync(file, `${settings.join('\n')}\n`);
+    const child = new Child(findPooler(), [file], { ...account(), cwd: this.folder });
+    await child.line(/process up/);
+    return { url: `postgres://kith@127.0.0.1:${port}/postgres`, child };
   }
 
   async cutConnections(): Promise<void> {

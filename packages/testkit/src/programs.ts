@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
-/** The first of these programs that is installed, on the PATH or where Debian keeps PostgreSQL's. */
+/** The first of these programs that is installed, on the PATH or where Debian keeps servers. */
 export function findProgram(names: string[], debianPackage: string): string {
   const versions = existsSync(DEBIAN_POSTGRES)
     ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => Number(b) - Number(a))
@@ -12,6 +12,7 @@ export function findProgram(names: string[], debianPackage: string): string {
   const folders = [
     ...(process.env.PATH ?? '').split(delimiter),
     ...versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin')),
+    '/usr/sbin',
   ];
   const path = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
   if (path) return path;

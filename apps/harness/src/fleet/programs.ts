@@ -1,8 +1,8 @@
-import { findPostgres, findRedis } from '@kith/testkit';
+import { findPooler, findPostgres, findRedis } from '@kith/testkit';
 
 /** Says what to install, before any test starts. */
 export function setup(): void {
-  const missing = [findPostgres, findRedis].flatMap((find) => {
+  const missing = [findPostgres, findRedis, findPooler].flatMap((find) => {
     try {
       find();
       return [];

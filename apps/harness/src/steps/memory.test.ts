@@ -117,6 +117,23 @@ test('a prompt has every pinned fact, no more than the cap of others, and an old
   expect(text.match(/Noise filler/g)).toEqual(Array(3).fill('Noise filler'));
 });
 
+test("recall's places go to old messages, not to those that the prompt shows anyway", async () => {
+  await world.restart({ promptMemories: 4 });
+  const { path, past, prompt } = await open();
+  await past('the heron stood by the old mill pond', ...FILLER);
+  world.model.scripts.memory_extraction = () => ({ facts: [], summary: '' });
+  await world.api.post(`${path}/sleep`);
+  await world.pass();
+  const today = [...Array(8).fill('heron'), ...FILLER].map((text, n) => ({
+    clientId: `t${n}`,
+    author: 'user',
+    text,
+    at: iso(START - (30 - n) * MINUTE),
+  }));
+  await world.api.post(`${path}/history`, { messages: today });
+  expect(await prompt('heron?')).toContain('old mill pond');
+});
+
 test("with nothing known, the prompt says so in the persona's language; the last exchange is there however old", async () => {
   const { prompt } = await open({ locale: 'ko' });
   world.model.scripts.memory_extraction = () => ({ facts: [] });

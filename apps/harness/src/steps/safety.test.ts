@@ -193,7 +193,7 @@ test('a crisis that the safety model finds after the reply went out still gets w
   const { conversationId } = await api.say(await api.persona(), 'x '.repeat(7000), {
     attachments: [{ type: 'voice', description: 'voice words' }],
   });
-  await world.step('recall', 'draft', 'send');
+  await world.step('recall', 'draft');
   await world.pass();
   expect([await api.bubbles(conversationId), (await care(conversationId)).flags]).toEqual([
     ['haha', 'wait, are you ok'],

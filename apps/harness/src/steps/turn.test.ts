@@ -228,7 +228,7 @@ test("a failed turn's messages stay unsettled until a retry or the next turn", a
 });
 
 test('two copies of every job, at once and again later, say everything once', async () => {
-  const { conversationId } = await world.api.say(await world.api.persona(), 'a');
+  const { conversationId } = await world.api.say(await world.api.persona({ pace: 'brisk' }), 'a');
   const ran = [];
   for (const kind of ['recall', 'draft', 'send']) {
     const step = await world.pending(kind);

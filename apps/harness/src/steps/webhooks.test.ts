@@ -178,7 +178,7 @@ test('a private address is refused when the endpoint is made', async () => {
 test('of two copies of a delivery job, only one sends', async () => {
   const { personaId } = await setUp();
   await world.api.say(personaId, 'a');
-  await world.step('recall', 'draft', 'send');
+  await world.step('recall', 'draft');
   const step = await world.pending('deliver');
   await Promise.all([world.run(step), world.run(step)]);
   expect(world.receiver.requests.items).toHaveLength(1);

@@ -43,24 +43,22 @@ async function enter(held: Held, metadata: Visit['metadata']): Promise<void> {
 function secluded(db: store.Database, visit: Omit<Visit, 'engine'>): store.Database {
   // A sweep goes by the wall clock, whatever time the caller says it is.
   const reservedUntil = Date.now() + HOUR;
-  return {
-    ...db,
-    async transaction<T>(work: (tx: store.Transaction) => Promise<T>): Promise<T> {
-      const { value, steps, events } = await db.transaction(async (tx) => {
-        await store.lockConversation(tx, visit.id);
-        if (!(await isOurs(tx, visit)))
-          throw new KithError('unavailable', 'Another process took over this conversation during the call.');
-        return {
-          value: await work(tx),
-          steps: await store.reserveSteps(tx, visit.id, reservedUntil),
-          events: await store.takeEvents(tx, visit.id),
-        };
-      });
-      for (const step of steps) visit.steps.set(step.kind, step);
-      visit.events.push(...events);
-      return value;
-    },
-  };
+  async function transaction<T>(work: (tx: store.Transaction) => Promise<T>): Promise<T> {
+    const { value, steps, events } = await db.transaction(async (tx) => {
+      await store.lockConversation(tx, visit.id);
+      if (!(await isOurs(tx, visit)))
+        throw new KithError('unavailable', 'Another process took over this conversation during the call.');
+      return {
+        value: await work(tx),
+        steps: await store.reserveSteps(tx, visit.id, reservedUntil),
+        events: await store.takeEvents(tx, visit.id),
+      };
+    });
+    for (const step of steps) visit.steps.set(step.kind, step);
+    visit.events.push(...events);
+    return value;
+  }
+  return { ...db, transaction, shared: (_kind, work) => transaction(work) };
 }
 
 /** Runs `work` in the conversation of a persona and a user, and leaves no turn or step behind. */

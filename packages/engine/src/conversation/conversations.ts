@@ -54,7 +54,7 @@ export async function listConversations(
 async function applySettings(held: Held, change: ConversationChange): Promise<string> {
   Object.assign(held.conversation, change);
   if (change.paused !== undefined || change.pace !== undefined) await transition(held, { type: 'wake' });
-  if (change.openers !== undefined) await watchForOpeners(held);
+  if (change.openers !== undefined) watchForOpeners(held);
   return held.conversation.id;
 }
 

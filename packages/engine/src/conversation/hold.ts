@@ -7,47 +7,105 @@ import {
   type Instant,
   type Result,
 } from '@kith/contracts';
-import type { Turn } from '@kith/core';
+import type { Turn, TurnStep } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 
-/** A conversation under its lock. Changes to `conversation` and the collected events are written at the end. */
+/** A turn as the transitions so far have left it. */
+export interface ChangedTurn {
+  turn: Turn;
+  trace: store.TraceEntry[];
+  recalled: store.Recalled[] | undefined;
+}
+
+/** A conversation under its lock. Changes to `conversation`, its turns, their step and the events are written at the end. */
 export interface Held extends store.Snapshot {
   engine: Engine;
   tx: store.Transaction;
   now: Instant;
+  changedTurns: Map<string, ChangedTurn>;
+  /** The open turn's next step, or null for none. Undefined leaves the pending one alone. */
+  nextStep?: TurnStep | null;
+  /** Its unsettled messages, if they have been read since they last changed. */
+  unsettled: store.Unsettled[] | undefined;
   events: store.NewEvent[];
   due: DueStep[];
 }
 
 type Work<T> = (held: Held) => Promise<T>;
 
+/** Has a statement that sets steps travel with the commit. */
+export function deferSteps({ tx, due }: Pick<Held, 'tx' | 'due'>, statement: Promise<DueStep[]>): void {
+  tx.defer(statement.then((steps) => due.push(...steps)));
+}
+
+/** Those that are not open go first, since two may never be. */
+export function writeTurns({ tx, conversation, changedTurns }: Held): void {
+  const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
+  changedTurns.clear();
+  for (const { turn, trace, recalled } of changed) {
+    tx.defer(store.saveTurn(tx, conversation.id, turn, recalled));
+    if (trace.length > 0) tx.defer(store.appendTrace(tx, turn.id, trace));
+  }
+}
+
+function writeOut(held: Held, before: store.ConversationRow): void {
+  const { tx, conversation, nextStep, events, now } = held;
+  writeTurns(held);
+  if (nextStep !== undefined) deferSteps(held, store.moveTurnStep(tx, conversation.id, nextStep));
+  if (Object.entries(conversation).some(([key, item]) => before[key as keyof typeof before] !== item))
+    tx.defer(store.updateConversation(tx, conversation));
+  deferSteps(held, store.appendEvents(tx, events, now));
+}
+
+type Found = Pick<Held, keyof store.Snapshot | 'unsettled'>;
+
+/** One round trip. The reads follow the lock as statements of their own, so they see all that it waited for. */
+async function lockAndLoad(
+  { clock }: Engine,
+  tx: store.Transaction,
+  address: store.Address,
+  forTurnStep = false,
+): Promise<Found | undefined> {
+  const [id, snapshot, unsettled] = await Promise.all([
+    store.lockConversation(tx, address),
+    store.loadSnapshot(tx, address, clock.now()),
+    forTurnStep && typeof address === 'string' ? store.unsettledMessages(tx, address) : undefined,
+  ]);
+  return snapshot && snapshot.conversation.id === id ? { ...snapshot, unsettled } : undefined;
+}
+
 function hold<T>(
   engine: Engine,
-  lock: (tx: store.Transaction) => Promise<string | undefined>,
+  find: (tx: store.Transaction) => Promise<Found | undefined>,
   work: Work<T>,
+  shareWith?: string,
 ): Promise<Result<T> | undefined> {
-  return engine.db.transaction(async (tx) => {
-    const id = await lock(tx);
-    const now = engine.clock.now();
-    const snapshot = id === undefined ? undefined : await store.loadSnapshot(tx, id, now);
-    if (!snapshot) return undefined;
-
-    const before = { ...snapshot.conversation };
-    const held: Held = { ...snapshot, engine, tx, now, events: [], due: [] };
+  async function run(tx: store.Transaction): Promise<Result<T> | undefined> {
+    const loaded = await find(tx);
+    if (!loaded) return undefined;
+    const before = { ...loaded.conversation };
+    const held: Held = { ...loaded, engine, tx, now: engine.clock.now(), changedTurns: new Map(), events: [], due: [] };
     const value = await work(held);
-    const changed = Object.entries(held.conversation).some(
-      ([key, item]) => before[key as keyof typeof before] !== item,
-    );
-    if (changed) await store.updateConversation(tx, held.conversation);
-    return { value, due: [...held.due, ...(await store.appendEvents(tx, held.events, now))] };
-  });
+    writeOut(held, before);
+    return { value, due: held.due };
+  }
+  return shareWith ? engine.db.shared(shareWith, run) : engine.db.transaction(run);
 }
 
 /** Undefined if the conversation is gone. */
 export function holdIfThere<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T> | undefined> {
-  return hold(engine, (tx) => store.lockConversation(tx, id).then(() => id), work);
+  return hold(engine, (tx) => lockAndLoad(engine, tx, id), work);
+}
+
+/** The same for a step of a turn, which will want the unsettled messages. Steps of a kind and lane share transactions. */
+export async function holdForTurn(
+  engine: Engine,
+  { subject, kind, lane }: DueStep,
+  work: Work<void>,
+): Promise<DueStep[]> {
+  return (await hold(engine, (tx) => lockAndLoad(engine, tx, subject, true), work, `${kind} ${lane}`))?.due ?? [];
 }
 
 export async function holdConversation<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T>> {
@@ -60,11 +118,17 @@ export async function holdConversationOf<T>(
   personaId: string,
   userId: string,
   work: Work<T>,
+  shareWith?: string,
 ): Promise<Result<T>> {
-  const now = engine.clock.now();
-  const lock = (tx: store.Transaction): Promise<string | undefined> =>
-    store.lockConversationOf(tx, personaId, userId, () => newId('con', now), now);
-  return found(await hold(engine, lock, work), 'persona', personaId);
+  const address = { personaId, userId };
+  async function findOrMake(tx: store.Transaction): Promise<Found | undefined> {
+    const known = await lockAndLoad(engine, tx, address);
+    if (known) return known;
+    const now = engine.clock.now();
+    const id = await store.makeConversation(tx, address, newId('con', now), now);
+    return id === undefined ? undefined : lockAndLoad(engine, tx, id);
+  }
+  return found(await hold(engine, findOrMake, work, shareWith), 'persona', personaId);
 }
 
 /** Who caused an event: a turn, or with null the operator. */

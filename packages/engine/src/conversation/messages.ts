@@ -60,8 +60,8 @@ export function sendOperatorMessage(
     const { first, ...identity } = await identify(held, clientId, [author, text]);
     if (first) return toMessage(first, held.conversation.userId);
     await transition(held, { type: 'interjection' });
-    if (author === 'persona' && owesDisclosure(held)) await disclose(held, null);
-    return toMessage(await say(held, null, { author, text, ...identity }), held.conversation.userId);
+    if (author === 'persona' && owesDisclosure(held)) disclose(held, null);
+    return toMessage(say(held, null, { author, text, ...identity }), held.conversation.userId);
   });
 }
 

@@ -36,10 +36,10 @@ export function nextMessage({ conversation, persona, now }: Held, words: Words):
 }
 
 /** Writes a message to the user, with its event. */
-export async function say(held: Held, cause: Cause, words: Words): Promise<store.MessageRow> {
+export function say(held: Held, cause: Cause, words: Words): store.MessageRow {
   const message = nextMessage(held, { ...words, turnId: cause?.id ?? null });
   const { id, author, text, kind } = message;
-  await store.insertMessage(held.tx, message);
+  held.tx.defer(store.insertMessage(held.tx, message));
   emit(held, cause, 'message.sent', {
     messageId: id,
     author,
@@ -55,10 +55,10 @@ export function owesDisclosure({ persona, conversation, now }: Held): boolean {
   return persona.disclosure === 'message' && disclosureDue(conversation.disclosedAt, conversation.lastMessageAt, now);
 }
 
-export async function disclose(held: Held, cause: Cause): Promise<void> {
+export function disclose(held: Held, cause: Cause): void {
   const { engine, persona, conversation, user, now } = held;
   conversation.disclosedAt = now;
-  await say(held, cause, {
+  say(held, cause, {
     author: 'system',
     kind: 'disclosure',
     text: disclosureText(engine.config.safety, persona.displayName, user.locale ?? persona.locale),

@@ -58,7 +58,7 @@ export async function importHistory(
       return !first;
     });
     await storePast(held, fresh);
-    if (fresh.length > 0) await planSleep(held);
+    if (fresh.length > 0) planSleep(held);
     held.due.push(...(await embedLater(held.tx, held, id, held.now + 60_000)));
     return { persona: held.persona, conversation: held.conversation, imported: fresh.length };
   });

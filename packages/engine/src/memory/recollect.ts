@@ -4,14 +4,12 @@ import { type Hit, mandatoryFacts, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
 import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
+import { ALWAYS_SHOWN, surelyShown } from '../turn/history.ts';
 import type { Note } from '../turn/transition.ts';
 import { embedQuery, orWithout } from './embed.ts';
 import { ownSpaceOf, type Rememberer, searchOf } from './reach.ts';
 
 type Stage = 'mandatoryMemory' | 'contextualMemory';
-
-/** The prompt always has at least this many of the newest messages, so the search leaves them out. */
-export const ALWAYS_SHOWN = 6;
 
 /** A model that chooses is shown this many times as much as it may keep. */
 const POOL = 3;
@@ -60,7 +58,7 @@ function toRecalled(hit: Hit, personaKey: string, stage: store.Recalled['stage']
 export async function recollect(
   sql: store.Sql,
   asker: Asker & Rememberer,
-  pending: store.MessageRow[],
+  pending: store.Unsettled[],
   notes: Note[],
 ): Promise<store.Recalled[]> {
   const { engine, persona } = asker;
@@ -68,23 +66,23 @@ export async function recollect(
   const cap = engine.config.promptMemories;
   const said = pending.map(wholeText).join('\n');
 
-  const facts = (await mandatoryFacts(sql, persona.key, ownSpaceOf(asker), now, cap)).map((fact) => ({
-    ...fact,
-    kind: 'fact' as const,
-    score: 0,
-  }));
+  const search = {
+    ...searchOf(asker, said, now),
+    skipNewest: pending.length + ALWAYS_SHOWN,
+    skipWithin: surelyShown(asker, now),
+  };
+  const choosing = isOn(asker, 'contextualMemory');
+  const [needed, found] = await Promise.all([
+    mandatoryFacts(sql, persona.key, ownSpaceOf(asker), now, cap),
+    searchMemory(sql, search, choosing ? POOL * cap : cap, embedQuery(asker, said)),
+  ]);
+  const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
   const pinned = facts.filter((fact) => fact.pinned);
   const unpinned = facts.filter((fact) => !fact.pinned).slice(0, POOL * (cap >> 1));
   const mandatory = await choose(asker, 'mandatoryMemory', said, unpinned, cap >> 1, notes);
 
   const room = cap - mandatory.length;
-  const search = { ...searchOf(asker, said, now), skipNewest: pending.length + ALWAYS_SHOWN };
-  const hits = await searchMemory(
-    sql,
-    search,
-    isOn(asker, 'contextualMemory') ? POOL * room : cap,
-    embedQuery(asker, said),
-  );
+  const hits = choosing ? found.slice(0, POOL * room) : found;
   const held = new Set([...pinned, ...mandatory, ...pending].map(({ id }) => id));
   const contextual = await choose(
     asker,

@@ -4,7 +4,7 @@ import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/cor
 import { type Fact, listFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
-import { emit, type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
+import { deferSteps, emit, type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
 import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
@@ -32,17 +32,13 @@ function bedtime(life: Life, now: Instant, random: () => number): Instant {
 }
 
 /** Sees to it that the conversation is slept on: tonight, or by `latest`. */
-export async function planSleep(held: Held, latest?: Instant, from: Instant = held.now): Promise<void> {
-  const { engine, tx, conversation, life, due } = held;
+export function planSleep(held: Held, latest?: Instant, from: Instant = held.now): void {
+  const { engine, tx, conversation, life } = held;
   if (!sleeps(held) || (conversation.sleepAt !== null && conversation.sleepAt <= (latest ?? Infinity))) return;
   conversation.sleepAt = latest ?? bedtime(life, from, engine.random);
-  due.push(
-    ...(await store.putStep(tx, {
-      kind: 'sleep',
-      subject: conversation.id,
-      dueAt: conversation.sleepAt,
-      lane: 'background',
-    })),
+  deferSteps(
+    held,
+    store.putStep(tx, { kind: 'sleep', subject: conversation.id, dueAt: conversation.sleepAt, lane: 'background' }),
   );
 }
 
@@ -50,7 +46,7 @@ export function requestSleep(engine: Engine, id: string): Promise<Result<{ queue
   return holdConversation(engine, id, async (held) => {
     // One that waits for a model to come back is tried now too.
     if (sleeps(held)) held.conversation.sleepAt = null;
-    await planSleep(held, held.now);
+    planSleep(held, held.now);
     return { queued: sleeps(held) };
   });
 }
@@ -94,7 +90,7 @@ async function goOn(held: Held): Promise<void> {
   const more =
     sleeps(held) &&
     (await store.messagesAfter(held.tx, held.conversation.id, held.conversation.sleptSeq, 1)).length > 0;
-  if (more) await planSleep(held, held.now);
+  if (more) planSleep(held, held.now);
   else emit(held, null, 'memory.consolidated', {});
 }
 
@@ -160,7 +156,7 @@ export async function failSleep(engine: Engine, step: DueStep, failure: Failure)
     if (last && (failure.code === 'model_refused' || (UNUSABLE.test(failure.code) && now - last.at > 3 * DAY))) {
       conversation.sleptSeq = last.seq;
       await goOn(held);
-    } else if (now - conversation.lastActivityAt < 7 * DAY) await planSleep(held, undefined, now + 12 * HOUR);
+    } else if (now - conversation.lastActivityAt < 7 * DAY) planSleep(held, undefined, now + 12 * HOUR);
   });
   return result?.due ?? [];
 }

@@ -2,7 +2,7 @@ import { DAY, type DueStep, HOUR, type Instant } from '@kith/contracts';
 import { jittered, judgeOpener, type OpenerVerdict, plannedTurn, WAIT_WITH_NEWS } from '@kith/core';
 import { closeFollowUp, dueFollowUp } from '@kith/memory';
 import * as store from '@kith/store';
-import { type Held, holdIfThere } from '../conversation/hold.ts';
+import { deferSteps, type Held, holdIfThere } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { transition } from '../turn/transition.ts';
@@ -13,13 +13,16 @@ function wantsOpeners(held: Held): boolean {
   return (conversation.openers ?? persona.openers) && conversation.lastInboundAt !== null && !refusalOf(held);
 }
 
-async function lookAt({ tx, conversation, due }: Held, dueAt: Instant): Promise<void> {
-  due.push(...(await store.putStep(tx, { kind: 'opener', subject: conversation.id, dueAt, lane: 'background' })));
+function lookAt(held: Held, dueAt: Instant): void {
+  deferSteps(
+    held,
+    store.putStep(held.tx, { kind: 'opener', subject: held.conversation.id, dueAt, lane: 'background' }),
+  );
 }
 
 /** Starts the conversation's opener timer anew, after a message or a change of settings. */
-export async function watchForOpeners(held: Held): Promise<void> {
-  if (wantsOpeners(held)) await lookAt(held, held.now + jittered(1.25 * WAIT_WITH_NEWS, held.engine.random));
+export function watchForOpeners(held: Held): void {
+  if (wantsOpeners(held)) lookAt(held, held.now + jittered(1.25 * WAIT_WITH_NEWS, held.engine.random));
 }
 
 /** The persona thinks of writing first. All that it goes by is in the database, so restarts change nothing. */
@@ -52,7 +55,7 @@ export async function considerOpener(engine: Engine, step: DueStep): Promise<Due
       turn: { ...planned, progress: { ...planned.progress, lane: 'background' } },
       refusal: null,
     });
-    await watchForOpeners(held);
+    watchForOpeners(held);
   });
   return result?.due ?? [];
 }

@@ -22,7 +22,7 @@ export async function planTurn(
 ): Promise<string> {
   const { tx, conversation, now, due } = held;
   const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
-  await store.saveTurn(tx, conversation.id, turn, []);
+  await store.saveTurn(tx, conversation.id, turn);
   if (clientId !== null) await store.nameTurn(tx, turn.id, clientId);
   due.push(
     ...(await store.putStep(tx, { kind: 'open', subject: `${conversation.id}.${turn.id}`, dueAt, lane: 'live' })),
@@ -76,7 +76,7 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
     const dueAt =
       refusal || turn.progress.opening?.anyHour ? now : openerMayGoAt(now, turn.createdAt, life, user.timezone);
     if (dueAt <= now) return transition(held, { type: 'opening', turn, refusal });
-    await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt: dueAt } }, []);
+    await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt: dueAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
   });
 }

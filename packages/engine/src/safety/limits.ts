@@ -3,12 +3,19 @@ import { streakAfter } from '@kith/core';
 import * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
 
+/** The user's messages to all personas, if there is a limit to them. */
+export async function sentThisMinute({ engine, tx, conversation, now }: Held): Promise<number> {
+  if (engine.config.userMessagesPerMinute === 0) return 0;
+  const { minute } = minuteOf(now);
+  return store.messagesThisMinute(tx, conversation.userId, minute, minute * MINUTE);
+}
+
 /** Counts a message against its user's rate, or refuses it. A message that signals a crisis is never refused. */
-export async function countMessage({ engine, tx, conversation, now }: Held, urgent: boolean): Promise<void> {
+export function countMessage({ engine, conversation, now }: Held, sent: number, urgent: boolean): void {
   const limit = engine.config.userMessagesPerMinute;
   if (limit === 0) return;
   const { minute, retryAfterSeconds } = minuteOf(now);
-  if (!urgent && (await store.messagesThisMinute(tx, conversation.userId, minute, minute * MINUTE)) >= limit) {
+  if (!urgent && sent >= limit) {
     throw new KithError(
       'rate_limited',
       `This user is over the limit of ${limit} messages a minute. Send it again in ${retryAfterSeconds} s.`,

@@ -12,7 +12,7 @@ import { raiseCrisis } from './crisis.ts';
 const AT_ONCE = 20;
 
 /** A provider's filter refuses the very texts that this looks for, so a refusal counts as a yes. */
-async function judge(asker: Asker, earlier: store.MessageRow[], fresh: store.MessageRow[]): Promise<boolean> {
+async function judge(asker: Asker, earlier: store.HistoryLine[], fresh: store.MessageRow[]): Promise<boolean> {
   try {
     return (await ask(asker, screenTask, { earlier, fresh })).value.crisis;
   } catch (error) {
@@ -43,7 +43,7 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
   const { persona, conversation } = snapshot;
   const fresh = await store.inboundAfter(db, conversation.id, conversation.screenedSeq, AT_ONCE);
   const newest = fresh.at(-1);
-  const earlier = (await store.recentHistory(db, conversation.id, 6)).messages.filter(
+  const earlier = (await store.recentHistory(db, conversation.id, 6)).filter(
     ({ seq }) => seq <= conversation.screenedSeq,
   );
   const crisis = newest && (await judge({ engine, persona, conversation, live: true, signal }, earlier, fresh));

@@ -10,7 +10,7 @@ import {
 } from '@kith/contracts';
 import { addDays, instantAt, type LocalDate, localTime } from '@kith/core';
 import * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
+import { deferSteps, type Held } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
 import { commitPersonaStep, type HeldPersona, holdPersona } from '../persona/hold.ts';
@@ -61,9 +61,10 @@ function timeToPlan({ random }: Engine, date: LocalDate, zone: string, now: Inst
 }
 
 /** Called in each turn: starts the planning ahead if it has lapsed. A persona with no routine has no days to vary. */
-export async function keepPlanning({ engine, tx, persona, life, now, due }: Held): Promise<void> {
+export function keepPlanning(held: Held): void {
+  const { engine, tx, persona, life, now } = held;
   if (persona.planningAhead || life.routine.length === 0 || !isOn({ engine, persona }, 'schedule')) return;
-  due.push(...(await store.ensureStep(tx, { kind: 'ahead', subject: persona.key, dueAt: now, lane: 'background' })));
+  deferSteps(held, store.ensureStep(tx, { kind: 'ahead', subject: persona.key, dueAt: now, lane: 'background' }));
 }
 
 /** Orders tomorrow's plan once a day, for as long as the persona is active. */

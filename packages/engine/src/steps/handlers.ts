@@ -17,7 +17,7 @@ export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
-  draft: { run: draft, giveUp: failTurn },
+  draft: { run: (engine, step, signal) => draft(engine, step, signal, true), giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },

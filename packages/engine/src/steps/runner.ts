@@ -7,8 +7,11 @@ import { OverBudget } from '../models/budget.ts';
 import { NotNow } from '../models/slots.ts';
 import type { Failure, Handler, Handlers } from './handler.ts';
 
-/** Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. */
-export type StepRunner = (step: DueStep, signal?: AbortSignal) => Promise<DueStep[]>;
+/**
+ * Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. A step that
+ * is handed in early is claimed at once, and runs when `due` resolves.
+ */
+export type StepRunner = (step: DueStep, signal?: AbortSignal, due?: Promise<void>) => Promise<DueStep[]>;
 
 /** From this attempt on a step may be what kills its process, so no two such steps run side by side. */
 const SUSPECT_FROM = 3;
@@ -68,10 +71,11 @@ async function attempt(run: Run): Promise<DueStep[]> {
 
 export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner {
   let suspectRunning = false;
-  return async (step, signal) => {
+  return async (step, signal, due) => {
     const handler = handlers[step.kind];
     const claim = handler && (await claimStep(engine.db, step));
     if (!handler || !claim) return [];
+    await due;
     const run: Run = { engine, handler, step, claim, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
     if (claim.attempts < SUSPECT_FROM) return attempt(run);

@@ -9,15 +9,10 @@ import { planSleep } from '../memory/sleep.ts';
 import { isOn } from '../models/call.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
-import { breakLoop, countMessage } from '../safety/limits.ts';
+import { breakLoop, countMessage, sentThisMinute } from '../safety/limits.ts';
 import { transition } from './transition.ts';
 
-async function record(
-  held: Held,
-  turn: Turn,
-  posted: NewMessage,
-  extra: Partial<store.MessageRow>,
-): Promise<store.MessageRow> {
+function record(held: Held, turn: Turn, posted: NewMessage, extra: Partial<store.MessageRow>): store.MessageRow {
   const { tx, conversation, life, now } = held;
   const { text, attachments, metadata, context = null } = posted;
   const owed = owesDisclosure(held);
@@ -41,9 +36,9 @@ async function record(
     expectedAt: iso(expectedAt(turn, now)),
     availability: toAvailability(presenceAt(life, now)),
   };
-  await store.insertMessage(tx, message.clientId === null ? { ...message, receipt: null } : message);
+  tx.defer(store.insertMessage(tx, message.clientId === null ? { ...message, receipt: null } : message));
   emit(held, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
-  if (owed) await disclose(held, turn);
+  if (owed) disclose(held, turn);
   return message;
 }
 
@@ -55,23 +50,26 @@ async function askForScreening(held: Held, message: store.MessageRow): Promise<v
 }
 
 /** Any message answers the openers so far, and one may ask for an end to them. */
-async function hearUser(held: Held, text: string): Promise<void> {
+function hearUser(held: Held, text: string): void {
   const { conversation, now } = held;
   conversation.lastInboundAt = now;
   conversation.openerCount = { ...conversation.openerCount, unanswered: 0, tries: 0 };
   if (asksToStop(text)) conversation.openers = false;
-  await watchForOpeners(held);
+  watchForOpeners(held);
 }
 
 /** `at` is for a message that was written earlier than it is handed in. */
 export async function receiveMessage(held: Held, posted: NewMessage, at?: Instant): Promise<Receipt> {
   const { text, attachments, clientId } = posted;
-  const { first, ...identity } = await identify(held, clientId, ['user', text, attachments]);
+  const [{ first, ...identity }, sent] = await Promise.all([
+    identify(held, clientId, ['user', text, attachments]),
+    sentThisMinute(held),
+  ]);
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
   const crisis = crisisLanguage(wholeText(posted));
-  await countMessage(held, crisis !== null);
+  countMessage(held, sent, crisis !== null);
   const { failedTurnId } = held.conversation;
   const urgent =
     crisis !== null ||
@@ -79,7 +77,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   const looping = breakLoop(held);
   let receipt: Receipt | null = null;
   async function receive(turn: Turn): Promise<void> {
-    const message = await record(held, turn, posted, at === undefined ? identity : { ...identity, at });
+    const message = record(held, turn, posted, at === undefined ? identity : { ...identity, at });
     receipt = message.receipt;
     await rememberOnRequest(held, message);
     if (crisis) await raiseCrisis(held, turn, message, 'phrase', crisis);
@@ -93,13 +91,13 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
       });
   }
   await transition(held, { type: 'message', urgent }, { receive });
-  await hearUser(held, text);
-  await planSleep(held);
+  hearUser(held, text);
+  planSleep(held);
   if (!receipt) throw new Error('The rules gave a message no turn.');
   return receipt;
 }
 
 /** Stores a user's message and opens a turn for it, or joins the open one, in one transaction. */
 export function acceptMessage(engine: Engine, posted: NewMessage): Promise<Result<Receipt>> {
-  return holdConversationOf(engine, posted.personaId, posted.userId, (held) => receiveMessage(held, posted));
+  return holdConversationOf(engine, posted.personaId, posted.userId, (held) => receiveMessage(held, posted), 'accept');
 }

@@ -12,6 +12,7 @@ import { raiseCrisis } from '../safety/crisis.ts';
 import { STEPS } from '../steps/handlers.ts';
 import type { JumpingEngine } from '../steps/jump.ts';
 import { receiveMessage } from './accept.ts';
+import { draft } from './draft.ts';
 import { transition } from './transition.ts';
 
 export interface Talk {
@@ -125,10 +126,14 @@ async function playOut(visit: Visit, { history, latest }: Talk): Promise<Talked>
     const step = own ?? (await store.turnStepOf(db, id));
     if (!step) throw new Error('An open turn has no step.');
     if (own) clock.set(Math.max(clock.now(), own.dueAt));
-    if (step.kind === 'draft') talked.memories = (await store.loadRecalled(db, id)).map(({ text }) => text);
-    await STEPS[step.kind as 'recall' | 'draft' | 'send'].run(engine, step);
-    if (step.kind === 'draft' && latest && looks++ < MAX_LOOKS)
-      talked.since = await lookAgain(visit, await latest(), known, talked.since);
+    if (step.kind !== 'draft') {
+      await STEPS[step.kind as 'recall' | 'send'].run(engine, step);
+      continue;
+    }
+    talked.memories = (await store.loadDraftNotes(db, id))?.recalled.map(({ text }) => text) ?? [];
+    // No bubble goes out before the caller has had its chance to make the draft stale.
+    await draft(engine, step, undefined, false);
+    if (latest && looks++ < MAX_LOOKS) talked.since = await lookAgain(visit, await latest(), known, talked.since);
   }
 }
 

@@ -2,14 +2,15 @@ import { clipped, type Reply, reviewTask, type Scene } from '@kith/brain';
 import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
 import { type Leave, modelRetryAt, type Turn, type TurnInput } from '@kith/core';
 import { ModelError } from '@kith/models';
-import * as store from '@kith/store';
-import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
+import type * as store from '@kith/store';
+import { emit, type Held, holdForTurn } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { type Asker, ask } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
-import { loadScene } from './scene.ts';
+import { loadSources, sceneOf } from './scene.ts';
+import { sendDue } from './send.ts';
 import { commitStep, transition } from './transition.ts';
 import { type Findings, writeReply } from './write.ts';
 
@@ -52,12 +53,7 @@ function afterFailure({ clock, random }: Engine, turn: Turn, error: unknown, { n
 }
 
 /** A crisis is answered even if the turn has moved on, and only once for the same messages. */
-async function flag(
-  held: Held,
-  turn: Turn,
-  pending: store.MessageRow[],
-  { crisis, heldBack }: Findings,
-): Promise<void> {
+async function flag(held: Held, turn: Turn, pending: store.Unsettled[], { crisis, heldBack }: Findings): Promise<void> {
   const [oldest, newest] = [pending[0], pending.at(-1)];
   if (crisis && oldest && newest && held.conversation.flaggedSeq < oldest.seq)
     await raiseCrisis(held, turn, newest, 'reply');
@@ -65,17 +61,24 @@ async function flag(
     emit(held, turn, 'safety.flagged', { category: 'draft_held', source: 'safety_model', messageId: null, detail });
 }
 
-/** Makes the turn's model call, with no lock held, and plans the bubbles. */
-export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
-  const snapshot = await store.loadSnapshot(engine.db, step.subject, engine.clock.now());
-  if (!snapshot?.turn || snapshot.revision !== step.revision) return [];
-  const { turn, persona, conversation } = snapshot;
+/**
+ * Makes the turn's model call, with no lock held, and plans the bubbles. With `sendAtOnce`, those that are due already
+ * go out in the same commit, and take no step of their own.
+ */
+export async function draft(
+  engine: Engine,
+  step: DueStep,
+  signal: AbortSignal | undefined,
+  sendAtOnce: boolean,
+): Promise<DueStep[]> {
+  const sources = await loadSources(engine, step);
+  if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return [];
+  const { turn, persona, conversation } = sources.snapshot;
   if (turn.progress.stale || persona.paused || conversation.paused) {
     return commitStep(engine, step, (held) => transition(held, { type: 'skipped' }));
   }
 
-  const scene = await loadScene(engine, snapshot, turn);
-  if (!scene) return [];
+  const scene = sceneOf(engine, sources, turn);
   const asker: Asker = { engine, persona, conversation, live: step.lane === 'live', signal };
   const findings: Findings = { notes: [], crisis: false, stopOpeners: false, heldBack: [] };
   const decide = turn.progress.bubbles.length > 0 ? review : write;
@@ -83,11 +86,12 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
     afterFailure(engine, turn, error, findings),
   );
 
-  const result = await holdIfThere(engine, conversation.id, async (held) => {
+  return holdForTurn(engine, step, async (held) => {
     await flag(held, turn, scene.pending, findings);
-    if (scene.needsSummary) await planSleep(held, held.now);
+    if (scene.needsSummary) planSleep(held, held.now);
     if (findings.stopOpeners) held.conversation.openers = false;
-    if (held.revision === step.revision) await transition(held, input, findings);
+    if (held.revision !== step.revision) return;
+    await transition(held, input, findings);
+    if (sendAtOnce) await sendDue(held);
   });
-  return result?.due ?? [];
 }

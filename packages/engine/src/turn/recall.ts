@@ -1,13 +1,13 @@
 import { type DueStep, MINUTE } from '@kith/contracts';
 import { waitHasEnded } from '@kith/core';
-import * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
+import type * as store from '@kith/store';
+import { deferSteps, type Held } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater } from '../memory/embed.ts';
 import { callsModels, recollect } from '../memory/recollect.ts';
 import { checkBudgets } from '../models/budget.ts';
 import { keepPlanning } from '../schedule/orders.ts';
-import { commitStep, type Note, transition } from './transition.ts';
+import { commitStep, type Note, transition, unsettledOf } from './transition.ts';
 
 /** True if the wait is over, and the messages are read. */
 async function wake(held: Held): Promise<boolean> {
@@ -15,19 +15,14 @@ async function wake(held: Held): Promise<boolean> {
   const over = turn && waitHasEnded(turn, now) && (await checkBudgets(engine, persona, tx));
   await transition(held, over ? { type: 'withhold', until: over.until, recheckAt: over.recheckAt } : { type: 'wake' });
   if (held.turn?.state !== 'recalling') return false;
-  await keepPlanning(held);
-  for (const space of [conversation.id, persona.key])
-    held.due.push(...(await embedLater(tx, held, space, now + MINUTE)));
+  keepPlanning(held);
+  for (const space of [conversation.id, persona.key]) deferSteps(held, embedLater(tx, held, space, now + MINUTE));
   return true;
 }
 
-async function finish(held: Held, memories: store.Recalled[], notes: Note[]): Promise<void> {
-  if (held.turn) await store.saveRecalled(held.tx, held.turn.id, memories);
-  await transition(
-    held,
-    { type: 'recalled' },
-    { notes: [...notes, { name: 'persona.conversation.context.loaded', data: { memories } }] },
-  );
+function finish(held: Held, memories: store.Recalled[], notes: Note[]): Promise<void> {
+  const loaded = { name: 'persona.conversation.context.loaded', data: { memories } };
+  return transition(held, { type: 'recalled' }, { recalled: memories, notes: [...notes, loaded] });
 }
 
 /** Ends the wait if the persona is there, marks the messages read, and stores what they call to mind. */
@@ -37,7 +32,7 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
   const due = await commitStep(engine, step, async (held) => {
     if (!(await wake(held)) || !held.turn) return;
     const { tx, persona, conversation, user } = held;
-    const pending = await store.unsettledMessages(tx, conversation.id, held.turn.id);
+    const pending = (await unsettledOf(held, held.turn)).filter(({ hidden }) => !hidden);
     const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
     // With no model to wait for, it is all one transaction.
     if (callsModels(asker)) unlocked = () => recollect(engine.db, asker, pending, notes);

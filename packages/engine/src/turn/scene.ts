@@ -1,78 +1,63 @@
 import type { Scene } from '@kith/brain';
-import { addDays, blocksOn, instantAt, localTime, presenceAt, type Turn } from '@kith/core';
-import { estimateTokens } from '@kith/models';
+import type { DueStep } from '@kith/contracts';
+import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
+
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { userNameOf } from '../memory/reach.ts';
-import { ALWAYS_SHOWN } from '../memory/recollect.ts';
-import { promptBudget } from '../models/ask.ts';
 import { characterOf } from '../persona/character.ts';
+import { historyToShow, MAX_HISTORY } from './history.ts';
 
 export interface LoadedScene extends Scene {
-  pending: store.MessageRow[];
+  pending: store.Unsettled[];
   /** Messages have left the prompt that no summary covers yet. */
   needsSummary: boolean;
 }
 
-const MAX_HISTORY = 200;
-/** What a line's speaker and time cost. */
-const LINE_TOKENS = 12;
-/** The history's start moves in steps of this many `seq`, so that the prompt's prefix stays cacheable for many turns. */
-const STEP = 128;
-
-/** Where the history starts, if it may take half of the prompt. */
-function startOf(history: store.MessageRow[], budget: number): number {
-  let start = history.length;
-  for (let tokens = 0; start > 0; start--) {
-    tokens += estimateTokens((history[start - 1] as store.MessageRow).text) + LINE_TOKENS;
-    if (tokens > budget / 2) break;
-  }
-  if (start === 0 && history.length < MAX_HISTORY) return 0;
-  const stepOf = (index: number): number => Math.floor((history[index]?.seq ?? 0) / STEP);
-  const aligned = history.findIndex((_, index) => index >= start && index > 0 && stepOf(index) !== stepOf(index - 1));
-  const nearby = aligned >= 0 && aligned - start <= (history.length - start) / 3;
-  return Math.max(0, Math.min(nearby ? aligned : start, history.length - ALWAYS_SHOWN));
+/** All that a draft reads. */
+export interface Sources extends store.DraftNotes {
+  snapshot: store.Snapshot;
+  latest: store.HistoryLine[];
+  unsettled: store.Unsettled[];
 }
 
-/** Undefined if the persona was deleted meanwhile. */
-export async function loadScene(
-  engine: Engine,
-  snapshot: store.Snapshot,
-  turn: Turn,
-): Promise<LoadedScene | undefined> {
-  const { db, clock } = engine;
-  const { conversation, life, user } = snapshot;
-  const now = clock.now();
-  const today = localTime(now, life.timezone).date;
-  const summarizes = snapshot.persona.memory === 'auto';
-  // Yesterday and today, the last exchange however old, and whatever the summary does not cover yet.
-  const window = {
-    since: instantAt(addDays(today, -1), 0, life.timezone),
-    afterSeq: summarizes ? conversation.sleptSeq : conversation.seq,
-    least: ALWAYS_SHOWN,
-  };
-  const [persona, { messages, more }, pending, recalled] = await Promise.all([
-    store.findPersonaByKey(db, conversation.personaKey),
-    store.recentHistory(db, conversation.id, MAX_HISTORY, window),
-    store.unsettledMessages(db, conversation.id, turn.id),
-    store.loadRecalled(db, conversation.id),
-  ]);
-  if (!persona) return undefined;
+/** Undefined if the conversation is gone. */
+export async function loadSources({ db, clock }: Engine, { subject: id, lane }: DueStep): Promise<Sources | undefined> {
+  const [snapshot, notes, latest, unsettled] = await db.together(
+    (sql) => [
+      store.loadSnapshot(sql, id, clock.now()),
+      store.loadDraftNotes(sql, id),
+      store.recentHistory(sql, id, MAX_HISTORY),
+      store.unsettledMessages(sql, id),
+    ],
+    `sources ${lane}`,
+  );
+  return snapshot && notes && { snapshot, ...notes, latest, unsettled };
+}
 
-  const start = startOf(messages, promptBudget({ engine, persona }));
-  const history = messages.slice(start);
+export function sceneOf(
+  engine: Engine,
+  { snapshot, profile, recalled, latest, unsettled }: Sources,
+  turn: Turn,
+): LoadedScene {
+  const { conversation, persona, life, user } = snapshot;
+  const now = engine.clock.now();
+  const today = localTime(now, life.timezone).date;
+  const { history, needsSummary } = historyToShow({ engine, persona, conversation }, latest, now);
+  const pending = unsettled.filter(({ turnId, hidden }) => turnId === turn.id && !hidden);
+
   const shown = new Set(history.map(({ id }) => id));
   return {
-    persona: characterOf(persona),
+    persona: characterOf({ ...persona, ...profile }),
     user: { name: userNameOf(snapshot), minor: user.minor },
     crisis: turn.progress.urgent,
     now,
     presence: presenceAt(life, now),
     days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: blocksOn(life, date) })),
     memories: recalled.filter(({ id }) => !shown.has(id)),
-    summary: summarizes ? conversation.summary : null,
-    omitted: more || start > 0,
-    needsSummary: (messages[start - 1]?.seq ?? 0) > conversation.sleptSeq,
+    summary: persona.memory === 'auto' ? conversation.summary : null,
+    omitted: history.length < latest.length,
+    needsSummary,
     history,
     pending,
     opening: turn.progress.opening,

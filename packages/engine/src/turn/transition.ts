@@ -1,4 +1,4 @@
-import { type DueStep, iso } from '@kith/contracts';
+import { type DueStep, iso, type Outcome } from '@kith/contracts';
 import {
   advance,
   localTime,
@@ -10,7 +10,7 @@ import {
   type TurnInput,
 } from '@kith/core';
 import * as store from '@kith/store';
-import { emit, type Held, holdIfThere } from '../conversation/hold.ts';
+import { emit, type Held, holdForTurn, writeTurns } from '../conversation/hold.ts';
 import { disclose, owesDisclosure, say } from '../conversation/speech.ts';
 import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
@@ -22,6 +22,8 @@ export type Note = Omit<store.TraceEntry, 'at'>;
 interface Extras {
   /** For the trace of the turn that was open. */
   notes?: Note[];
+  /** What that turn recalled. */
+  recalled?: store.Recalled[];
   /** Stores the incoming message, once the rules have picked its turn. */
   receive?(turn: Turn): Promise<void>;
 }
@@ -40,7 +42,38 @@ function situationOf({ engine, now, life, persona, conversation }: Held): Situat
   };
 }
 
-function idsOf(messages: store.MessageRef[]): { messageIds: string[]; clientIds: string[] } {
+/** The messages that a turn has to answer. */
+export async function unsettledOf(held: Held, turn: Turn): Promise<store.Unsettled[]> {
+  held.unsettled ??= await store.unsettledMessages(held.tx, held.conversation.id);
+  return held.unsettled.filter(({ turnId }) => turnId === turn.id);
+}
+
+async function markRead(held: Held, turn: Turn): Promise<void> {
+  const unread = (await unsettledOf(held, turn)).filter(({ readAt }) => readAt === null);
+  if (unread.length === 0) return;
+  const ids = idsOf(unread);
+  for (const message of unread) message.readAt = held.now;
+  held.tx.defer(store.markRead(held.tx, ids.messageIds, held.now));
+  emit(held, turn, 'message.read', ids);
+}
+
+async function settle(held: Held, turn: Turn, outcome: Outcome): Promise<void> {
+  const ids = idsOf(await unsettledOf(held, turn));
+  held.unsettled = undefined;
+  held.tx.defer(store.settleMessages(held.tx, ids.messageIds));
+  emit(held, turn, 'turn.completed', { outcome, ...ids });
+}
+
+async function adopt(held: Held, turn: Turn): Promise<void> {
+  if (!held.conversation.failedTurnId) return;
+  // It goes by the failed turn's code, and that turn may have failed just now.
+  writeTurns(held);
+  await store.adoptUnsettled(held.tx, held.conversation.id, turn.id);
+  held.conversation.failedTurnId = null;
+  held.unsettled = undefined;
+}
+
+function idsOf(messages: store.Unsettled[]): { messageIds: string[]; clientIds: string[] } {
   return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
 }
 
@@ -63,31 +96,29 @@ async function storeLeave(held: Held, turn: Turn, override: Override): Promise<v
 }
 
 async function carryOut(held: Held, effect: Transition['effects'][number], extras: Extras): Promise<void> {
-  const { tx, conversation, now } = held;
+  const { conversation, now } = held;
   const { turn } = effect;
   switch (effect.type) {
     case 'adopt':
-      if (conversation.failedTurnId) await store.adoptUnsettled(tx, conversation.id, turn.id);
-      conversation.failedTurnId = null;
+      await adopt(held, turn);
       break;
     case 'receive':
       await extras.receive?.(turn);
+      held.unsettled = undefined;
       break;
     case 'deferred':
       emit(held, turn, 'turn.deferred', { reason: effect.reason, until: iso(effect.until) });
       break;
-    case 'read': {
-      const read = await store.markRead(tx, conversation.id, turn.id, now);
-      if (read.length > 0) emit(held, turn, 'message.read', idsOf(read));
+    case 'read':
+      await markRead(held, turn);
       break;
-    }
     case 'typing':
       // A reply that comes long after its message is where the user next reads.
-      if (turn.progress.sent === 0 && owesDisclosure(held)) await disclose(held, turn);
+      if (turn.progress.sent === 0 && owesDisclosure(held)) disclose(held, turn);
       emit(held, turn, 'typing.started', { durationMs: effect.durationMs });
       break;
     case 'say':
-      await say(held, turn, { author: 'persona', text: effect.text });
+      say(held, turn, { author: 'persona', text: effect.text });
       conversation.lastReplyAt = now;
       if (effect.first && turn.trigger === 'opener') countOpener(held);
       break;
@@ -95,10 +126,7 @@ async function carryOut(held: Held, effect: Transition['effects'][number], extra
       await storeLeave(held, turn, effect.override);
       break;
     case 'complete':
-      emit(held, turn, 'turn.completed', {
-        outcome: effect.outcome,
-        ...idsOf(await store.settleMessages(tx, conversation.id, turn.id)),
-      });
+      await settle(held, turn, effect.outcome);
       break;
     case 'fail':
       conversation.failedTurnId = turn.id;
@@ -109,29 +137,29 @@ async function carryOut(held: Held, effect: Transition['effects'][number], extra
 
 /** The one way a turn changes: the rules decide, and this writes what they decided. */
 export async function transition(held: Held, input: TurnInput, extras: Extras = {}): Promise<void> {
-  const { tx, conversation, now, turn: before } = held;
+  const { now, turn: before, changedTurns } = held;
   const { open, turns, effects, step } = advance(before, input, situationOf(held));
 
   for (const turn of turns) {
-    const notes = turn.id === before?.id ? (extras.notes ?? []) : [];
+    const { notes = [], recalled } = turn.id === before?.id ? extras : {};
     const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
     const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
-    await store.saveTurn(tx, conversation.id, turn, trace);
+    const earlier = changedTurns.get(turn.id);
+    changedTurns.set(turn.id, {
+      turn,
+      trace: [...(earlier?.trace ?? []), ...trace],
+      recalled: recalled ?? earlier?.recalled,
+    });
     for (const { name, data } of trace) observe(held.engine, name, data);
   }
   held.turn = open;
   for (const effect of effects) await carryOut(held, effect, extras);
-  if (step !== 'same') held.due.push(...(await store.moveTurnStep(tx, conversation.id, step)));
+  if (step !== 'same') held.nextStep = step;
 }
 
 /** Does a turn step's writing, unless its revision has moved: a late or repeated job changes nothing. */
-export async function commitStep(
-  engine: Engine,
-  step: DueStep,
-  work: (held: Held) => Promise<void>,
-): Promise<DueStep[]> {
-  const result = await holdIfThere(engine, step.subject, async (held) => {
+export function commitStep(engine: Engine, step: DueStep, work: (held: Held) => Promise<void>): Promise<DueStep[]> {
+  return holdForTurn(engine, step, async (held) => {
     if (held.revision === step.revision) await work(held);
   });
-  return result?.due ?? [];
 }

@@ -1,4 +1,4 @@
-import { type DueStep, type Outbound, SECOND } from '@kith/contracts';
+import { type DueStep, type Instant, type Outbound, SECOND } from '@kith/contracts';
 import { deliveryRetryMs, jittered } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -22,55 +22,32 @@ const LEASE_MARGIN = 5 * SECOND;
 /** One job sends a stream's deliveries for this long, then makes way for other streams. */
 const RUN_FOR = SECOND;
 
-/** A stream's head, which its holder alone may send until `step` falls due. */
-interface Lease {
-  step: DueStep;
-  endpoint: store.Endpoint;
-  head: store.DeliveryRow;
-}
-
-const partsOf = (step: DueStep): [endpointId: string, stream: string] => step.subject.split('.') as [string, string];
-
-/**
- * With the stream's step locked: leases its head, or leaves the step for when the head may go, or ends an empty stream.
- * Whoever adds a delivery takes the same lock, so none is missed.
- */
-async function nextLease(
-  tx: store.Transaction,
-  { clock }: Engine,
+/** Records what became of a head, if anything did, and leases the next. */
+async function leaseNext(
+  { db }: Engine,
   step: DueStep,
-  leaseMs: number | null,
+  until: Instant,
   attempts: number,
-): Promise<Lease | DueStep[]> {
-  const [endpointId, stream] = partsOf(step);
-  const endpoint = await store.findEndpoint(tx, endpointId);
-  for (;;) {
-    const head = await store.headOfStream(tx, endpointId, stream);
-    const now = clock.now();
-    if (!head) {
-      await store.finishStep(tx, step);
-      return [];
-    }
-    if (!endpoint || endpoint.disabledReason) await store.saveDelivery(tx, { ...head, status: 'dead' });
-    else if (isStale(head, now)) await store.saveDelivery(tx, { ...head, status: 'dropped' });
-    else if (leaseMs === null || (head.notBefore ?? 0) > now) {
-      return store.postponeStep(tx, step, { dueAt: Math.max(now, head.notBefore ?? 0), attempts: 0, lane: 'live' });
-    } else {
-      const [leased] = await store.postponeStep(tx, step, { dueAt: now + leaseMs, attempts, leased: true });
-      return { step: leased as DueStep, endpoint, head };
-    }
-  }
+  done?: store.DeliveryRow,
+): Promise<store.Lease | undefined> {
+  const { lease } = await db.shared('deliver', async (tx) => {
+    if (!(await store.lockStep(tx, step))) return {};
+    if (done) tx.defer(store.saveDelivery(tx, done));
+    const leasing = store.leaseHead(tx, step, until, attempts);
+    tx.defer(leasing);
+    return { lease: leasing };
+  });
+  return lease;
 }
 
-function retryLater(
-  tx: store.Transaction,
-  { clock, random }: Engine,
-  step: DueStep,
-  failed: store.DeliveryRow,
-): Promise<DueStep[]> {
+function retryLater({ db, clock, random }: Engine, step: DueStep, failed: store.DeliveryRow): Promise<DueStep[]> {
   const now = clock.now();
   const dueAt = Math.max(failed.notBefore ?? 0, now + deliveryRetryMs(now - (failed.failingSince ?? now), random));
-  return store.postponeStep(tx, step, { dueAt, attempts: 0, lane: 'background' });
+  return db.transaction(async (tx) => {
+    if (!(await store.lockStep(tx, step))) return [];
+    tx.defer(store.saveDelivery(tx, failed));
+    return store.postponeStep(tx, step, { dueAt, attempts: 0, lane: 'background' });
+  });
 }
 
 /** Lease, send, record; and again while the stream has more. No connection is held during a request. */
@@ -81,46 +58,42 @@ async function sendStream(
   attempts: number,
 ): Promise<DueStep[]> {
   const { db, clock } = engine;
-  const leaseMs = timeoutMs + LEASE_MARGIN;
-  const stopAt = clock.now() + RUN_FOR;
+  const leaseEnd = (): Instant => clock.now() + timeoutMs + LEASE_MARGIN;
   const due: DueStep[] = [];
-  let next = await db.transaction(async (tx) =>
-    (await store.lockStep(tx, step)) ? nextLease(tx, engine, step, leaseMs, attempts) : [],
-  );
-
-  while (!Array.isArray(next)) {
-    const { step: leased, endpoint, head } = next;
+  let stopAt = clock.now() + RUN_FOR;
+  for (let lease = await leaseNext(engine, step, leaseEnd(), attempts), first = true; lease; first = false) {
+    const { step: leased, endpoint, head }: store.Lease = lease;
     const started = clock.now();
+    if (!endpoint || endpoint.disabledReason || isStale(head, started)) {
+      const status = endpoint && !endpoint.disabledReason ? 'dropped' : 'dead';
+      lease = await leaseNext(engine, leased, leaseEnd(), 1, { ...head, status });
+      continue;
+    }
+    if ((!first && started >= stopAt) || (head.notBefore ?? 0) > started) {
+      const dueAt = Math.max(started, head.notBefore ?? 0);
+      return [...due, ...(await store.postponeStep(db, leased, { dueAt, attempts: 0, lane: 'live' }))];
+    }
     // A process that stood still since it took the lease may have lost it.
     if (started + timeoutMs > leased.dueAt) return due;
-    const result = await outbound.post(
-      signedRequest(
-        endpoint,
-        store.toEvent(head),
-        started,
-        isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs,
-      ),
-    );
+    const patience = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
+    const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, patience));
     const tried = afterAttempt(head, result, started, clock.now());
     engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
-    next = await db.transaction(async (tx) => {
-      if (!(await store.lockStep(tx, leased))) return [];
-      await store.saveDelivery(tx, tried);
-      if (tried.status === 'pending') return retryLater(tx, engine, leased, tried);
-      return nextLease(tx, engine, leased, clock.now() < stopAt && result.status !== 410 ? leaseMs : null, 1);
-    });
+    if (tried.status === 'pending') due.push(...(await retryLater(engine, leased, tried)));
+    lease = tried.status === 'pending' ? undefined : await leaseNext(engine, leased, leaseEnd(), 1, tried);
+    if (result.status === 410) stopAt = started;
     if (tried.status !== 'dropped' || result.status === 410) due.push(...(await noteResult(engine, endpoint, result)));
   }
-  return [...due, ...next];
+  return due;
 }
 
 /** The head that keeps crashing its worker is dead, and the stream goes on. */
-function skipHead(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return engine.db.transaction(async (tx) => {
-    if (!(await store.lockStep(tx, step))) return [];
-    const head = await store.headOfStream(tx, ...partsOf(step));
-    if (head) await store.saveDelivery(tx, { ...head, status: 'dead' });
-    return store.postponeStep(tx, step, { dueAt: engine.clock.now(), attempts: 0 });
+function skipHead({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
+  return db.transaction(async (tx) => {
+    const [, lease] = await Promise.all([store.lockStep(tx, step), store.leaseHead(tx, step, clock.now(), 0)]);
+    if (!lease) return [];
+    await store.saveDelivery(tx, { ...lease.head, status: 'dead' });
+    return store.postponeStep(tx, lease.step, { dueAt: clock.now(), attempts: 0 });
   });
 }
 
@@ -128,7 +101,7 @@ export function webhookSteps(settings: WebhookSettings): Handlers {
   // Retries share a small lane, so one endpoint gets only a part of that too.
   const gates = { all: new Gate(settings.perEndpoint), retries: new Gate(Math.ceil(settings.perEndpoint / 4)) };
   async function run(engine: Engine, step: DueStep, _signal: unknown, attempts: number): Promise<DueStep[]> {
-    const [endpointId, stream] = partsOf(step);
+    const [endpointId = '', stream = ''] = step.subject.split('.');
     // An event that travels alone is rare and must not wait: a crisis, a fleet's alert or a test.
     if (stream.startsWith('evt_')) return sendStream(engine, settings, step, attempts);
     const send = (): Promise<DueStep[] | undefined> =>

@@ -133,7 +133,6 @@ export function testWebhook(engine: Engine, id: string): Promise<Result<{ eventI
       personaKey: null,
       conversationId: null,
       data: { webhookId: id },
-      onlyEndpoint: id,
     };
     return { value: { eventId: event.id }, due: await store.appendEvents(tx, [event], now) };
   });

@@ -35,6 +35,10 @@ function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
       'DATABASE_URL: Required, since the embedded database serves one process. `kith start` runs everything in one.',
     ],
     [
+      Config.shape.databasePooler.safeParse(given.databasePooler).data && !given.redisUrl,
+      'REDIS_URL: Required with KITH_DATABASE_POOLER, since a queue in Postgres needs connections of its own.',
+    ],
+    [
       needs.gateway && given.databaseUrl && !given.apiKey,
       'KITH_API_KEY: Required with DATABASE_URL. Use a long random string, the same on every gateway.',
     ],

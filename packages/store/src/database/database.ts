@@ -1,16 +1,13 @@
-import pg from 'pg';
-import { DatabaseUnavailable, isDeadlock, isOutage } from './errors.ts';
-import { INT8, type Pool, type Queryable, type QueryConfig } from './pool.ts';
+import { isWorthRepeating, named } from './errors.ts';
+import type { Mergeable } from './merge.ts';
+import type { Pool } from './pool.ts';
+import { DIRECT, type Manner, SHARED_SETTINGS } from './session.ts';
+import { Sharing } from './sharing.ts';
+import { Pipeline, type Sql, type Transaction } from './transaction.ts';
 
-export interface Sql {
-  /** Rows come with camelCase keys, and with numbers for `bigint` columns. */
-  query<Row = unknown>(text: string, values?: unknown[]): Promise<Row[]>;
-}
+export type { Sql, Transaction };
 
-export interface Transaction extends Sql {
-  /** The connection itself, for libraries that must join this transaction. */
-  connection: Queryable;
-}
+type Results<T extends unknown[]> = { [K in keyof T]: Awaited<T[K]> };
 
 export interface Database extends Sql {
   /**
@@ -18,83 +15,64 @@ export interface Database extends Sql {
    * embedded database has one connection, so a query on the database itself would wait for ever.
    */
   transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /**
+   * The same, in a transaction that it may share with other work of the same `kind`. It must start by locking what it
+   * changes, with a function that calls `tx.share`, and it may be run again.
+   */
+  shared<T>(kind: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Runs statements that need no answer of each other in one round trip. With a `kind`, it is shared. */
+  together<T extends unknown[]>(statements: (sql: Sql) => [...T], kind?: string): Promise<Results<T>>;
   close(): Promise<void>;
 }
 
-const camelKeys = new Map<string, string>();
-
-export function camel<Row>(row: object): Row {
-  const result: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(row)) {
-    if (!camelKeys.has(key))
-      camelKeys.set(
-        key,
-        key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-      );
-    result[camelKeys.get(key) as string] = value;
-  }
-  return result as Row;
-}
-
-const types: NonNullable<QueryConfig['types']> = {
-  getTypeParser: (oid, format) => (oid === INT8 ? Number : pg.types.getTypeParser(oid, format)),
-};
-
-const statementNames = new Map<string, string>();
-
-/** Every query is a constant, so each is prepared once per connection. */
-function nameOf(text: string): string {
-  if (!statementNames.has(text)) statementNames.set(text, `kith_${statementNames.size}`);
-  return statementNames.get(text) as string;
-}
-
-function named(error: unknown): never {
-  throw isOutage(error) ? new DatabaseUnavailable(error) : error;
-}
-
-function sqlOn(connection: Queryable): Sql {
-  return {
-    async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
-      const { rows } = await connection.query({ name: nameOf(text), text, values, types }).catch(named);
-      return rows.map((row) => camel<Row>(row));
-    },
-  };
-}
-
-async function transact<T>(pool: Pool, work: (tx: Transaction) => Promise<T>): Promise<T> {
-  const client = await pool.connect().catch(named);
-  let broken = false;
+async function transact<T>(pool: Pool, manner: Manner, work: (tx: Pipeline) => Promise<T>): Promise<T> {
+  const client = await pool.connect().catch((error: unknown) => Promise.reject(named(error)));
+  const tx = new Pipeline(client, manner);
+  let usable = true;
   try {
-    await client.query('BEGIN').catch(named);
-    const result = await work({ ...sqlOn(client), connection: client });
-    await client.query('COMMIT').catch(named);
+    const result = await work(tx);
+    await tx.commit();
     return result;
   } catch (error) {
-    // A connection that timed out would keep ROLLBACK waiting too. Closing it rolls back just as well.
-    broken =
-      error instanceof DatabaseUnavailable ||
-      (await client.query('ROLLBACK').then(
-        () => false,
-        () => true,
-      ));
+    usable = await tx.rollBack(error);
     throw error;
   } finally {
-    client.release(broken);
+    client.release(!usable);
   }
 }
 
-export function createDatabase(pool: Pool): Database {
-  return {
-    ...sqlOn(pool),
-    async transaction(work) {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await transact(pool, work);
-        } catch (error) {
-          if (attempt === 3 || !isDeadlock(error)) throw error;
-        }
+export function createDatabase(pool: Pool, manner: Manner = DIRECT): Database {
+  async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await transact(pool, manner, work);
+      } catch (error) {
+        if (attempt === 3 || !isWorthRepeating(error)) throw error;
       }
-    },
+    }
+  }
+  const sharedManner = { ...manner, opening: [...manner.opening, SHARED_SETTINGS] };
+  const sharings = new Map<string, Sharing>();
+  function shared<T>(kind: string, work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const sharing =
+      sharings.get(kind) ?? new Sharing({ alone: transaction, shared: (all) => transact(pool, sharedManner, all) });
+    sharings.set(kind, sharing);
+    return sharing.run(work);
+  }
+  async function together<T extends unknown[]>(statements: (sql: Sql) => [...T], kind?: string): Promise<Results<T>> {
+    async function work(tx: Transaction): Promise<{ results: Promise<unknown> }> {
+      const results = Promise.all(statements(tx));
+      tx.defer(results);
+      return { results };
+    }
+    return (await (kind ? shared(kind, work) : transaction(work))).results as Promise<Results<T>>;
+  }
+  return {
+    query: async <Row>(query: string | Mergeable, values?: unknown[]) =>
+      (await together((sql) => [sql.query<Row>(query, values)]))[0],
+    transaction,
+    shared,
+    together,
     close: () => pool.end(),
   };
 }

@@ -1,10 +1,12 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
-import { type Client, INT8, type Pool, type QueryConfig, type QueryResult } from './pool.ts';
+import { Batch, type Prepared } from './batch.ts';
+import type { Client, Pool, QueryResult } from './pool.ts';
+import { INT8, plainRowReader } from './rows.ts';
 
-/** PGlite has no autovacuum, so the pool vacuums after this many statements. */
-const VACUUM_EVERY = 50_000;
+/** PGlite has no autovacuum, so the pool vacuums after this many round trips. */
+const VACUUM_EVERY = 10_000;
 
 type Unlock = () => void;
 
@@ -15,6 +17,7 @@ type Unlock = () => void;
 export class EmbeddedPool extends EventEmitter implements Pool {
   readonly clients = new Set<EmbeddedClient>();
   #queue: Promise<void> = Promise.resolve();
+  readonly #prepared: Prepared = new Map();
   #statements = 0;
   #ended: Promise<void> | undefined;
 
@@ -45,17 +48,42 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     return unlock;
   }
 
-  /** Runs a statement for whoever holds the lock. */
-  async run(query: string | QueryConfig, parameters: unknown[] = []): Promise<QueryResult> {
+  #count(): void {
     if (this.database.closed) throw new Error('Cannot use a pool after calling end on the pool');
     this.#statements += 1;
-    const { text, values, types } = typeof query === 'string' ? { text: query, values: parameters } : query;
-    const options = { parsers: { [INT8]: types?.getTypeParser(INT8) ?? String } };
+  }
+
+  /** Runs a batch for whoever holds the lock. */
+  async runBatch(batch: Batch): Promise<void> {
+    this.#count();
+    try {
+      for (const message of (await this.database.execProtocol(batch.bytes)).messages) {
+        if (message.name === 'rowDescription') batch.handleRowDescription(message as never);
+        else if (message.name === 'dataRow') batch.handleDataRow(message as never);
+        else if (message.name === 'commandComplete') batch.handleCommandComplete(message as never);
+      }
+      batch.handleReadyForQuery();
+    } catch (error) {
+      batch.handleError(error as Error);
+    }
+  }
+
+  get inTransaction(): boolean {
+    return !this.database.closed && this.database.isInTransaction();
+  }
+
+  /** Runs a statement for whoever holds the lock. */
+  async run(text: string, values: unknown[] = []): Promise<QueryResult> {
+    if (values.length > 0) {
+      // BullMQ's queries are constants too, and planning them each time would take half of the process.
+      const batch = new Batch([{ text, values }], this.#prepared, plainRowReader);
+      const [[rows]] = await Promise.all([batch.done, this.runBatch(batch)]);
+      const words = batch.tag.split(' ');
+      return { rows: rows as QueryResult['rows'], rowCount: Number(words.at(-1)) || 0, command: words[0] ?? '' };
+    }
+    this.#count();
     // As in `pg`, only a query without parameters may hold several statements.
-    const result =
-      values.length > 0
-        ? await this.database.query(text, values, options)
-        : (await this.database.exec(text, options)).at(-1);
+    const result = (await this.database.exec(text, { parsers: { [INT8]: String } })).at(-1);
     return {
       rows: (result?.rows ?? []) as QueryResult['rows'],
       rowCount: result?.rowCount ?? 0,
@@ -63,9 +91,9 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     };
   }
 
-  async query(query: string | QueryConfig, values?: unknown[]): Promise<QueryResult> {
+  async query(text: string, values?: unknown[]): Promise<QueryResult> {
     const unlock = await this.lock();
-    return this.run(query, values).finally(unlock);
+    return this.run(text, values).finally(unlock);
   }
 
   async connect(): Promise<Client> {
@@ -87,15 +115,25 @@ class EmbeddedClient extends EventEmitter implements Client {
     super();
   }
 
-  async query(query: string | QueryConfig, values?: unknown[]): Promise<QueryResult> {
-    const control =
-      typeof query === 'string' ? /^\s*(begin|commit|rollback)\s*;?\s*$/i.exec(query)?.[1]?.toLowerCase() : undefined;
-    if (control === 'begin') this.#unlock ??= await this.pool.lock();
-    const unlock = this.#unlock;
-    if (!unlock) return this.pool.query(query, values);
-    if (control !== 'commit' && control !== 'rollback') return this.pool.run(query, values);
-    this.#unlock = undefined;
-    return this.pool.run(query).finally(unlock);
+  get session(): object {
+    return this.pool;
+  }
+
+  query(text: string, values?: unknown[]): Promise<QueryResult>;
+  query(batch: Batch): void;
+  query(query: string | Batch, values?: unknown[]): Promise<unknown> {
+    if (typeof query === 'string') return this.#locked(() => this.pool.run(query, values));
+    return this.#locked(() => this.pool.runBatch(query)).catch((error: Error) => query.handleError(error));
+  }
+
+  async #locked<T>(run: () => Promise<T>): Promise<T> {
+    const unlock = this.#unlock ?? (await this.pool.lock());
+    try {
+      return await run();
+    } finally {
+      this.#unlock = this.pool.inTransaction ? unlock : undefined;
+      if (!this.#unlock) unlock();
+    }
   }
 
   release(): void {

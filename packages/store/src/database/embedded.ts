@@ -5,6 +5,7 @@ import { KithError } from '@kith/contracts';
 import { EmbeddedPool } from './embedded-pool.ts';
 import { describe } from './errors.ts';
 import type { Pool } from './pool.ts';
+import { SESSION_PLANNING } from './session.ts';
 
 /** The lock is the operating system's, so it ends with its process however that ends. */
 async function lockFolder(folder: string): Promise<() => void> {
@@ -35,7 +36,7 @@ async function start(files: string | undefined, onEnd: () => void): Promise<Pool
     renameSync(draft, files);
   }
   const database = await PGlite.create(files);
-  await database.exec('set search_path = public, bullmq');
+  await database.exec(`set search_path = public, bullmq; ${SESSION_PLANNING}`);
   return new EmbeddedPool(database, onEnd);
 }
 

@@ -25,4 +25,10 @@ export function isOutage(error: unknown): boolean {
   return code ? OUTAGE_CODE.test(code) : error instanceof Error && OUTAGE_MESSAGE.test(error.message);
 }
 
-export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01';
+/** Postgres itself failed a statement, by its SQLSTATE. A shutdown or a lost connection says nothing of the transaction. */
+export const isRefusal = (error: unknown): boolean => /^(?!08|57)[\dP][\dA-Z]{4}$/.test(codeOf(error));
+
+export const named = (error: unknown): unknown => (isOutage(error) ? new DatabaseUnavailable(error) : error);
+
+/** A deadlock, or a prepared statement whose result a migration has changed. */
+export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000'].includes(codeOf(error));

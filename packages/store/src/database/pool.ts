@@ -1,10 +1,4 @@
-export interface QueryConfig {
-  text: string;
-  values: unknown[];
-  /** Names a prepared statement. */
-  name?: string;
-  types?: { getTypeParser(oid: number, format?: 'text' | 'binary'): (value: string) => unknown };
-}
+import type { Batch } from './batch.ts';
 
 export interface QueryResult {
   rows: Record<string, unknown>[];
@@ -13,10 +7,14 @@ export interface QueryResult {
 }
 
 export interface Queryable {
-  query(query: string | QueryConfig, values?: unknown[]): Promise<QueryResult>;
+  query(text: string, values?: unknown[]): Promise<QueryResult>;
 }
 
 export interface Client extends Queryable {
+  query(text: string, values?: unknown[]): Promise<QueryResult>;
+  query(batch: Batch): void;
+  /** What keeps prepared statements, where clients share one connection. */
+  session?: object;
   release(destroy?: boolean): void;
 }
 
@@ -25,5 +23,3 @@ export interface Pool extends Queryable {
   connect(): Promise<Client>;
   end(): Promise<void>;
 }
-
-export const INT8 = 20;

@@ -3,24 +3,21 @@ import { KithError, type Log } from '@kith/contracts';
 import pg from 'pg';
 import { describe, isOutage } from './errors.ts';
 import type { Pool } from './pool.ts';
-
-/**
- * Without the first two, a frozen worker would hold its conversation's lock for good. The lock timeout is the longer,
- * so whoever waits outlasts the frozen holder.
- */
-const SESSION =
-  "set idle_in_transaction_session_timeout = '8s'; set lock_timeout = '10s'; set jit = off; set random_page_cost = 1.1";
+import { SESSION_LIMITS, SESSION_PLANNING } from './session.ts';
 
 interface PoolOptions {
   size: number;
   log: Log;
+  /** For BullMQ, whose queries are planned as usual. */
   searchPath?: string;
+  /** Behind a pooler, a connection's settings would reach other programs and miss Kith. */
+  pooler?: boolean;
   /** Migrations may run long. Everything else gives up on a server that has stopped answering. */
   patient?: boolean;
 }
 
-export function openPostgres(url: string, { size, log, searchPath, patient }: PoolOptions): Pool {
-  const settings = [patient ? '' : SESSION, searchPath ? `set search_path = ${searchPath}` : ''].join(';');
+export function openPostgres(url: string, { size, log, searchPath, patient, pooler }: PoolOptions): Pool {
+  const settings = `${SESSION_LIMITS}; ${searchPath ? `set search_path = ${searchPath}` : SESSION_PLANNING}`;
   const pool = new pg.Pool({
     connectionString: url,
     max: size,
@@ -32,7 +29,7 @@ export function openPostgres(url: string, { size, log, searchPath, patient }: Po
     async onConnect(client) {
       // The pool listens only to idle clients. Unheard, the error of a cut transaction would end the process.
       client.on('error', () => {});
-      await client.query(settings);
+      if (!patient && !pooler) await client.query(settings);
     },
   });
   pool.on('error', (error) => log.debug({ error: describe(error) }, 'An idle database connection was lost'));

@@ -24,7 +24,7 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
 );
 
 /** A lost reply would else be waited for without end. Exiting ends every program that was started. */
-const GIVE_UP_AFTER = 20 * MINUTE;
+const GIVE_UP_AFTER = 30 * MINUTE;
 
 function stop(why: string): never {
   console.error(why);

@@ -70,7 +70,7 @@ export function morning(): Promise<Finding[]> {
 
     let answered = 0;
     for (const reply of replies) reply.then(() => ++answered % 5000 === 0 && progress(`${figure(answered)} answered`));
-    const patient = forSeconds(600);
+    const patient = forSeconds(1500);
     const during = await live.arriving(LIVE_PER_SECOND, () => answered < replies.length && patient());
     const seconds = (Date.now() - dawn) / SECOND;
     const p95 = (turns: Timed[]): number =>

@@ -9,7 +9,7 @@ create table personas (
   locale text not null,
   country text,
   pace text not null,
-  routine jsonb not null,
+  routine json not null,
   routine_given boolean not null,
   openers boolean not null,
   memory text not null,

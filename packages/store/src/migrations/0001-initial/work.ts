@@ -21,7 +21,7 @@ create table events (
   at bigint not null,
   persona_key text collate "C",
   conversation_id text collate "C" references conversations on delete cascade,
-  data jsonb not null
+  data json not null
 );
 create index unnumbered_events on events (ordinal) where position is null;
 create index events_by_position on events (position) where position is not null;
@@ -72,7 +72,8 @@ create table deliveries (
   not_before bigint,
   primary key (ordinal, endpoint_id)
 );
-create index deliveries_of_endpoint on deliveries (endpoint_id, ordinal);
-create index pending_deliveries on deliveries (endpoint_id, stream, ordinal) where status = 'pending';
+-- By expressions, so that each query has only one index to take, whatever the statistics say.
+create index deliveries_of_endpoint on deliveries (endpoint_id, (ordinal + 0));
+create index pending_deliveries on deliveries ((endpoint_id || '.' || stream), (ordinal + 0)) where status = 'pending';
 create index failing_deliveries on deliveries (endpoint_id, tried_at) where status = 'pending' and failing_since is not null;
 `;

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { Pacer } from './pacer.ts';
+
+/** How many background steps one slot starts in ten seconds, if each step keeps the process busy for `costMs`. */
+function backgroundSteps(costMs, chatting) {
+  const time = { now: 0, busy: 0 };
+  const pacer = new Pacer({ now: () => time.now, busy: () => time.busy });
+  const run = (lane) => {
+    const wait = pacer.waitFor(lane);
+    time.now += wait + costMs;
+    time.busy += costMs;
+    return wait;
+  };
+  let steps = 0;
+  for (let liveAt = 0; time.now < 12_000; run('background')) {
+    if (chatting && time.now >= liveAt) {
+      expect(run('live')).toBe(0);
+      liveAt = time.now + 1000;
+    }
+    if (time.now >= 2000) steps++;
+  }
+  return steps;
+}
+
+test('background steps get all the time while nobody chats, and an eighth while someone does', () => {
+  expect(backgroundSteps(2, false)).toBe(5000);
+  for (const costMs of [0.5, 2, 10]) expect((backgroundSteps(costMs, true) * costMs) / 10_000).toBeCloseTo(1 / 8, 1);
+});
+
+test('costly steps still get on', () => {
+  expect(backgroundSteps(100, true)).toBeGreaterThanOrEqual(75);
+});

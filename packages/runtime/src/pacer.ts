@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Lane, SECOND } from '@kith/contracts';
+
+/** While people are chatting, background steps get this share of a process's time. */
+const SHARE = 1 / 8;
+
+/** They start this many at a time, so that they still share transactions. */
+const AT_A_TIME = 4;
+
+/** Without a live step for this long, nobody is there to be held up. */
+const QUIET_AFTER = 5 * SECOND;
+
+/** So they never starve. */
+const LONGEST_GAP = SECOND / 2;
+
+/** What a pacer reads of its process, in milliseconds. */
+export interface Gauges {
+  now(): number;
+  /** How long the event loop has been busy in all. */
+  busy(): number;
+}
+
+const PROCESS: Gauges = { now: () => performance.now(), busy: () => performance.eventLoopUtilization().active };
+
+/**
+ * Slots of their own keep background steps from filling a worker, but not from taking all of its time and Postgres's.
+ * This spaces them out by what a step has lately cost, so it suits a slow machine and a fast one.
+ */
+export class Pacer {
+  #liveAt = -Infinity;
+  #costMs = 0;
+  #sample: { at: number; busy: number; steps: number };
+  #next = { at: 0, places: 0 };
+
+  constructor(private readonly gauges: Gauges = PROCESS) {
+    this.#sample = { at: gauges.now(), busy: gauges.busy(), steps: 0 };
+  }
+
+  #count(now: number): void {
+    const { at, busy, steps } = this.#sample;
+    if (now - at < SECOND) this.#sample.steps += 1;
+    else {
+      this.#sample = { at: now, busy: this.gauges.busy(), steps: 1 };
+      if (now - at < QUIET_AFTER && steps > 0) this.#costMs = (this.#sample.busy - busy) / steps;
+    }
+  }
+
+  /** Counts a step that is about to start, and gives how long it must wait first. */
+  waitFor(lane: Lane): number {
+    const now = this.gauges.now();
+    this.#count(now);
+    if (lane === 'live') this.#liveAt = now;
+    if (lane === 'live' || now - this.#liveAt > QUIET_AFTER) return 0;
+    if (this.#next.places === 0) {
+      const gap = Math.min(LONGEST_GAP, (AT_A_TIME * this.#costMs) / SHARE);
+      this.#next = { at: Math.max(now, this.#next.at + gap), places: AT_A_TIME };
+    }
+    this.#next.places -= 1;
+    return Math.max(0, this.#next.at - now);
+  }
+
+  async admit(lane: Lane): Promise<void> {
+    const ms = this.waitFor(lane);
+    if (ms > 0) await sleep(ms);
+  }
+}
