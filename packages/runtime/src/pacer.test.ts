@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { Pacer } from './pacer.ts';
 
 /** How many background steps one slot starts in ten seconds, if each step keeps the process busy for `costMs`. */
-function backgroundSteps(costMs, chatting) {
+function backgroundSteps(costMs, chatting, share = 1 / 8) {
   const time = { now: 0, busy: 0 };
-  const pacer = new Pacer({ now: () => time.now, busy: () => time.busy });
+  const pacer = new Pacer(share, { now: () => time.now, busy: () => time.busy });
   const run = (lane) => {
     const wait = pacer.waitFor(lane);
     time.now += wait + costMs;
@@ -25,6 +25,10 @@ function backgroundSteps(costMs, chatting) {
 test('background steps get all the time while nobody chats, and an eighth while someone does', () => {
   expect(backgroundSteps(2, false)).toBe(5000);
   for (const costMs of [0.5, 2, 10]) expect((backgroundSteps(costMs, true) * costMs) / 10_000).toBeCloseTo(1 / 8, 1);
+});
+
+test('a whole share turns pacing off', () => {
+  expect(backgroundSteps(2, true, 1)).toBeGreaterThan(4980);
 });
 
 test('costly steps still get on', () => {

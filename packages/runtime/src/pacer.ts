@@ -1,10 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lane, SECOND } from '@kith/contracts';
 
-/** While people are chatting, background steps get this share of a process's time. */
-const SHARE = 1 / 8;
-
-/** They start this many at a time, so that they still share transactions. */
+/** Background steps start this many at a time, so that they still share transactions. */
 const AT_A_TIME = 4;
 
 /** Without a live step for this long, nobody is there to be held up. */
@@ -32,7 +29,11 @@ export class Pacer {
   #sample: { at: number; busy: number; steps: number };
   #next = { at: 0, places: 0 };
 
-  constructor(private readonly gauges: Gauges = PROCESS) {
+  /** While people are chatting, background steps get `share` of the process's time. */
+  constructor(
+    private readonly share: number,
+    private readonly gauges: Gauges = PROCESS,
+  ) {
     this.#sample = { at: gauges.now(), busy: gauges.busy(), steps: 0 };
   }
 
@@ -50,9 +51,9 @@ export class Pacer {
     const now = this.gauges.now();
     this.#count(now);
     if (lane === 'live') this.#liveAt = now;
-    if (lane === 'live' || now - this.#liveAt > QUIET_AFTER) return 0;
+    if (lane === 'live' || this.share === 1 || now - this.#liveAt > QUIET_AFTER) return 0;
     if (this.#next.places === 0) {
-      const gap = Math.min(LONGEST_GAP, (AT_A_TIME * this.#costMs) / SHARE);
+      const gap = Math.min(LONGEST_GAP, (AT_A_TIME * this.#costMs) / this.share);
       this.#next = { at: Math.max(now, this.#next.at + gap), places: AT_A_TIME };
     }
     this.#next.places -= 1;

@@ -45,7 +45,7 @@ export async function openRuntime(settings: Settings, log: Log): Promise<Runtime
     log,
     outbound,
     metrics: createMetrics(connections.db, clock),
-    pacer: new Pacer(),
+    pacer: new Pacer(config.backgroundPercent / 100),
     stuck: new Map(),
     close,
   };

@@ -48,15 +48,16 @@ const APPEND = mergeable(`with logged as (
     from endpoints e join logged l on case when l.type = 'webhook.test' then e.id = l.data->>'webhookId'
       else (e.events is null or l.type = any(e.events)) and (e.persona_ids is null or l.data->>'personaId' = any(e.persona_ids)) end
     where e.disabled_reason is null or l.type <> 'typing.started'
-    returning endpoint_id, stream, status)
-  ${wakeStreams('(select min($2::bigint) from given)')}`);
+    returning endpoint_id, stream, status),
+  woken as (${wakeStreams('(select min($2::bigint) from given)')})
+  select (select min(n) from given where $3 = split_part(subject, '.', 2)) as "#", woken.* from woken`);
 
 /**
  * Writes events in order, with a delivery for each endpoint that wants them. A disabled endpoint's are dead at once.
  * A test goes to its own endpoint, whatever that one's filters, and to no other.
  */
 export async function appendEvents(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
-  return events.length === 0 ? [] : sql.query(APPEND, [JSON.stringify(events), now]);
+  return events.length === 0 ? [] : sql.query(APPEND, [JSON.stringify(events), now, events[0]?.conversationId]);
 }
 
 export interface LogBounds {

@@ -17,18 +17,17 @@ export interface StepPlan {
   lane: Lane;
 }
 
-// Whichever member of a shared transaction gets a step back wakes its worker, so these rows need not name their call.
-const INSERT = 'insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given';
-const UPSERT = `${INSERT}
-  on conflict (subject, kind) do update
-    set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
-      leased = false
-  returning ${STEP_COLUMNS}`;
+const UPSERT = `put as (
+    insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given
+    on conflict (subject, kind) do update
+      set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
+        leased = false
+    returning ${STEP_COLUMNS})
+  select given.n as "#", put.* from put join given on subject = $2`;
 
-const PUT = mergeable(UPSERT);
-
+const PUT = mergeable(`with ${UPSERT}`);
 const MOVE = mergeable(
-  `with gone as (delete from steps using given where ${lookUp('subject', '$2')} and ${IS_TURN_STEP} and kind || '' <> $1) ${UPSERT}`,
+  `with gone as (delete from steps using given where ${lookUp('subject', '$2')} and ${IS_TURN_STEP} and kind || '' <> $1), ${UPSERT}`,
 );
 const END = mergeable(`delete from steps using given where ${lookUp('subject', '$1')} and ${IS_TURN_STEP}`);
 

@@ -54,6 +54,21 @@ test('turns that share their transactions each get their own words, memories and
   expect(await world.db.query("select from steps where kind <> 'sleep'")).toEqual([]);
 });
 
+test('each member of a shared transaction gets its own next steps', async () => {
+  await world.api.subscribe(world.receiver);
+  const personaId = await world.api.persona({ memory: 'off' });
+  const users = ['ana', 'ben', 'cy'];
+  for (const userId of users) await world.api.post('/v1/conversations', { personaId, userId });
+  const accepted = await Promise.all(
+    users.map((userId) => acceptMessage(world.engine, NewMessage.parse({ personaId, userId, text: 'hi' }))),
+  );
+  for (const { value, due } of accepted)
+    expect(due.map(({ kind, subject }) => [kind, subject.split('.').at(-1)])).toEqual([
+      ['recall', value.conversationId],
+      ['deliver', value.conversationId],
+    ]);
+});
+
 test('two messages of one conversation that arrive together join one turn, and a repeat stays one message', async () => {
   const personaId = await world.api.persona();
   const [first, second, repeat] = await atOnce(personaId, [

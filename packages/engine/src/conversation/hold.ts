@@ -76,22 +76,30 @@ async function lockAndLoad(
   return snapshot && snapshot.conversation.id === id ? { ...snapshot, unsettled } : undefined;
 }
 
-function hold<T>(
+function countTurns({ metrics }: Engine, events: store.NewEvent[]): void {
+  for (const { type, data } of events)
+    if (type === 'turn.completed' || type === 'turn.failed')
+      metrics?.turn('outcome' in data ? String(data.outcome) : 'failed');
+}
+
+async function hold<T>(
   engine: Engine,
   find: (tx: store.Transaction) => Promise<Found | undefined>,
   work: Work<T>,
   shareWith?: string,
 ): Promise<Result<T> | undefined> {
-  async function run(tx: store.Transaction): Promise<Result<T> | undefined> {
+  async function run(tx: store.Transaction): Promise<{ value: T; held: Held } | undefined> {
     const loaded = await find(tx);
     if (!loaded) return undefined;
     const before = { ...loaded.conversation };
     const held: Held = { ...loaded, engine, tx, now: engine.clock.now(), changedTurns: new Map(), events: [], due: [] };
     const value = await work(held);
     writeOut(held, before);
-    return { value, due: held.due };
+    return { value, held };
   }
-  return shareWith ? engine.db.shared(shareWith, run) : engine.db.transaction(run);
+  const done = await (shareWith ? engine.db.shared(shareWith, run) : engine.db.transaction(run));
+  if (done) countTurns(engine, done.held.events);
+  return done && { value: done.value, due: done.held.due };
 }
 
 /** Undefined if the conversation is gone. */
@@ -104,8 +112,8 @@ export async function holdForTurn(
   engine: Engine,
   { subject, kind, lane }: DueStep,
   work: Work<void>,
-): Promise<DueStep[]> {
-  return (await hold(engine, (tx) => lockAndLoad(engine, tx, subject, true), work, `${kind} ${lane}`))?.due ?? [];
+): Promise<DueStep[] | undefined> {
+  return (await hold(engine, (tx) => lockAndLoad(engine, tx, subject, true), work, `${kind} ${lane}`))?.due;
 }
 
 export async function holdConversation<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T>> {
@@ -151,8 +159,7 @@ export function emit<T extends EventType>(
     seq: conversation.seq,
     metadata: conversation.inboundMetadata,
   };
-  if (type === 'turn.completed' || type === 'turn.failed')
-    held.engine.metrics?.turn('outcome' in data ? String(data.outcome) : 'failed');
+
   held.events.push({
     id: newId('evt', now),
     type,

@@ -86,7 +86,7 @@ export async function draft(
     afterFailure(engine, turn, error, findings),
   );
 
-  return holdForTurn(engine, step, async (held) => {
+  const due = await holdForTurn(engine, step, async (held) => {
     await flag(held, turn, scene.pending, findings);
     if (scene.needsSummary) planSleep(held, held.now);
     if (findings.stopOpeners) held.conversation.openers = false;
@@ -94,4 +94,5 @@ export async function draft(
     await transition(held, input, findings);
     if (sendAtOnce) await sendDue(held);
   });
+  return due ?? [];
 }

@@ -1,7 +1,7 @@
 import { type DueStep, MINUTE } from '@kith/contracts';
 import { waitHasEnded } from '@kith/core';
 import type * as store from '@kith/store';
-import { deferSteps, type Held } from '../conversation/hold.ts';
+import { deferSteps, type Held, holdForTurn } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater } from '../memory/embed.ts';
 import { callsModels, recollect } from '../memory/recollect.ts';
@@ -29,8 +29,10 @@ function finish(held: Held, memories: store.Recalled[], notes: Note[]): Promise<
 export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const notes: Note[] = [];
   let unlocked: (() => Promise<store.Recalled[]>) | undefined;
-  const due = await commitStep(engine, step, async (held) => {
-    if (!(await wake(held)) || !held.turn) return;
+  const due = await holdForTurn(engine, step, async (held) => {
+    // An earlier run of this may have been rolled back.
+    unlocked = undefined;
+    if (held.revision !== step.revision || !(await wake(held)) || !held.turn) return;
     const { tx, persona, conversation, user } = held;
     const pending = (await unsettledOf(held, held.turn)).filter(({ hidden }) => !hidden);
     const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
@@ -38,7 +40,7 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
     if (callsModels(asker)) unlocked = () => recollect(engine.db, asker, pending, notes);
     else await finish(held, await recollect(tx, asker, pending, notes), notes);
   });
-  if (!unlocked) return due;
+  if (!due || !unlocked) return due ?? [];
   const memories = await unlocked();
   return [...due, ...(await commitStep(engine, step, (held) => finish(held, memories, notes)))];
 }

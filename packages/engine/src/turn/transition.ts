@@ -158,8 +158,13 @@ export async function transition(held: Held, input: TurnInput, extras: Extras = 
 }
 
 /** Does a turn step's writing, unless its revision has moved: a late or repeated job changes nothing. */
-export function commitStep(engine: Engine, step: DueStep, work: (held: Held) => Promise<void>): Promise<DueStep[]> {
-  return holdForTurn(engine, step, async (held) => {
+export async function commitStep(
+  engine: Engine,
+  step: DueStep,
+  work: (held: Held) => Promise<void>,
+): Promise<DueStep[]> {
+  const due = await holdForTurn(engine, step, async (held) => {
     if (held.revision === step.revision) await work(held);
   });
+  return due ?? [];
 }

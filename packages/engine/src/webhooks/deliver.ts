@@ -1,4 +1,4 @@
-import { type DueStep, type Instant, type Outbound, SECOND } from '@kith/contracts';
+import { type DueStep, type Outbound, SECOND } from '@kith/contracts';
 import { deliveryRetryMs, jittered } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -24,16 +24,16 @@ const RUN_FOR = SECOND;
 
 /** Records what became of a head, if anything did, and leases the next. */
 async function leaseNext(
-  { db }: Engine,
+  { db, clock }: Engine,
   step: DueStep,
-  until: Instant,
+  leaseMs: number,
   attempts: number,
   done?: store.DeliveryRow,
 ): Promise<store.Lease | undefined> {
   const { lease } = await db.shared('deliver', async (tx) => {
     if (!(await store.lockStep(tx, step))) return {};
     if (done) tx.defer(store.saveDelivery(tx, done));
-    const leasing = store.leaseHead(tx, step, until, attempts);
+    const leasing = store.leaseHead(tx, step, clock.now() + leaseMs, attempts);
     tx.defer(leasing);
     return { lease: leasing };
   });
@@ -58,15 +58,15 @@ async function sendStream(
   attempts: number,
 ): Promise<DueStep[]> {
   const { db, clock } = engine;
-  const leaseEnd = (): Instant => clock.now() + timeoutMs + LEASE_MARGIN;
+  const leaseMs = timeoutMs + LEASE_MARGIN;
   const due: DueStep[] = [];
   let stopAt = clock.now() + RUN_FOR;
-  for (let lease = await leaseNext(engine, step, leaseEnd(), attempts), first = true; lease; first = false) {
+  for (let lease = await leaseNext(engine, step, leaseMs, attempts), first = true; lease; first = false) {
     const { step: leased, endpoint, head }: store.Lease = lease;
     const started = clock.now();
     if (!endpoint || endpoint.disabledReason || isStale(head, started)) {
       const status = endpoint && !endpoint.disabledReason ? 'dropped' : 'dead';
-      lease = await leaseNext(engine, leased, leaseEnd(), 1, { ...head, status });
+      lease = await leaseNext(engine, leased, leaseMs, 1, { ...head, status });
       continue;
     }
     if ((!first && started >= stopAt) || (head.notBefore ?? 0) > started) {
@@ -80,7 +80,7 @@ async function sendStream(
     const tried = afterAttempt(head, result, started, clock.now());
     engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
     if (tried.status === 'pending') due.push(...(await retryLater(engine, leased, tried)));
-    lease = tried.status === 'pending' ? undefined : await leaseNext(engine, leased, leaseEnd(), 1, tried);
+    lease = tried.status === 'pending' ? undefined : await leaseNext(engine, leased, leaseMs, 1, tried);
     if (result.status === 410) stopAt = started;
     if (tried.status !== 'dropped' || result.status === 410) due.push(...(await noteResult(engine, endpoint, result)));
   }

@@ -28,6 +28,10 @@ export function isOutage(error: unknown): boolean {
 /** Postgres itself failed a statement, by its SQLSTATE. A shutdown or a lost connection says nothing of the transaction. */
 export const isRefusal = (error: unknown): boolean => /^(?!08|57)[\dP][\dA-Z]{4}$/.test(codeOf(error));
 
+/** Postgres is down or out of reach. A lock timeout is an outage to the caller too, but its connection is sound. */
+export const isDown = (error: unknown): boolean =>
+  error instanceof DatabaseUnavailable && codeOf(error.cause) !== '55P03';
+
 export const named = (error: unknown): unknown => (isOutage(error) ? new DatabaseUnavailable(error) : error);
 
 /** A deadlock, or a prepared statement whose result a migration has changed. */

@@ -99,8 +99,11 @@ export function merge<C extends Call>(calls: C[]): Merged<C>[] {
 
 /** The rows of each of a statement's calls. */
 export function split(rows: unknown[], calls: number): unknown[][] {
-  if (calls === 1) return [rows];
   const each: unknown[][] = Array.from({ length: calls }, () => []);
-  for (const row of rows as { '#'?: number }[]) each[(row['#'] ?? 1) - 1]?.push(row);
+  for (const row of rows as { '#'?: number | null }[]) {
+    each[(row['#'] ?? 1) - 1]?.push(row);
+    // Undefined and not deleted, which would make the row slow to read.
+    if ('#' in row) row['#'] = undefined;
+  }
   return each;
 }

@@ -1,4 +1,4 @@
-import { codeOf, DatabaseUnavailable } from './errors.ts';
+import { isDown } from './errors.ts';
 import type { Mergeable } from './merge.ts';
 import type { Pipeline, Transaction } from './transaction.ts';
 
@@ -56,9 +56,6 @@ async function take(pipeline: Pipeline, taken: Set<string>, { work }: Member): P
     return { error };
   }
 }
-
-/** Each would only meet the outage again. A lock timeout is no outage here, as it was set short. */
-const isDown = (error: unknown): boolean => error instanceof DatabaseUnavailable && codeOf(error.cause) !== '55P03';
 
 async function runTogether({ alone, shared }: Transactions, members: Member[]): Promise<void> {
   const taken = new Set<string>();

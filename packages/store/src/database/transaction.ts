@@ -1,5 +1,5 @@
 import { Batch, type Prepared, type Statement } from './batch.ts';
-import { DatabaseUnavailable, isRefusal, named } from './errors.ts';
+import { isDown, isRefusal, named } from './errors.ts';
 import { type Call, type Mergeable, merge, split } from './merge.ts';
 import type { Client, Queryable } from './pool.ts';
 import type { Manner } from './session.ts';
@@ -134,7 +134,7 @@ export class Pipeline implements Transaction {
     this.#ended = true;
     this.#failure ??= { error };
     // A connection that timed out would keep ROLLBACK waiting too. Closing it rolls back just as well.
-    if (this.#failure.error instanceof DatabaseUnavailable) return false;
+    if (isDown(this.#failure.error)) return false;
     await this.#sending;
     if (!this.#begun) return true;
     return this.client.query('ROLLBACK').then(

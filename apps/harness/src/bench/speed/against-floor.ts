@@ -61,7 +61,12 @@ export function againstFloor(): Promise<Finding[]> {
           progress(`round ${round}, ${name}: ${figure(rates.at(-1) ?? 0)} turns a second`);
         }
       }
-      return findings(...sides);
+      await rig.kith.api.patch(`/v1/webhooks/${rig.endpointId}`, { events: null });
+      const heard = await sides[1].load.rate(TURNS);
+      return [
+        ...findings(...sides),
+        { measure: 'Turns a second, with an endpoint for all five events of a turn', result: figure(heard) },
+      ];
     });
   });
 }

@@ -1,4 +1,4 @@
-// One of the floor's four processes: the least that a turn could cost on Hono, BullMQ and Postgres.
+// One of the floor's four processes: a turn on Hono, BullMQ and Postgres with no logic, and nothing batched.
 import { randomUUID } from 'node:crypto';
 import { serve } from '@hono/node-server';
 import { Queue, Worker } from 'bullmq';
@@ -12,6 +12,7 @@ interface Note {
   personaId: string;
   userId: string;
   text: string;
+  turnId: string;
 }
 
 const { STAGE, PORT, DATABASE_URL, REDIS_URL = '', MODEL_URL, WEBHOOK_URL = '', SECRET = '' } = process.env;
@@ -57,8 +58,9 @@ if (work) {
   console.log('ready');
 } else {
   const app = new Hono().post('/v1/messages', async (c) => {
-    await handOn(await c.req.json());
-    return c.json({}, 202);
+    const turnId = randomUUID();
+    await handOn({ ...(await c.req.json()), turnId });
+    return c.json({ turnId }, 202);
   });
   serve({ fetch: app.fetch, hostname: '127.0.0.1', port: Number(PORT) }, () => console.log('ready'));
 }

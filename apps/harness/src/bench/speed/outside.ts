@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EventData } from '@kith/contracts';
+import type { KithEvent } from '@kith/contracts';
 import { type Arrival, completion, LocalServer, Raw } from '@kith/testkit';
 import { Agent } from 'undici';
 import { TEST_KEY } from '../../api.ts';
@@ -18,6 +18,7 @@ export interface Bubble {
 
 const answer = (content: object): Raw => new Raw(200, completion(JSON.stringify(content)));
 const REPLY = answer({ messages: ['sounds good, tell me more about it'] });
+const TAKEN = new Raw(204);
 const SLEEP = answer({ facts: [], summary: 'They talked about their days.' });
 
 /**
@@ -37,11 +38,14 @@ export class Outside {
 
   readonly receiver = new LocalServer((arrival) => {
     if (!this.#verifies(arrival)) throw new Error('A webhook had a bad signature.');
-    const { timestamp, data }: { timestamp: string; data: EventData<'message.sent'> } = JSON.parse(arrival.body);
+    const { type, timestamp, data }: KithEvent = JSON.parse(arrival.body);
+    if (type !== 'message.sent') return TAKEN;
     const key = `${data.personaId} ${data.userId}`;
-    this.#waiting.get(key)?.({ turnId: data.turnId ?? '', travelMs: Date.now() - Date.parse(timestamp) });
+    const waiter = this.#waiting.get(key);
+    if (!waiter) throw new Error(`${key} got a bubble that answers nothing.`);
     this.#waiting.delete(key);
-    return new Raw(204);
+    waiter({ turnId: data.turnId ?? '', travelMs: Date.now() - Date.parse(timestamp) });
+    return TAKEN;
   });
 
   #verifies({ headers, body }: Arrival): boolean {
@@ -68,7 +72,11 @@ export class Outside {
     });
     const answered = await body.text();
     if (statusCode !== 202) throw new Error(`A message got ${statusCode}: ${answered}`);
-    return { reply };
+    const own = (bubble: Bubble): Bubble => {
+      if (bubble.turnId !== JSON.parse(answered).turnId) throw new Error(`${chat.userId} got another turn's bubble.`);
+      return bubble;
+    };
+    return { reply: reply.then(own) };
   }
 
   async stop(): Promise<void> {

@@ -11,6 +11,7 @@ export interface Subject {
 export interface Rig extends Subject {
   kith: Installation;
   outside: Outside;
+  endpointId: string;
   /** Absent in embedded mode, as is `redis`. */
   postgres: ThrowawayPostgres;
   redis: ThrowawayRedis;
@@ -29,11 +30,20 @@ export async function withRig<T>(options: Options, work: (rig: Rig) => Promise<T
   });
   try {
     const endpoint = { url: outside.receiver.origin, events: ['message.sent'] };
-    outside.secret = (await kith.api.post<{ secret: string }>('/v1/webhooks', endpoint)).secret;
+    const { id: endpointId, secret } = await kith.api.post<{ id: string; secret: string }>('/v1/webhooks', endpoint);
+    outside.secret = secret;
     const { postgres, redis } = kith as Pick<Rig, 'postgres' | 'redis'>;
-    const value = await work({ kith, outside, postgres, redis, url: kith.api.url, processes: kith.members });
-    const complaint = kith.output.split('\n').find((line) => /"level":("(warn|error)"|[45]0)/.test(line));
-    if (complaint) console.log(`  Kith complained during this measure: ${complaint}`);
+    const value = await work({
+      kith,
+      outside,
+      endpointId,
+      postgres,
+      redis,
+      url: kith.api.url,
+      processes: kith.members,
+    });
+    const complaint = /.*"level":[45]0.*/.exec(kith.output);
+    if (complaint) throw new Error(`Kith complained during this measure: ${complaint[0]}`);
     return value;
   } finally {
     await kith.remove();

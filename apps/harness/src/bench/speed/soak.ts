@@ -3,9 +3,33 @@ import { forSeconds, Load, median } from './load.ts';
 import { residentMb } from './machine.ts';
 import { populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
-import { withRig } from './rig.ts';
+import { type Rig, withRig } from './rig.ts';
 
 const MINUTES = 10;
+
+/** An operator's calls, on tables that have grown from nothing under the running processes. */
+async function operatorMs({ kith: { api }, endpointId }: Rig): Promise<Record<string, number>> {
+  const deliveries = `/v1/webhooks/${endpointId}/deliveries`;
+  const calls: Record<string, () => Promise<unknown>> = {
+    fleet: () => api.get('/v1/fleet'),
+    turns: () => api.get('/v1/turns'),
+    'failed turns': () => api.get('/v1/turns?state=failed'),
+    conversations: () => api.get('/v1/conversations'),
+    events: () => api.get('/v1/events'),
+    deliveries: () => api.get(deliveries),
+    usage: () => api.get('/v1/usage'),
+    'export a user': () => api.get('/v1/users/soak-1/export'),
+    'erase a user': () => api.delete('/v1/users/soak-1'),
+    'delete a persona': () => api.delete('/v1/personas/soak-2'),
+  };
+  const times: Record<string, number> = {};
+  for (const [name, call] of Object.entries(calls)) {
+    const started = performance.now();
+    await call();
+    times[name] = performance.now() - started;
+  }
+  return times;
+}
 
 /** Full load for ten minutes. A process is flat if the last three minutes are within a tenth of minutes three to five. */
 export function soak(): Promise<Finding[]> {
@@ -26,6 +50,7 @@ export function soak(): Promise<Finding[]> {
     clearInterval(sampler);
     return [
       { measure: 'Soak, turns a second by minute', result: rates.map(figure).join(', ') },
+      { measure: "Soak, ms of an operator's calls afterwards", result: figures(await operatorMs(rig)) },
       ...watched.map(({ role, sizes }) => {
         const [early, late, most] = [median(sizes.slice(120, 300)), median(sizes.slice(-180)), Math.max(...sizes)];
         return {
