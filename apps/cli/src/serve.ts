@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { SERVICES, type Service } from '@kith/contracts';
 import { startDeliveryWorker } from '@kith/delivery-worker';
 import { openPort } from '@kith/gateway';
@@ -33,6 +34,8 @@ interface Role {
 }
 
 async function serve({ gateway, workers, sample }: Role): Promise<void> {
+  // On a large machine V8 lets garbage grow to several times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const whole = gateway && workers.length > 0;
   const callsModels = workers.some((service) => service !== 'delivery');
   const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
