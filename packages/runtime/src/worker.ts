@@ -1,17 +1,23 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DueStep, SECOND, SERVICE_OF, type Service } from '@kith/contracts';
+import { type DueStep, SECOND, type Service } from '@kith/contracts';
 import type { Runtime } from './runtime.ts';
 import { type Running, within } from './shutdown.ts';
 import { startSweep } from './sweep.ts';
 
-type RunStep = (step: DueStep, signal: AbortSignal, due: Promise<void>) => Promise<DueStep[]>;
+type RunStep = (
+  step: DueStep,
+  signal: AbortSignal,
+  start: { due: Promise<void>; fresh: boolean },
+) => Promise<DueStep[]>;
 
 /** A job further ahead than this was timed by a clock that disagrees with ours. The sweep brings it back. */
 const LONGEST_WAIT = 2 * SECOND;
 
 /** Reply delays last seconds, so they can end on a beat this long. Turns then go on together, and share transactions. */
 const BEAT = 100;
+/** Between the beats of bubbles, which must not be late. */
+const OFF_BEAT = 25;
 
 /** Binds a service's queues to its steps: wait until due, run, then wake whoever is next. */
 export function startWorker(runtime: Runtime, service: Service, run: RunStep): Running {
@@ -30,19 +36,20 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
   );
 
   async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
-    const at = kind === 'recall' && dueAt > clock.now() ? Math.ceil(dueAt / BEAT) * BEAT : dueAt;
+    const at =
+      kind === 'recall' && dueAt > clock.now() ? Math.ceil((dueAt - OFF_BEAT) / BEAT) * BEAT + OFF_BEAT : dueAt;
     while (at > clock.now()) await sleep(at - clock.now());
     runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
   }
 
-  async function handle(step: DueStep): Promise<void> {
+  async function handle(step: DueStep, fresh: boolean): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
-
     await runtime.pacer.admit(step.lane);
     if (stopping) return;
-
     try {
-      handOn(await run(step, deadline.signal, untilDue(step)));
+      const next = await run(step, deadline.signal, { due: untilDue(step), fresh });
+      if (step.kind === 'send') handOn(next);
+      else queues.add(next);
       finishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
@@ -53,8 +60,8 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     }
   }
 
-  function start(step: DueStep): Promise<void> {
-    const handling = handle(step);
+  function start(step: DueStep, fresh = false): Promise<void> {
+    const handling = handle(step, fresh);
     underWay.add(handling);
     return handling.finally(() => underWay.delete(handling));
   }
@@ -65,9 +72,7 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
    */
   function handOn(due: DueStep[]): void {
     for (const step of due) {
-      const mine =
-        step.kind === 'deliver' && SERVICE_OF.deliver === service && step.lane === 'live' && step.dueAt <= clock.now();
-      if (mine && !stopping && underWay.size < config.concurrency) start(step);
+      if (step.kind === 'deliver' && !stopping && underWay.size < config.concurrency) start(step, true);
       else queues.add([step]);
     }
   }

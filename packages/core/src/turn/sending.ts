@@ -8,6 +8,9 @@ import { holdForQuiet, keepWaiting, timeWait } from './waiting.ts';
 /** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
 export const MAX_REWRITES = 2;
 
+/** Typing ends on a beat this long, which nobody can tell. A fleet's bubbles then fall due together, and share transactions. */
+const BEAT = 50;
+
 export function openTurn(change: Change, id: string, progress: Partial<Progress> = {}): Turn {
   const turn = newTurn(id, change.at.now);
   Object.assign(turn.progress, progress);
@@ -113,8 +116,9 @@ export function typeNext(change: Change, turn: Turn): void {
     return;
   }
   turn.state = 'sending';
-  progress.sendAt = change.at.now + bubble.typingMs;
-  emit(change, turn, { type: 'typing', durationMs: bubble.typingMs });
+  const { now } = change.at;
+  progress.sendAt = bubble.typingMs === 0 ? now : Math.ceil((now + bubble.typingMs) / BEAT) * BEAT;
+  emit(change, turn, { type: 'typing', durationMs: progress.sendAt - now });
   schedule(change, turn, 'send', progress.sendAt);
 }
 

@@ -9,9 +9,14 @@ import type { Failure, Handler, Handlers } from './handler.ts';
 
 /**
  * Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. A step that
- * is handed in early is claimed at once, and runs when `due` resolves.
+ * is handed in early is claimed at once, and runs when `due` resolves. One that is `fresh` has had no attempt, and
+ * counts its first by itself, as a delivery's lease does.
  */
-export type StepRunner = (step: DueStep, signal?: AbortSignal, due?: Promise<void>) => Promise<DueStep[]>;
+export type StepRunner = (
+  step: DueStep,
+  signal?: AbortSignal,
+  start?: { due: Promise<void>; fresh: boolean },
+) => Promise<DueStep[]>;
 
 /** From this attempt on a step may be what kills its process, so no two such steps run side by side. */
 const SUSPECT_FROM = 3;
@@ -71,11 +76,11 @@ async function attempt(run: Run): Promise<DueStep[]> {
 
 export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner {
   let suspectRunning = false;
-  return async (step, signal, due) => {
+  return async (step, signal, start) => {
     const handler = handlers[step.kind];
-    const claim = handler && (await claimStep(engine.db, step));
+    const claim = handler && (start?.fresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
     if (!handler || !claim) return [];
-    await due;
+    await start?.due;
     const run: Run = { engine, handler, step, claim, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
     if (claim.attempts < SUSPECT_FROM) return attempt(run);

@@ -22,7 +22,7 @@ export function lateness(): Promise<Finding[]> {
       await populate(rig, { name: 'brisk', personas: 1000, chats: 4000, pace: 'brisk' }),
     );
     await instant.rate(WARM_UP);
-    const half = (await instant.rate(3000)) / 2;
+    const half = Math.max(await instant.rate(2000), await instant.rate(2000)) / 2;
     progress(`brisk turns, ${figure(half)} a second`);
     await brisk.arriving(half, forSeconds(10));
     const late: number[] = [];
