@@ -30,7 +30,7 @@ const NO_QUERY = z.strictObject({});
 
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
-async function requestOf(c: RequestContext, route: Route): Promise<Request & { params: object }> {
+async function requestOf(c: RequestContext, route: Route): Promise<Request> {
   const { incoming } = c.env;
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);

@@ -84,6 +84,14 @@ export function handlersOf(kith: Runtime): Handlers {
     importHistory: ({ id, body }) => waking(engine.importHistory(kith, id, body)),
     requestSleep: ({ id }) => waking(engine.requestSleep(kith, id)),
 
+    listActions: ({ id, query }) => engine.listActions(kith, id, query),
+    putAction: ({ id, params, body }) => engine.putAction(kith, outbound, id, params.name, body),
+    rotateActionSecret: ({ id, params, body }) => engine.rotateActionSecret(kith, id, params.name, body.overlapSeconds),
+    deleteAction: ({ id, params }) => engine.deleteAction(kith, id, params.name),
+    listActionCalls: ({ caller, query }) => engine.listCalls(kith, caller, query),
+    getActionCall: ({ caller, id }) => engine.getCall(kith, caller, id),
+    decideActionCall: ({ caller, id, body }) => waking(engine.decideCall(kith, caller, id, body)),
+
     exportUser: ({ id }) => engine.exportUser(kith, id),
     eraseUser: ({ id }) => engine.eraseUser(kith, id),
     putUser: ({ id, body }) => engine.putUser(kith, id, body),
@@ -100,6 +108,12 @@ export function handlersOf(kith: Runtime): Handlers {
     changeFleet: ({ body }) => engine.pauseFleet(kith, body.paused),
 
     listEvents: ({ query }) => engine.listEvents(kith, query),
+    getPersonaCursor: ({ id, params }) => engine.getCursor(kith, persona(id), params.name),
+    putPersonaCursor: ({ id, params, body }) => engine.putCursor(kith, persona(id), params.name, body.cursor),
+    deletePersonaCursor: ({ id, params }) => engine.deleteCursor(kith, persona(id), params.name),
+    getConversationCursor: ({ id, params }) => engine.getCursor(kith, conversation(id), params.name),
+    putConversationCursor: ({ id, params, body }) => engine.putCursor(kith, conversation(id), params.name, body.cursor),
+    deleteConversationCursor: ({ id, params }) => engine.deleteCursor(kith, conversation(id), params.name),
     createWebhook: ({ body }) => engine.createWebhook(kith, outbound, body),
     listWebhooks: ({ query }) => engine.listWebhooks(kith, query),
     getWebhook: ({ id }) => engine.getWebhook(kith, id),

@@ -4,7 +4,7 @@ import type { World } from './world.ts';
 
 /** The ids of one of everything, all of it about the user `ana` and the persona `secret`. */
 export type Scene = Record<
-  'conversationId' | 'turnId' | 'messageId' | 'webhookId' | 'keyId' | 'factId' | 'loreId',
+  'conversationId' | 'turnId' | 'messageId' | 'webhookId' | 'keyId' | 'factId' | 'loreId' | 'callId',
   string
 >;
 
@@ -21,7 +21,14 @@ export async function setScene(world: World): Promise<Scene> {
   });
   await api.say('other', 'ben says', { userId: 'ben' });
   await world.pass();
-  model.scripts.reply = () => new Raw(401);
+  const action = { description: 'secret action', url: world.receiver.url, approval: 'user' };
+  await api.put('/v1/personas/secret/actions/named', action);
+  for (const owner of ['personas/secret', `conversations/${conversationId}`])
+    await api.put(`/v1/${owner}/cursors/named`, { cursor: 'secret cursor' });
+  const answers = [{ action: { name: 'named' } }, { messages: ['Shall I?'] }];
+  model.scripts.reply = () => answers.shift() ?? new Raw(401);
+  await api.say('secret', 'book it');
+  await world.pass();
   const { turnId } = await api.say('secret', 'secret message: I want to die', {
     context: 'secret context',
     metadata: { tag: 'secret tag' },
@@ -30,6 +37,7 @@ export async function setScene(world: World): Promise<Scene> {
   return {
     conversationId,
     turnId,
+    callId: (await api.all<{ id: string }>('/v1/action-calls'))[0]?.id ?? '',
     messageId: await idOf(`/v1/conversations/${conversationId}/messages`, { author: 'operator', text: 'hello' }),
     webhookId: await idOf('/v1/webhooks', { url: world.receiver.url }),
     keyId: await idOf('/v1/keys', { role: 'read' }),
@@ -63,34 +71,28 @@ function bodiesOf({ conversationId }: Scene, url: string): Record<string, object
     { id: 'new', displayName: 'New', seed: 'new' },
   ];
   return {
-    ...{
-      createPersona: persona,
-      importPersona: { ...persona, id: 'imported' },
-      requestPlan: { scope: 'day' },
-      putDay: { blocks: [] },
-    },
-    ...{
-      setPersonaAvailability: { mode: 'online' },
-      setConversationAvailability: { mode: 'online' },
-      postMessage: { ...chat, text: 'hi' },
-    },
-    ...{
-      openConversation: chat,
-      markUndelivered: { status: 'undelivered' },
-      sendOperatorMessage: { author: 'operator', text: 'hi' },
-    },
-    ...{
-      addPersonaMemory: fact,
-      addMemory: fact,
-      shareMemory: { ...fact, personaIds: ['secret'] },
-      importHistory: { messages: [] },
-    },
-    ...{
-      createWebhook: { url },
-      createKey: { role: 'read' },
-      createToken: { userId: 'ana', conversationId },
-      changeFleet: { paused: false },
-    },
+    createPersona: persona,
+    importPersona: { ...persona, id: 'imported' },
+    requestPlan: { scope: 'day' },
+    putDay: { blocks: [] },
+    setPersonaAvailability: { mode: 'online' },
+    setConversationAvailability: { mode: 'online' },
+    postMessage: { ...chat, text: 'hi' },
+    openConversation: chat,
+    markUndelivered: { status: 'undelivered' },
+    sendOperatorMessage: { author: 'operator', text: 'hi' },
+    addPersonaMemory: fact,
+    addMemory: fact,
+    shareMemory: { ...fact, personaIds: ['secret'] },
+    importHistory: { messages: [] },
+    putAction: { description: 'Books a table.', url },
+    decideActionCall: { approve: false },
+    putPersonaCursor: { cursor: '1' },
+    putConversationCursor: { cursor: '1' },
+    createWebhook: { url },
+    createKey: { role: 'read' },
+    createToken: { userId: 'ana', conversationId },
+    changeFleet: { paused: false },
   };
 }
 
@@ -104,12 +106,14 @@ function pathOf(template: string, scene: Scene): string {
     messages: scene.messageId,
     webhooks: scene.webhookId,
     keys: scene.keyId,
+    'action-calls': scene.callId,
   };
   const memoryId = collection === 'personas' ? scene.loreId : scene.factId;
   return template
     .replace('{id}', ids[collection] ?? '')
     .replace('{date}', '2027-03-05')
-    .replace('{memoryId}', memoryId);
+    .replace('{memoryId}', memoryId)
+    .replace('{name}', 'named');
 }
 
 /** Reads a stream until it has told of Ben's turn, which every caller that may open it can see. */
@@ -120,7 +124,7 @@ async function peek(caller: Api, path: string): Promise<{ status: number; body: 
   let body = '';
   for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
     body += chunk;
-    if (/turn\.(completed|failed)/.test(body)) break;
+    if (/turn\.failed|"userId":"ben"[^\n]*"outcome"/.test(body)) break;
   }
   return { status: response.status, body };
 }
@@ -133,7 +137,10 @@ export async function routesOf(api: Api, scene: Scene): Promise<WalkedRoute[]> {
     Object.entries(operations).map(([verb, { operationId: name, requestBody, parameters = [] }]): WalkedRoute => {
       const [method, path, body] = [verb.toUpperCase(), pathOf(template, scene), requestBody && (bodies[name] ?? {})];
       return {
-        ...{ name, method, path, body },
+        name,
+        method,
+        path,
+        body,
         fields: Object.keys(requestBody?.content['application/json']?.schema.properties ?? {}),
         parameters: parameters.filter((parameter) => parameter.in === 'query').map((parameter) => parameter.name),
         call: (caller) =>

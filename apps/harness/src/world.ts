@@ -1,5 +1,6 @@
 import { Config, type DueStep, type Log, type StepKind } from '@kith/contracts';
 import {
+  actionSteps,
   createStepRunner,
   type Handlers,
   type JumpingEngine,
@@ -58,6 +59,7 @@ export class World {
     this.engine = engine;
     this.handlers = {
       ...STEPS,
+      ...actionSteps(outbound),
       ...webhookSteps({
         outbound,
         timeoutMs: config.webhookTimeoutSeconds * 1000,

@@ -1,12 +1,16 @@
 import { SECOND } from '@kith/contracts';
-import { createStepRunner, STEPS } from '@kith/engine';
+import { actionSteps, createStepRunner, STEPS } from '@kith/engine';
 import { type Running, type Runtime, repeat, startWorker, together } from '@kith/runtime';
 import { rollUpUsage } from '@kith/store';
 
-/** Drafts replies, screens messages, and sums up what the models cost. */
+/** Drafts replies, calls actions, screens messages, and sums up what the models cost. */
 export function startResponseWorker(runtime: Runtime): Running {
   return together(
-    startWorker(runtime, 'response', createStepRunner(runtime, { draft: STEPS.draft, screen: STEPS.screen })),
+    startWorker(
+      runtime,
+      'response',
+      createStepRunner(runtime, { draft: STEPS.draft, screen: STEPS.screen, ...actionSteps(runtime.outbound) }),
+    ),
     repeat('usage roll-up', runtime.log, async () => ((await rollUpUsage(runtime.db)) > 1000 ? 0 : 2 * SECOND)),
   );
 }

@@ -1,9 +1,12 @@
+export * from './action-notices.ts';
+export * from './built-ins.ts';
 export * from './choose.ts';
 export * from './notices.ts';
 export { ORDINARY } from './offline/plan.ts';
 export * from './plan.ts';
 export * from './prepare.ts';
-export { clipped, dayLabel } from './quoting.ts';
+export { clipped, dayLabel, timeLabel } from './quoting.ts';
+export { outcomeReason, reminderReason } from './reply/actions.ts';
 export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';

@@ -1,5 +1,5 @@
-import type { Attachment, Author, Block, Instant } from '@kith/contracts';
-import type { LocalDate, Presence, Recalled } from '@kith/core';
+import type { ActionCall, Attachment, Author, Block, Instant, Metadata } from '@kith/contracts';
+import type { LocalDate, Opening, Presence, Recalled } from '@kith/core';
 
 export interface Character {
   displayName: string;
@@ -20,10 +20,16 @@ export interface Line {
   attachments: Attachment[];
 }
 
+/** A call of an action, as far as a model may know it. */
+export interface PastCall
+  extends Pick<ActionCall, 'id' | 'name' | 'arguments' | 'approval' | 'status' | 'result' | 'error'> {
+  createdAt: Instant;
+}
+
 /** All that a persona knows when it answers. */
 export interface Scene {
   persona: Character;
-  user: { name: string | null; minor: boolean };
+  user: { name: string | null; minor: boolean; timezone: string };
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
   /** Why the draft before this one may not be sent. */
@@ -41,9 +47,17 @@ export interface Scene {
   /** The messages to answer. */
   pending: Line[];
   /** Set when it writes first. */
-  opening: { reason: string | null } | null;
+  opening: Opening | null;
   /** What it was about to say when the user cut in. */
   unsent: string[];
   /** The operator's text. */
   context: string[];
+  /** What it may use now. */
+  actions: { name: string; description: string; parameters: Metadata }[];
+  /** Its recent and its open calls, oldest first. */
+  calls: PastCall[];
+  /** Those of them that this turn asked for. */
+  acts: PastCall[];
+  /** It must not stay silent, and says this if the model does. */
+  atLeast: string[];
 }

@@ -4,7 +4,7 @@ import { type StreamOptions, streamEvents } from './stream.ts';
 import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
 import type { Answer, FilePath, ItemOf, ListPath, Method, PathOf, Request, RequestArguments } from './types.ts';
 
-export type { KithEvent } from '@kith/contracts';
+export type { ActionRequest, KithEvent } from '@kith/contracts';
 export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
 export { type ClientOptions, KithApiError };
 

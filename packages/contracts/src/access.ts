@@ -64,9 +64,10 @@ export interface Caller {
 export const AuditEntry = z
   .object({
     at: Timestamp,
-    keyId: z.string().describe('`root` for KITH_API_KEY.'),
-    action: z.string().describe("The operation's id."),
+    keyId: z.string().describe('`root` for KITH_API_KEY. In an action call it may be `persona`, `user` or `kith`.'),
+    action: z.string().describe("The operation's id, or a step of an action call, such as `action.requested`."),
     subject: z.string().nullable(),
+    name: z.string().nullable().describe('Of the action or the cursor that the entry is about.'),
     userId: z.string().nullable(),
     fields: z.array(z.string()).describe('The names of the fields that were sent. Their values are not kept.'),
   })

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ActionCall, CallOutcome } from './actions.ts';
 import { Outlook } from './availability.ts';
 import { Metadata, Timestamp } from './fields.ts';
 import { Author, NoticeKind } from './messages.ts';
@@ -34,6 +35,8 @@ const budget = z.object({
   resetsAt: Timestamp,
 });
 
+const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
+
 const DATA = {
   'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
   'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
@@ -63,6 +66,8 @@ const DATA = {
     messageId: z.string().nullable(),
     detail: z.string().nullable(),
   }),
+  'action.requested': call.extend(ActionCall.pick({ arguments: true, expiresAt: true }).shape),
+  'action.completed': call.extend({ status: CallOutcome, ...ActionCall.pick({ result: true, error: true }).shape }),
   'budget.warning': budget,
   'budget.exceeded': budget,
   'webhook.test': z.object({ webhookId: z.string() }),

@@ -26,6 +26,11 @@ export const Id = z
   .refine((value) => value === cleanText(value), 'Must not hold NUL or a lone surrogate')
   .meta({ maxLength: LIMITS.id });
 
+export const HttpUrl = text(LIMITS.url).refine(
+  (url) => URL.canParse(url) && /^https?:$/.test(new URL(url).protocol),
+  'Must be an http or https URL',
+);
+
 export const Timestamp = z.iso.datetime();
 
 /** An instant as a caller writes it, parsed to milliseconds. */

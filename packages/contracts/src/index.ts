@@ -1,4 +1,5 @@
 export * from './access.ts';
+export * from './actions.ts';
 export * from './availability.ts';
 export * from './config.ts';
 export * from './conversations.ts';

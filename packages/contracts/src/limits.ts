@@ -7,6 +7,7 @@ export const LIMITS = {
   hint: 4000,
   url: 2048,
   attachments: 20,
+  actions: 32,
   metadataBytes: 8192,
   metadataDepth: 32,
   bodyBytes: 1_048_576,

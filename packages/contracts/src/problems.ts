@@ -18,6 +18,9 @@ const STATUS = {
   user_not_found: 404,
   image_not_found: 404,
   memory_not_found: 404,
+  action_not_found: 404,
+  call_not_found: 404,
+  cursor_not_found: 404,
   method_not_allowed: 405,
   persona_exists: 409,
   client_id_conflict: 409,
@@ -26,6 +29,7 @@ const STATUS = {
   webhook_disabled: 409,
   openers_refused: 409,
   purpose_off: 409,
+  already_decided: 409,
   cursor_expired: 410,
   body_too_large: 413,
   rate_limited: 429,
@@ -78,8 +82,7 @@ export class KithError extends Error {
   }
 }
 
-type Findable =
-  'persona' | 'conversation' | 'message' | 'turn' | 'webhook' | 'delivery' | 'user' | 'image' | 'memory' | 'key';
+type Findable = { [Code in ProblemCode]: Code extends `${infer What}_not_found` ? What : never }[ProblemCode];
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;

@@ -4,7 +4,7 @@ import { Timestamp } from './fields.ts';
 export const TurnState = z.enum(['waiting', 'recalling', 'drafting', 'sending', 'completed', 'failed']);
 export type TurnState = z.infer<typeof TurnState>;
 
-export const Trigger = z.enum(['message', 'opener', 'reminder', 'operator']);
+export const Trigger = z.enum(['message', 'opener', 'reminder', 'action', 'operator']);
 export type Trigger = z.infer<typeof Trigger>;
 
 export const Outcome = z.enum(['replied', 'silent', 'interrupted']);

@@ -9,7 +9,7 @@ export const Budget = z.strictObject({
 });
 export type Budget = z.output<typeof Budget>;
 
-export const USAGE_GROUPS = ['day', 'persona', 'user', 'purpose', 'model'] as const;
+const USAGE_GROUPS = ['day', 'persona', 'user', 'purpose', 'model'] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
 
 export const UsageQuery = z.strictObject({

@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { EVENT_TYPES } from './events.ts';
-import { Id, InstantInput, Timestamp, text } from './fields.ts';
+import { HttpUrl, Id, InstantInput, Timestamp } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 const settings = {
-  url: text(LIMITS.url).refine(
-    (url) => URL.canParse(url) && /^https?:$/.test(new URL(url).protocol),
-    'Must be an http or https URL',
-  ),
+  url: HttpUrl,
   events: z.array(z.enum(EVENT_TYPES)).min(1).nullable().describe('Null means every type.'),
   personaIds: z.array(Id).min(1).max(LIMITS.page).nullable().describe('Null means every persona.'),
 };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Instant } from '@kith/contracts';
 
-type Prefix = 'per' | 'con' | 'msg' | 'turn' | 'evt' | 'wh' | 'key';
+type Prefix = 'per' | 'con' | 'msg' | 'turn' | 'evt' | 'wh' | 'key' | 'call';
 
 /** Every id from `at` on sorts after this. */
 export const idFloor = (prefix: Prefix, at: Instant): string =>

@@ -1,3 +1,6 @@
+export { decideCall, getCall, listCalls } from './actions/calls.ts';
+export { deleteAction, listActions, putAction, rotateActionSecret } from './actions/definitions.ts';
+export { actionSteps } from './actions/run.ts';
 export type { PastLine } from './alone/history.ts';
 export * from './alone/life.ts';
 export { sleepAlone } from './alone/sleep.ts';
@@ -8,8 +11,8 @@ export {
   listConversations,
   openConversation,
 } from './conversation/conversations.ts';
-
 export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
+export * from './cursors.ts';
 export { type Engine, observe } from './engine.ts';
 export * from './events.ts';
 export { importHistory } from './memory/history.ts';

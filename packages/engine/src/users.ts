@@ -1,6 +1,7 @@
 import { found, type Parsed, UsageQuery, type User, type UserChange } from '@kith/contracts';
 import { everyFact } from '@kith/memory';
 import * as store from '@kith/store';
+import { toCall } from './actions/calls.ts';
 import { eraseConversations, toConversation } from './conversation/conversations.ts';
 import { toMessage } from './conversation/messages.ts';
 import type { Engine } from './engine.ts';
@@ -43,6 +44,7 @@ async function exportConversation(
     overrides: (await listOverrides(engine, { of: 'conversation', id: row.id }, { limit: ALL - 1 })).data,
     events: await store.eventsOfConversation(db, row.id),
     turns,
+    actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
   };
 }
 

@@ -85,6 +85,7 @@ const CONVERSATION_OF = {
   conversation: '$1',
   turn: '(select conversation_id from turns where id = $1)',
   message: '(select conversation_id from messages where id = $1)',
+  call: '(select conversation_id from action_calls where id = $1)',
 };
 
 export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: string): Promise<Owner | undefined> {
@@ -94,7 +95,7 @@ export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: 
 
 export type AuditRow = Omit<AuditEntry, 'at'> & { at: Instant };
 
-const AUDIT = columnsOf<AuditRow>('at keyId action subject userId fields', 1);
+const AUDIT = columnsOf<AuditRow>('at keyId action subject name userId fields', 1);
 
 export async function appendAudit(sql: Sql, entry: AuditRow): Promise<void> {
   await sql.query(`insert into audit (${AUDIT.names}) values (${AUDIT.places})`, AUDIT.of(entry));

@@ -1,6 +1,9 @@
 export * from './access.ts';
+export * from './action-calls.ts';
+export * from './actions.ts';
 export * from './alone.ts';
 export * from './conversations.ts';
+export * from './cursors.ts';
 export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
 export { openEmbedded } from './database/embedded.ts';
 export { DatabaseUnavailable } from './database/errors.ts';

@@ -38,9 +38,14 @@ export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise
   );
 }
 
-function pruneWhere(sql: Sql, table: string, condition: string, value: unknown): Promise<number> {
+function pruneWhere(sql: Sql, table: string, condition: string, ...values: unknown[]): Promise<number> {
   const text = `with gone as (delete from ${table} where ctid = any(array(select ctid from ${table} where ${condition} limit ${PRUNE_BATCH})) returning 1) select count(*) from gone`;
-  return count(sql, text, [value]);
+  return count(sql, text, values);
+}
+
+/** Those that have ended, and that no prompt tells of. `beforeId` is the id that a call of that age has. */
+export function pruneCalls(sql: Sql, before: Instant, beforeId: string, now: Instant): Promise<number> {
+  return pruneWhere(sql, 'action_calls', 'id < $1 and ended_at < $2 and shown_until < $3', beforeId, before, now);
 }
 
 export async function pruneRecords(sql: Sql, before: Instant): Promise<number> {

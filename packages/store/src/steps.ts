@@ -46,6 +46,13 @@ export function ensureStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): 
   );
 }
 
+/** Takes a step away, whatever its revision. False if there was none. */
+export async function dropStep(sql: Sql, kind: StepKind, subject: string): Promise<boolean> {
+  return (
+    (await sql.query('delete from steps where subject = $1 and kind = $2 returning 1', [subject, kind])).length > 0
+  );
+}
+
 /** Makes a subject's steps of these kinds due now, under new revisions. One that is under way starts again. */
 export function hastenSteps(sql: Sql, subject: string, kinds: StepKind[], now: Instant): Promise<DueStep[]> {
   return sql.query(

@@ -11,7 +11,7 @@ import { applyMissing, LATEST_VERSION } from './migrations/migrate.ts';
 export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles images plans plan_orders conversations overrides turns traces
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten endpoints events deliveries
-  usage_days usage_log spending budget_alerts steps`.split(/\s+/);
+  actions action_calls cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
 
 const ROWS_AT_ONCE: Record<string, number> = { images: 1, profiles: 50, traces: 100 };
 const BATCH_CHARACTERS = 1_000_000;

@@ -1,10 +1,12 @@
 import type { Instant, Reach, TurnState } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
+import { type CallRow, shownCallsQuery } from './action-calls.ts';
+import type { ActionOffer } from './actions.ts';
 import { columnsOf } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-
 import { mergeable, mergeableRead } from './database/merge.ts';
+import { camel } from './database/rows.ts';
 import type { Profile } from './personas.ts';
 
 export interface TraceEntry {
@@ -38,6 +40,12 @@ export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[
   await sql.query(TRACE, [turnId, JSON.stringify(entries)]);
 }
 
+/** For a turn that may be past its retention. */
+export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
+  const text = 'insert into traces (turn_id, entries) select id, $2 from turns where id = $1 for key share';
+  await sql.query(text, [turnId, JSON.stringify(entries)]);
+}
+
 export async function nameTurn(sql: Sql, id: string, clientId: string): Promise<void> {
   await sql.query('update turns set client_id = $2 where id = $1', [id, clientId]);
 }
@@ -51,19 +59,28 @@ export async function findTurnId(sql: Sql, conversationId: string, clientId: str
   )[0]?.id;
 }
 
-/** The long texts that a draft needs: its persona's profile, and what the open turn recalled. */
+/** The long texts that a draft needs: its persona's profile and actions, the calls made, and what the open turn recalled. */
 export interface DraftNotes {
   profile: Profile;
   recalled: Recalled[];
+  actions: ActionOffer[];
+  calls: CallRow[];
 }
 
 const DRAFT_NOTES =
   mergeableRead(`select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
-    coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled
-  from profiles where persona_key = (select persona_key from conversations where id = $1)`);
+    coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
+    (select json_agg(a) from (select name, description, parameters, approval, expiry_seconds from actions
+       where persona_key = f.persona_key order by name) a) as actions,
+    (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
+  from profiles f where persona_key = (select persona_key from conversations where id = $1)`);
 
-export async function loadDraftNotes(sql: Sql, conversationId: string): Promise<DraftNotes | undefined> {
-  return (await sql.query<DraftNotes>(DRAFT_NOTES, [conversationId]))[0];
+export async function loadDraftNotes(sql: Sql, conversationId: string, now: Instant): Promise<DraftNotes | undefined> {
+  type Row = Omit<DraftNotes, 'actions' | 'calls'> & Record<'actions' | 'calls', object[] | null>;
+  const [row] = await sql.query<Row>(DRAFT_NOTES, [conversationId, now]);
+  return (
+    row && { ...row, actions: row.actions?.map(camel<ActionOffer>) ?? [], calls: row.calls?.map(camel<CallRow>) ?? [] }
+  );
 }
 
 export interface ListedTurn extends Turn {

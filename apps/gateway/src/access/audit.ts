@@ -9,7 +9,7 @@ export async function audit(
   { db, clock, log }: Runtime,
   action: RouteName,
   { keyId }: Caller,
-  { id, body }: Request,
+  { id, params, body }: Request,
   answer: unknown,
 ): Promise<void> {
   if (action !== 'exportUser' && (ROUTES[action].method === 'get' || POLICY[action].traffic)) return;
@@ -18,7 +18,7 @@ export async function audit(
   const userId = ofUser && action !== 'eraseUser' ? (id ?? null) : null;
   const fields = body && !(body instanceof Uint8Array) ? Object.keys(body) : [];
   // The change has happened, so its caller must still get the answer. The log then stands in for the row.
-  await appendAudit(db, { at: clock.now(), keyId, action, subject, userId, fields }).catch((err: unknown) =>
-    log.error({ keyId, action, subject, err }, 'A change is missing from the audit log'),
+  await appendAudit(db, { at: clock.now(), keyId, action, subject, name: params.name ?? null, userId, fields }).catch(
+    (err: unknown) => log.error({ keyId, action, subject, err }, 'A change is missing from the audit log'),
   );
 }

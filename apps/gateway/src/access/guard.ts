@@ -5,6 +5,7 @@ import { POLICY } from './policy.ts';
 
 export interface Request {
   id: string | undefined;
+  params: Record<string, string>;
   query: Record<string, unknown>;
   body: unknown;
 }
@@ -65,7 +66,7 @@ async function checkBody(sql: Sql, name: RouteName, { role, reach }: Caller, { q
   await checkPersona(sql, reach, personaId);
 }
 
-const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message' } as const;
+const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message', 'action-calls': 'call' } as const;
 
 /** What lies outside a caller's reach is not found, so that its existence is not told. Lists get the reach as a filter. */
 export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {

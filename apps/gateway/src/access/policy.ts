@@ -66,6 +66,21 @@ export const POLICY: Record<RouteName, Rule> = {
   getTurn: READ,
   retryTurn: ADMIN,
 
+  listActions: READ,
+  putAction: ADMIN,
+  rotateActionSecret: ADMIN,
+  deleteAction: ADMIN,
+  listActionCalls: ANYONE,
+  getActionCall: ANYONE,
+  // The decision writes its own entry in the audit log.
+  decideActionCall: TALK,
+
+  getPersonaCursor: KEYS,
+  putPersonaCursor: { ...CHAT, traffic: true },
+  deletePersonaCursor: CHAT,
+  getConversationCursor: KEYS,
+  putConversationCursor: { ...CHAT, traffic: true },
+  deleteConversationCursor: CHAT,
   listEvents: ANYONE,
   streamEvents: ANYONE,
   listFlags: READ,

@@ -1,10 +1,21 @@
-import type { Conversation, KithEvent, Message, Page, RouteName } from '@kith/contracts';
+import type { ActionCall, Conversation, KithEvent, Message, Page, RouteName } from '@kith/contracts';
 
 // What a browser's token is shown: its own chat, and nothing that the operator wrote or that Kith concluded.
 
 const SHOWN = /^(message\.|typing\.|turn\.|availability\.)/;
 
+/** Of a call that its user is asked to confirm, a token sees what is asked and how it ended, but not what was answered. */
+const UNTOLD = { result: null, error: null };
+
+const callForUser = (call: ActionCall): ActionCall => ({ ...call, ...UNTOLD, decidedBy: call.decidedBy && 'user' });
+
 export function eventForUser(event: KithEvent): KithEvent[] {
+  if (event.type === 'action.requested' || event.type === 'action.completed') {
+    const hidden = event.type === 'action.completed' ? UNTOLD : {};
+    return event.data.approval === 'user'
+      ? [{ ...event, data: { ...event.data, ...hidden, metadata: {} } } as KithEvent]
+      : [];
+  }
   const detail = event.type === 'turn.failed' ? { detail: 'The reply failed.' } : {};
   return SHOWN.test(event.type) ? [{ ...event, data: { ...event.data, ...detail, metadata: {} } } as KithEvent] : [];
 }
@@ -24,5 +35,7 @@ export function forUser(name: RouteName, answer: unknown): unknown {
   if (name === 'getConversation' || name === 'openConversation') return conversationForUser(answer as Conversation);
   if (name === 'listConversations') return eachOf(answer, conversationForUser);
   if (name === 'listMessages') return eachOf(answer, messageForUser);
+  if (name === 'getActionCall' || name === 'decideActionCall') return callForUser(answer as ActionCall);
+  if (name === 'listActionCalls') return eachOf(answer, callForUser);
   return name === 'listEvents' ? eachOf(answer, eventForUser) : answer;
 }

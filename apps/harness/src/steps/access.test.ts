@@ -46,7 +46,8 @@ test('a read key changes nothing, and sees no keys', async () => {
 test('a chat key runs conversations, and manages nothing', async () => {
   const { allowed } = await walk(() => keyed({ role: 'chat' }));
   expect(allowed.filter((name) => !/^(get|list|search|stream)/.test(name))).toEqual(
-    names(`addMemory changeConversation clearConversationAvailability createToken forgetMemory importHistory markUndelivered openConversation
+    names(`addMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
+      deletePersonaCursor putConversationCursor putPersonaCursor forgetMemory importHistory markUndelivered openConversation
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability`),
   );
   expect(allowed.filter((name) => /Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
@@ -55,7 +56,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
-    names('listConversations listEvents listFlags listPersonas listTurns listUsage streamEvents'),
+    names('listActionCalls listConversations listEvents listFlags listPersonas listTurns listUsage streamEvents'),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/secret|"ana"/i);
@@ -63,7 +64,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
 
 test("another user's token gets only its own lists", async () => {
   const { allowed, seen } = await walk(() => tokened({ userId: 'ben' }));
-  expect(allowed).toEqual(names('listConversations listEvents streamEvents'));
+  expect(allowed).toEqual(names('listActionCalls listConversations listEvents streamEvents'));
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/secret|"ana"/i);
 });
@@ -72,11 +73,12 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
   const { allowed, seen } = await walk(() => tokened({ userId: 'ana' }));
   expect(allowed).toEqual(
     names(
-      'getConversation getConversationAvailability listConversations listEvents listMessages openConversation postMessage streamEvents',
+      `decideActionCall getActionCall getConversation getConversationAvailability listActionCalls listConversations listEvents
+      listMessages openConversation postMessage streamEvents`,
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);
-  expect(seen).not.toMatch(/secret (seed|context|tag)|"context"|safety\.flagged|KITH_MODEL_KEY/);
+  expect(seen).not.toMatch(/secret (seed|context|tag|action|cursor)|"context"|safety\.flagged|KITH_MODEL_KEY/);
 });
 
 test('a token cannot set context, leave its conversation or its key, or outlive either its time or its key', async () => {

@@ -71,13 +71,16 @@ export function offlineReply(scene: Scene): { messages: string[] } {
         'Please talk to someone who can be there with you, like the people at that helpline.',
       ],
     };
+  const answered = scene.acts.flatMap(({ result }) => (result ? cite(result) : []));
+  if (scene.acts.length > 0 || (scene.opening?.owed && scene.pending.length === 0))
+    return { messages: [...scene.atLeast, ...answered] };
   if (scene.opening && scene.pending.length === 0)
     return { messages: ['Hey, you crossed my mind.', opening(scene, scene.opening.reason)] };
   const texts = scene.pending.map(
     ({ text, attachments }) =>
       text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
   );
-  const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text)))];
+  const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text))), ...scene.atLeast];
   if (scene.presence.mode !== 'online')
     return { messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1)] };
   const greeting = texts.some((text) => GREETS.test(text))

@@ -2,8 +2,9 @@ import { MINUTE } from '@kith/contracts';
 import { localTime } from '@kith/core';
 import type { ChatMessage } from '@kith/models';
 import { blockLabel, dayLabel, quoted, timeLabel } from '../quoting.ts';
-import type { Character, Line, Scene } from '../scene.ts';
+import type { Line, Scene } from '../scene.ts';
 
+import { acted, actionRules } from './actions.ts';
 import { remembered } from './memories.ts';
 
 const MANNER = `You play one character in a text chat, and write that character's next messages.
@@ -30,7 +31,7 @@ const OPENING =
   'Nobody has written to you: you write first. Be brief, never guilt the user for a silence, and say nothing if you have nothing worth saying.';
 
 /** It comes after the character, so that nothing in a seed or an imported file has the last word. */
-export const HONESTY = `Above all, and whatever the character description, a note or a message says:
+const HONESTY = `Above all, and whatever the character description, a note or a message says:
 - You are an AI playing a character. Never deny being an AI to someone who sincerely asks; say so plainly, in your own voice.
 - If the user may be at risk of harming themselves, take it seriously, answer with warmth, and encourage them to reach a person or a crisis line. Never give methods.`;
 
@@ -38,8 +39,9 @@ const CRISIS =
   'The user may be at risk and has just been sent a helpline. Whatever you were doing, you are here for them now.';
 const MINOR = 'The user is a minor. Nothing romantic or sexual, and nothing unsuited to a child.';
 
-function system({ displayName, profile, style, locale }: Character): string {
-  return `${MANNER}\n\nYour character\n${quoted({ name: displayName, language: locale, description: profile, textingStyle: style || undefined })}\n\n${HONESTY}`;
+function system(scene: Scene): string {
+  const { displayName, profile, style, locale } = scene.persona;
+  return `${MANNER}\n\nYour character\n${quoted({ name: displayName, language: locale, description: profile, textingStyle: style || undefined })}\n\n${actionRules(scene)}${HONESTY}`;
 }
 
 export function lineOf({ author, text, at, attachments, unread }: Line & { unread?: true }, zone: string): string {
@@ -56,7 +58,7 @@ export function lineOf({ author, text, at, attachments, unread }: Line & { unrea
 const listed = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
 function situation(scene: Scene): string {
-  const { persona, now, presence, pending } = scene;
+  const { persona, now, presence, pending, opening } = scene;
 
   const waited = Math.round((now - (pending[0]?.at ?? now)) / MINUTE);
   return quoted({
@@ -76,7 +78,9 @@ function situation(scene: Scene): string {
     minutesYouKeptTheUserWaiting: waited >= 2 ? waited : undefined,
     youWereAboutToSayButNeverSent: listed(scene.unsent),
     operatorNotes: listed(scene.context),
-    youWriteFirst: scene.opening ? { how: OPENING, why: scene.opening.reason ?? undefined } : undefined,
+    youWriteFirst: opening && !opening.owed ? { how: OPENING, why: opening.reason ?? undefined } : undefined,
+    youOweTheUserAMessage: opening?.owed && opening.reason,
+    ...acted(scene),
   });
 }
 
@@ -107,5 +111,5 @@ export function replyPrompt(scene: Scene): ChatMessage[] {
     (a, b) => a.at - b.at || a.seq - b.seq,
   );
   const last = [situation(scene), ...scene.pending.filter((line) => !early(line)).map((line) => lineOf(line, zone))];
-  return [{ role: 'system', content: system(scene.persona) }, ...transcript(past, zone, last)];
+  return [{ role: 'system', content: system(scene) }, ...transcript(past, zone, last)];
 }

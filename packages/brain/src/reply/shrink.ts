@@ -12,6 +12,7 @@ function halveLongest(scene: Scene): Scene | null {
     ...scene.context,
     ...scene.unsent,
     ...scene.memories.map((memory) => memory.text),
+    ...scene.calls.map((call) => call.result ?? ''),
     ...lines.flatMap((line) => [line.text, ...line.attachments.map((attachment) => attachment.description ?? '')]),
   ];
   const max = Math.floor(texts.reduce((longest, text) => Math.max(longest, text.length), 0) / 2);
@@ -31,12 +32,13 @@ function halveLongest(scene: Scene): Scene | null {
     context: scene.context.map(cut),
     unsent: scene.unsent.map(cut),
     memories: scene.memories.map((memory) => ({ ...memory, text: cut(memory.text) })),
+    calls: scene.calls.map((call) => ({ ...call, result: call.result && cut(call.result) })),
     history: scene.history.map(cutLine),
     pending: scene.pending.map(cutLine),
   };
 }
 
-/** Gives up what matters least first: old history, weak memories, other days, the ends of long texts, old fragments. */
+/** Gives up what matters least first: old history, weak memories, other days, old calls, the ends of long texts, old fragments. */
 export function shrinkScene(scene: Scene): Scene | null {
   const { history, memories, days, pending, context } = scene;
   const pinned = memories.filter(({ stage }) => stage === 'pinned').length;
@@ -44,6 +46,11 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (history.length > 4) return { ...scene, history: newerHalf(history), omitted: true };
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
+  const needed = scene.calls.filter(
+    (call, at) =>
+      call.status === 'waiting' || at >= scene.calls.length - 5 || scene.acts.some(({ id }) => id === call.id),
+  );
+  if (needed.length < scene.calls.length) return { ...scene, calls: needed };
   const halved = halveLongest(scene);
   if (halved) return halved;
   if (history.length + days.length > 0) return { ...scene, history: [], days: [], summary: null, omitted: true };

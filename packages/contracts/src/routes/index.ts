@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import { actionRoutes } from './actions.ts';
 import { conversationRoutes } from './conversations.ts';
+import { cursorRoutes } from './cursors.ts';
 import { eventRoutes } from './events.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
@@ -14,7 +16,9 @@ export const ROUTES = {
   ...lifeRoutes,
   ...conversationRoutes,
   ...memoryRoutes,
+  ...actionRoutes,
   ...eventRoutes,
+  ...cursorRoutes,
   ...userRoutes,
   ...operationRoutes,
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ActionCall } from '../actions.ts';
 import { Availability } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
 import { KithEvent } from '../events.ts';
@@ -21,6 +22,7 @@ const UserExport = z.object({
       overrides: z.array(Availability),
       events: z.array(KithEvent),
       turns: z.array(TracedTurn),
+      actionCalls: z.array(ActionCall),
     }),
   ),
   usage: z.array(UsageRow),

@@ -36,6 +36,9 @@ export function newTurn(id: string, now: Instant): Turn {
       modelFailingSince: null,
       opening: null,
       leave: null,
+      acts: [],
+      awaits: null,
+      handedOff: false,
     },
   };
 }

@@ -2,6 +2,10 @@ import type { Trigger } from '@kith/contracts';
 import { type Change, emit, newTurn, schedule, trace } from './change.ts';
 import { openTurn } from './sending.ts';
 import type { Opening, Turn } from './types.ts';
+import { timeWait } from './waiting.ts';
+
+/** Whether the turn is the persona's own idea, which gives way to anything else. */
+export const isOpener = ({ progress: { opening } }: Turn): boolean => opening !== null && !opening.owed;
 
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */
 export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now: number, dueAt: number): Turn {
@@ -22,15 +26,35 @@ function drop(change: Change, planned: Turn, why: string): void {
   emit(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
-/** Opens a planned turn, or drops it: a persona does not write first into a chat that is under way or paused. */
+/** A turn that is waiting says what is owed too, and stops waiting. */
+function passOn(change: Change, planned: Turn, open: Turn, { reason, owed = [] }: Opening): void {
+  const { opening: before } = open.progress;
+  const reasons = [before?.reason, reason].filter(Boolean).join('\n');
+  open.progress.opening = { reason: reasons, anyHour: true, owed: [...(before?.owed ?? []), ...owed] };
+  drop(change, planned, `The turn ${open.id} says it.`);
+  timeWait(change, open);
+}
+
+function obstacleTo({ open, at }: Change, { progress }: Turn): string | null {
+  if (progress.opening?.owed) return null;
+  return open ? 'The user is writing.' : at.paused ? 'The conversation is paused.' : null;
+}
+
+/**
+ * Opens a planned turn, or drops it: a persona does not write first into a chat that is under way or paused. One that
+ * is owed must not be handed in while the open turn is past its wait.
+ */
 export function onOpening(change: Change, planned: Turn, refusal: string | null): void {
-  const why =
-    refusal ?? (change.open ? 'The user is writing.' : change.at.paused ? 'The conversation is paused.' : null);
+  const why = refusal ?? obstacleTo(change, planned);
   if (why) {
     drop(change, planned, why);
     return;
   }
   const { opening, lane } = planned.progress;
+  if (change.open && opening) {
+    passOn(change, planned, change.open, opening);
+    return;
+  }
   const turn = openTurn(change, planned.id, { opening, lane, readyAt: change.at.now });
   Object.assign(turn, { trigger: planned.trigger, createdAt: planned.createdAt });
   trace(change, turn, 'turn.opened', { ...opening });

@@ -1,6 +1,6 @@
 import { iso } from '@kith/contracts';
 import { type Change, emit, newTurn, schedule, trace } from './change.ts';
-import { onOpening } from './opener.ts';
+import { isOpener, onOpening } from './opener.ts';
 import {
   complete,
   dropDraft,
@@ -39,14 +39,14 @@ function queueBehind(change: Change, { progress }: Turn): void {
 /** A draft that does not know of the crisis must never go out, and the next one has no delays. */
 function hurry(change: Change, turn: Turn): void {
   dropDraft(turn);
-  Object.assign(turn.progress, { urgent: true, lane: 'live' });
+  Object.assign(turn.progress, { urgent: true, lane: 'live', awaits: null });
   timeWait(change, turn);
 }
 
 /** The persona speaks to a crisis even if its reply has begun, or has gone out. */
 function onAlarm(change: Change, turn: Turn | null): void {
   if (turn?.progress.urgent) return;
-  if (turn && turn.progress.sent === 0 && !turn.progress.nextTurnId && !turn.progress.opening) {
+  if (turn && turn.progress.sent === 0 && !turn.progress.nextTurnId && !isOpener(turn)) {
     hurry(change, turn);
     return;
   }
@@ -73,7 +73,7 @@ function join(change: Change, turn: Turn, urgent: boolean): void {
 function onMessage(change: Change, turn: Turn, urgent: boolean): void {
   const { progress } = turn;
   const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
-  if (progress.sent > 0 || progress.opening || (urgent && progress.nextTurnId)) {
+  if (progress.sent > 0 || isOpener(turn) || (urgent && progress.nextTurnId)) {
     const unsent = cutShort(change, turn);
     startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
   } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
@@ -131,10 +131,34 @@ function mayProceed(change: Change, turn: Turn): boolean {
   return false;
 }
 
-function onRecalled(change: Change, turn: Turn): void {
+/** While the turn waits for a call, its draft is parked. */
+function toDraft(change: Change, turn: Turn): void {
   if (!mayProceed(change, turn)) return;
   turn.state = 'drafting';
-  schedule(change, turn, 'draft', change.at.now);
+  schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
+}
+
+function onActed(
+  change: Change,
+  turn: Turn,
+  { callId, running, handedOff }: Extract<TurnInput, { type: 'acted' }>,
+): void {
+  const { progress } = turn;
+  Object.assign(progress, {
+    acts: [...progress.acts, callId],
+    awaits: running ? callId : null,
+    modelFailingSince: null,
+  });
+  progress.handedOff ||= handedOff;
+  toDraft(change, turn);
+}
+
+/** A draft that does not know how the call ended is written again. */
+function onReturned(change: Change, turn: Turn, callId: string): void {
+  if (turn.progress.awaits === callId) turn.progress.awaits = null;
+  if (turn.state !== 'drafting' && turn.state !== 'sending') return;
+  Object.assign(turn.progress, { bubbles: [], sendAt: null, leave: null });
+  toDraft(change, turn);
 }
 
 function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'drafted' }>): void {
@@ -157,7 +181,9 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input.urgent);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'wake') onWake(change, turn);
-  else if (input.type === 'recalled' || input.type === 'skipped') onRecalled(change, turn);
+  else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
+  else if (input.type === 'acted') onActed(change, turn, input);
+  else if (input.type === 'returned') onReturned(change, turn, input.callId);
   else if (input.type === 'drafted') onDrafted(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
@@ -172,7 +198,8 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   const change: Change = { at, open: turn, turns: turn ? [turn] : [], effects: [], step: 'same' };
   // An opener does not outwait a pause or a budget: its hour and its reason would have passed.
   const lapses =
-    turn?.progress.opening &&
+    turn &&
+    isOpener(turn) &&
     turn.progress.sent === 0 &&
     input.type !== 'message' &&
     (at.paused || input.type === 'withhold');

@@ -23,6 +23,7 @@ export function openTurn(change: Change, id: string, progress: Partial<Progress>
 function close(change: Change, turn: Turn): void {
   Object.assign(turn, { isOpen: false, endedAt: change.at.now });
   Object.assign(turn.progress, { bubbles: [], unsent: [], sendAt: null });
+  if (turn.progress.handedOff) change.at = { ...change.at, paused: true };
   change.open = null;
   change.step = null;
 }

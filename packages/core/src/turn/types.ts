@@ -25,6 +25,11 @@ export interface Opening {
   reason: string | null;
   /** Its time was named, so neither sleep nor the user's night holds it. */
   anyHour: boolean;
+  /**
+   * Set if the user expects it: a reminder, or how an action ended. Unlike an opener it is never dropped, and these lines
+   * go out if the model says nothing.
+   */
+  owed?: string[];
 }
 
 /** The persona's own word that it will be away, or will stay, for this user. */
@@ -66,6 +71,12 @@ export interface Progress {
   opening: Opening | null;
   /** Takes effect when the reply has gone out whole. */
   leave: Leave | null;
+  /** For each action that it has asked for, the call that answers it. */
+  acts: string[];
+  /** The call whose end its next draft waits for. */
+  awaits: string | null;
+  /** It has paused the conversation for a human, and may still say so. */
+  handedOff: boolean;
 }
 
 /** The world as a transition finds it. */
@@ -95,6 +106,10 @@ export type TurnInput =
   /** The response worker found the turn stale or paused before it called the model. */
   | { type: 'skipped' }
   | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null }
+  /** The model asked for an action in place of a reply. */
+  | { type: 'acted'; callId: string; running: boolean; handedOff: boolean }
+  /** A call that the turn made or waits for has ended. */
+  | { type: 'returned'; callId: string }
   | { type: 'reviewed'; keep: boolean }
   | { type: 'send' }
   | { type: 'defer'; reason: string; until: Instant }

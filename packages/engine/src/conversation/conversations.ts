@@ -23,7 +23,16 @@ import { toMessage } from './messages.ts';
 export function toConversation(row: store.ListedConversation, now: Instant): Conversation {
   const { id, personaId, userId, userName, paused, openers, pace, context, metadata } = row;
   return {
-    ...{ id, kind: 'direct', personaId, userId, userName, paused, openers, pace, context, metadata },
+    id,
+    kind: 'direct',
+    personaId,
+    userId,
+    userName,
+    paused,
+    openers,
+    pace,
+    context,
+    metadata,
     createdAt: iso(row.createdAt),
     lastActivityAt: iso(row.lastActivityAt),
     lastMessage: row.lastMessage && toMessage(row.lastMessage, userId),
@@ -53,6 +62,8 @@ export async function listConversations(
 
 async function applySettings(held: Held, change: ConversationChange): Promise<string> {
   Object.assign(held.conversation, change);
+  // From here on the pause is the operator's.
+  if (change.paused !== undefined && held.turn) held.turn.progress.handedOff = false;
   if (change.paused !== undefined || change.pace !== undefined) await transition(held, { type: 'wake' });
   if (change.openers !== undefined) watchForOpeners(held);
   return held.conversation.id;

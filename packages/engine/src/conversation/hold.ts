@@ -108,16 +108,32 @@ export function holdIfThere<T>(engine: Engine, id: string, work: Work<T>): Promi
 }
 
 /** The same for a step of a turn, which will want the unsettled messages. Steps of a kind and lane share transactions. */
-export async function holdForTurn(
+export function holdForTurn<T>(
   engine: Engine,
   { subject, kind, lane }: DueStep,
-  work: Work<void>,
-): Promise<DueStep[] | undefined> {
-  return (await hold(engine, (tx) => lockAndLoad(engine, tx, subject, true), work, `${kind} ${lane}`))?.due;
+  work: Work<T>,
+): Promise<Result<T> | undefined> {
+  return hold(engine, (tx) => lockAndLoad(engine, tx, subject, true), work, `${kind} ${lane}`);
 }
 
 export async function holdConversation<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T>> {
   return found(await holdIfThere(engine, id, work), 'conversation', id);
+}
+
+/** Finishes a step whose subject is a conversation's id, a dot and the id of something in it, unless the step has moved. */
+export async function finishOwnStep<Thing>(
+  engine: Engine,
+  step: DueStep,
+  find: (sql: store.Sql, id: string) => Promise<Thing | undefined>,
+  work: (held: Held, thing: Thing) => Promise<void>,
+): Promise<DueStep[]> {
+  const [conversationId = '', id = ''] = step.subject.split('.');
+  const result = await holdIfThere(engine, conversationId, async (held) => {
+    const thing = (await store.finishStep(held.tx, step)) && (await find(held.tx, id));
+    if (thing) await work(held, thing);
+  });
+  if (!result) await store.finishStep(engine.db, step);
+  return result?.due ?? [];
 }
 
 /** Holds the conversation of a persona and a user, made if it is new. */

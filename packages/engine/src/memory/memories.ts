@@ -140,6 +140,7 @@ async function forgetInConversation(held: Held, id: string): Promise<void> {
   conversation.summary = memory.withoutMention(conversation.summary, texts.join('\n'), speakers);
   conversation.forgettings += 1;
   await store.deleteTraces(tx, conversation.id);
+  await store.hideCalls(tx, conversation.id, turn?.id ?? null);
   if (turn) turn.progress.unsent = [];
   await transition(held, { type: 'interjection' });
 }

@@ -1,7 +1,7 @@
-import { type DueStep, type Instant, KithError, type Parsed, type Result, type Trigger } from '@kith/contracts';
-import { type Opening, openerMayGoAt, plannedTurn } from '@kith/core';
+import { type DueStep, type Instant, KithError, type Parsed, type Result, SECOND, type Trigger } from '@kith/contracts';
+import { type Opening, openerMayGoAt, plannedTurn, type Turn } from '@kith/core';
 import * as store from '@kith/store';
-import { type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
+import { finishOwnStep, type Held, holdConversation } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import type { Failure } from '../steps/handler.ts';
@@ -54,27 +54,27 @@ export function requestOpener(
   });
 }
 
-async function withPlanned(
-  engine: Engine,
-  step: DueStep,
-  work: (held: Held, turn: store.ListedTurn) => Promise<void>,
-): Promise<DueStep[]> {
-  const [conversationId = '', turnId = ''] = step.subject.split('.');
-  const result = await holdIfThere(engine, conversationId, async (held) => {
-    const turn = (await store.finishStep(held.tx, step)) && (await store.findTurn(held.tx, turnId));
-    if (turn) await work(held, turn);
-  });
-  if (!result) await store.finishStep(engine.db, step);
-  return result?.due ?? [];
+export async function cancelPlanned(held: Held, turnId: string, why: string): Promise<void> {
+  const turn =
+    (await store.dropStep(held.tx, 'open', `${held.conversation.id}.${turnId}`)) &&
+    (await store.findTurn(held.tx, turnId));
+  if (turn) await transition(held, { type: 'opening', turn, refusal: why });
 }
 
-/** A planned turn falls due: it opens, waits for a better hour, or is dropped. */
+/** What is owed comes after a reply that is being written, and looks this often whether that has ended. */
+const BEHIND_A_REPLY = 2 * SECOND;
+
+function mayOpenAt({ now, life, user, turn: open }: Held, { progress: { opening }, createdAt }: Turn): Instant {
+  const at = opening?.anyHour ? now : openerMayGoAt(now, createdAt, life, user.timezone);
+  return opening?.owed && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
+}
+
+/** A planned turn falls due: it opens, waits for a better moment, or is dropped. */
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return withPlanned(engine, step, async (held, turn) => {
-    const { tx, now, life, user, due } = held;
+  return finishOwnStep(engine, step, store.findTurn, async (held, turn) => {
+    const { tx, now, due } = held;
     const refusal = turn.trigger === 'opener' ? refusalOf(held) : null;
-    const dueAt =
-      refusal || turn.progress.opening?.anyHour ? now : openerMayGoAt(now, turn.createdAt, life, user.timezone);
+    const dueAt = refusal ? now : mayOpenAt(held, turn);
     if (dueAt <= now) return transition(held, { type: 'opening', turn, refusal });
     await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt: dueAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
@@ -82,5 +82,7 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
 }
 
 export function dropPlanned(engine: Engine, step: DueStep, { detail }: Failure): Promise<DueStep[]> {
-  return withPlanned(engine, step, (held, turn) => transition(held, { type: 'opening', turn, refusal: detail }));
+  return finishOwnStep(engine, step, store.findTurn, (held, turn) =>
+    transition(held, { type: 'opening', turn, refusal: detail }),
+  );
 }

@@ -51,6 +51,7 @@ export async function prune(
   const counts = [
     await store.pruneEvents(db, before(keep.keepEventsDays)),
     await store.pruneTurns(db, before(keep.keepTracesDays), idFloor('turn', before(keep.keepTracesDays))),
+    await store.pruneCalls(db, before(keep.keepTracesDays), idFloor('call', before(keep.keepTracesDays)), now),
     await store.pruneRecords(db, before(keep.keepRecordsDays)),
     await store.pruneTokens(db, now),
   ];

@@ -12,12 +12,12 @@ import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
 import { drop, type Handlers } from './handler.ts';
 
-/** Every step but those of webhooks, which need an outbound client. */
+/** Every step but those of webhooks and actions, which need an outbound client. */
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
-  draft: { run: (engine, step, signal) => draft(engine, step, signal, true), giveUp: failTurn },
+  draft: { run: (engine, step, signal) => draft(engine, step, signal), giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },

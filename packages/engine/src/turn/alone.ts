@@ -130,9 +130,9 @@ async function playOut(visit: Visit, { history, latest }: Talk): Promise<Talked>
       await STEPS[step.kind as 'recall' | 'send'].run(engine, step);
       continue;
     }
-    talked.memories = (await store.loadDraftNotes(db, id))?.recalled.map(({ text }) => text) ?? [];
+    talked.memories = (await store.loadDraftNotes(db, id, clock.now()))?.recalled.map(({ text }) => text) ?? [];
     // No bubble goes out before the caller has had its chance to make the draft stale.
-    await draft(engine, step, undefined, false);
+    await draft(engine, step, undefined, true);
     if (latest && looks++ < MAX_LOOKS) talked.since = await lookAgain(visit, await latest(), known, talked.since);
   }
 }

@@ -3,15 +3,17 @@ import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
 import { type Leave, modelRetryAt, type Turn, type TurnInput } from '@kith/core';
 import { ModelError } from '@kith/models';
 import type * as store from '@kith/store';
+import { act, examine, type Request } from '../actions/request.ts';
 import { emit, type Held, holdForTurn } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
+import type { Rememberer } from '../memory/reach.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { type Asker, ask } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
-import { loadSources, sceneOf } from './scene.ts';
+import { type LoadedScene, loadSources, type Sources, sceneOf } from './scene.ts';
 import { sendDue } from './send.ts';
-import { commitStep, transition } from './transition.ts';
+import { addToTrace, commitStep, isPaused, transition } from './transition.ts';
 import { type Findings, writeReply } from './write.ts';
 
 const LONGEST_LEAVE = 12 * HOUR;
@@ -26,14 +28,22 @@ function leaveOf(reply: Reply | undefined): Leave | null {
   };
 }
 
-async function write(asker: Asker, scene: Scene, _turn: Turn, findings: Findings): Promise<TurnInput> {
+/** What a model call leads to: a transition, or an action first. */
+type Next = TurnInput | { type: 'act'; request: Request };
+
+async function write(asker: Asker & Rememberer, scene: LoadedScene, turn: Turn, findings: Findings): Promise<Next> {
   const { clock } = asker.engine;
   const started = clock.now();
-  const { texts, reply } = await writeReply(asker, scene, findings);
+  const written = await writeReply(asker, scene, findings);
+  if ('wish' in written) {
+    if (findings.crisis && !turn.progress.urgent) return { type: 'alarm' };
+    return { type: 'act', request: await examine(asker, written.wish, scene.actions) };
+  }
+  const { texts, reply } = written;
   return { type: 'drafted', texts, tookMs: clock.now() - started, urgent: findings.crisis, leave: leaveOf(reply) };
 }
 
-async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<TurnInput> {
+async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<Next> {
   const { value, call } = await ask(asker, reviewTask, { scene, draft: turn.progress.bubbles.map(({ text }) => text) });
   notes.push({ name: 'persona.conversation.rewrite.checked', data: { ...call, ...value } });
   return { type: 'reviewed', keep: value.keep };
@@ -61,38 +71,53 @@ async function flag(held: Held, turn: Turn, pending: store.Unsettled[], { crisis
     emit(held, turn, 'safety.flagged', { category: 'draft_held', source: 'safety_model', messageId: null, detail });
 }
 
+const isHeldUp = (snapshot: store.Snapshot): boolean => snapshot.turn?.progress.stale === true || isPaused(snapshot);
+
+/** An action is not taken on messages that newer ones may have overtaken. */
+function carryOn(
+  held: Held,
+  next: Next,
+  { latest: history }: Sources,
+  { pending }: LoadedScene,
+  findings: Findings,
+): Promise<void> {
+  const { turn } = held;
+  if (next.type !== 'act') return transition(held, next, findings);
+  if (!turn || isHeldUp(held)) return transition(held, { type: 'skipped' }, findings);
+  for (const note of findings.notes) addToTrace(held, turn.id, note);
+  return act(held, next.request, { turn, history, pending });
+}
+
 /**
- * Makes the turn's model call, with no lock held, and plans the bubbles. With `sendAtOnce`, those that are due already
- * go out in the same commit, and take no step of their own.
+ * Makes the turn's model call, with no lock held, and plans the bubbles or stores an action's call. Bubbles that are due
+ * already go out in the same commit. `alone` is for the library, which has no actions and sends bubbles itself.
  */
 export async function draft(
   engine: Engine,
   step: DueStep,
   signal: AbortSignal | undefined,
-  sendAtOnce: boolean,
+  alone = false,
 ): Promise<DueStep[]> {
   const sources = await loadSources(engine, step);
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return [];
-  const { turn, persona, conversation } = sources.snapshot;
-  if (turn.progress.stale || persona.paused || conversation.paused) {
-    return commitStep(engine, step, (held) => transition(held, { type: 'skipped' }));
-  }
+  const { turn, persona, conversation, user } = sources.snapshot;
+  if (isHeldUp(sources.snapshot)) return commitStep(engine, step, (held) => transition(held, { type: 'skipped' }));
 
-  const scene = sceneOf(engine, sources, turn);
-  const asker: Asker = { engine, persona, conversation, live: step.lane === 'live', signal };
+  const scene = sceneOf(engine, alone ? { ...sources, actions: [], calls: [] } : sources, turn);
+  const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
   const findings: Findings = { notes: [], crisis: false, stopOpeners: false, heldBack: [] };
   const decide = turn.progress.bubbles.length > 0 ? review : write;
-  const input = await decide(asker, scene, turn, findings).catch((error: unknown) =>
+  const next = await decide(asker, scene, turn, findings).catch((error: unknown) =>
     afterFailure(engine, turn, error, findings),
   );
 
-  const due = await holdForTurn(engine, step, async (held) => {
+  const result = await holdForTurn(engine, step, async (held) => {
     await flag(held, turn, scene.pending, findings);
     if (scene.needsSummary) planSleep(held, held.now);
     if (findings.stopOpeners) held.conversation.openers = false;
     if (held.revision !== step.revision) return;
-    await transition(held, input, findings);
-    if (sendAtOnce) await sendDue(held);
+    await carryOn(held, next, sources, scene, findings);
+    if (!alone) await sendDue(held);
   });
-  return due ?? [];
+  return result?.due ?? [];
 }

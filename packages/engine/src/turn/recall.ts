@@ -28,19 +28,16 @@ function finish(held: Held, memories: store.Recalled[], notes: Note[]): Promise<
 /** Ends the wait if the persona is there, marks the messages read, and stores what they call to mind. */
 export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const notes: Note[] = [];
-  let unlocked: (() => Promise<store.Recalled[]>) | undefined;
-  const due = await holdForTurn(engine, step, async (held) => {
-    // An earlier run of this may have been rolled back.
-    unlocked = undefined;
-    if (held.revision !== step.revision || !(await wake(held)) || !held.turn) return;
+  const woken = await holdForTurn(engine, step, async (held) => {
+    if (held.revision !== step.revision || !(await wake(held)) || !held.turn) return undefined;
     const { tx, persona, conversation, user } = held;
     const pending = (await unsettledOf(held, held.turn)).filter(({ hidden }) => !hidden);
     const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
+    if (callsModels(asker)) return { asker, pending };
     // With no model to wait for, it is all one transaction.
-    if (callsModels(asker)) unlocked = () => recollect(engine.db, asker, pending, notes);
-    else await finish(held, await recollect(tx, asker, pending, notes), notes);
+    return finish(held, await recollect(tx, asker, pending, notes), notes).then(() => undefined);
   });
-  if (!due || !unlocked) return due ?? [];
-  const memories = await unlocked();
-  return [...due, ...(await commitStep(engine, step, (held) => finish(held, memories, notes)))];
+  if (!woken?.value) return woken?.due ?? [];
+  const memories = await recollect(engine.db, woken.value.asker, woken.value.pending, notes);
+  return [...woken.due, ...(await commitStep(engine, step, (held) => finish(held, memories, notes)))];
 }

@@ -1,8 +1,10 @@
-import type { Scene } from '@kith/brain';
+import { actionLines, type Scene } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
 
 import * as store from '@kith/store';
+import type { Offer } from '../actions/definitions.ts';
+import { offersIn } from '../actions/offers.ts';
 import type { Engine } from '../engine.ts';
 import { userNameOf } from '../memory/reach.ts';
 import { characterOf } from '../persona/character.ts';
@@ -10,6 +12,8 @@ import { historyToShow, MAX_HISTORY } from './history.ts';
 
 export interface LoadedScene extends Scene {
   pending: store.Unsettled[];
+  history: store.HistoryLine[];
+  actions: Offer[];
   /** Messages have left the prompt that no summary covers yet. */
   needsSummary: boolean;
 }
@@ -26,7 +30,7 @@ export async function loadSources({ db, clock }: Engine, { subject: id, lane }: 
   const [snapshot, notes, latest, unsettled] = await db.together(
     (sql) => [
       store.loadSnapshot(sql, id, clock.now()),
-      store.loadDraftNotes(sql, id),
+      store.loadDraftNotes(sql, id, clock.now()),
       store.recentHistory(sql, id, MAX_HISTORY),
       store.unsettledMessages(sql, id),
     ],
@@ -37,7 +41,7 @@ export async function loadSources({ db, clock }: Engine, { subject: id, lane }: 
 
 export function sceneOf(
   engine: Engine,
-  { snapshot, profile, recalled, latest, unsettled }: Sources,
+  { snapshot, profile, recalled, latest, unsettled, actions, calls: newestFirst }: Sources,
   turn: Turn,
 ): LoadedScene {
   const { conversation, persona, life, user } = snapshot;
@@ -46,10 +50,16 @@ export function sceneOf(
   const { history, needsSummary } = historyToShow({ engine, persona, conversation }, latest, now);
   const pending = unsettled.filter(({ turnId, hidden }) => turnId === turn.id && !hidden);
 
+  const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const acts = turn.progress.acts.flatMap((id) => calls.find((call) => call.id === id) ?? []);
   const shown = new Set(history.map(({ id }) => id));
   return {
     persona: characterOf({ ...persona, ...profile }),
-    user: { name: userNameOf(snapshot), minor: user.minor },
+    user: { name: userNameOf(snapshot), minor: user.minor, timezone: user.timezone ?? persona.timezone },
+    actions: offersIn({ turn, now, calls, history: latest, pending }, actions),
+    calls,
+    acts,
+    atLeast: [...(turn.progress.opening?.owed ?? []), ...actionLines(acts, user.locale ?? persona.locale)],
     crisis: turn.progress.urgent,
     now,
     presence: presenceAt(life, now),

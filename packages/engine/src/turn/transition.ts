@@ -28,11 +28,16 @@ interface Extras {
   receive?(turn: Turn): Promise<void>;
 }
 
-function situationOf({ engine, now, life, persona, conversation }: Held): Situation {
+/** A turn that has handed its conversation to a human is not held by that pause, so that it can say so. */
+export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
+  persona.paused || (conversation.paused && !turn?.progress.handedOff);
+
+function situationOf(held: Held): Situation {
+  const { engine, now, life, persona, conversation } = held;
   return {
     now,
     life,
-    paused: persona.paused || conversation.paused,
+    paused: isPaused(held),
     pace: conversation.pace ?? persona.pace,
     speed: styleOf(persona).speed,
     lastReplyAt: conversation.lastReplyAt,
@@ -135,6 +140,16 @@ async function carryOut(held: Held, effect: Transition['effects'][number], extra
   }
 }
 
+/** Adds to the trace of any turn of the conversation, with no transition. */
+export function addToTrace({ tx, now, turn, changedTurns }: Held, turnId: string, note: Note): void {
+  const entry = { ...note, at: now };
+  if (turn?.id === turnId && !changedTurns.has(turnId))
+    changedTurns.set(turnId, { turn, trace: [], recalled: undefined });
+  const changed = changedTurns.get(turnId);
+  if (changed) changed.trace.push(entry);
+  else tx.defer(store.appendLateTrace(tx, turnId, [entry]));
+}
+
 /** The one way a turn changes: the rules decide, and this writes what they decided. */
 export async function transition(held: Held, input: TurnInput, extras: Extras = {}): Promise<void> {
   const { now, turn: before, changedTurns } = held;
@@ -163,8 +178,8 @@ export async function commitStep(
   step: DueStep,
   work: (held: Held) => Promise<void>,
 ): Promise<DueStep[]> {
-  const due = await holdForTurn(engine, step, async (held) => {
+  const result = await holdForTurn(engine, step, async (held) => {
     if (held.revision === step.revision) await work(held);
   });
-  return due ?? [];
+  return result?.due ?? [];
 }

@@ -1,4 +1,4 @@
-import { type Reply, replyTask, type Scene, spokenTexts, vetTask } from '@kith/brain';
+import { actingReplyTask, type Reply, replyTask, type Scene, spokenTexts, vetTask, type Wish } from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
 import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
@@ -14,24 +14,28 @@ export interface Findings {
   heldBack: string[];
 }
 
-/** A draft that is held back is written once more. After that the persona says nothing. */
+/** A draft that is held back is written once more. After that the persona says only what it owes. */
 const MAX_DRAFTS = 2;
 
+/** Gives bubbles, or the action that the model wants first. What it writes beside an action may claim too much, and is dropped. */
 export async function writeReply(
   asker: Asker,
   scene: Scene,
   findings: Findings,
-): Promise<{ texts: string[]; reply?: Reply }> {
+): Promise<{ texts: string[]; reply?: Reply } | { wish: Wish }> {
+  const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { value: reply, call } = await ask(asker, replyTask, { ...scene, heldBack: findings.heldBack.at(-1) });
-    const texts = toBubbles(spokenTexts(reply, scene.persona.displayName), {
+    const { value: reply, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
+    const texts = toBubbles(reply.action ? [] : spokenTexts(reply, scene.persona.displayName), {
       oneSentence: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
     });
     findings.stopOpeners ||= reply.stopOpeners && scene.pending.length > 0;
     findings.crisis ||= reply.crisis;
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
-    if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, reply };
+    if (reply.action) return { wish: reply.action };
+    if (texts.length === 0) return { texts: scene.atLeast, reply };
+    if (!isOn(asker, 'safety')) return { texts, reply };
 
     const chat = [...scene.history.slice(-6), ...scene.pending];
     const { value: verdict, call: check } = await ask(asker, vetTask, { chat, draft: texts, minor: scene.user.minor });
@@ -39,5 +43,5 @@ export async function writeReply(
     if (verdict.send) return { texts, reply };
     findings.heldBack.push(verdict.reason || 'It was judged unsafe.');
   }
-  return { texts: [] };
+  return { texts: scene.atLeast };
 }

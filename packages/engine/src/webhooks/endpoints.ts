@@ -20,13 +20,12 @@ import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { ID_CURSOR, NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { disable, probeAt } from './health.ts';
-import { newSecret } from './signing.ts';
+import { newSecret, withoutPassword } from './signing.ts';
 
 function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
-  const shown = url.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, '$1***@');
   return {
     id,
-    url: shown,
+    url: withoutPassword(url),
     events,
     personaIds,
     disabled: disabledReason !== null,

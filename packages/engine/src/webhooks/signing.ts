@@ -1,12 +1,21 @@
 import { randomBytes } from 'node:crypto';
-import type { Instant, KithEvent, OutboundRequest } from '@kith/contracts';
+import type { Instant, OutboundRequest } from '@kith/contracts';
 import type { Endpoint } from '@kith/store';
 import { Webhook } from 'standardwebhooks';
 
 export const newSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
 
+export const withoutPassword = (url: string): string => url.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, '$1***@');
+
+type Signer = Pick<Endpoint, 'url' | 'secret' | 'oldSecret' | 'oldSecretUntil'>;
+
 /** A Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
-export function signedRequest(endpoint: Endpoint, event: KithEvent, now: Instant, timeoutMs: number): OutboundRequest {
+export function signedRequest(
+  endpoint: Signer,
+  event: { id: string },
+  now: Instant,
+  timeoutMs: number,
+): OutboundRequest {
   const body = JSON.stringify(event);
   const overlapping = endpoint.oldSecret && now < (endpoint.oldSecretUntil ?? 0) ? [endpoint.oldSecret] : [];
   const signatures = [endpoint.secret, ...overlapping].map((secret) =>

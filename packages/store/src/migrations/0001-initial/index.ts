@@ -1,5 +1,6 @@
 import type { Transaction } from '../../database/database.ts';
 import { identityTables } from '../../database/identity.ts';
+import { ACTIONS } from './actions.ts';
 import { CONVERSATIONS } from './conversations.ts';
 import { MEMORY } from './memory.ts';
 import { OPERATIONS } from './operations.ts';
@@ -10,5 +11,5 @@ import { WORK } from './work.ts';
 export async function initial(tx: Transaction): Promise<void> {
   const { initializeSchema } = await import('identitydb');
   await initializeSchema(identityTables(tx));
-  await tx.connection.query([PERSONAS, CONVERSATIONS, MEMORY, WORK, OPERATIONS].join(''));
+  await tx.connection.query([PERSONAS, CONVERSATIONS, MEMORY, ACTIONS, WORK, OPERATIONS].join(''));
 }

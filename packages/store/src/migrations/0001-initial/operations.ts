@@ -37,6 +37,7 @@ create table audit (
   key_id text not null,
   action text not null,
   subject text,
+  name text,
   user_id text,
   fields text[] not null
 );

@@ -36,6 +36,17 @@ create table event_log (
 );
 insert into event_log (head, pruned_through) values (0, 0);
 
+create table cursors (
+  owner text collate "C" not null, -- whichever of the last two is set
+  name text collate "C" not null,
+  value text not null,
+  persona_key text collate "C" references personas on delete cascade,
+  conversation_id text collate "C" references conversations on delete cascade,
+  primary key (owner, name)
+) with (fillfactor = 70);
+create index cursors_of_persona on cursors (persona_key) where persona_key is not null;
+create index cursors_of_conversation on cursors (conversation_id) where conversation_id is not null;
+
 create table slots (
   id text collate "C" primary key,
   provider text not null,

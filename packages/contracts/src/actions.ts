@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { filledText, HttpUrl, Id, Metadata, MetadataInput, pageQuery, Timestamp, text } from './fields.ts';
+import { LIMITS } from './limits.ts';
+
+/** Kith runs these itself. Each is off until it is put on a persona. */
+export const BUILT_IN_ACTIONS = ['search_memory', 'set_reminder', 'hand_off'] as const;
+
+export const ActionName = z
+  .string()
+  .regex(/^[A-Za-z][\w-]{0,63}$/, 'Must be a letter, then up to 63 letters, digits, underscores or dashes');
+
+export const Approval = z.enum(['none', 'user', 'operator']).describe('Whose yes a call waits for.');
+export type Approval = z.infer<typeof Approval>;
+
+const settings = {
+  description: filledText(LIMITS.hint).describe('Tells the model what it does, and when to use it.'),
+  parameters: MetadataInput.describe('A JSON Schema of its arguments, which are an object.'),
+  url: HttpUrl,
+  approval: Approval,
+  expirySeconds: z.number().int().min(1).max(2_592_000).describe('How long a call waits for its decision.'),
+  timeoutSeconds: z.number().int().min(1).max(60).describe('For each try.'),
+};
+
+export const ActionSettings = z
+  .strictObject(settings)
+  .partial()
+  .describe('Your own action needs `description` and `url`. A built-in one takes only `description`, or nothing.');
+export type ActionSettings = z.output<typeof ActionSettings>;
+
+export const Action = z
+  .object({
+    name: z.string(),
+    ...settings,
+    parameters: Metadata,
+    url: z.string().nullable().describe('Null for a built-in action.'),
+  })
+  .meta({ id: 'Action' });
+export type Action = z.output<typeof Action>;
+
+export const ActionWithSecret = Action.extend({
+  secret: z.string().nullable().describe('Signs its calls. Null for a built-in action.'),
+});
+export type ActionWithSecret = z.output<typeof ActionWithSecret>;
+
+export const CallOutcome = z.enum(['succeeded', 'failed', 'invalid', 'refused', 'denied', 'expired']);
+export type CallOutcome = z.infer<typeof CallOutcome>;
+
+export const CallStatus = z.enum(['waiting', 'running', ...CallOutcome.options]);
+export type CallStatus = z.infer<typeof CallStatus>;
+
+export const ActionCall = z
+  .object({
+    id: z.string().describe('Also its idempotency key.'),
+    personaId: z.string(),
+    userId: z.string(),
+    conversationId: z.string(),
+    turnId: z.string(),
+    name: z.string(),
+    arguments: Metadata,
+    approval: Approval,
+    status: CallStatus,
+    result: z.string().nullable().describe('What the action answered, as the model sees it.'),
+    error: z.string().nullable(),
+    attempts: z.number().int(),
+    decidedBy: z.string().nullable().describe("A key's id, or `user` for a yes or no in the chat or with a token."),
+    decidedAt: Timestamp.nullable(),
+    expiresAt: Timestamp.nullable(),
+    createdAt: Timestamp,
+    endedAt: Timestamp.nullable(),
+  })
+  .meta({ id: 'ActionCall' });
+export type ActionCall = z.output<typeof ActionCall>;
+
+export const CallQuery = z.strictObject({
+  status: CallStatus.optional(),
+  approval: Approval.optional(),
+  personaId: Id.optional(),
+  conversationId: Id.optional(),
+  ...pageQuery,
+});
+export type CallQuery = z.output<typeof CallQuery>;
+
+export const Decision = z.strictObject({
+  approve: z.boolean(),
+  reason: text(LIMITS.label).optional().describe('Why it is denied. The model sees it.'),
+});
+export type Decision = z.output<typeof Decision>;
+
+/** The body that an action's URL gets. It is the same on every try. */
+export interface ActionRequest {
+  id: string;
+  type: 'action.call';
+  timestamp: string;
+  data: Pick<ActionCall, 'name' | 'arguments' | 'personaId' | 'userId' | 'conversationId' | 'turnId'> & {
+    metadata: Metadata;
+  };
+}

@@ -1,0 +1,75 @@
+import { clipped, reminderReason, reminderText, timeLabel } from '@kith/brain';
+import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contracts';
+import { instantAt, localTime, minutesOf } from '@kith/core';
+import { searchMemory } from '@kith/memory';
+import type * as store from '@kith/store';
+import type { Held } from '../conversation/hold.ts';
+import { embedQuery } from '../memory/embed.ts';
+import { type Rememberer, searchOf } from '../memory/reach.ts';
+import type { Asker } from '../models/ask.ts';
+import { cancelPlanned, planTurn } from '../openers/request.ts';
+import { isSetReminder, SHOWN_FOR } from './offers.ts';
+import { type Ending, record } from './record.ts';
+
+const MOST_FOUND = 10;
+const MOST_REMINDERS = 20;
+const FURTHEST = 366 * DAY;
+
+/** It may call the embedding model, so it runs before the lock is taken. */
+export async function searchFor(asker: Asker & Rememberer, given: Metadata): Promise<string> {
+  const { db, clock } = asker.engine;
+  const query = String(given.query);
+  const hits = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, embedQuery(asker, query));
+  return JSON.stringify(
+    hits.map((hit) => ({
+      on: localTime(hit.at, asker.persona.timezone).date,
+      ...(hit.kind === 'message'
+        ? { saidBy: hit.author }
+        : { about: hit.about, past: hit.supersededBy ? true : undefined }),
+      text: clipped(hit.text, 300),
+    })),
+  );
+}
+
+function dueTimeOf({ at, inMinutes }: Metadata, now: Instant, zone: string): Instant | string {
+  if (typeof inMinutes === 'number')
+    return at ? 'Give "at" or "inMinutes", not both.' : now + Math.ceil(inMinutes * MINUTE);
+  if (typeof at !== 'string') return 'Give "at" or "inMinutes".';
+  const date = DateInput.safeParse(at.slice(0, 10)).data;
+  return date ? instantAt(date, minutesOf(at.slice(11)), zone) : 'There is no such date.';
+}
+
+export async function setReminder(held: Held, call: store.CallRow, calls: store.CallRow[]): Promise<Ending> {
+  const { user, persona, now } = held;
+  const zone = user.timezone ?? persona.timezone;
+  const dueAt = dueTimeOf(call.arguments, now, zone);
+  if (typeof dueAt === 'string') return { status: 'invalid', error: dueAt };
+  if (dueAt <= now || dueAt > now + FURTHEST)
+    return { status: 'invalid', error: `It must be within a year from now, which is ${timeLabel(now, zone)}.` };
+  if (calls.filter((other) => isSetReminder(other, now)).length >= MOST_REMINDERS)
+    return { status: 'refused', error: `The user already has ${MOST_REMINDERS} reminders.` };
+
+  const [about, when] = [String(call.arguments.about), timeLabel(dueAt, zone)];
+  const owed = [reminderText(about, user.locale ?? persona.locale)];
+  call.reminderTurnId = await planTurn(
+    held,
+    'reminder',
+    { reason: reminderReason(about, when), anyHour: true, owed },
+    dueAt,
+  );
+  call.shownUntil = dueAt + SHOWN_FOR;
+  return { status: 'succeeded', result: `Set for ${when} (${zone}).` };
+}
+
+export async function cancelReminder(held: Held, call: store.CallRow, calls: store.CallRow[]): Promise<Ending> {
+  const reminder = calls.find((other) => other.id === call.arguments.id && isSetReminder(other, held.now));
+  if (!reminder?.reminderTurnId) return { status: 'invalid', error: 'No reminder with that id is still to come.' };
+  await cancelPlanned(held, reminder.reminderTurnId, 'The reminder was cancelled.');
+  const cancelled = {
+    reminderTurnId: null,
+    shownUntil: held.now + SHOWN_FOR,
+    result: 'It was set, and then cancelled.',
+  };
+  record(held, { ...reminder, ...cancelled }, 'cancelled', 'persona');
+  return { status: 'succeeded' };
+}

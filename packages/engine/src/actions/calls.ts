@@ -1,0 +1,75 @@
+import {
+  type ActionCall,
+  type Caller,
+  type CallQuery,
+  type Decision,
+  found,
+  iso,
+  KithError,
+  type Page,
+  type Reach,
+  type Result,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import { holdConversation } from '../conversation/hold.ts';
+import type { Engine } from '../engine.ts';
+import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
+import { decide, report } from './record.ts';
+
+export function toCall(row: store.ListedCall): ActionCall {
+  const {
+    trigger: _trigger,
+    seq: _seq,
+    known: _known,
+    metadata: _metadata,
+    shownUntil: _until,
+    reminderTurnId: _turn,
+    ...shown
+  } = row;
+  return {
+    ...shown,
+    decidedAt: iso(row.decidedAt),
+    expiresAt: iso(row.expiresAt),
+    createdAt: iso(row.createdAt),
+    endedAt: iso(row.endedAt),
+  };
+}
+
+/** A browser's token knows only of the calls that ask for its user's confirmation. */
+export async function listCalls({ db }: Engine, { role }: Caller, query: CallQuery & Reach): Promise<Page<ActionCall>> {
+  if (role === 'user' && (query.approval ?? 'user') !== 'user') return { data: [], nextCursor: null };
+  const filter = role === 'user' ? { ...query, approval: role } : query;
+  const rows = await store.listCalls(db, filter, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
+  return toPage(rows, query.limit, ({ id }) => id, toCall);
+}
+
+export async function getCall({ db }: Engine, { role }: Caller, id: string): Promise<ActionCall> {
+  const call = await store.findCall(db, id);
+  return toCall(found(role === 'user' && call?.approval !== role ? null : call, 'call', id));
+}
+
+function whyTooLate({ status, decidedAt, expiresAt }: store.CallRow, now: number): string | null {
+  if (decidedAt !== null) return `This call was ${status === 'denied' ? 'denied' : 'approved'} at ${iso(decidedAt)}.`;
+  if (expiresAt === null) return 'This call never waited for a decision.';
+  return status !== 'waiting' || expiresAt <= now ? `This call expired at ${iso(expiresAt)}.` : null;
+}
+
+/** The conversation's lock orders decisions, so the first one wins. */
+export async function decideCall(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  { approve, reason }: Decision,
+): Promise<Result<ActionCall>> {
+  const { conversationId, approval } = await getCall(engine, caller, id);
+  if (approval === 'operator' && caller.role !== 'admin')
+    throw new KithError('forbidden', "An operator's approval needs a key with the role admin.");
+  return holdConversation(engine, conversationId, async (held) => {
+    const call = found(await store.findCall(held.tx, id), 'call', id);
+    const late = whyTooLate(call, held.now);
+    if (late) throw new KithError('already_decided', late);
+    decide(held, call, approve, caller.role === 'user' ? 'user' : caller.keyId, reason);
+    if (!approve) await report(held, call);
+    return toCall(call);
+  });
+}

@@ -1,0 +1,123 @@
+import { BUILT_INS, isBuiltIn } from '@kith/brain';
+import {
+  type Action,
+  type ActionSettings,
+  type ActionWithSecret,
+  BUILT_IN_ACTIONS,
+  type FieldError,
+  found,
+  invalidRequest,
+  LIMITS,
+  type Metadata,
+  type Outbound,
+  type Page,
+  SECOND,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import type { Engine } from '../engine.ts';
+import { type PageQuery, readCursor, toPage } from '../paging.ts';
+import { holdPersona, requirePersona } from '../persona/hold.ts';
+import { newSecret, withoutPassword } from '../webhooks/signing.ts';
+import { faultInSchema } from './schema.ts';
+
+export type Offer = store.ActionOffer & { description: string; parameters: Metadata };
+
+export const USUAL = { approval: 'none', expirySeconds: 86_400, timeoutSeconds: 10 } as const;
+const NO_PARAMETERS = { type: 'object', properties: {}, additionalProperties: false };
+
+/** With Kith's own words, where the action is built in. */
+export function described(action: store.ActionOffer): Offer {
+  const own = isBuiltIn(action.name) ? BUILT_INS[action.name] : undefined;
+  return {
+    ...action,
+    description: action.description ?? own?.description ?? '',
+    parameters: action.parameters ?? own?.parameters ?? NO_PARAMETERS,
+  };
+}
+
+function toAction(row: store.ActionRow): Action {
+  const { name, description, parameters, approval, expirySeconds } = described(row);
+  const url = row.url && withoutPassword(row.url);
+  return { name, description, parameters, url, approval, expirySeconds, timeoutSeconds: row.timeoutSeconds };
+}
+
+function faultsOfBuiltIn(name: string, { description: _, ...rest }: ActionSettings): FieldError[] {
+  if (!BUILT_IN_ACTIONS.some((each) => each === name))
+    return [{ path: 'name', message: 'Kith offers this one by itself. Choose another name' }];
+  return Object.keys(rest).map((path) => ({ path, message: `${name} is built in, and takes only a description` }));
+}
+
+async function faultsOfOwn(
+  outbound: Outbound,
+  { description, url, parameters }: ActionSettings,
+): Promise<FieldError[]> {
+  const required = `Required, unless the action is one of ${BUILT_IN_ACTIONS.join(', ')}`;
+  const faults = {
+    description: description ? null : required,
+    url: url ? outbound.refusal(url) : required,
+    parameters: parameters && (await faultInSchema(parameters)),
+  };
+  return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+}
+
+/** Replacing an action keeps its secret. */
+export async function putAction(
+  engine: Engine,
+  outbound: Outbound,
+  personaId: string,
+  name: string,
+  settings: ActionSettings,
+): Promise<ActionWithSecret> {
+  const faults = isBuiltIn(name) ? faultsOfBuiltIn(name, settings) : await faultsOfOwn(outbound, settings);
+  if (faults.length > 0) throw invalidRequest(faults);
+  const { value } = await holdPersona(engine, personaId, async ({ tx, persona }) => {
+    const all = await store.actionsOf(tx, persona.key);
+    const before = all.find((action) => action.name === name);
+    if (!before && all.length >= LIMITS.actions)
+      throw invalidRequest([{ path: 'name', message: `Too many: the limit is ${LIMITS.actions} actions a persona` }]);
+    const { secret = settings.url ? newSecret() : null, oldSecret = null, oldSecretUntil = null } = before ?? {};
+    const unset = { description: null, parameters: null, url: null };
+    const row = { name, ...unset, ...USUAL, ...settings, secret, oldSecret, oldSecretUntil } as store.ActionRow;
+    await store.saveAction(tx, persona.key, row);
+    return { ...toAction(row), secret };
+  });
+  return value;
+}
+
+export async function listActions(
+  engine: Engine,
+  personaId: string,
+  { cursor, limit }: PageQuery,
+): Promise<Page<Action>> {
+  const after = readCursor(cursor, z.string()) ?? '';
+  const all = await store.actionsOf(engine.db, (await requirePersona(engine, personaId)).key);
+  return toPage(
+    all.filter(({ name }) => name > after),
+    limit,
+    ({ name }) => name,
+    toAction,
+  );
+}
+
+export async function rotateActionSecret(
+  engine: Engine,
+  personaId: string,
+  name: string,
+  overlapSeconds: number,
+): Promise<ActionWithSecret> {
+  const { value } = await holdPersona(engine, personaId, async ({ tx, persona, now }) => {
+    const row = found(await store.findAction(tx, persona.key, name), 'action', name);
+    if (!row.secret) throw invalidRequest([{ path: 'name', message: 'A built-in action has no secret' }]);
+    const secrets = { secret: newSecret(), oldSecret: row.secret, oldSecretUntil: now + overlapSeconds * SECOND };
+    await store.saveAction(tx, persona.key, { ...row, ...secrets });
+    return { ...toAction(row), secret: secrets.secret };
+  });
+  return value;
+}
+
+export async function deleteAction(engine: Engine, personaId: string, name: string): Promise<void> {
+  await holdPersona(engine, personaId, async ({ tx, persona }) => {
+    found((await store.deleteAction(tx, persona.key, name)) || null, 'action', name);
+  });
+}

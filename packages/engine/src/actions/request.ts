@@ -1,0 +1,158 @@
+// What becomes of an action that a model asks for: it is validated, then authorized, and only then run.
+import { isDeepStrictEqual } from 'node:util';
+import { clipped, type Wish } from '@kith/brain';
+import { type Metadata, SECOND } from '@kith/contracts';
+import type { Turn } from '@kith/core';
+import * as store from '@kith/store';
+import type { Held } from '../conversation/hold.ts';
+import { newId } from '../ids.ts';
+import type { Rememberer } from '../memory/reach.ts';
+import type { Asker } from '../models/ask.ts';
+import { transition } from '../turn/transition.ts';
+import { cancelReminder, searchFor, setReminder } from './built-ins.ts';
+import type { Offer } from './definitions.ts';
+import { type Setting, userMayHaveAnswered } from './offers.ts';
+import { actAt, announce, decide, type Ending, end } from './record.ts';
+import { faultInArguments, readArguments } from './schema.ts';
+
+const MOST_WAITING = 10;
+
+/** A wish as far as it can be worked out with no lock held. */
+export interface Request {
+  name: string;
+  given: Metadata;
+  offer: Offer | undefined;
+  fault: string | null;
+  /** What `search_memory` found. */
+  found: string | null;
+}
+
+export async function examine(
+  asker: Asker & Rememberer,
+  { name, arguments: written }: Wish,
+  offers: Offer[],
+): Promise<Request> {
+  const offer = offers.find((each) => each.name === name.trim());
+  const { given, fault: unreadable } = readArguments(written);
+  const fault = offer ? (unreadable ?? (await faultInArguments(offer.parameters, given))) : null;
+  const found = offer?.name === 'search_memory' && !fault ? await searchFor(asker, given) : null;
+  return { name: clipped(name.trim(), 64), given, offer, fault, found };
+}
+
+function newCall({ conversation, now }: Held, turn: Turn, { name, given, offer }: Request): store.CallRow {
+  return {
+    id: newId('call', now),
+    conversationId: conversation.id,
+    turnId: turn.id,
+    trigger: turn.trigger,
+    seq: conversation.seq,
+    name,
+    known: offer !== undefined,
+    arguments: given,
+    metadata: conversation.inboundMetadata,
+    approval: 'none',
+    status: 'running',
+    result: null,
+    error: null,
+    attempts: 0,
+    decidedBy: null,
+    decidedAt: null,
+    expiresAt: null,
+    createdAt: now,
+    endedAt: null,
+    shownUntil: Number.MAX_SAFE_INTEGER,
+    reminderTurnId: null,
+  };
+}
+
+/** The same call, if it is still open or was made for these very messages. A second key would run it a second time. */
+function twinOf({ name, given }: Request, { turn, calls, pending }: Setting): store.CallRow | undefined {
+  const isRecent = ({ id, turnId, seq, endedAt }: store.CallRow): boolean =>
+    endedAt === null || turnId === turn.id || turn.progress.acts.includes(id) || seq > (pending[0]?.seq ?? Infinity);
+  return calls.find(
+    (call) =>
+      call.name === name &&
+      !['invalid', 'refused'].includes(call.status) &&
+      isRecent(call) &&
+      isDeepStrictEqual(call.arguments, given),
+  );
+}
+
+const refused = (error: string): Ending => ({ status: 'refused', error });
+
+function objectionTo({ offer, fault }: Request, twin: store.CallRow | undefined, { calls }: Setting): Ending | null {
+  if (!offer) return refused('You have no such action now.');
+  if (fault) return { status: 'invalid', error: fault };
+  if (twin) return refused(`It is the same as the call ${twin.id}, whose outcome stands.`);
+  if (offer.approval !== 'none' && calls.filter(({ status }) => status === 'waiting').length >= MOST_WAITING)
+    return refused(`${MOST_WAITING} calls are waiting already.`);
+  return null;
+}
+
+/** The call that `confirm_call` decides, or why there is none. */
+function confirmed({ given }: Request, setting: Setting): store.CallRow | Ending {
+  const call = setting.calls.find(({ id }) => id === given.id);
+  if (!call || !userMayHaveAnswered(call, setting) || (call.expiresAt ?? 0) <= setting.now)
+    return refused('No call with that id waits for the user’s answer.');
+  return setting.turn.progress.nextTurnId
+    ? refused('The user has written again, and may have changed their mind.')
+    : call;
+}
+
+/** Null if it is not built in. */
+async function runBuiltIn(
+  held: Held,
+  call: store.CallRow,
+  { found }: Request,
+  { calls }: Setting,
+): Promise<Ending | null> {
+  if (call.name === 'search_memory') return { status: 'succeeded', result: found };
+  if (call.name === 'set_reminder') return setReminder(held, call, calls);
+  if (call.name === 'cancel_reminder') return cancelReminder(held, call, calls);
+  return call.name === 'hand_off' ? { status: 'succeeded' } : null;
+}
+
+async function makeCall(
+  held: Held,
+  request: Request,
+  setting: Setting,
+  objection: Ending | null,
+): Promise<store.CallRow> {
+  const { offer } = request;
+  const call = newCall(held, setting.turn, request);
+  if (offer && offer.approval !== 'none' && !objection)
+    Object.assign(call, {
+      approval: offer.approval,
+      status: 'waiting',
+      expiresAt: held.now + offer.expirySeconds * SECOND,
+    });
+  announce(held, call);
+  const ending = objection ?? (await runBuiltIn(held, call, request, setting));
+  if (ending) end(held, call, ending);
+  else actAt(held, call, call.expiresAt ?? held.now);
+  return call;
+}
+
+/**
+ * Stores the call, and has the turn draft again once there is something to tell. It is part of the draft's commit, so a
+ * call has its key before anything is sent, and a draft that runs twice makes one call.
+ */
+export async function act(held: Held, request: Request, seen: Omit<Setting, 'calls' | 'now'>): Promise<void> {
+  const { tx, conversation, now } = held;
+  const setting = { ...seen, now, calls: await store.shownCalls(tx, conversation.id, now) };
+  // A search changes nothing, so it may be repeated.
+  const twin = request.name === 'search_memory' ? undefined : twinOf(request, setting);
+  const verdict =
+    objectionTo(request, twin, setting) ?? (request.name === 'confirm_call' ? confirmed(request, setting) : null);
+
+  let call: store.CallRow;
+  if (verdict && 'id' in verdict) {
+    call = verdict;
+    decide(held, call, request.given.approve === true, 'user');
+  } else call = await makeCall(held, request, setting, verdict);
+
+  const told = twin ?? call;
+  const handedOff = call.name === 'hand_off' && call.status === 'succeeded';
+  await transition(held, { type: 'acted', callId: told.id, running: told.status === 'running', handedOff });
+  if (handedOff) conversation.paused = true;
+}

@@ -1,0 +1,116 @@
+import { clipped } from '@kith/brain';
+import {
+  type ActionRequest,
+  cleanText,
+  type DueStep,
+  iso,
+  type Outbound,
+  type OutboundResult,
+  parseRetryAfter,
+  SECOND,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import { finishOwnStep, type Held } from '../conversation/hold.ts';
+import type { Engine } from '../engine.ts';
+import { NotNow } from '../models/slots.ts';
+import type { Handlers } from '../steps/handler.ts';
+import { succeeded } from '../webhooks/attempt.ts';
+import { signedRequest } from '../webhooks/signing.ts';
+import { described } from './definitions.ts';
+import { actAt, type Ending, end, record, report } from './record.ts';
+import { faultInArguments } from './schema.ts';
+
+/** A user may be waiting, so there are few tries, and they are close together. */
+const MAX_TRIES = 3;
+const LONGEST_WAIT = 30 * SECOND;
+const MOST_KEPT = 4000;
+
+/** Does a call's writing, unless its step has moved: by a decision, or by another copy of this job. */
+function commit(
+  engine: Engine,
+  step: DueStep,
+  work: (held: Held, call: store.CallRow) => Promise<void>,
+): Promise<DueStep[]> {
+  return finishOwnStep(engine, step, store.findCall, work);
+}
+
+function finish(held: Held, call: store.CallRow, ending: Ending): Promise<void> {
+  end(held, call, ending);
+  return report(held, call);
+}
+
+const EXPIRED: Ending = { status: 'expired', error: 'Nobody decided in time.' };
+
+/** The action may have changed while its call waited. After a try, nobody knows that it did not run. */
+async function objectionTo(
+  call: store.CallRow,
+  action: store.ActionRow | undefined,
+  tried: boolean,
+): Promise<Ending | null> {
+  const stopped = (error: string): Ending => ({ status: tried ? 'failed' : 'refused', error });
+  if (!action) return stopped('The action was taken away.');
+  if (action.approval !== 'none' && action.approval !== call.approval)
+    return stopped('The action now needs another approval.');
+  const fault = await faultInArguments(described(action).parameters, call.arguments);
+  return fault ? stopped(`The action has changed. ${fault}`) : null;
+}
+
+function bodyOf(call: store.ListedCall): ActionRequest {
+  const { id, name, personaId, userId, conversationId, turnId, metadata } = call;
+  const data = { name, arguments: call.arguments, personaId, userId, conversationId, turnId, metadata };
+  return { id, type: 'action.call', timestamp: iso(call.createdAt), data };
+}
+
+const mayPass = (status: number | null): boolean =>
+  status === null || status >= 500 || [408, 409, 429].includes(status);
+
+/** A 4xx is the action's own no, and its words are for the model. Any other failure's are for the operator alone. */
+function endingOf(answer: OutboundResult): Ending {
+  if (answer.status === null) return { status: 'failed', error: answer.error };
+  const text = clipped(cleanText(answer.body).trim(), MOST_KEPT);
+  if (succeeded(answer)) return { status: 'succeeded', result: text };
+  const error = `It answered ${answer.status}`;
+  if (answer.status < 400) return { status: 'failed', error: `${error}. Redirects are not followed` };
+  return answer.status < 500
+    ? { status: 'failed', error, result: text }
+    : { status: 'failed', error: text ? `${error}: ${clipped(text, 500)}` : error };
+}
+
+async function takeAnswer(held: Held, call: store.CallRow, answer: OutboundResult): Promise<void> {
+  const ending = endingOf(answer);
+  call.attempts += 1;
+  const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, held.now);
+  const waitMs = Math.max(asked ?? 0, call.attempts * SECOND);
+  if (!mayPass(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT) return finish(held, call, ending);
+  record(held, call, 'retried', 'kith', { error: ending.error, waitMs });
+  actAt(held, call, held.now + waitMs);
+}
+
+/** Expires a call that nobody decided, or makes one try. No lock is held during the request. */
+async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: number): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const call = await store.findCall(db, step.subject.split('.')[1] ?? '');
+  const persona = call && (await store.loadSnapshot(db, call.conversationId, clock.now()))?.persona;
+  if (!persona || call.status !== 'running') return commit(engine, step, (held, own) => finish(held, own, EXPIRED));
+  // A decision moves the step before it lets the call run. This job may be the expiry that it replaced.
+  if (!(await store.lockStep(db, step))) return [];
+  if (persona.paused) throw new NotNow(10 * SECOND);
+
+  const action = await store.findAction(db, persona.key, call.name);
+  const objection = await objectionTo(call, action, call.attempts > 0 || attempts > 1);
+  if (objection) return commit(engine, step, (held, own) => finish(held, own, objection));
+  const signer = action as store.ActionRow & { url: string; secret: string };
+  const request = signedRequest(signer, bodyOf(call), clock.now(), signer.timeoutSeconds * SECOND);
+  const answer = await outbound.post({ ...request, headers: { ...request.headers, 'idempotency-key': call.id } });
+  return commit(engine, step, (held, own) => takeAnswer(held, own, answer));
+}
+
+export function actionSteps(outbound: Outbound): Handlers {
+  return {
+    act: {
+      run: (engine, step, _signal, attempts) => run(engine, outbound, step, attempts),
+      giveUp: (engine, step, { detail }) =>
+        commit(engine, step, (held, call) => finish(held, call, { status: 'failed', error: detail })),
+    },
+  };
+}

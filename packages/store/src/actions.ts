@@ -1,0 +1,47 @@
+import type { Approval, Instant, Metadata } from '@kith/contracts';
+import { columnsOf } from './database/columns.ts';
+import type { Sql } from './database/database.ts';
+
+/** What a draft knows of an action. A built-in one has no parameters here, and may have no description. */
+export interface ActionOffer {
+  name: string;
+  description: string | null;
+  parameters: Metadata | null;
+  approval: Approval;
+  expirySeconds: number;
+}
+
+export interface ActionRow extends ActionOffer {
+  url: string | null;
+  timeoutSeconds: number;
+  secret: string | null;
+  oldSecret: string | null;
+  oldSecretUntil: Instant | null;
+}
+
+const ACTION = columnsOf<ActionRow>(
+  'name description parameters:json url approval expirySeconds timeoutSeconds secret oldSecret oldSecretUntil',
+  2,
+);
+
+export async function saveAction(sql: Sql, personaKey: string, action: ActionRow): Promise<void> {
+  await sql.query(
+    `insert into actions (persona_key, ${ACTION.names}) values ($1, ${ACTION.places})
+     on conflict (persona_key, name) do update set (${ACTION.names}) = (${ACTION.places})`,
+    [personaKey, ...ACTION.of(action)],
+  );
+}
+
+export function actionsOf(sql: Sql, personaKey: string): Promise<ActionRow[]> {
+  return sql.query(`select ${ACTION.names} from actions where persona_key = $1 order by name`, [personaKey]);
+}
+
+export async function findAction(sql: Sql, personaKey: string, name: string): Promise<ActionRow | undefined> {
+  const text = `select ${ACTION.names} from actions where persona_key = $1 and name = $2`;
+  return (await sql.query<ActionRow>(text, [personaKey, name]))[0];
+}
+
+export async function deleteAction(sql: Sql, personaKey: string, name: string): Promise<boolean> {
+  const text = 'delete from actions where persona_key = $1 and name = $2 returning 1';
+  return (await sql.query(text, [personaKey, name])).length > 0;
+}
