@@ -2,7 +2,6 @@ import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
 import { TURN_STEPS, type TurnStep } from '@kith/core';
 import type { Database, Sql } from './database/database.ts';
 import { type Mergeable, mergeable, mergeableRead } from './database/merge.ts';
-
 import { lookUp } from './database/session.ts';
 
 export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
@@ -116,15 +115,14 @@ interface Postponement {
   lane?: Lane;
   attempts: number;
   failingSince?: Instant | null;
-  leased?: boolean;
 }
 
-/** Gives a step a new time and revision, unless it has moved. */
+/** Gives a step a new time and revision, and ends any lease on it, unless it has moved. */
 export function postponeStep(sql: Sql, step: DueStep, to: Postponement): Promise<DueStep[]> {
   return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $3, lane = $4, attempts = $5, leased = $6, failing_since = $7
+    `update steps set revision = nextval('revisions'), due_at = $3, lane = $4, attempts = $5, leased = false, failing_since = $6
      where ${THIS_STEP} returning ${STEP_COLUMNS}`,
-    [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.leased ?? false, to.failingSince ?? null],
+    [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.failingSince ?? null],
   );
 }
 
