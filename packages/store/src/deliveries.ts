@@ -4,7 +4,7 @@ import { mergeable } from './database/merge.ts';
 import { lookUp } from './database/session.ts';
 import { ENDPOINT, type Endpoint } from './endpoints.ts';
 import { type EventRow, wakeStreams } from './events.ts';
-import { keyOf, THIS_STEP } from './steps.ts';
+import { keyOf, STEP_COLUMNS, STREAM, THIS_STEP } from './steps.ts';
 
 export interface DeliveryRow extends EventRow {
   endpointId: string;
@@ -23,9 +23,6 @@ export interface DeliveryRow extends EventRow {
 const WITH_EVENT = `select d.*, e.* from deliveries d,
   lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e`;
 
-/** The subject of a delivery's step. Pending deliveries are indexed by it. */
-const STREAM = "endpoint_id || '.' || stream";
-
 const LEASE = mergeable(`with head as (
     select given.n, first.* from given,
     lateral (${WITH_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
@@ -35,6 +32,8 @@ const LEASE = mergeable(`with head as (
     from given where ${THIS_STEP} and given.n in (select n from head) returning given.n, revision)
   select n as "#", head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
   from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`);
+
+type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
 
 /** A stream's head, which its holder alone may send until `step` falls due. */
 export interface Lease {
@@ -48,12 +47,7 @@ export interface Lease {
  * Lock the step first: whoever adds a delivery takes the same lock, so none is missed.
  */
 export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempts: number): Promise<Lease | undefined> {
-  const [row] = await sql.query<DeliveryRow & { revision: number; endpoint: Endpoint | null }>(LEASE, [
-    ...keyOf(step),
-
-    until,
-    attempts,
-  ]);
+  const [row] = await sql.query<LeaseRow>(LEASE, [...keyOf(step), until, attempts]);
   if (!row) return undefined;
   const { revision, endpoint, ...head } = row;
   return { step: { ...step, revision, dueAt: until }, head, endpoint };
@@ -100,7 +94,7 @@ const FAILED =
 export function hastenOneStream(sql: Sql, endpointId: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
     `with failed as (${FAILED} and coalesce(not_before, 0) <= $2 order by tried_at limit 1)
-     ${HASTEN} returning kind, subject, revision, due_at, lane`,
+     ${HASTEN} returning ${STEP_COLUMNS}`,
     [endpointId, now],
   );
 }
@@ -145,7 +139,7 @@ export async function reviveDeliveries(
      woken as (${wakeStreams('$4')}),
      hastened as (
        update steps set revision = nextval('revisions'), due_at = $4 where kind = 'deliver' and not leased
-         and subject in (select endpoint_id || '.' || stream from queued) and due_at > $4)
+         and subject in (select ${STREAM} from queued) and due_at > $4)
      select count(*) from queued`,
     [endpointId, eventId ?? null, since ?? 0, now],
   );

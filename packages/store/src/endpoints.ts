@@ -1,6 +1,7 @@
 import type { Instant, Webhook } from '@kith/contracts';
 import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
+import { STREAM } from './steps.ts';
 
 export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'personaIds' | 'disabledReason'> {
   secret: string;
@@ -51,7 +52,7 @@ export async function deleteEndpoint(sql: Sql, id: string): Promise<void> {
 export async function abandonPending(sql: Sql, id: string): Promise<void> {
   await sql.query(`delete from steps where ${OWN_STEPS}`, [id]);
   await sql.query(
-    `update deliveries set status = 'dead' where endpoint_id || '.' || stream between $1 || '.' and $1 || '/' and status = 'pending'`,
+    `update deliveries set status = 'dead' where ${STREAM} between $1 || '.' and $1 || '/' and status = 'pending'`,
     [id],
   );
 }

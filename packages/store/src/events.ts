@@ -3,7 +3,7 @@ import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { mergeable } from './database/merge.ts';
 import { lookUp } from './database/session.ts';
-import { STEP_COLUMNS } from './steps.ts';
+import { STEP_COLUMNS, STREAM } from './steps.ts';
 
 export interface NewEvent {
   id: string;
@@ -31,7 +31,7 @@ export function toEvent({ id, type, at, data }: EventRow): KithEvent {
  */
 export function wakeStreams(now: string): string {
   return `insert into steps (kind, subject, due_at, lane)
-    select 'deliver', endpoint_id || '.' || stream, ${now}::bigint, 'live' from queued where status = 'pending'
+    select 'deliver', ${STREAM}, ${now}::bigint, 'live' from queued where status = 'pending'
     group by 2 order by 2
     on conflict (subject, kind) do update set lane = steps.lane where false
     returning ${STEP_COLUMNS}`;

@@ -9,6 +9,9 @@ export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
 /** A filter and no index condition, so that one descent of the key finds whichever kind there is. */
 export const IS_TURN_STEP = `kind || '' in (${TURN_STEPS.map((kind) => `'${kind}'`)})`;
 
+/** The subject of a delivery's step. Pending deliveries are indexed by exactly this expression. */
+export const STREAM = "endpoint_id || '.' || stream";
+
 export interface StepPlan {
   kind: StepKind;
   subject: string;
