@@ -102,12 +102,11 @@ export interface EventFilter extends Reach {
 }
 
 /** The same test as `readEvents` makes in SQL. */
-export function passes({ conversationId, personaId, personaIds, userId }: EventFilter, { data }: KithEvent): boolean {
+export function passes(filter: EventFilter, { data }: KithEvent): boolean {
   const own = data as { conversationId?: string; personaId?: string; userId?: string };
-  const equal = (['conversationId', 'personaId', 'userId'] as const).every(
-    (field, at) => ([conversationId, personaId, userId][at] ?? own[field]) === own[field],
-  );
-  return equal && (personaIds?.includes(own.personaId ?? '') ?? true);
+  const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
+  const inReach = filter.personaIds?.includes(own.personaId ?? '') ?? true;
+  return agrees('conversationId') && agrees('personaId') && agrees('userId') && inReach;
 }
 
 export interface LoggedEvent {

@@ -63,15 +63,8 @@ export async function spentOn(sql: Sql, scope: string, day: string): Promise<{ t
 
 /** True the first time only. */
 export async function raiseAlert(sql: Sql, scope: string, day: string, alert: string): Promise<boolean> {
-  return (
-    (
-      await sql.query('insert into budget_alerts values ($1, $2, $3) on conflict do nothing returning 1', [
-        scope,
-        day,
-        alert,
-      ])
-    ).length > 0
-  );
+  const text = 'insert into budget_alerts values ($1, $2, $3) on conflict do nothing returning 1';
+  return (await sql.query(text, [scope, day, alert])).length > 0;
 }
 
 const GROUPED: Record<UsageGroup, string> = {
