@@ -1,4 +1,4 @@
-import { type DueStep, type Outbound, SECOND } from '@kith/contracts';
+import { type DueStep, type Instant, type Outbound, SECOND } from '@kith/contracts';
 import { deliveryRetryMs, jittered } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -6,7 +6,7 @@ import { drop, type Handlers } from '../steps/handler.ts';
 import { afterAttempt, isStale, isTyping, TYPING_TIMEOUT } from './attempt.ts';
 import { expedite } from './expedite.ts';
 import { Gate } from './gate.ts';
-import { noteResult, probe } from './health.ts';
+import { isGone, noteResult, probe } from './health.ts';
 import { signedRequest } from './signing.ts';
 
 export interface WebhookSettings {
@@ -22,18 +22,21 @@ const LEASE_MARGIN = 5 * SECOND;
 /** One job sends a stream's deliveries for this long, then makes way for other streams. */
 const RUN_FOR = SECOND;
 
+/** The attempts that a head has when it is leased straight after the one before it. */
+const FIRST_ATTEMPT = 1;
+
 /** Records what became of a head, if anything did, and leases the next. */
 async function leaseNext(
   { db, clock }: Engine,
+  { timeoutMs }: WebhookSettings,
   step: DueStep,
-  leaseMs: number,
   attempts: number,
   done?: store.DeliveryRow,
 ): Promise<store.Lease | undefined> {
   const { lease } = await db.shared('deliver', async (tx) => {
     if (!(await store.lockStep(tx, step))) return {};
     if (done) tx.defer(store.saveDelivery(tx, done));
-    const leasing = store.leaseHead(tx, step, clock.now() + leaseMs, attempts);
+    const leasing = store.leaseHead(tx, step, clock.now() + timeoutMs + LEASE_MARGIN, attempts);
     tx.defer(leasing);
     return { lease: leasing };
   });
@@ -50,39 +53,72 @@ function retryLater({ db, clock, random }: Engine, step: DueStep, failed: store.
   });
 }
 
+interface Sent {
+  /** The lease of the next head. There is none if the stream is empty, or waits for a retry. */
+  next: store.Lease | undefined;
+  due: DueStep[];
+  endpointGone: boolean;
+}
+
+/** Posts a leased head, and records the result: first on the delivery, then on the endpoint. */
+async function sendHead(
+  engine: Engine,
+  settings: WebhookSettings,
+  { step, head }: store.Lease,
+  endpoint: store.Endpoint,
+  started: Instant,
+): Promise<Sent> {
+  const { outbound, timeoutMs } = settings;
+  const patience = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
+  const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, patience));
+  const tried = afterAttempt(head, result, started, engine.clock.now());
+  engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
+
+  const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
+  if (tried.status === 'pending') sent.due.push(...(await retryLater(engine, step, tried)));
+  else sent.next = await leaseNext(engine, settings, step, FIRST_ATTEMPT, tried);
+  // A typing event gets one short try, so its failure does not count against the endpoint.
+  if (tried.status !== 'dropped' || sent.endpointGone) sent.due.push(...(await noteResult(engine, endpoint, result)));
+  return sent;
+}
+
 /** Lease, send, record; and again while the stream has more. No connection is held during a request. */
 async function sendStream(
   engine: Engine,
-  { outbound, timeoutMs }: WebhookSettings,
+  settings: WebhookSettings,
   step: DueStep,
   attempts: number,
 ): Promise<DueStep[]> {
   const { db, clock } = engine;
-  const leaseMs = timeoutMs + LEASE_MARGIN;
+  const passOver = (lease: store.Lease, status: 'dead' | 'dropped'): Promise<store.Lease | undefined> =>
+    leaseNext(engine, settings, lease.step, FIRST_ATTEMPT, { ...lease.head, status });
   const due: DueStep[] = [];
   let stopAt = clock.now() + RUN_FOR;
-  for (let lease = await leaseNext(engine, step, leaseMs, attempts), first = true; lease; first = false) {
-    const { step: leased, endpoint, head }: store.Lease = lease;
-    const started = clock.now();
-    if (!endpoint || endpoint.disabledReason || isStale(head, started)) {
-      const status = endpoint && !endpoint.disabledReason ? 'dropped' : 'dead';
-      lease = await leaseNext(engine, leased, leaseMs, 1, { ...head, status });
+  const first = await leaseNext(engine, settings, step, attempts);
+  let lease = first;
+  while (lease) {
+    const { endpoint, head } = lease;
+    const now = clock.now();
+    if (!endpoint || endpoint.disabledReason) {
+      lease = await passOver(lease, 'dead');
       continue;
     }
-    if ((!first && started >= stopAt) || (head.notBefore ?? 0) > started) {
-      const dueAt = Math.max(started, head.notBefore ?? 0);
-      return [...due, ...(await store.postponeStep(db, leased, { dueAt, attempts: 0, lane: 'live' }))];
+    if (isStale(head, now)) {
+      lease = await passOver(lease, 'dropped');
+      continue;
     }
+    const dueAt = Math.max(now, head.notBefore ?? 0);
+    const outOfTime = lease !== first && now >= stopAt;
+    if (outOfTime || dueAt > now)
+      return [...due, ...(await store.postponeStep(db, lease.step, { dueAt, attempts: 0, lane: 'live' }))];
     // A process that stood still since it took the lease may have lost it.
-    if (started + timeoutMs > leased.dueAt) return due;
-    const patience = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
-    const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, patience));
-    const tried = afterAttempt(head, result, started, clock.now());
-    engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
-    if (tried.status === 'pending') due.push(...(await retryLater(engine, leased, tried)));
-    lease = tried.status === 'pending' ? undefined : await leaseNext(engine, leased, leaseMs, 1, tried);
-    if (result.status === 410) stopAt = started;
-    if (tried.status !== 'dropped' || result.status === 410) due.push(...(await noteResult(engine, endpoint, result)));
+    if (now + settings.timeoutMs > lease.step.dueAt) return due;
+
+    const sent = await sendHead(engine, settings, lease, endpoint, now);
+    due.push(...sent.due);
+    // The next lease was taken before the endpoint was disabled, and still shows it as enabled.
+    if (sent.endpointGone) stopAt = now;
+    lease = sent.next;
   }
   return due;
 }
@@ -107,13 +143,10 @@ export function webhookSteps(settings: WebhookSettings): Handlers {
     const send = (): Promise<DueStep[] | undefined> =>
       gates.all.pass(endpointId, () => sendStream(engine, settings, step, attempts));
     const due = await (step.lane === 'live' ? send() : gates.retries.pass(endpointId, send));
-    return (
-      due ??
-      store.postponeStep(engine.db, step, {
-        dueAt: engine.clock.now() + jittered(SECOND, engine.random),
-        attempts: attempts - 1,
-      })
-    );
+    if (due) return due;
+    // The endpoint has no place free. Nothing was tried, so the attempt is given back.
+    const dueAt = engine.clock.now() + jittered(SECOND, engine.random);
+    return store.postponeStep(engine.db, step, { dueAt, attempts: attempts - 1 });
   }
   return {
     deliver: { run, giveUp: skipHead },

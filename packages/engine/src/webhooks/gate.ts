@@ -1,4 +1,4 @@
-interface Lane {
+interface Line {
   running: number;
   waiting: (() => void)[];
   /** A wait for a place ran out, so more waiting would only hold up other endpoints. */
@@ -9,7 +9,7 @@ const WAIT_MS = 500;
 
 /** Caps one process's requests to each endpoint, so that a slow receiver cannot take every slot of the worker. */
 export class Gate {
-  readonly #lanes = new Map<string, Lane>();
+  readonly #lines = new Map<string, Line>();
 
   constructor(private readonly cap: number) {}
 
@@ -19,32 +19,32 @@ export class Gate {
   }
 
   async #enter(endpointId: string): Promise<boolean> {
-    const lane = this.#lanes.get(endpointId) ?? { running: 0, waiting: [], stuck: false };
-    this.#lanes.set(endpointId, lane);
-    if (lane.running < this.cap) {
-      lane.running += 1;
+    const line = this.#lines.get(endpointId) ?? { running: 0, waiting: [], stuck: false };
+    this.#lines.set(endpointId, line);
+    if (line.running < this.cap) {
+      line.running += 1;
       return true;
     }
-    if (lane.stuck) return false;
+    if (line.stuck) return false;
     return new Promise((resolve) => {
       const admit = (): void => {
         clearTimeout(timer);
         resolve(true);
       };
       const timer = setTimeout(() => {
-        lane.waiting.splice(lane.waiting.indexOf(admit), 1);
-        lane.stuck = true;
+        line.waiting.splice(line.waiting.indexOf(admit), 1);
+        line.stuck = true;
         resolve(false);
       }, WAIT_MS);
-      lane.waiting.push(admit);
+      line.waiting.push(admit);
     });
   }
 
   #leave(endpointId: string): void {
-    const lane = this.#lanes.get(endpointId) as Lane;
-    const next = lane.waiting.shift();
+    const line = this.#lines.get(endpointId) as Line;
+    const next = line.waiting.shift();
     if (next) next();
-    else lane.running -= 1;
-    if (lane.running === 0) this.#lanes.delete(endpointId);
+    else line.running -= 1;
+    if (line.running === 0) this.#lines.delete(endpointId);
   }
 }

@@ -7,6 +7,9 @@ import { succeeded } from './attempt.ts';
 /** An endpoint that refuses one conversation and takes the others would else have its backlog released all the time. */
 const RELEASE_AT_MOST_EVERY = 10 * SECOND;
 
+/** The receiver asks for no more requests. */
+export const isGone = ({ status }: OutboundResult): boolean => status === 410;
+
 export async function disable(
   tx: store.Transaction,
   endpoint: store.Endpoint,
@@ -27,9 +30,10 @@ export async function noteResult(
   result: OutboundResult,
 ): Promise<DueStep[]> {
   const ok = succeeded(result);
-  const gone = result.status === 410;
+  const gone = isGone(result);
+  const isNews = (endpoint: store.Endpoint | undefined): boolean => ok !== (endpoint?.failingSince === null);
   const known = ok ? seen : await store.findEndpoint(db, seen.id);
-  if (!gone && ok === (known?.failingSince === null)) return [];
+  if (!gone && !isNews(known)) return [];
 
   return db.transaction(async (tx) => {
     const endpoint = await store.lockEndpoint(tx, seen.id);
@@ -40,15 +44,12 @@ export async function noteResult(
       await disable(tx, endpoint, 'gone');
       return [];
     }
-    if (ok === (endpoint.failingSince === null)) return [];
+    if (!isNews(endpoint)) return [];
     if (ok) log.info({ webhookId: endpoint.id }, 'An endpoint is back');
     else log.warn({ webhookId: endpoint.id, status: result.status, error: result.error }, 'An endpoint is failing');
     await store.saveEndpoint(tx, { ...endpoint, failingSince: ok ? null : now });
-    return probeAt(
-      tx,
-      endpoint.id,
-      ok ? Math.max(now, (endpoint.releasedAt ?? 0) + RELEASE_AT_MOST_EVERY) : now + probeMs(0, random),
-    );
+    const releaseAt = Math.max(now, (endpoint.releasedAt ?? 0) + RELEASE_AT_MOST_EVERY);
+    return probeAt(tx, endpoint.id, ok ? releaseAt : now + probeMs(0, random));
   });
 }
 
