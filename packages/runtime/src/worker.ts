@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DueStep, SECOND, type Service } from '@kith/contracts';
+import { type DueStep, type Instant, SECOND, type Service, type StepKind } from '@kith/contracts';
 import type { Runtime } from './runtime.ts';
 import { type Running, within } from './shutdown.ts';
 import { startSweep } from './sweep.ts';
@@ -14,10 +14,28 @@ type RunStep = (
 /** A job further ahead than this was timed by a clock that disagrees with ours. The sweep brings it back. */
 const LONGEST_WAIT = 2 * SECOND;
 
-/** Reply delays last seconds, so they can end on a beat this long. Turns then go on together, and share transactions. */
-const BEAT = 100;
-/** Between the beats of bubbles, which must not be late. */
-const OFF_BEAT = 25;
+/** The instants that are `offset` past a multiple of `every`, in milliseconds. */
+interface Beat {
+  every: number;
+  offset: number;
+}
+
+/** The kinds of step that wait for a beat, so that they go on together and share transactions. */
+const BEATS: Partial<Record<StepKind, Beat>> = {
+  // Reply delays last seconds, so a beat is not noticed. It falls between those of bubbles, which must not be late.
+  recall: { every: 100, offset: 25 },
+};
+
+/**
+ * For a kind of step, the kind that follows it in the same worker at once, with no trip through the queue. The sweep may
+ * then start that one a second time, so it must run under a lease. A step that calls a model would call it twice.
+ */
+const HANDS_ON_TO: Partial<Record<StepKind, StepKind>> = {
+  // A bubble's webhook.
+  send: 'deliver',
+};
+
+const nextBeat = (at: Instant, { every, offset }: Beat): Instant => Math.ceil((at - offset) / every) * every + offset;
 
 /** Binds a service's queues to its steps: wait until due, run, then wake whoever is next. */
 export function startWorker(runtime: Runtime, service: Service, run: RunStep): Running {
@@ -36,8 +54,8 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
   );
 
   async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
-    const at =
-      kind === 'recall' && dueAt > clock.now() ? Math.ceil((dueAt - OFF_BEAT) / BEAT) * BEAT + OFF_BEAT : dueAt;
+    const beat = BEATS[kind];
+    const at = beat && dueAt > clock.now() ? nextBeat(dueAt, beat) : dueAt;
     while (at > clock.now()) await sleep(at - clock.now());
     runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
   }
@@ -48,8 +66,7 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     if (stopping) return;
     try {
       const next = await run(step, deadline.signal, { due: untilDue(step), fresh });
-      if (step.kind === 'send') handOn(next);
-      else queues.add(next);
+      handOn(next, HANDS_ON_TO[step.kind]);
       finishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
@@ -66,13 +83,10 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     return handling.finally(() => underWay.delete(handling));
   }
 
-  /**
-   * A bubble's webhook starts here at once, with no trip through the queue. The sweep may then start it a second time,
-   * which its lease makes harmless. Any other step would call its model twice.
-   */
-  function handOn(due: DueStep[]): void {
+  /** Starts the steps of the `direct` kind here while there are slots, and queues the rest. */
+  function handOn(due: DueStep[], direct: StepKind | undefined): void {
     for (const step of due) {
-      if (step.kind === 'deliver' && !stopping && underWay.size < config.concurrency) start(step, true);
+      if (step.kind === direct && !stopping && underWay.size < config.concurrency) start(step, true);
       else queues.add([step]);
     }
   }
