@@ -35,8 +35,13 @@ const Completion = z.object({
     .catch(null),
 });
 
+interface Completed {
+  text: string;
+  usage: Usage;
+}
+
 /** Only `content` is read, so reasoning that comes in a field of its own goes nowhere. */
-function read(answer: object, request: TextRequest, { server }: Connection): { text: string; usage: Usage } {
+function read(answer: object, request: TextRequest, { server }: Connection): Completed {
   const completion = Completion.safeParse(answer).data;
   const choice = completion?.choices[0];
   if (!choice) throw new ModelError('model_unavailable', `${server.origin} answered without a choice.`);
@@ -82,7 +87,7 @@ export function chatAdapter(connection: Connection, preset: Preset): TextAdapter
   const { model } = connection.server;
   const learned = { format: 0, schemaInPrompt: preset.schemaInPrompt, limitField: preset.tokenLimitField };
 
-  async function complete(request: TextRequest, extra: object): Promise<{ text: string; usage: Usage }> {
+  async function complete(request: TextRequest, extra: object): Promise<Completed> {
     const send = (limitField: string): Promise<object> =>
       connection.request(
         'chat/completions',
@@ -100,10 +105,7 @@ export function chatAdapter(connection: Connection, preset: Preset): TextAdapter
     return read(answer, request, connection);
   }
 
-  function completeAs(
-    format: (typeof FORMATS)[number],
-    request: StructuredRequest,
-  ): Promise<{ text: string; usage: Usage }> {
+  function completeAs(format: (typeof FORMATS)[number], request: StructuredRequest): Promise<Completed> {
     const { name, schema } = request;
     const told = { ...request, messages: withSchema(request.messages, schema) };
     if (format === 'prompt') return complete(told, {});

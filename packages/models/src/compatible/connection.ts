@@ -12,10 +12,12 @@ export interface ConnectionOptions {
   timeoutMs: number;
 }
 
+type Path = 'chat/completions' | 'embeddings' | 'images/generations';
+
 export interface Connection {
   server: Server;
   /** Posts JSON to a path of the API. Whatever goes wrong is a `ModelError`, except an abort by the caller. */
-  request(path: string, body: object, signal: AbortSignal | undefined): Promise<object>;
+  request(path: Path, body: object, signal: AbortSignal | undefined): Promise<object>;
 }
 
 function rootCause(error: unknown): string {
@@ -68,6 +70,13 @@ function read({ status, headers, text }: Answer, server: Server): object {
   return body;
 }
 
+/** The base URL's query is kept. */
+function addressOf(base: string, path: Path): URL {
+  const address = new URL(base);
+  address.pathname = `${address.pathname.replace(/\/+$/, '')}/${path}`;
+  return address;
+}
+
 export function connect(options: ConnectionOptions): Connection {
   const { model, url, key, keySetting, headers, timeoutMs } = options;
   const secrets = [key ?? '', ...Object.values(headers)].filter((secret) => secret.length >= 4);
@@ -79,11 +88,12 @@ export function connect(options: ConnectionOptions): Connection {
     ...(key ? { authorization: `Bearer ${key}` } : {}),
     ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
   };
+  const addresses = new Map<Path, URL>();
 
-  async function request(path: string, body: object, signal: AbortSignal | undefined): Promise<object> {
+  async function request(path: Path, body: object, signal: AbortSignal | undefined): Promise<object> {
     signal?.throwIfAborted();
-    const address = new URL(url);
-    address.pathname = `${address.pathname.replace(/\/+$/, '')}/${path}`;
+    const address = addresses.get(path) ?? addressOf(url, path);
+    addresses.set(path, address);
     const call = new AbortController();
     const abort = (): void => call.abort();
     const timer = setTimeout(abort, timeoutMs);
