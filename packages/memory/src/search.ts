@@ -2,9 +2,9 @@ import type { Author, Instant } from '@kith/contracts';
 import { mergeableRead, type Sql } from '@kith/store';
 import { FACT, type Fact, known } from './facts.ts';
 import { type Embedding, scoreByMeaning } from './vectors.ts';
-import { SEARCHABLE, type Search, scoreByWords } from './words.ts';
+import { type HistoryLimits, SEARCHABLE, type Search, scoreByWords } from './words.ts';
 
-export type { Search };
+export type { HistoryLimits, Search };
 
 export interface PastMessage {
   id: string;

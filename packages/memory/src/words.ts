@@ -5,6 +5,15 @@ import { known, type Space } from './facts.ts';
 import { bm25, type MessageMatch, rankMessages, weigh } from './ranking.ts';
 import { termOf, wordsOf } from './terms.ts';
 
+/** A run of a conversation's newest messages, which ends at the first that breaks any of these. */
+export interface HistoryLimits {
+  count: number;
+  tokens: number;
+  /** A message is this recent, or comes after `orAfterSeq`. */
+  since: Instant;
+  orAfterSeq: number;
+}
+
 export interface Search {
   query: string;
   language: Language;
@@ -14,10 +23,10 @@ export interface Search {
   /** Whose messages, if any. */
   conversationId: string | null;
   names: { user: string | null; persona: string };
-  /** For a turn: leaves out the messages that its prompt holds anyway. */
-  skipNewest?: number;
-  /** And those of the newest that are within all of these, which it is sure to hold too. */
-  skipWithin?: { count: number; tokens: number; since: Instant; orAfterSeq: number };
+  /** Leaves out this many of the newest messages, however old or long: a turn's prompt always holds them. */
+  skipAlways?: number;
+  /** Also leaves out the newest messages that fit these limits, which that prompt is sure to hold. */
+  skipWithin?: HistoryLimits;
   /** Of a longer query, only this many of the last terms count. */
   maxTerms?: number;
 }
@@ -63,6 +72,7 @@ interface Scan {
   messageMatches: string | null;
 }
 
+/** `third` is, for a fact, 1 if it is superseded; and for a message, its time. */
 function unpack(packed: string | null): { key: string; length: number; third: number; terms: number[] }[] {
   return (packed?.split(',') ?? []).map((row) => {
     const [key = '', length, third, ...terms] = row.split(' ');
@@ -112,7 +122,7 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   const [scan] = (await sql.query(SCAN, [terms, ...whose, count, tokens, since, orAfterSeq])) as [Scan];
 
   const all = Float64Array.from(scan.codes ?? []).sort();
-  const codes = all.subarray(0, Math.max(0, all.length - (search.skipNewest ?? 0)));
+  const codes = all.subarray(0, Math.max(0, all.length - (search.skipAlways ?? 0)));
   const [facts, messages] = [unpack(scan.factMatches), placed(scan, codes)];
   const size = scan.facts + all.length;
   const corpus = { size, meanLength: Math.max(1, (scan.factLength + scan.messageLength) / size) };

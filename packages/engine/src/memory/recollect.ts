@@ -68,7 +68,7 @@ export async function recollect(
 
   const search = {
     ...searchOf(asker, said, now),
-    skipNewest: pending.length + ALWAYS_SHOWN,
+    skipAlways: pending.length + ALWAYS_SHOWN,
     skipWithin: surelyShown(asker, now),
   };
   const choosing = isOn(asker, 'contextualMemory');
