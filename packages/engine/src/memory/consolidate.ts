@@ -49,26 +49,16 @@ export async function consolidate(held: Held, extracted: ExtractedFact[], shown:
   const { names, locale } = speakersOf(held);
   const wasForgotten = await memory.loadForgotten(tx, conversation.id, { names, locale });
   // Read again under the lock: one may have been replaced since the model saw it.
-  const current = (
-    await memory.findFacts(
-      tx,
-      [...shown.facts.values()].map(({ id }) => id),
-    )
-  ).filter(({ supersededBy }) => !supersededBy);
+  const shownIds = [...shown.facts.values()].map(({ id }) => id);
+  const current = (await memory.findFacts(tx, shownIds)).filter(({ supersededBy }) => !supersededBy);
   const tally: Tally = { added: 0, merged: 0, superseded: 0, rejected: 0 };
 
   for (const candidate of extracted.slice(0, 100)) {
     const { about, topics, important } = candidate;
     const cited = sourcesOf(candidate, shown);
     const at = cited.at(-1)?.at;
-    if (
-      at === undefined ||
-      !candidate.text.trim() ||
-      wasForgotten(
-        candidate.text,
-        cited.map(({ text }) => text),
-      )
-    ) {
+    const citedTexts = cited.map(({ text }) => text);
+    if (at === undefined || !candidate.text.trim() || wasForgotten(candidate.text, citedTexts)) {
       tally.rejected += 1;
       continue;
     }

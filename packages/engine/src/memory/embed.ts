@@ -43,18 +43,11 @@ export async function embedQuery(asker: Asker, query: string): Promise<Embedding
 /** Embeds one batch of a space's texts that have no vector yet. False once there are none. */
 async function embedBatch(asker: Asker, space: string): Promise<boolean> {
   const { db } = asker.engine;
-  const items = await unembedded(db, space, modelOf(asker), asker.persona.memory === 'auto', BATCH);
-  if (items.length > 0)
-    await saveVectors(
-      db,
-      space,
-      modelOf(asker),
-      items,
-      await embedTexts(
-        asker,
-        items.map(({ text }) => text),
-      ),
-    );
+  const model = modelOf(asker);
+  const items = await unembedded(db, space, model, asker.persona.memory === 'auto', BATCH);
+  if (items.length === 0) return false;
+  const texts = items.map(({ text }) => text);
+  await saveVectors(db, space, model, items, await embedTexts(asker, texts));
   return items.length === BATCH;
 }
 
@@ -72,11 +65,10 @@ export function embedLater(
 /** For the routes that add memories, so that what they answer for can be found. What this leaves, the step does. */
 export async function embedNow(asker: Asker, space: string, count: number): Promise<void> {
   if (!isOn(asker, 'embedding')) return;
-  for (
-    let batches = Math.ceil(count / BATCH);
-    batches > 0 && (await embedBatch(asker, space).catch(orWithout));
-    batches--
-  );
+  for (let done = 0; done < count; done += BATCH) {
+    const more = await embedBatch(asker, space).catch(orWithout);
+    if (!more) return;
+  }
 }
 
 export async function embed(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {

@@ -66,7 +66,7 @@ export async function searchMemories(
   );
 }
 
-export async function storeFact(
+async function storeFact(
   engine: Engine,
   held: Held | HeldPersona,
   { clientId, at, until, ...fact }: NewMemory,

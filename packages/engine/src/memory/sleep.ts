@@ -9,7 +9,7 @@ import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
 import type { Failure } from '../steps/handler.ts';
-import { consolidate } from './consolidate.ts';
+import { consolidate, type Shown } from './consolidate.ts';
 import { embedLater } from './embed.ts';
 import { searchOf, userNameOf } from './reach.ts';
 
@@ -85,6 +85,10 @@ async function factsInView(
   return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
 }
 
+/** Under short ids, such as `m1`, for a model to cite. */
+const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
+  new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
+
 async function goOn(held: Held): Promise<void> {
   held.conversation.sleepAt = null;
   const more =
@@ -101,26 +105,19 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   if (!snapshot) return [];
   const { persona, conversation, user } = snapshot;
   const piece = sleeps({ engine, persona }) ? await nextPiece(db, conversation) : [];
-  const facts = new Map(
-    (piece.length > 0 ? await factsInView(db, snapshot, piece, clock.now()) : []).map((fact, index) => [
-      `f${index + 1}`,
-      fact,
-    ]),
-  );
-  const shown = {
-    facts,
-    messages: new Map(piece.map((message, index) => [`m${index + 1}`, message])),
+  const known = piece.length > 0 ? await factsInView(db, snapshot, piece, clock.now()) : [];
+  const shown: Shown = {
+    facts: numbered('f', known),
+    messages: numbered('m', piece),
     zone: user.timezone ?? persona.timezone,
   };
   const brief = {
-    ...{
-      personaName: persona.displayName,
-      userName: userNameOf(snapshot),
-      locale: persona.locale,
-      timezone: shown.zone,
-      summary: conversation.summary,
-    },
-    known: [...facts].map(([id, fact]) => ({ ...fact, id })),
+    personaName: persona.displayName,
+    userName: userNameOf(snapshot),
+    locale: persona.locale,
+    timezone: shown.zone,
+    summary: conversation.summary,
+    known: [...shown.facts].map(([id, fact]) => ({ ...fact, id })),
     messages: [...shown.messages].map(([id, message]) => ({ ...message, id })),
   };
   const asked = piece.length > 0 ? await ask({ engine, persona, conversation, signal }, sleepTask, brief) : null;
