@@ -1,5 +1,4 @@
 import type { Task } from '@kith/brain';
-
 import { type Adapter, askStructured, type ChatMessage, estimateTokens, ModelError, type Usage } from '@kith/models';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 

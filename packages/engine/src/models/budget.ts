@@ -9,6 +9,9 @@ type Spender = Pick<store.PersonaRow, 'key' | 'id' | 'budget'>;
 /** Work that a budget holds looks again this often, so that a raised budget is noticed. */
 const RECHECK_EVERY = 5 * MINUTE;
 
+/** Budgets start anew at each midnight in UTC. */
+const resetAfter = (now: Instant): Instant => (Math.floor(now / DAY) + 1) * DAY;
+
 /** A daily budget is spent. Nothing is wrong with the work: it waits. */
 export class OverBudget extends Error {
   readonly until: Instant;
@@ -16,7 +19,7 @@ export class OverBudget extends Error {
 
   constructor(now: Instant, spread: number) {
     super("Today's budget is spent.");
-    this.until = (Math.floor(now / DAY) + 1) * DAY;
+    this.until = resetAfter(now);
     this.recheckAt = Math.min(now + RECHECK_EVERY, this.until) + Math.round(spread * 0.2 * RECHECK_EVERY);
   }
 }
@@ -39,7 +42,7 @@ async function alert(
     day,
     budget,
     spent,
-    resetsAt: iso(new OverBudget(now, 0).until),
+    resetsAt: iso(resetAfter(now)),
   };
   await store.appendEvents(
     tx,

@@ -1,4 +1,4 @@
-import { MINUTE, type Purpose } from '@kith/contracts';
+import { type Instant, MINUTE, type Purpose } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import { type Model, ModelError, type Usage } from '@kith/models';
 import * as store from '@kith/store';
@@ -42,14 +42,50 @@ function logFailure({ engine, persona, conversation }: Asker, model: Model, { co
   );
 }
 
+/** Reports a call's time and outcome to the metrics, and its failure to the log. */
+async function measured<T>(
+  asker: Asker,
+  purpose: Purpose,
+  model: Model,
+  usageSoFar: () => Tally,
+  call: () => Promise<T>,
+): Promise<T> {
+  const started = performance.now();
+  let outcome = 'ok';
+  try {
+    return await call();
+  } catch (error) {
+    outcome = error instanceof ModelError ? error.code : 'aborted';
+    if (error instanceof ModelError) logFailure(asker, model, error);
+    throw error;
+  } finally {
+    const seconds = (performance.now() - started) / 1000;
+    asker.engine.metrics?.modelCall({ model: model.id, purpose, outcome, seconds, usage: usageSoFar() });
+  }
+}
+
+/** Records what a call cost, and raises the budget alerts that it brings. */
+async function charge(
+  { engine, persona, conversation }: Asker,
+  purpose: Purpose,
+  model: Model,
+  usage: Tally,
+): Promise<void> {
+  const who = { personaKey: persona.key, personaId: persona.id, conversationId: conversation?.id ?? null };
+  await store.appendUsage(engine.db, { ...who, day: utcDate(engine.clock.now()), purpose, model: model.id, ...usage });
+  await checkBudgets(engine, persona);
+}
+
 async function tryModel<T>(
   asker: Asker,
   purpose: Purpose,
   model: Model,
   run: Run<T>,
 ): Promise<{ result: T; usage: Tally }> {
-  const { engine, persona, conversation, live = false } = asker;
+  const { engine, persona, live = false } = asker;
+  const now = (): Instant => engine.clock.now();
   let usage = NOTHING;
+  const usageSoFar = (): Tally => usage;
   const onUsage = (more: Usage): void => {
     usage = tallied(usage, more, model.price);
   };
@@ -57,43 +93,17 @@ async function tryModel<T>(
     // Checked this late so that calls that waited for a slot do not all overshoot. Watching for a crisis is never stopped.
     const over = model.adapter && purpose !== 'safety' && (await checkBudgets(engine, persona));
     if (over) throw over;
-    const started = performance.now();
-    const measured = async (): Promise<T> => {
-      let outcome = 'ok';
-      try {
-        return await run({ model, signal, onUsage });
-      } catch (error) {
-        outcome = error instanceof ModelError ? error.code : 'aborted';
-        if (error instanceof ModelError) logFailure(asker, model, error);
-        throw error;
-      } finally {
-        const seconds = (performance.now() - started) / 1000;
-        engine.metrics?.modelCall({ model: model.id, purpose, outcome, seconds, usage });
-      }
-    };
+    const attempt = (): Promise<T> => run({ model, signal, onUsage });
     try {
-      return await model.breaker.run(() => engine.clock.now(), measured);
+      return await model.breaker.run(now, () => measured(asker, purpose, model, usageSoFar, attempt));
     } finally {
-      if (usage.calls > 0) {
-        const who = { personaKey: persona.key, personaId: persona.id, conversationId: conversation?.id ?? null };
-        await store.appendUsage(engine.db, {
-          ...who,
-          day: utcDate(engine.clock.now()),
-          purpose,
-          model: model.id,
-          ...usage,
-        });
-        await checkBudgets(engine, persona);
-      }
+      if (usage.calls > 0) await charge(asker, purpose, model, usage);
     }
   };
   const { name: provider = '', concurrency: limit } = model.provider ?? {};
+  const check = (): void => model.breaker.check(now());
   const result = await (limit
-    ? withSlot(
-        engine,
-        { provider, limit, live, signal: asker.signal, check: () => model.breaker.check(engine.clock.now()) },
-        call,
-      )
+    ? withSlot(engine, { provider, limit, live, signal: asker.signal, check }, call)
     : call(asker.signal));
   return { result, usage };
 }

@@ -44,6 +44,21 @@ export interface SlotRequest {
   check(): void;
 }
 
+/** Renews a slot until the timer is cleared. Calls `lose` once the slot has lapsed, or is about to. */
+function keepSlot({ db, clock }: Engine, ticketId: string, lose: () => void): NodeJS.Timeout {
+  let safeUntil = clock.now() + LEASE - RENEW_EVERY;
+  return setInterval(() => {
+    const now = clock.now();
+    // With the database away the lease runs out unseen, so the call ends before it does.
+    if (now >= safeUntil) lose();
+    const renewed = (kept: boolean): void => {
+      if (kept) safeUntil = now + LEASE - RENEW_EVERY;
+      else lose();
+    };
+    store.renewSlot(db, ticketId, now + LEASE).then(renewed, () => {});
+  }, RENEW_EVERY);
+}
+
 /** Runs `call` in one of a provider's slots, which all workers share. The call is aborted if the slot is lost. */
 export async function withSlot<T>(
   engine: Engine,
@@ -56,32 +71,21 @@ export async function withSlot<T>(
   const abort = (): void => held.abort(signal?.reason);
   const lose = (): void =>
     held.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
+  async function waitForSlot(): Promise<void> {
+    signal?.throwIfAborted();
+    for (;;) {
+      check();
+      if (await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)) return;
+      await sleep(POLL_MS, undefined, { signal: held.signal });
+    }
+  }
   let renewal: NodeJS.Timeout | undefined;
   signal?.addEventListener('abort', abort);
   try {
     check();
-    await inLine(
-      engine,
-      `${ticket.rank} ${provider}`,
-      Math.ceil(engine.config.concurrency / (live ? 2 : 8)),
-      async () => {
-        signal?.throwIfAborted();
-        for (check(); !(await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)); check()) {
-          await sleep(POLL_MS, undefined, { signal: held.signal });
-        }
-      },
-    );
-    let safeUntil = clock.now() + LEASE - RENEW_EVERY;
-    renewal = setInterval(() => {
-      const now = clock.now();
-      // With the database away the lease runs out unseen, so the call ends before it does.
-      if (now >= safeUntil) lose();
-      const renewed = (kept: boolean): void => {
-        if (kept) safeUntil = now + LEASE - RENEW_EVERY;
-        else lose();
-      };
-      store.renewSlot(db, ticket.id, now + LEASE).then(renewed, () => {});
-    }, RENEW_EVERY);
+    const longestLine = Math.ceil(engine.config.concurrency / (live ? 2 : 8));
+    await inLine(engine, `${ticket.rank} ${provider}`, longestLine, waitForSlot);
+    renewal = keepSlot(engine, ticket.id, lose);
     return await call(held.signal);
   } finally {
     clearInterval(renewal);
