@@ -28,6 +28,9 @@ export const utcDate = (at: Instant): LocalDate => dateOfDay(Math.floor(at / DAY
 
 export const addDays = (date: LocalDate, days: number): LocalDate => utcDate(midnightUtc(date) + days * DAY);
 
+export const datesFrom = (first: LocalDate, count: number): LocalDate[] =>
+  Array.from({ length: count }, (_, day) => addDays(first, day));
+
 export const weekdayOf: (date: LocalDate) => Weekday = remembering(
   (date) => Weekday.options[(new Date(midnightUtc(date)).getUTCDay() + 6) % 7] as Weekday,
 );

@@ -10,6 +10,7 @@ import {
 } from '@kith/contracts';
 import {
   addDays,
+  datesFrom,
   instantAt,
   type LocalDate,
   localTime,
@@ -25,7 +26,7 @@ import type { Engine } from '../engine.ts';
 import { readCursor, toPage } from '../paging.ts';
 import { announce, type HeldPersona, holdPersona, requirePersona, retimeTurns } from '../persona/hold.ts';
 
-export const LAST_DATE = '9999-12-31';
+const LAST_DATE = '9999-12-31';
 const ALL = Number.MAX_SAFE_INTEGER;
 
 const unplanned = (date: LocalDate): store.PlanRow => ({ date, blocks: null, generated: true, outline: null });
@@ -96,13 +97,8 @@ export async function dropGeneratedPlans(held: HeldPersona): Promise<void> {
 export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Block[] | null): Promise<Result<Day>> {
   return holdPersona(engine, id, async (held) => {
     const { tx, persona, now } = held;
-    if (blocks)
-      await storeDay(
-        held,
-        date,
-        blocks.toSorted((a, b) => a.start.localeCompare(b.start)),
-        false,
-      );
+    const sorted = blocks?.toSorted((a, b) => a.start.localeCompare(b.start));
+    if (sorted) await storeDay(held, date, sorted, false);
     else await clearDay(held, date);
     const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
     await announce(held, 'availability.changed', outlookAt(life, now));
@@ -124,7 +120,7 @@ export async function listSchedule(engine: Engine, id: string, query: ScheduleQu
 
   const plans = await store.listPlans(engine.db, persona.key, from, until, query.limit + 1);
   const everyDay = (): store.PlanRow[] =>
-    Array.from({ length: query.limit + 1 }, (_, day) => addDays(from, day))
+    datesFrom(from, query.limit + 1)
       .filter((date) => date <= until)
       .map((date) => plans.find((plan) => plan.date === date) ?? unplanned(date));
   return toPage(

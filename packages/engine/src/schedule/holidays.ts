@@ -1,5 +1,5 @@
 import { DAY, type SpecialDate, type SpecialDateProvider } from '@kith/contracts';
-import { addDays } from '@kith/core';
+import { datesFrom } from '@kith/core';
 
 /** Working out a year takes a while, and a fleet asks for the same few. */
 const years = new Map<string, SpecialDate[]>();
@@ -12,7 +12,7 @@ async function holidaysOf(country: string, language: string, year: number): Prom
     known = (new Holidays(country, { types: ['public'] }).getHolidays(year, language) || []).flatMap(
       ({ date, name, start, end }) => {
         const days = Math.max(1, Math.round((end.getTime() - start.getTime()) / DAY));
-        return Array.from({ length: days }, (_, day) => ({ date: addDays(date.slice(0, 10), day), name }));
+        return datesFrom(date.slice(0, 10), days).map((day) => ({ date: day, name }));
       },
     );
     if (years.size >= 500) years.clear();

@@ -8,7 +8,7 @@ import {
   type PlanScope,
   type Result,
 } from '@kith/contracts';
-import { addDays, instantAt, type LocalDate, localTime } from '@kith/core';
+import { addDays, datesFrom, instantAt, type LocalDate, localTime } from '@kith/core';
 import * as store from '@kith/store';
 import { deferSteps, type Held } from '../conversation/hold.ts';
 import type { Engine } from '../engine.ts';
@@ -16,9 +16,6 @@ import { isOn } from '../models/call.ts';
 import { commitPersonaStep, type HeldPersona, holdPersona } from '../persona/hold.ts';
 
 export const DAYS_IN: Record<PlanScope, number> = { day: 1, week: 7, month: 30 };
-
-export const datesFrom = (first: LocalDate, count: number): LocalDate[] =>
-  Array.from({ length: count }, (_, day) => addDays(first, day));
 
 export async function wakePlanner({ tx, persona, now, due }: HeldPersona): Promise<void> {
   due.push(...(await store.ensureStep(tx, { kind: 'plan', subject: persona.key, dueAt: now, lane: 'background' })));

@@ -1,6 +1,6 @@
 import { ORDINARY, type PlanBrief, planDayTask, planMonthTask } from '@kith/brain';
 import { type DueStep, SECOND } from '@kith/contracts';
-import { addDays, fitToUsual, type LocalDate, routineOn } from '@kith/core';
+import { addDays, datesFrom, fitToUsual, type LocalDate, routineOn } from '@kith/core';
 import { listFacts } from '@kith/memory';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
@@ -12,7 +12,7 @@ import { announce, commitPersonaStep, type HeldPersona } from '../persona/hold.t
 import type { Failure } from '../steps/handler.ts';
 import { storeDay } from './days.ts';
 import { PUBLIC_HOLIDAYS } from './holidays.ts';
-import { DAYS_IN, datesFrom, wakePlanner } from './orders.ts';
+import { DAYS_IN, wakePlanner } from './orders.ts';
 
 type Planner = Asker & { persona: store.WholePersona };
 type Writing = (held: HeldPersona) => Promise<void>;
@@ -81,7 +81,10 @@ function finishOrder(
   write: Writing,
 ): Promise<DueStep[]> {
   return commitPersonaStep(engine, step.subject, step, async (held) => {
-    if (order) await store.deletePlanOrder(held.tx, order.id).then(() => write(held));
+    if (order) {
+      await store.deletePlanOrder(held.tx, order.id);
+      await write(held);
+    }
     if (await store.nextPlanOrder(held.tx, step.subject)) await wakePlanner(held);
   });
 }
