@@ -38,7 +38,7 @@ const WAIT_WITHOUT = DAY;
 const NIGHT = { from: '22:00', untilMinutes: 8 * 60, until: '08:00' };
 
 /** `at` itself, or the next morning if it is in the user's night. */
-export function outsideNight(at: Instant, zone: string): Instant {
+function outsideNight(at: Instant, zone: string): Instant {
   const { date, time } = localTime(at, zone);
   if (time >= NIGHT.until && time < NIGHT.from) return at;
   return instantAt(time < NIGHT.until ? date : addDays(date, 1), NIGHT.untilMinutes, zone);

@@ -25,7 +25,7 @@ export function probeMs(failingFor: number, random: Random): number {
 }
 
 /** A turn waits this long for a model before it fails. */
-export const MODEL_PATIENCE = HOUR;
+const MODEL_PATIENCE = HOUR;
 
 /** When to ask a model again, or null once patience has run out. The provider's Retry-After is never undercut. */
 export function modelRetryAt(

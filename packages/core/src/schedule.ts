@@ -50,7 +50,7 @@ export function blocksOn(schedule: Schedule, date: LocalDate): Block[] {
 }
 
 /** A block's start and end in minutes from its day's midnight. */
-export function extentOf(block: Pick<Block, 'start' | 'end'>): [number, number] {
+function extentOf(block: Pick<Block, 'start' | 'end'>): [number, number] {
   const [start, end] = [minutesOf(block.start), minutesOf(block.end)];
   return [start, end > start ? end : end + 1440];
 }
