@@ -53,10 +53,6 @@ export function readChats(path: string | undefined, command: string): Chats {
   return chats.replies.length > 0 && chats.bubbles.length > 0 ? chats : fail(`${path} has too few messages.`);
 }
 
-export function quantile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? Number.NaN;
-}
-
 /** The Kolmogorov-Smirnov distance of two samples. */
 export function distance(first: number[], second: number[]): number {
   const steps = [

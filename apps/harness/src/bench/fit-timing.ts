@@ -2,7 +2,8 @@
 
 import { HUMAN, typingDelayMs } from '@kith/core';
 import { seededRandom } from '@kith/testkit';
-import { BUBBLES_UP_TO, distance, quantile, REPLIES_UP_TO, readChats } from './chats.ts';
+import { BUBBLES_UP_TO, distance, REPLIES_UP_TO, readChats } from './chats.ts';
+import { quantile } from './quantile.ts';
 
 const chats = readChats(process.argv[2], 'fit:timing');
 const log = (seconds: number): number => Math.log(Math.max(1, seconds));

@@ -5,8 +5,8 @@ import { createDatabase, openPostgres } from '@kith/store';
 import { Raw, seededRandom, type ThrowawayPostgres } from '@kith/testkit';
 import { IdentityDB } from 'identitydb';
 import { Installation } from '../installation.ts';
-import { quantile } from './chats.ts';
 import { type Dialogue, readLocomo } from './locomo.ts';
+import { quantile } from './quantile.ts';
 
 const DIMENSIONS = 384;
 const FACTS = 2000;

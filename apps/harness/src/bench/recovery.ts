@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Receipt } from '@kith/contracts';
 import { NEVER, Raw, type ThrowawayPostgres, type ThrowawayRedis } from '@kith/testkit';
 import { Installation } from '../installation.ts';
+import { median } from './quantile.ts';
 
 const ROUNDS = 3;
 
@@ -41,7 +42,7 @@ async function acceptTime(): Promise<number> {
   redis.child?.signal('SIGCONT');
   if (!redis.child?.running) await redis.up();
   await receiver.settled(last?.id ?? '');
-  return times.sort((a, b) => a - b)[50] as number;
+  return median(times);
 }
 
 const MEASURES: Record<string, () => Promise<number>> = {

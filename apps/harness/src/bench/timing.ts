@@ -1,7 +1,8 @@
 // Compares the `human` pace with real chats.
 import { replyDelayMs, typingDelayMs } from '@kith/core';
 import { seededRandom } from '@kith/testkit';
-import { BUBBLES_UP_TO, distance, quantile, REPLIES_UP_TO, readChats } from './chats.ts';
+import { BUBBLES_UP_TO, distance, REPLIES_UP_TO, readChats } from './chats.ts';
+import { quantile } from './quantile.ts';
 
 const DRAWS = 20;
 const TARGET = 0.1;

@@ -1,5 +1,6 @@
+import { median } from '../quantile.ts';
 import { withFloor } from './floor.ts';
-import { Load, median } from './load.ts';
+import { Load } from './load.ts';
 import { cpuDuring, totalOf } from './machine.ts';
 import { type Population, populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';

@@ -1,5 +1,6 @@
 import { SECOND } from '@kith/contracts';
-import { Load, median } from './load.ts';
+import { median } from '../quantile.ts';
+import { Load } from './load.ts';
 import { residentMb } from './machine.ts';
 import { addChat, addPersona, chatsOf, settled } from './population.ts';
 import { type Finding, figure, progress } from './report.ts';

@@ -12,12 +12,6 @@ export interface Timed extends Bubble {
 
 const random = seededRandom(2);
 
-export function percentile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(share * values.length))] ?? Number.NaN;
-}
-
-export const median = (values: number[]): number => percentile(values, 0.5);
-
 /** Sends turns to chats picked at random, one at a time in each chat. */
 export class Load {
   readonly #free: Chat[];

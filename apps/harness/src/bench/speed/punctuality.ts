@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { iso, SECOND } from '@kith/contracts';
+import { quantile } from '../quantile.ts';
 import { USUAL, WARM_UP } from './against-floor.ts';
-import { forSeconds, Load, percentile, type Timed } from './load.ts';
+import { forSeconds, Load, type Timed } from './load.ts';
 import type { Chat } from './outside.ts';
 import { populate, sentence } from './population.ts';
 import { type Finding, figure, progress } from './report.ts';
@@ -27,7 +28,7 @@ export function lateness(): Promise<Finding[]> {
     await brisk.arriving(half, forSeconds(10));
     const late: number[] = [];
     for (const turn of await brisk.arriving(half, forSeconds(40))) late.push(await latenessOf(rig, turn));
-    const [p50, p99] = [percentile(late, 0.5), percentile(late, 0.99)];
+    const [p50, p99] = [quantile(late, 0.5), quantile(late, 0.99)];
     return [
       {
         measure: 'Lateness of a timed bubble at the receiver',
@@ -74,7 +75,7 @@ export function morning(): Promise<Finding[]> {
     const during = await live.arriving(LIVE_PER_SECOND, () => answered < replies.length && patient());
     const seconds = (Date.now() - dawn) / SECOND;
     const p95 = (turns: Timed[]): number =>
-      percentile(
+      quantile(
         turns.map(({ ms }) => ms),
         0.95,
       );

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND, SERVICES } from '@kith/contracts';
+import { median } from '../quantile.ts';
 import { USUAL, WARM_UP } from './against-floor.ts';
-import { forSeconds, Load, median } from './load.ts';
+import { forSeconds, Load } from './load.ts';
 import { cpuDuring, totalOf } from './machine.ts';
 import { HISTORY, populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';

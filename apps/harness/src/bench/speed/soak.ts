@@ -1,5 +1,6 @@
 import { SECOND } from '@kith/contracts';
-import { forSeconds, Load, median } from './load.ts';
+import { median } from '../quantile.ts';
+import { forSeconds, Load } from './load.ts';
 import { residentMb } from './machine.ts';
 import { populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
