@@ -3,7 +3,7 @@ import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { mergeable } from './database/merge.ts';
 import { lookUp } from './database/session.ts';
-import { STEP_COLUMNS } from './steps.ts';
+import { STEP_COLUMNS, STREAM } from './steps.ts';
 
 export interface NewEvent {
   id: string;
@@ -31,7 +31,7 @@ export function toEvent({ id, type, at, data }: EventRow): KithEvent {
  */
 export function wakeStreams(now: string): string {
   return `insert into steps (kind, subject, due_at, lane)
-    select 'deliver', endpoint_id || '.' || stream, ${now}::bigint, 'live' from queued where status = 'pending'
+    select 'deliver', ${STREAM}, ${now}::bigint, 'live' from queued where status = 'pending'
     group by 2 order by 2
     on conflict (subject, kind) do update set lane = steps.lane where false
     returning ${STEP_COLUMNS}`;
@@ -102,12 +102,11 @@ export interface EventFilter extends Reach {
 }
 
 /** The same test as `readEvents` makes in SQL. */
-export function passes({ conversationId, personaId, personaIds, userId }: EventFilter, { data }: KithEvent): boolean {
+export function passes(filter: EventFilter, { data }: KithEvent): boolean {
   const own = data as { conversationId?: string; personaId?: string; userId?: string };
-  const equal = (['conversationId', 'personaId', 'userId'] as const).every(
-    (field, at) => ([conversationId, personaId, userId][at] ?? own[field]) === own[field],
-  );
-  return equal && (personaIds?.includes(own.personaId ?? '') ?? true);
+  const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
+  const inReach = filter.personaIds?.includes(own.personaId ?? '') ?? true;
+  return agrees('conversationId') && agrees('personaId') && agrees('userId') && inReach;
 }
 
 export interface LoggedEvent {
