@@ -32,6 +32,16 @@ program
   .action(async (service) => (await import('./serve.ts')).worker(service));
 
 program
+  .command('bridge')
+  .description('make personas of a running Kith contacts on Telegram, as kith.config.yaml says')
+  .action(async () => (await import('./bridge.ts')).bridge(program.opts()));
+
+program
+  .command('mcp')
+  .description('serve a running Kith to an MCP client, over standard input and output')
+  .action(async () => (await import('./mcp.ts')).mcp(program.opts()));
+
+program
   .command('migrate')
   .description('bring the database up to date, and stop')
   .action(async () => (await import('./migrate.ts')).migrate());

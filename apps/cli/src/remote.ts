@@ -1,10 +1,9 @@
 import { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
-import { loadSettings, readKeptKey, urlOf } from '@kith/runtime';
+import { loadSettings, readKeptKey, type Settings, urlOf } from '@kith/runtime';
 
 /** A client for the Kith that this folder's settings describe. */
-export function remote(url: string | undefined): KithClient {
-  const { config, env } = loadSettings({});
+export function remote(url: string | undefined, { config, env }: Settings = loadSettings({})): KithClient {
   const apiKey = config.apiKey ?? readKeptKey(config.dataDir);
   if (!apiKey)
     throw new KithError(

@@ -22,6 +22,7 @@ import { cors } from './cors.ts';
 import { serveDocs } from './docs.ts';
 import type { Feed } from './feed.ts';
 import { handlersOf } from './handlers.ts';
+import { serveMcp } from './mcp.ts';
 import { answerError, problemResponse } from './problems.ts';
 import { streamEvents } from './stream.ts';
 
@@ -35,7 +36,7 @@ async function requestOf(c: RequestContext, route: Route): Promise<Request> {
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);
   return {
-    id: params.id,
+    id: params.id ?? params.userId,
     params,
     query: parseRequest(route.query ?? NO_QUERY, c.req.query()),
     body: route.upload
@@ -82,7 +83,8 @@ export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping
   });
   serveConsole(app);
   serveDocs(app);
-  if (config.corsOrigins.length > 0) app.use('/v1/*', cors(config.corsOrigins));
+  if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, cors(config.corsOrigins));
+  serveMcp(app, authenticate, config.corsOrigins);
 
   const routes = Object.entries<Route>(ROUTES) as [RouteName, Route][];
   for (const [name, route] of routes) {

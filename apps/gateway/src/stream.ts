@@ -42,7 +42,9 @@ async function follow(
     if (signal.aborted || (frames.length === 0 && performance.now() - wroteAt < HEARTBEAT_MS - 100)) continue;
     if (clock.now() - checkedAt >= RECHECK_MS) checkedAt = await identify().then(() => clock.now());
     wroteAt = performance.now();
-    if (!outgoing.write(frames.join('') || ': alive\n\n')) await once(outgoing, 'drain', { signal });
+    // A heartbeat moves the reader's cursor on, which would else expire on a stream that stays quiet.
+    if (!outgoing.write(frames.join('') || `: alive ${position}\nid: ${position}\n\n`))
+      await once(outgoing, 'drain', { signal });
   }
 }
 

@@ -110,7 +110,7 @@ function pathOf(template: string, scene: Scene): string {
   };
   const memoryId = collection === 'personas' ? scene.loreId : scene.factId;
   return template
-    .replace('{id}', ids[collection] ?? '')
+    .replace(/\{(id|userId)\}/, ids[collection] ?? '')
     .replace('{date}', '2027-03-05')
     .replace('{memoryId}', memoryId)
     .replace('{name}', 'named');

@@ -8,7 +8,7 @@ export type StreamOptions = Written<'streamEvents', 'query'> & {
   signal?: AbortSignal | undefined;
   /** Called with true each time the stream opens, and with false when it is lost. */
   onConnection?(open: boolean): void;
-  /** Called once an event has been dealt with. Keep the cursor to resume after a restart. */
+  /** Called when the stream opens, once an event has been dealt with, and while none comes. Keep the cursor to resume after a restart. */
   onCursor?(cursor: string): void;
 };
 
@@ -21,7 +21,10 @@ async function* messagesIn(response: Response, signal: AbortSignal | undefined):
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   const cancel = (): Promise<void> | undefined => reader?.cancel().catch(() => {});
   const arrived: EventSourceMessage[] = [];
-  const parser = createParser({ onEvent: (message) => arrived.push(message) });
+  const parser = createParser({
+    onEvent: (message) => arrived.push(message),
+    onComment: (comment) => arrived.push({ id: /^alive (\d+)$/.exec(comment)?.[1], data: '' }),
+  });
   signal?.addEventListener('abort', cancel);
   try {
     while (!signal?.aborted) {
@@ -53,9 +56,10 @@ export async function* streamEvents(
     if (response) {
       query.cursor ??= response.headers.get('kith-cursor') ?? undefined;
       onConnection?.(true);
+      if (query.cursor) onCursor?.(query.cursor);
       for await (const { id, data } of messagesIn(response, signal)) {
         query.cursor = id ?? query.cursor;
-        yield JSON.parse(data);
+        if (data) yield JSON.parse(data);
         if (id) onCursor?.(id);
       }
       if (!signal?.aborted) onConnection?.(false);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cleanText } from './encoding.ts';
+import { Id } from './fields.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price } from './models.ts';
 
 const whole = (min: number, max: number): z.ZodType<number> => {
@@ -29,14 +30,14 @@ const origin = z
   .regex(/^(\*|[a-z][\w+-]*:\/\/[^/\s*]+\/?)$/i, 'Must be * or an origin, such as https://app.example')
   .transform((value) => value.replace(/\/$/, '').toLowerCase());
 
-const modelUrl = url('http', 'https').refine(
+const serverUrl = url('http', 'https').refine(
   (value) => !/^\w+:\/\/[^/]*@/.test(value),
   'Must not hold a user or a password',
 );
 
 const Provider = z.strictObject({
   preset: z.enum(PRESETS).optional(),
-  url: modelUrl.optional(),
+  url: serverUrl.optional(),
   key: secret.optional(),
   headers: z
     .record(z.string().regex(/^[\w-]+$/), word.pipe(z.string().regex(/^[\x20-\x7e]*$/, 'Must be printable ASCII')))
@@ -79,6 +80,27 @@ const Safety = z.strictObject({
     .default({}),
 });
 
+const TelegramBot = z.strictObject({
+  personaId: Id,
+  token: word.pipe(
+    z
+      .string()
+      .trim()
+      .regex(/^\d+:[\w-]+$/, 'Must be a token from @BotFather: digits, a colon and letters'),
+  ),
+  apiUrl: serverUrl.default('https://api.telegram.org'),
+});
+
+const distinct = (values: string[]): boolean => new Set(values).size === values.length;
+
+const Bridge = z.strictObject({
+  telegram: z
+    .array(TelegramBot, 'Must be a list, each entry with a personaId and a token')
+    .refine((bots) => distinct(bots.map(({ personaId }) => personaId)), 'Must not give one persona two bots')
+    .refine((bots) => distinct(bots.map(({ token }) => token)), 'Must not use one token twice')
+    .default([]),
+});
+
 /** The keys of kith.config.yaml. Most have a variable, which wins. */
 export const Config = z.strictObject({
   host: word.default('127.0.0.1'),
@@ -91,7 +113,7 @@ export const Config = z.strictObject({
   redisUrl: url('redis', 'rediss').optional(),
   apiKey: secret.optional(),
   model: word.default('offline'),
-  modelUrl: modelUrl.optional(),
+  modelUrl: serverUrl.optional(),
   modelKey: secret.optional(),
   modelTimeoutSeconds: whole(1, 3600).default(60),
   providers: z.record(name, Provider).default({}),
@@ -100,6 +122,7 @@ export const Config = z.strictObject({
   prices: z.record(z.string(), Price).default({}),
   budgets: Budgets.prefault({}),
   safety: Safety.prefault({}),
+  bridge: Bridge.prefault({}),
   userMessagesPerMinute: whole(0, 1e9).default(600),
   loopReplies: whole(0, 1e9).default(1000),
   openersPerDay: whole(1, 24).default(2),

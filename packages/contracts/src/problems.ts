@@ -35,6 +35,9 @@ const STATUS = {
   rate_limited: 429,
   internal: 500,
   unavailable: 503,
+  // The rest come only from commands and the library.
+  turn_failed: 500,
+  timeout: 500,
   invalid_settings: 500,
   port_in_use: 500,
   data_dir_in_use: 500,

@@ -8,3 +8,4 @@ export * from './providers.ts';
 export * from './random.ts';
 export * from './receiver.ts';
 export * from './redis.ts';
+export * from './telegram.ts';

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
+import { until } from '@kith/client/waiting';
 import { decodeText, ImportSettings, invalidRequest, KithError, type Persona, parseRequest } from '@kith/contracts';
 import { readCharacter } from '@kith/core';
 import { fromFile, readEach, readInput } from '../files.ts';
 import { all, confirm, type Session } from '../session.ts';
 import { table } from '../table.ts';
-import { until } from '../until.ts';
 
 export async function list({ kith, print }: Session, { search }: { search?: string }): Promise<void> {
   const personas = await all(kith.list('/v1/personas', { query: { search } }));

@@ -2,6 +2,7 @@ import type { Conversation, Persona } from '@kith/contracts';
 import { type ReactNode, useState } from 'react';
 import { kith } from '../api/gateway.ts';
 import { useLoad } from '../api/use-load.ts';
+import { Decide } from '../operations/action-calls.tsx';
 import { href } from '../shell/route.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Badge, Empty, Loaded, Notice } from '../ui/states.tsx';
@@ -21,9 +22,10 @@ function Chat({ opened, persona: first }: { opened: Conversation; persona: Perso
   const state = useLoad(
     id,
     async () => {
-      const [conversation, persona, turns, fleet] = await Promise.all([
+      const [conversation, persona, waiting, turns, fleet] = await Promise.all([
         kith().request('get', '/v1/conversations/{id}', { id }),
         kith().request('get', '/v1/personas/{id}', { id: personaId }),
+        kith().request('get', '/v1/action-calls', { query: { conversationId: id, status: 'waiting' } }),
         kith()
           .request('get', '/v1/turns', { query: { conversationId: id, limit: 1 } })
           .catch(() => undefined),
@@ -32,12 +34,15 @@ function Chat({ opened, persona: first }: { opened: Conversation; persona: Perso
           .request('get', '/v1/fleet', {})
           .catch(() => undefined),
       ]);
-      return { conversation, persona, turn: turns?.data[0], fleet };
+      return { conversation, persona, waiting: waiting.data, turn: turns?.data[0], fleet };
     },
     PRESENCE_MS,
   );
-  const thread = useThread(opened, ({ type }) => /^(turn\.|availability\.|message\.read)/.test(type) && state.reload());
-  const { conversation = opened, persona = first, turn, fleet } = state.data ?? {};
+  const thread = useThread(
+    opened,
+    ({ type }) => /^(turn\.|action\.|availability\.|message\.read)/.test(type) && state.reload(),
+  );
+  const { conversation = opened, persona = first, waiting = [], turn, fleet } = state.data ?? {};
   const own = userId === CONSOLE_USER;
   const user = conversation.userName ?? userId;
 
@@ -68,6 +73,20 @@ function Chat({ opened, persona: first }: { opened: Conversation; persona: Perso
           <Notice tone="warn">Reconnecting. Whatever is said meanwhile will appear here.</Notice>
         )}
         <HoldNotice {...{ conversation, persona, fleet }} onChange={state.reload} />
+        {waiting.map((call) => (
+          <Notice
+            key={call.id}
+            tone="warn"
+            action={
+              <div className="line">
+                <Decide call={call} onChange={state.reload} />
+              </div>
+            }
+          >
+            <strong>{call.name}</strong> waits for the {call.approval}:{' '}
+            <bdi className="prose">{JSON.stringify(call.arguments)}</bdi>
+          </Notice>
+        ))}
         <TurnNotice turn={turn} deferral={thread.data?.deferral} onWhy={setExplained} onChange={state.reload} />
         <Composer
           label={own ? `Message ${persona.displayName}` : `Write to ${user} as the operator`}

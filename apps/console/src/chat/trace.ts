@@ -22,6 +22,11 @@ export interface Details {
   cancelled?: number;
   code?: string;
   detail?: string;
+  action?: string;
+  arguments?: object;
+  by?: string;
+  result?: string | null;
+  error?: string | null;
 }
 
 export const detailsOf = ({ data }: Entry): Details => data;
@@ -49,9 +54,18 @@ const TITLES: Record<string, string> = {
   'model.failed': 'The model failed',
 };
 
+function stepOfCall(
+  { name }: Entry,
+  { action, arguments: given, by, error, result }: Details,
+): { title: string; note: string } {
+  const notes = [given && JSON.stringify(given), by && `By ${by}`, error, result];
+  return { title: `${action}: ${name.slice('action.'.length)}`, note: notes.filter(Boolean).join(' · ') };
+}
+
 /** An entry in words. One that a later release adds is shown under its own name. */
 export function describe(entry: Entry): { title: string; note: string } {
   const details = detailsOf(entry);
+  if (entry.name.startsWith('action.')) return stepOfCall(entry, details);
   const {
     memories,
     model,

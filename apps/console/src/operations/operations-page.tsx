@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Tabs } from '../ui/layout.tsx';
+import { ActionCalls } from './action-calls.tsx';
 import { FailedTurns } from './failed-turns.tsx';
 import { Flags } from './flags.tsx';
 import { Keys } from './keys.tsx';
@@ -11,6 +12,7 @@ import { Webhooks } from './webhooks.tsx';
 const TABS = {
   overview: 'Overview',
   failed: 'Failed turns',
+  actions: 'Actions',
   safety: 'Safety',
   webhooks: 'Webhooks',
   keys: 'Keys',
@@ -26,6 +28,7 @@ export function OperationsPage({ tab: asked = '', detail }: Record<'tab' | 'deta
       <Tabs base={['operations']} tabs={TABS} current={tab} />
       {tab === 'overview' && <Overview />}
       {tab === 'failed' && <FailedTurns />}
+      {tab === 'actions' && <ActionCalls />}
       {tab === 'safety' && <Flags />}
       {tab === 'webhooks' && (detail ? <WebhookPage key={detail} id={detail} /> : <Webhooks />)}
       {tab === 'keys' && <Keys />}

@@ -2,6 +2,7 @@ import type { Persona } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
 import { useLoad } from '../api/use-load.ts';
+import { ActionCalls } from '../operations/action-calls.tsx';
 import { href } from '../shell/route.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Avatar } from '../ui/avatar.tsx';
@@ -9,6 +10,7 @@ import { nowIn } from '../ui/dates.ts';
 import { Card, Tabs, Values } from '../ui/layout.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';
 import { doing, moment, spelled } from '../ui/wording.ts';
+import { Actions } from './actions.tsx';
 import { Conversations } from './conversations.tsx';
 import { Memories } from './memories.tsx';
 import { Overrides } from './overrides.tsx';
@@ -21,6 +23,7 @@ const TABS = {
   schedule: 'Schedule',
   conversations: 'Conversations',
   memories: 'Memories',
+  actions: 'Actions',
   settings: 'Settings',
 };
 
@@ -103,6 +106,8 @@ export function PersonaPage({ id, tab: asked = '', detail }: PersonaProps): Reac
             {tab === 'schedule' && <Overrides id={id} onChange={state.reload} />}
             {tab === 'conversations' && <Conversations personaId={id} />}
             {tab === 'memories' && <Memories personaId={id} conversationId={detail} />}
+            {tab === 'actions' && <Actions personaId={id} />}
+            {tab === 'actions' && <ActionCalls personaId={id} />}
             {tab === 'settings' && <Settings persona={persona} onChange={state.reload} />}
           </>
         )}

@@ -31,7 +31,7 @@ const UserExport = z.object({
 export const userRoutes = {
   putUser: {
     method: 'put',
-    path: '/v1/users/{id}',
+    path: '/v1/users/{userId}',
     summary: 'Describe a user, for every persona. A field that is left out keeps its value.',
     body: UserChange,
     status: 200,
@@ -39,21 +39,21 @@ export const userRoutes = {
   },
   getUser: {
     method: 'get',
-    path: '/v1/users/{id}',
+    path: '/v1/users/{userId}',
     summary: 'Read what was said of a user.',
     status: 200,
     response: User,
   },
   exportUser: {
     method: 'get',
-    path: '/v1/users/{id}/export',
+    path: '/v1/users/{userId}/export',
     summary: 'Read everything that is held on a user.',
     status: 200,
     response: UserExport,
   },
   eraseUser: {
     method: 'delete',
-    path: '/v1/users/{id}',
+    path: '/v1/users/{userId}',
     summary: 'Erase a user: conversations, memories, events, deliveries and tokens. Usage stays, without the id.',
     status: 204,
   },

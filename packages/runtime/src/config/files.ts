@@ -53,14 +53,19 @@ function filled(value: unknown, env: Environment, onMissing: (name: string) => v
   return Object.fromEntries(entries.filter(([, item]) => item !== null && item !== ''));
 }
 
-/** Null if there is no such file. */
-export function readConfigFile(path: string, env: Environment, problems: string[]): Record<string, unknown> | null {
+/** Null if there is no such file. The `ignored` keys are dropped unread, so that their variables need not be set. */
+export function readConfigFile(
+  path: string,
+  env: Environment,
+  problems: string[],
+  ignored: string[],
+): Record<string, unknown> | null {
   const text = readText(path, problems);
   if (text === null) return null;
   try {
-    const value = filled(parse(text, AS_WRITTEN) ?? {}, env, (name) =>
-      problems.push(`${path}: Uses \${${name}}, which is not set.`),
-    );
+    const written = parse(text, AS_WRITTEN) ?? {};
+    for (const key of ignored) delete written[key];
+    const value = filled(written, env, (name) => problems.push(`${path}: Uses \${${name}}, which is not set.`));
     if (value && typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>;
     problems.push(`${path}: Must hold settings, one "name: value" a line.`);
   } catch (error) {

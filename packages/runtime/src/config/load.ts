@@ -20,12 +20,18 @@ export interface Needs {
   models?: boolean;
   /** It is one process of several. */
   fleet?: boolean;
+  /** It runs bots. No other process reads their tokens. */
+  bridge?: boolean;
 }
 
 const CONFIG_FILE = 'kith.config.yaml';
 
 function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
   const checks: [unknown, string][] = [
+    [
+      needs.bridge && Config.shape.bridge.safeParse(given.bridge).data?.telegram.length === 0,
+      `bridge.telegram: Required in ${CONFIG_FILE}. It is a list, each entry with a personaId and a token.`,
+    ],
     [
       given.redisUrl && !given.databaseUrl,
       'DATABASE_URL: Required with REDIS_URL. Set both for a fleet, or neither for embedded mode.',
@@ -56,7 +62,7 @@ export function loadSettings(
   const set = Object.entries(environment).filter(([, value]) => value?.trim());
   const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
   const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
-  const file = readConfigFile(path, env, problems);
+  const file = readConfigFile(path, env, problems, needs.bridge ? [] : ['bridge']);
   if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
 
   const variables = Object.entries(VARIABLE_OF).filter(([, variable]) => env[variable]?.trim());

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KithEvent } from '@kith/client';
+import { MINUTE } from '@kith/contracts';
+import { type Bot, prefixOf } from './bot.ts';
+import { Chat } from './chat.ts';
+
+/** Longer than any typing. */
+const FORGET_AFTER = 10 * MINUTE;
+
+/** A bot's conversations. They go side by side, so that one that has to wait holds up no other. */
+export class Chats {
+  readonly #open = new Map<string, { chat: Chat; events: number; idle?: NodeJS.Timeout }>();
+  #freeAt = 0;
+
+  constructor(private readonly bot: Bot) {}
+
+  readonly #botsTurn = (): Promise<void> => {
+    const now = performance.now();
+    const at = Math.max(now, this.#freeAt);
+    this.#freeAt = at + this.bot.platform.limits.botGapMs;
+    return sleep(at - now, undefined, { signal: this.bot.signal });
+  };
+
+  /** Resolves once the event is dealt with. Those of users on other platforms are passed over. */
+  async take(event: KithEvent): Promise<void> {
+    const { conversationId: id, userId } = event.data as { conversationId?: string; userId?: string };
+    const prefix = prefixOf(this.bot);
+    if (!id || !userId?.startsWith(prefix)) return;
+    const open = this.#open.get(id) ?? {
+      chat: new Chat(this.bot, id, userId.slice(prefix.length), this.#botsTurn),
+      events: 0,
+    };
+    this.#open.set(id, open);
+    clearTimeout(open.idle);
+    open.events += 1;
+    await open.chat.take(event);
+    if (--open.events === 0) open.idle = setTimeout(() => this.#open.delete(id), FORGET_AFTER).unref();
+  }
+}

@@ -1,0 +1,54 @@
+import type { Attachment } from '@kith/contracts';
+import type { Message, Update } from 'grammy/types';
+import type { Arrival } from '../platform.ts';
+
+type Attached = Attachment & { fileId?: string | undefined };
+
+const unseen = (type: string, what: string, file: { file_id: string } | undefined): Attached => ({
+  type,
+  description: `${what}, which you cannot open.`,
+  fileId: file?.file_id,
+});
+
+/** The first that fits counts: an animation is also a document, and a venue also a location. */
+const KINDS: ((message: Message) => Attached | undefined)[] = [
+  ({ photo }) => photo && unseen('photo', 'A photo', photo.at(-1)),
+  ({ sticker }) =>
+    sticker && { type: 'sticker', description: `A sticker ${sticker.emoji ?? ''}`.trim(), fileId: sticker.file_id },
+  ({ voice }) => voice && unseen('voice', `A voice note of ${voice.duration} seconds`, voice),
+  ({ animation }) => animation && unseen('animation', 'An animation', animation),
+  ({ video, video_note: note }) => (video ?? note) && unseen('video', 'A video', video ?? note),
+  ({ audio }) => audio && unseen('audio', `A recording ${audio.title ?? ''}`.trim(), audio),
+  ({ document }) => document && unseen('document', `A file ${document.file_name ?? ''}`.trim(), document),
+  ({ venue }) => venue && { type: 'location', description: `${venue.title}, ${venue.address}` },
+  ({ location }) =>
+    location && { type: 'location', description: `Latitude ${location.latitude}, longitude ${location.longitude}` },
+  ({ contact }) => contact && { type: 'contact', description: `The contact card of ${contact.first_name}` },
+  ({ poll }) => poll && { type: 'poll', description: poll.question },
+  ({ dice }) => dice && { type: 'dice', description: `${dice.emoji} ${dice.value}` },
+  ({ story }) => story && unseen('story', 'A story', undefined),
+];
+
+/** Groups, other bots, edits and Telegram's own notices give nothing. */
+export function arrivalsIn({ message, my_chat_member: member }: Update): Arrival[] {
+  if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
+    return [{ type: 'blocked', userId: String(member.chat.id) }];
+  if (message?.chat.type !== 'private' || message.from.is_bot) return [];
+
+  const text = message.text ?? message.caption ?? '';
+  const attached = KINDS.map((kind) => kind(message)).find(Boolean);
+  if (!attached && text.trim() === '') return [];
+  return [
+    {
+      type: 'message',
+      userId: String(message.chat.id),
+      messageId: String(message.message_id),
+      userName: message.from.first_name,
+      text,
+      // A file's URL holds the bot's token, so only its id is passed on.
+      attachments: attached ? [{ type: attached.type, description: attached.description }] : [],
+      metadata: { telegram: { chatId: message.chat.id, messageId: message.message_id, fileId: attached?.fileId } },
+      ...(/^\/start(\s|$)/.test(text) ? { opening: { locale: message.from.language_code } } : {}),
+    },
+  ];
+}

@@ -1,0 +1,15 @@
+import { runBridge } from '@kith/bridge';
+import { SECOND } from '@kith/contracts';
+import { createLog, loadSettings, untilSignal, within } from '@kith/runtime';
+import { remote } from './remote.ts';
+
+export async function bridge({ url }: { url?: string }): Promise<void> {
+  const settings = loadSettings({ bridge: true });
+  const { bridge: bots, logLevel, shutdownSeconds } = settings.config;
+  const log = await createLog(logLevel);
+  const stopping = new AbortController();
+  const running = runBridge({ kith: remote(url, settings), bots, log, signal: stopping.signal });
+  await Promise.race([running, untilSignal(log)]);
+  stopping.abort();
+  await within(shutdownSeconds * SECOND, running);
+}

@@ -1,0 +1,149 @@
+import { Raw } from '@kith/testkit';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { say, use } from '../acting.ts';
+import { TEST_KEY } from '../api.ts';
+import { Installation } from '../installation.ts';
+import { cleanEnvironment, kith, ROOT } from '../kith.ts';
+
+let installation;
+const clients = [];
+beforeAll(async () => {
+  installation = await Installation.launch();
+});
+afterEach(async () => {
+  await Promise.all(clients.splice(0).map((client) => client.close()));
+  installation.model.reset();
+});
+afterAll(() => installation.remove());
+
+const overHttp = (key) =>
+  new StreamableHTTPClientTransport(new URL(`${installation.api.url}/mcp`), {
+    requestInit: { headers: { authorization: `Bearer ${key}` } },
+  });
+
+const overStdio = (key) =>
+  new StdioClientTransport({
+    command: process.execPath,
+    args: [`${ROOT}dist/cli.js`, 'mcp'],
+    cwd: installation.folder,
+    env: { ...cleanEnvironment(), KITH_URL: installation.api.url, KITH_API_KEY: key },
+  });
+
+describe.each([
+  ['HTTP', overHttp, 'legacy'],
+  ['HTTP', overHttp, 'auto'],
+  ['stdio', overStdio, 'legacy'],
+  ['stdio', overStdio, 'auto'],
+])('over %s (%#)', (_, transport, mode) => {
+  async function connect(key = TEST_KEY) {
+    const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode } });
+    clients.push(client);
+    await client.connect(transport(key));
+    const call = async (name, given = {}) => {
+      const result = await client.callTool({ name, arguments: given });
+      return result.isError ? result.content[0].text : result.structuredContent;
+    };
+    return { client, call };
+  }
+
+  test('an agent makes a persona, talks to it, and reads its day and its memories', async () => {
+    const { client, call } = await connect();
+    expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
+    expect((await client.listTools()).tools).toHaveLength(10);
+    const { id: personaId } = await call('create_persona', {
+      displayName: 'Noor',
+      seed: 'A nurse.',
+      pace: 'instant',
+      alwaysFree: true,
+    });
+    const chat = { personaId, userId: 'ana' };
+    expect(await call('search_memories', chat)).toMatch(/^conversation_not_found/);
+
+    await call('add_memory', { ...chat, text: 'Her parrot is called Kiwi.' });
+    await call('add_memory', { personaId, text: 'Noor keeps bees.' });
+    expect(await call('send_message', { ...chat, text: 'hi' })).toMatchObject({
+      state: 'completed',
+      messages: [{ author: 'system' }, { author: 'persona', text: 're: hi' }],
+    });
+    expect((await call('list_messages', chat)).data).toHaveLength(3);
+    expect((await call('search_memories', { ...chat, query: 'parrot' })).data[0].text).toContain('Kiwi');
+    expect(JSON.stringify(await call('search_memories', { personaId }))).toMatch(/^(?!.*Kiwi).*bees/);
+    expect((await call('list_personas', { search: personaId })).data).toMatchObject([
+      { availability: { mode: 'online' } },
+    ]);
+    expect((await call('get_availability', chat)).current.mode).toBe('online');
+    expect((await call('get_schedule', { personaId, days: 10 })).data).toHaveLength(10);
+  });
+
+  test('a reply that is far off is pending, and the same call collects it; a failed turn says why', async () => {
+    const { api, model } = installation;
+    const { call } = await connect();
+    const message = { personaId: await api.persona(), userId: 'ana', text: 'hi' };
+    await api.put(`/v1/personas/${message.personaId}/availability`, { mode: 'offline' });
+    const first = await call('send_message', message);
+    expect(first).toMatchObject({ state: 'pending', messages: [], availability: { mode: 'offline' } });
+    const again = call('send_message', { ...message, clientId: first.clientId });
+    await api.delete(`/v1/personas/${message.personaId}/availability`);
+    expect(await again).toMatchObject({ state: 'completed', messages: [{ text: 're: hi' }] });
+
+    model.scripts.reply = () => new Raw(401);
+    const { call: asChat } = await connect((await api.post('/v1/keys', { role: 'chat' })).key);
+    for (const _ of ['when it fails', 'and afterwards'])
+      expect(await asChat('send_message', { ...message, clientId: 'f' })).toMatchObject({
+        state: 'failed',
+        failure: { code: expect.stringMatching(/^model_/) },
+      });
+  });
+
+  test('roles, bounds and the audit log hold as on the routes, also for approvals', async () => {
+    const { api, model, receiver } = installation;
+    const [personaId, other] = [await api.persona(), await api.persona()];
+    const settings = { description: 'Refunds.', url: receiver.url, approval: 'operator' };
+    receiver.secret = (await api.put(`/v1/personas/${personaId}/actions/refund`, settings)).secret;
+    const answers = [use('refund')];
+    model.scripts.reply = () => answers.shift() ?? say('ok');
+    const [chatKey, adminKey] = [
+      await api.post('/v1/keys', { role: 'chat', personaIds: [personaId] }),
+      await api.post('/v1/keys', { role: 'admin' }),
+    ];
+    const [{ call: asChat }, { call: asAdmin }] = [await connect(chatKey.key), await connect(adminKey.key)];
+
+    await asChat('send_message', { personaId, userId: 'ana', text: 'refund' });
+    const [{ id }] = (await asChat('list_approvals')).data;
+    expect(await asChat('decide_approval', { id, approve: true })).toMatch(/^forbidden/);
+    expect(await asChat('create_persona', { displayName: 'X', seed: 'x' })).toMatch(/^forbidden/);
+    expect(await asChat('get_schedule', { personaId: other })).toMatch(/^persona_not_found/);
+    expect(await asAdmin('create_persona', { displayName: 'X', seed: 'x', timezone: 'Mars' })).toMatch(
+      /timezone: Must be an IANA/,
+    );
+    expect(await asAdmin('decide_approval', { id, aprove: true })).toMatch(/aprove/);
+    expect(await asAdmin('decide_approval', { id, approve: true })).toMatchObject({ decidedBy: adminKey.id });
+    expect(await asAdmin('decide_approval', { id, approve: false })).toMatch(/^already_decided/);
+    await receiver.events.find((request) => request.id === id);
+    expect(await api.all('/v1/audit')).toContainEqual(
+      expect.objectContaining({ action: 'action.approved', keyId: adminKey.id, subject: id }),
+    );
+  });
+});
+
+test('/mcp needs a key, refuses a foreign origin, and names a broken body', async () => {
+  const { api } = installation;
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const ping = { jsonrpc: '2.0', id: 1, method: 'ping' };
+  const answers = [
+    await api.raw('POST', '/mcp', ping, headers),
+    await api.raw('POST', '/mcp', ping, { ...headers, authorization: 'Bearer wrong' }),
+    await api.raw('POST', '/mcp', ping, { ...headers, origin: 'https://other.example' }),
+    await api.raw('POST', '/mcp', '{"jsonrpc":', headers),
+    await api.raw('GET', '/mcp', undefined, headers),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([200, 401, 403, 400, 405]);
+});
+
+test('`kith mcp` ends with its input, and prints nothing of its own', async () => {
+  const child = kith(['mcp'], installation.folder, { KITH_API_KEY: TEST_KEY });
+  child.process.stdin.end();
+  expect([await child.exited, child.output]).toEqual([0, '']);
+});
