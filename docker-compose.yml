@@ -55,7 +55,7 @@ services:
 
   postgres:
     image: postgres:17
-    # Each Kith process holds up to KITH_DATABASE_POOL connections.
+    # Each Kith process holds up to KITH_DATABASE_POOL_SIZE connections.
     command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: kith

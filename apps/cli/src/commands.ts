@@ -33,7 +33,7 @@ const withSettings = (command: Command): Command =>
 
 function addPersonas(personas: Command): void {
   personas
-    .command('list')
+    .command('list', { isDefault: true })
     .description('list personas, with what each is doing')
     .option('--search <text>', 'a part of the name or the id')
     .action(run(async () => (await import('./personas/manage.ts')).list));

@@ -82,7 +82,7 @@ function bodiesOf({ conversationId }: Scene, url: string): Record<string, object
     markUndelivered: { status: 'undelivered' },
     sendOperatorMessage: { author: 'operator', text: 'hi' },
     addPersonaMemory: fact,
-    addMemory: fact,
+    addConversationMemory: fact,
     shareMemory: { ...fact, personaIds: ['secret'] },
     importHistory: { messages: [] },
     putAction: { description: 'Books a table.', url },

@@ -4,9 +4,9 @@ import { type StreamOptions, streamEvents } from './stream.ts';
 import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
 import type { Answer, FilePath, ItemOf, ListPath, Method, PathOf, Request, RequestArguments } from './types.ts';
 
-export type { ActionRequest, KithEvent } from '@kith/contracts';
+export type { ActionCall, ActionRequest, Conversation, KithEvent, Message, Persona, Receipt } from '@kith/contracts';
 export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
-export { type ClientOptions, KithApiError };
+export { type ClientOptions, KithApiError, type StreamOptions };
 
 async function jsonIn<T>(response: Response): Promise<T> {
   if (response.status === 204) return undefined as T;

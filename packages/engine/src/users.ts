@@ -19,8 +19,12 @@ export function putUser({ db }: Engine, id: string, change: UserChange): Promise
   });
 }
 
-export async function getUser({ db }: Engine, id: string): Promise<User> {
-  return found(await store.findUser(db, id), 'user', id);
+/** One who has only chatted is known too, with nothing said of them. */
+export async function getUser({ db, clock }: Engine, id: string): Promise<User> {
+  const described = await store.findUser(db, id);
+  if (described) return described;
+  const [conversation] = await store.listConversations(db, { userId: id }, clock.now(), 1);
+  return found(conversation && store.unknownUser(id), 'user', id);
 }
 
 type Export = Parsed<'exportUser', 'response'>;

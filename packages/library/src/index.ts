@@ -3,7 +3,9 @@ export {
   type Day,
   KithError,
   type Memory,
+  type Mode,
   type Outlook,
+  type Pace,
   type SpecialDateProvider,
 } from '@kith/contracts';
 export {
@@ -18,4 +20,16 @@ export { createAdapter, createGrokAdapters, type ModelsByPurpose } from './adapt
 export { createReplyDelay, createTypingDelay } from './delays.ts';
 export { createMemoryStore } from './memory-store.ts';
 export { Persona } from './persona.ts';
-export type { DebugEvent, Exchange, HistoryEntry, MemoryStore, PersonaOptions, Reply, Space } from './types.ts';
+export type {
+  Bubble,
+  DebugEvent,
+  Exchange,
+  FactOptions,
+  HistoryEntry,
+  MemoryStore,
+  Opening,
+  Override,
+  PersonaOptions,
+  Reply,
+  Space,
+} from './types.ts';

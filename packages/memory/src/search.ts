@@ -66,7 +66,7 @@ export async function searchMemory(
 ): Promise<Hit[]> {
   const [words, meaning] = await Promise.all([
     scoreByWords(sql, search, Math.max(200, limit)),
-    embedding?.then((query) => query && scoreByMeaning(sql, search.spaces, search.conversationId !== null, query)),
+    embedding?.then((query) => query && scoreByMeaning(sql, search, query)),
   ]);
   const scores = meaning ? fused(words, meaning) : words;
   // A few spare ones stand in for candidates that have expired.

@@ -1,6 +1,6 @@
 import type { Sql } from '@kith/store';
 import type { Space } from './facts.ts';
-import { SEARCHABLE } from './words.ts';
+import { SEARCHABLE, type Search, skippedKeys } from './words.ts';
 
 // Each vector is stored twice: as 512 signs, which Postgres compares by itself to pick candidates, and as one byte a
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.
@@ -106,14 +106,13 @@ export async function saveVectors(
 /** The cosines of the nearest candidates, by key. */
 export async function scoreByMeaning(
   sql: Sql,
-  spaces: Space[],
-  withMessages: boolean,
+  search: Search,
   { model, vector }: Embedding,
 ): Promise<Map<string, number>> {
   const rows = await sql.query<{ key: string; bytes: Uint8Array }>(
-    `select key, bytes from vectors where space = any($1) and model = $2 and ($3 or message_id is null)
+    `select key, bytes from vectors where space = any($1) and model = $2 and ($3 or message_id is null) and key <> all($5::text[])
      order by bit_count(signs # $4::text::bit(${SIGNS})) limit ${CANDIDATES}`,
-    [spaces, model, withMessages, signsOf(vector)],
+    [search.spaces, model, search.conversationId !== null, signsOf(vector), await skippedKeys(sql, search)],
   );
   return new Map(
     rows.filter(({ bytes }) => bytes.length === vector.length).map(({ key, bytes }) => [key, cosine(vector, bytes)]),

@@ -40,7 +40,7 @@ const PAST_LIFT = 0.5;
 const SPEAKER_LIFT = 1.6;
 
 const OWN_TERMS = `cardinality(terms) - ${DATE_TERMS}`;
-const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($1::int[])), ' ')";
+const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($6::int[])), ' ')";
 
 /** A message's `seq`, doubled, and odd if it is the user's. */
 const CODE = "seq * 2 + (author = 'user')::int";
@@ -48,8 +48,24 @@ const CODE = "seq * 2 + (author = 'user')::int";
 /** The time of the newest message that is not skipped. Half its bytes and 13 more are never fewer than its tokens. */
 const UNSKIPPED = `select at from (
     select at, seq, row_number() over newest as count, sum(octet_length(text) / 2 + 13) over newest as tokens
-    from messages where conversation_id = $3 and ${SEARCHABLE} window newest as (order by at desc, seq desc rows unbounded preceding)) m
-  where count > $5::int or tokens > $6::int or (at < $7::bigint and seq <= $8::bigint) limit 1`;
+    from messages where conversation_id = $1 and ${SEARCHABLE} window newest as (order by at desc, seq desc rows unbounded preceding)) m
+  where count > $2::int or tokens > $3::int or (at < $4::bigint and seq <= $5::bigint) limit 1`;
+
+function skipping({ conversationId, skipWithin }: Search): unknown[] {
+  const { count = 0, tokens = 0, since = 0, orAfterSeq = 0 } = skipWithin ?? {};
+  return [conversationId, count, tokens, since, orAfterSeq];
+}
+
+/** The keys of the messages that a search leaves out. */
+export async function skippedKeys(sql: Sql, search: Search): Promise<string[]> {
+  if (!search.conversationId || (!search.skipWithin && !search.skipAlways)) return [];
+  const rows = await sql.query<{ key: string }>(
+    `select seq::text as key from messages where conversation_id = $1 and at > coalesce((${UNSKIPPED}), -1)
+     union (select seq::text from messages m where conversation_id = $1 and ${SEARCHABLE} order by m.seq desc limit $6)`,
+    [...skipping(search), search.skipAlways ?? 0],
+  );
+  return rows.map(({ key }) => key);
+}
 
 /**
  * Scans one conversation's terms, and no index across conversations, so the others' size cannot slow it. The result is
@@ -57,11 +73,11 @@ const UNSKIPPED = `select at from (
  */
 const SCAN = mergeableRead(`select * from
     (select count(*) as facts, coalesce(sum(${OWN_TERMS}), 0) as fact_length,
-       string_agg(concat_ws(' ', id, ${OWN_TERMS}, (superseded_by is not null)::int, ${MATCHED}), ',') filter (where terms && $1) as fact_matches
-     from fact_index where space = any($2::text[]) and ${known('$4::bigint')}) f,
+       string_agg(concat_ws(' ', id, ${OWN_TERMS}, (superseded_by is not null)::int, ${MATCHED}), ',') filter (where terms && $6) as fact_matches
+     from fact_index where space = any($7::text[]) and ${known('$8::bigint')}) f,
     (select coalesce(sum(${OWN_TERMS}), 0) as message_length, json_agg(${CODE}) as codes,
-       string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where at <= (${UNSKIPPED}) and terms && $1) as message_matches
-     from messages where conversation_id = $3 and ${SEARCHABLE}) m`);
+       string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where at <= (${UNSKIPPED}) and terms && $6) as message_matches
+     from messages where conversation_id = $1 and ${SEARCHABLE}) m`);
 
 interface Scan {
   facts: number;
@@ -117,9 +133,7 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   const { terms, speaker } = readQuery(search);
   const scores = new Map<string, number>();
   if (terms.length === 0) return scores;
-  const { count = 0, tokens = 0, since = 0, orAfterSeq = 0 } = search.skipWithin ?? {};
-  const whose = [search.spaces, search.conversationId, search.now];
-  const [scan] = (await sql.query(SCAN, [terms, ...whose, count, tokens, since, orAfterSeq])) as [Scan];
+  const [scan] = (await sql.query(SCAN, [...skipping(search), terms, search.spaces, search.now])) as [Scan];
 
   const all = Float64Array.from(scan.codes ?? []).sort();
   const codes = all.subarray(0, Math.max(0, all.length - (search.skipAlways ?? 0)));

@@ -39,7 +39,7 @@ async function embedded({ dataDir }: Config): Promise<Connections> {
 
 async function external(
   url: string,
-  { redisUrl, databasePool, databasePooler: pooler }: Config,
+  { redisUrl, databasePoolSize, databasePooler: pooler }: Config,
   log: Log,
 ): Promise<Connections> {
   const setup = openPostgres(url, { size: 1, log, patient: true });
@@ -47,14 +47,14 @@ async function external(
     .then(() => migrate(createDatabase(setup, ALONE)))
     .finally(() => setup.end());
 
-  const pool = openPostgres(url, { size: databasePool, log, pooler });
+  const pool = openPostgres(url, { size: databasePoolSize, log, pooler });
   const pools = [pool];
   return {
     db: createDatabase(pool, pooler ? POOLED : undefined),
     migrated,
     async openBackend() {
       if (redisUrl) return redisBackend(redisUrl);
-      const queuePool = openPostgres(url, { size: LISTENERS + databasePool, log, searchPath: 'bullmq' });
+      const queuePool = openPostgres(url, { size: LISTENERS + databasePoolSize, log, searchPath: 'bullmq' });
       pools.push(queuePool);
       return postgresBackend(queuePool);
     },

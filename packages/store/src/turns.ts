@@ -46,17 +46,17 @@ export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEn
   await sql.query(text, [turnId, JSON.stringify(entries)]);
 }
 
-export async function nameTurn(sql: Sql, id: string, clientId: string): Promise<void> {
-  await sql.query('update turns set client_id = $2 where id = $1', [id, clientId]);
+export async function nameTurn(sql: Sql, id: string, clientId: string, digest: string): Promise<void> {
+  await sql.query('update turns set client_id = $2, digest = $3 where id = $1', [id, clientId, digest]);
 }
 
-export async function findTurnId(sql: Sql, conversationId: string, clientId: string): Promise<string | undefined> {
-  return (
-    await sql.query<{ id: string }>('select id from turns where conversation_id = $1 and client_id = $2', [
-      conversationId,
-      clientId,
-    ])
-  )[0]?.id;
+export async function findNamedTurn(
+  sql: Sql,
+  conversationId: string,
+  clientId: string,
+): Promise<{ id: string; digest: string } | undefined> {
+  const text = 'select id, digest from turns where conversation_id = $1 and client_id = $2';
+  return (await sql.query<{ id: string; digest: string }>(text, [conversationId, clientId]))[0];
 }
 
 /** The long texts that a draft needs: its persona's profile and actions, the calls made, and what the open turn recalled. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { KithClient } from '@kith/client';
 import { Child, freePort } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { say, situationIn, use } from '../acting.ts';
 import { TEST_KEY } from '../api.ts';
 import { Installation } from '../installation.ts';
 import { cleanEnvironment, kith, ROOT } from '../kith.ts';
@@ -82,6 +83,26 @@ test('apply names every bad file, and changes nothing', async () => {
     err: expect.stringMatching(/b\.yaml: The id "a" is also that of .*a\.yaml.*c\.yml: seed: Required/s),
   });
   await expect(client.request('get', '/v1/personas/{id}', { id: 'a' })).rejects.toMatchObject({ status: 404 });
+});
+
+test('the example action server is called once the user has said yes', async () => {
+  const { api, model } = installation;
+  const id = await api.persona();
+  const server = new Child(process.execPath, [`${ROOT}examples/action-server.mjs`, id], {
+    env: { ...cleanEnvironment(), ...env },
+  });
+  await server.line(/^Ready/);
+  const answers = [
+    () => use('book_table', { people: 2 }),
+    () => say('Shall I?'),
+    (call) => use('confirm_call', { id: situationIn(call).yourActions[0].id, approve: true }),
+    (call) => say(situationIn(call).yourActions[0].answered),
+  ];
+  model.scripts.reply = (call) => answers.shift()(call);
+  await run('send', id, 'a table', '--wait');
+  expect((await run('send', id, 'yes', '--wait')).out).toBe('Table 1 is booked.\n');
+  model.reset();
+  await server.end();
 });
 
 test('a message from `send` is answered, in `events --follow` and at the example webhook consumer', async () => {

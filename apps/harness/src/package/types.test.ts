@@ -69,7 +69,11 @@ test.each([
 test('the client bundles for a browser, and is small', () => {
   const { outputFiles } = buildSync({
     stdin: { contents: "export { KithClient } from 'kith/client';", resolveDir: folder },
-    ...{ bundle: true, minify: true, format: 'esm', platform: 'browser', write: false },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    platform: 'browser',
+    write: false,
   });
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(6000);
 });

@@ -46,8 +46,8 @@ test('a read key changes nothing, and sees no keys', async () => {
 test('a chat key runs conversations, and manages nothing', async () => {
   const { allowed } = await walk(() => keyed({ role: 'chat' }));
   expect(allowed.filter((name) => !/^(get|list|search|stream)/.test(name))).toEqual(
-    names(`addMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
-      deletePersonaCursor putConversationCursor putPersonaCursor forgetMemory importHistory markUndelivered openConversation
+    names(`addConversationMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
+      deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importHistory markUndelivered openConversation
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability`),
   );
   expect(allowed.filter((name) => /Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);

@@ -21,6 +21,8 @@ function watch(pool) {
 const world = useWorld({ connections: 1, watch });
 
 async function setUp() {
+  // A delivery that waits for a place at its endpoint gives up by the wall clock.
+  await world.restart({ webhookConcurrency: 1000 });
   await world.api.subscribe(world.receiver, { events: ['message.sent'] });
   const personaId = await world.api.persona();
   await world.pass();

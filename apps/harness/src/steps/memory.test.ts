@@ -181,6 +181,16 @@ test('with an embedding model, search finds by meaning too, and falls back to wo
   expect(await prompt('still there?')).toContain('still there?');
 });
 
+test('a search by meaning spends no place on a message that the prompt shows anyway', async () => {
+  await world.restart({ models: { embedding: 'custom/vectors' }, promptMemories: 1 });
+  const meaning = (text) => [/tea|drink|cup/.test(text), /green/.test(text), 0.1].map(Number);
+  world.model.scripts.embedding = ({ body }) =>
+    new Raw(200, { data: body.input.map((text, index) => ({ index, embedding: meaning(text) })) });
+  const { past, prompt } = await open();
+  await past('green tea is best', ...Array.from({ length: 210 }, (_, index) => `more${index}`), 'a cup');
+  expect(await prompt('drink?')).toContain('green tea is best');
+});
+
 test('the two optional models choose among the candidates, and cannot drop a pinned fact', async () => {
   await world.restart({ models: { mandatoryMemory: 'custom/a', contextualMemory: 'custom/b' } });
   const pick =

@@ -128,6 +128,10 @@ test('the API sends one to a new user, once for a clientId, after the disclosure
   const first = await ask();
   await world.pass();
   expect(await ask()).toEqual(first);
+  expect(
+    (await api.raw('POST', `/v1/conversations/${id}/openers`, { instruction: 'other', clientId: 'w' })).status,
+  ).toBe(409);
+  expect(await api.get('/v1/users/new')).toMatchObject({ id: 'new', minor: false });
   await world.pass();
   expect((await api.events(id)).map(({ type, data }) => data.kind ?? data.text ?? type)).toEqual([
     'disclosure',

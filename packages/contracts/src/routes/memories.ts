@@ -19,13 +19,13 @@ export const memoryRoutes = {
   },
   addPersonaMemory: { ...add, path: PERSONA, summary: 'Add a fact that the persona knows with every user.' },
   forgetPersonaMemory: { ...forget, path: `${PERSONA}/{memoryId}`, summary: "Delete one of the persona's own facts." },
-  searchMemories: {
+  searchConversationMemories: {
     ...search,
     path: CONVERSATION,
     summary: "Search as a turn does, best first. Without a query, list the conversation's facts.",
   },
-  addMemory: { ...add, path: CONVERSATION, summary: 'Add a fact for this conversation alone.' },
-  forgetMemory: {
+  addConversationMemory: { ...add, path: CONVERSATION, summary: 'Add a fact for this conversation alone.' },
+  forgetConversationMemory: {
     ...forget,
     path: `${CONVERSATION}/{memoryId}`,
     summary: 'Forget a fact or a message, so that no model and no search sees it again.',

@@ -2,6 +2,7 @@ import { type DueStep, type Instant, KithError, type Parsed, type Result, SECOND
 import { type Opening, openerMayGoAt, plannedTurn, type Turn } from '@kith/core';
 import * as store from '@kith/store';
 import { finishOwnStep, type Held, holdConversation } from '../conversation/hold.ts';
+import { digestOf, reusedClientId } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import type { Failure } from '../steps/handler.ts';
@@ -13,17 +14,11 @@ export function refusalOf({ user, conversation }: Held): string | null {
 }
 
 /** Stores a turn for later, with a step of its own. Gives its id. */
-export async function planTurn(
-  held: Held,
-  trigger: Trigger,
-  opening: Opening,
-  dueAt: Instant,
-  clientId: string | null = null,
-): Promise<string> {
+export async function planTurn(held: Held, trigger: Trigger, opening: Opening, dueAt: Instant): Promise<string> {
   const { tx, conversation, now, due } = held;
   const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
   await store.saveTurn(tx, conversation.id, turn);
-  if (clientId !== null) await store.nameTurn(tx, turn.id, clientId);
+
   due.push(
     ...(await store.putStep(tx, { kind: 'open', subject: `${conversation.id}.${turn.id}`, dueAt, lane: 'live' })),
   );
@@ -37,20 +32,16 @@ export function requestOpener(
 ): Promise<Result<{ turnId: string }>> {
   return holdConversation(engine, id, async (held) => {
     const { tx, now, life, user } = held;
-    const first = clientId === undefined ? undefined : await store.findTurnId(tx, id, clientId);
-    if (first) return { turnId: first };
+    const digest = digestOf([instruction, at]);
+    const first = clientId === undefined ? undefined : await store.findNamedTurn(tx, id, clientId);
+    if (first && first.digest !== digest) throw reusedClientId(clientId);
+    if (first) return { turnId: first.id };
     const refusal = refusalOf(held);
     if (refusal) throw new KithError('openers_refused', `No opener may be sent. ${refusal}`);
     const dueAt = at === undefined ? openerMayGoAt(now, now, life, user.timezone) : Math.max(at, now);
-    return {
-      turnId: await planTurn(
-        held,
-        'opener',
-        { reason: instruction || null, anyHour: at !== undefined },
-        dueAt,
-        clientId,
-      ),
-    };
+    const turnId = await planTurn(held, 'opener', { reason: instruction || null, anyHour: at !== undefined }, dueAt);
+    if (clientId !== undefined) await store.nameTurn(tx, turnId, clientId, digest);
+    return { turnId };
   });
 }
 

@@ -1,7 +1,7 @@
 // Which of a conversation's latest messages a prompt shows.
 import type { Instant } from '@kith/contracts';
 import { addDays, instantAt, localTime } from '@kith/core';
-import type { Search } from '@kith/memory';
+import type { HistoryLimits } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type { HistoryLine } from '@kith/store';
 import { type Asker, promptBudget } from '../models/ask.ts';
@@ -17,10 +17,8 @@ const LINE_TOKENS = 12;
 /** The history's start moves in steps of this many `seq`, so that the prompt's prefix stays cacheable for many turns. */
 const STEP = 128;
 
-type Limits = NonNullable<Search['skipWithin']>;
-
 /** Yesterday and today, and whatever the summary does not cover yet, in up to half of the prompt. */
-function mostShown(asker: Asker, now: Instant): Limits {
+function mostShown(asker: Asker, now: Instant): HistoryLimits {
   const { persona, conversation } = asker;
   const yesterday = addDays(localTime(now, persona.timezone).date, -1);
   return {
@@ -32,13 +30,13 @@ function mostShown(asker: Asker, now: Instant): Limits {
 }
 
 /** Moving the start to a step gives up at most a third. Recall leaves out the rest, so its places go to what the prompt lacks. */
-export function surelyShown(asker: Asker, now: Instant): Limits {
+export function surelyShown(asker: Asker, now: Instant): HistoryLimits {
   const most = mostShown(asker, now);
   return { ...most, count: Math.floor((2 * most.count) / 3), tokens: Math.floor((2 * most.tokens) / 3) };
 }
 
 /** Where the newest lines that are within these limits start. */
-function startWithin(lines: HistoryLine[], { count, tokens }: Limits): number {
+function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
   let start = lines.length;
   for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
     sum += estimateTokens((lines[start - 1] as HistoryLine).text) + LINE_TOKENS;
@@ -47,7 +45,7 @@ function startWithin(lines: HistoryLine[], { count, tokens }: Limits): number {
   return start;
 }
 
-function startOf(lines: HistoryLine[], most: Limits, sure: Limits): number {
+function startOf(lines: HistoryLine[], most: HistoryLimits, sure: HistoryLimits): number {
   const start = startWithin(lines, most);
   if (start === 0 && lines.length < MAX_HISTORY) return 0;
   const stepOf = (index: number): number => Math.floor((lines[index]?.seq ?? 0) / STEP);

@@ -78,3 +78,21 @@ test('a number in the config file keeps its digits, and a wrong placeholder is r
   expect([safety.resources, prices.m.input]).toEqual([{ JP: '0120279338', PT: '+351123' }, 0.5]);
   expect(() => load({ 'kith.config.yaml': 'safety: {crisis: {en: "Call {resource}"}}' })).toThrow('{resources}');
 });
+
+test("only the bridge needs its bots' tokens, and it names each fault without the token", () => {
+  const bots = (...entries) => ({ 'kith.config.yaml': `bridge:\n  telegram: [${entries}]` });
+  const unset = bots(`{personaId: 007, token: "${variable('BOT')}"}`);
+  const bridge = { bridge: true };
+  expect(load(unset).bridge.telegram).toEqual([]);
+  expect(load(unset, { BOT: '1:a' }, bridge).bridge.telegram).toEqual([
+    { personaId: '007', token: '1:a', apiUrl: 'https://api.telegram.org' },
+  ]);
+  expect(() => load(unset, {}, bridge)).toThrow(/BOT\}, which is not set/);
+  expect(() => load({}, {}, bridge)).toThrow('bridge.telegram: Required');
+  expect(() => load(bots('{personaId: a, token: hunter2}'), {}, bridge)).toThrow(
+    /^(?!.*hunter2).*token: Must be a token/s,
+  );
+  expect(() => load(bots('{personaId: a, token: "1:a"}', '{personaId: a, token: "2:a"}'), {}, bridge)).toThrow(
+    'two bots',
+  );
+});

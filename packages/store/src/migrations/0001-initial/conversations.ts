@@ -67,6 +67,7 @@ create table turns (
   progress json not null,
   recalled json,
   client_id text,
+  digest text, -- of the request that client_id was first used for
   created_at bigint not null,
   ended_at bigint
 ) with (fillfactor = 90);
