@@ -45,6 +45,12 @@ export async function persist<T>(
   }
 }
 
+/** Ends early once `work` has. */
+export function pause(ms: number, work: Promise<unknown>): Promise<unknown> {
+  const ended = new AbortController();
+  return Promise.race([work, sleep(ms, undefined, { signal: ended.signal })]).finally(() => ended.abort());
+}
+
 /** For `catch`: gives undefined for these problems, and throws any other. */
 export const unless =
   (...codes: string[]) =>

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KithEvent } from '@kith/client';
 import type { EventData } from '@kith/contracts';
 import { type Bot, idsOf, persist, stopOpeners, unless } from './bot.ts';
+import { readCursor, writeCursor } from './cursors.ts';
 import { PlatformError } from './platform.ts';
 import { split } from './split.ts';
 
@@ -11,7 +12,6 @@ interface Mark {
   parts: number;
 }
 
-const CURSOR = '/v1/conversations/{id}/cursors/{name}';
 const ENDS_TYPING = ['message.sent', 'typing.started', 'turn.completed', 'turn.failed', 'turn.deferred'];
 const TYPING_TIMEOUT_MS = 2000;
 
@@ -48,12 +48,11 @@ export class Chat {
     const renew = async (): Promise<void> => {
       while (Date.now() < until && !signal.aborted && !this.bot.signal.aborted) {
         const next = sleep(platform.limits.typingRenewMs, undefined, { signal }).catch(() => {});
-        await platform.showTyping(this.userId, AbortSignal.timeout(TYPING_TIMEOUT_MS));
+        await platform.showTyping(this.userId, AbortSignal.timeout(TYPING_TIMEOUT_MS)).catch(() => {});
         await next;
       }
     };
-    // Typing that fails is given up: the bubble matters more.
-    this.#typing = { end, ended: renew().catch(() => {}) };
+    this.#typing = { end, ended: renew() };
   }
 
   /** A renewal that is on its way is waited for, or it could arrive after the bubble. */
@@ -65,18 +64,15 @@ export class Chat {
 
   async #readMark(): Promise<Mark> {
     const { bot, id } = this;
-    const read = (): Promise<{ cursor: string }> => bot.kith.request('get', CURSOR, { id, name: bot.platform.name });
-    const [seq = 0, parts = 0] =
-      (await persist(bot, read).catch(unless('cursor_not_found')))?.cursor.split(':').map(Number) ?? [];
+    const [seq = 0, parts = 0] = (await readCursor(bot, bot.platform.name, id))?.split(':').map(Number) ?? [];
     return { seq, parts };
   }
 
   /** The platform has the bubble by now, so this goes on even while the bridge stops. */
   async #writeMark(mark: Mark): Promise<void> {
     const { bot, id } = this;
-    const body = { cursor: `${mark.seq}:${mark.parts}` };
     this.#mark = mark;
-    await persist(bot, () => bot.kith.request('put', CURSOR, { id, name: bot.platform.name, body }), null);
+    await persist(bot, () => writeCursor(bot, bot.platform.name, `${mark.seq}:${mark.parts}`, id), null);
   }
 
   /** Gives the platform's refusal, if there is one. */
@@ -86,6 +82,9 @@ export class Chat {
       await persist(this.bot, async () => {
         await sleep(Math.max(0, this.#sentAt + platform.limits.chatGapMs - performance.now()), undefined, { signal });
         await this.botsTurn();
+        // Nothing is sent to a user who has been erased, or while Kith could not record it.
+        await this.#readMark();
+        signal.throwIfAborted();
         await platform.send(this.userId, text);
         this.#sentAt = performance.now();
       });
@@ -106,7 +105,7 @@ export class Chat {
   }
 
   async #deliver({ seq, messageId, text }: EventData<'message.sent'>): Promise<void> {
-    this.#mark ??= await this.#readMark();
+    this.#mark ??= await persist(this.bot, () => this.#readMark());
     if (seq < this.#mark.seq) return;
     const parts = split(text, this.bot.platform.limits.textLength);
     for (let at = seq === this.#mark.seq ? this.#mark.parts : 0; at < parts.length; at = this.#mark.parts) {

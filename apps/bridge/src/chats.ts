@@ -25,7 +25,7 @@ export class Chats {
   async take(event: KithEvent): Promise<void> {
     const { conversationId: id, userId } = event.data as { conversationId?: string; userId?: string };
     const prefix = prefixOf(this.bot);
-    if (!id || !userId?.startsWith(prefix)) return;
+    if (!id || !userId?.startsWith(prefix) || !this.bot.platform.isUser(userId.slice(prefix.length))) return;
     const open = this.#open.get(id) ?? {
       chat: new Chat(this.bot, id, userId.slice(prefix.length), this.#botsTurn),
       events: 0,

@@ -1,7 +1,17 @@
-import { type Bot, idsOf, persist, prefixOf, stopOpeners, unless } from './bot.ts';
+import { SECOND } from '@kith/contracts';
+import { type Bot, idsOf, pause, persist, prefixOf, stopOpeners, unless } from './bot.ts';
+import { readCursor, writeCursor } from './cursors.ts';
 import type { Arrival, Incoming } from './platform.ts';
 
 const OPENED = 'The user has just opened this chat, and has not written anything yet.';
+
+/** Each bot counts its messages from 1. So only the persona's first one may use their ids as they are. */
+export async function clientIdPrefix(bot: Bot): Promise<string> {
+  const { name, botId } = bot.platform;
+  const first = await persist(bot, () => readCursor(bot, `${name}:first`));
+  if (first === undefined) await persist(bot, () => writeCursor(bot, `${name}:first`, botId));
+  return (first ?? botId) === botId ? '' : `${botId}:`;
+}
 
 /** Notices then come in the user's language. A locale that is set stays, and a key that is bound to personas sets none. */
 async function noteLocale({ kith }: Bot, userId: string, locale: string): Promise<void> {
@@ -9,24 +19,27 @@ async function noteLocale({ kith }: Bot, userId: string, locale: string): Promis
   if (!known?.locale) await kith.request('put', '/v1/users/{userId}', { userId, body: { locale } });
 }
 
-async function post(
-  bot: Bot,
-  { messageId, userName, text, attachments, metadata, opening, ...from }: Incoming,
-): Promise<void> {
-  const { kith, personaId, platform } = bot;
-  const userId = prefixOf(bot) + from.userId;
+async function post(bot: Bot, incoming: Incoming, clientId: string): Promise<void> {
+  const { userName, text, attachments, metadata, opening } = incoming;
+  const userId = prefixOf(bot) + incoming.userId;
   const locale = opening?.locale;
   if (locale) await persist(bot, () => noteLocale(bot, userId, locale)).catch(unless('forbidden', 'invalid_request'));
 
-  const message = { personaId, userId, userName, text, attachments, metadata, context: opening && OPENED };
-  const postAs = (clientId: string): Promise<unknown> => persist(bot, () => kith.sendMessage({ ...message, clientId }));
-  // If the persona had another bot before, that one's message ids were counted from 1 too.
-  const posted = postAs(messageId)
-    .catch(unless('client_id_conflict'))
-    .then((receipt) => receipt ?? postAs(`${platform.botId}:${messageId}`));
-  // Kept unconfirmed, a message that can never be posted would hold up every user of the bot.
-  if (!(await posted.catch(unless('invalid_request', 'body_too_large', 'client_id_conflict'))))
-    bot.log.error({ ...idsOf(bot), messageId }, 'Kith refuses a message, which is skipped');
+  const message = {
+    personaId: bot.personaId,
+    userId,
+    clientId,
+    userName,
+    text,
+    attachments,
+    metadata,
+    context: opening && OPENED,
+  };
+  // Kept unconfirmed, a message that can never be posted would in the end hold up every user of the bot.
+  const receipt = await persist(bot, () => bot.kith.sendMessage(message)).catch(
+    unless('invalid_request', 'body_too_large', 'client_id_conflict'),
+  );
+  if (!receipt) bot.log.error({ ...idsOf(bot), clientId }, 'Kith refuses a message, which is skipped');
 }
 
 async function noteBlock(bot: Bot, userId: string): Promise<void> {
@@ -35,20 +48,26 @@ async function noteBlock(bot: Bot, userId: string): Promise<void> {
   for (const { id } of data) await stopOpeners(bot, id);
 }
 
-const take = (bot: Bot, arrival: Arrival): Promise<void> =>
-  arrival.type === 'message' ? post(bot, arrival) : noteBlock(bot, arrival.userId);
-
-/** Posts what users write: each user's in order, and users side by side. A batch is confirmed once Kith has all of it. */
-export async function carryInbound(bot: Bot): Promise<never> {
+/**
+ * Posts what users write: each user's in order, and users side by side. Nothing is confirmed until Kith has it. A user
+ * who has to wait holds up no other. `fail` must stop the bot.
+ */
+export async function carryInbound(bot: Bot, idPrefix: string, fail: (error: unknown) => void): Promise<never> {
+  const unfinished = new Map<Arrival, Promise<void>>();
+  async function take(arrival: Arrival, after: Promise<void> | undefined): Promise<void> {
+    await after;
+    await (arrival.type === 'message'
+      ? post(bot, arrival, idPrefix + arrival.messageId)
+      : noteBlock(bot, arrival.userId));
+    unfinished.delete(arrival);
+  }
   for (;;) {
-    const byUser = new Map<string, Promise<void>>();
-    for (const arrival of await persist(bot, () => bot.platform.receive(bot.signal))) {
-      const before = byUser.get(arrival.userId) ?? Promise.resolve();
-      byUser.set(
-        arrival.userId,
-        before.then(() => take(bot, arrival)),
-      );
+    for (const arrival of await persist(bot, () => bot.platform.receive([...unfinished.keys()], bot.signal))) {
+      const before = [...unfinished].findLast(([{ userId }]) => userId === arrival.userId);
+      const taken = take(arrival, before?.[1]);
+      taken.catch(fail);
+      unfinished.set(arrival, taken);
     }
-    await Promise.all(byUser.values());
+    await pause(SECOND, Promise.all(unfinished.values()));
   }
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { KithApiError, type KithClient } from '@kith/client';
 import { type Config, KithError, type Log } from '@kith/contracts';
 import { type Bot, idsOf, persist } from './bot.ts';
-import { carryInbound } from './inbound.ts';
+import { carryInbound, clientIdPrefix } from './inbound.ts';
 import { carryOutbound, startingCursor } from './outbound.ts';
 import { type Platform, PlatformError } from './platform.ts';
 import { Telegram } from './telegram/platform.ts';
@@ -30,10 +30,10 @@ async function runBot(
     failed.abort(`${personaId} on ${platform.name}: ${(error as Error).message}`);
   }
   try {
-    const cursor = await startingCursor(bot);
     const name = await persist(bot, () => platform.identify(bot.signal));
+    const [cursor, idPrefix] = await Promise.all([startingCursor(bot), clientIdPrefix(bot)]);
     log.info({ ...idsOf(bot), bot: name }, 'Ready');
-    await Promise.all([carryInbound(bot).catch(fail), carryOutbound(bot, cursor, fail)]);
+    await Promise.all([carryInbound(bot, idPrefix, fail).catch(fail), carryOutbound(bot, cursor, fail)]);
   } catch (error) {
     fail(error);
   }

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@kith/contracts';
 import { type Bot, idsOf, persist, unless } from './bot.ts';
 import { Chats } from './chats.ts';
+import { readCursor, writeCursor } from './cursors.ts';
 
-const CURSOR = '/v1/personas/{id}/cursors/{name}';
 /** While this many events wait for the platform, no more are read. */
 const MOST_WAITING = 10_000;
 
@@ -32,9 +32,9 @@ class Bookmark {
   }
 }
 
-function storeCursor({ kith, personaId: id, platform }: Bot, cursor: string): Promise<unknown> {
-  return kith.request('put', CURSOR, { id, name: platform.name, body: { cursor } });
-}
+const nameOf = ({ platform }: Bot): string => `${platform.name}:${platform.botId}`;
+
+const storeCursor = (bot: Bot, cursor: string): Promise<void> => writeCursor(bot, nameOf(bot), cursor);
 
 async function endOfLog({ kith, personaId, signal }: Bot): Promise<string> {
   const opened = new AbortController();
@@ -50,11 +50,8 @@ async function endOfLog({ kith, personaId, signal }: Bot): Promise<string> {
 
 /** Where the bot goes on. A new one starts now, and has stored that before it posts its first message. */
 export async function startingCursor(bot: Bot): Promise<string> {
-  const { kith, personaId: id, platform } = bot;
-  const stored = await persist(bot, () => kith.request('get', CURSOR, { id, name: platform.name })).catch(
-    unless('cursor_not_found'),
-  );
-  if (stored) return stored.cursor;
+  const stored = await persist(bot, () => readCursor(bot, nameOf(bot)));
+  if (stored) return stored;
   const cursor = await endOfLog(bot);
   await persist(bot, () => storeCursor(bot, cursor));
   return cursor;

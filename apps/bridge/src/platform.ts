@@ -31,8 +31,10 @@ export interface Platform {
   };
   /** Checks the credentials, and gives the bot's public name. */
   identify(signal: AbortSignal): Promise<string>;
-  /** Waits for what users do. The next call confirms these, and until then the platform keeps them. */
-  receive(signal: AbortSignal): Promise<Arrival[]>;
+  /** Whether this is the id of a person, and not of a group or a channel. */
+  isUser(userId: string): boolean;
+  /** Confirms what it gave before, but for the `unfinished`, which the platform must keep. Then gives what is new. */
+  receive(unfinished: Arrival[], signal: AbortSignal): Promise<Arrival[]>;
   /** Sends plain text, which must never be read as markup. */
   send(userId: string, text: string): Promise<void>;
   showTyping(userId: string, signal: AbortSignal): Promise<void>;

@@ -3,7 +3,10 @@ import { KithError } from '@kith/contracts';
 import { loadSettings, readKeptKey, type Settings, urlOf } from '@kith/runtime';
 
 /** A client for the Kith that this folder's settings describe. */
-export function remote(url: string | undefined, { config, env }: Settings = loadSettings({})): KithClient {
+export function remote(
+  url: string | undefined,
+  { config, env }: Settings = loadSettings({ remote: true }),
+): KithClient {
   const apiKey = config.apiKey ?? readKeptKey(config.dataDir);
   if (!apiKey)
     throw new KithError(

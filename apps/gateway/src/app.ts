@@ -84,7 +84,7 @@ export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping
   serveConsole(app);
   serveDocs(app);
   if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, cors(config.corsOrigins));
-  serveMcp(app, authenticate, config.corsOrigins);
+  serveMcp(app, authenticate, config.corsOrigins, stopping);
 
   const routes = Object.entries<Route>(ROUTES) as [RouteName, Route][];
   for (const [name, route] of routes) {

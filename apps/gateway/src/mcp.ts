@@ -7,7 +7,7 @@ import type { Env } from './context.ts';
 import { allows } from './cors.ts';
 
 /** Its tools call this gateway's own routes with the caller's key, so roles, limits and the audit log hold as they are. */
-export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: string[]): void {
+export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: string[], stopping: AbortSignal): void {
   app.all('/mcp', async (c) => {
     const { headers, socket, method } = c.env.incoming;
     if (headers.origin !== undefined && !allows(origins, headers.origin))
@@ -22,6 +22,12 @@ export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: st
       headers: c.req.raw.headers,
       signal: c.req.raw.signal,
     });
-    return answerOverHttp(kith, request, body);
+    // A signal of its own, since `AbortSignal.any` leaves a trace of each use on one that lives as long as the gateway.
+    const ending = new AbortController();
+    const end = (): void => ending.abort();
+    stopping.addEventListener('abort', end);
+    c.env.outgoing.on('close', () => stopping.removeEventListener('abort', end));
+    if (stopping.aborted) end();
+    return answerOverHttp(kith, request, body, ending.signal);
   });
 }

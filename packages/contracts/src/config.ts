@@ -82,12 +82,10 @@ const Safety = z.strictObject({
 
 const TelegramBot = z.strictObject({
   personaId: Id,
-  token: word.pipe(
-    z
-      .string()
-      .trim()
-      .regex(/^\d+:[\w-]+$/, 'Must be a token from @BotFather: digits, a colon and letters'),
-  ),
+  token: z
+    .string('Is missing or empty')
+    .trim()
+    .regex(/^\d+:[\w-]+$/, 'Must be a token from @BotFather: digits, a colon and letters'),
   apiUrl: serverUrl.default('https://api.telegram.org'),
 });
 

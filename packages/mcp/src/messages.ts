@@ -1,10 +1,29 @@
 import { randomUUID } from 'node:crypto';
+import { KithApiError, type KithClient } from '@kith/client';
 import { waitForReply } from '@kith/client/waiting';
-import { type Message, SECOND } from '@kith/contracts';
+import { type Message, type Receipt, SECOND } from '@kith/contracts';
 import { z } from 'zod';
 import { conversationOf, paging, personaId, tool, userId } from './tool.ts';
 
 const brief = ({ author, text, at, status }: Message): object => ({ author, text, at, status });
+
+async function replyTo(kith: KithClient, receipt: Receipt, waitMs: number, ended: AbortSignal): Promise<object> {
+  const { conversationId: id, expectedAt } = receipt;
+  const farOff = expectedAt === null || Date.parse(expectedAt) > Date.now() + waitMs;
+  // A repeat gets its first receipt again, and the persona may be back by now.
+  const { availability, paused } = farOff
+    ? await kith.request('get', '/v1/conversations/{id}', { id })
+    : { availability: undefined, paused: false };
+  const away = paused || (availability !== undefined && availability.mode !== 'online');
+  const { state, messages, failure } = await waitForReply(
+    kith,
+    receipt,
+    away ? Math.min(waitMs, SECOND) : waitMs,
+    ended,
+  );
+  const outlook = state === 'pending' && away ? { expectedAt, availability, paused } : {};
+  return { state, messages: messages.map(brief), failure, ...outlook };
+}
 
 export const messageTools = {
   send_message: tool({
@@ -20,21 +39,18 @@ export const messageTools = {
       // Many clients give a tool one minute.
       waitSeconds: z.number().min(0).max(600).default(50),
     },
-    async run(kith, { waitSeconds, clientId: given, ...message }, cancelled) {
-      const clientId = given ?? randomUUID();
-      const receipt = await kith.sendMessage({ ...message, clientId });
-      const { conversationId, expectedAt, availability } = receipt;
-      const waitMs = Math.ceil(waitSeconds * SECOND);
-      // A repeat gets its first receipt again, whose estimate may be long out of date.
-      const tooLate = given === undefined && (expectedAt === null || Date.parse(expectedAt) > Date.now() + waitMs);
-      const { state, messages, failure } = await waitForReply(
-        kith,
-        receipt,
-        tooLate ? Math.min(waitMs, SECOND) : waitMs,
-        cancelled,
-      );
-      const outlook = state === 'pending' ? { expectedAt, availability } : {};
-      return { state, messages: messages.map(brief), failure, ...outlook, clientId, conversationId };
+    async run(kith, { waitSeconds, clientId = randomUUID(), ...message }, ended) {
+      const receipt = await kith.sendMessage({ ...message, clientId }).catch((error: unknown) => {
+        if (error instanceof KithApiError && error.status === 0)
+          error.message += ` The message may have arrived, so send it again with the clientId ${JSON.stringify(clientId)}.`;
+        throw error;
+      });
+      // The message is stored. An error now would have the caller send it anew.
+      const reply = await replyTo(kith, receipt, Math.ceil(waitSeconds * SECOND), ended).catch((error: unknown) => {
+        if (!(error instanceof KithApiError)) throw error;
+        return { state: 'pending', messages: [], interruption: error.message };
+      });
+      return { ...reply, clientId, conversationId: receipt.conversationId };
     },
   }),
   list_messages: tool({

@@ -10,7 +10,8 @@ interface Definition<Shape extends z.ZodRawShape> {
   run(kith: KithClient, input: z.output<z.ZodObject<Shape>>, signal: AbortSignal): Promise<object>;
 }
 
-export type Tool = (server: McpServer, name: string, kith: KithClient) => void;
+/** A tool's wait ends when its caller cancels, and on `stopping`. */
+export type Tool = (server: McpServer, name: string, kith: KithClient, stopping?: AbortSignal) => void;
 
 /** A refusal is a result, so that the calling model can read it and mend its call. */
 async function resultOf(work: () => Promise<object>): Promise<CallToolResult> {
@@ -31,9 +32,15 @@ export function tool<Shape extends z.ZodRawShape>({ description, input, effect, 
     destructiveHint: effect === 'acts',
     openWorldHint: effect === 'acts',
   };
-  return (server, name, kith) =>
+  return (server, name, kith, stopping) =>
     server.registerTool(name, { description, inputSchema, annotations }, (given, { mcpReq }) =>
-      resultOf(() => run(kith, given as z.output<z.ZodObject<Shape>>, mcpReq.signal)),
+      resultOf(() =>
+        run(
+          kith,
+          given as z.output<z.ZodObject<Shape>>,
+          stopping ? AbortSignal.any([mcpReq.signal, stopping]) : mcpReq.signal,
+        ),
+      ),
     );
 }
 

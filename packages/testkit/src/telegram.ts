@@ -23,6 +23,7 @@ const person = (id: number): object => ({ id, is_bot: false, first_name: `User $
 export class FakeBot {
   /** Those that no `getUpdates` has confirmed. */
   updates: Update[] = [];
+  readonly confirmed = new Inbox<number>();
   nextUpdateId = 5000;
   nextMessageId = 1;
   /** What users have been shown. */
@@ -60,7 +61,9 @@ export class FakeBot {
 
   async getUpdates({ offset = 0, limit = 100, timeout = 0 }: Record<string, unknown>): Promise<Raw> {
     this.#wake?.(botError(409, 'Conflict: terminated by other getUpdates request'));
-    this.updates = this.updates.filter((update) => update.update_id >= Number(offset));
+    const done = this.updates.filter((update) => update.update_id < Number(offset));
+    this.updates = this.updates.filter((update) => !done.includes(update));
+    for (const update of done) this.confirmed.add(update.update_id);
     const ended =
       this.updates.length > 0
         ? undefined

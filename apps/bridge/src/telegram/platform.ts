@@ -1,6 +1,6 @@
 import { Api, GrammyError, HttpError } from 'grammy';
 import { type Arrival, type Platform, PlatformError } from '../platform.ts';
-import { arrivalsIn } from './updates.ts';
+import { arrivalIn } from './updates.ts';
 
 const POLL_SECONDS = 25;
 
@@ -10,7 +10,8 @@ const theirs = (signal: AbortSignal): Signal => signal as unknown as Signal;
 
 function kindOf({ error_code: status, description, method }: GrammyError): PlatformError['kind'] {
   if (status === 401 || status === 404) return 'unusable';
-  if (method !== 'sendMessage' || status === 429 || status >= 500) return 'later';
+  // A proxy's answer has no status here.
+  if (method !== 'sendMessage' || (status !== 400 && status !== 403)) return 'later';
   return status === 403 || /chat not found/i.test(description) ? 'blocked' : 'refused';
 }
 
@@ -35,7 +36,9 @@ export class Telegram implements Platform {
   /** Telegram asks for at most one message a second in a chat, and 30 in all. Typing shows for 5 s. */
   readonly limits = { textLength: 4096, chatGapMs: 1000, botGapMs: 35, typingRenewMs: 4000 };
   readonly #api: Api;
-  #confirm: { offset?: number } = {};
+  readonly #updateIds = new WeakMap<Arrival, number>();
+  /** The newest update that was handed out, until it is confirmed. */
+  #newest: number | undefined;
 
   constructor({ token, apiUrl }: { token: string; apiUrl: string }) {
     this.botId = token.split(':')[0] ?? '';
@@ -46,17 +49,29 @@ export class Telegram implements Platform {
     return `@${(await this.#api.getMe(theirs(signal)).catch(rethrow)).username}`;
   }
 
-  async receive(signal: AbortSignal): Promise<Arrival[]> {
+  isUser(userId: string): boolean {
+    return /^\d+$/.test(userId);
+  }
+
+  /** An offset confirms all before it, so whatever follows an unfinished update comes again, and is passed over. */
+  async receive([oldest]: Arrival[], signal: AbortSignal): Promise<Arrival[]> {
+    const newest = this.#newest;
+    const offset = oldest ? this.#updateIds.get(oldest) : newest && newest + 1;
     const updates = await this.#api
       .getUpdates(
-        { ...this.#confirm, timeout: POLL_SECONDS, allowed_updates: ['message', 'my_chat_member'] },
+        { ...(offset ? { offset } : {}), timeout: POLL_SECONDS, allowed_updates: ['message', 'my_chat_member'] },
         theirs(signal),
       )
       .catch(rethrow);
-    // An offset is not kept: after a quiet week ids start anew at random, and an old one could confirm what was never seen.
-    const last = updates.at(-1);
-    this.#confirm = last ? { offset: last.update_id + 1 } : {};
-    return updates.flatMap(arrivalsIn);
+    // No offset outlasts a quiet poll: after a quiet week ids start anew at random, and it could confirm what was never seen.
+    this.#newest = updates.at(-1)?.update_id;
+    return updates
+      .filter(({ update_id: id }) => id > (newest ?? 0))
+      .flatMap((update) => {
+        const arrival = arrivalIn(update);
+        if (arrival) this.#updateIds.set(arrival, update.update_id);
+        return arrival ?? [];
+      });
   }
 
   /** With no `parse_mode`, nothing is markup. With a preview, Telegram would fetch whatever link a model wrote. */

@@ -1,4 +1,4 @@
-import type { Attachment } from '@kith/contracts';
+import { type Attachment, LIMITS } from '@kith/contracts';
 import type { Message, Update } from 'grammy/types';
 import type { Arrival } from '../platform.ts';
 
@@ -26,29 +26,46 @@ const KINDS: ((message: Message) => Attached | undefined)[] = [
   ({ contact }) => contact && { type: 'contact', description: `The contact card of ${contact.first_name}` },
   ({ poll }) => poll && { type: 'poll', description: poll.question },
   ({ dice }) => dice && { type: 'dice', description: `${dice.emoji} ${dice.value}` },
+  ({ checklist }) =>
+    checklist && {
+      type: 'checklist',
+      description: [checklist.title, ...checklist.tasks.map(({ text }) => text)].join('\n'),
+    },
   ({ story }) => story && unseen('story', 'A story', undefined),
 ];
 
-/** Groups, other bots, edits and Telegram's own notices give nothing. */
-export function arrivalsIn({ message, my_chat_member: member }: Update): Arrival[] {
-  if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
-    return [{ type: 'blocked', userId: String(member.chat.id) }];
-  if (message?.chat.type !== 'private' || message.from.is_bot) return [];
+/** The fields of a rich message that hold its words: in runs, or in blocks that each get a line. */
+const RUNS = ['text', 'expression', 'alternative_text', 'summary', 'caption', 'credit'];
+const BLOCKS = ['blocks', 'items', 'cells'];
 
-  const text = message.text ?? message.caption ?? '';
+function wordsIn(rich: unknown, between = ''): string {
+  if (typeof rich === 'string') return rich;
+  if (Array.isArray(rich)) return rich.map((part) => wordsIn(part, between && ' ')).join(between);
+  return Object.entries(rich ?? {})
+    .flatMap(([field, part]) =>
+      RUNS.includes(field) ? wordsIn(part) : BLOCKS.includes(field) ? wordsIn(part, '\n') : [],
+    )
+    .join('\n');
+}
+
+/** Groups, other bots, edits and Telegram's own notices give nothing. */
+export function arrivalIn({ message, my_chat_member: member }: Update): Arrival | undefined {
+  if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
+    return { type: 'blocked', userId: String(member.chat.id) };
+  if (message?.chat.type !== 'private' || message.from.is_bot) return undefined;
+
+  const text = message.text ?? message.caption ?? wordsIn(message.rich_message).slice(0, LIMITS.text);
   const attached = KINDS.map((kind) => kind(message)).find(Boolean);
-  if (!attached && text.trim() === '') return [];
-  return [
-    {
-      type: 'message',
-      userId: String(message.chat.id),
-      messageId: String(message.message_id),
-      userName: message.from.first_name,
-      text,
-      // A file's URL holds the bot's token, so only its id is passed on.
-      attachments: attached ? [{ type: attached.type, description: attached.description }] : [],
-      metadata: { telegram: { chatId: message.chat.id, messageId: message.message_id, fileId: attached?.fileId } },
-      ...(/^\/start(\s|$)/.test(text) ? { opening: { locale: message.from.language_code } } : {}),
-    },
-  ];
+  if (!attached && text.trim() === '') return undefined;
+  return {
+    type: 'message',
+    userId: String(message.chat.id),
+    messageId: String(message.message_id),
+    userName: message.from.first_name,
+    text,
+    // A file's URL holds the bot's token, so only its id is passed on.
+    attachments: attached ? [{ type: attached.type, description: attached.description }] : [],
+    metadata: { telegram: { chatId: message.chat.id, messageId: message.message_id, fileId: attached?.fileId } },
+    ...(/^\/start(\s|$)/.test(text) ? { opening: { locale: message.from.language_code } } : {}),
+  };
 }

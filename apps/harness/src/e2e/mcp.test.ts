@@ -1,4 +1,4 @@
-import { Raw } from '@kith/testkit';
+import { latch, Raw } from '@kith/testkit';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
@@ -84,9 +84,11 @@ describe.each([
     await api.put(`/v1/personas/${message.personaId}/availability`, { mode: 'offline' });
     const first = await call('send_message', message);
     expect(first).toMatchObject({ state: 'pending', messages: [], availability: { mode: 'offline' } });
-    const again = call('send_message', { ...message, clientId: first.clientId });
     await api.delete(`/v1/personas/${message.personaId}/availability`);
-    expect(await again).toMatchObject({ state: 'completed', messages: [{ text: 're: hi' }] });
+    expect(await call('send_message', { ...message, clientId: first.clientId })).toMatchObject({
+      state: 'completed',
+      messages: [{ text: 're: hi' }],
+    });
 
     model.scripts.reply = () => new Raw(401);
     const { call: asChat } = await connect((await api.post('/v1/keys', { role: 'chat' })).key);
@@ -126,6 +128,28 @@ describe.each([
       expect.objectContaining({ action: 'action.approved', keyId: adminKey.id, subject: id }),
     );
   });
+});
+
+test('a wait that the gateway cuts short by stopping is pending, and the message is answered once', async () => {
+  const { api, model } = installation;
+  const client = new Client({ name: 'test', version: '1' });
+  clients.push(client);
+  await client.connect(overHttp(TEST_KEY));
+  const send = async (given) => (await client.callTool({ name: 'send_message', arguments: given })).structuredContent;
+  const message = { personaId: await api.persona(), userId: 'ana', text: 'hi', waitSeconds: 600 };
+  const gate = latch();
+  model.scripts.reply = () => gate.opened.then(() => say('once'));
+  const waiting = send(message);
+  await model.calls.find(({ name }) => name === 'reply');
+  const gateway = installation.member('gateway');
+  gateway.child.signal('SIGTERM');
+  const { state, clientId, conversationId } = await waiting;
+  gate.open();
+  expect([state, await gateway.child.exited]).toEqual(['pending', 0]);
+
+  await gateway.start();
+  expect(await send({ ...message, clientId })).toMatchObject({ state: 'completed' });
+  expect(await api.bubbles(conversationId)).toEqual(['once']);
 });
 
 test('/mcp needs a key, refuses a foreign origin, and names a broken body', async () => {

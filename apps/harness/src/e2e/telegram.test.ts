@@ -94,7 +94,8 @@ test('a bubble shows twice only if the bridge dies between Telegram taking it an
 test('two bots and forty users stay apart and within the limits, and no other user of the persona is written to', async () => {
   const bots = [await bridged.addBot(), await bridged.addBot()];
   await bridged.start();
-  await bridged.installation.api.say(bots[0].personaId, 'from the web', { userId: '7' });
+  for (const userId of ['7', 'telegram:-100'])
+    await bridged.installation.api.say(bots[0].personaId, 'from the web', { userId });
   const users = Array.from({ length: 40 }, (_, at) => at + 1);
   for (const user of users) bots[0].write(user, `first ${user}`);
   bots[1].write(7, 'second');
@@ -111,6 +112,7 @@ test('a 429 and an outage hold up only their own chat, which keeps its order', a
   const faults = [
     botError(429, 'Too Many Requests: retry after 2', { retry_after: 2 }),
     new Raw(502, '<html>Bad Gateway</html>'),
+    new Raw(502, { message: 'Bad Gateway' }),
   ];
   const tried = [];
   const other = latch();
@@ -145,13 +147,15 @@ test('markup stays text, and a long message goes in parts', async () => {
   expect(bot.textsTo(7).slice(1).join(' ')).toBe(long);
 });
 
-test('typing is renewed while a long bubble is typed', async () => {
+test('typing is renewed while a long bubble is typed, also after a failure', async () => {
   const bot = await bridged.addBot({ pace: 'human', style: { bubbles: 'message', speed: 1 } });
   const { api } = bridged.installation;
   await bridged.start();
   replyWith('This is a rather long sentence which takes any person a good while to type. '.repeat(4));
   const { id } = await api.post('/v1/conversations', { personaId: bot.personaId, userId: 'telegram:7' });
 
+  const faults = [botError(502, 'Bad Gateway')];
+  bridged.telegram.intercept = (method, answer) => (method === 'sendChatAction' && faults.shift()) || answer();
   await api.post(`/v1/conversations/${id}/openers`);
   await bridged.telegram.calls.until(() => callsOf('sendChatAction').length >= 2);
   expect(bot.textsTo(7)).toEqual([]);
@@ -164,6 +168,15 @@ test('photos, stickers and voice notes arrive as attachments; groups, bots and n
   bot.write(7, { photo: [file('small'), file('large')], caption: 'look' });
   bot.write(7, { sticker: { ...file('s'), emoji: '😂' } });
   bot.write(7, { pinned_message: {} });
+  const paragraph = (...text) => ({ type: 'paragraph', text });
+  bot.write(7, {
+    rich_message: {
+      blocks: [
+        paragraph('a ', { type: 'bold', text: 'b' }),
+        { type: 'list', items: [{ label: '1', blocks: [paragraph('c')] }] },
+      ],
+    },
+  });
   bot.write(7, { text: 'in a group', chat: { id: -5, type: 'group' } });
   bot.write(7, { text: 'beep', from: { id: 9, is_bot: true, first_name: 'Bot' } });
   bot.push({ edited_message: { message_id: 1, text: 'edited' } });
@@ -176,6 +189,7 @@ test('photos, stickers and voice notes arrive as attachments; groups, bots and n
     { text: '/start' },
     { text: 'look', attachments: [{ type: 'photo' }], metadata: { telegram: { fileId: 'large' } } },
     { text: '', attachments: [{ type: 'sticker', description: 'A sticker 😂' }] },
+    { text: 'a b\nc' },
     { attachments: [{ type: 'voice', description: expect.stringContaining('7 seconds') }] },
   ]);
   expect(messages[1].text).toContain('KI-Figur');
@@ -207,23 +221,47 @@ test('a blocked bot marks its bubbles undelivered and stops openers, whether a s
   ]);
 });
 
-test("a new bot starts from now, takes a bound chat key, and its ids do not clash with the persona's old bot", async () => {
-  const { api, receiver } = bridged.installation;
-  const bot = await bridged.addBot();
-  const old = await api.say(bot.personaId, 'to the old bot', { userId: 'telegram:7', clientId: '1' });
-  await receiver.settled(old.id);
-  const { key } = await api.post('/v1/keys', { role: 'chat', personaIds: [bot.personaId] });
-  await bridged.start({ KITH_API_KEY: key });
-  bot.write(7, '/start');
-  await sees(bot, 7, 're: /start');
+test("a persona's new bot starts from now, its ids do not clash with the old one's, and a bound chat key will do", async () => {
+  const { api } = bridged.installation;
+  const old = await bridged.addBot();
+  await bridged.start();
+  old.write(7, '/start');
+  await sees(old, 7, 're: /start');
+  await bridged.child.end('SIGTERM');
+  const { id } = await bridged.conversationOf(old, 7);
+  await api.post(`/v1/conversations/${id}/messages`, { author: 'operator', text: 'for the old bot' });
 
+  const bot = bridged.telegram.addBot();
+  bridged.bots[0].token = bot.token;
+  await bridged.start({
+    KITH_API_KEY: (await api.post('/v1/keys', { role: 'chat', personaIds: [old.personaId] })).key,
+  });
+  bot.write(7, '/start');
+  await bot.shown.find(Boolean);
   expect(bot.textsTo(7)).toEqual(['re: /start']);
+});
+
+test('a user who has been erased gets no bubble that was waiting', async () => {
+  const bot = await bridged.addBot();
+  replyWith('One.', 'Two.');
+  const gate = latch();
+  bridged.telegram.intercept = (method, answer, { chat_id }) =>
+    method === 'sendMessage' && chat_id === '31' ? answer().then((raw) => gate.opened.then(() => raw)) : answer();
+  await bridged.start();
+  bot.write(31, 'hi');
+  await Promise.all([sees(bot, 31, 'One.'), eventOf(bot, 'turn.completed')]);
+  await bridged.installation.api.delete('/v1/users/telegram:31');
+  gate.open();
+  // This user's second bubble is due after the erased one's would have been.
+  bot.write(32, 'hi');
+  await sees(bot, 32, 'Two.');
+  expect(bot.textsTo(31)).toEqual(['One.']);
 });
 
 test('a bot that is refused stops alone, and with none left the bridge ends and names each cause', async () => {
   const bot = await bridged.addBot();
   bridged.bots.push(
-    { personaId: 'nobody', token: '2:two' },
+    { personaId: 'nobody', token: bridged.telegram.addBot().token },
     { personaId: await bridged.installation.api.persona(), token: '3:secret-part' },
   );
   const child = await bridged.start();

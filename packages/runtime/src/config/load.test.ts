@@ -82,7 +82,11 @@ test('a number in the config file keeps its digits, and a wrong placeholder is r
 test("only the bridge needs its bots' tokens, and it names each fault without the token", () => {
   const bots = (...entries) => ({ 'kith.config.yaml': `bridge:\n  telegram: [${entries}]` });
   const unset = bots(`{personaId: 007, token: "${variable('BOT')}"}`);
-  const bridge = { bridge: true };
+  const bridge = { remote: true, bridge: true };
+  expect(
+    load({ 'kith.config.yaml': `modelKey: ${variable('UNSET')}` }, { KITH_MODEL: 'gpu/a' }, { remote: true }).port,
+  ).toBe(4300);
+  expect(() => load({ ...unset, '.env': 'BOT=' }, {}, bridge)).toThrow('token: Is missing or empty');
   expect(load(unset).bridge.telegram).toEqual([]);
   expect(load(unset, { BOT: '1:a' }, bridge).bridge.telegram).toEqual([
     { personaId: '007', token: '1:a', apiUrl: 'https://api.telegram.org' },

@@ -20,11 +20,14 @@ export interface Needs {
   models?: boolean;
   /** It is one process of several. */
   fleet?: boolean;
+  /** It only talks to a gateway, so the models' settings are not read, and their keys need not be set. */
+  remote?: boolean;
   /** It runs bots. No other process reads their tokens. */
   bridge?: boolean;
 }
 
 const CONFIG_FILE = 'kith.config.yaml';
+const MODEL_KEYS = ['model', 'modelUrl', 'modelKey', 'providers', 'aliases', 'models', 'prices', 'budgets'];
 
 function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
   const checks: [unknown, string][] = [
@@ -62,7 +65,10 @@ export function loadSettings(
   const set = Object.entries(environment).filter(([, value]) => value?.trim());
   const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
   const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
-  const file = readConfigFile(path, env, problems, needs.bridge ? [] : ['bridge']);
+  const file = readConfigFile(path, env, problems, [
+    ...(needs.bridge ? [] : ['bridge']),
+    ...(needs.remote ? MODEL_KEYS : []),
+  ]);
   if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
 
   const variables = Object.entries(VARIABLE_OF).filter(([, variable]) => env[variable]?.trim());
@@ -81,7 +87,7 @@ export function loadSettings(
   // With the faulty settings left out, the models are checked too.
   const config = parsed.errors ? Config.parse(given) : parsed.value;
   const models = configureModels(config, env);
-  if (!parsed.errors?.some((error) => /^(model|provider|alias)/.test(error.path)))
+  if (!needs.remote && !parsed.errors?.some((error) => /^(model|provider|alias)/.test(error.path)))
     problems.push(...models.problems(needs.models ?? false));
 
   if (problems.length > 0)
