@@ -1,102 +1,104 @@
+// What the persona says of its calls where a model says nothing, or cannot.
 import { languageOf } from './notices.ts';
+import type { PastCall, Scene } from './scene.ts';
 
-import type { PastCall } from './scene.ts';
-
-type Lines = Record<'done' | 'notDone' | 'waiting' | 'confirm' | 'handedOff' | 'reminder', string>;
-
-const lines = (...[done, notDone, waiting, confirm, handedOff, reminder]: string[]): Lines =>
-  ({ done, notDone, waiting, confirm, handedOff, reminder }) as Lines;
-
-const EN = lines(
-  'Done.',
-  'Sorry, that didn’t go through.',
-  'I’ll let you know when I hear back.',
-  'Shall I go ahead with this?',
-  'A person will take over from here.',
-  'Reminder:',
-);
-
-const LINES: Record<string, Lines> = {
-  ko: lines(
-    '완료했어요.',
-    '미안해요, 처리되지 않았어요.',
-    '답이 오면 알려 드릴게요.',
-    '이대로 진행할까요?',
-    '이제 담당자가 이어서 도와드릴 거예요.',
-    '알림:',
-  ),
-  es: lines(
-    'Hecho.',
-    'Lo siento, no se ha podido hacer.',
-    'Te aviso cuando tenga respuesta.',
-    '¿Sigo adelante con esto?',
-    'A partir de aquí te atenderá una persona.',
-    'Recordatorio:',
-  ),
-  zh: lines(
-    '办好了。',
-    '抱歉，没有办成。',
-    '有消息我就告诉你。',
-    '要按这个办吗？',
-    '接下来会由真人为你服务。',
-    '提醒：',
-  ),
-  ja: lines(
-    'できました。',
-    'ごめんなさい、うまくいきませんでした。',
-    '返事が来たらお知らせします。',
-    'この内容で進めていいですか？',
-    'ここからは担当者が対応します。',
-    'リマインダー：',
-  ),
-  fr: lines(
-    'C’est fait.',
-    'Désolé, ça n’a pas abouti.',
-    'Je vous préviens dès que j’ai une réponse.',
-    'Je peux lancer ceci ?',
-    'Une personne prend le relais.',
-    'Rappel :',
-  ),
-  de: lines(
-    'Erledigt.',
-    'Tut mir leid, das hat nicht geklappt.',
-    'Ich melde mich, sobald ich Antwort habe.',
-    'Soll ich das so machen?',
-    'Ab hier übernimmt ein Mensch.',
-    'Erinnerung:',
-  ),
-  pt: lines(
-    'Feito.',
-    'Desculpe, não deu certo.',
-    'Aviso quando tiver resposta.',
-    'Posso seguir com isto?',
-    'Uma pessoa vai assumir a partir daqui.',
-    'Lembrete:',
-  ),
+const LINES = {
+  done: {
+    en: 'Done.',
+    ko: '완료했어요.',
+    es: 'Hecho.',
+    zh: '办好了。',
+    ja: 'できました。',
+    fr: 'C’est fait.',
+    de: 'Erledigt.',
+    pt: 'Feito.',
+  },
+  notDone: {
+    en: 'Sorry, that didn’t go through.',
+    ko: '미안해요, 처리되지 않았어요.',
+    es: 'Lo siento, no se ha podido hacer.',
+    zh: '抱歉，没有办成。',
+    ja: 'ごめんなさい、うまくいきませんでした。',
+    fr: 'Désolé, ça n’a pas abouti.',
+    de: 'Tut mir leid, das hat nicht geklappt.',
+    pt: 'Desculpe, não deu certo.',
+  },
+  waiting: {
+    en: 'I’ll let you know when I hear back.',
+    ko: '답이 오면 알려 드릴게요.',
+    es: 'Te aviso cuando tenga respuesta.',
+    zh: '有消息我就告诉你。',
+    ja: '返事が来たらお知らせします。',
+    fr: 'Je vous préviens dès que j’ai une réponse.',
+    de: 'Ich melde mich, sobald ich Antwort habe.',
+    pt: 'Aviso quando tiver resposta.',
+  },
+  confirm: {
+    en: 'Shall I go ahead with this?',
+    ko: '이대로 진행할까요?',
+    es: '¿Sigo adelante con esto?',
+    zh: '要按这个办吗？',
+    ja: 'この内容で進めていいですか？',
+    fr: 'Je peux lancer ceci ?',
+    de: 'Soll ich das so machen?',
+    pt: 'Posso seguir com isto?',
+  },
+  unsure: {
+    en: 'I’m not sure.',
+    ko: '잘 모르겠어요.',
+    es: 'No lo tengo claro.',
+    zh: '我不太确定。',
+    ja: 'よくわかりません。',
+    fr: 'Je ne sais pas trop.',
+    de: 'Ich bin mir nicht sicher.',
+    pt: 'Não tenho certeza.',
+  },
+  handedOff: {
+    en: 'A person will take over from here.',
+    ko: '이제 담당자가 이어서 도와드릴 거예요.',
+    es: 'A partir de aquí te atenderá una persona.',
+    zh: '接下来会由真人为你服务。',
+    ja: 'ここからは担当者が対応します。',
+    fr: 'Une personne prend le relais.',
+    de: 'Ab hier übernimmt ein Mensch.',
+    pt: 'Uma pessoa vai assumir a partir daqui.',
+  },
+  reminder: {
+    en: 'Reminder',
+    ko: '알림',
+    es: 'Recordatorio',
+    zh: '提醒',
+    ja: 'リマインダー',
+    fr: 'Rappel',
+    de: 'Erinnerung',
+    pt: 'Lembrete',
+  },
 };
+
+type Say = (line: keyof typeof LINES) => string;
 
 const plain = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /** Nobody should say yes to what they cannot see. */
-function inWords({ name, arguments: given }: PastCall): string {
+function question({ name, arguments: given }: PastCall, say: Say): string {
   const parts = Object.entries(given).map(([key, value]) => `${key}: ${plain(value)}`);
-  return [name.replace(/[_-]/g, ' '), ...parts].join('\n');
+  return [say('confirm'), name.replace(/[_-]/g, ' '), ...parts].join('\n');
 }
 
-const linesIn = (locale: string): Lines => LINES[languageOf(locale)] ?? EN;
-
-export const reminderText = (about: string, locale: string): string => `${linesIn(locale).reminder} ${about}`;
-
-/** What is said of a call where the model says nothing. */
-export function actionText(call: PastCall, locale: string): string {
-  const said = linesIn(locale);
-  if (call.status === 'waiting' && call.approval === 'user') return `${said.confirm}\n${inWords(call)}`;
-  if (call.status === 'waiting' || call.status === 'running') return said.waiting;
-  if (call.status !== 'succeeded') return said.notDone;
-  return call.name === 'hand_off' ? said.handedOff : said.done;
+function lineOf(call: PastCall, say: Say, bare: boolean): string {
+  if (call.owes === 'reminder')
+    return bare ? `⏰ ${say('reminder')}` : `${say('reminder')}: ${plain(call.arguments.about)}`;
+  if (call.status === 'waiting' && call.approval === 'user') return bare ? say('notDone') : question(call, say);
+  if (call.status === 'waiting' || call.status === 'running') return say('waiting');
+  if (call.name === 'search_memory') return say('unsure');
+  return say(call.status === 'succeeded' ? 'done' : 'notDone');
 }
 
-/** The same for a turn's calls. Where an action was tried again, its last call counts. */
-export function actionLines(calls: PastCall[], locale: string): string[] {
-  return [...new Set(new Map(calls.map((call) => [call.name, actionText(call, locale)])).values())];
+/** A line for all that the scene owes. With `bare`, they hold no word that a model wrote. */
+export function owedLines({ owed, handedOff, user }: Scene, bare = false): string[] {
+  const say: Say = (line) => (LINES[line] as Record<string, string>)[languageOf(user.locale)] ?? LINES[line].en;
+  const wasMended = ({ name, status }: PastCall, at: number): boolean =>
+    (status === 'invalid' || status === 'refused') && owed.slice(at + 1).some((later) => later.name === name);
+  const lines = owed.filter((call, at) => !wasMended(call, at)).map((call) => lineOf(call, say, bare));
+  return [...new Set(lines), ...(handedOff ? [say('handedOff')] : [])];
 }

@@ -6,7 +6,7 @@ export { ORDINARY } from './offline/plan.ts';
 export * from './plan.ts';
 export * from './prepare.ts';
 export { clipped, dayLabel, timeLabel } from './quoting.ts';
-export { outcomeReason, reminderReason } from './reply/actions.ts';
+
 export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';

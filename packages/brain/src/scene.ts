@@ -1,5 +1,5 @@
 import type { ActionCall, Attachment, Author, Block, Instant, Metadata } from '@kith/contracts';
-import type { LocalDate, Opening, Presence, Recalled } from '@kith/core';
+import type { LocalDate, Opening, Presence, Recalled, Telling } from '@kith/core';
 
 export interface Character {
   displayName: string;
@@ -24,12 +24,13 @@ export interface Line {
 export interface PastCall
   extends Pick<ActionCall, 'id' | 'name' | 'arguments' | 'approval' | 'status' | 'result' | 'error'> {
   createdAt: Instant;
+  owes: Telling['owes'] | null;
 }
 
 /** All that a persona knows when it answers. */
 export interface Scene {
   persona: Character;
-  user: { name: string | null; minor: boolean; timezone: string };
+  user: { name: string | null; minor: boolean; timezone: string; locale: string };
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
   /** Why the draft before this one may not be sent. */
@@ -56,8 +57,9 @@ export interface Scene {
   actions: { name: string; description: string; parameters: Metadata }[];
   /** Its recent and its open calls, oldest first. */
   calls: PastCall[];
-  /** Those of them that this turn asked for. */
-  acts: PastCall[];
-  /** It must not stay silent, and says this if the model does. */
-  atLeast: string[];
+  /** Those of them that it has to speak of now. */
+  owed: PastCall[];
+  /** How many actions this turn has asked for, and whether one passed the chat to a human. */
+  acts: number;
+  handedOff: boolean;
 }

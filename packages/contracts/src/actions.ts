@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { filledText, HttpUrl, Id, Metadata, MetadataInput, pageQuery, Timestamp, text } from './fields.ts';
+import { cleanJson } from './encoding.ts';
+import { BoundedObject, filledText, HttpUrl, Id, Metadata, pageQuery, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 /** Kith runs these itself. Each is off until it is put on a persona. */
@@ -14,7 +15,7 @@ export type Approval = z.infer<typeof Approval>;
 
 const settings = {
   description: filledText(LIMITS.hint).describe('Tells the model what it does, and when to use it.'),
-  parameters: MetadataInput.describe('A JSON Schema of its arguments, which are an object.'),
+  parameters: BoundedObject.transform(cleanJson).describe('A JSON Schema of its arguments, which are an object.'),
   url: HttpUrl,
   approval: Approval,
   expirySeconds: z.number().int().min(1).max(2_592_000).describe('How long a call waits for its decision.'),

@@ -56,18 +56,19 @@ function hasRoundedNumber(value: unknown): boolean {
 export const Metadata = z.record(z.string(), z.unknown());
 export type Metadata = z.infer<typeof Metadata>;
 
-export const MetadataInput = Metadata.refine((value) => !nestsDeeper(value, LIMITS.metadataDepth), {
+/** An object of a caller's own shape, within the limits of metadata. */
+export const BoundedObject = Metadata.refine((value) => !nestsDeeper(value, LIMITS.metadataDepth), {
   error: `Too deep: the limit is ${LIMITS.metadataDepth} levels`,
   abort: true,
-})
-  .refine((value) => new TextEncoder().encode(JSON.stringify(value)).length <= LIMITS.metadataBytes, {
-    error: `Too large: the limit is 8 KB (${LIMITS.metadataBytes} bytes) of JSON`,
-    abort: true,
-  })
-  .refine(
-    (value) => !hasRoundedNumber(value),
-    'Holds a whole number too large for JSON to keep exact. Send it as a string',
-  )
+}).refine((value) => new TextEncoder().encode(JSON.stringify(value)).length <= LIMITS.metadataBytes, {
+  error: `Too large: the limit is 8 KB (${LIMITS.metadataBytes} bytes) of JSON`,
+  abort: true,
+});
+
+export const MetadataInput = BoundedObject.refine(
+  (value) => !hasRoundedNumber(value),
+  'Holds a whole number too large for JSON to keep exact. Send it as a string',
+)
   .transform(cleanJson)
   .describe('Your own data. It never reaches a model.');
 

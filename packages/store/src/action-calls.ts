@@ -1,4 +1,13 @@
-import type { ActionCall, CallQuery, Instant, Metadata, Reach, Trigger } from '@kith/contracts';
+import {
+  type ActionCall,
+  type CallQuery,
+  DAY,
+  type Instant,
+  type Metadata,
+  type Reach,
+  type Trigger,
+} from '@kith/contracts';
+import type { Telling } from '@kith/core';
 import { columnsOf } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
@@ -9,36 +18,64 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
   /** Of its turn. */
   trigger: Trigger;
   seq: number;
-  /** Its name is that of an action that was on offer. */
-  known: boolean;
+  /** Null if its name is that of no action on offer. */
+  actionId: string | null;
   /** The newest inbound message's, when it was made. */
   metadata: Metadata;
   decidedAt: Instant | null;
   expiresAt: Instant | null;
   createdAt: Instant;
   endedAt: Instant | null;
-  /** Prompts tell of it until then. */
-  shownUntil: Instant;
-  /** The turn that a reminder has planned, until that is cancelled. */
+  /** What the user has yet to be told: a status, or that the reminder is due. */
+  owes: Telling['owes'] | null;
+  remindAt: Instant | null;
+  /** The turn that a reminder has planned, until that falls due or is cancelled. */
   reminderTurnId: string | null;
 }
 
 const CALL = columnsOf<CallRow>(
-  `id conversationId turnId trigger seq name known arguments:json metadata:json approval status result error attempts decidedBy
-   decidedAt expiresAt createdAt endedAt shownUntil reminderTurnId`,
-  1,
+  `id conversationId turnId trigger seq name actionId arguments:json metadata:json approval status result error attempts
+   decidedBy decidedAt expiresAt createdAt endedAt owes remindAt reminderTurnId`,
+  2,
 );
 
-export async function saveCall(sql: Sql, call: CallRow): Promise<void> {
+// Prompts tell of a call while it is open or owed, so that no model makes it again, and for a day after that.
+const ALWAYS = Number.MAX_SAFE_INTEGER;
+
+export async function saveCall(sql: Sql, call: CallRow, now: Instant): Promise<void> {
+  const shownUntil = call.owes || call.endedAt === null ? ALWAYS : Math.max(now, call.remindAt ?? 0) + DAY;
   await sql.query(
-    `insert into action_calls (${CALL.names}) values (${CALL.places})
-     on conflict (id) do update set (${CALL.names}) = (${CALL.places})`,
-    CALL.of(call),
+    `insert into action_calls (shown_until, ${CALL.names}) values ($1, ${CALL.places})
+     on conflict (id) do update set (shown_until, ${CALL.names}) = ($1, ${CALL.places})`,
+    [shownUntil, ...CALL.of(call)],
   );
 }
 
+/** Changes nothing if the call has moved on since. */
+export async function markTold(sql: Sql, { id, owes }: Telling, now: Instant): Promise<void> {
+  await sql.query(
+    `update action_calls set owes = null,
+       shown_until = case when ended_at is null then shown_until else greatest(remind_at, $3) + ${DAY} end
+     where id = $1 and owes = $2`,
+    [id, owes, now],
+  );
+}
+
+export async function markReminderDue(sql: Sql, conversationId: string, turnId: string): Promise<void> {
+  await sql.query(
+    `update action_calls set owes = 'reminder', reminder_turn_id = null, shown_until = ${ALWAYS}
+     where conversation_id = $1 and reminder_turn_id = $2`,
+    [conversationId, turnId],
+  );
+}
+
+export async function owesAWord(sql: Sql, conversationId: string): Promise<boolean> {
+  const text = `select from action_calls where conversation_id = $1 and shown_until = ${ALWAYS} and owes is not null limit 1`;
+  return (await sql.query(text, [conversationId])).length > 0;
+}
+
 /** Enough for all that may wait, all reminders that may be set, and the latest that have ended. */
-const MOST_SHOWN = 40;
+const MOST_SHOWN = 50;
 
 /** A query for the calls that prompts tell of. */
 export const shownCallsQuery = (conversationId: string, now: string): string =>
@@ -48,16 +85,22 @@ export function shownCalls(sql: Sql, conversationId: string, now: Instant): Prom
   return sql.query(shownCallsQuery('$1', '$2'), [conversationId, now]);
 }
 
-/**
- * After something is forgotten: what searches found goes, and prompts stop telling of calls that have ended. The open
- * turn still knows its own, so that it does not make them again, and reminders stay.
- */
-export async function hideCalls(sql: Sql, conversationId: string, openTurnId: string | null): Promise<void> {
+/** After something is forgotten: what searches found goes, and prompts stop telling of the calls that are over. */
+export async function hideCalls(sql: Sql, conversationId: string): Promise<void> {
   await sql.query(
     `update action_calls set result = case when name <> 'search_memory' then result end,
-       shown_until = case when reminder_turn_id is not null or turn_id = $2 then shown_until else 0 end
+       shown_until = case when owes is null and reminder_turn_id is null then 0 else shown_until end
      where conversation_id = $1 and ended_at is not null`,
-    [conversationId, openTurnId],
+    [conversationId],
+  );
+}
+
+/** After a fact of the persona's own is deleted. */
+export async function clearSearches(sql: Sql, personaKey: string): Promise<void> {
+  await sql.query(
+    `update action_calls set result = null where name = 'search_memory' and result is not null
+       and conversation_id in (select id from conversations where persona_key = $1)`,
+    [personaKey],
   );
 }
 

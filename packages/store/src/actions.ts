@@ -4,6 +4,7 @@ import type { Sql } from './database/database.ts';
 
 /** What a draft knows of an action. A built-in one has no parameters here, and may have no description. */
 export interface ActionOffer {
+  id: string;
   name: string;
   description: string | null;
   parameters: Metadata | null;
@@ -20,7 +21,7 @@ export interface ActionRow extends ActionOffer {
 }
 
 const ACTION = columnsOf<ActionRow>(
-  'name description parameters:json url approval expirySeconds timeoutSeconds secret oldSecret oldSecretUntil',
+  'id name description parameters:json url approval expirySeconds timeoutSeconds secret oldSecret oldSecretUntil',
   2,
 );
 
@@ -41,7 +42,15 @@ export async function findAction(sql: Sql, personaKey: string, name: string): Pr
   return (await sql.query<ActionRow>(text, [personaKey, name]))[0];
 }
 
-export async function deleteAction(sql: Sql, personaKey: string, name: string): Promise<boolean> {
-  const text = 'delete from actions where persona_key = $1 and name = $2 returning 1';
-  return (await sql.query(text, [personaKey, name])).length > 0;
+/** The steps of its calls fall due, so that those end. False if there is no such action. */
+export async function deleteAction(sql: Sql, personaKey: string, name: string, now: Instant): Promise<boolean> {
+  const rows = await sql.query(
+    `with gone as (delete from actions where persona_key = $1 and name = $2 returning id),
+     ended as (
+       update steps set revision = nextval('revisions'), due_at = $3 where kind = 'act' and subject = any(array(
+         select conversation_id || '.' || id from action_calls where status = 'waiting' and action_id = (select id from gone))))
+     select from gone`,
+    [personaKey, name, now],
+  );
+  return rows.length > 0;
 }

@@ -70,7 +70,7 @@ export interface DraftNotes {
 const DRAFT_NOTES =
   mergeableRead(`select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
-    (select json_agg(a) from (select name, description, parameters, approval, expiry_seconds from actions
+    (select json_agg(a) from (select id, name, description, parameters, approval, expiry_seconds from actions
        where persona_key = f.persona_key order by name) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
   from profiles f where persona_key = (select persona_key from conversations where id = $1)`);

@@ -29,7 +29,7 @@ test("a call waits apart while its turn completes, runs on an operator's approva
   await world.pass(2 * DAY);
   expect(sent().map(({ event }) => event.id)).toEqual([call.id]);
   expect(await stage.bubbles()).toEqual(['asked', 'not yet', 'booked']);
-  expect(stage.prompt).toContain(`Your call ${call.id} of book has ended (succeeded)`);
+  expect(stage.prompt).toContain('"outcome":"It succeeded.","tellTheUserNow":true');
   expect((await world.api.events(call.conversationId)).at(-1)).toMatchObject({
     type: 'turn.completed',
     data: { trigger: 'action' },

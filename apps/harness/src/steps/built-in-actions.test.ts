@@ -32,7 +32,7 @@ test('"text me at six" is six on the user\'s clock, through the persona\'s sleep
   expect((await said(stage)).slice(1)).toMatchObject([
     { timestamp: '2027-03-01T23:00:00.000Z', data: { trigger: 'reminder', text: 'gym time' } },
   ]);
-  expect(stage.prompt).toMatch(/youOweTheUserAMessage":"[^"]*the gym/);
+  expect(stage.prompt).toMatch(/the gym[^{]*"tellTheUserNow":"The time that they asked for has come/);
 });
 
 test.each([
@@ -61,8 +61,8 @@ test('a reminder is not lost to a user who writes just then', async () => {
 test('a reminder comes after a reply that is being written', async () => {
   const stage = await withAction('set_reminder');
   await stage.chat('remind me', inAnHour, say('ok'));
-  await stage.post('hey', say('hello'), say());
-  await world.step('recall', 'open');
+  await stage.post('hey', () => world.step('open').then(() => say('hello')), say());
+  await world.step('recall', 'draft');
   await world.pass(MINUTE);
   expect(await stage.bubbles()).toEqual(['ok', 'hello', 'Reminder: the oven']);
 });

@@ -47,6 +47,6 @@ function* wishesIn(scene: Scene, text: string): Generator<Wish> {
 /** One action a turn, by English rules. `/name {"a": 1}` calls any action with those arguments. */
 export function offlineAction(scene: Scene): Wish | undefined {
   const text = scene.pending.at(-1)?.text;
-  if (!text || scene.acts.length > 0) return undefined;
+  if (!text || scene.acts > 0) return undefined;
   return [...wishesIn(scene, text)].find((wish) => scene.actions.some(({ name }) => name === wish.name));
 }

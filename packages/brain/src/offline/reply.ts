@@ -1,4 +1,5 @@
 import { localTime } from '@kith/core';
+import { owedLines } from '../action-notices.ts';
 import { clipped } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
@@ -71,20 +72,24 @@ export function offlineReply(scene: Scene): { messages: string[] } {
         'Please talk to someone who can be there with you, like the people at that helpline.',
       ],
     };
-  const answered = scene.acts.flatMap(({ result }) => (result ? cite(result) : []));
-  if (scene.acts.length > 0 || (scene.opening?.owed && scene.pending.length === 0))
-    return { messages: [...scene.atLeast, ...answered] };
+  const owed = [
+    ...owedLines(scene),
+    ...scene.owed.flatMap(({ result, owes }) => (result && owes !== 'reminder' ? cite(result) : [])),
+  ];
+  if (scene.acts > 0 || (scene.opening?.owed && scene.pending.length === 0)) return { messages: owed };
   if (scene.opening && scene.pending.length === 0)
     return { messages: ['Hey, you crossed my mind.', opening(scene, scene.opening.reason)] };
   const texts = scene.pending.map(
     ({ text, attachments }) =>
       text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
   );
-  const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text))), ...scene.atLeast];
+  const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text)))];
   if (scene.presence.mode !== 'online')
-    return { messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1)] };
+    return {
+      messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1), ...owed],
+    };
   const greeting = texts.some((text) => GREETS.test(text))
     ? [scene.user.name ? `Hey ${scene.user.name}!` : 'Hey!']
     : [];
-  return { messages: [...greeting, ...answers] };
+  return { messages: [...greeting, ...answers, ...owed] };
 }

@@ -24,29 +24,26 @@ function outcomeOf({ status, approval, error, result }: PastCall): string {
   return status === 'succeeded' ? 'It succeeded.' : `Not done (${status}). ${error ?? ''}`.trim();
 }
 
+const DUE = 'The time that they asked for has come: text them about it.';
+
 /** As many as one turn can make are shown at length. */
 const NEWEST = 5;
 
 /** The part of the situation that tells of actions. */
-export function acted({ calls, actions, now, user, persona, atLeast }: Scene): object {
+export function acted({ calls, actions, now, user, persona, owed, handedOff }: Scene): object {
   const told = calls.map((call, index) => ({
     id: call.id,
     at: timeLabel(call.createdAt, persona.timezone),
     name: call.name,
     arguments: call.arguments,
     outcome: outcomeOf(call),
+    tellTheUserNow: owed.some(({ id }) => id === call.id) ? (call.owes === 'reminder' ? DUE : true) : undefined,
     answered: call.result ? clipped(call.result, index < calls.length - NEWEST ? 300 : 4000) : undefined,
   }));
   const setsReminders = actions.some(({ name }) => name === 'set_reminder');
   return {
     usersClock: setsReminders ? timeLabel(now, user.timezone) : undefined,
     yourActions: told.length > 0 ? told : undefined,
-    youMustNotStaySilent: atLeast.length > 0 || undefined,
+    youMustNotStaySilent: owed.length > 0 || handedOff || undefined,
   };
 }
-
-export const reminderReason = (about: string, when: string): string =>
-  `The user asked you to text them on ${when}, by their clock, about: ${about}`;
-
-export const outcomeReason = ({ id, name, status }: PastCall): string =>
-  `Your call ${id} of ${name} has ended (${status}). Tell the user how it went.`;

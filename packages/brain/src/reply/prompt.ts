@@ -78,8 +78,11 @@ function situation(scene: Scene): string {
     minutesYouKeptTheUserWaiting: waited >= 2 ? waited : undefined,
     youWereAboutToSayButNeverSent: listed(scene.unsent),
     operatorNotes: listed(scene.context),
-    youWriteFirst: opening && !opening.owed ? { how: OPENING, why: opening.reason ?? undefined } : undefined,
-    youOweTheUserAMessage: opening?.owed && opening.reason,
+    youWriteFirst:
+      opening && (!opening.owed || opening.reason) && pending.length === 0
+        ? { how: OPENING, why: opening.reason ?? undefined }
+        : undefined,
+
     ...acted(scene),
   });
 }

@@ -47,8 +47,7 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const needed = scene.calls.filter(
-    (call, at) =>
-      call.status === 'waiting' || at >= scene.calls.length - 5 || scene.acts.some(({ id }) => id === call.id),
+    (call, at) => call.status === 'waiting' || at >= scene.calls.length - 5 || call.owes !== null,
   );
   if (needed.length < scene.calls.length) return { ...scene, calls: needed };
   const halved = halveLongest(scene);

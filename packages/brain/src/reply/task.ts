@@ -5,6 +5,7 @@ import { offlineAction } from '../offline/actions.ts';
 import { offlineReply } from '../offline/reply.ts';
 import type { Scene } from '../scene.ts';
 import type { Task } from '../task.ts';
+import { actionRules } from './actions.ts';
 import { replyPrompt } from './prompt.ts';
 import { shrinkScene } from './shrink.ts';
 
@@ -60,6 +61,7 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
     prompt: replyPrompt,
     offline: (scene) => schema.parse({ ...offlineReply(scene), action: offlineAction(scene) }),
     fromProse: (text) => ({ messages: [text] }),
+    onTopOfBudget: actionRules,
     shrink: shrinkScene,
   };
 }

@@ -27,10 +27,8 @@ function drop(change: Change, planned: Turn, why: string): void {
 }
 
 /** A turn that is waiting says what is owed too, and stops waiting. */
-function passOn(change: Change, planned: Turn, open: Turn, { reason, owed = [] }: Opening): void {
-  const { opening: before } = open.progress;
-  const reasons = [before?.reason, reason].filter(Boolean).join('\n');
-  open.progress.opening = { reason: reasons, anyHour: true, owed: [...(before?.owed ?? []), ...owed] };
+function passOn(change: Change, planned: Turn, open: Turn): void {
+  open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, owed: true };
   drop(change, planned, `The turn ${open.id} says it.`);
   timeWait(change, open);
 }
@@ -51,8 +49,8 @@ export function onOpening(change: Change, planned: Turn, refusal: string | null)
     return;
   }
   const { opening, lane } = planned.progress;
-  if (change.open && opening) {
-    passOn(change, planned, change.open, opening);
+  if (change.open) {
+    passOn(change, planned, change.open);
     return;
   }
   const turn = openTurn(change, planned.id, { opening, lane, readyAt: change.at.now });

@@ -86,7 +86,8 @@ function onInterjection(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, failed: Turn): void {
-  const turn = openTurn(change, failed.id, { urgent: failed.progress.urgent, opening: failed.progress.opening });
+  const { urgent, opening, acts } = failed.progress;
+  const turn = openTurn(change, failed.id, { urgent, opening, acts });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);
@@ -138,15 +139,11 @@ function toDraft(change: Change, turn: Turn): void {
   schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
 }
 
-function onActed(
-  change: Change,
-  turn: Turn,
-  { callId, running, handedOff }: Extract<TurnInput, { type: 'acted' }>,
-): void {
+function onActed(change: Change, turn: Turn, { awaits, handedOff }: Extract<TurnInput, { type: 'acted' }>): void {
   const { progress } = turn;
   Object.assign(progress, {
-    acts: [...progress.acts, callId],
-    awaits: running ? callId : null,
+    acts: progress.acts + 1,
+    awaits,
     modelFailingSince: null,
   });
   progress.handedOff ||= handedOff;
@@ -165,6 +162,7 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.modelFailingSince = null;
   turn.progress.urgent ||= input.urgent ?? false;
   turn.progress.leave = input.leave ?? null;
+  turn.progress.tells = input.tells ?? [];
   planBubbles(change, turn, input.texts, input.tookMs);
   if (mayProceed(change, turn)) typeNext(change, turn);
 }

@@ -1,4 +1,4 @@
-import type { Instant, Lane, Mode, Outcome, Pace, Random, Trigger, TurnState } from '@kith/contracts';
+import type { CallStatus, Instant, Lane, Mode, Outcome, Pace, Random, Trigger, TurnState } from '@kith/contracts';
 import type { Life, Override } from '../availability.ts';
 
 export interface Bubble {
@@ -25,11 +25,14 @@ export interface Opening {
   reason: string | null;
   /** Its time was named, so neither sleep nor the user's night holds it. */
   anyHour: boolean;
-  /**
-   * Set if the user expects it: a reminder, or how an action ended. Unlike an opener it is never dropped, and these lines
-   * go out if the model says nothing.
-   */
-  owed?: string[];
+  /** The user expects it: a reminder, or how a call ended. Unlike an opener, it gives way to nothing. */
+  owed?: true;
+}
+
+/** A word that the user is owed on an action's call. */
+export interface Telling {
+  id: string;
+  owes: CallStatus | 'reminder';
 }
 
 /** The persona's own word that it will be away, or will stay, for this user. */
@@ -71,8 +74,10 @@ export interface Progress {
   opening: Opening | null;
   /** Takes effect when the reply has gone out whole. */
   leave: Leave | null;
-  /** For each action that it has asked for, the call that answers it. */
-  acts: string[];
+  /** How many actions it has asked for. */
+  acts: number;
+  /** What its draft has told, once that has gone out whole. */
+  tells: Telling[];
   /** The call whose end its next draft waits for. */
   awaits: string | null;
   /** It has paused the conversation for a human, and may still say so. */
@@ -105,9 +110,9 @@ export type TurnInput =
   | { type: 'recalled' }
   /** The response worker found the turn stale or paused before it called the model. */
   | { type: 'skipped' }
-  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null }
+  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null; tells?: Telling[] }
   /** The model asked for an action in place of a reply. */
-  | { type: 'acted'; callId: string; running: boolean; handedOff: boolean }
+  | { type: 'acted'; awaits: string | null; handedOff: boolean }
   /** A call that the turn made or waits for has ended. */
   | { type: 'returned'; callId: string }
   | { type: 'reviewed'; keep: boolean }

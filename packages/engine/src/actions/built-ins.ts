@@ -1,4 +1,4 @@
-import { clipped, reminderReason, reminderText, timeLabel } from '@kith/brain';
+import { clipped, timeLabel } from '@kith/brain';
 import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
 import { searchMemory } from '@kith/memory';
@@ -7,8 +7,9 @@ import type { Held } from '../conversation/hold.ts';
 import { embedQuery } from '../memory/embed.ts';
 import { type Rememberer, searchOf } from '../memory/reach.ts';
 import type { Asker } from '../models/ask.ts';
-import { cancelPlanned, planTurn } from '../openers/request.ts';
-import { isSetReminder, SHOWN_FOR } from './offers.ts';
+import { cancelPlanned } from '../openers/request.ts';
+import { planOwedTurn } from '../turn/planned.ts';
+import { isSetReminder } from './offers.ts';
 import { type Ending, record } from './record.ts';
 
 const MOST_FOUND = 10;
@@ -46,28 +47,20 @@ export async function setReminder(held: Held, call: store.CallRow, calls: store.
   if (typeof dueAt === 'string') return { status: 'invalid', error: dueAt };
   if (dueAt <= now || dueAt > now + FURTHEST)
     return { status: 'invalid', error: `It must be within a year from now, which is ${timeLabel(now, zone)}.` };
-  if (calls.filter((other) => isSetReminder(other, now)).length >= MOST_REMINDERS)
+  if (calls.filter(isSetReminder).length >= MOST_REMINDERS)
     return { status: 'refused', error: `The user already has ${MOST_REMINDERS} reminders.` };
 
-  const [about, when] = [String(call.arguments.about), timeLabel(dueAt, zone)];
-  const owed = [reminderText(about, user.locale ?? persona.locale)];
-  call.reminderTurnId = await planTurn(
-    held,
-    'reminder',
-    { reason: reminderReason(about, when), anyHour: true, owed },
-    dueAt,
-  );
-  call.shownUntil = dueAt + SHOWN_FOR;
-  return { status: 'succeeded', result: `Set for ${when} (${zone}).` };
+  Object.assign(call, { remindAt: dueAt, reminderTurnId: await planOwedTurn(held, 'reminder', dueAt) });
+  return { status: 'succeeded', result: `Set for ${timeLabel(dueAt, zone)} (${zone}).` };
 }
 
 export async function cancelReminder(held: Held, call: store.CallRow, calls: store.CallRow[]): Promise<Ending> {
-  const reminder = calls.find((other) => other.id === call.arguments.id && isSetReminder(other, held.now));
+  const reminder = calls.find(({ id }) => id === call.arguments.id);
   if (!reminder?.reminderTurnId) return { status: 'invalid', error: 'No reminder with that id is still to come.' };
   await cancelPlanned(held, reminder.reminderTurnId, 'The reminder was cancelled.');
   const cancelled = {
     reminderTurnId: null,
-    shownUntil: held.now + SHOWN_FOR,
+    remindAt: null,
     result: 'It was set, and then cancelled.',
   };
   record(held, { ...reminder, ...cancelled }, 'cancelled', 'persona');

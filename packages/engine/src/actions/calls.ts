@@ -1,5 +1,5 @@
 import {
-  type ActionCall,
+  ActionCall,
   type Caller,
   type CallQuery,
   type Decision,
@@ -16,23 +16,16 @@ import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { decide, report } from './record.ts';
 
+/** The schema drops the fields that are Kith's own. */
 export function toCall(row: store.ListedCall): ActionCall {
-  const {
-    trigger: _trigger,
-    seq: _seq,
-    known: _known,
-    metadata: _metadata,
-    shownUntil: _until,
-    reminderTurnId: _turn,
-    ...shown
-  } = row;
-  return {
-    ...shown,
-    decidedAt: iso(row.decidedAt),
-    expiresAt: iso(row.expiresAt),
-    createdAt: iso(row.createdAt),
-    endedAt: iso(row.endedAt),
-  };
+  const { decidedAt, expiresAt, createdAt, endedAt } = row;
+  return ActionCall.parse({
+    ...row,
+    decidedAt: iso(decidedAt),
+    expiresAt: iso(expiresAt),
+    createdAt: iso(createdAt),
+    endedAt: iso(endedAt),
+  });
 }
 
 /** A browser's token knows only of the calls that ask for its user's confirmation. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { BUILT_INS, isBuiltIn } from '@kith/brain';
 import {
   type Action,
@@ -76,9 +77,14 @@ export async function putAction(
     const before = all.find((action) => action.name === name);
     if (!before && all.length >= LIMITS.actions)
       throw invalidRequest([{ path: 'name', message: `Too many: the limit is ${LIMITS.actions} actions a persona` }]);
-    const { secret = settings.url ? newSecret() : null, oldSecret = null, oldSecretUntil = null } = before ?? {};
+    const {
+      id = randomUUID(),
+      secret = settings.url ? newSecret() : null,
+      oldSecret = null,
+      oldSecretUntil = null,
+    } = before ?? {};
     const unset = { description: null, parameters: null, url: null };
-    const row = { name, ...unset, ...USUAL, ...settings, secret, oldSecret, oldSecretUntil } as store.ActionRow;
+    const row = { id, name, ...unset, ...USUAL, ...settings, secret, oldSecret, oldSecretUntil } as store.ActionRow;
     await store.saveAction(tx, persona.key, row);
     return { ...toAction(row), secret };
   });
@@ -117,7 +123,7 @@ export async function rotateActionSecret(
 }
 
 export async function deleteAction(engine: Engine, personaId: string, name: string): Promise<void> {
-  await holdPersona(engine, personaId, async ({ tx, persona }) => {
-    found((await store.deleteAction(tx, persona.key, name)) || null, 'action', name);
+  await holdPersona(engine, personaId, async ({ tx, persona, now }) => {
+    found((await store.deleteAction(tx, persona.key, name, now)) || null, 'action', name);
   });
 }

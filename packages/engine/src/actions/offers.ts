@@ -1,48 +1,44 @@
 // Which actions a draft is offered. A call of any other is refused.
-import { DAY, type Instant } from '@kith/contracts';
+
 import type { Turn } from '@kith/core';
 import type * as store from '@kith/store';
 import { described, type Offer, USUAL } from './definitions.ts';
 
-export const MAX_ACTS = 5;
+const MAX_ACTS = 5;
 
 export interface Setting {
   turn: Turn;
-  now: Instant;
+
   calls: store.CallRow[];
   history: store.HistoryLine[];
   pending: store.Unsettled[];
 }
 
-/** A reminder is shown for this long after it is due, and any other call after it has ended. */
-export const SHOWN_FOR = DAY;
+export const isSetReminder = (call: store.CallRow): boolean => call.reminderTurnId !== null;
 
-export const isSetReminder = (call: store.CallRow, now: Instant): boolean =>
-  call.reminderTurnId !== null && call.shownUntil - SHOWN_FOR > now;
-
-/** Only a message that the user wrote after being asked is an answer. No action's result can stand in for one. */
+/** Only a message that the user wrote after being asked, and in time, is an answer. No action's result can stand in for one. */
 export function userMayHaveAnswered(call: store.CallRow, { history, pending }: Setting): boolean {
   const asked = history.find(({ author, seq }) => author === 'persona' && seq > call.seq);
   const waits = call.status === 'waiting' && call.approval === 'user';
-  return waits && asked !== undefined && pending.some(({ seq }) => seq > asked.seq);
+  return waits && asked !== undefined && pending.some(({ seq, at }) => seq > asked.seq && at < (call.expiresAt ?? 0));
 }
 
-const own = (name: string): store.ActionOffer => ({ name, description: null, parameters: null, ...USUAL });
+const own = (name: string): store.ActionOffer => ({ id: name, name, description: null, parameters: null, ...USUAL });
 
 /**
  * What would have the persona write again later needs a user who has just written, so that it cannot keep itself
  * going. In a crisis nothing may hold the reply up.
  */
 export function offersIn(setting: Setting, actions: store.ActionOffer[]): Offer[] {
-  const { turn, now, calls, pending } = setting;
+  const { turn, calls, pending } = setting;
   const { acts, urgent, handedOff } = turn.progress;
-  if (acts.length >= MAX_ACTS || handedOff) return [];
+  if (acts >= MAX_ACTS || handedOff) return [];
   if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(described);
   if (pending.length === 0)
     return actions.filter(({ name, approval }) => approval === 'none' && name !== 'set_reminder').map(described);
   return [
     ...actions,
-    ...(calls.some((call) => isSetReminder(call, now)) ? [own('cancel_reminder')] : []),
+    ...(calls.some(isSetReminder) ? [own('cancel_reminder')] : []),
     ...(calls.some((call) => userMayHaveAnswered(call, setting)) ? [own('confirm_call')] : []),
   ].map(described);
 }

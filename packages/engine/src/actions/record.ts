@@ -1,16 +1,17 @@
 // Each step of a call goes into its row, the audit log and its turn's trace, in one transaction.
-import { actionText, outcomeReason } from '@kith/brain';
+
 import { type CallOutcome, iso, MINUTE } from '@kith/contracts';
 import * as store from '@kith/store';
 import { deferSteps, emit, type Held } from '../conversation/hold.ts';
-import { planTurn } from '../openers/request.ts';
+import { planOwedTurn } from '../turn/planned.ts';
 import { addToTrace, transition } from '../turn/transition.ts';
-import { SHOWN_FOR } from './offers.ts';
 
 export interface Ending {
   status: CallOutcome;
   result?: string | null;
   error?: string | null;
+  /** The user need not hear of it. */
+  quiet?: boolean;
 }
 
 /** A user who has written this recently is awake, whatever the hour. */
@@ -21,7 +22,7 @@ const causeOf = ({ turnId: id, trigger }: store.CallRow): { id: string; trigger:
   trigger,
 });
 
-export const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
+const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 
 /** The call's one step: at its expiry while it waits, and else at its next try. */
 export function actAt(held: Held, call: store.CallRow, dueAt: number): void {
@@ -33,8 +34,8 @@ export function record(held: Held, call: store.CallRow, step: string, by: string
   const { tx, conversation, now } = held;
   const action = `action.${step}`;
   // A name that is no action's is the model's own text.
-  const name = call.known ? call.name : null;
-  tx.defer(store.saveCall(tx, call));
+  const name = call.actionId ? call.name : null;
+  tx.defer(store.saveCall(tx, call, now));
   tx.defer(
     store.appendAudit(tx, {
       at: now,
@@ -63,33 +64,31 @@ export function announce(held: Held, call: store.CallRow): void {
 export function end(
   held: Held,
   call: store.CallRow,
-  { status, result = null, error = null }: Ending,
+  { status, result = null, error = null, quiet }: Ending,
   by = 'kith',
 ): void {
   const { id: callId, name, approval } = call;
-  Object.assign(call, { status, result, error, endedAt: held.now });
-  if (call.reminderTurnId === null) call.shownUntil = held.now + SHOWN_FOR;
+  Object.assign(call, { status, result, error, endedAt: held.now, owes: quiet ? null : status });
   record(held, call, status, by, { result, error });
-  emit(held, causeOf(call), 'action.completed', { callId, name, approval, status, result, error });
+  // Events cannot be forgotten, so what a search found stays out of them.
+  const shown = name === 'search_memory' ? null : result;
+  emit(held, causeOf(call), 'action.completed', { callId, name, approval, status, result: shown, error });
 }
 
 /** Has the persona speak of a call that has ended: in the turn that made it or waits for it, or else in one of its own. */
 export async function report(held: Held, call: store.CallRow): Promise<void> {
-  const { turn, conversation, persona, user, now } = held;
-  if (turn && turn.progress.sent === 0 && (turn.progress.awaits === call.id || turn.progress.acts.includes(call.id)))
+  const { turn, conversation, now } = held;
+  if (turn && turn.progress.sent === 0 && (turn.progress.awaits === call.id || turn.id === call.turnId))
     return transition(held, { type: 'returned', callId: call.id });
-  // A user who lets a question lapse has answered it.
-  if (call.status === 'expired' && call.approval === 'user') return;
   const anyHour = call.approval === 'user' || now - (conversation.lastInboundAt ?? 0) < STILL_THERE;
-  const owed = [actionText(call, user.locale ?? persona.locale)];
-  await planTurn(held, 'action', { reason: outcomeReason(call), anyHour, owed }, now);
+  if (call.owes) await planOwedTurn(held, 'action', now, anyHour);
 }
 
 /** Takes a waiting call's first decision. The caller reports a denial. */
 export function decide(held: Held, call: store.CallRow, approve: boolean, by: string, reason?: string): void {
   Object.assign(call, { decidedBy: by, decidedAt: held.now });
   if (approve) {
-    call.status = 'running';
+    Object.assign(call, { status: 'running', owes: null });
     record(held, call, 'approved', by, { by });
     actAt(held, call, held.now);
     return;

@@ -47,7 +47,7 @@ function newCall({ conversation, now }: Held, turn: Turn, { name, given, offer }
     trigger: turn.trigger,
     seq: conversation.seq,
     name,
-    known: offer !== undefined,
+    actionId: offer?.id ?? null,
     arguments: given,
     metadata: conversation.inboundMetadata,
     approval: 'none',
@@ -60,15 +60,19 @@ function newCall({ conversation, now }: Held, turn: Turn, { name, given, offer }
     expiresAt: null,
     createdAt: now,
     endedAt: null,
-    shownUntil: Number.MAX_SAFE_INTEGER,
+    owes: null,
+    remindAt: null,
     reminderTurnId: null,
   };
 }
 
-/** The same call, if it is still open or was made for these very messages. A second key would run it a second time. */
+/** The same call, if it is still open or untold, or was made for these very messages. A second key would run it a second time. */
 function twinOf({ name, given }: Request, { turn, calls, pending }: Setting): store.CallRow | undefined {
-  const isRecent = ({ id, turnId, seq, endedAt }: store.CallRow): boolean =>
-    endedAt === null || turnId === turn.id || turn.progress.acts.includes(id) || seq > (pending[0]?.seq ?? Infinity);
+  const isRecent = ({ owes, turnId, seq, endedAt }: store.CallRow): boolean =>
+    endedAt === null ||
+    (owes !== null && owes !== 'reminder') ||
+    turnId === turn.id ||
+    seq > (pending[0]?.seq ?? Infinity);
   return calls.find(
     (call) =>
       call.name === name &&
@@ -80,10 +84,19 @@ function twinOf({ name, given }: Request, { turn, calls, pending }: Setting): st
 
 const refused = (error: string): Ending => ({ status: 'refused', error });
 
-function objectionTo({ offer, fault }: Request, twin: store.CallRow | undefined, { calls }: Setting): Ending | null {
+/** These are of use whatever the user has written since. */
+const HARMLESS = ['search_memory', 'hand_off'];
+
+function objectionTo(
+  { offer, fault }: Request,
+  twin: store.CallRow | undefined,
+  { turn, calls }: Setting,
+): Ending | null {
   if (!offer) return refused('You have no such action now.');
   if (fault) return { status: 'invalid', error: fault };
-  if (twin) return refused(`It is the same as the call ${twin.id}, whose outcome stands.`);
+  if (twin) return { ...refused(`It is the same as the call ${twin.id}, whose outcome stands.`), quiet: true };
+  if (turn.progress.nextTurnId && !HARMLESS.includes(offer.name))
+    return refused('The user has written again, and may have changed their mind. You will see it next.');
   if (offer.approval !== 'none' && calls.filter(({ status }) => status === 'waiting').length >= MOST_WAITING)
     return refused(`${MOST_WAITING} calls are waiting already.`);
   return null;
@@ -92,11 +105,9 @@ function objectionTo({ offer, fault }: Request, twin: store.CallRow | undefined,
 /** The call that `confirm_call` decides, or why there is none. */
 function confirmed({ given }: Request, setting: Setting): store.CallRow | Ending {
   const call = setting.calls.find(({ id }) => id === given.id);
-  if (!call || !userMayHaveAnswered(call, setting) || (call.expiresAt ?? 0) <= setting.now)
-    return refused('No call with that id waits for the user’s answer.');
-  return setting.turn.progress.nextTurnId
-    ? refused('The user has written again, and may have changed their mind.')
-    : call;
+  return call && userMayHaveAnswered(call, setting)
+    ? call
+    : refused('No call with that id waits for the user’s answer.');
 }
 
 /** Null if it is not built in. */
@@ -104,12 +115,13 @@ async function runBuiltIn(
   held: Held,
   call: store.CallRow,
   { found }: Request,
-  { calls }: Setting,
+  { calls, pending }: Setting,
 ): Promise<Ending | null> {
-  if (call.name === 'search_memory') return { status: 'succeeded', result: found };
+  if (call.name === 'search_memory') return { status: 'succeeded', result: found, quiet: pending.length === 0 };
   if (call.name === 'set_reminder') return setReminder(held, call, calls);
   if (call.name === 'cancel_reminder') return cancelReminder(held, call, calls);
-  return call.name === 'hand_off' ? { status: 'succeeded' } : null;
+  // Only the turn that hands off may say so.
+  return call.name === 'hand_off' ? { status: 'succeeded', quiet: true } : null;
 }
 
 async function makeCall(
@@ -124,6 +136,7 @@ async function makeCall(
     Object.assign(call, {
       approval: offer.approval,
       status: 'waiting',
+      owes: 'waiting',
       expiresAt: held.now + offer.expirySeconds * SECOND,
     });
   announce(held, call);
@@ -137,9 +150,9 @@ async function makeCall(
  * Stores the call, and has the turn draft again once there is something to tell. It is part of the draft's commit, so a
  * call has its key before anything is sent, and a draft that runs twice makes one call.
  */
-export async function act(held: Held, request: Request, seen: Omit<Setting, 'calls' | 'now'>): Promise<void> {
+export async function act(held: Held, request: Request, seen: Omit<Setting, 'calls'>): Promise<void> {
   const { tx, conversation, now } = held;
-  const setting = { ...seen, now, calls: await store.shownCalls(tx, conversation.id, now) };
+  const setting = { ...seen, calls: await store.shownCalls(tx, conversation.id, now) };
   // A search changes nothing, so it may be repeated.
   const twin = request.name === 'search_memory' ? undefined : twinOf(request, setting);
   const verdict =
@@ -151,8 +164,10 @@ export async function act(held: Held, request: Request, seen: Omit<Setting, 'cal
     decide(held, call, request.given.approve === true, 'user');
   } else call = await makeCall(held, request, setting, verdict);
 
-  const told = twin ?? call;
+  // A repeat is answered with how its twin stands.
+  if (twin && twin.status !== 'running') tx.defer(store.saveCall(tx, { ...twin, owes: twin.owes ?? twin.status }, now));
+  const { id, status } = twin ?? call;
   const handedOff = call.name === 'hand_off' && call.status === 'succeeded';
-  await transition(held, { type: 'acted', callId: told.id, running: told.status === 'running', handedOff });
+  await transition(held, { type: 'acted', awaits: status === 'running' ? id : null, handedOff });
   if (handedOff) conversation.paused = true;
 }

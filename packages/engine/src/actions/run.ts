@@ -2,8 +2,10 @@ import { clipped } from '@kith/brain';
 import {
   type ActionRequest,
   cleanText,
+  DAY,
   type DueStep,
   iso,
+  MINUTE,
   type Outbound,
   type OutboundResult,
   parseRetryAfter,
@@ -39,7 +41,25 @@ function finish(held: Held, call: store.CallRow, ending: Ending): Promise<void> 
   return report(held, call);
 }
 
-const EXPIRED: Ending = { status: 'expired', error: 'Nobody decided in time.' };
+const TAKEN_AWAY = 'The action was taken away.';
+
+async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow): Promise<store.ActionRow | undefined> {
+  const action = await store.findAction(sql, personaKey, call.name);
+  return action?.id === call.actionId ? action : undefined;
+}
+
+/** A user's answer in time counts, though the persona has not read it yet. It is waited for, up to a day. */
+async function expire(held: Held, call: store.CallRow): Promise<void> {
+  const { tx, conversation, persona, now } = held;
+  if (!(await actionOf(tx, persona.key, call))) return finish(held, call, { status: 'refused', error: TAKEN_AWAY });
+  const expiresAt = call.expiresAt ?? now;
+  const unread = call.approval === 'user' ? await store.unsettledMessages(tx, conversation.id) : [];
+  if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
+    return actAt(held, call, now + 5 * MINUTE);
+  // A user who was asked, and lets the question lapse, has answered it.
+  const quiet = call.approval === 'user' && call.owes === null;
+  return finish(held, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
+}
 
 /** The action may have changed while its call waited. After a try, nobody knows that it did not run. */
 async function objectionTo(
@@ -48,7 +68,7 @@ async function objectionTo(
   tried: boolean,
 ): Promise<Ending | null> {
   const stopped = (error: string): Ending => ({ status: tried ? 'failed' : 'refused', error });
-  if (!action) return stopped('The action was taken away.');
+  if (!action) return stopped(TAKEN_AWAY);
   if (action.approval !== 'none' && action.approval !== call.approval)
     return stopped('The action now needs another approval.');
   const fault = await faultInArguments(described(action).parameters, call.arguments);
@@ -91,12 +111,12 @@ async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: 
   const { db, clock } = engine;
   const call = await store.findCall(db, step.subject.split('.')[1] ?? '');
   const persona = call && (await store.loadSnapshot(db, call.conversationId, clock.now()))?.persona;
-  if (!persona || call.status !== 'running') return commit(engine, step, (held, own) => finish(held, own, EXPIRED));
+  if (!persona || call.status !== 'running') return commit(engine, step, expire);
   // A decision moves the step before it lets the call run. This job may be the expiry that it replaced.
   if (!(await store.lockStep(db, step))) return [];
   if (persona.paused) throw new NotNow(10 * SECOND);
 
-  const action = await store.findAction(db, persona.key, call.name);
+  const action = await actionOf(db, persona.key, call);
   const objection = await objectionTo(call, action, call.attempts > 0 || attempts > 1);
   if (objection) return commit(engine, step, (held, own) => finish(held, own, objection));
   const signer = action as store.ActionRow & { url: string; secret: string };

@@ -1,20 +1,45 @@
 import { type Metadata, MetadataInput, parseFields } from '@kith/contracts';
-import type { ErrorObject, ValidateFunction } from 'ajv';
+import type { ErrorObject, Options, ValidateFunction } from 'ajv';
 
 const MOST_KEPT = 500;
 const compiled = new Map<string, Promise<ValidateFunction>>();
 
+/** Many patterns in the wild, such as `[\w-.]`, are errors under the `u` flag. */
+function patternOf(pattern: string, flags: string): RegExp {
+  try {
+    return new RegExp(pattern, flags);
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
+const OPTIONS: Options = {
+  strict: false,
+  allErrors: true,
+  logger: false,
+  ownProperties: true,
+  multipleOfPrecision: 6,
+  code: { regExp: Object.assign(patternOf, { code: 'patternOf' }) },
+};
+
 /** Each schema gets a validator of its own, so that no `$id` of one persona's can stand for another's. Nothing is fetched. */
 async function compile({ $schema, ...schema }: Metadata): Promise<ValidateFunction> {
-  const [{ Ajv }, { Ajv2020 }, formats] = await Promise.all([
+  const [{ Ajv }, { Ajv2019 }, { Ajv2020 }, formats] = await Promise.all([
     import('ajv'),
+    import('ajv/dist/2019.js'),
     import('ajv/dist/2020.js'),
     import('ajv-formats'),
   ]);
-  const Validator = /draft-0\d|2019-09/.test(String($schema)) ? Ajv : Ajv2020;
-  const ajv = new Validator({ strict: false, allErrors: true, logger: false, ownProperties: true });
-  formats.default.default(ajv);
-  return ajv.compile({ ...schema, $async: false });
+  const by = (Dialect: typeof Ajv | typeof Ajv2019): ValidateFunction =>
+    formats.default.default(new Dialect(OPTIONS)).compile({ ...schema, $async: false });
+  if (/draft-0\d/.test(String($schema))) return by(Ajv);
+  if (/2019-09/.test(String($schema))) return by(Ajv2019);
+  try {
+    return by(Ajv2020);
+  } catch {
+    // A schema that names no dialect may have the tuples of an older one.
+    return by(Ajv2019);
+  }
 }
 
 function validatorOf(schema: Metadata): Promise<ValidateFunction> {
@@ -27,11 +52,18 @@ function validatorOf(schema: Metadata): Promise<ValidateFunction> {
 
 /** Why this cannot be an action's schema, if it cannot. */
 export async function faultInSchema(schema: Metadata): Promise<string | null> {
-  if (schema.type !== 'object') return 'Must be a JSON Schema with "type": "object"';
+  if (schema.type !== 'object' && typeof schema.$ref !== 'string') return 'Must be a JSON Schema with "type": "object"';
   return validatorOf(schema).then(
     () => null,
-    (error: Error) =>
-      `Is not a valid JSON Schema: ${error.message.replace(/^schema is invalid: /, '').replaceAll('data/', '')}`,
+    ({ message }: Error) => {
+      const faults = new Set(
+        message
+          .replace(/^schema is invalid: /, '')
+          .replaceAll('data/', '')
+          .split(', '),
+      );
+      return `Is not JSON Schema of draft 7, 2019-09 or 2020-12: ${[...faults].join(', ')}`;
+    },
   );
 }
 

@@ -16,7 +16,7 @@ import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
-import { transition } from '../turn/transition.ts';
+import { endHandOff, transition } from '../turn/transition.ts';
 import { type Held, holdConversation, holdConversationOf } from './hold.ts';
 import { toMessage } from './messages.ts';
 
@@ -62,8 +62,7 @@ export async function listConversations(
 
 async function applySettings(held: Held, change: ConversationChange): Promise<string> {
   Object.assign(held.conversation, change);
-  // From here on the pause is the operator's.
-  if (change.paused !== undefined && held.turn) held.turn.progress.handedOff = false;
+  if (change.paused !== undefined) endHandOff(held);
   if (change.paused !== undefined || change.pace !== undefined) await transition(held, { type: 'wake' });
   if (change.openers !== undefined) watchForOpeners(held);
   return held.conversation.id;

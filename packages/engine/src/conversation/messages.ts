@@ -12,7 +12,7 @@ import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
-import { transition } from '../turn/transition.ts';
+import { endHandOff, transition } from '../turn/transition.ts';
 import { holdConversation } from './hold.ts';
 import { disclose, identify, owesDisclosure, say } from './speech.ts';
 
@@ -59,6 +59,7 @@ export function sendOperatorMessage(
   return holdConversation(engine, conversationId, async (held) => {
     const { first, ...identity } = await identify(held, clientId, [author, text]);
     if (first) return toMessage(first, held.conversation.userId);
+    endHandOff(held);
     await transition(held, { type: 'interjection' });
     if (author === 'persona' && owesDisclosure(held)) disclose(held, null);
     return toMessage(say(held, null, { author, text, ...identity }), held.conversation.userId);

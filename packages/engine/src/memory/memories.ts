@@ -140,7 +140,7 @@ async function forgetInConversation(held: Held, id: string): Promise<void> {
   conversation.summary = memory.withoutMention(conversation.summary, texts.join('\n'), speakers);
   conversation.forgettings += 1;
   await store.deleteTraces(tx, conversation.id);
-  await store.hideCalls(tx, conversation.id, turn?.id ?? null);
+  await store.hideCalls(tx, conversation.id);
   if (turn) turn.progress.unsent = [];
   await transition(held, { type: 'interjection' });
 }
@@ -150,6 +150,7 @@ export function forgetMemory(engine: Engine, { of, id }: Scope, memoryId: string
   return holdPersona(engine, id, async ({ tx, persona }) => {
     await memory.deleteFacts(tx, [found(await factIn(tx, persona.key, memoryId), 'memory', memoryId).id]);
     await store.markDraftsStale(tx, persona.key);
+    await store.clearSearches(tx, persona.key);
   });
 }
 

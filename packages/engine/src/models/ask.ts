@@ -72,7 +72,8 @@ export async function ask<Input, Answer>(
   task: Task<Input, Answer>,
   input: Input,
 ): Promise<{ value: Answer; call: Call }> {
-  const budget = task.purpose === 'conversation' ? asker.engine.config.promptTokens : Infinity;
+  const onTop = estimateTokens(task.onTopOfBudget?.(input) ?? '');
+  const budget = task.purpose === 'conversation' ? asker.engine.config.promptTokens + onTop : Infinity;
   const { result, metered } = await callModel(asker, task.purpose, (attempt) => answer(task, input, budget, attempt));
   const note =
     metered.model === 'offline' ? { note: 'The offline model is rule-based. No language model saw this prompt.' } : {};

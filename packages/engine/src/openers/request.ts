@@ -1,28 +1,16 @@
-import { type DueStep, type Instant, KithError, type Parsed, type Result, SECOND, type Trigger } from '@kith/contracts';
-import { type Opening, openerMayGoAt, plannedTurn, type Turn } from '@kith/core';
+import { type DueStep, type Instant, KithError, type Parsed, type Result, SECOND } from '@kith/contracts';
+import { openerMayGoAt, type Turn } from '@kith/core';
 import * as store from '@kith/store';
 import { finishOwnStep, type Held, holdConversation } from '../conversation/hold.ts';
 import { digestOf, reusedClientId } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
-import { newId } from '../ids.ts';
 import type { Failure } from '../steps/handler.ts';
+import { planTurn } from '../turn/planned.ts';
 import { transition } from '../turn/transition.ts';
 
 export function refusalOf({ user, conversation }: Held): string | null {
   if (user.minor) return 'The user is a minor.';
   return conversation.openers === false ? 'Openers are turned off in this conversation, by the user or by you.' : null;
-}
-
-/** Stores a turn for later, with a step of its own. Gives its id. */
-export async function planTurn(held: Held, trigger: Trigger, opening: Opening, dueAt: Instant): Promise<string> {
-  const { tx, conversation, now, due } = held;
-  const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
-  await store.saveTurn(tx, conversation.id, turn);
-
-  due.push(
-    ...(await store.putStep(tx, { kind: 'open', subject: `${conversation.id}.${turn.id}`, dueAt, lane: 'live' })),
-  );
-  return turn.id;
 }
 
 export function requestOpener(
@@ -60,11 +48,18 @@ function mayOpenAt({ now, life, user, turn: open }: Held, { progress: { opening 
   return opening?.owed && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
 }
 
+async function whyNot(held: Held, { id, trigger }: Turn): Promise<string | null> {
+  const { tx, conversation } = held;
+  if (trigger === 'opener') return refusalOf(held);
+  if (trigger === 'reminder') await store.markReminderDue(tx, conversation.id, id);
+  return (await store.owesAWord(tx, conversation.id)) ? null : 'Another turn has said it.';
+}
+
 /** A planned turn falls due: it opens, waits for a better moment, or is dropped. */
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
   return finishOwnStep(engine, step, store.findTurn, async (held, turn) => {
     const { tx, now, due } = held;
-    const refusal = turn.trigger === 'opener' ? refusalOf(held) : null;
+    const refusal = await whyNot(held, turn);
     const dueAt = refusal ? now : mayOpenAt(held, turn);
     if (dueAt <= now) return transition(held, { type: 'opening', turn, refusal });
     await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt: dueAt } });

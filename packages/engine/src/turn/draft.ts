@@ -1,6 +1,6 @@
-import { clipped, type Reply, reviewTask, type Scene } from '@kith/brain';
+import { clipped, owedLines, type Reply, reviewTask, type Scene } from '@kith/brain';
 import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
-import { type Leave, modelRetryAt, type Turn, type TurnInput } from '@kith/core';
+import { type Leave, modelRetryAt, type Telling, type Turn, type TurnInput } from '@kith/core';
 import { ModelError } from '@kith/models';
 import type * as store from '@kith/store';
 import { act, examine, type Request } from '../actions/request.ts';
@@ -10,6 +10,7 @@ import type { Rememberer } from '../memory/reach.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { type Asker, ask } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
+import { isOn } from '../models/call.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
 import { type LoadedScene, loadSources, type Sources, sceneOf } from './scene.ts';
 import { sendDue } from './send.ts';
@@ -31,6 +32,8 @@ function leaveOf(reply: Reply | undefined): Leave | null {
 /** What a model call leads to: a transition, or an action first. */
 type Next = TurnInput | { type: 'act'; request: Request };
 
+const tellingsOf = ({ owed }: Scene): Telling[] => owed.flatMap(({ id, owes }) => (owes ? { id, owes } : []));
+
 async function write(asker: Asker & Rememberer, scene: LoadedScene, turn: Turn, findings: Findings): Promise<Next> {
   const { clock } = asker.engine;
   const started = clock.now();
@@ -40,7 +43,14 @@ async function write(asker: Asker & Rememberer, scene: LoadedScene, turn: Turn, 
     return { type: 'act', request: await examine(asker, written.wish, scene.actions) };
   }
   const { texts, reply } = written;
-  return { type: 'drafted', texts, tookMs: clock.now() - started, urgent: findings.crisis, leave: leaveOf(reply) };
+  return {
+    type: 'drafted',
+    texts,
+    tookMs: clock.now() - started,
+    urgent: findings.crisis,
+    leave: leaveOf(reply),
+    tells: tellingsOf(scene),
+  };
 }
 
 async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<Next> {
@@ -50,12 +60,16 @@ async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Finding
 }
 
 /** The user never sees an error. The turn waits where that can help, and a draft that cannot be judged is written again. */
-function afterFailure({ clock, random }: Engine, turn: Turn, error: unknown, { notes }: Findings): TurnInput {
+function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { notes }: Findings): TurnInput {
+  const { clock, random } = asker.engine;
   if (error instanceof OverBudget) return { type: 'withhold', until: error.until, recheckAt: error.recheckAt };
   if (!(error instanceof ModelError)) throw error;
   const { code, message: detail, retryable, retryAfterMs } = error;
   notes.push({ name: 'model.failed', data: { code, detail } });
   if (turn.progress.bubbles.length > 0) return { type: 'reviewed', keep: false };
+  // A reminder is better plain than late.
+  if (scene.opening?.owed && scene.owed.length > 0 && scene.pending.length === 0)
+    return { type: 'drafted', texts: owedLines(scene, isOn(asker, 'safety')), tookMs: 0, tells: tellingsOf(scene) };
   const until = retryable
     ? modelRetryAt(turn.progress.modelFailingSince ?? clock.now(), clock.now(), retryAfterMs, random)
     : null;
@@ -108,7 +122,7 @@ export async function draft(
   const findings: Findings = { notes: [], crisis: false, stopOpeners: false, heldBack: [] };
   const decide = turn.progress.bubbles.length > 0 ? review : write;
   const next = await decide(asker, scene, turn, findings).catch((error: unknown) =>
-    afterFailure(engine, turn, error, findings),
+    afterFailure(asker, scene, turn, error, findings),
   );
 
   const result = await holdForTurn(engine, step, async (held) => {

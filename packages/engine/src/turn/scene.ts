@@ -1,4 +1,4 @@
-import { actionLines, type Scene } from '@kith/brain';
+import type { Scene } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
 
@@ -51,16 +51,23 @@ export function sceneOf(
   const pending = unsettled.filter(({ turnId, hidden }) => turnId === turn.id && !hidden);
 
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const acts = turn.progress.acts.flatMap((id) => calls.find((call) => call.id === id) ?? []);
+  const { acts, urgent, handedOff } = turn.progress;
   const shown = new Set(history.map(({ id }) => id));
   return {
     persona: characterOf({ ...persona, ...profile }),
-    user: { name: userNameOf(snapshot), minor: user.minor, timezone: user.timezone ?? persona.timezone },
-    actions: offersIn({ turn, now, calls, history: latest, pending }, actions),
+    user: {
+      name: userNameOf(snapshot),
+      minor: user.minor,
+      timezone: user.timezone ?? persona.timezone,
+      locale: user.locale ?? persona.locale,
+    },
+    actions: offersIn({ turn, calls, history: latest, pending }, actions),
     calls,
     acts,
-    atLeast: [...(turn.progress.opening?.owed ?? []), ...actionLines(acts, user.locale ?? persona.locale)],
-    crisis: turn.progress.urgent,
+    // In a crisis, the rest can wait.
+    owed: urgent ? [] : calls.filter(({ owes }) => owes !== null),
+    handedOff,
+    crisis: urgent,
     now,
     presence: presenceAt(life, now),
     days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: blocksOn(life, date) })),

@@ -16,6 +16,7 @@ import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { settleOwed } from './planned.ts';
 
 export type Note = Omit<store.TraceEntry, 'at'>;
 
@@ -31,6 +32,11 @@ interface Extras {
 /** A turn that has handed its conversation to a human is not held by that pause, so that it can say so. */
 export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
   persona.paused || (conversation.paused && !turn?.progress.handedOff);
+
+/** The operator has taken the conversation, so its pause holds for that turn too. The caller makes a transition. */
+export function endHandOff({ turn }: Held): void {
+  if (turn) turn.progress.handedOff = false;
+}
 
 function situationOf(held: Held): Situation {
   const { engine, now, life, persona, conversation } = held;
@@ -67,6 +73,7 @@ async function settle(held: Held, turn: Turn, outcome: Outcome): Promise<void> {
   held.unsettled = undefined;
   held.tx.defer(store.settleMessages(held.tx, ids.messageIds));
   emit(held, turn, 'turn.completed', { outcome, ...ids });
+  await settleOwed(held, turn, outcome);
 }
 
 async function adopt(held: Held, turn: Turn): Promise<void> {

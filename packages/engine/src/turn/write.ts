@@ -1,4 +1,13 @@
-import { actingReplyTask, type Reply, replyTask, type Scene, spokenTexts, vetTask, type Wish } from '@kith/brain';
+import {
+  actingReplyTask,
+  owedLines,
+  type Reply,
+  replyTask,
+  type Scene,
+  spokenTexts,
+  vetTask,
+  type Wish,
+} from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
 import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
@@ -26,16 +35,16 @@ export async function writeReply(
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
     const { value: reply, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
-    const texts = toBubbles(reply.action ? [] : spokenTexts(reply, scene.persona.displayName), {
+    const written = toBubbles(spokenTexts(reply, scene.persona.displayName), {
       oneSentence: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
     });
+    const texts = reply.action ? [] : written.length > 0 ? written : owedLines(scene);
     findings.stopOpeners ||= reply.stopOpeners && scene.pending.length > 0;
     findings.crisis ||= reply.crisis;
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
     if (reply.action) return { wish: reply.action };
-    if (texts.length === 0) return { texts: scene.atLeast, reply };
-    if (!isOn(asker, 'safety')) return { texts, reply };
+    if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, reply };
 
     const chat = [...scene.history.slice(-6), ...scene.pending];
     const { value: verdict, call: check } = await ask(asker, vetTask, { chat, draft: texts, minor: scene.user.minor });
@@ -43,5 +52,5 @@ export async function writeReply(
     if (verdict.send) return { texts, reply };
     findings.heldBack.push(verdict.reason || 'It was judged unsafe.');
   }
-  return { texts: scene.atLeast };
+  return { texts: owedLines(scene, true) };
 }

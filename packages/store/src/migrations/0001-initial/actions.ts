@@ -2,6 +2,7 @@ export const ACTIONS = `
 create table actions (
   persona_key text collate "C" not null references personas on delete cascade,
   name text collate "C" not null,
+  id text not null, -- outlives a change, but not a deletion
   description text, -- null for a built-in action's own
   parameters json,
   url text, -- null for a built-in action
@@ -22,7 +23,7 @@ create table action_calls (
   trigger text not null,
   seq bigint not null, -- the conversation's, when it was made
   name text not null,
-  known boolean not null,
+  action_id text,
   arguments json not null,
   metadata json not null,
   approval text not null,
@@ -35,7 +36,9 @@ create table action_calls (
   expires_at bigint,
   created_at bigint not null,
   ended_at bigint,
+  owes text,
   shown_until bigint not null, -- in prompts
+  remind_at bigint,
   reminder_turn_id text collate "C"
 );
 create index calls_of_conversation on action_calls (conversation_id, shown_until);
