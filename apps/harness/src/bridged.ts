@@ -8,7 +8,7 @@ import { Installation } from './installation.ts';
 import { type Environment, kith } from './kith.ts';
 
 /** A whole Kith, a local Bot API, and `kith bridge` between them as a program of its own. */
-export class Bridged {
+class Bridged {
   readonly folder = temporaryFolder('bridge');
   readonly bots: { personaId: string; token: string }[] = [];
   installation!: Installation;
