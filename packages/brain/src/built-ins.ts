@@ -47,6 +47,6 @@ export const BUILT_INS = {
   },
 };
 
-export type BuiltInName = keyof typeof BUILT_INS;
+type BuiltInName = keyof typeof BUILT_INS;
 
 export const isBuiltIn = (name: string): name is BuiltInName => Object.hasOwn(BUILT_INS, name);

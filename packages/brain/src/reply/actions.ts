@@ -27,7 +27,7 @@ function outcomeOf({ status, approval, error, result }: PastCall): string {
 const DUE = 'The time that they asked for has come: text them about it.';
 
 /** As many as one turn can make are shown at length. */
-const NEWEST = 5;
+export const NEWEST = 5;
 
 /** The part of the situation that tells of actions. */
 export function acted({ calls, actions, now, user, persona, owed, handedOff }: Scene): object {

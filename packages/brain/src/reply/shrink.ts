@@ -1,5 +1,6 @@
 import { clipped } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
+import { NEWEST } from './actions.ts';
 
 const newerHalf = <T>(items: T[]): T[] => items.slice(Math.ceil(items.length / 2));
 
@@ -47,7 +48,7 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const needed = scene.calls.filter(
-    (call, at) => call.status === 'waiting' || at >= scene.calls.length - 5 || call.owes !== null,
+    (call, at) => call.status === 'waiting' || at >= scene.calls.length - NEWEST || call.owes !== null,
   );
   if (needed.length < scene.calls.length) return { ...scene, calls: needed };
   const halved = halveLongest(scene);

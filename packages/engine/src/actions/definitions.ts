@@ -12,14 +12,13 @@ import {
   type Metadata,
   type Outbound,
   type Page,
-  SECOND,
 } from '@kith/contracts';
 import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { type PageQuery, readCursor, toPage } from '../paging.ts';
 import { holdPersona, requirePersona } from '../persona/hold.ts';
-import { newSecret, withoutPassword } from '../webhooks/signing.ts';
+import { newSecret, rotated, withoutPassword } from '../webhooks/signing.ts';
 import { faultInSchema } from './schema.ts';
 
 export type Offer = store.ActionOffer & { description: string; parameters: Metadata };
@@ -115,7 +114,7 @@ export async function rotateActionSecret(
   const { value } = await holdPersona(engine, personaId, async ({ tx, persona, now }) => {
     const row = found(await store.findAction(tx, persona.key, name), 'action', name);
     if (!row.secret) throw invalidRequest([{ path: 'name', message: 'A built-in action has no secret' }]);
-    const secrets = { secret: newSecret(), oldSecret: row.secret, oldSecretUntil: now + overlapSeconds * SECOND };
+    const secrets = rotated(row.secret, now, overlapSeconds);
     await store.saveAction(tx, persona.key, { ...row, ...secrets });
     return { ...toAction(row), secret: secrets.secret };
   });

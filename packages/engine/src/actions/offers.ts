@@ -8,7 +8,6 @@ const MAX_ACTS = 5;
 
 export interface Setting {
   turn: Turn;
-
   calls: store.CallRow[];
   history: store.HistoryLine[];
   pending: store.Unsettled[];

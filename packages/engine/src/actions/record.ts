@@ -2,7 +2,7 @@
 
 import { type CallOutcome, iso, MINUTE } from '@kith/contracts';
 import * as store from '@kith/store';
-import { deferSteps, emit, type Held } from '../conversation/hold.ts';
+import { type Cause, deferSteps, emit, type Held } from '../conversation/hold.ts';
 import { planOwedTurn } from '../turn/planned.ts';
 import { addToTrace, transition } from '../turn/transition.ts';
 
@@ -17,10 +17,7 @@ export interface Ending {
 /** A user who has written this recently is awake, whatever the hour. */
 const STILL_THERE = 15 * MINUTE;
 
-const causeOf = ({ turnId: id, trigger }: store.CallRow): { id: string; trigger: store.CallRow['trigger'] } => ({
-  id,
-  trigger,
-});
+const causeOf = ({ turnId: id, trigger }: store.CallRow): Cause => ({ id, trigger });
 
 const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 

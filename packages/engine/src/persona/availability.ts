@@ -22,7 +22,7 @@ export interface Scope {
   id: string;
 }
 
-async function subjectOf(engine: Engine, { of, id }: Scope): Promise<store.Subject> {
+export async function subjectOf(engine: Engine, { of, id }: Scope): Promise<store.Subject> {
   if (of === 'persona') return { personaKey: (await requirePersona(engine, id)).key, conversationId: null };
   return { personaKey: found(await store.findConversation(engine.db, id), of, id).personaKey, conversationId: id };
 }

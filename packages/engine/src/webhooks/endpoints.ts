@@ -10,7 +10,6 @@ import {
   type Parsed,
   type Replay,
   type Result,
-  SECOND,
   type Webhook,
   type WebhookChange,
   type WebhookWithSecret,
@@ -20,7 +19,7 @@ import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { ID_CURSOR, NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { disable, probeAt } from './health.ts';
-import { newSecret, withoutPassword } from './signing.ts';
+import { newSecret, rotated, withoutPassword } from './signing.ts';
 
 function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
   return {
@@ -110,14 +109,9 @@ export function deleteWebhook(engine: Engine, id: string): Promise<void> {
 
 export function rotateSecret(engine: Engine, id: string, overlapSeconds: number): Promise<WebhookWithSecret> {
   return holdEndpoint(engine, id, async (tx, endpoint) => {
-    const secret = newSecret();
-    await store.saveEndpoint(tx, {
-      ...endpoint,
-      secret,
-      oldSecret: endpoint.secret,
-      oldSecretUntil: engine.clock.now() + overlapSeconds * SECOND,
-    });
-    return { ...toWebhook(endpoint), secret };
+    const secrets = rotated(endpoint.secret, engine.clock.now(), overlapSeconds);
+    await store.saveEndpoint(tx, { ...endpoint, ...secrets });
+    return { ...toWebhook(endpoint), secret: secrets.secret };
   });
 }
 

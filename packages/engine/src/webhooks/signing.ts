@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Instant, OutboundRequest } from '@kith/contracts';
+import { type Instant, type OutboundRequest, SECOND } from '@kith/contracts';
 import type { Endpoint } from '@kith/store';
 import { Webhook } from 'standardwebhooks';
 
@@ -8,6 +8,11 @@ export const newSecret = (): string => `whsec_${randomBytes(32).toString('base64
 export const withoutPassword = (url: string): string => url.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, '$1***@');
 
 type Signer = Pick<Endpoint, 'url' | 'secret' | 'oldSecret' | 'oldSecretUntil'>;
+
+/** A new secret, beside which the old one signs for a while. */
+export function rotated(oldSecret: string, now: Instant, overlapSeconds: number): Omit<Signer, 'url'> {
+  return { secret: newSecret(), oldSecret, oldSecretUntil: now + overlapSeconds * SECOND };
+}
 
 /** A Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
 export function signedRequest(
