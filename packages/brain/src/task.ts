@@ -14,6 +14,8 @@ export interface Task<Input, Answer> {
   offline?(input: Input): Answer;
   /** Takes plain prose as the answer. */
   fromProse?(text: string): unknown;
+  /** Tidies a valid answer. If it throws `model_invalid_output`, the model is asked again. */
+  clean?(answer: Answer, input: Input): Answer;
   /** The part of the prompt that cannot shrink, and that must not push the rest out. */
   onTopOfBudget?(input: Input): string;
   /** A smaller input, for a model whose context is too short; null when nothing more can go. */

@@ -33,12 +33,14 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
 function generate<Input, Answer>(
   adapter: Adapter,
   task: Task<Input, Answer>,
+  input: Input,
   messages: ChatMessage[],
   signal: AbortSignal | undefined,
   onUsage: (usage: Usage) => void,
 ): Promise<Answer> {
+  const clean = (value: Answer): Answer => task.clean?.(value, input) ?? value;
   if ('generateObject' in adapter || 'generateText' in adapter)
-    return askStructured(adapter, { ...task, messages, signal }, onUsage);
+    return askStructured(adapter, { ...task, clean, messages, signal }, onUsage);
   throw new ModelError('model_bad_request', `${adapter.model} writes no text, so it cannot serve ${task.purpose}.`);
 }
 
@@ -56,7 +58,7 @@ async function answer<Input, Answer>(
   }
   for (;;) {
     try {
-      return { value: await generate(model.adapter, task, prompt, signal, onUsage), prompt };
+      return { value: await generate(model.adapter, task, input, prompt, signal, onUsage), prompt };
     } catch (error) {
       if (!(error instanceof ModelError) || error.code !== 'model_context_too_long') throw error;
       const shorter = fitted(task, input, sizeOf(prompt) * 0.6);

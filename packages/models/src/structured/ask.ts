@@ -1,38 +1,14 @@
-import { cleanJson } from '@kith/contracts';
-import { z } from 'zod';
 import type { ChatMessage, StructuredAdapter, StructuredRequest, TextAdapter, Usage } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../text.ts';
-import { looksLikeJson, parseExact, valuesIn } from './extract.ts';
+import { interpret, type Reading } from './interpret.ts';
 import { jsonSchemaOf, withSchema } from './schema.ts';
 
-export interface Question<T> {
+export interface Question<T> extends Reading<T> {
   name: string;
-  schema: z.ZodType<T>;
   messages: ChatMessage[];
   maxTokens: number;
-  /** Takes plain prose as the answer. */
-  fromProse?: ((text: string) => unknown) | undefined;
   signal?: AbortSignal | undefined;
-}
-
-function interpret<T>(output: unknown, { schema, fromProse }: Question<T>): T {
-  let values = [output];
-  if (typeof output === 'string') {
-    values = parseExact(output).filter((value) => typeof value === 'object');
-    if (values.length === 0) {
-      const text = withoutReasoning(output);
-      if (!text) throw new ModelError('model_empty', 'The model answered with nothing.');
-      values = valuesIn(text);
-      if (fromProse && !looksLikeJson(text)) values.push(fromProse(text));
-    }
-  }
-  const results = values.map((value) => schema.safeParse(value));
-  const valid = results.find((result) => result.success);
-  if (valid) return cleanJson(valid.data);
-  const fault = results.at(-1)?.error;
-  const why = fault ? z.prettifyError(fault).replace(/\s+/g, ' ').slice(0, 300) : 'it holds no complete JSON object';
-  throw new ModelError('model_invalid_output', `The model's answer does not fit the schema: ${why}`);
 }
 
 async function generate(
