@@ -12,7 +12,7 @@ export interface Task<Input, Answer> {
   prompt(input: Input): ChatMessage[];
   /** The rules of the offline model, for the purposes that it serves. */
   offline?(input: Input): Answer;
-  /** Takes plain prose as the answer. */
+  /** Takes plain prose as the answer. It gives undefined for a text that is no prose. */
   fromProse?(text: string): unknown;
   /** Tidies a valid answer. If it throws `model_invalid_output`, the model is asked again. */
   clean?(answer: Answer, input: Input): Answer;

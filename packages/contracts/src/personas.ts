@@ -22,7 +22,9 @@ export const Style = z.strictObject({
   description: text(LIMITS.hint).describe('How the persona texts.'),
   bubbles: z
     .enum(['sentence', 'message'])
-    .describe('`message` keeps each of its messages whole, however many sentences it has.'),
+    .describe(
+      '`sentence` cuts a message at its line breaks, and a long one between sentences. `message` keeps each whole.',
+    ),
   speed: z.number().min(0.25).max(4).describe('2 answers and types twice as fast as the usual person.'),
 });
 export type Style = z.output<typeof Style>;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_BUBBLES, toBubbles } from './bubbles.ts';
+import { sentencesOf } from './sentences.ts';
 
 test.each([
   ['menu is at https://cafe.example/m?d=2.5. come?', ['menu is at https://cafe.example/m?d=2.5.', 'come?']],
@@ -24,14 +25,43 @@ test.each([
   ['well... maybe. at 5 p.m. then', ['well... maybe.', 'at 5 p.m. then']],
   ['밥 먹었어? 나는 아직.', ['밥 먹었어?', '나는 아직.']],
 ])('%s', (text, bubbles) => {
-  expect(toBubbles([text])).toEqual(bubbles);
+  expect(sentencesOf(text)).toEqual(bubbles);
+});
+
+const FILLER = 'and then there was a great deal more to say about all of it '.repeat(2);
+
+test.each([
+  'Wir sehen uns am 12. März im Park.',
+  'Я живу на ул. Мира, д. 5.',
+  'Er rief „Komm her! Sofort!“ und ging.',
+  'Er rief »Komm her! Sofort!« und ging.',
+  'Vivo en la Avda. Libertad, cerca del Gral. Paz.',
+  'Se on 3. kerroksessa.',
+])('%s is not cut, alone or in a long message', (text) => {
+  expect(toBubbles([text])).toEqual([text]);
+  expect(toBubbles([`${FILLER}! ${text}`])).toEqual([`${FILLER}!`, text]);
+});
+
+test("a model's short message stays whole, and its line breaks are its own bubbles", () => {
+  expect(toBubbles(['oh no! what happened? tell me everything.'])).toHaveLength(1);
+  expect(toBubbles([`oh no! really?\n  ${FILLER}today. Anyway`])).toEqual([
+    'oh no! really?',
+    `${FILLER}today.`,
+    'Anyway',
+  ]);
+});
+
+test('16,000 sentences become a few bubbles with nothing lost', () => {
+  const text = 'Go! '.repeat(16_000).trim();
+  const bubbles = toBubbles([text]);
+  expect([bubbles.length, bubbles.join(' ')]).toEqual([MAX_BUBBLES, text]);
 });
 
 test('more bubbles than the cap are merged with no word or punctuation lost', () => {
-  const text = 'One. Two! Three? Four. Five. Six. Seven, eight. Nine.';
+  const text = 'One.\nTwo!\nThree?\nFour.\nFive.\nSix.\nSeven, eight.\nNine.';
   const bubbles = toBubbles([text]);
   expect(bubbles).toHaveLength(MAX_BUBBLES);
-  expect(bubbles.join(' ')).toBe(text);
+  expect(bubbles.join('\n')).toBe(text);
 });
 
 test('splitting and merging never lose, add or reorder text, and never cut a character', () => {
@@ -54,12 +84,13 @@ test('splitting and merging never lose, add or reorder text, and never cut a cha
     'é',
     'word',
     '猫',
+    FILLER,
   );
   const message = fc.array(
     fc.oneof({ weight: 4, arbitrary: marks }, { weight: 1, arbitrary: fc.string({ unit: 'grapheme', maxLength: 4 }) }),
     { maxLength: 40 },
   );
-  const style = fc.record({ oneSentence: fc.boolean(), max: fc.integer({ min: 1, max: 8 }) });
+  const style = fc.record({ split: fc.boolean(), max: fc.integer({ min: 1, max: 8 }) });
   const ink = (texts) => texts.join('').replace(/\s/g, '');
   const property = fc.property(
     fc.array(

@@ -1,17 +1,13 @@
+import { sentenceStarts } from './sentences.ts';
+
 /** The most bubbles in one reply. Further ones are merged. */
 export const MAX_BUBBLES = 6;
 
-/** Stretches that are never cut: code, addresses, and whatever is in brackets (kaomoji too) or quotes. */
-const WHOLE =
-  /```[\s\S]*?(?:```|$)|`[^`\n]+`|(?:https?:\/\/|www\.)[^\s。！？]*[^\s.!?。！？]|[(（][^()（）\n]{0,300}[)）]|\[[^[\]\n]{0,300}\]|“[^“”\n]{0,500}”|‘[^‘’\n]{0,300}’|「[^「」\n]{0,500}」|『[^『』\n]{0,500}』|«[^«»\n]{0,500}»|[《〈【][^》〉】\n]{0,300}[》〉】]|(?<![\p{L}\p{N}])'\p{L}[^'\n]{0,300}'(?!\p{L})|\d{4}\. ?\d{1,2}\. ?\d{1,2}\. ?.|EE\. ?UU\. ?.|"[^"\n]{0,500}"|\*[^*\n]{1,300}\*/gu;
+/** A line of up to this many characters stays whole. Three in four of people's texts are no longer. */
+const LONG_LINE = 120;
 
-/** A line break, or a sentence's end with any emoji or kaomoji that trail it, before something that can start one. */
-const BREAK =
-  /\n\s*|(?:[.!?।؟](?:[^\p{L}\p{N}\n¿¡"“‘「『«*`#@$€£]{0,40})[ \t]|[。！？][^\p{L}\p{N}\n“‘「『«]{0,40})(?=[\p{L}\p{N}¿¡“‘「『«]|["*`#@$€£][\p{L}\p{N}])/gu;
-
-/** Text that ends in one of these has a full stop that ends no sentence. */
-const ABBREVIATION =
-  /(?:(?<![\p{L}\p{N}'’])(?:mrs?|ms|dr|dra|prof|sra?|srta|jr|st|mt|vs|etc|approx|apt|ave|dept|inc|ltd|fig|mme|uds?|jan|feb|aug|sept?|oct|nov|dec|bzw|ca|[a-z]|(?:\p{L}\.)+\p{L})|^\s*\d{1,3}|\.|[^\p{L}\p{N}\p{Pe}\p{Pf}\p{Extended_Pictographic}"'%\p{M}])$/iu;
+/** A full stop after a number or a short word may mark an ordinal or an abbreviation, in a language that no list covers. */
+const DOUBTFUL_STOP = /(?:\p{N}|(?<![\p{L}\p{M}'’])[\p{Lu}\p{Ll}]{1,4})\.[^\p{L}\p{N}\n]*$/u;
 
 /** A bubble, with the white space that parted it from the one before. */
 interface Piece {
@@ -19,21 +15,17 @@ interface Piece {
   text: string;
 }
 
+/** A missed cut is harmless and a wrong one is not, so a line is cut only if it is long, and only at a sure end. */
 function cutPoints(text: string): number[] {
-  const whole = new Uint8Array(text.length + 1);
-  for (const match of text.matchAll(WHOLE)) whole.fill(1, match.index + 1, match.index + match[0].length);
-
-  const cuts: number[] = [];
-  for (const match of text.matchAll(BREAK)) {
-    const cut = match.index + match[0].length;
-    const lastStop = match.index + Math.max(0, match[0].search(/[.!?。！？][^.!?。！？]*$/));
-    if (whole[lastStop] || whole[cut]) continue;
-    const lead = text.slice(Math.max(cuts.at(-1) ?? 0, match.index - 20), match.index);
-    if (match[0].startsWith('..') || (match[0].startsWith('.') && ABBREVIATION.test(lead))) continue;
-    if (/^(?:[\p{Pe}\p{Pf}]|って|と[思言聞い])/u.test(text.slice(cut, cut + 2))) continue;
-    cuts.push(cut);
-  }
-  return cuts;
+  let line = { start: 0, end: -1 };
+  return sentenceStarts(text).filter((cut) => {
+    if (cut > line.end) {
+      const end = text.indexOf('\n', cut);
+      line = { start: text.lastIndexOf('\n', cut - 1) + 1, end: end < 0 ? text.length : end };
+    }
+    const before = text.slice(Math.max(line.start, cut - 50), cut);
+    return before.trim() === '' || (line.end - line.start > LONG_LINE && !DOUBTFUL_STOP.test(before));
+  });
 }
 
 function piecesOf(message: string, split: boolean): Piece[] {
@@ -51,20 +43,33 @@ function piecesOf(message: string, split: boolean): Piece[] {
   return pieces;
 }
 
+const joined = (pieces: Piece[]): Piece => ({
+  glue: pieces[0]?.glue ?? '',
+  text: pieces.map(({ glue, text }, index) => (index === 0 ? text : glue + text)).join(''),
+});
+
+/** Joins the shortest neighbours until `max` are left. Very many are first joined in even runs, which keeps it linear. */
+function merged(all: Piece[], max: number): Piece[] {
+  const run = Math.max(1, Math.ceil(all.length / (8 * max)));
+  const pieces = Array.from({ length: Math.ceil(all.length / run) }, (_, index) =>
+    joined(all.slice(index * run, (index + 1) * run)),
+  );
+  while (pieces.length > max) {
+    const sizes = pieces.slice(1).map((piece, before) => piece.text.length + (pieces[before] as Piece).text.length);
+    const at = sizes.indexOf(Math.min(...sizes));
+    pieces.splice(at, 2, joined(pieces.slice(at, at + 2)));
+  }
+  return pieces;
+}
+
 export interface BubbleStyle {
-  /** False keeps each of the model's messages as one bubble. */
-  oneSentence: boolean;
+  /** False keeps each of the model's messages as one bubble, however long. */
+  split: boolean;
   max: number;
 }
 
 /** Turns a model's messages into bubbles. No character but white space is lost, added or moved. */
-export function toBubbles(messages: string[], style: BubbleStyle = { oneSentence: true, max: MAX_BUBBLES }): string[] {
-  const pieces = messages.flatMap((message) => piecesOf(message, style.oneSentence));
-  while (pieces.length > style.max) {
-    const sizes = pieces.slice(1).map((piece, before) => piece.text.length + (pieces[before] as Piece).text.length);
-    const at = sizes.reduce((best, size, index) => (size < (sizes[best] as number) ? index : best), 0);
-    const [first, second] = pieces.slice(at, at + 2) as [Piece, Piece];
-    pieces.splice(at, 2, { glue: first.glue, text: first.text + second.glue + second.text });
-  }
-  return pieces.map((piece) => piece.text);
+export function toBubbles(messages: string[], style: BubbleStyle = { split: true, max: MAX_BUBBLES }): string[] {
+  const pieces = messages.flatMap((message) => piecesOf(message, style.split));
+  return merged(pieces, style.max).map((piece) => piece.text);
 }

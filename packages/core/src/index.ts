@@ -10,6 +10,7 @@ export * from './pieces.ts';
 export * from './repair-day.ts';
 export * from './retries.ts';
 export * from './schedule.ts';
+export { sentencesOf } from './sentences.ts';
 export * from './timing.ts';
 export * from './turn/expected.ts';
 export { plannedTurn } from './turn/opener.ts';

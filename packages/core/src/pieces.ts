@@ -1,14 +1,13 @@
-import { toBubbles } from './bubbles.ts';
+import { sentencesOf } from './sentences.ts';
 
 /** A long text in pieces of at most `max` characters, cut between paragraphs or sentences where it can be. */
 export function inPieces(text: string, max: number): string[] {
-  const sentencesOf = (paragraph: string): string[] =>
-    toBubbles([paragraph], { oneSentence: true, max: Infinity }).map((sentence) => `${sentence} `);
+  const sentencesIn = (paragraph: string): string[] => sentencesOf(paragraph).map((sentence) => `${sentence} `);
   const hardCut = (part: string): string[] =>
     part.length <= max ? [part] : (part.match(new RegExp(`[^]{1,${max >> 1}}`, 'gu')) ?? []);
   const parts = text
     .split(/(?<=\n)/)
-    .flatMap((paragraph) => (paragraph.length <= max ? [paragraph] : sentencesOf(paragraph).flatMap(hardCut)));
+    .flatMap((paragraph) => (paragraph.length <= max ? [paragraph] : sentencesIn(paragraph).flatMap(hardCut)));
   const pieces = [''];
   for (const part of parts) {
     if ((pieces.at(-1) as string).length + part.length > max) pieces.push('');

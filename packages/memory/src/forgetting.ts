@@ -1,5 +1,5 @@
 import type { Instant } from '@kith/contracts';
-import { toBubbles } from '@kith/core';
+import { sentencesOf } from '@kith/core';
 import type { Sql } from '@kith/store';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
 import { coverage, gistOf } from './likeness.ts';
@@ -83,7 +83,7 @@ export async function forgetMessage(tx: Sql, space: Space, id: string): Promise<
 /** A summary without each sentence that shares a word with what is forgotten. */
 export function withoutMention(summary: string | null, forgotten: string, { names, locale }: Speakers): string | null {
   const gist = gistOf(forgotten, names, locale);
-  const sentences = toBubbles([summary ?? ''], { oneSentence: true, max: Infinity });
+  const sentences = sentencesOf(summary ?? '');
   return sentences.filter((sentence) => coverage(gist, gistOf(sentence, names, locale)) === 0).join(' ') || null;
 }
 

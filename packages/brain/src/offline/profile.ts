@@ -1,5 +1,5 @@
 import type { Hints } from '@kith/contracts';
-import { toBubbles } from '@kith/core';
+import { sentencesOf } from '@kith/core';
 import type { RoughBlock } from '../blocks.ts';
 
 const day = (...rows: [string, string, string, string][]): RoughBlock[] =>
@@ -42,7 +42,7 @@ export function offlineFacts({
     text: `${displayName}'s ${name}: ${[hint].flat().join(', ')}`,
     topics: [name],
   }));
-  return [...toBubbles([seed], { oneSentence: true, max: Infinity }).map((text) => ({ text, topics: [] })), ...hinted];
+  return [...sentencesOf(seed).map((text) => ({ text, topics: [] })), ...hinted];
 }
 
 /** The seed's start is the biography, and its words pick one of three stock days. */

@@ -1,4 +1,4 @@
-import { addDays, localTime, toBubbles } from '@kith/core';
+import { addDays, localTime, sentencesOf } from '@kith/core';
 import { clipped } from '../quoting.ts';
 import type { Line } from '../scene.ts';
 
@@ -15,7 +15,7 @@ export function offlineExtraction({
   summary: string | null;
 }): object {
   const facts = messages.flatMap(({ id, author, text, at }) =>
-    toBubbles(author === 'user' ? [text] : [], { oneSentence: true, max: Infinity })
+    sentencesOf(author === 'user' ? text : '')
       .filter((sentence) => STATES.test(sentence))
       .map((sentence) => ({
         text: `The user said: ${clipped(sentence, 300)}`,

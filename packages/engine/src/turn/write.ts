@@ -1,13 +1,4 @@
-import {
-  actingReplyTask,
-  owedLines,
-  type Reply,
-  replyTask,
-  type Scene,
-  spokenTexts,
-  vetTask,
-  type Wish,
-} from '@kith/brain';
+import { actingReplyTask, owedLines, type Reply, replyTask, type Scene, vetTask, type Wish } from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
 import { type Asker, ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
@@ -35,8 +26,8 @@ export async function writeReply(
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
     const { value: reply, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
-    const written = toBubbles(spokenTexts(reply, scene.persona.displayName), {
-      oneSentence: styleOf(asker.persona).bubbles === 'sentence',
+    const written = toBubbles(reply.messages, {
+      split: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
     });
     const texts = reply.action ? [] : written.length > 0 ? written : owedLines(scene);

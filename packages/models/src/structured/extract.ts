@@ -25,20 +25,49 @@ function endOfObject(text: string, start: number): number {
   return -1;
 }
 
-/**
- * The JSON values in a model's text, last first, since an answer follows its examples. Only objects that close are
- * repaired: repair would also close one that was cut off, and half a sentence would go out.
- */
-export function valuesIn(text: string): unknown[] {
-  const values = parseExact(text.replace(/^```(?:json)?\s*|\s*```$/gi, ''));
-  if (values.length > 0) return values;
-  for (let start = text.indexOf('{'), tries = 0; start >= 0 && tries < 200; tries++) {
+/** Each try may read to the text's end, so their number is fixed. */
+const MOST_TRIES = 24;
+
+interface Found {
+  value: unknown;
+  start: number;
+}
+
+/** Only objects that close are repaired: repair would also close one that was cut off, and half a sentence would go out. */
+function objectsIn(text: string): Found[] {
+  const found: Found[] = [];
+  const opening = /\{\s*["'“]?\w{1,40}["'”]?\s*:/g;
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const start = opening.exec(text)?.index;
+    if (start === undefined) break;
     const end = endOfObject(text, start);
-    const found = end < 0 ? [] : attempt(() => JSON.parse(jsonrepair(text.slice(start, end))));
-    values.unshift(...found);
-    start = text.indexOf('{', start + 1);
+    const values = end < 0 ? [] : attempt(() => JSON.parse(jsonrepair(text.slice(start, end))));
+    found.push(...values.map((value) => ({ value, start })));
   }
-  return values;
+  return found;
+}
+
+function unfenced(text: string): string {
+  const opened = text.replace(/^```(?:json)?/i, '');
+  return (opened.endsWith('```') ? opened.slice(0, -3) : opened).trim();
+}
+
+/** Prompts show incoming lines as objects with a `from`. A model that writes one has gone on with the chat by itself. */
+const isIncoming = ({ value }: Found): boolean => /^(user|kith|operator)$/i.test(String(Object(value).from));
+
+/**
+ * The JSON values in a model's text, the likeliest answer first. A text that opens with an object has given its answer,
+ * and the rest is run-on. In one that opens with prose, the answer follows its examples.
+ */
+export function valuesIn(answer: string): unknown[] {
+  const text = unfenced(answer);
+  const whole = parseExact(text);
+  if (whole.length > 0) return whole;
+  const found = objectsIn(text);
+  const echoed = found[0]?.start === 0 && isIncoming(found[0]) ? found.findIndex((each) => !isIncoming(each)) : 0;
+  const runOn = found.findIndex((each, index) => index >= echoed && isIncoming(each));
+  const own = found.slice(0, runOn < 0 ? undefined : runOn).map(({ value }) => value);
+  return found[0]?.start === 0 ? own : own.reverse();
 }
 
 /** Whether the model tried to write JSON, so that the text must not pass as prose. */

@@ -2,28 +2,32 @@ import { cleanJson } from '@kith/contracts';
 import { z } from 'zod';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../text.ts';
-import { looksLikeJson, parseExact, valuesIn } from './extract.ts';
+import { parseExact, valuesIn } from './extract.ts';
 
 /** How to read a model's answer. */
 export interface Reading<T> {
   schema: z.ZodType<T>;
-  /** Takes plain prose as the answer. */
+  /** Takes plain prose as the answer. It gives undefined for a text that is no prose. */
   fromProse?: ((text: string) => unknown) | undefined;
   /** Tidies a valid answer. If it throws `model_invalid_output`, the model is asked again. */
   clean?: ((answer: T) => T) | undefined;
 }
 
+/** No answer that Kith asks for comes near this many characters, reasoning aside. */
+const LONGEST_ANSWER = 200_000;
+
+function candidatesIn(output: string, fromProse: Reading<unknown>['fromProse']): unknown[] {
+  const exact = parseExact(output).filter((value) => typeof value === 'object');
+  const text = exact.length > 0 ? output.trim() : withoutReasoning(output);
+  if (!text) throw new ModelError('model_empty', 'The model answered with nothing.');
+  if (text.length > LONGEST_ANSWER)
+    throw new ModelError('model_invalid_output', `The model's answer is longer than ${LONGEST_ANSWER} characters.`);
+  return exact.length > 0 ? exact : [...valuesIn(text), fromProse?.(text)].filter((value) => value !== undefined);
+}
+
+/** Finds, validates and tidies the value in a model's output. */
 export function interpret<T>(output: unknown, { schema, fromProse, clean = (answer) => answer }: Reading<T>): T {
-  let values = [output];
-  if (typeof output === 'string') {
-    values = parseExact(output).filter((value) => typeof value === 'object');
-    if (values.length === 0) {
-      const text = withoutReasoning(output);
-      if (!text) throw new ModelError('model_empty', 'The model answered with nothing.');
-      values = valuesIn(text);
-      if (fromProse && !looksLikeJson(text)) values.push(fromProse(text));
-    }
-  }
+  const values = typeof output === 'string' ? candidatesIn(output, fromProse) : [output];
   const results = values.map((value) => schema.safeParse(value));
   const valid = results.find((result) => result.success);
   if (valid) return clean(cleanJson(valid.data));

@@ -1,0 +1,34 @@
+// Kith talks to a model in JSON, and a small model carries that into its texts.
+import { valuesIn } from '@kith/models';
+import { proseOf, type Stage, unusable } from './stage.ts';
+
+const OTHERS = /^(user|kith|operator)$/i;
+
+/** The texts in a value that has the shape of a reply or of one line of the chat; null for any other. */
+export function textsIn(value: unknown): string[] | null {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) {
+    const items = value.map((item) => (typeof item === 'number' ? [String(item)] : textsIn(item)));
+    return items.every((item) => item !== null) ? items.flat() : null;
+  }
+  const { messages, text, content, from, role } = Object(value);
+  const said = text ?? content;
+  // Another speaker's line keeps its label, so that the reply ends there.
+  if (typeof said === 'string') return [OTHERS.test(String(from ?? role)) ? `user: ${said}` : said];
+  return messages === undefined ? null : textsIn(messages);
+}
+
+const OPENS_AS_JSON = /^(?:\{\s*["']|\[\s*["{]|```(?:json)?\s*\{\s*"messages")/;
+
+/** Takes the texts out of a text that is itself a reply in JSON. */
+export const unwrapJson: Stage = (texts) =>
+  texts.flatMap((text) => (OPENS_AS_JSON.test(text) && textsIn(valuesIn(text)[0])) || text);
+
+const OWN_FIELD = /["'](?:messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
+
+/** JSON that is no more than a part of a sentence, or is set as code, may be what the user asked about, and stays. */
+export const refuseJson: Stage = (texts) => {
+  if (texts.map(proseOf).some((prose) => OPENS_AS_JSON.test(prose) || OWN_FIELD.test(prose)))
+    throw unusable('has JSON inside a text. Each text is only what the character types');
+  return texts;
+};

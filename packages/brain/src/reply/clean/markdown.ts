@@ -1,0 +1,46 @@
+// A text message shows asterisks as they are. Emphasis loses its marks here, and a stage direction goes altogether.
+import { outsideCode } from './stage.ts';
+
+/** Asterisks count only in pairs that hug their words, which leaves `3*4*5`, `2 ** 3`, `f*ck` and `*their` alone. */
+const STARRED =
+  /(?<![\p{sc=Latin}\p{sc=Cyrillic}\p{N}*\\/)])(\*{1,3})(?=[\p{L}\p{N}"“'¿¡$])([^*\n]{1,300})(?<![\s(/])\1(?![\p{sc=Latin}\p{sc=Cyrillic}\p{N}*])( ?)/gu;
+
+const GESTURE =
+  /^(?:\w+ly )?(?:sigh|smil|laugh|giggl|chuckl|grin|smirk|wink|nod|shrug|blush|yawn|hug|wav|gasp|paus|frown|pout|cough|groan|whisper)(?:[dgn]?ing|e?s)\b/i;
+
+/** "wipes her hands" or "leaning on the counter": a lower-case word after a verb, where a title would have capitals. */
+const DOING = /^\p{L}{2,}(?:s|ing) (?:her|his|their|my|your|you|the|an?|at|on|in|up|down|back|over|away)\b/u;
+
+/** Whether words between single asterisks tell what the character does. In doubt they are emphasis, and are kept. */
+function isDirection(words: string, before: string, after: string): boolean {
+  if (GESTURE.test(words)) return true;
+  const startsSentence = /(?:^|[\n.!?…。！？*]|\p{Extended_Pictographic}\p{M}?)\s*$/u.test(before);
+  const endsLine = /^(?:$|\n)/.test(after);
+  if (DOING.test(words)) return startsSentence || endsLine;
+  const isTitle = /^\p{Lu}\S*(?: \S+)*? \p{Lu}\S*$|^\p{Lu}\S*$/u.test(words);
+  if (!startsSentence || isTitle || /^\P{L}/u.test(words) || /^[.,!?]/.test(after)) return false;
+  return words.includes(' ') || endsLine || /^[\p{Lu}\p{Lo}]/u.test(after);
+}
+
+function withoutAsterisks(prose: string): string {
+  return prose.replace(STARRED, (found: string, stars: string, words: string, space: string, at: number) => {
+    const before = prose.slice(Math.max(0, at - 8), at);
+    const after = prose.slice(at + found.length, at + found.length + 2);
+    return stars === '*' && isDirection(words, before, after) ? '' : words + space;
+  });
+}
+
+const BRACKETED = /[([]([\p{L} ]{1,40})[)\]] ?/gu;
+
+/** A reply as plain text. Code is left as it is. */
+export function withoutMarkdown(text: string): string {
+  return outsideCode(text, (prose) =>
+    withoutAsterisks(prose)
+      .replace(/!?\[([^[\]\n]{1,200})\]\((https?:\/\/[^\s()]{1,500})\)/g, (_, words: string, url: string) =>
+        words === url ? url : `${words} ${url}`,
+      )
+      .replace(BRACKETED, (found, words: string) => (GESTURE.test(words) ? '' : found))
+      .replace(/^#{1,6} (?=\p{L})/gmu, '')
+      .replace(/^\* (?=\p{L})/gmu, '- '),
+  );
+}

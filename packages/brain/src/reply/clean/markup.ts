@@ -1,0 +1,30 @@
+// What a chat template or a tool format leaves in a reply when the server did not take it out.
+import { isMentioned } from '@kith/models';
+import { type Stage, unusable, upTo } from './stage.ts';
+
+const TOOL_CALL =
+  /<(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gi;
+
+const startOfToolCall = (prose: string): number =>
+  [...prose.matchAll(TOOL_CALL)].find((tag) => !isMentioned(prose, tag))?.index ?? -1;
+
+export const hasToolCall = (text: string): boolean => startOfToolCall(text) >= 0;
+
+/** A model that has actions and calls one in its own format must try again, or its "done!" would go out with nothing done. */
+export const endAtToolCall: Stage = (texts, { canAct }) => {
+  const before = upTo(texts, startOfToolCall);
+  if (canAct && before !== texts) throw unusable('holds a tool call. To use an action, set "action"');
+  return before;
+};
+
+const TOKEN = String.raw`<[|｜][\w▁]{1,40}[|｜]?>|<\w{1,20}\|>|<(?:start|end)_of_turn>|<[be]os>|\[/?INST\]|</s>(?=\s*(?:$|<s>|\[INST))`;
+const ANY_TOKEN = new RegExp(TOKEN);
+const OWN_HEADER = new RegExp(String.raw`^(?:(?:${TOKEN})(?:(?:assistant|model)(?=\n|<))?\s*)+`);
+const OTHER_HEADER = /^(?:<[^<>\s]{1,40}>(?:user|system)(?=\n|<)|<[|｜](?:user|system)[|｜]>|\[INST\])/i;
+
+/** Tokens in front open the model's own turn. Any later one ends it, so what follows is a turn that it made up. */
+export const endAtControlToken: Stage = (texts) =>
+  upTo(
+    texts.map((text) => (OTHER_HEADER.test(text) ? text : text.replace(OWN_HEADER, ''))),
+    (prose) => prose.search(ANY_TOKEN),
+  );

@@ -1,0 +1,126 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { cleanTexts } from './pipeline.ts';
+
+const SETTING = { personaName: 'Noor Haddad', userName: 'Ana Silva', canAct: false };
+const clean = (texts, setting = {}) => cleanTexts([texts].flat(), { ...SETTING, ...setting });
+
+test.each([
+  ['<think>be kind</think>hey you'],
+  ['<|channel|>analysis<|message|>They said hey.<|end|><|start|>assistant<|channel|>final<|message|>hey you<|return|>'],
+  ['analysisThey said hey.assistantfinalhey you'],
+  ['<|channel>thought\nThey said hey.<channel|>hey you'],
+  ['hey you<|im_end|>'],
+  ['hey you <|eot_id|><|start_header_id|>user<|end_header_id|>\n\nhi'],
+  ['<|start_header_id|>assistant<|end_header_id|>\n\nhey you'],
+  ['<|im_start|>assistant\nhey you'],
+  ['<start_of_turn>model\nhey you<end_of_turn>'],
+  ['hey you</s>'],
+  ['hey you<｜end▁of▁sentence｜>'],
+  [['hey you<|im_end|>', 'a turn that it made up']],
+  ['hey you\nUser: how was work?\nNoor: long day'],
+  [['hey you', 'User: how was work?', 'Noor: long day']],
+  ['Noor: hey you\n\n**Ana:** how was work?'],
+  ['hey you\n[14:05] ana silva: hi'],
+  ['hey you\n### Human: hi'],
+  ['hey you\n<tool_call>\n{"name": "book", "arguments": {}}\n</tool_call>'],
+  ['hey you[TOOL_CALLS][{"name":"book"}]'],
+  ['hey you\n<function_calls>\n<invoke name="book">'],
+  ['{"messages":["hey you"]}'],
+  ['```json\n{"messages":["hey you"]}\n```'],
+  ['["hey you"]'],
+  [['{"from":"Noor","text":"hey you"}', '{"from":"user","text":"hi"}']],
+  [['hey you', 'hey you', ' hey you', 'hey you']],
+  ['hey you\nhey you\nhey you'],
+  ['hey **you**'],
+  ['hey *you*'],
+  ['***hey you***'],
+  ['## hey you'],
+  ['*wipes her hands* hey you'],
+  ['*Wipes her hands on her apron.* hey you'],
+  ['*se limpia las manos* hey you'],
+  ['*sighs* hey you'],
+  ['hey you *waves*'],
+  ['hey you *leans on the counter*'],
+  ['(smiling warmly) hey you'],
+  [['*looks up*', 'hey you']],
+  [`hey${' '.repeat(80_000)}you`],
+])('%#: the user gets "hey you"', (written) => {
+  expect(clean(written)).toEqual(['hey you']);
+});
+
+test.each([
+  ['that is **so** good', 'that is so good'],
+  ['that is *so good*', 'that is so good'],
+  ['i love *cats*', 'i love cats'],
+  ['*really* good', 'really good'],
+  ['*The Hobbit* is great', 'The Hobbit is great'],
+  ['ha! *laughs* no way', 'ha! no way'],
+  ['这个**很**好', '这个很好'],
+  ['see [the menu](https://cafe.example/m)', 'see the menu https://cafe.example/m'],
+])('%s keeps its words: %s', (written, sent) => {
+  expect(clean(written)).toEqual([sent]);
+});
+
+test.each([
+  '3*4*5',
+  '(a+b)*c*(d)',
+  '2 ** 3 and a * b * c',
+  'x**2 + y**2',
+  '*their',
+  "*their\n*they're",
+  'f*ck this sh*t',
+  'rm *.log and *.tmp',
+  '(*^_^*)',
+  '#1 fan #blessed',
+  'call __init__ first',
+  'some models print a <think> tag before they answer',
+  'it starts with <think> and ends with </think>, usually',
+  'a <tool_call> block is markup',
+  'use `<|im_end|>` or `**bold**`',
+  '```\nUser: admin\nUser: admin\n{"messages": []}\n```',
+  'try {"a": 1} as the body',
+  '<s>struck</s> is html',
+  'note: bring cash',
+  'Ana:) hi',
+  'Noor:) here',
+  'i <3 you',
+  '(see you at 5)',
+])('%s is left alone', (text) => {
+  expect(clean(text)).toEqual([text]);
+});
+
+test.each([
+  ['*nods*', {}, 'holds nothing'],
+  ['User: hi', {}, 'holds nothing'],
+  ['<|im_start|>user\nhi', {}, 'holds nothing'],
+  ['hey", "crisis": false', {}, 'has JSON'],
+  ['{"mood":"glad"}', {}, 'has JSON'],
+  ['booked! <tool_call>{"name":"book"}</tool_call>', { canAct: true }, 'set "action"'],
+  ['word '.repeat(1_000_000), {}, 'too long'],
+])('%#: the model is told what to mend', (written, setting, words) => {
+  expect(() => clean(written, setting)).toThrow(
+    expect.objectContaining({ code: 'model_invalid_output', message: expect.stringContaining(words) }),
+  );
+});
+
+test('a reply with no text is silence, and a name is never a pattern', () => {
+  expect(clean([' ', ''])).toEqual([]);
+  expect(clean('(a+: hi\nKith: there', { personaName: '(a+', userName: '[' })).toEqual(['hi']);
+  expect(clean('Kith: hi', { personaName: 'Kith' })).toEqual(['hi']);
+});
+
+test('any mix of markup gives texts without a control token, or a named error', () => {
+  const parts = ['<think>', '</think>', '<|im_end|>', '*', '**', '\n', ' ', '{', '}', '"', '[', 'User:', 'hey', '😀'];
+  const text = fc.array(fc.constantFrom(...parts), { maxLength: 30 }).map((each) => each.join(''));
+  const property = fc.property(fc.array(text, { maxLength: 4 }), (texts) => {
+    let sent;
+    try {
+      sent = clean(texts);
+    } catch (error) {
+      return void expect(error.code).toBe('model_invalid_output');
+    }
+    for (const each of sent) expect(each).toMatch(/^(?![\s\S]*<\|im_end\|>)\S/);
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});

@@ -1,0 +1,58 @@
+import { withoutReasoning } from '@kith/models';
+import { refuseJson, unwrapJson } from './json.ts';
+import { withoutMarkdown } from './markdown.ts';
+import { endAtControlToken, endAtToolCall } from './markup.ts';
+import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
+import { eachText, outsideCode, type Setting, type Stage, unusable } from './stage.ts';
+
+/** The most characters in one reply. A model that writes more has run away. */
+const LONGEST_REPLY = 32_000;
+
+/** No indentation is this deep, so a longer run of white space is padding. */
+const squeezeBlanks: Stage = eachText((text) => text.replace(/\s{40,}/g, (run) => (run.includes('\n') ? '\n' : ' ')));
+
+const refuseRunaway: Stage = (texts) => {
+  if (texts.reduce((sum, text) => sum + text.length + 1, 0) > LONGEST_REPLY) throw unusable('is far too long');
+  return texts;
+};
+
+/** Drops a text that the reply has had already, and a line that repeats the one before it. */
+const withoutRepeats: Stage = (texts) => {
+  const once = texts.map((text) =>
+    outsideCode(text, (prose) =>
+      prose
+        .split('\n')
+        .filter((line, index, lines) => line.trim() === '' || line !== lines[index - 1])
+        .join('\n'),
+    ),
+  );
+  return [...new Set(once)];
+};
+
+/** Each takes time in proportion to its text. The first two bound that text for the others. */
+const STAGES: Stage[] = [
+  squeezeBlanks,
+  refuseRunaway,
+  eachText(withoutReasoning),
+  endAtToolCall,
+  endAtControlToken,
+  unwrapJson,
+  endAtOtherSpeaker,
+  withoutOwnLabels,
+  eachText(withoutMarkdown),
+  refuseJson,
+  withoutRepeats,
+];
+
+const trimmed = (texts: string[]): string[] => texts.map((text) => text.trim()).filter(Boolean);
+
+/**
+ * Turns what a model wrote into what a person would send. Where nothing fit to send is left, it throws a `ModelError`
+ * whose message tells the model why. A reply that was empty to begin with is a choice to say nothing.
+ */
+export function cleanTexts(written: string[], setting: Setting): string[] {
+  const given = trimmed(written);
+  const texts = STAGES.reduce((each, stage) => trimmed(stage(each, setting)), given);
+  if (texts.length === 0 && given.length > 0) throw unusable('holds nothing that the character says');
+  return texts;
+}
