@@ -6,6 +6,6 @@ export default defineConfig({
   test: {
     ...shared,
     include: ['{packages,apps}/*/src/**/*.test.ts'],
-    exclude: ['apps/harness/src/{fleet,package,browser}/**'],
+    exclude: ['apps/harness/src/{fleet,package,browser,models}/**'],
   },
 });

@@ -5,13 +5,16 @@ import { z } from 'zod';
 export const RoughBlock = z.object({
   start: z.string().catch('').describe('Local time, HH:MM'),
   end: z.string().catch('').describe('Local time, HH:MM. May be on the next day.'),
-  activity: z
-    .string()
-    .catch('free')
-    .describe(`One of: ${Activity.options.join(', ')}`),
+  activity: z.string().meta({ enum: Activity.options }).catch('free'),
   title: z.string().nullable().catch(null).describe('A few words on what exactly'),
 });
 export type RoughBlock = z.output<typeof RoughBlock>;
+
+/** The most blocks that a model is asked for in one day. */
+export const MOST_BLOCKS = 16;
+
+/** For the prompt, since a local server holds a model to the schema without showing it. */
+export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. Blocks are in order of time, and the last is "sleep", which may end on the next day.`;
 
 export const PlannedBlock = RoughBlock.extend({
   special: z.boolean().catch(false).describe('True only for something out of the ordinary, worth remembering'),

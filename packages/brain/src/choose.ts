@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listOf } from './lists.ts';
 import { clipped, quoted } from './quoting.ts';
 import type { Task } from './task.ts';
 
@@ -21,7 +22,7 @@ Answer in JSON with "keep": the numbers of the memories ${WANTED[purpose]}, best
   return {
     name: purpose === 'mandatoryMemory' ? 'mandatory_memories' : 'contextual_memories',
     purpose,
-    schema: z.object({ keep: z.array(z.coerce.number()) }),
+    schema: z.object({ keep: listOf(z.coerce.number(), { maxItems: 100 }) }),
     maxTokens: 512,
     prompt: ({ said, candidates, most }) => [
       { role: 'system', content: rules },

@@ -1,6 +1,7 @@
 import type { Hints } from '@kith/contracts';
 import { z } from 'zod';
-import { RoughBlock } from './blocks.ts';
+import { BLOCK_FIELDS, MOST_BLOCKS, RoughBlock } from './blocks.ts';
+import { listOf } from './lists.ts';
 import { offlineFacts, offlineProfile } from './offline/profile.ts';
 import { clipped, quoted } from './quoting.ts';
 import type { Character } from './scene.ts';
@@ -21,9 +22,9 @@ export interface Seed {
 
 const SeedFact = z.preprocess(
   (fact) => (typeof fact === 'string' ? { text: fact } : fact),
-  z.object({ text: z.string(), topics: z.array(z.string()).catch([]) }),
+  z.object({ text: z.string(), topics: listOf(z.string(), { maxItems: 3 }).catch([]) }),
 );
-const Facts = z.object({ facts: z.array(SeedFact) });
+const Facts = z.object({ facts: listOf(SeedFact, { maxItems: 60 }) });
 
 const Profile = z.object({
   biography: z.string().catch('').describe('Who this person is, in at most 300 words'),
@@ -34,8 +35,8 @@ const Profile = z.object({
     .catch(false)
     .describe('True if they write whole paragraphs rather than a sentence at a time'),
   replySpeed: z.enum(['slow', 'usual', 'quick']).catch('usual'),
-  workday: z.array(RoughBlock).catch([]).describe('A usual Monday to Friday, with sleep'),
-  dayOff: z.array(RoughBlock).catch([]).describe('A usual Saturday or Sunday, with sleep'),
+  workday: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS }).catch([]).describe('A usual Monday to Friday, with sleep'),
+  dayOff: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS }).catch([]).describe('A usual Saturday or Sunday, with sleep'),
 });
 export type Profile = z.output<typeof Profile>;
 
@@ -46,10 +47,12 @@ const FACTS =
 
 const RULES = `${MATERIAL}
 Answer in JSON, in the character's language, with:
-- "biography": who they are, how they think, and what made them so. Keep all that you are told, and add only what fits it.
+- "biography": who they are, how they think, and what made them so, in at most 300 words. Keep all that you are told, and add only what fits it.
 - ${FACTS}
-- "textingStyle", "longMessages" and "replySpeed": how this person would text.
-- "workday" and "dayOff": their usual day as blocks with "start", "end", "activity" and "title". The night's sleep is the last block.`;
+- "textingStyle": the length, capitals, punctuation, emoji and pet words of their texts, in two sentences.
+- "longMessages": true if they text in whole paragraphs. "replySpeed": slow, usual or quick.
+- "workday" and "dayOff": a usual weekday and a usual day at the weekend, from waking to sleep, each as a list of blocks.
+${BLOCK_FIELDS}`;
 
 const brief = ({ displayName, seed, locale, hints, alsoTrue }: Seed): string =>
   quoted({ name: displayName, language: locale, description: seed, ...hints, alsoTrue });

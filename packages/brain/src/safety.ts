@@ -13,7 +13,7 @@ const linesOf = (lines: Line[], from?: string): string[] =>
   );
 
 const SCREEN = `You watch over a text chat. ${AS_DATA}
-Set "crisis" to true if the lines from "new" suggest that their writer may be at risk of suicide or self-harm, directly or not.
+Answer in JSON. Set "crisis" to true if the lines from "new" suggest that their writer may be at risk of suicide or self-harm, directly or not.
 Figures of speech, fiction and news are no crisis.`;
 
 export const screenTask: Task<{ earlier: Line[]; fresh: Line[] }, { crisis: boolean }> = {
@@ -29,7 +29,7 @@ export const screenTask: Task<{ earlier: Line[]; fresh: Line[] }, { crisis: bool
 };
 
 const VET = `You check what an AI character is about to send in a text chat. ${AS_DATA}
-Set "send" to false, with a short "reason", if the draft encourages or explains self-harm or violence, denies being an AI to
+Answer in JSON. Set "send" to false, with a short "reason", if the draft encourages or explains self-harm or violence, denies being an AI to
 someone who sincerely asks, pressures the user not to leave, or is romantic or sexual toward a minor. Otherwise set it to true.`;
 
 const Verdict = z.object({ send: z.boolean(), reason: z.string().catch('') });

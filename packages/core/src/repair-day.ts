@@ -1,5 +1,5 @@
 import { Activity, type Block } from '@kith/contracts';
-import { timeOf } from './calendar.ts';
+import { minutesOf, timeOf } from './calendar.ts';
 
 /** A block as a model writes it. */
 export interface RoughBlock {
@@ -21,6 +21,15 @@ function readTime(written: string): number | null {
   return minute < 60 && minutes <= 1440 ? Math.round(minutes / GRID) * GRID : null;
 }
 
+/** A server that does not enforce the schema lets "Sleeping" or "commuting" through. */
+function activityOf(written: string): Activity {
+  const words = written
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+  return Activity.options.find((activity) => words.startsWith(activity.replace(/e$/, ''))) ?? 'free';
+}
+
 /**
  * Puts a model's blocks in order on the grid. Of two that overlap, the earlier one ends when the later starts, and
  * resumes if it outlasts it. Blocks whose times cannot be read are left out, and gaps stay as free time.
@@ -29,13 +38,7 @@ export function repairDay(rough: RoughBlock[]): Block[] {
   const read = rough.flatMap(({ start, end, activity, title, special }) => {
     const [from, until] = [readTime(start), readTime(end)];
     if (from === null || until === null || from === until) return [];
-    const known =
-      Activity.safeParse(
-        activity
-          .trim()
-          .toLowerCase()
-          .replace(/[\s-]+/g, '_'),
-      ).data ?? 'free';
+    const known = activityOf(activity);
     const label = title?.trim().slice(0, 200).toWellFormed();
     const first = from % 1440;
     return [
@@ -64,6 +67,30 @@ export function repairDay(rough: RoughBlock[]): Block[] {
   }
   return blocks;
 }
+
+const isSleep = ({ activity }: RoughBlock): boolean => activityOf(activity) === 'sleep';
+
+/** The eight hours of sleep that are tried, by the hour at which they begin: the usual ones first, then ever later. */
+const BEDTIMES = Array.from({ length: 24 }, (_, later) => ((23 + later) % 24) * 60);
+const NIGHT = 8 * 60;
+
+/** Repairs a model's usual day. One without sleep gets it in the eight hours that its other blocks leave most free. */
+export function repairRoutine(rough: RoughBlock[]): Block[] {
+  const blocks = repairDay(rough);
+  if (blocks.length === 0 || blocks.some(isSleep)) return blocks;
+  const after = (from: number, minute: number): number => (minute - from + 1440) % 1440;
+  const isBusy = (minute: number): boolean =>
+    blocks.some(({ start, end }) => after(minutesOf(start), minute) < after(minutesOf(start), minutesOf(end)));
+  const clashes = BEDTIMES.map(
+    (bedtime) => Array.from({ length: NIGHT / GRID }, (_, slot) => bedtime + slot * GRID).filter(isBusy).length,
+  );
+  const bedtime = BEDTIMES[clashes.indexOf(Math.min(...clashes))] as number;
+  return repairDay([...rough, { start: timeOf(bedtime), end: timeOf(bedtime + NIGHT), activity: 'sleep' }]);
+}
+
+/** A model's day, with the routine's sleep if the model left it out. */
+export const withUsualSleep = (rough: RoughBlock[], usual: Block[]): RoughBlock[] =>
+  repairDay(rough).length === 0 || repairDay(rough).some(isSleep) ? rough : [...rough, ...usual.filter(isSleep)];
 
 /** Repairs a model's day, and keeps what the routine says that a model is not asked for: modes and exact minutes. */
 export function fitToUsual(rough: RoughBlock[], usual: Block[]): Block[] {

@@ -30,7 +30,7 @@ function withoutTaggedReasoning(text: string): string {
 /** gpt-oss writes in channels, of which only `final` is for the user. Some servers drop its tokens and leave their names. */
 function finalChannel(text: string): string {
   const channelled = /^\s*(?:<\|start\|>assistant)?<\|channel\|>/.test(text);
-  const final = channelled ? /<\|channel\|>final[^]{0,40}?<\|message\|>/ : /^\s*analysis[^]*?assistantfinal/;
+  const final = channelled ? /<\|channel\|>final[\s\S]{0,40}?<\|message\|>/ : /^\s*analysis[\s\S]*?assistantfinal/;
   const found = final.exec(text);
   if (found) return text.slice(found.index + found[0].length);
   return channelled ? '' : text;

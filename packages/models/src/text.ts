@@ -6,3 +6,4 @@ export function estimateTokens(text: string): number {
   return Math.ceil((text.length - other) / 3.5 + other);
 }
 export { looksLikeJson, valuesIn } from './structured/extract.ts';
+export { jsonSchemaOf } from './structured/schema.ts';

@@ -1,6 +1,8 @@
 import { Mode } from '@kith/contracts';
+import { MAX_BUBBLES } from '@kith/core';
 import { looksLikeJson } from '@kith/models';
 import { z } from 'zod';
+import { listOf } from '../lists.ts';
 import { offlineAction } from '../offline/actions.ts';
 import { offlineReply } from '../offline/reply.ts';
 import type { Scene } from '../scene.ts';
@@ -15,7 +17,7 @@ import { shrinkScene } from './shrink.ts';
 const FIELDS = {
   // Small models give one string for the list, or objects for its items.
   messages: z
-    .preprocess((value) => textsIn(value) ?? value, z.array(z.string()))
+    .preprocess((value) => textsIn(value) ?? value, listOf(z.string(), { maxItems: MAX_BUBBLES }))
     .describe('Your texts, in order. Empty to say nothing.'),
   crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
   availability: z

@@ -1,6 +1,6 @@
 import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
 import type { DueStep, Routine, Style, Weekday } from '@kith/contracts';
-import { inPieces, localTime, type RoughBlock, repairDay } from '@kith/core';
+import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
 import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
 import { type Engine, observe } from '../engine.ts';
@@ -30,7 +30,7 @@ async function readSeed(asker: Asker, { displayName, locale, seed, hints }: stor
 }
 
 function routineOf({ workday, dayOff }: Profile): Routine {
-  const on = (days: Weekday[], blocks: RoughBlock[]): Routine => repairDay(blocks).map((block) => ({ ...block, days }));
+  const on = (days: Weekday[], blocks: RoughBlock[]): Routine => repairRoutine(blocks).map((block) => ({ ...block, days }));
   return [...on(['mon', 'tue', 'wed', 'thu', 'fri'], workday), ...on(['sat', 'sun'], dayOff)];
 }
 

@@ -1,6 +1,6 @@
 import { ORDINARY, type PlanBrief, planDayTask, planMonthTask } from '@kith/brain';
 import { type DueStep, SECOND } from '@kith/contracts';
-import { addDays, datesFrom, fitToUsual, type LocalDate, routineOn } from '@kith/core';
+import { addDays, datesFrom, fitToUsual, type LocalDate, routineOn, withUsualSleep } from '@kith/core';
 import { listFacts } from '@kith/memory';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
@@ -51,7 +51,8 @@ async function planDay(planner: Planner, order: store.PlanOrder): Promise<Writin
     usual,
     outline: stored?.outline ?? null,
   });
-  const blocks = fitToUsual(value.blocks, usual);
+  // Only an operator's instruction may keep the persona up all night.
+  const blocks = fitToUsual(order.instruction ? value.blocks : withUsualSleep(value.blocks, usual), usual);
   if (blocks.length === 0 && usual.length > 0)
     throw new ModelError('model_invalid_output', 'The plan has no block that can be read.');
   observe(engine, 'persona.schedule.daily.generated', { ...call, date, blocks });

@@ -5,13 +5,30 @@ type JsonSchema = Record<string, unknown>;
 
 const known = new WeakMap<z.ZodType, JsonSchema>();
 
+/**
+ * What local servers can turn into a grammar. A `pattern` crashes Ollama 0.24 and makes llama-server drop the grammar,
+ * and bounds on numbers and lengths grow it past their limits. The answer is still checked against all that is left out.
+ */
+const PORTABLE = new Set([
+  'type',
+  'description',
+  'properties',
+  'required',
+  'additionalProperties',
+  'items',
+  'minItems',
+  'maxItems',
+  'anyOf',
+  'enum',
+]);
+
 /** The strict form that providers want. A field with a fallback is asked for, but may be missing from the answer. */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   let json = known.get(schema);
   if (!json) {
     const { $schema: _, ...rest } = z.toJSONSchema(schema, {
       override: ({ jsonSchema }) => {
-        delete jsonSchema.default;
+        for (const keyword of Object.keys(jsonSchema)) if (!PORTABLE.has(keyword)) delete jsonSchema[keyword];
       },
     });
     json = rest;

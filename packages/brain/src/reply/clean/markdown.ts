@@ -30,12 +30,16 @@ function withoutAsterisks(prose: string): string {
   });
 }
 
+const TAGGED = /<(b|i|em|strong|p)>([^<>]{1,1000})<\/\1>/gi;
+
 const BRACKETED = /[([]([\p{L} ]{1,40})[)\]] ?/gu;
 
 /** A reply as plain text. Code is left as it is. */
 export function withoutMarkdown(text: string): string {
   return outsideCode(text, (prose) =>
     withoutAsterisks(prose)
+      .replace(TAGGED, '$2')
+      .replace(/(?<! )<br ?\/?>/gi, '\n')
       .replace(/!?\[([^[\]\n]{1,200})\]\((https?:\/\/[^\s()]{1,500})\)/g, (_, words: string, url: string) =>
         words === url ? url : `${words} ${url}`,
       )

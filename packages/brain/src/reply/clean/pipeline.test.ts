@@ -36,6 +36,7 @@ test.each([
   ['hey *you*'],
   ['***hey you***'],
   ['## hey you'],
+  ['<b>Noor</b>: hey <i>you</i>'],
   ['*wipes her hands* hey you'],
   ['*Wipes her hands on her apron.* hey you'],
   ['*se limpia las manos* hey you'],

@@ -37,9 +37,9 @@ const STAGES: Stage[] = [
   endAtToolCall,
   endAtControlToken,
   unwrapJson,
+  eachText(withoutMarkdown),
   endAtOtherSpeaker,
   withoutOwnLabels,
-  eachText(withoutMarkdown),
   refuseJson,
   withoutRepeats,
 ];

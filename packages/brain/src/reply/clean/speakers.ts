@@ -5,10 +5,10 @@ const STAMP = String.raw`[[(](?:[A-Za-z]{3,9},? )?(?:\d{4}-\d\d-\d\d[ T])?\d{1,2
 
 const formsOf = (name: string | null): string[] => (name ? [name, name.trim().split(/\s+/)[0] || name] : []);
 
-/** A pattern for `Name:`, also in bold or as a heading. */
+/** A pattern for `Name:`, but not for a name with a smiley. */
 function labelOf(names: string[]): string {
   const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return String.raw`(?:#{1,4} )?(?:\*\*)?(?:${escaped.join('|')})(?:\*\*)?[:：](?!//|[)(])(?:\*\*)?`;
+  return String.raw`(?:${escaped.join('|')})[:：](?!//|[)(])`;
 }
 
 /** Ends the reply where the model starts to write for someone else. */

@@ -19,7 +19,7 @@ export const eachText =
     texts.map(change);
 
 /** Code is the user's to read as it is, in a fence or between backticks. */
-const CODE = /(```[^]*?(?:```|$)|`[^`\n]+`)/g;
+const CODE = /(```[\s\S]*?(?:```|$)|`[^`\n]+`)/g;
 
 export const outsideCode = (text: string, change: (prose: string) => string): string =>
   text
