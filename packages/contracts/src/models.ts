@@ -31,7 +31,17 @@ export type ModelChoice = z.output<typeof ModelChoice>;
 export const ModelChoices = z.partialRecord(z.enum(PURPOSES), ModelChoice);
 export type ModelChoices = z.output<typeof ModelChoices>;
 
-export const PRESETS = ['openai', 'xai', 'anthropic', 'ollama', 'openrouter', 'compatible'] as const;
+export const PRESETS = [
+  'openai',
+  'xai',
+  'anthropic',
+  'ollama',
+  'openrouter',
+  'gemini',
+  'deepseek',
+  'azure',
+  'compatible',
+] as const;
 export type PresetName = (typeof PRESETS)[number];
 
 const amount = z.coerce.number('Must be a number').min(0);

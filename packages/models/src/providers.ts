@@ -22,6 +22,15 @@ export const CUSTOM = 'custom';
 
 const isPreset = (name: string): name is PresetName => (PRESETS as readonly string[]).includes(name);
 
+/** Config files gave these names to providers of their own before the presets existed. */
+const LATER_PRESETS: readonly string[] = ['gemini', 'deepseek', 'azure'];
+
+/** A provider with a later preset's name and its own `url` stays a plain server, which no variable's key is sent to. */
+function presetOf(name: string, own: Config['providers'][string] | undefined): PresetName {
+  if (own?.preset) return own.preset;
+  return isPreset(name) && !(own?.url && LATER_PRESETS.includes(name)) ? name : 'compatible';
+}
+
 /** The presets, KITH_MODEL_URL, and those of the config file, by name. */
 export function providersOf(config: Config, env: Environment): Map<string, Provider> {
   const names = [
@@ -32,21 +41,22 @@ export function providersOf(config: Config, env: Environment): Map<string, Provi
   return new Map(
     names.map((name) => {
       const own = Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
-      const preset = own?.preset ?? (isPreset(name) ? name : 'compatible');
+      const preset = presetOf(name, own);
       const usual = PRESET[preset];
       const custom = name === CUSTOM && config.modelUrl !== undefined;
       // A usual key variable belongs to the provider of that name, and is never sent to another.
       const variable = custom ? 'KITH_MODEL_KEY' : name === preset ? usual.keyVariable : undefined;
       const fromEnvironment = custom ? config.modelKey : variable && env[variable]?.trim();
       const key = fromEnvironment || own?.key;
-      const url = (custom ? config.modelUrl : name === 'openai' && env.OPENAI_BASE_URL) || own?.url || usual.url;
+      const urlVariable = name === preset ? usual.urlVariable : undefined;
+      const url = (custom ? config.modelUrl : urlVariable && env[urlVariable]?.trim()) || own?.url || usual.url;
       const provider: Provider = {
         name,
         preset,
         url,
         key,
         keySetting: variable && (fromEnvironment || !own?.key) ? variable : `providers.${name}.key`,
-        lacksKey: !key && usual.needsKey && url === usual.url,
+        lacksKey: !key && usual.needsKey && (!usual.url || url === usual.url),
         headers: own?.headers,
         concurrency: own?.concurrency,
         contextTokens: own?.contextTokens ?? usual.contextTokens,

@@ -45,7 +45,7 @@ export function isStrict({ properties, required = [], items, anyOf = [], additio
   return closed && [...Object.values(properties ?? {}), ...anyOf, ...(items ? [items] : [])].every(isStrict);
 }
 
-export const DIALECTS: Record<PresetName, Dialect> = {
+const KNOWN: Record<Exclude<PresetName, 'gemini' | 'deepseek' | 'azure'>, Dialect> = {
   openai: {
     badKey: (key) => error(401, `Incorrect API key provided: ${masked(key)}.`, { code: 'invalid_api_key' }),
     unknownModel: error(404, 'The model `x` does not exist or you do not have access to it.', {
@@ -131,6 +131,13 @@ export const DIALECTS: Record<PresetName, Dialect> = {
     withReasoning: (content) => ({ content: `private thoughts</think>${content}` }),
     offers: ['embeddings'],
   },
+};
+
+export const DIALECTS: Record<PresetName, Dialect> = {
+  ...KNOWN,
+  gemini: KNOWN.xai,
+  deepseek: KNOWN.xai,
+  azure: KNOWN.openai,
 };
 
 export const RIGHT_KEY = 'right-key-0123456789';

@@ -12,12 +12,12 @@ export interface ConnectionOptions {
   timeoutMs: number;
 }
 
-type Path = 'chat/completions' | 'embeddings' | 'images/generations';
+type Path = 'chat/completions' | 'embeddings' | 'images/generations' | 'models';
 
 export interface Connection {
   server: Server;
   /** Posts JSON to a path of the API. Whatever goes wrong is a `ModelError`, except an abort by the caller. */
-  request(path: Path, body: object, signal: AbortSignal | undefined): Promise<object>;
+  request(path: Path, body: object | null, signal: AbortSignal | undefined): Promise<object>;
 }
 
 function rootCause(error: unknown): string {
@@ -35,12 +35,12 @@ interface Answer {
 let undici: Promise<typeof import('undici')> | undefined;
 
 /** A provider's SDK and `fetch` would double what a call costs, and Kith does its own retries and error names. */
-async function post(url: URL, sent: Record<string, string>, body: object, signal: AbortSignal): Promise<Answer> {
+async function post(url: URL, sent: Record<string, string>, body: object | null, signal: AbortSignal): Promise<Answer> {
   undici ??= import('undici');
   const options = {
-    method: 'POST',
+    method: body ? 'POST' : 'GET',
     headers: sent,
-    body: JSON.stringify(body),
+    body: body && JSON.stringify(body),
     signal,
     headersTimeout: 0,
     bodyTimeout: 0,
@@ -90,7 +90,7 @@ export function connect(options: ConnectionOptions): Connection {
   };
   const addresses = new Map<Path, URL>();
 
-  async function request(path: Path, body: object, signal: AbortSignal | undefined): Promise<object> {
+  async function request(path: Path, body: object | null, signal: AbortSignal | undefined): Promise<object> {
     signal?.throwIfAborted();
     const address = addresses.get(path) ?? addressOf(url, path);
     addresses.set(path, address);

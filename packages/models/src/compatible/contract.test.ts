@@ -93,7 +93,9 @@ describe.each(PRESETS)('%s', (provider) => {
 
   if (dialect.offers.includes('images')) {
     test('an image comes as bytes', async () => {
-      const image = await adapter(provider === 'openai' ? 'gpt-image-1' : 'good').generateImage({ prompt: 'grass' });
+      const image = await adapter(['openai', 'azure'].includes(provider) ? 'gpt-image-1' : 'good').generateImage({
+        prompt: 'grass',
+      });
       expect(image).toMatchObject({ mediaType: 'image/png', usage: { images: 1 } });
     });
   }

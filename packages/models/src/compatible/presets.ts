@@ -3,6 +3,8 @@ import type { PresetName } from '@kith/contracts';
 /** How one provider departs from the common dialect of the OpenAI API. */
 export interface Preset {
   url: string | undefined;
+  /** The variable that gives the address. */
+  urlVariable?: string;
   keyVariable: string | undefined;
   needsKey: boolean;
   tokenLimitField: 'max_tokens' | 'max_completion_tokens';
@@ -21,6 +23,7 @@ export const PRESET: Record<PresetName, Preset> = {
   openai: {
     ...HOSTED,
     url: 'https://api.openai.com/v1',
+    urlVariable: 'OPENAI_BASE_URL',
     keyVariable: 'OPENAI_API_KEY',
     tokenLimitField: 'max_completion_tokens',
   },
@@ -37,6 +40,15 @@ export const PRESET: Record<PresetName, Preset> = {
     url: 'https://openrouter.ai/api/v1',
     keyVariable: 'OPENROUTER_API_KEY',
     schemaInPrompt: true,
+  },
+  gemini: { ...HOSTED, url: 'https://generativelanguage.googleapis.com/v1beta/openai', keyVariable: 'GEMINI_API_KEY' },
+  deepseek: { ...HOSTED, url: 'https://api.deepseek.com/v1', keyVariable: 'DEEPSEEK_API_KEY' },
+  azure: {
+    ...HOSTED,
+    url: undefined,
+    urlVariable: 'AZURE_OPENAI_ENDPOINT',
+    keyVariable: 'AZURE_OPENAI_API_KEY',
+    tokenLimitField: 'max_completion_tokens',
   },
   ollama: { ...LOCAL, url: 'http://127.0.0.1:11434/v1', keyVariable: 'OLLAMA_API_KEY', contextTokens: 4096 },
   compatible: { ...LOCAL, url: undefined, keyVariable: undefined },
