@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cleanText } from './encoding.ts';
 import { Id } from './fields.ts';
-import { ModelChoice, ModelChoices, PRESETS, Price } from './models.ts';
+import { ModelChoice, ModelChoices, PRESETS, Price, SamplingByPurpose } from './models.ts';
 
 const whole = (min: number, max: number): z.ZodType<number> => {
   const error = `Must be a whole number from ${min} to ${max}`;
@@ -117,6 +117,7 @@ export const Config = z.strictObject({
   providers: z.record(name, Provider).default({}),
   aliases: z.record(name, ModelChoice).default({}),
   models: ModelChoices.default({}),
+  sampling: SamplingByPurpose.default({}),
   prices: z.record(z.string(), Price).default({}),
   budgets: Budgets.prefault({}),
   safety: Safety.prefault({}),

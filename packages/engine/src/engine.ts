@@ -12,6 +12,7 @@ export interface Engine {
   config: Pick<
     Config,
     | 'budgets'
+    | 'sampling'
     | 'safety'
     | 'userMessagesPerMinute'
     | 'loopReplies'

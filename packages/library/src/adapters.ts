@@ -1,5 +1,5 @@
 import { filledText, LIMITS, PRESETS, type Purpose, parseRequest } from '@kith/contracts';
-import { type Adapter, type AdapterOptions, compatibleAdapter, type FullAdapter } from '@kith/models';
+import { type Adapter, type AdapterOptions, type FullAdapter, providerAdapter } from '@kith/models';
 import { z } from 'zod';
 
 /** An adapter for each purpose, or a list of them, each a fallback for the one before. */
@@ -16,12 +16,13 @@ const Options = z.strictObject({
   model: name,
   provider: z.enum(PRESETS).optional(),
   apiKey: z.string().optional(),
+  contextTokens: z.number().int().min(1024).optional(),
   ...connection,
 });
 
-/** One model behind the OpenAI API, for whichever of text, structured output, embeddings and images it offers. */
+/** One model of a provider, for whichever of text, structured output, embeddings and images it offers. */
 export function createAdapter(options: AdapterOptions): FullAdapter {
-  return compatibleAdapter(parseRequest(Options, options));
+  return providerAdapter(parseRequest(Options, options));
 }
 
 interface GrokOptions extends Pick<AdapterOptions, 'apiKey' | keyof typeof connection> {
@@ -44,7 +45,7 @@ type GrokPurpose = 'conversation' | 'initialization' | 'schedule' | 'memoryExtra
 /** xAI's models by purpose: the text model talks, and the structured one prepares, plans, remembers and judges drafts. */
 export function createGrokAdapters(options: GrokOptions): Record<GrokPurpose, FullAdapter> & { image?: FullAdapter } {
   const { textModel, structuredModel = textModel, imageModel, ...shared } = parseRequest(GrokOptions, options);
-  const adapter = (model: string): FullAdapter => compatibleAdapter({ ...shared, provider: 'xai', model });
+  const adapter = (model: string): FullAdapter => providerAdapter({ ...shared, provider: 'xai', model });
   const structured = adapter(structuredModel);
   return {
     conversation: adapter(textModel),

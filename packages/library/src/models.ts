@@ -37,7 +37,8 @@ function toModel(given: Adapter, purpose: Purpose): Model {
       throw new ModelError('model_invalid_output', `${name} of ${model} must resolve to an object.`);
     },
   ]);
-  return { id: model, adapter: { model, ...Object.fromEntries(guarded) }, breaker: new Breaker() };
+  const limits = 'limits' in given ? given.limits : undefined;
+  return { id: model, adapter: { model, limits, ...Object.fromEntries(guarded) }, breaker: new Breaker() };
 }
 
 const isAdapter = (given: ModelsByPurpose | Adapter): given is Adapter => methodsOf(given, WRITING).length > 0;

@@ -1,4 +1,5 @@
 // What Kith needs from a model. An adapter of your own only has to fit one of these, and throw `ModelError`.
+import type { Sampling } from '@kith/contracts';
 
 export interface ChatMessage {
   role: 'system' | 'user' | 'assistant';
@@ -10,6 +11,8 @@ export interface Usage {
   outputTokens: number;
   /** The part of the input that the provider read from its cache. */
   cachedTokens?: number;
+  /** The part of the input that the provider wrote to its cache. */
+  cacheWriteTokens?: number;
   images?: number;
 }
 
@@ -17,13 +20,30 @@ interface Call {
   signal?: AbortSignal | undefined;
 }
 
-export interface TextRequest extends Call {
+/** The sampling settings that steer a model. Each is undefined unless the operator set it. */
+export type Tuning = Omit<Sampling, 'maxTokens'>;
+
+export interface TextRequest extends Call, Tuning {
   messages: ChatMessage[];
+  /** The most tokens of the answer itself. An adapter adds room for reasoning. */
   maxTokens: number;
+  /** The provider's own count of this prompt, where an earlier try gave one. */
+  promptTokens?: number | undefined;
+  /** Told once of each setting that the model does not take, and that is left out from then on. */
+  onIgnored?: ((setting: keyof Tuning) => void) | undefined;
+}
+
+/** What an adapter knows of its model so far. Kith reads it before each call, and sizes the prompt by it. */
+export interface ModelLimits {
+  /** The most tokens of a prompt and its answer together; `Infinity` while that is unknown. */
+  readonly contextTokens: number;
+  /** Whether the model has been seen to reason before it answers. */
+  readonly thinks: boolean;
 }
 
 export interface TextAdapter {
   model: string;
+  limits?: ModelLimits | undefined;
   generateText(request: TextRequest): Promise<{ text: string; usage?: Usage }>;
 }
 
@@ -35,6 +55,7 @@ export interface StructuredRequest extends TextRequest {
 
 export interface StructuredAdapter {
   model: string;
+  limits?: ModelLimits | undefined;
   /** `output` is the parsed value or the model's raw text. Kith extracts, repairs and validates it. */
   generateObject(request: StructuredRequest): Promise<{ output: unknown; usage?: Usage }>;
 }

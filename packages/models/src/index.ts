@@ -1,9 +1,10 @@
+export { type AdapterOptions, providerAdapter } from './adapter.ts';
 export type * from './adapters.ts';
 export { Breaker } from './breaker.ts';
-export { type AdapterOptions, compatibleAdapter } from './compatible/adapter.ts';
-export { PRESET } from './compatible/presets.ts';
+export { promptSize } from './chat/prompt.ts';
 export * from './errors.ts';
 export { listModels } from './list.ts';
+export { PRESET } from './presets.ts';
 export { type Provider, providersOf } from './providers.ts';
 export * from './routing.ts';
 export { askStructured } from './structured/ask.ts';

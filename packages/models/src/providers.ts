@@ -1,5 +1,7 @@
 import { type Config, PRESETS, type PresetName } from '@kith/contracts';
-import { PRESET } from './compatible/presets.ts';
+import { ModelError } from './errors.ts';
+import { type ProxySettings, proxySettingsOf } from './http/proxy.ts';
+import { PRESET } from './presets.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -9,12 +11,13 @@ export interface Provider {
   url: string | undefined;
   key: string | undefined;
   keySetting: string;
-  /** A hosted API at its own address answers nothing without a key. */
+  /** A hosted API at its own address answers nothing without a key. Azure's may come in `headers` instead. */
   lacksKey: boolean;
   headers: Record<string, string> | undefined;
   concurrency: number | undefined;
   contextTokens: number | undefined;
   timeoutSeconds: number;
+  proxy: ProxySettings;
 }
 
 /** The provider that KITH_MODEL_URL and KITH_MODEL_KEY describe. */
@@ -56,13 +59,22 @@ export function providersOf(config: Config, env: Environment): Map<string, Provi
         url,
         key,
         keySetting: variable && (fromEnvironment || !own?.key) ? variable : `providers.${name}.key`,
-        lacksKey: !key && usual.needsKey && (!usual.url || url === usual.url),
+        lacksKey: !key && usual.needsKey && (url === usual.url || (!usual.url && !own?.headers)),
         headers: own?.headers,
         concurrency: own?.concurrency,
         contextTokens: own?.contextTokens ?? usual.contextTokens,
         timeoutSeconds: own?.timeoutSeconds ?? config.modelTimeoutSeconds,
+        proxy: proxySettingsOf(env),
       };
       return [name, provider];
     }),
   );
+}
+
+/** A provider's URL. Throws `model_not_found`, with the setting to mend, if it has no valid one. */
+export function addressOf({ name, preset, url }: Provider): string {
+  if (url && /^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  const variable = name === preset && PRESET[preset].urlVariable;
+  const setting = variable || `providers.${name}.url`;
+  throw new ModelError('model_not_found', `The provider ${name} has no valid address. Set ${setting} to its URL.`);
 }

@@ -8,11 +8,11 @@ import {
   PURPOSES,
   type Purpose,
 } from '@kith/contracts';
+import { providerAdapter } from './adapter.ts';
 import type { Adapter } from './adapters.ts';
 import { Breaker } from './breaker.ts';
-import { compatibleAdapter } from './compatible/adapter.ts';
 import { ModelError } from './errors.ts';
-import { CUSTOM, type Environment, type Provider, providersOf } from './providers.ts';
+import { addressOf, CUSTOM, type Environment, type Provider, providersOf } from './providers.ts';
 
 /** One model, as a process knows it. */
 export interface Model {
@@ -75,12 +75,19 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
     const known = made.get(id);
     if (known) return known;
     const [provider, name] = split(id);
-    const { preset, url, key, headers, timeoutSeconds } = provider;
-    if (!url || !URL.canParse(url))
-      throw unknownModel(`${id} has no valid address. Set providers.${provider.name}.url.`);
-    const adapter = compatibleAdapter(
-      { provider: preset, model: name, baseUrl: url, apiKey: key, headers, timeoutSeconds },
+    const { preset, key, headers, timeoutSeconds, contextTokens } = provider;
+    const adapter = providerAdapter(
+      {
+        provider: preset,
+        model: name,
+        baseUrl: addressOf(provider),
+        apiKey: key,
+        headers,
+        timeoutSeconds,
+        contextTokens,
+      },
       provider.keySetting,
+      provider.proxy,
     );
     const model = { id, adapter, provider, breaker: new Breaker(), price: prices.get(id) ?? prices.get(name) };
     made.set(id, model);

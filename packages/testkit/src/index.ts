@@ -1,10 +1,12 @@
 export * from './child.ts';
+export { DIALECTS, isStrict } from './dialects.ts';
 export * from './http.ts';
 export * from './inbox.ts';
 export * from './model-server.ts';
 export * from './postgres.ts';
 export * from './programs.ts';
 export * from './providers.ts';
+export * from './proxy.ts';
 export * from './random.ts';
 export * from './receiver.ts';
 export * from './redis.ts';

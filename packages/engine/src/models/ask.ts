@@ -1,5 +1,13 @@
 import type { Task } from '@kith/brain';
-import { type Adapter, askStructured, type ChatMessage, estimateTokens, ModelError, type Usage } from '@kith/models';
+import {
+  askStructured,
+  type ChatMessage,
+  estimateTokens,
+  type Model,
+  ModelError,
+  type ModelLimits,
+  promptSize,
+} from '@kith/models';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 
 export type { Asker };
@@ -10,19 +18,29 @@ export interface Call extends Metered {
   note?: string;
 }
 
-const sizeOf = (prompt: ChatMessage[]): number =>
-  prompt.reduce((sum, { content }) => sum + estimateTokens(content) + 4, 0);
+/** What is known of a model's context: what its adapter has learned, or else its provider's setting. */
+function limitsOf({ adapter, provider }: Model): ModelLimits {
+  const known = adapter && 'limits' in adapter ? adapter.limits : undefined;
+  return known ?? { contextTokens: provider?.contextTokens ?? Infinity, thinks: false };
+}
+
+/** The most that a prompt may take of a model's context. The answer keeps up to a quarter, or with reasoning half. */
+function roomForPrompt(model: Model, maxTokens = Infinity): number {
+  const { contextTokens, thinks } = limitsOf(model);
+  if (contextTokens === Infinity) return Infinity;
+  return contextTokens - (thinks ? contextTokens / 2 : Math.min(maxTokens, contextTokens / 4));
+}
 
 /** The most that a reply's prompt may take: the setting, or less for a model with a small context. */
 export function promptBudget({ engine, persona }: Pick<Asker, 'engine' | 'persona'>): number {
-  const context = engine.models.chain('conversation', persona.models)[0]?.provider?.contextTokens ?? Infinity;
-  return Math.min(engine.config.promptTokens, 0.75 * context);
+  const [model] = engine.models.chain('conversation', persona.models);
+  return Math.min(engine.config.promptTokens, model ? roomForPrompt(model) : Infinity);
 }
 
 /** Shrinks the input until its prompt fits, as far as the task can. */
 function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: number): ChatMessage[] {
   let prompt = task.prompt(input);
-  for (let smaller: Input | null | undefined = input; maxTokens < Infinity && sizeOf(prompt) > maxTokens; ) {
+  for (let smaller: Input | null | undefined = input; maxTokens < Infinity && promptSize(prompt) > maxTokens; ) {
     smaller = task.shrink?.(smaller);
     if (!smaller) break;
     prompt = task.prompt(smaller);
@@ -30,39 +48,40 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
   return prompt;
 }
 
-function generate<Input, Answer>(
-  adapter: Adapter,
-  task: Task<Input, Answer>,
-  input: Input,
-  messages: ChatMessage[],
-  signal: AbortSignal | undefined,
-  onUsage: (usage: Usage) => void,
-): Promise<Answer> {
-  const clean = (value: Answer): Answer => task.clean?.(value, input) ?? value;
-  if ('generateObject' in adapter || 'generateText' in adapter)
-    return askStructured(adapter, { ...task, clean, messages, signal }, onUsage);
-  throw new ModelError('model_bad_request', `${adapter.model} writes no text, so it cannot serve ${task.purpose}.`);
-}
-
 async function answer<Input, Answer>(
+  { engine }: Asker,
   task: Task<Input, Answer>,
   input: Input,
   budget: number,
   { model, signal, onUsage }: Attempt,
 ): Promise<{ value: Answer; prompt: ChatMessage[] }> {
-  const context = model.provider?.contextTokens ?? Infinity;
-  let prompt = fitted(task, input, Math.min(budget, context - Math.min(task.maxTokens, context / 4)));
-  if (!model.adapter) {
-    if (!task.offline) throw new ModelError('model_not_found', `The offline model has no rules for ${task.purpose}.`);
+  const { purpose } = task;
+  const sampling = engine.config.sampling[purpose];
+  const fittedTo = (most: number): ChatMessage[] =>
+    fitted(task, input, Math.min(most, roomForPrompt(model, sampling?.maxTokens ?? task.maxTokens)));
+  let prompt = fittedTo(budget);
+  const { adapter } = model;
+  if (!adapter) {
+    if (!task.offline) throw new ModelError('model_not_found', `The offline model has no rules for ${purpose}.`);
     return { value: task.offline(input), prompt };
   }
+  if (!('generateObject' in adapter || 'generateText' in adapter))
+    throw new ModelError('model_bad_request', `${adapter.model} writes no text, so it cannot serve ${purpose}.`);
+
+  const clean = (value: Answer): Answer => task.clean?.(value, input) ?? value;
+  const onIgnored = (name: string): void =>
+    engine.log.warn(
+      { model: model.id, setting: `sampling.${purpose}.${name}` },
+      'The model does not take this setting, so Kith leaves it out',
+    );
   for (;;) {
     try {
-      return { value: await generate(model.adapter, task, input, prompt, signal, onUsage), prompt };
+      const question = { ...task, clean, messages: prompt, sampling, signal, onIgnored };
+      return { value: await askStructured(adapter, question, onUsage), prompt };
     } catch (error) {
       if (!(error instanceof ModelError) || error.code !== 'model_context_too_long') throw error;
-      const shorter = fitted(task, input, sizeOf(prompt) * 0.6);
-      if (sizeOf(shorter) >= sizeOf(prompt)) throw error;
+      const shorter = fittedTo(promptSize(prompt) * 0.6);
+      if (promptSize(shorter) >= promptSize(prompt)) throw error;
       prompt = shorter;
     }
   }
@@ -76,7 +95,9 @@ export async function ask<Input, Answer>(
 ): Promise<{ value: Answer; call: Call }> {
   const onTop = estimateTokens(task.onTopOfBudget?.(input) ?? '');
   const budget = task.purpose === 'conversation' ? asker.engine.config.promptTokens + onTop : Infinity;
-  const { result, metered } = await callModel(asker, task.purpose, (attempt) => answer(task, input, budget, attempt));
+  const { result, metered } = await callModel(asker, task.purpose, (attempt) =>
+    answer(asker, task, input, budget, attempt),
+  );
   const note =
     metered.model === 'offline' ? { note: 'The offline model is rule-based. No language model saw this prompt.' } : {};
   return { value: result.value, call: { ...metered, ...note, prompt: result.prompt } };

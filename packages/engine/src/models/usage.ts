@@ -4,7 +4,8 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 
-export type Tally = Required<Usage> & { calls: number; cost: number };
+/** Cache writes are a part of `inputTokens`, and show only in the cost. */
+export type Tally = Required<Omit<Usage, 'cacheWriteTokens'>> & { calls: number; cost: number };
 
 export const NOTHING: Tally = { calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, images: 0, cost: 0 };
 
@@ -12,20 +13,20 @@ const rounded = (cost: number): number => Number(cost.toFixed(10));
 
 export function tallied(
   sum: Tally,
-  { inputTokens, outputTokens, cachedTokens = 0, images = 0 }: Usage,
+  { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens = 0, images = 0 }: Usage,
   price: Price | undefined,
 ): Tally {
-  const { input = 0, cachedInput = input, output = 0, image = 0 } = price ?? {};
+  const { input = 0, cachedInput = input, cacheWrite = input, output = 0, image = 0 } = price ?? {};
   const cached = Math.min(cachedTokens, inputTokens);
+  const written = Math.min(cacheWriteTokens, inputTokens - cached);
+  const inputCost = (inputTokens - cached - written) * input + cached * cachedInput + written * cacheWrite;
   return {
     calls: sum.calls + 1,
     inputTokens: sum.inputTokens + inputTokens,
     cachedTokens: sum.cachedTokens + cached,
     outputTokens: sum.outputTokens + outputTokens,
     images: sum.images + images,
-    cost: rounded(
-      sum.cost + ((inputTokens - cached) * input + cached * cachedInput + outputTokens * output) / 1e6 + images * image,
-    ),
+    cost: rounded(sum.cost + (inputCost + outputTokens * output) / 1e6 + images * image),
   };
 }
 

@@ -1,14 +1,23 @@
-import type { ChatMessage, StructuredAdapter, StructuredRequest, TextAdapter, Usage } from '../adapters.ts';
+import type { Sampling } from '@kith/contracts';
+import type {
+  ChatMessage,
+  StructuredAdapter,
+  StructuredRequest,
+  TextAdapter,
+  TextRequest,
+  Usage,
+} from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../text.ts';
 import { interpret, type Reading } from './interpret.ts';
 import { jsonSchemaOf, withSchema } from './schema.ts';
 
-export interface Question<T> extends Reading<T> {
+export interface Question<T> extends Reading<T>, Pick<TextRequest, 'signal' | 'onIgnored'> {
   name: string;
   messages: ChatMessage[];
   maxTokens: number;
-  signal?: AbortSignal | undefined;
+  /** The operator's settings. Their `maxTokens` replaces the one above, and a retry does not raise it. */
+  sampling?: Sampling | undefined;
 }
 
 async function generate(
@@ -23,10 +32,20 @@ async function generate(
   return { output: text, usage };
 }
 
-function corrected(request: StructuredRequest, output: unknown, fault: ModelError): StructuredRequest | null {
-  if (fault.code === 'model_truncated') return { ...request, maxTokens: request.maxTokens * 3 };
+function corrected(
+  request: StructuredRequest,
+  output: unknown,
+  fault: ModelError,
+  sampling: Sampling,
+): StructuredRequest | null {
+  if (fault.code === 'model_truncated') {
+    const maxTokens = sampling.maxTokens ?? request.maxTokens * 3;
+    return { ...request, maxTokens, promptTokens: fault.usage?.inputTokens };
+  }
   if (fault.code === 'model_empty') return request;
   if (fault.code !== 'model_invalid_output') return null;
+  // The server kept the unusable answer to itself, so there is nothing to show the model.
+  if (output === undefined) return request;
   const answered = typeof output === 'string' ? withoutReasoning(output) : JSON.stringify(output);
   const correction: ChatMessage[] = [
     { role: 'assistant', content: (answered || '{}').slice(0, 2000).toWellFormed() },
@@ -44,19 +63,21 @@ export async function askStructured<T>(
   question: Question<T>,
   onUsage: (usage: Usage) => void,
 ): Promise<T> {
-  const { name, messages, maxTokens, signal } = question;
-  let request: StructuredRequest = { name, messages, maxTokens, signal, schema: jsonSchemaOf(question.schema) };
+  const { name, messages, signal, onIgnored, sampling = {} } = question;
+  const maxTokens = sampling.maxTokens ?? question.maxTokens;
+  const schema = jsonSchemaOf(question.schema);
+  let request: StructuredRequest = { ...sampling, name, messages, maxTokens, signal, onIgnored, schema };
   for (let attempt = 1; ; attempt++) {
     let output: unknown;
     try {
       const answer = await generate(adapter, request);
       onUsage(answer.usage ?? { inputTokens: 0, outputTokens: 0 });
-      output = answer.output;
-      return interpret(output, question);
+      output = answer.output ?? null;
+      return interpret(answer.output, question);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       if (error.usage) onUsage(error.usage);
-      const next = attempt === 1 ? corrected(request, output, error) : null;
+      const next = attempt === 1 ? corrected(request, output, error, sampling) : null;
       if (!next) throw error;
       request = next;
     }

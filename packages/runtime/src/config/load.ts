@@ -27,7 +27,7 @@ export interface Needs {
 }
 
 const CONFIG_FILE = 'kith.config.yaml';
-const MODEL_KEYS = ['model', 'modelUrl', 'modelKey', 'providers', 'aliases', 'models', 'prices', 'budgets'];
+const MODEL_KEYS = ['model', 'modelUrl', 'modelKey', 'providers', 'aliases', 'models', 'sampling', 'prices', 'budgets'];
 
 function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
   const checks: [unknown, string][] = [

@@ -1,8 +1,9 @@
+import type { OpenAI } from 'openai';
 import { z } from 'zod';
 import type { EmbeddingAdapter, ImageAdapter } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
+import type { Connection } from '../http/connection.ts';
 import { estimateTokens } from '../text.ts';
-import type { Connection } from './connection.ts';
 
 const Embeddings = z.object({
   data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()).min(1) })),
@@ -12,12 +13,13 @@ const Embeddings = z.object({
     .catch(null),
 });
 
-export function embeddingAdapter({ server, request }: Connection): EmbeddingAdapter {
+export function embeddingAdapter({ server, call }: Connection<OpenAI>): EmbeddingAdapter {
   const { model } = server;
   return {
     model,
     async embed({ texts, signal }) {
-      const answer = await request('embeddings', { model, input: texts, encoding_format: 'float' }, signal);
+      const body = { model, input: texts, encoding_format: 'float' } as const;
+      const answer = await call((client, options) => client.embeddings.create(body, options), signal);
       const parsed = Embeddings.safeParse(answer).data;
       if (parsed?.data.length !== texts.length) {
         throw new ModelError('model_invalid_output', `${model} did not answer with one vector for each text.`);
@@ -39,14 +41,17 @@ function mediaTypeOf(bytes: Buffer): string | undefined {
   return head.startsWith('RIFF') && head.endsWith('WEBP') ? 'image/webp' : undefined;
 }
 
-export function imageAdapter({ server, request }: Connection): ImageAdapter {
+export function imageAdapter({ server, call }: Connection<OpenAI>): ImageAdapter {
   const { model } = server;
   // GPT image models always answer in base64, and refuse to be asked for it. No size is sent, as xAI refuses one.
   const format = /gpt-image/.test(model) ? {} : ({ response_format: 'b64_json' } as const);
   return {
     model,
     async generateImage({ prompt, signal }) {
-      const answer = await request('images/generations', { model, prompt, ...format }, signal);
+      const answer = await call(
+        (client, options) => client.images.generate({ model, prompt, ...format }, options),
+        signal,
+      );
       const bytes = Buffer.from(Images.safeParse(answer).data?.data[0]?.b64_json ?? '', 'base64');
       const mediaType = mediaTypeOf(bytes);
       if (!mediaType)

@@ -1,0 +1,28 @@
+import type { StructuredAdapter, TextAdapter } from '../adapters.ts';
+import type { Preset } from '../presets.ts';
+import { withoutReasoning } from '../text.ts';
+import type { SendChat } from './call.ts';
+import { completer } from './complete.ts';
+import { objectGenerator } from './formats.ts';
+import { TokenLimits } from './limits.ts';
+import { IgnoredSettings } from './tuning.ts';
+
+/** Text and structured output from one model, on either API. It remembers what that model turned out to need. */
+export function chatAdapter(
+  model: string,
+  send: SendChat,
+  preset: Preset,
+  contextTokens: number | undefined,
+): TextAdapter & StructuredAdapter {
+  const limits = new TokenLimits(contextTokens, preset.reasoningTokens);
+  const complete = completer(model, send, limits, new IgnoredSettings(preset.lacks));
+  return {
+    model,
+    limits,
+    async generateText(request) {
+      const { text, usage } = await complete(request);
+      return { text: withoutReasoning(text), usage };
+    },
+    generateObject: objectGenerator(complete, preset),
+  };
+}

@@ -1,0 +1,95 @@
+import { ModelError } from '../errors.ts';
+import { parseExact } from '../structured/extract.ts';
+import { failureInside, failureOf, redacted, type Server } from './failures.ts';
+import { mayUseProxy, type ProxySettings } from './proxy.ts';
+
+/** Where a model is, and how to reach it. */
+export interface Endpoint<Name = string | undefined> {
+  /** Undefined for a call that is about no one model. */
+  model: Name;
+  url: string;
+  key: string | undefined;
+  keySetting: string;
+  headers: Record<string, string>;
+  timeoutMs: number;
+  proxy: ProxySettings;
+}
+
+type SdkCall<Client> = (client: Client, options: { signal: AbortSignal }) => { asResponse(): Promise<Response> };
+
+export interface Connection<Client, Name = string> {
+  server: Server<Name>;
+  /** Makes one call with an SDK, and gives the JSON answer. Every failure is a `ModelError`, but the caller's abort. */
+  call(send: SdkCall<Client>, signal?: AbortSignal): Promise<object>;
+}
+
+/** What both SDKs' errors hold. Only an error for an HTTP answer has a status. */
+interface SdkError extends Error {
+  status?: number;
+  error?: unknown;
+  headers?: Headers;
+  code?: unknown;
+  errors?: unknown[];
+}
+
+function rootCause({ errors, cause = errors?.[0], code, message }: SdkError): string {
+  if (typeof code === 'string' && !code.startsWith('UND_')) return code;
+  return cause instanceof Error ? rootCause(cause) : message.replace(/\.$/, '');
+}
+
+/** Reads JSON whatever the content type says, which the SDKs do not. */
+function parseAnswer(text: string, server: Server): object {
+  const [body] = parseExact(text);
+  if (typeof body !== 'object' || body === null) {
+    throw new ModelError(
+      'model_unavailable',
+      `${server.origin} did not answer in JSON. Check the base URL, which usually ends in /v1.`,
+    );
+  }
+  if ('error' in body && body.error) throw failureInside(body.error, server);
+  return body;
+}
+
+/** A connection whose SDK is loaded by the first call. */
+export function connect<Client, Name extends string | undefined>(
+  endpoint: Endpoint<Name>,
+  load: () => Promise<Client>,
+): Connection<Client, Name> {
+  const { model, url, key, keySetting, headers, timeoutMs, proxy } = endpoint;
+  const secrets = [key ?? '', ...Object.values(headers)].filter((secret) => secret.length >= 4);
+  const server: Server<Name> = { model, origin: new URL(url).origin, keySetting, secrets };
+  const check = mayUseProxy(url, proxy) ? 'it is running, and HTTPS_PROXY, HTTP_PROXY and NO_PROXY' : 'it is running';
+  let loading: Promise<Client> | undefined;
+
+  function named(error: SdkError): ModelError {
+    if (error.status) return failureOf({ status: error.status, body: error.error, headers: error.headers }, server);
+    const cause = redacted(rootCause(error), secrets);
+    return new ModelError('model_unavailable', `Cannot reach ${server.origin}: ${cause}. Check that ${check}.`);
+  }
+
+  async function call(send: SdkCall<Client>, signal?: AbortSignal): Promise<object> {
+    loading ??= load();
+    const client = await loading;
+    signal?.throwIfAborted();
+    // Each call has its own controller, since the OpenAI SDK never takes its listener off the signal that it is given.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    const timer = setTimeout(abort, timeoutMs);
+    signal?.addEventListener('abort', abort);
+    // An abort does not end a request that is still connecting, so it answers by itself.
+    const aborted = new Promise<never>((_, reject) => own.signal.addEventListener('abort', reject));
+    const text = await Promise.race([send(client, { signal: own.signal }).asResponse(), aborted])
+      .then((response) => response.text())
+      .catch((error: SdkError) => {
+        signal?.throwIfAborted();
+        if (!own.signal.aborted) throw named(error);
+        throw new ModelError('model_timeout', `${server.origin} gave no answer within ${timeoutMs / 1000} s.`);
+      })
+      .finally(() => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', abort);
+      });
+    return parseAnswer(text, server);
+  }
+  return { server, call };
+}

@@ -1,0 +1,86 @@
+import type { OpenAI } from 'openai';
+import type { ChatMessage } from '../adapters.ts';
+import type { ChatCall, SendChat } from '../chat/call.ts';
+import { statedOutputLimit } from '../chat/limits.ts';
+import { breakpointsIn } from '../chat/prompt.ts';
+import type { Connection } from '../http/connection.ts';
+import { Rejection } from '../http/failures.ts';
+import type { Preset } from '../presets.ts';
+import { readCompletion } from './completion.ts';
+
+/** The fields in which servers of this API differ, as one server has turned out to take them. */
+interface Dialect {
+  limitField: Preset['tokenLimitField'];
+  cacheMarks: ReturnType<NonNullable<Preset['cacheMarks']>>;
+  takesTemplateVariables: boolean;
+}
+
+const MARKS = { cache_control: { type: 'ephemeral' }, prompt_cache_breakpoint: { mode: 'explicit' } };
+
+function marked(messages: ChatMessage[], field: Dialect['cacheMarks']): OpenAI.ChatCompletionMessageParam[] {
+  if (!field) return messages;
+  // OpenAI matches only the breakpoints that a request repeats, and the end of the history moves with each turn.
+  const breakpoints = breakpointsIn(messages).filter(
+    (index) => field === 'cache_control' || messages[index]?.role === 'system',
+  );
+  return messages.map(({ role, content }, index) =>
+    breakpoints.includes(index)
+      ? { role, content: [{ type: 'text', text: content, [field]: MARKS[field] }] }
+      : { role, content },
+  );
+}
+
+function responseFormatOf(format: ChatCall['format']): OpenAI.ChatCompletionCreateParams['response_format'] {
+  if (format?.type !== 'json_schema') return format && { type: format.type };
+  return { type: format.type, json_schema: { name: format.name, strict: true, schema: format.schema } };
+}
+
+/** The dialect to try after a refusal that names one of its fields, or null. A call changes each field at most once. */
+function adjusted(dialect: Dialect, first: Dialect, error: unknown): Dialect | null {
+  if (!(error instanceof Rejection) || error.code !== 'model_bad_request') return null;
+  const { limitField, cacheMarks, takesTemplateVariables } = dialect;
+  if (cacheMarks && error.says(new RegExp(cacheMarks))) return { ...dialect, cacheMarks: undefined };
+  if (takesTemplateVariables && error.says(/chat_template_kwargs/))
+    return { ...dialect, takesTemplateVariables: false };
+  if (limitField !== first.limitField || !error.says(new RegExp(limitField)) || statedOutputLimit(error)) return null;
+  return { ...dialect, limitField: limitField === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
+}
+
+/** Chat through OpenAI's chat completions. It remembers a dialect that the server accepted. */
+export function openAiChat({ server, call }: Connection<OpenAI>, preset: Preset): SendChat {
+  const { model } = server;
+  let known: Dialect = {
+    limitField: preset.tokenLimitField,
+    cacheMarks: preset.cacheMarks?.(model),
+    takesTemplateVariables: true,
+  };
+
+  function send({ messages, limit, tuning, format, signal }: ChatCall, dialect: Dialect): Promise<object> {
+    const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
+      model,
+      messages: marked(messages, dialect.cacheMarks),
+      [dialect.limitField]: limit,
+      temperature: tuning.temperature,
+      top_p: tuning.topP,
+      response_format: responseFormatOf(format),
+      ...(tuning.reasoningEffort && preset.effortFields(tuning.reasoningEffort)),
+      ...(!dialect.takesTemplateVariables && { chat_template_kwargs: undefined }),
+    };
+    return call((client, options) => client.chat.completions.create(body, options), signal);
+  }
+
+  return async (chat) => {
+    const first = known;
+    for (let dialect = first; ; ) {
+      try {
+        const answer = await send(chat, dialect);
+        if (dialect !== first) known = dialect;
+        return readCompletion(answer, server);
+      } catch (error) {
+        const next = adjusted(dialect, first, error);
+        if (!next) throw error;
+        dialect = next;
+      }
+    }
+  };
+}
