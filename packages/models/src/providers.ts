@@ -1,5 +1,7 @@
 import { type Config, PRESETS, type PresetName } from '@kith/contracts';
-import { PRESET } from './compatible/presets.ts';
+import { ModelError } from './errors.ts';
+import { type ProxySettings, proxySettingsOf } from './http/proxy.ts';
+import { PRESET } from './presets.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -9,18 +11,28 @@ export interface Provider {
   url: string | undefined;
   key: string | undefined;
   keySetting: string;
-  /** A hosted API at its own address answers nothing without a key. */
+  /** A hosted API at its own address answers nothing without a key. Azure's may come in `headers` instead. */
   lacksKey: boolean;
   headers: Record<string, string> | undefined;
   concurrency: number | undefined;
   contextTokens: number | undefined;
   timeoutSeconds: number;
+  proxy: ProxySettings;
 }
 
 /** The provider that KITH_MODEL_URL and KITH_MODEL_KEY describe. */
 export const CUSTOM = 'custom';
 
 const isPreset = (name: string): name is PresetName => (PRESETS as readonly string[]).includes(name);
+
+/** Config files gave these names to providers of their own before the presets existed. */
+const LATER_PRESETS: readonly string[] = ['gemini', 'deepseek', 'azure'];
+
+/** A provider with a later preset's name and its own `url` stays a plain server, which no variable's key is sent to. */
+function presetOf(name: string, own: Config['providers'][string] | undefined): PresetName {
+  if (own?.preset) return own.preset;
+  return isPreset(name) && !(own?.url && LATER_PRESETS.includes(name)) ? name : 'compatible';
+}
 
 /** The presets, KITH_MODEL_URL, and those of the config file, by name. */
 export function providersOf(config: Config, env: Environment): Map<string, Provider> {
@@ -32,27 +44,37 @@ export function providersOf(config: Config, env: Environment): Map<string, Provi
   return new Map(
     names.map((name) => {
       const own = Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
-      const preset = own?.preset ?? (isPreset(name) ? name : 'compatible');
+      const preset = presetOf(name, own);
       const usual = PRESET[preset];
       const custom = name === CUSTOM && config.modelUrl !== undefined;
       // A usual key variable belongs to the provider of that name, and is never sent to another.
       const variable = custom ? 'KITH_MODEL_KEY' : name === preset ? usual.keyVariable : undefined;
       const fromEnvironment = custom ? config.modelKey : variable && env[variable]?.trim();
       const key = fromEnvironment || own?.key;
-      const url = (custom ? config.modelUrl : name === 'openai' && env.OPENAI_BASE_URL) || own?.url || usual.url;
+      const urlVariable = name === preset ? usual.urlVariable : undefined;
+      const url = (custom ? config.modelUrl : urlVariable && env[urlVariable]?.trim()) || own?.url || usual.url;
       const provider: Provider = {
         name,
         preset,
         url,
         key,
         keySetting: variable && (fromEnvironment || !own?.key) ? variable : `providers.${name}.key`,
-        lacksKey: !key && usual.needsKey && url === usual.url,
+        lacksKey: !key && usual.needsKey && (url === usual.url || (!usual.url && !own?.headers)),
         headers: own?.headers,
         concurrency: own?.concurrency,
         contextTokens: own?.contextTokens ?? usual.contextTokens,
         timeoutSeconds: own?.timeoutSeconds ?? config.modelTimeoutSeconds,
+        proxy: proxySettingsOf(env),
       };
       return [name, provider];
     }),
   );
+}
+
+/** A provider's URL. Throws `model_not_found`, with the setting to mend, if it has no valid one. */
+export function addressOf({ name, preset, url }: Provider): string {
+  if (url && /^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  const variable = name === preset && PRESET[preset].urlVariable;
+  const setting = variable || `providers.${name}.url`;
+  throw new ModelError('model_not_found', `The provider ${name} has no valid address. Set ${setting} to its URL.`);
 }
