@@ -20,6 +20,8 @@ export interface Preset {
   formats: readonly Format[];
   /** The provider may drop `response_format` without a word, so the prompt carries the schema too. */
   schemaInPrompt: boolean;
+  /** A schema may bound its lists and texts. */
+  takesBounds: boolean;
   /** The provider cuts a longer prompt silently, so Kith has to stay below this itself. */
   contextTokens?: number;
   /** The sampling settings that the provider's API has no field for. */
@@ -40,9 +42,10 @@ const HOSTED = {
   reasoningTokens: REASONING_TOKENS,
   formats: ['json_schema', 'json_object', 'prompt'],
   schemaInPrompt: false,
+  takesBounds: false,
   effortFields: (effort) => ({ reasoning_effort: effort }),
 } as const satisfies Partial<Preset>;
-const LOCAL = { ...HOSTED, needsKey: false, reasoningTokens: 0 } as const;
+const LOCAL = { ...HOSTED, needsKey: false, reasoningTokens: 0, takesBounds: true } as const;
 
 /** GPT-5.6 and later find a cached prompt only at a breakpoint. */
 const GPT_WITH_BREAKPOINTS = /^gpt-(5\.([6-9]|\d\d)|[6-9])/;

@@ -10,15 +10,18 @@ import type { Task } from '../task.ts';
 import { actionRules } from './actions.ts';
 import { textsIn } from './clean/json.ts';
 import { hasToolCall } from './clean/markup.ts';
-import { cleanTexts } from './clean/pipeline.ts';
+import { cleanTexts, SILENCE } from './clean/pipeline.ts';
 import { replyPrompt } from './prompt.ts';
 import { shrinkScene } from './shrink.ts';
+
+/** Under a grammar, a small model slips into an empty list or an empty text almost half the time, so it is offered neither. */
+const Text = z.string().meta({ minLength: 1 });
 
 const FIELDS = {
   // Small models give one string for the list, or objects for its items.
   messages: z
-    .preprocess((value) => textsIn(value) ?? value, listOf(z.string(), { maxItems: MAX_BUBBLES }))
-    .describe('Your texts, in order. Empty to say nothing.'),
+    .preprocess((value) => textsIn(value) ?? value, listOf(Text, { minItems: 1, maxItems: MAX_BUBBLES }))
+    .describe(`Your texts, in order. To say nothing, give only ${SILENCE}.`),
   crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
   availability: z
     .object({ mode: Mode, reason: z.string().catch(''), minutes: z.number() })

@@ -1,7 +1,7 @@
 import type { StructuredAdapter, StructuredRequest } from '../adapters.ts';
 import { Rejection } from '../http/failures.ts';
 import type { Format, Preset } from '../presets.ts';
-import { withSchema } from '../structured/schema.ts';
+import { withoutBounds, withSchema } from '../structured/schema.ts';
 import { withoutReasoning } from '../text.ts';
 import type { Complete } from './complete.ts';
 
@@ -31,7 +31,8 @@ export function objectGenerator(complete: Complete, preset: Preset): StructuredA
   let { schemaInPrompt } = preset;
 
   function completeAs(format: Format, request: StructuredRequest): ReturnType<Complete> {
-    const { name, schema } = request;
+    const { name } = request;
+    const schema = preset.takesBounds ? request.schema : withoutBounds(request.schema);
     const described = schemaInPrompt || format !== 'json_schema';
     const messages = described ? withSchema(request.messages, schema) : request.messages;
     return complete({ ...request, messages }, format === 'prompt' ? undefined : { type: format, name, schema });

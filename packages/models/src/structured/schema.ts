@@ -5,19 +5,21 @@ type JsonSchema = Record<string, unknown>;
 
 const known = new WeakMap<z.ZodType, JsonSchema>();
 
+/** These keep a small model from writing nothing, or from never ending. Some hosted APIs refuse them. */
+const BOUNDS = ['minItems', 'maxItems', 'minLength'];
+
 /**
  * What local servers can turn into a grammar. A `pattern` crashes Ollama 0.24 and makes llama-server drop the grammar,
- * and bounds on numbers and lengths grow it past their limits. The answer is still checked against all that is left out.
+ * and bounds on numbers and a `maxLength` grow it past their limits. The answer is still checked against all that is left out.
  */
 const PORTABLE = new Set([
+  ...BOUNDS,
   'type',
   'description',
   'properties',
   'required',
   'additionalProperties',
   'items',
-  'minItems',
-  'maxItems',
   'anyOf',
   'enum',
 ]);
@@ -35,6 +37,17 @@ export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
     known.set(schema, json);
   }
   return json;
+}
+
+const unbounded = new WeakMap<JsonSchema, JsonSchema>();
+
+/** The same schema for a provider that may refuse its bounds. */
+export function withoutBounds(schema: JsonSchema): JsonSchema {
+  const isBound = (key: string, value: unknown): boolean => BOUNDS.includes(key) && typeof value === 'number';
+  const plain: JsonSchema =
+    unbounded.get(schema) ?? JSON.parse(JSON.stringify(schema, (key, value) => (isBound(key, value) ? undefined : value)));
+  unbounded.set(schema, plain);
+  return plain;
 }
 
 /** The same prompt, with the schema at the end of its system message. */

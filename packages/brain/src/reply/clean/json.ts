@@ -1,6 +1,6 @@
 // Kith talks to a model in JSON, and a small model carries that into its texts.
 import { valuesIn } from '@kith/models';
-import { proseOf, type Stage, unusable } from './stage.ts';
+import { proseOf, type Stage, unusable, upTo } from './stage.ts';
 
 const OTHERS = /^(user|kith|operator)$/i;
 
@@ -23,6 +23,10 @@ const OPENS_AS_JSON = /^(?:\{\s*["']|\[\s*["{]|```(?:json)?\s*\{\s*"messages")/;
 /** Takes the texts out of a text that is itself a reply in JSON. */
 export const unwrapJson: Stage = (texts) =>
   texts.flatMap((text) => (OPENS_AS_JSON.test(text) && textsIn(valuesIn(text)[0])) || text);
+
+/** Ends the reply where the model, still inside its list of texts, goes on to the answer's other fields. */
+export const endAtOwnField: Stage = (texts) =>
+  upTo(texts, (prose) => prose.search(/^\W{0,4}(?:crisis|availability|stopOpeners)(?:\W{1,4}(?:true|false|null)\b|["':]*$)/));
 
 const OWN_FIELD = /["'](?:messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
 

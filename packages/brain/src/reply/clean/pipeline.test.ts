@@ -36,6 +36,7 @@ test.each([
   ['hey *you*'],
   ['***hey you***'],
   ['## hey you'],
+  [['hey you', 'crisis:false', 'youAre:']],
   ['<b>Noor</b>: hey <i>you</i>'],
   ['*wipes her hands* hey you'],
   ['*Wipes her hands on her apron.* hey you'],
@@ -106,7 +107,7 @@ test.each([
 });
 
 test('a reply with no text is silence, and a name is never a pattern', () => {
-  expect(clean([' ', ''])).toEqual([]);
+  expect(clean([' ', '', '[Silence]'])).toEqual([]);
   expect(clean('(a+: hi\nKith: there', { personaName: '(a+', userName: '[' })).toEqual(['hi']);
   expect(clean('Kith: hi', { personaName: 'Kith' })).toEqual(['hi']);
 });

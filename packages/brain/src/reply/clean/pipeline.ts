@@ -1,9 +1,12 @@
 import { withoutReasoning } from '@kith/models';
-import { refuseJson, unwrapJson } from './json.ts';
+import { endAtOwnField, refuseJson, unwrapJson } from './json.ts';
 import { withoutMarkdown } from './markdown.ts';
 import { endAtControlToken, endAtToolCall } from './markup.ts';
 import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
 import { eachText, outsideCode, type Setting, type Stage, unusable } from './stage.ts';
+
+/** The text by which a model says nothing. */
+export const SILENCE = '[silence]';
 
 /** The most characters in one reply. A model that writes more has run away. */
 const LONGEST_REPLY = 32_000;
@@ -37,6 +40,7 @@ const STAGES: Stage[] = [
   endAtToolCall,
   endAtControlToken,
   unwrapJson,
+  endAtOwnField,
   eachText(withoutMarkdown),
   endAtOtherSpeaker,
   withoutOwnLabels,
@@ -48,10 +52,10 @@ const trimmed = (texts: string[]): string[] => texts.map((text) => text.trim()).
 
 /**
  * Turns what a model wrote into what a person would send. Where nothing fit to send is left, it throws a `ModelError`
- * whose message tells the model why. A reply that was empty to begin with is a choice to say nothing.
+ * whose message tells the model why. A reply that was empty, or only `SILENCE`, is a choice to say nothing.
  */
 export function cleanTexts(written: string[], setting: Setting): string[] {
-  const given = trimmed(written);
+  const given = trimmed(written).filter((text) => text.toLowerCase() !== SILENCE);
   const texts = STAGES.reduce((each, stage) => trimmed(stage(each, setting)), given);
   if (texts.length === 0 && given.length > 0) throw unusable('holds nothing that the character says');
   return texts;
