@@ -10,6 +10,7 @@ export { clipped, dayLabel, timeLabel } from './quoting.ts';
 export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';
+export * from './samples.ts';
 export type * from './scene.ts';
 export * from './sleep.ts';
 export type * from './task.ts';

@@ -1,0 +1,104 @@
+import { type Block, HOUR, MINUTE } from '@kith/contracts';
+import { addDays } from '@kith/core';
+import { BUILT_INS } from './built-ins.ts';
+import { type Choice, chooseTask } from './choose.ts';
+import { type PlanBrief, planDayTask, planMonthTask } from './plan.ts';
+import { prepareTask, type Seed, seedFactsTask } from './prepare.ts';
+import { actingReplyTask, replyTask } from './reply/task.ts';
+import { reviewTask } from './review.ts';
+import { screenTask, vetTask } from './safety.ts';
+import type { Character, Line, Scene } from './scene.ts';
+import { sleepTask } from './sleep.ts';
+import type { Task } from './task.ts';
+
+/** A task with a small input, for trying a model on the real prompt and schema. */
+export interface Sample<Input = unknown, Answer = unknown> {
+  task: Task<Input, Answer>;
+  input: Input;
+}
+
+const sample = <Input, Answer>(task: Task<Input, Answer>, input: NoInfer<Input>): Sample<Input, Answer> => ({
+  task,
+  input,
+});
+
+const DATE = '2026-03-10';
+const NOW = Date.parse(`${DATE}T19:30:00Z`);
+const CAT = 'Mina lives with a grey cat called Miso.';
+
+const persona: Character = {
+  displayName: 'Mina',
+  profile: `Mina is 27 and works as a florist. ${CAT} She is warm and a little teasing.`,
+  style: 'Short messages, with few capitals.',
+  locale: 'en',
+  timezone: 'UTC',
+};
+
+const blocks: Block[] = [
+  { start: '09:00', end: '18:00', activity: 'work', title: 'At the flower shop' },
+  { start: '23:00', end: '07:00', activity: 'sleep' },
+];
+
+const says = (seq: number, text: string): Line => ({ author: 'user', text, at: NOW - MINUTE, seq, attachments: [] });
+const question = says(1, 'Hi! Do you have a cat?');
+const news = says(2, 'I start my new job as a nurse on Monday.');
+const draft = ['yes! his name is Miso'];
+
+const scene: Scene = {
+  persona,
+  user: { name: 'Sam', minor: false, timezone: 'UTC', locale: 'en' },
+  crisis: false,
+  now: NOW,
+  presence: { mode: 'online', reason: null, source: 'default', from: null, until: null },
+  days: [{ date: DATE, blocks }],
+  memories: [
+    { id: 'f1', kind: 'fact', about: 'persona', text: CAT, at: NOW - HOUR, score: 1, stage: 'pinned', own: true },
+  ],
+  summary: null,
+  omitted: false,
+  history: [],
+  pending: [question],
+  opening: null,
+  unsent: [],
+  context: [],
+  actions: [],
+  calls: [],
+  owed: [],
+  acts: 0,
+  handedOff: false,
+};
+
+const seed: Seed = { displayName: persona.displayName, seed: persona.profile, locale: 'en' };
+const brief: PlanBrief = { persona, facts: [CAT], instruction: null, specialDates: [], daysBefore: [] };
+const choice: Choice = { said: question.text, candidates: [CAT, 'Sam is a nurse.', 'Sam dislikes rain.'], most: 2 };
+
+/** A user's first message to a persona. */
+export const REPLY_SAMPLE = sample(replyTask, scene);
+
+/** One sample for each task. */
+export const SAMPLES: Sample[] = [
+  REPLY_SAMPLE,
+  sample(actingReplyTask, {
+    ...scene,
+    pending: [says(1, 'Remind me to call my dad in 20 minutes.')],
+    actions: [{ name: 'set_reminder', ...BUILT_INS.set_reminder }],
+  }),
+  sample(prepareTask, seed),
+  sample(seedFactsTask, seed),
+  sample(planDayTask, { ...brief, date: DATE, usual: blocks, outline: null }),
+  sample(planMonthTask, { ...brief, dates: [0, 1, 2].map((days) => addDays(DATE, days)) }),
+  sample(sleepTask, {
+    personaName: persona.displayName,
+    userName: 'Sam',
+    locale: 'en',
+    timezone: 'UTC',
+    summary: null,
+    known: [],
+    messages: [{ ...news, id: 'm1' }],
+  }),
+  sample(reviewTask, { scene: { ...scene, history: [question], pending: [news] }, draft }),
+  sample(chooseTask('mandatoryMemory'), choice),
+  sample(chooseTask('contextualMemory'), choice),
+  sample(screenTask, { earlier: [question], fresh: [news] }),
+  sample(vetTask, { chat: [question], draft, minor: false }),
+];
