@@ -78,5 +78,21 @@ services:
       interval: 5s
     restart: unless-stopped
 
+  # A local model, with `--profile ollama`. Kith's services reach it at http://ollama:11434: see docs/deployment.md.
+  ollama:
+    image: ollama/ollama:0.24.0
+    profiles: [ollama]
+    environment:
+      OLLAMA_HOST: 0.0.0.0:11434
+      # Ollama cuts a longer prompt without a word. This holds KITH_PROMPT_TOKENS and the answer.
+      OLLAMA_CONTEXT_LENGTH: ${OLLAMA_CONTEXT_LENGTH:-12288}
+    volumes: ["ollama:/root/.ollama"]
+    healthcheck:
+      test: [CMD, ollama, list]
+      interval: 10s
+      start_period: 60s
+    restart: unless-stopped
+
 volumes:
   postgres:
+  ollama:

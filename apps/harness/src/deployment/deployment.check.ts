@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SERVICES } from '@kith/contracts';
+import { providersOf } from '@kith/models';
+import { loadSettings } from '@kith/runtime';
 import { Child, freePort, ThrowawayPostgres, ThrowawayRedis, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -15,7 +17,9 @@ interface ComposeService {
   command: string[];
   environment: Variables;
   healthcheck: { test: string[] };
+  networks: Record<string, unknown>;
   ports?: unknown[];
+  volumes?: { type: string; target: string }[];
 }
 
 interface Manifest {
@@ -92,6 +96,30 @@ test('compose lets workers scale, and Redis evicts nothing', () => {
   const services = compose(SECRETS);
   expect(Object.keys(services).filter((name) => services[name]?.ports)).toEqual(['gateway']);
   expect(services.redis?.command.join(' ')).toContain('--maxmemory-policy noeviction');
+});
+
+test("with the lines that the manual gives for .env, Kith's services reach Ollama, which no one else does", () => {
+  expect(compose(SECRETS).ollama).toBeUndefined();
+  const manual = readFileSync(join(PROJECT, 'docs/deployment.md'), 'utf8');
+  writeFileSync(join(folder, '.env'), /^COMPOSE_PROFILES=[^`]+/m.exec(manual)?.[0] ?? '');
+  onTestFinished(() => rmSync(join(folder, '.env')));
+  const { ollama, ...others } = compose(SECRETS);
+  expect(ollama).toMatchObject({
+    volumes: [{ type: 'volume', target: '/root/.ollama' }],
+    healthcheck: { test: ['CMD', 'ollama', 'list'] },
+  });
+  expect(ollama?.ports).toBeUndefined();
+
+  const services = Object.values(others).filter(({ build }) => build);
+  expect(services).toHaveLength(SERVICES.length + 1);
+  for (const { environment, networks } of services) {
+    const { config, env, models } = loadSettings({ models: true }, environment, join(image.root, image.workdir));
+    const provider = providersOf(config, env).get(models.chain('conversation')[0]?.provider?.name ?? '');
+    const { hostname, port, pathname } = new URL(provider?.url ?? '');
+    expect([hostname, pathname, networks]).toEqual(['ollama', '/v1', ollama?.networks]);
+    expect(ollama?.environment.OLLAMA_HOST).toBe(`0.0.0.0:${port}`);
+    expect(Number(ollama?.environment.OLLAMA_CONTEXT_LENGTH)).toBeGreaterThan(1.25 * config.promptTokens);
+  }
 });
 
 test('Kubernetes runs every service, and scales each worker on its own backlog', () => {
