@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Config } from '@kith/contracts';
+import { KITH } from './command.ts';
 
 interface Started {
   config: Config;
@@ -11,11 +12,10 @@ interface Started {
 
 function firstSteps(url: string, key: string, personaId: string): string[] {
   const curl = `curl -H "Authorization: Bearer ${key}"`;
-  const kith = process.env.npm_lifecycle_event === 'start' ? 'npm run kith --' : 'npx kith';
   return [
     'Open the console to talk to the sample persona, or do it from another terminal:',
     '',
-    `  ${kith} chat`,
+    `  ${KITH} chat`,
     '',
     'Or over HTTP. The first command keeps her online at any hour, and the last shows the reply as it comes:',
     '',
@@ -34,7 +34,7 @@ function consoleLink(url: string, key: string | undefined, personaId: string | u
 
 /** What `kith start` shows. A key that the operator set is theirs already, and stays out of the output. */
 export function banner({ config, url, apiKey, model, sampleId }: Started): string {
-  const offline = 'offline (rule-based, not a language model; set KITH_MODEL for real replies)';
+  const offline = `offline (rule-based, not a language model). For real replies, run: ${KITH} setup`;
   return [
     '',
     `Kith is running at ${url}`,

@@ -21,6 +21,16 @@ program
   .action(async (options) => (await import('./serve.ts')).start(options));
 
 program
+  .command('setup')
+  .description('find a model, try it on a real reply, and write the settings for it')
+  .option('--provider <name>', 'ollama, lmstudio, llama.cpp, vllm, or a hosted preset such as openai')
+  .option('--server <url>', 'look only at this server (may be repeated)', (url, urls: string[] = []) => [...urls, url])
+  .option('--model <name>', "the provider's name for the model")
+  .option('--pull', 'let Ollama download the model if it lacks it')
+  .option('--yes', 'allow a trial that may cost money')
+  .action(async (options) => (await import('./setup/setup.ts')).setup({ ...program.opts(), ...options }));
+
+program
   .command('gateway')
   .description('run the HTTP API alone')
   .action(async () => (await import('./serve.ts')).gateway());
@@ -60,8 +70,8 @@ program
 
 program
   .command('doctor')
-  .description('check the database, the queue and each model, with one small call to each')
-  .action(async () => (await import('./doctor.ts')).doctor(program.opts()));
+  .description('check the database, the queue and each model, with one call for each task that it serves')
+  .action(async () => (await import('./doctor/doctor.ts')).doctor(program.opts()));
 
 program
   .command('simulate')

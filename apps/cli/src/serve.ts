@@ -18,6 +18,7 @@ import {
 } from '@kith/runtime';
 import { startScheduleWorker } from '@kith/schedule-worker';
 import { banner } from './banner.ts';
+import { KITH } from './command.ts';
 import { addSample } from './sample.ts';
 
 const WORKERS: Record<Service, (runtime: Runtime) => Running> = {
@@ -59,7 +60,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
     if (whole) console.log(banner({ config, url: port.url, apiKey, model, sampleId }));
   } else if (config.opsPort !== undefined) running.push(await serveOps(runtime, config.opsPort));
   if (callsModels && !whole && model === 'offline')
-    log.warn({}, 'The offline model is rule-based. Set KITH_MODEL for real replies');
+    log.warn({}, `The offline model is rule-based. For real replies, set KITH_MODEL or run: ${KITH} setup`);
   log.info({ mode: modeOf(config), url: port?.url, workers, model }, 'Ready');
 
   await signalled;

@@ -1,6 +1,7 @@
 export * from './access.ts';
 export * from './api-key.ts';
 export * from './checks.ts';
+export * from './config/files.ts';
 export * from './config/load.ts';
 export { connect, modeOf, openAlone } from './connections.ts';
 export * from './health.ts';

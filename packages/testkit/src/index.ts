@@ -1,6 +1,7 @@
 export * from './child.ts';
 export * from './http.ts';
 export * from './inbox.ts';
+export * from './local-servers.ts';
 export * from './model-server.ts';
 export * from './postgres.ts';
 export * from './programs.ts';

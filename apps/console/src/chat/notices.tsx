@@ -8,12 +8,6 @@ import { isAsleep, moment } from '../ui/wording.ts';
 
 const AWAKE_MS = 3_600_000;
 
-const EXAMPLES = `KITH_MODEL=openai/gpt-4o-mini
-OPENAI_API_KEY=your-key
-
-# or, on this machine:
-KITH_MODEL=ollama/llama3.2`;
-
 export function OfflineModelNotice({ fleet, persona }: { fleet: Fleet; persona: Persona }): ReactNode {
   const [model] = [persona.models.conversation ?? fleet.models.conversation].flat();
   if (model !== 'offline') return null;
@@ -23,10 +17,10 @@ export function OfflineModelNotice({ fleet, persona }: { fleet: Fleet; persona: 
         The offline model answers by simple rules. <span>Set a real model</span>
       </summary>
       <p>
-        Put this in <code>.env</code> and start Kith again. <code>anthropic/</code>, <code>xai/</code> and{' '}
-        <code>openrouter/</code> work the same way, each with its usual key variable.
+        Run this in Kith's folder, then start Kith again. It finds Ollama, LM Studio, llama.cpp or a provider's key, and
+        tries the model. Outside a checkout, the command is <code>kith setup</code>.
       </p>
-      <pre>{EXAMPLES}</pre>
+      <pre>npm run kith -- setup</pre>
     </details>
   );
 }

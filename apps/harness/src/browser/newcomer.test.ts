@@ -25,7 +25,7 @@ test('the printed link leads a newcomer to a reply from a sleeping persona', asy
   expect(page.url()).toBe(`${url}/#/chat/mina`);
 
   await page.getByText('Set a real model').click();
-  await sees(page, 'KITH_MODEL=');
+  await sees(page, 'npm run kith -- setup');
   await write(page, 'Hi! Do you have a cat?');
   await sees(page, '✓ Sent');
   await press(page, 'Wake up');

@@ -24,7 +24,7 @@ afterAll(async () => {
 test('it shows its address, a key that it keeps private, and that the model is rules', async () => {
   expect(server.output).toContain(api.url);
   expect(server.output).toContain(api.key);
-  expect(server.output).toMatch(/offline \(rule-based/);
+  expect(server.output).toMatch(/offline \(rule-based.*kith setup/);
   expect(statSync(join(folder, '.kith/api-key')).mode & 0o777).toBe(0o600);
   expect((await api.get('/v1/personas')).data).toEqual([]);
 });

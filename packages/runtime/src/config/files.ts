@@ -6,11 +6,11 @@ import { type DocumentOptions, type ParseOptions, parse, type SchemaOptions } fr
 export type Environment = Record<string, string | undefined>;
 
 /** Null if there is no such file. Any other fault is added to `problems`. */
-function readText(path: string, problems: string[]): string | null {
+export function readText(path: string, problems: string[]): string | null {
   try {
     const text = decodeText(readFileSync(path));
     if (text === null) problems.push(`${path}: Is not UTF-8 or UTF-16. Save it as UTF-8.`);
-    return text?.replace(/\r\n?/g, '\n') ?? '';
+    return text ?? '';
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') return null;
@@ -21,7 +21,7 @@ function readText(path: string, problems: string[]): string | null {
 
 export function readDotEnv(path: string, problems: string[]): Environment {
   // Node 20's parser glues a line of white space or an indented comment to the name that follows.
-  const lines = (readText(path, problems) ?? '').split('\n').map((line) => line.trim());
+  const lines = (readText(path, problems) ?? '').split(/\r\n?|\n/).map((line) => line.trim());
   const stray = lines.findIndex((line) => /^(?:KITH_\w+|DATABASE_URL|REDIS_URL)\s*(?:$|[^\w\s=])/.test(line));
   if (stray >= 0) problems.push(`${path}: Line ${stray + 1} must have the form NAME=value.`);
   const assignments = lines
@@ -31,7 +31,7 @@ export function readDotEnv(path: string, problems: string[]): Environment {
 }
 
 /** Numbers stay text until a setting asks for one: a phone number or a key must keep its leading zero. */
-const AS_WRITTEN: ParseOptions & DocumentOptions & SchemaOptions = {
+export const AS_WRITTEN: ParseOptions & DocumentOptions & SchemaOptions = {
   logLevel: 'error',
   merge: true,
   schema: 'failsafe',
@@ -63,7 +63,7 @@ export function readConfigFile(
   const text = readText(path, problems);
   if (text === null) return null;
   try {
-    const written = parse(text, AS_WRITTEN) ?? {};
+    const written = parse(text.replace(/\r\n?/g, '\n'), AS_WRITTEN) ?? {};
     for (const key of ignored) delete written[key];
     const value = filled(written, env, (name) => problems.push(`${path}: Uses \${${name}}, which is not set.`));
     if (value && typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>;
