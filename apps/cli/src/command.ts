@@ -8,4 +8,4 @@ const installed = script.includes(`node_modules${sep}.bin`) ? relative('', scrip
 
 /** What to type to run Kith again. It is never npx, which would fetch an unrelated package of the same name. */
 export const KITH: string = inCheckout ? 'npm run kith --' : installed;
-export const START: string = inCheckout ? 'npm start' : `${KITH} start --sample`;
+export const START: string = inCheckout ? 'npm start' : `${KITH} start`;

@@ -1,4 +1,5 @@
 import { replyTask } from '@kith/brain';
+import type { Config } from '@kith/contracts';
 import type { Provider } from '@kith/models';
 import { rootOf } from '../servers/endpoint.ts';
 import { findModel, inspect } from '../servers/inspect.ts';
@@ -10,7 +11,7 @@ import { failed, passed, type Verdict, warned } from './finding.ts';
 export async function checkContext(
   { name, preset, url, key, headers, contextTokens }: Provider,
   model: string,
-  promptTokens: number,
+  { promptTokens, sampling }: Config,
 ): Promise<Verdict | undefined> {
   if (!url || (preset !== 'ollama' && preset !== 'compatible')) return undefined;
   const inventory = await inspect({ root: rootOf(url), key, headers });
@@ -18,7 +19,7 @@ export async function checkContext(
   if (!inventory || !has) return undefined;
 
   const { enlarge } = KINDS[inventory.kind];
-  const unlimited = promptTokens + replyTask.maxTokens;
+  const unlimited = promptTokens + (sampling.conversation?.maxTokens ?? replyTask.maxTokens);
   const needs = Math.min(contextTokens ?? Infinity, unlimited);
   const found = `the server has ${has} tokens, and a prompt with its answer takes up to ${needs}`;
   const setting = `providers.${name}.contextTokens to ${has}`;

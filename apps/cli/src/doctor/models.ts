@@ -54,7 +54,7 @@ async function* checkModel({ config, env }: Settings, model: Model, purposes: Pu
   yield withPriceNote({ name, ...judgeSchemas(trials, samples.length) }, model);
 
   // The context comes after the trials, since a server states it only for a model that is loaded.
-  const context = await checkContext(provider, splitId(id).name, config.promptTokens);
+  const context = await checkContext(provider, splitId(id).name, config);
   if (context) yield { name: `context ${id}`, ...context };
   const speed = judgeSpeed(trials, provider);
   if (speed) yield { name: `speed ${id}`, ...speed };

@@ -11,7 +11,7 @@ export const KINDS: Record<Kind, Traits> = {
   lmstudio: { title: 'LM Studio', enlarge: (tokens) => `load the model with a context length of ${tokens}` },
   'llama.cpp': { title: 'llama.cpp', enlarge: (tokens) => `start llama-server with --ctx-size ${tokens} --parallel 1` },
   vllm: { title: 'vLLM', enlarge: (tokens) => `start vLLM with --max-model-len ${tokens}` },
-  compatible: { title: 'An OpenAI-compatible server', enlarge: (tokens) => `give the model ${tokens} tokens` },
+  compatible: { title: 'OpenAI-compatible server', enlarge: (tokens) => `give the model ${tokens} tokens` },
 };
 
 export const isKind = (name: string): name is Kind => Object.hasOwn(KINDS, name);

@@ -64,7 +64,7 @@ async function pick(flags: Flags, present: Present, dialog: Dialog): Promise<Fou
   const choices = dialog.interactive || ready.length === 0 ? [...ready, ...keyless] : ready;
   const [only] = choices;
   if (!only || choices.length > 1) return dialog.choose('Where should the model come from?', choices);
-  dialog.say(`Found ${only.label}.`);
+  dialog.say(`Found: ${only.label}.`);
   return only.value;
 }
 

@@ -18,12 +18,13 @@ async function answered<T>(prompt: Promise<T | symbol>): Promise<T> {
 const required = (value: string | undefined): string | undefined => (value?.trim() ? undefined : 'Type or paste it.');
 
 /** Clack ends the process with 0 on Ctrl-C during a spinner, which a script would take for success. */
-function onCancel(): void {
+function failOnExit(): void {
   process.exitCode = 1;
 }
 
 async function during<T>(indicator: clack.SpinnerResult, title: string, work: () => Promise<T>): Promise<T> {
   indicator.start(printable(title));
+  process.once('exit', failOnExit);
   try {
     const result = await work();
     indicator.stop(printable(title));
@@ -31,6 +32,8 @@ async function during<T>(indicator: clack.SpinnerResult, title: string, work: ()
   } catch (error) {
     indicator.error(printable(title));
     throw error;
+  } finally {
+    process.off('exit', failOnExit);
   }
 }
 
@@ -52,9 +55,9 @@ export function terminalDialog(): Dialog {
     },
     text: async (message) => (await answered<string>(clack.text({ message, validate: required }))).trim(),
     secret: async (message) => (await answered<string>(clack.password({ message, validate: required }))).trim(),
-    waiting: (title, work) => during(clack.spinner({ indicator: 'timer', onCancel }), title, work),
+    waiting: (title, work) => during(clack.spinner({ indicator: 'timer' }), title, work),
     progress(title, work) {
-      const bar = clack.progress({ max: BAR_STEPS, onCancel });
+      const bar = clack.progress({ max: BAR_STEPS });
       let shown = 0;
       return during(bar, title, () =>
         work((share, note) => {

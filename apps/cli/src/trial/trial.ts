@@ -51,22 +51,28 @@ export async function runTrial<Input, Answer>(
 ): Promise<Trial<Answer>> {
   const adapter = adapterOf(subject);
   const measured: Measured = { ms: 0, outputTokens: 0, schemaRefused: false };
-  let first: ReturnType<StructuredAdapter['generateObject']> | undefined;
+  let latest: ReturnType<StructuredAdapter['generateObject']> | undefined;
 
   const generateObject: StructuredAdapter['generateObject'] = (request) => {
-    if (first && !retry) return first;
+    // Without `retry`, a second request gets the first outcome again, and costs nothing.
+    if (latest && !retry) return latest;
     const started = performance.now();
     const refused = watchSchemaRefusal();
-    first = adapter.generateObject(request).finally(() => {
+    latest = adapter.generateObject(request).finally(() => {
       measured.ms = Math.round(performance.now() - started);
       measured.schemaRefused = refused();
     });
-    return first;
+    return latest;
   };
   try {
     const value = await askStructured(
       { model: adapter.model, generateObject },
-      { ...task, messages: task.prompt(input), clean: (answer) => task.clean?.(answer, input) ?? answer },
+      {
+        ...task,
+        messages: task.prompt(input),
+        sampling: subject.config.sampling[task.purpose],
+        clean: (answer) => task.clean?.(answer, input) ?? answer,
+      },
       (usage) => {
         measured.outputTokens = usage.outputTokens;
       },
