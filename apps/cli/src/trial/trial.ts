@@ -54,8 +54,8 @@ export async function runTrial<Input, Answer>(
   let latest: ReturnType<StructuredAdapter['generateObject']> | undefined;
 
   const generateObject: StructuredAdapter['generateObject'] = (request) => {
-    // Without `retry`, a second request gets the first outcome again, and costs nothing.
-    if (latest && !retry) return latest;
+    // A second request gets the first outcome again, unless the first has shown that the model needs room to reason.
+    if (latest && !retry && !adapter.limits?.thinks) return latest;
     const started = performance.now();
     const refused = watchSchemaRefusal();
     latest = adapter.generateObject(request).finally(() => {

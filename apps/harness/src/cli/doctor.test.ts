@@ -120,6 +120,13 @@ test('an unusable or cut-off answer is a warning, and is not asked for again', a
   expect(local.chats).toHaveLength(7);
 });
 
+test('a model that is cut off while it reasons is asked again with more room', async () => {
+  const reasoning = completion(null, { finish_reason: 'length', message: { content: '', reasoning_content: 'Hmm' } });
+  const local = await serve('compatible', {});
+  local.onChat = () => (local.chats.length === 1 ? new Raw(200, reasoning) : undefined);
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*7 of 7/));
+});
+
 test.each([
   ['ollama', 'OLLAMA_CONTEXT_LENGTH='],
   ['lmstudio', 'context length of '],
