@@ -1,4 +1,4 @@
-import { REPLY_SAMPLE, spokenTexts } from '@kith/brain';
+import { REPLY_SAMPLE } from '@kith/brain';
 import { ModelError } from '@kith/models';
 import { isWeakAnswer, type Measured, runTrial, type Subject } from '../trial/trial.ts';
 
@@ -29,6 +29,6 @@ export async function exchange(subject: Subject): Promise<Exchange> {
     ...measured,
     persona: persona.displayName,
     message: pending.map(({ text }) => text).join(' '),
-    reply: spokenTexts(value, persona.displayName),
+    reply: value.messages,
   };
 }
