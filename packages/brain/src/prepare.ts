@@ -35,8 +35,12 @@ const Profile = z.object({
     .catch(false)
     .describe('True if they write whole paragraphs rather than a sentence at a time'),
   replySpeed: z.enum(['slow', 'usual', 'quick']).catch('usual'),
-  workday: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS }).catch([]).describe('A usual Monday to Friday, with sleep'),
-  dayOff: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS }).catch([]).describe('A usual Saturday or Sunday, with sleep'),
+  workday: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS })
+    .catch([])
+    .describe('A usual Monday to Friday, with sleep'),
+  dayOff: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS })
+    .catch([])
+    .describe('A usual Saturday or Sunday, with sleep'),
 });
 export type Profile = z.output<typeof Profile>;
 

@@ -27,7 +27,8 @@ function activityOf(written: string): Activity {
     .trim()
     .toLowerCase()
     .replace(/[\s-]+/g, '_');
-  return Activity.options.find((activity) => words.startsWith(activity.replace(/e$/, ''))) ?? 'free';
+  const stemOf = (word: string): string => word.replace(/(?:ing|es?|s)$/, '');
+  return Activity.options.find((activity) => stemOf(activity) === stemOf(words)) ?? 'free';
 }
 
 /**
@@ -70,8 +71,11 @@ export function repairDay(rough: RoughBlock[]): Block[] {
 
 const isSleep = ({ activity }: RoughBlock): boolean => activityOf(activity) === 'sleep';
 
-/** The eight hours of sleep that are tried, by the hour at which they begin: the usual ones first, then ever later. */
-const BEDTIMES = Array.from({ length: 24 }, (_, later) => ((23 + later) % 24) * 60);
+/** The minutes at which sleep may begin, from 23:00 outward, so that the most usual one wins a tie. */
+const BEDTIMES = Array.from(
+  { length: 24 },
+  (_, index) => ((23 + (index % 2 ? (index + 1) / 2 : -index / 2)) % 24) * 60,
+);
 const NIGHT = 8 * 60;
 
 /** Repairs a model's usual day. One without sleep gets it in the eight hours that its other blocks leave most free. */

@@ -51,6 +51,8 @@ export interface StructuredRequest extends TextRequest {
   name: string;
   /** JSON Schema, with an object at its root and every field required. */
   schema: Record<string, unknown>;
+  /** Told when the server has refused the schema, and the call goes on in a looser format. */
+  onSchemaRefused?: (() => void) | undefined;
 }
 
 export interface StructuredAdapter {

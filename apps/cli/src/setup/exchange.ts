@@ -29,6 +29,6 @@ export async function exchange(subject: Subject): Promise<Exchange> {
     ...measured,
     persona: persona.displayName,
     message: pending.map(({ text }) => text).join(' '),
-    reply: value.messages,
+    reply: value.reply,
   };
 }

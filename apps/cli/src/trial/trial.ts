@@ -2,7 +2,6 @@ import type { Sample } from '@kith/brain';
 import type { Config } from '@kith/contracts';
 import { askStructured, configureModels, type FullAdapter, ModelError, type StructuredAdapter } from '@kith/models';
 import type { Settings } from '@kith/runtime';
-import { watchSchemaRefusal } from './refusal.ts';
 
 /** A model to try, and the settings that lead to it. */
 export interface Subject extends Pick<Settings, 'config' | 'env'> {
@@ -53,14 +52,15 @@ export async function runTrial<Input, Answer>(
   const measured: Measured = { ms: 0, outputTokens: 0, schemaRefused: false };
   let latest: ReturnType<StructuredAdapter['generateObject']> | undefined;
 
+  const onSchemaRefused = (): void => {
+    measured.schemaRefused = true;
+  };
   const generateObject: StructuredAdapter['generateObject'] = (request) => {
     // A second request gets the first outcome again, unless the first has shown that the model needs room to reason.
     if (latest && !retry && !adapter.limits?.thinks) return latest;
     const started = performance.now();
-    const refused = watchSchemaRefusal();
-    latest = adapter.generateObject(request).finally(() => {
+    latest = adapter.generateObject({ ...request, onSchemaRefused }).finally(() => {
       measured.ms = Math.round(performance.now() - started);
-      measured.schemaRefused = refused();
     });
     return latest;
   };

@@ -109,7 +109,7 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
     const [facts, messages] = await Promise.all([api.all(`${chat}/memories`), api.all(`${chat}/messages`)]);
     expect(asked('memory_extraction')).not.toEqual([]);
     if (!slept) expect(facts).toEqual([]);
-    for (const { sources } of facts) expect(messages.map(({ id }) => id)).toContain(sources[0]);
+    for (const { messageIds } of facts) expect(messages.map(({ id }) => id)).toContain(messageIds[0]);
   });
 
   test('an opener is written by the model, and ends', async () => {
@@ -130,7 +130,7 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
     const properties = { name: only('book'), arguments: only('{"people":2}') };
     relay.narrowNext = {
       action: { type: 'object', properties, required: Object.keys(properties) },
-      messages: { type: 'array', items: only('one moment'), minItems: 1, maxItems: 1 },
+      reply: { type: 'array', items: only('one moment'), minItems: 1, maxItems: 1 },
     };
     await say('Please book a table for two.', 'ben');
 

@@ -14,13 +14,13 @@ import { cleanTexts, SILENCE } from './clean/pipeline.ts';
 import { replyPrompt } from './prompt.ts';
 import { shrinkScene } from './shrink.ts';
 
-/** Under a grammar, a small model slips into an empty list or an empty text almost half the time, so it is offered neither. */
-const Text = z.string().meta({ minLength: 1 });
+/** A small model that may write an empty list or an empty text does so even when it is asked a question. */
+const Texts = listOf(z.string().meta({ minLength: 1 }), { minItems: 1, maxItems: MAX_BUBBLES });
 
 const FIELDS = {
-  // Small models give one string for the list, or objects for its items.
-  messages: z
-    .preprocess((value) => textsIn(value) ?? value, listOf(Text, { minItems: 1, maxItems: MAX_BUBBLES }))
+  // The name matters: under "messages", SmolLM2-1.7B starts an empty list four times in ten, and here once in twenty.
+  reply: z
+    .preprocess((value) => textsIn(value) ?? value, Texts)
     .describe(`Your texts, in order. To say nothing, give only ${SILENCE}.`),
   crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
   availability: z
@@ -40,15 +40,17 @@ const Wish = z.object({
 });
 export type Wish = z.output<typeof Wish>;
 
-/** Small models give the list or one line of the chat alone, leave the list out beside an action, or say "no action" in words of their own. */
+/**
+ * Small models give the list or one line of the chat alone, call the list "messages", leave it out beside an action, or
+ * say "no action" in words of their own.
+ */
 function asReply(value: unknown): unknown {
-  if (Array.isArray(value)) return { messages: value };
-  const { action, messages, from, role } = Object(value);
-  if (messages === undefined && (from ?? role)) return { messages: [value] };
-  if (action === undefined) return value;
+  if (Array.isArray(value)) return { reply: value };
+  const { action, messages, reply = messages, from, role, ...flags } = Object(value);
+  if (reply === undefined && (from ?? role)) return { reply: [value] };
   const name = typeof action === 'string' ? action : action?.name;
-  if (!name || /^(none|null)$/i.test(name)) return { ...Object(value), action: null };
-  return { ...Object(value), messages: messages ?? [] };
+  if (!name || /^(none|null)$/i.test(name)) return { ...flags, reply };
+  return { ...flags, action, reply: reply ?? [] };
 }
 
 const Plain = z.preprocess(asReply, z.object(FIELDS));
@@ -59,9 +61,9 @@ const Acting = z.preprocess(
 export type Reply = z.output<typeof Plain> & { action?: Wish | null };
 
 /** What stands beside an action is never sent, so it cannot spoil the answer. */
-function clean(reply: Reply, { persona, user, actions }: Scene): Reply {
+function clean(answer: Reply, { persona, user, actions }: Scene): Reply {
   const setting = { personaName: persona.displayName, userName: user.name, canAct: actions.length > 0 };
-  return { ...reply, messages: reply.action ? [] : cleanTexts(reply.messages, setting) };
+  return { ...answer, reply: answer.action ? [] : cleanTexts(answer.reply, setting) };
 }
 
 function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
@@ -72,7 +74,7 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
     maxTokens: 1024,
     prompt: replyPrompt,
     offline: (scene) => schema.parse({ ...offlineReply(scene), action: offlineAction(scene) }),
-    fromProse: (text) => (looksLikeJson(text) && !hasToolCall(text) ? undefined : { messages: [text] }),
+    fromProse: (text) => (looksLikeJson(text) && !hasToolCall(text) ? undefined : { reply: [text] }),
     clean,
     onTopOfBudget: actionRules,
     shrink: shrinkScene,

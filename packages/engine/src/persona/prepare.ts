@@ -30,7 +30,8 @@ async function readSeed(asker: Asker, { displayName, locale, seed, hints }: stor
 }
 
 function routineOf({ workday, dayOff }: Profile): Routine {
-  const on = (days: Weekday[], blocks: RoughBlock[]): Routine => repairRoutine(blocks).map((block) => ({ ...block, days }));
+  const on = (days: Weekday[], blocks: RoughBlock[]): Routine =>
+    repairRoutine(blocks).map((block) => ({ ...block, days }));
   return [...on(['mon', 'tue', 'wed', 'thu', 'fri'], workday), ...on(['sat', 'sun'], dayOff)];
 }
 

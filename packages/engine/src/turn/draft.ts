@@ -19,8 +19,8 @@ import { type Findings, writeReply } from './write.ts';
 
 const LONGEST_LEAVE = 12 * HOUR;
 
-function leaveOf(reply: Reply | undefined): Leave | null {
-  const said = reply?.availability;
+function leaveOf(answer: Reply | undefined): Leave | null {
+  const said = answer?.availability;
   if (!said || said.minutes <= 0) return null;
   return {
     mode: said.mode,
@@ -42,13 +42,13 @@ async function write(asker: Asker & Rememberer, scene: LoadedScene, turn: Turn, 
     if (findings.crisis && !turn.progress.urgent) return { type: 'alarm' };
     return { type: 'act', request: await examine(asker, written.wish, scene.actions) };
   }
-  const { texts, reply } = written;
+  const { texts, answer } = written;
   return {
     type: 'drafted',
     texts,
     tookMs: clock.now() - started,
     urgent: findings.crisis,
-    leave: leaveOf(reply),
+    leave: leaveOf(answer),
     tells: tellingsOf(scene),
   };
 }

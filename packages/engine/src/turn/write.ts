@@ -22,25 +22,25 @@ export async function writeReply(
   asker: Asker,
   scene: Scene,
   findings: Findings,
-): Promise<{ texts: string[]; reply?: Reply } | { wish: Wish }> {
+): Promise<{ texts: string[]; answer?: Reply } | { wish: Wish }> {
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { value: reply, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
-    const written = toBubbles(reply.messages, {
+    const { value: answer, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
+    const written = toBubbles(answer.reply, {
       split: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
     });
-    const texts = reply.action ? [] : written.length > 0 ? written : owedLines(scene);
-    findings.stopOpeners ||= reply.stopOpeners && scene.pending.length > 0;
-    findings.crisis ||= reply.crisis;
+    const texts = answer.action ? [] : written.length > 0 ? written : owedLines(scene);
+    findings.stopOpeners ||= answer.stopOpeners && scene.pending.length > 0;
+    findings.crisis ||= answer.crisis;
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
-    if (reply.action) return { wish: reply.action };
-    if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, reply };
+    if (answer.action) return { wish: answer.action };
+    if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, answer };
 
     const chat = [...scene.history.slice(-6), ...scene.pending];
     const { value: verdict, call: check } = await ask(asker, vetTask, { chat, draft: texts, minor: scene.user.minor });
     findings.notes.push({ name: 'turn.vetted', data: { ...check, ...verdict } });
-    if (verdict.send) return { texts, reply };
+    if (verdict.send) return { texts, answer };
     findings.heldBack.push(verdict.reason || 'It was judged unsafe.');
   }
   return { texts: owedLines(scene, true) };

@@ -56,6 +56,7 @@ export function objectGenerator(complete: Complete, preset: Preset): StructuredA
         // A 500 that does not name the format is an outage.
         if (scope === null && error.retryable) throw error;
         if (scope !== null) refused.push([scope, format]);
+        if (format === 'json_schema') request.onSchemaRefused?.();
         firstError ??= error;
       }
     }

@@ -72,7 +72,7 @@ export function valuesIn(answer: string): unknown[] {
 
 /** Whether the model tried to write JSON, so that the text must not pass as prose. */
 export function looksLikeJson(text: string): boolean {
-  return /^(?:```\s*)?(?:\{\s*(?:["'“}]|\w+\s*:|$)|\[\s*(?:["{]|$)|null$)|```json|\{\s*["']\w+["']\s*:|["']messages["']\s*:/i.test(
+  return /^(?:```\s*)?(?:\{\s*(?:["'“}]|\w+\s*:|$)|\[\s*(?:["{]|$)|null$)|```json|\{\s*["']\w+["']\s*:|["'](?:reply|messages)["']\s*:/i.test(
     text,
   );
 }

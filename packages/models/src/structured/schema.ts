@@ -45,7 +45,8 @@ const unbounded = new WeakMap<JsonSchema, JsonSchema>();
 export function withoutBounds(schema: JsonSchema): JsonSchema {
   const isBound = (key: string, value: unknown): boolean => BOUNDS.includes(key) && typeof value === 'number';
   const plain: JsonSchema =
-    unbounded.get(schema) ?? JSON.parse(JSON.stringify(schema, (key, value) => (isBound(key, value) ? undefined : value)));
+    unbounded.get(schema) ??
+    JSON.parse(JSON.stringify(schema, (key, value) => (isBound(key, value) ? undefined : value)));
   unbounded.set(schema, plain);
   return plain;
 }

@@ -11,24 +11,27 @@ export function textsIn(value: unknown): string[] | null {
     const items = value.map((item) => (typeof item === 'number' ? [String(item)] : textsIn(item)));
     return items.every((item) => item !== null) ? items.flat() : null;
   }
-  const { messages, text, content, from, role } = Object(value);
+  const { messages, reply = messages, text, content, from, role } = Object(value);
   const said = text ?? content;
   // Another speaker's line keeps its label, so that the reply ends there.
   if (typeof said === 'string') return [OTHERS.test(String(from ?? role)) ? `user: ${said}` : said];
-  return messages === undefined ? null : textsIn(messages);
+  return reply === undefined ? null : textsIn(reply);
 }
 
-const OPENS_AS_JSON = /^(?:\{\s*["']|\[\s*["{]|```(?:json)?\s*\{\s*"messages")/;
+const OPENS_AS_JSON = /^(?:\{\s*["']|\[\s*["{]|```(?:json)?\s*\{\s*"(?:reply|messages)")/;
 
 /** Takes the texts out of a text that is itself a reply in JSON. */
 export const unwrapJson: Stage = (texts) =>
   texts.flatMap((text) => (OPENS_AS_JSON.test(text) && textsIn(valuesIn(text)[0])) || text);
 
-/** Ends the reply where the model, still inside its list of texts, goes on to the answer's other fields. */
-export const endAtOwnField: Stage = (texts) =>
-  upTo(texts, (prose) => prose.search(/^\W{0,4}(?:crisis|availability|stopOpeners)(?:\W{1,4}(?:true|false|null)\b|["':]*$)/));
+const CLOSES_LIST = /^(?:"?\],|[\s,"[\]{}]+$)/;
+const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)(?:\W{1,6}(?:true|false|null)\b|["':]+$)/;
 
-const OWN_FIELD = /["'](?:messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
+/** Ends the reply where the model, still inside a text, closes its list or goes on to the answer's other fields. */
+export const endAtOwnField: Stage = (texts) =>
+  upTo(texts, (prose) => (CLOSES_LIST.test(prose) || NAMES_FIELD.test(prose) ? 0 : -1));
+
+const OWN_FIELD = /["'](?:reply|messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
 
 /** JSON that is no more than a part of a sentence, or is set as code, may be what the user asked about, and stays. */
 export const refuseJson: Stage = (texts) => {

@@ -29,6 +29,7 @@ test.each([
   ['{"messages":["hey you"]}'],
   ['```json\n{"messages":["hey you"]}\n```'],
   ['["hey you"]'],
+  ['{"reply":["hey you"]}'],
   [['{"from":"Noor","text":"hey you"}', '{"from":"user","text":"hi"}']],
   [['hey you', 'hey you', ' hey you', 'hey you']],
   ['hey you\nhey you\nhey you'],
@@ -94,6 +95,7 @@ test.each([
 
 test.each([
   ['*nods*', {}, 'holds nothing'],
+  [[']', 'crisis'], {}, 'holds nothing'],
   ['User: hi', {}, 'holds nothing'],
   ['<|im_start|>user\nhi', {}, 'holds nothing'],
   ['hey", "crisis": false', {}, 'has JSON'],

@@ -8,7 +8,7 @@ const formsOf = (name: string | null): string[] => (name ? [name, name.trim().sp
 /** A pattern for `Name:`, but not for a name with a smiley. */
 function labelOf(names: string[]): string {
   const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return String.raw`(?:${escaped.join('|')})[:：](?!//|[)(])`;
+  return `(?:${escaped.join('|')})[:：](?!//|[)(])`;
 }
 
 /** Ends the reply where the model starts to write for someone else. */

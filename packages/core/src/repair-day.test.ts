@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { repairDay, repairRoutine, withUsualSleep } from './repair-day.ts';
+
+const block = (start, end, activity) => ({ start, end, activity });
+
+test.each([
+  ['Sleeping', 'sleep'],
+  ['commuting', 'commute'],
+  ['job searching', 'job_search'],
+  ['meals', 'meal'],
+  ['workout', 'free'],
+  ['restaurant', 'free'],
+  ['florist', 'free'],
+])('the activity %s is %s', (written, activity) => {
+  expect(repairDay([block('10:00', '11:00', written)])).toMatchObject([{ activity }]);
+});
+
+test.each([
+  [block('09:00', '17:00', 'work'), block('23:00', '07:00', 'sleep')],
+  [block('05:00', '12:00', 'work'), block('21:00', '05:00', 'sleep')],
+  [block('19:00', '07:00', 'work'), block('07:00', '15:00', 'sleep')],
+])('a routine of only %j gets %j', (work, sleep) => {
+  expect(repairRoutine([work])).toEqual(expect.arrayContaining([work, sleep]));
+});
+
+test('a routine with a sleep of its own, or with nothing, is left alone', () => {
+  expect(repairRoutine([block('01:00', '05:00', 'sleep')])).toEqual([block('01:00', '05:00', 'sleep')]);
+  expect(repairRoutine([])).toEqual([]);
+});
+
+test("a planned day without sleep gets the routine's, and one with sleep keeps its own", () => {
+  const [work, usual, late] = [
+    block('09:00', '17:00', 'work'),
+    block('23:00', '07:00', 'sleep'),
+    block('23:30', '09:00', 'sleeping'),
+  ];
+  expect(withUsualSleep([work], [work, usual])).toEqual([work, usual]);
+  expect(withUsualSleep([work, late], [work, usual])).toEqual([work, late]);
+});
