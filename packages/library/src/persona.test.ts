@@ -23,7 +23,7 @@ const NOON = '2027-03-01T12:00:00Z';
 const says = (content, time = NOON) => ({ datetime: time, messageHistory: [{ sender: 'user', time, content }] });
 
 test('sendMessage answers from the history and the seed, with delays and no queue', async () => {
-  model.scripts.reply = () => ({ messages: ['Yes! He is called Miso.'] });
+  model.scripts.reply = () => ({ messages: ['Yes!', 'He is called Miso.'] });
   const mina = new Persona('Mina', 'Mina is a florist. She has a cat called Miso.', { memory, models });
   const reply = await mina.sendMessage({
     datetime: new Date(NOON),

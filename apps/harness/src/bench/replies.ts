@@ -11,6 +11,9 @@ import { CHATS, PERSONAS } from './reply-chats.ts';
 /** A Monday evening. */
 const START = Date.parse('2027-03-01T18:00:00Z');
 
+/** Only replies are measured, and on a CPU the other purposes would take longer than they do. */
+const OTHERS_OFF = { initialization: 'off', schedule: 'off', memoryExtraction: 'off' };
+
 const { values } = parseArgs({ options: { persona: { type: 'string' } } });
 const { config, models } = loadSettings({ models: true });
 const db = createDatabase(await openEmbedded());
@@ -43,7 +46,7 @@ async function exchange(personaId: string, name: string, userId: string, text: s
 }
 
 for (const persona of PERSONAS.filter(({ id }) => id === (values.persona ?? id))) {
-  const settings = { pace: 'instant', disclosure: 'host', models: { schedule: 'off', memoryExtraction: 'off' } };
+  const settings = { pace: 'instant', disclosure: 'host', models: OTHERS_OFF };
   await engine.createPersona(kith, NewPersona.parse({ ...settings, ...persona }));
   for (const [index, chat] of CHATS.entries()) {
     await pass(kith.clock.now() + HOUR / 6);

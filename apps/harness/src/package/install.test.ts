@@ -14,7 +14,7 @@ const SOURCES = {
   'a git URL': () => `git+file://${ROOT.replace(/\/$/, '')}`,
 };
 
-test.each(Object.keys(SOURCES))('installed from %s, `npx kith start` does the main job', async (source) => {
+test.each(Object.keys(SOURCES))('installed from %s, `kith start` does the main job', async (source) => {
   const folder = temporaryFolder('install');
   const receiver = await Receiver.start();
   writeFileSync(join(folder, 'package.json'), '{"type": "module"}');

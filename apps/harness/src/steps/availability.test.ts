@@ -68,7 +68,10 @@ test('the schedule worker prepares a persona and plans its day', async () => {
   expect(await api.get(`/v1/personas/${personaId}`)).toMatchObject({
     status: 'ready',
     biography: 'A florist.',
-    routine: [{ start: '09:00', end: '17:00' }],
+    routine: [
+      { start: '09:00', end: '17:00' },
+      { start: '23:00', end: '07:00', activity: 'sleep' },
+    ],
   });
   const at = async (instant) => (await api.get(`/v1/personas/${personaId}/availability?at=${iso(instant)}`)).current;
   expect(await at(START)).toMatchObject({ mode: 'online', reason: 'a wedding' });

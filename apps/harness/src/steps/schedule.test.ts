@@ -31,7 +31,7 @@ test("a Seoul persona's prompt at 18:45 UTC says 03:45 on the next day, with thr
   await world.pass();
   const [{ prompt }] = world.model.named('reply');
   expect(prompt).toMatch(
-    /"now":"Tuesday 2027-03-02 03:45.*"doing":"a night shift".*the past.*a night shift.*the future/,
+    /the past.*a night shift.*the future.*"now":"Tuesday 2027-03-02 03:45.*"doing":"a night shift"/s,
   );
   expect(prompt).not.toContain('private');
 });

@@ -52,7 +52,7 @@ function unfenced(text: string): string {
   return (opened.endsWith('```') ? opened.slice(0, -3) : opened).trim();
 }
 
-/** Prompts show incoming lines as objects with a `from`. A model that writes one has gone on with the chat by itself. */
+/** Prompts show incoming lines as objects with a `from`. Before its answer a model is echoing one, and after it making one up. */
 const isIncoming = ({ value }: Found): boolean => /^(user|kith|operator)$/i.test(String(Object(value).from));
 
 /**
@@ -64,9 +64,9 @@ export function valuesIn(answer: string): unknown[] {
   const whole = parseExact(text);
   if (whole.length > 0) return whole;
   const found = objectsIn(text);
-  const echoed = found[0]?.start === 0 && isIncoming(found[0]) ? found.findIndex((each) => !isIncoming(each)) : 0;
-  const runOn = found.findIndex((each, index) => index >= echoed && isIncoming(each));
-  const own = found.slice(0, runOn < 0 ? undefined : runOn).map(({ value }) => value);
+  const start = found[0]?.start === 0 ? found.findIndex((each) => !isIncoming(each)) : 0;
+  const end = found.findIndex((each, index) => index > start && isIncoming(each));
+  const own = found.slice(Math.max(0, start), end < 0 ? undefined : end).map(({ value }) => value);
   return found[0]?.start === 0 ? own : own.reverse();
 }
 

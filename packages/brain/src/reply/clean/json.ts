@@ -18,18 +18,26 @@ export function textsIn(value: unknown): string[] | null {
   return reply === undefined ? null : textsIn(reply);
 }
 
-const OPENS_AS_JSON = /^(?:\{\s*["']|\[\s*["{]|```(?:json)?\s*\{\s*"(?:reply|messages)")/;
+const OPENS_AS_JSON = /^(?:\{\s*["'][^"']{0,40}["']\s*:|\[\s*["{][\s\S]*\]$|```(?:json)?\s*\{\s*"(?:reply|messages)")/;
 
 /** Takes the texts out of a text that is itself a reply in JSON. */
 export const unwrapJson: Stage = (texts) =>
   texts.flatMap((text) => (OPENS_AS_JSON.test(text) && textsIn(valuesIn(text)[0])) || text);
 
 const CLOSES_LIST = /^(?:"?\],|[\s,"[\]{}]+$)/;
-const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)(?:\W{1,6}(?:true|false|null)\b|["':]+$)/;
+const SETS_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)\W{1,6}(?:true|false|null)\b/;
+/** The prompt's own keys, such as `youAre` and `youRememberAboutTheUser`. */
+const ECHOES_PROMPT = /^\W{0,4}[Yy]our?(?:Are|Remember|Actions|Write|Were|Must|Last)[A-Za-z]*\b/;
+/** As a first text, such a word may be the answer to a question. */
+const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)["':]*$/;
 
-/** Ends the reply where the model, still inside a text, closes its list or goes on to the answer's other fields. */
+/** Ends the reply where the model, still inside a text, closes its list or goes on to the fields of the answer or the prompt. */
 export const endAtOwnField: Stage = (texts) =>
-  upTo(texts, (prose) => (CLOSES_LIST.test(prose) || NAMES_FIELD.test(prose) ? 0 : -1));
+  upTo(texts, (prose, index) =>
+    [CLOSES_LIST, SETS_FIELD, ECHOES_PROMPT].some((leak) => leak.test(prose)) || (index > 0 && NAMES_FIELD.test(prose))
+      ? 0
+      : -1,
+  );
 
 const OWN_FIELD = /["'](?:reply|messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
 

@@ -37,6 +37,8 @@ test.each([
   ['hey *you*'],
   ['***hey you***'],
   ['## hey you'],
+  [['{name}: hey you', 'youRememberAboutTheUser', 'No memories']],
+  [['hey you', 'crisis', 'availability', 'stopOpeners']],
   [['hey you', 'crisis:false', 'youAre:']],
   ['<b>Noor</b>: hey <i>you</i>'],
   ['*wipes her hands* hey you'],
@@ -67,6 +69,9 @@ test.each([
 
 test.each([
   '3*4*5',
+  'crisis',
+  '{"a", "b"} is a set',
+  '["a"] is a list',
   '(a+b)*c*(d)',
   '2 ** 3 and a * b * c',
   'x**2 + y**2',

@@ -23,7 +23,7 @@ export const endAtOtherSpeaker: Stage = (texts, { personaName, userName }) => {
 
 /** Drops the time and the persona's own name from the front of each line. */
 export const withoutOwnLabels: Stage = (texts, { personaName }) => {
-  const speaker = labelOf([...formsOf(personaName), 'assistant']);
+  const speaker = labelOf([...formsOf(personaName), 'assistant', '{name}', '{{char}}']);
   const label = new RegExp(
     String.raw`^[ \t]*(?:${STAMP} *(?:${speaker}|\p{L}+[:：](?!//))|(?=\[)${STAMP}|${speaker} *(?:${STAMP})?) *`,
     'gimu',

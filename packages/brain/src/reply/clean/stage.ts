@@ -31,9 +31,9 @@ export const outsideCode = (text: string, change: (prose: string) => string): st
 export const proseOf = (text: string): string => text.replace(CODE, (code) => '_'.repeat(code.length));
 
 /** The reply up to the first place that `find` gives. It is handed each text without its code, and gives -1 for none. */
-export function upTo(texts: string[], find: (prose: string) => number): string[] {
+export function upTo(texts: string[], find: (prose: string, index: number) => number): string[] {
   for (const [index, text] of texts.entries()) {
-    const at = find(proseOf(text));
+    const at = find(proseOf(text), index);
     if (at >= 0) return [...texts.slice(0, index), text.slice(0, at)];
   }
   return texts;
