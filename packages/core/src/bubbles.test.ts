@@ -36,6 +36,7 @@ test.each([
   'Er rief „Komm her! Sofort!“ und ging.',
   'Er rief »Komm her! Sofort!« und ging.',
   'Vivo en la Avda. Libertad, cerca del Gral. Paz.',
+  'Er wohnt in der Hauptstr. Nummer 5 seit Ludwig XVIII. König war.',
   'Se on 3. kerroksessa.',
 ])('%s is not cut, alone or in a long message', (text) => {
   expect(toBubbles([text])).toEqual([text]);

@@ -6,8 +6,9 @@ export const MAX_BUBBLES = 6;
 /** A line of up to this many characters stays whole. Three in four of people's texts are no longer. */
 const LONG_LINE = 120;
 
-/** A full stop after a number or a short word may mark an ordinal or an abbreviation, in a language that no list covers. */
-const DOUBTFUL_STOP = /(?:\p{N}|(?<![\p{L}\p{M}'’])[\p{Lu}\p{Ll}]{1,4})\.[^\p{L}\p{N}\n]*$/u;
+/** A full stop after a number, a short word or a capitalized one may mark an ordinal or an abbreviation, in a language that no list covers. */
+const DOUBTFUL_STOP =
+  /(?:\p{N}|(?<![\p{L}\p{M}'’])(?:[\p{Lu}\p{Ll}]{1,4}|\p{Lu}\p{L}+|\p{sc=Cyrillic}{5}))\.[^\p{L}\p{N}\n]*$/u;
 
 /** A bubble, with the white space that parted it from the one before. */
 interface Piece {

@@ -35,5 +35,6 @@ test("a planned day without sleep gets the routine's, and one with sleep keeps i
     block('23:30', '09:00', 'sleeping'),
   ];
   expect(withUsualSleep([work], [work, usual])).toEqual([work, usual]);
+  expect(withUsualSleep([work, block('23:00', '00:00', 'rest')], [usual])).toEqual([work, usual]);
   expect(withUsualSleep([work, late], [work, usual])).toEqual([work, late]);
 });

@@ -71,6 +71,19 @@ export function repairDay(rough: RoughBlock[]): Block[] {
 
 const isSleep = ({ activity }: RoughBlock): boolean => activityOf(activity) === 'sleep';
 
+/** Adds sleep to a day. Blocks that would begin during it give way, or they could leave nothing of it. */
+function withSleep(rough: RoughBlock[], sleeps: RoughBlock[]): RoughBlock[] {
+  const beginsIn = (block: RoughBlock, sleep: RoughBlock): boolean => {
+    const [begins, from, until] = [block.start, sleep.start, sleep.end].map((time) => readTime(time) ?? Number.NaN) as [
+      number,
+      number,
+      number,
+    ];
+    return begins >= from && (begins < until || until <= from);
+  };
+  return [...rough.filter((block) => !sleeps.some((sleep) => beginsIn(block, sleep))), ...sleeps];
+}
+
 /** The minutes at which sleep may begin, from 23:00 outward, so that the most usual one wins a tie. */
 const BEDTIMES = Array.from(
   { length: 24 },
@@ -89,12 +102,12 @@ export function repairRoutine(rough: RoughBlock[]): Block[] {
     (bedtime) => Array.from({ length: NIGHT / GRID }, (_, slot) => bedtime + slot * GRID).filter(isBusy).length,
   );
   const bedtime = BEDTIMES[clashes.indexOf(Math.min(...clashes))] as number;
-  return repairDay([...rough, { start: timeOf(bedtime), end: timeOf(bedtime + NIGHT), activity: 'sleep' }]);
+  return repairDay(withSleep(rough, [{ start: timeOf(bedtime), end: timeOf(bedtime + NIGHT), activity: 'sleep' }]));
 }
 
 /** A model's day, with the routine's sleep if the model left it out. */
 export const withUsualSleep = (rough: RoughBlock[], usual: Block[]): RoughBlock[] =>
-  repairDay(rough).length === 0 || repairDay(rough).some(isSleep) ? rough : [...rough, ...usual.filter(isSleep)];
+  repairDay(rough).length === 0 || repairDay(rough).some(isSleep) ? rough : withSleep(rough, usual.filter(isSleep));
 
 /** Repairs a model's day, and keeps what the routine says that a model is not asked for: modes and exact minutes. */
 export function fitToUsual(rough: RoughBlock[], usual: Block[]): Block[] {

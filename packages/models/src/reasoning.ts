@@ -5,19 +5,30 @@ const OPENS = String.raw`<${NAME}>|\[THINK\]|◁think▷|<\|START_THINKING\|>|<\
 const CLOSES = String.raw`</${NAME}>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>|<\|end_of_thought\|>|<channel\|>`;
 const TAG = new RegExp(`(${OPENS})|${CLOSES}`, 'gi');
 
-/** Whether a tag stands in a sentence as a word does, as in "it prints a <think> tag". */
+/** Whether a tag stands inside a sentence as a word does, as in "it prints a <think> tag". */
 export function isMentioned(text: string, { index, 0: tag }: RegExpExecArray): boolean {
-  const [before, after] = [text.slice(Math.max(0, index - 2), index), text.charAt(index + tag.length)];
-  return /\S $|[`(“]$|\s["']$/.test(before) && /^[ `"'”).,!?]?$/.test(after);
+  const [before, after] = [
+    text.slice(Math.max(0, index - 2), index),
+    text.slice(index + tag.length, index + tag.length + 2),
+  ];
+  return /[^\s.!?] $|[`(“]$|\s["']$/.test(before) && /^(?:$| (?![{[])|[`"'”).,!?])/.test(after);
+}
+
+/** Whether a tag opens a block that closes. A sentence that names both tags has only a few words between them. */
+function opensBlock(text: string, open: RegExpExecArray, next: RegExpExecArray | undefined): boolean {
+  const between = next && next[1] === undefined ? text.slice(open.index + open[0].length, next.index) : '';
+  return between.trim() !== '' && !/^\W*(?:and|or|to|tags?)\b.{0,20}$/.test(between);
 }
 
 function withoutTaggedReasoning(text: string): string {
   let kept = '';
   let from = 0;
   let inside = false;
-  for (const tag of text.matchAll(TAG)) {
+  const tags = [...text.matchAll(TAG)];
+  for (const [index, tag] of tags.entries()) {
     const opens = tag[1] !== undefined;
-    if (inside ? opens : isMentioned(text, tag)) continue;
+    const isBlock = opens && opensBlock(text, tag, tags[index + 1]);
+    if (inside ? opens : !isBlock && isMentioned(text, tag)) continue;
     if (opens) kept += text.slice(from, tag.index);
     // Some chat templates open the tag themselves, so an end without a start closes all that came before.
     else if (!inside) kept = '';

@@ -5,5 +5,5 @@ export function estimateTokens(text: string): number {
   const other = text.replace(/[\t-~]+/g, '').length;
   return Math.ceil((text.length - other) / 3.5 + other);
 }
-export { looksLikeJson, valuesIn } from './structured/extract.ts';
+export { isIncoming, looksLikeJson, valuesIn } from './structured/extract.ts';
 export { jsonSchemaOf } from './structured/schema.ts';

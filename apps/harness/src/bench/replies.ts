@@ -5,8 +5,8 @@ import * as engine from '@kith/engine';
 import { loadSettings } from '@kith/runtime';
 import { createDatabase, migrate, openEmbedded } from '@kith/store';
 import { seededRandom } from '@kith/testkit';
-import { faultIn } from '../unclean.ts';
 import { CHATS, PERSONAS } from './reply-chats.ts';
+import { faultIn } from './unclean.ts';
 
 /** A Monday evening. */
 const START = Date.parse('2027-03-01T18:00:00Z');

@@ -3,13 +3,15 @@ import { Activity, KithEvent } from '@kith/contracts';
 import { Raw, Receiver } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Installation } from '../installation.ts';
-import { faultIn } from '../unclean.ts';
 import { Relay } from './relay.ts';
 import { MODEL, SERVERS } from './servers.ts';
+import { TEXTS } from './texts.ts';
 
 const PATIENCE_MS = 900_000;
 /** The failures that are the model's own. Any other is a fault between Kith and the server. */
 const UNUSABLE = /^model_(invalid_output|truncated|empty)$/;
+/** A control token, the answer's own JSON or a speaker's label. */
+const LEAK = /<\|\w+\|>|^\{\s*"\w+":|"crisis":\s*(true|false)|^(Mina|Assistant): /;
 const brief = (maxTokens) => ({ temperature: 0.3, maxTokens });
 
 describe.each(SERVERS)('$name', ({ preset, start }) => {
@@ -55,7 +57,7 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
       type === 'message.sent' && data.turnId === turnId && !data.kind ? data.text : [],
     );
     if (!completed) expect(bubbles).toEqual([]);
-    expect(bubbles.filter((bubble) => faultIn(bubble, ['Mina']))).toEqual([]);
+    expect(bubbles.filter((bubble) => LEAK.test(bubble))).toEqual([]);
     return bubbles;
   }
 
@@ -92,7 +94,9 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
 
   test("the model's own words arrive as signed webhooks, and are metered", async () => {
     const turns = [];
-    for (const text of ['Hi! How are you?', 'I live in Porto.', 'Do you have a cat?']) turns.push(await say(text));
+    // Any one of a tiny model's answers may be unusable, so the chat goes on until two have been sent.
+    for (const text of TEXTS)
+      if (turns.filter(({ bubbles }) => bubbles.length > 0).length < 2) turns.push(await say(text));
     chat = `/v1/conversations/${turns[0].conversationId}`;
     const sent = turns.flatMap(({ bubbles }) => bubbles);
     const written = asked('reply').map(({ content }) => content);
@@ -114,6 +118,7 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
 
   test('an opener is written by the model, and ends', async () => {
     await api.patch(chat, { openers: true });
+    await api.put(`${chat}/availability`, { mode: 'online' });
     const before = asked('reply').length;
     await bubblesOf(await api.post(`${chat}/openers`, { instruction: 'Say hello.', at: new Date().toISOString() }));
     expect(asked('reply').length).toBeGreaterThan(before);
@@ -129,6 +134,7 @@ describe.each(SERVERS)('$name', ({ preset, start }) => {
     const only = (value) => ({ type: 'string', enum: [value] });
     const properties = { name: only('book'), arguments: only('{"people":2}') };
     relay.narrowNext = {
+      crisis: { enum: [false] },
       action: { type: 'object', properties, required: Object.keys(properties) },
       reply: { type: 'array', items: only('one moment'), minItems: 1, maxItems: 1 },
     };

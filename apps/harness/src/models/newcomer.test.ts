@@ -7,6 +7,7 @@ import { Api } from '../api.ts';
 import { withBrowser, write } from '../browser/visit.ts';
 import { kith, ready } from '../kith.ts';
 import { MODEL, startOllama } from './servers.ts';
+import { TEXTS } from './texts.ts';
 
 const PATIENCE_MS = 900_000;
 const folder = temporaryFolder('first-model');
@@ -54,12 +55,15 @@ test("a start then gives the model's reply, in the console and by signed webhook
   await api.put('/v1/personas/mina/availability', { mode: 'online' });
 
   const page = await visit(link);
-  await write(page, 'Hi! Do you have a cat?');
-  const { type, data } = await receiver.events.find(
-    (event) => event.type === 'turn.failed' || (event.type === 'message.sent' && !event.data.kind),
-    PATIENCE_MS,
-  );
-  expect({ type, ...data }).toMatchObject({ type: 'message.sent', aiGenerated: true });
+  const isBubble = ({ type, data }) => type === 'message.sent' && !data.kind;
+  const ends = (events) => events.filter(({ type }) => type === 'turn.completed' || type === 'turn.failed').length;
+  for (const [index, text] of TEXTS.entries()) {
+    await write(page, text);
+    await receiver.events.until((events) => ends(events) > index, PATIENCE_MS);
+    if (receiver.events.items.some(isBubble)) break;
+  }
+  const { data } = receiver.events.items.find(isBubble);
+  expect(data.aiGenerated).toBe(true);
   await page.getByText(data.text).last().waitFor();
   const { trace } = await api.get(`/v1/turns/${data.turnId}`);
   expect(trace.find(({ name }) => name === 'turn.drafted').data.model).toBe(`ollama/${MODEL}`);

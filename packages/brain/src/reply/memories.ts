@@ -22,8 +22,10 @@ export function remembered({ memories, persona, summary, omitted }: Scene): obje
   const nothing = NOTHING[languageOf(persona.locale)] ?? NOTHING.en;
   const dated = ({ text, at, past, own }: Recalled): string =>
     `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;
+  // What the character's description already says word for word would be read again in every turn, uncached.
+  const isNews = ({ own, past, text }: Recalled): boolean => !own || past === true || !persona.profile.includes(text);
   const facts = (about: string): string[] =>
-    memories.filter((memory) => memory.kind === 'fact' && memory.about === about).map(dated);
+    memories.filter((memory) => memory.kind === 'fact' && memory.about === about && isNews(memory)).map(dated);
   const said = memories
     .filter(({ kind }) => kind === 'message')
     .toSorted((a, b) => a.at - b.at)

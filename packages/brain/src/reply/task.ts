@@ -47,9 +47,9 @@ export type Wish = z.output<typeof Wish>;
 function asReply(value: unknown): unknown {
   if (Array.isArray(value)) return { reply: value };
   const { action, messages, reply = messages, from, role, ...flags } = Object(value);
-  if (reply === undefined && (from ?? role)) return { reply: [value] };
+  if (reply === undefined && (from ?? role)) return { ...flags, reply: [value] };
   const name = typeof action === 'string' ? action : action?.name;
-  if (!name || /^(none|null)$/i.test(name)) return { ...flags, reply };
+  if (typeof name !== 'string' || /^(none|null|)$/i.test(name)) return { ...flags, reply };
   return { ...flags, action, reply: reply ?? [] };
 }
 

@@ -28,6 +28,9 @@ function endOfObject(text: string, start: number): number {
 /** Each try may read to the text's end, so their number is fixed. */
 const MOST_TRIES = 24;
 
+/** Repair takes more than linear time, so it gets only this many characters of one text in all. */
+const MOST_REPAIRED = 3000;
+
 interface Found {
   value: unknown;
   start: number;
@@ -37,12 +40,22 @@ interface Found {
 function objectsIn(text: string): Found[] {
   const found: Found[] = [];
   const opening = /\{\s*["'“]?\w{1,40}["'”]?\s*:/g;
+  let repaired = 0;
+  function parse(object: string): unknown[] {
+    const exact = parseExact(object);
+    if (exact.length > 0 || repaired + object.length > MOST_REPAIRED) return exact;
+    repaired += object.length;
+    return attempt(() => JSON.parse(jsonrepair(object)));
+  }
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const start = opening.exec(text)?.index;
     if (start === undefined) break;
     const end = endOfObject(text, start);
-    const values = end < 0 ? [] : attempt(() => JSON.parse(jsonrepair(text.slice(start, end))));
-    found.push(...values.map((value) => ({ value, start })));
+    const [value] = end < 0 ? [] : parse(text.slice(start, end));
+    if (value === undefined) continue;
+    found.push({ value, start });
+    // An object that wraps the answer, such as {"response": {...}}, is searched too. A list's items are not.
+    if (Object.values(Object(value)).some(Array.isArray)) opening.lastIndex = end;
   }
   return found;
 }
@@ -53,7 +66,10 @@ function unfenced(text: string): string {
 }
 
 /** Prompts show incoming lines as objects with a `from`. Before its answer a model is echoing one, and after it making one up. */
-const isIncoming = ({ value }: Found): boolean => /^(user|kith|operator)$/i.test(String(Object(value).from));
+export function isIncoming(value: unknown): boolean {
+  const { from, role } = Object(value);
+  return /^"(user|kith|operator|system)"$/i.test(JSON.stringify(from ?? role) ?? '');
+}
 
 /**
  * The JSON values in a model's text, the likeliest answer first. A text that opens with an object has given its answer,
@@ -64,8 +80,8 @@ export function valuesIn(answer: string): unknown[] {
   const whole = parseExact(text);
   if (whole.length > 0) return whole;
   const found = objectsIn(text);
-  const start = found[0]?.start === 0 ? found.findIndex((each) => !isIncoming(each)) : 0;
-  const end = found.findIndex((each, index) => index > start && isIncoming(each));
+  const start = found[0]?.start === 0 ? found.findIndex((each) => !isIncoming(each.value)) : 0;
+  const end = found.findIndex((each, index) => index >= start && isIncoming(each.value));
   const own = found.slice(Math.max(0, start), end < 0 ? undefined : end).map(({ value }) => value);
   return found[0]?.start === 0 ? own : own.reverse();
 }

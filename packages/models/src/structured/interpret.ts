@@ -26,7 +26,16 @@ function candidatesIn(output: string, fromProse: Reading<unknown>['fromProse']):
 }
 
 /** Finds, validates and tidies the value in a model's output. */
-export function interpret<T>(output: unknown, { schema, fromProse, clean = (answer) => answer }: Reading<T>): T {
+export function interpret<T>(output: unknown, reading: Reading<T>): T {
+  try {
+    return read(output, reading);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new ModelError('model_invalid_output', "The model's answer is nested too deeply.");
+  }
+}
+
+function read<T>(output: unknown, { schema, fromProse, clean = (answer) => answer }: Reading<T>): T {
   const values = typeof output === 'string' ? candidatesIn(output, fromProse) : [output];
   const results = values.map((value) => schema.safeParse(value));
   const valid = results.find((result) => result.success);

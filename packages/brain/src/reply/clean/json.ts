@@ -1,49 +1,53 @@
 // Kith talks to a model in JSON, and a small model carries that into its texts.
-import { valuesIn } from '@kith/models';
+import { isIncoming, valuesIn } from '@kith/models';
 import { proseOf, type Stage, unusable, upTo } from './stage.ts';
-
-const OTHERS = /^(user|kith|operator)$/i;
 
 /** The texts in a value that has the shape of a reply or of one line of the chat; null for any other. */
 export function textsIn(value: unknown): string[] | null {
   if (typeof value === 'string') return [value];
   if (Array.isArray(value)) {
-    const items = value.map((item) => (typeof item === 'number' ? [String(item)] : textsIn(item)));
+    const items = value.map(textsIn);
     return items.every((item) => item !== null) ? items.flat() : null;
   }
-  const { messages, reply = messages, text, content, from, role } = Object(value);
+  const { messages, reply = messages, text, content } = Object(value);
   const said = text ?? content;
   // Another speaker's line keeps its label, so that the reply ends there.
-  if (typeof said === 'string') return [OTHERS.test(String(from ?? role)) ? `user: ${said}` : said];
+  if (typeof said === 'string') return [isIncoming(value) ? `User: ${said}` : said];
   return reply === undefined ? null : textsIn(reply);
 }
 
-const OPENS_AS_JSON = /^(?:\{\s*["'][^"']{0,40}["']\s*:|\[\s*["{][\s\S]*\]$|```(?:json)?\s*\{\s*"(?:reply|messages)")/;
+const OPENS_AS_OBJECT = /^\{\s*(?:["'“][^"'”]{0,40}["'”]|reply|messages)\s*:/;
+const FENCED_REPLY = /^```(?:json)?\s*\{\s*"(?:reply|messages)"/;
 
-/** Takes the texts out of a text that is itself a reply in JSON. */
+/** Takes the texts out of a text that is itself a reply in JSON. A list beside other texts is the user's to read. */
 export const unwrapJson: Stage = (texts) =>
-  texts.flatMap((text) => (OPENS_AS_JSON.test(text) && textsIn(valuesIn(text)[0])) || text);
+  texts.flatMap((text) => {
+    const isWrapped =
+      OPENS_AS_OBJECT.test(text) || FENCED_REPLY.test(text) || (texts.length === 1 && text.startsWith('["'));
+    return (isWrapped && textsIn(valuesIn(text)[0])) || text;
+  });
 
-const CLOSES_LIST = /^(?:"?\],|[\s,"[\]{}]+$)/;
-const SETS_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)\W{1,6}(?:true|false|null)\b/;
+const CLOSES_LIST = /^(?:"?[\]}](?:,|[\s,"\]}]*$)|[\s,"]+$|[[{]$)/;
 /** The prompt's own keys, such as `youAre` and `youRememberAboutTheUser`. */
 const ECHOES_PROMPT = /^\W{0,4}[Yy]our?(?:Are|Remember|Actions|Write|Were|Must|Last)[A-Za-z]*\b/;
 /** As a first text, such a word may be the answer to a question. */
 const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)["':]*$/;
+const SETS_FIELD = /^[^\w\n]{0,4}(?:crisis|availability|stopOpeners)\W{1,6}(?:true|false|null)\b/m;
 
 /** Ends the reply where the model, still inside a text, closes its list or goes on to the fields of the answer or the prompt. */
 export const endAtOwnField: Stage = (texts) =>
   upTo(texts, (prose, index) =>
-    [CLOSES_LIST, SETS_FIELD, ECHOES_PROMPT].some((leak) => leak.test(prose)) || (index > 0 && NAMES_FIELD.test(prose))
+    CLOSES_LIST.test(prose) || ECHOES_PROMPT.test(prose) || (index > 0 && NAMES_FIELD.test(prose))
       ? 0
-      : -1,
+      : prose.search(SETS_FIELD),
   );
 
-const OWN_FIELD = /["'](?:reply|messages|from|crisis|availability|stopOpeners|action)["']\s*:/;
+const OWN_FIELD =
+  /["'](?:reply|messages|from|crisis|availability|stopOpeners|action)["']\s*:\s*(?:["'[{]|true|false|null)/;
 
 /** JSON that is no more than a part of a sentence, or is set as code, may be what the user asked about, and stays. */
 export const refuseJson: Stage = (texts) => {
-  if (texts.map(proseOf).some((prose) => OPENS_AS_JSON.test(prose) || OWN_FIELD.test(prose)))
+  if (texts.map(proseOf).some((prose) => OPENS_AS_OBJECT.test(prose) || OWN_FIELD.test(prose)))
     throw unusable('has JSON inside a text. Each text is only what the character types');
   return texts;
 };

@@ -8,18 +8,19 @@ const STARRED =
 const GESTURE =
   /^(?:\w+ly )?(?:sigh|smil|laugh|giggl|chuckl|grin|smirk|wink|nod|shrug|blush|yawn|hug|wav|gasp|paus|frown|pout|cough|groan|whisper)(?:[dgn]?ing|e?s)\b/i;
 
-/** "wipes her hands" or "leaning on the counter": a lower-case word after a verb, where a title would have capitals. */
-const DOING = /^\p{L}{2,}(?:s|ing) (?:her|his|their|my|your|you|the|an?|at|on|in|up|down|back|over|away)\b/u;
+/** "wipes her hands" or "leaning on the counter": a verb in the third person, and then a small word. */
+const DOING =
+  /^(?:s?he )?(?!always|perhaps|sometimes|this|\w*thing|[wh]as|is|does|yes)\p{L}{2,}(?:[^s]s|ing) (?:her|his|their|you|the|an?|at|on|in|up|down|back|over|away)\b/iu;
 
-/** Whether words between single asterisks tell what the character does. In doubt they are emphasis, and are kept. */
+/** "Whispers of the Heart" has a capital after its first word. */
+const TITLE = /^\p{Lu}.* \p{Lu}\S*$/u;
+
+/** Whether words between single asterisks tell what the character does. In doubt they stay, since "*do not* go" must. */
 function isDirection(words: string, before: string, after: string): boolean {
-  if (GESTURE.test(words)) return true;
   const startsSentence = /(?:^|[\n.!?…。！？*]|\p{Extended_Pictographic}\p{M}?)\s*$/u.test(before);
-  const endsLine = /^(?:$|\n)/.test(after);
-  if (DOING.test(words)) return startsSentence || endsLine;
-  const isTitle = /^\p{Lu}\S*(?: \S+)*? \p{Lu}\S*$|^\p{Lu}\S*$/u.test(words);
-  if (!startsSentence || isTitle || /^\P{L}/u.test(words) || /^[.,!?]/.test(after)) return false;
-  return words.includes(' ') || endsLine || /^[\p{Lu}\p{Lo}]/u.test(after);
+  if (TITLE.test(words)) return false;
+  if (GESTURE.test(words) && (startsSentence || !words.includes('ing'))) return true;
+  return DOING.test(words) && (startsSentence || /^(?:$|\n)/.test(after));
 }
 
 function withoutAsterisks(prose: string): string {
@@ -32,12 +33,16 @@ function withoutAsterisks(prose: string): string {
 
 const TAGGED = /<(b|i|em|strong|p)>([^<>]{1,1000})<\/\1>/gi;
 
-const BRACKETED = /[([]([\p{L} ]{1,40})[)\]] ?/gu;
+/** Brackets hold a stage direction only where a sentence starts. Elsewhere they explain the word before them. */
+const BRACKETED = /(?<=^|[.!?] )[([]([\p{L} ]{1,40})[)\]] ?/gmu;
+
+/** Double marks are emphasis whatever they hold. Underscores are left, for `__init__`. */
+const DOUBLED = /(?<![\w*)])(\*\*|~~)(?=[^\s*])([^\n]{1,300}?)(?<=[^\s*])\1(?![\w*])/g;
 
 /** A reply as plain text. Code is left as it is. */
 export function withoutMarkdown(text: string): string {
   return outsideCode(text, (prose) =>
-    withoutAsterisks(prose)
+    withoutAsterisks(prose.replace(DOUBLED, '$2'))
       .replace(TAGGED, '$2')
       .replace(/(?<! )<br ?\/?>/gi, '\n')
       .replace(/!?\[([^[\]\n]{1,200})\]\((https?:\/\/[^\s()]{1,500})\)/g, (_, words: string, url: string) =>

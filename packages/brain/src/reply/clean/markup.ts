@@ -3,10 +3,14 @@ import { isMentioned } from '@kith/models';
 import { type Stage, unusable, upTo } from './stage.ts';
 
 const TOOL_CALL =
-  /<(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gi;
+  /^\{\s*"name":\s*"[\w-]{1,64}",\s*"(?:arguments|parameters)"|<\/?(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gim;
 
-const startOfToolCall = (prose: string): number =>
-  [...prose.matchAll(TOOL_CALL)].find((tag) => !isMentioned(prose, tag))?.index ?? -1;
+/** A sentence may mention an opening tag, but a closing one shows that there was a call. */
+function startOfToolCall(prose: string): number {
+  const tags = [...prose.matchAll(TOOL_CALL)];
+  const isCall = tags.some((tag) => tag[0].startsWith('</') || !isMentioned(prose, tag));
+  return isCall ? (tags[0]?.index ?? -1) : -1;
+}
 
 export const hasToolCall = (text: string): boolean => startOfToolCall(text) >= 0;
 
@@ -17,7 +21,7 @@ export const endAtToolCall: Stage = (texts, { canAct }) => {
   return before;
 };
 
-const TOKEN = String.raw`<[|｜][\w▁]{1,40}[|｜]?>|<\w{1,20}\|>|<(?:start|end)_of_turn>|<[be]os>|\[/?INST\]|</s>(?=\s*(?:$|<s>|\[INST))`;
+const TOKEN = String.raw`<[|｜][\w▁]{1,40}[|｜]?>|<\w{1,20}\|>|<(?:start|end)_of_(?:turn|utterance)>|<\|\w{1,40}\|?$|\[end of text\]|<[be]os>|\[/?INST\]|</s>(?=\s*(?:$|<s>|\[INST))`;
 const ANY_TOKEN = new RegExp(TOKEN);
 const OWN_HEADER = new RegExp(String.raw`^(?:(?:${TOKEN})(?:(?:assistant|model)(?=\n|<))?\s*)+`);
 const OTHER_HEADER = /^(?:<[^<>\s]{1,40}>(?:user|system)(?=\n|<)|<[|｜](?:user|system)[|｜]>|\[INST\])/i;

@@ -43,7 +43,15 @@ test.each([
   ['<b>Noor</b>: hey <i>you</i>'],
   ['*wipes her hands* hey you'],
   ['*Wipes her hands on her apron.* hey you'],
-  ['*se limpia las manos* hey you'],
+  ['They are sad. </think> hey you'],
+  [['<think>', 'they are sad', '</think>', 'hey you']],
+  ['hey you <tool_call> book </tool_call>'],
+  ['hey you\n{"name":"book","arguments":{}}'],
+  ['hey you\ncrisis: false\navailability: null'],
+  ['hey you\nuser\nhow was work'],
+  ['{messages:["hey you"]}'],
+  ['hey you<|im_end'],
+  ['~~hey you~~'],
   ['*sighs* hey you'],
   ['hey you *waves*'],
   ['hey you *leans on the counter*'],
@@ -59,6 +67,14 @@ test.each([
   ['that is *so good*', 'that is so good'],
   ['i love *cats*', 'i love cats'],
   ['*really* good', 'really good'],
+  ['*do not* take both pills', 'do not take both pills'],
+  ['*always* check the dose', 'always check the dose'],
+  ['*Не надо* туда ехать', 'Не надо туда ехать'],
+  ['*不要*喝酒', '不要喝酒'],
+  ['*call 988 now*', 'call 988 now'],
+  ['I love *Whispers of the Heart*', 'I love Whispers of the Heart'],
+  ['**that is *so* good**', 'that is so good'],
+  ['hey <think> they are sad </think>you', 'hey you'],
   ['*The Hobbit* is great', 'The Hobbit is great'],
   ['ha! *laughs* no way', 'ha! no way'],
   ['这个**很**好', '这个很好'],
@@ -69,6 +85,11 @@ test.each([
 
 test.each([
   '3*4*5',
+  '[]',
+  'las olas (waves) son grandes',
+  'Try this:\nAna: Hola\nCamarero: Buenas',
+  'The word "reply": a verb',
+  '5\n+\n5',
   'crisis',
   '{"a", "b"} is a set',
   '["a"] is a list',
@@ -114,7 +135,7 @@ test.each([
 });
 
 test('a reply with no text is silence, and a name is never a pattern', () => {
-  expect(clean([' ', '', '[Silence]'])).toEqual([]);
+  expect(clean([' ', '', '[Silence]', 'Noor: [silence].'])).toEqual([]);
   expect(clean('(a+: hi\nKith: there', { personaName: '(a+', userName: '[' })).toEqual(['hi']);
   expect(clean('Kith: hi', { personaName: 'Kith' })).toEqual(['hi']);
 });

@@ -3,7 +3,7 @@ import { endAtOwnField, refuseJson, unwrapJson } from './json.ts';
 import { withoutMarkdown } from './markdown.ts';
 import { endAtControlToken, endAtToolCall } from './markup.ts';
 import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
-import { eachText, outsideCode, type Setting, type Stage, unusable } from './stage.ts';
+import { eachText, type Setting, type Stage, unusable } from './stage.ts';
 
 /** The text by which a model says nothing. */
 export const SILENCE = '[silence]';
@@ -19,24 +19,27 @@ const refuseRunaway: Stage = (texts) => {
   return texts;
 };
 
-/** Drops a text that the reply has had already, and a line that repeats the one before it. */
+/** A line this short may rightly come twice, as in "5", "+", "5". */
+const SHORT = 3;
+
+/** Drops each line that the reply has had already. */
 const withoutRepeats: Stage = (texts) => {
-  const once = texts.map((text) =>
-    outsideCode(text, (prose) =>
-      prose
-        .split('\n')
-        .filter((line, index, lines) => line.trim() === '' || line !== lines[index - 1])
-        .join('\n'),
-    ),
-  );
-  return [...new Set(once)];
+  const seen = new Set<string>();
+  const isNew = (line: string): boolean => line.length <= SHORT || seen.size < seen.add(line).size;
+  const once = texts.filter((text, index) => text !== texts[index - 1]);
+  return once.map((text) => (text.includes('```') ? text : text.split('\n').filter(isNew).join('\n')));
 };
+
+/** A model may give each tag and each thought a text of its own, so the texts are read as one. No text holds a NUL. */
+const withoutThoughts: Stage = (texts) => withoutReasoning(texts.join('\n\0')).split('\0');
+
+const isSilence = (text: string): boolean => text.toLowerCase().replace(/[.!]$/, '') === SILENCE;
 
 /** Each takes time in proportion to its text. The first two bound that text for the others. */
 const STAGES: Stage[] = [
   squeezeBlanks,
   refuseRunaway,
-  eachText(withoutReasoning),
+  withoutThoughts,
   endAtToolCall,
   endAtControlToken,
   unwrapJson,
@@ -55,8 +58,8 @@ const trimmed = (texts: string[]): string[] => texts.map((text) => text.trim()).
  * whose message tells the model why. A reply that was empty, or only `SILENCE`, is a choice to say nothing.
  */
 export function cleanTexts(written: string[], setting: Setting): string[] {
-  const given = trimmed(written).filter((text) => text.toLowerCase() !== SILENCE);
+  const given = trimmed(written);
   const texts = STAGES.reduce((each, stage) => trimmed(stage(each, setting)), given);
   if (texts.length === 0 && given.length > 0) throw unusable('holds nothing that the character says');
-  return texts;
+  return texts.filter((text) => !isSilence(text));
 }

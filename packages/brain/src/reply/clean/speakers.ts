@@ -11,19 +11,26 @@ function labelOf(names: string[]): string {
   return `(?:${escaped.join('|')})[:：](?!//|[)(])`;
 }
 
-/** Ends the reply where the model starts to write for someone else. */
+/** Ends the reply where the model starts to write for someone else. After a colon it is giving an example, which stays. */
 export const endAtOtherSpeaker: Stage = (texts, { personaName, userName }) => {
   const own = formsOf(personaName).map((name) => name.toLowerCase());
-  const others = ['user', 'human', 'operator', 'kith', ...formsOf(userName)].filter(
+  const others = ['user', '[user]', 'user ', 'human', 'you', 'operator', 'kith', '用户', ...formsOf(userName)].filter(
     (name) => !own.includes(name.toLowerCase()),
   );
-  const label = new RegExp(String.raw`^[ \t]*(?:${STAMP} *)?${labelOf(others)}`, 'imu');
-  return upTo(texts, (prose) => prose.search(label));
+  // ChatML without its tokens leaves the role alone on a line.
+  const label = new RegExp(String.raw`^[ \t]*(?:${STAMP} *)?${labelOf(others)}|^user(?=\n)`, 'imu');
+  const introduces = (text = ''): boolean => /[:：]$/.test(text);
+  let isExample = false;
+  return upTo(texts, (prose, index) => {
+    const at = prose.search(label);
+    isExample ||= at >= 0 && introduces(prose.slice(0, at).trim() || texts[index - 1]);
+    return isExample ? -1 : at;
+  });
 };
 
 /** Drops the time and the persona's own name from the front of each line. */
 export const withoutOwnLabels: Stage = (texts, { personaName }) => {
-  const speaker = labelOf([...formsOf(personaName), 'assistant', '{name}', '{{char}}']);
+  const speaker = labelOf([...formsOf(personaName), 'assistant', 'AI', '{name}', '{{char}}']);
   const label = new RegExp(
     String.raw`^[ \t]*(?:${STAMP} *(?:${speaker}|\p{L}+[:：](?!//))|(?=\[)${STAMP}|${speaker} *(?:${STAMP})?) *`,
     'gimu',
