@@ -33,6 +33,12 @@ function withoutAsterisks(prose: string): string {
 
 const TAGGED = /<(b|i|em|strong|p)>([^<>]{1,1000})<\/\1>/gi;
 
+/** A text with any other tag is about HTML, and keeps them all. */
+function withoutTags(prose: string): string {
+  const plain = prose.replace(TAGGED, '$2').replace(/(?<! )<br ?\/?>/gi, '\n');
+  return /<\/?[a-z]/i.test(plain) ? prose : plain;
+}
+
 /** Brackets hold a stage direction only where a sentence starts. Elsewhere they explain the word before them. */
 const BRACKETED = /(?<=^|[.!?] )[([]([\p{L} ]{1,40})[)\]] ?/gmu;
 
@@ -42,9 +48,7 @@ const DOUBLED = /(?<![\w*)])(\*\*|~~)(?=[^\s*])([^\n]{1,300}?)(?<=[^\s*])\1(?![\
 /** A reply as plain text. Code is left as it is. */
 export function withoutMarkdown(text: string): string {
   return outsideCode(text, (prose) =>
-    withoutAsterisks(prose.replace(DOUBLED, '$2'))
-      .replace(TAGGED, '$2')
-      .replace(/(?<! )<br ?\/?>/gi, '\n')
+    withoutAsterisks(withoutTags(prose).replace(DOUBLED, '$2'))
       .replace(/!?\[([^[\]\n]{1,200})\]\((https?:\/\/[^\s()]{1,500})\)/g, (_, words: string, url: string) =>
         words === url ? url : `${words} ${url}`,
       )

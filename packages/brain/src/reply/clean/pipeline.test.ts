@@ -85,6 +85,7 @@ test.each([
 
 test.each([
   '3*4*5',
+  '<li><b>bold</b></li>',
   '[]',
   'las olas (waves) son grandes',
   'Try this:\nAna: Hola\nCamarero: Buenas',
