@@ -92,6 +92,12 @@ test('one corrective retry says what was wrong, and both calls are counted', asy
   });
 });
 
+test('a reply with nothing to send is asked for again with the reason, and without the schema', async () => {
+  const { bubbles } = await answered(({ prompt }) => ({ reply: [prompt.includes('holds nothing') ? 'hi' : '*nods*'] }));
+  expect(bubbles).toEqual(['hi']);
+  expect(world.model.named('reply')[1].prompt).not.toContain('"properties"');
+});
+
 test("every schema that Kith sends passes OpenAI's strict mode", async () => {
   await answered(() => ({ messages: [] }));
   for (const { body } of world.model.calls.items) expect(isStrict(body.response_format.json_schema.schema)).toBe(true);

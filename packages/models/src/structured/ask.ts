@@ -9,7 +9,7 @@ import type {
 } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../text.ts';
-import { interpret, type Reading } from './interpret.ts';
+import { interpret, Misfit, type Reading } from './interpret.ts';
 import { jsonSchemaOf, withSchema } from './schema.ts';
 
 export interface Question<T> extends Reading<T>, Pick<TextRequest, 'signal' | 'onIgnored'> {
@@ -47,11 +47,13 @@ function corrected(
   // The server kept the unusable answer to itself, so there is nothing to show the model.
   if (output === undefined) return request;
   const answered = typeof output === 'string' ? withoutReasoning(output) : JSON.stringify(output);
+  // A small model copies from a schema that it is shown, so it sees one only if the shape was at fault.
+  const shape = fault instanceof Misfit ? `that fits: ${JSON.stringify(request.schema)}` : 'of the same form.';
   const correction: ChatMessage[] = [
     { role: 'assistant', content: (answered || '{}').slice(0, 2000).toWellFormed() },
     {
       role: 'user',
-      content: `${fault.message}\nAnswer again, with only a JSON object that fits: ${JSON.stringify(request.schema)}`,
+      content: `${fault.message}\nAnswer again, with only a JSON object ${shape}`,
     },
   ];
   return { ...request, messages: [...request.messages, ...correction] };

@@ -13,6 +13,9 @@ export interface Reading<T> {
   clean?: ((answer: T) => T) | undefined;
 }
 
+/** An answer of the wrong shape, as against one whose words are of no use. */
+export class Misfit extends ModelError {}
+
 /** No answer that Kith asks for comes near this many characters, reasoning aside. */
 const LONGEST_ANSWER = 200_000;
 
@@ -42,5 +45,5 @@ function read<T>(output: unknown, { schema, fromProse, clean = (answer) => answe
   if (valid) return clean(cleanJson(valid.data));
   const fault = results.at(-1)?.error;
   const why = fault ? z.prettifyError(fault).replace(/\s+/g, ' ').slice(0, 300) : 'it holds no complete JSON object';
-  throw new ModelError('model_invalid_output', `The model's answer does not fit the schema: ${why}`);
+  throw new Misfit('model_invalid_output', `The model's answer does not fit the schema: ${why}`);
 }
