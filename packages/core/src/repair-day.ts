@@ -71,6 +71,9 @@ export function repairDay(rough: RoughBlock[]): Block[] {
 
 const isSleep = ({ activity }: RoughBlock): boolean => activityOf(activity) === 'sleep';
 
+/** A day with no blocks at all is left as it is. */
+const lacksSleep = (blocks: Block[]): boolean => blocks.length > 0 && !blocks.some(isSleep);
+
 /** Adds sleep to a day. Blocks that would begin during it give way, or they could leave nothing of it. */
 function withSleep(rough: RoughBlock[], sleeps: RoughBlock[]): RoughBlock[] {
   const beginsIn = (block: RoughBlock, sleep: RoughBlock): boolean => {
@@ -94,7 +97,7 @@ const NIGHT = 8 * 60;
 /** Repairs a model's usual day. One without sleep gets it in the eight hours that its other blocks leave most free. */
 export function repairRoutine(rough: RoughBlock[]): Block[] {
   const blocks = repairDay(rough);
-  if (blocks.length === 0 || blocks.some(isSleep)) return blocks;
+  if (!lacksSleep(blocks)) return blocks;
   const after = (from: number, minute: number): number => (minute - from + 1440) % 1440;
   const isBusy = (minute: number): boolean =>
     blocks.some(({ start, end }) => after(minutesOf(start), minute) < after(minutesOf(start), minutesOf(end)));
@@ -106,8 +109,9 @@ export function repairRoutine(rough: RoughBlock[]): Block[] {
 }
 
 /** A model's day, with the routine's sleep if the model left it out. */
-export const withUsualSleep = (rough: RoughBlock[], usual: Block[]): RoughBlock[] =>
-  repairDay(rough).length === 0 || repairDay(rough).some(isSleep) ? rough : withSleep(rough, usual.filter(isSleep));
+export function withUsualSleep(rough: RoughBlock[], usual: Block[]): RoughBlock[] {
+  return lacksSleep(repairDay(rough)) ? withSleep(rough, usual.filter(isSleep)) : rough;
+}
 
 /** Repairs a model's day, and keeps what the routine says that a model is not asked for: modes and exact minutes. */
 export function fitToUsual(rough: RoughBlock[], usual: Block[]): Block[] {
