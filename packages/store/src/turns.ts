@@ -96,6 +96,21 @@ export async function findTurn(sql: Sql, id: string): Promise<ListedTurn | undef
   return (await sql.query<ListedTurn>(`${LISTED} where t.id = $1`, [id]))[0];
 }
 
+export interface PlannedOpener {
+  id: string;
+  readyAt: Instant;
+  anyHour: boolean;
+}
+
+/** The conversation's openers that have neither opened nor ended. */
+export function plannedOpeners(sql: Sql, conversationId: string): Promise<PlannedOpener[]> {
+  return sql.query(
+    `select id, (progress->>'readyAt')::bigint as ready_at, (progress->'opening'->>'anyHour')::boolean as any_hour
+     from turns where conversation_id = $1 and trigger = 'opener' and not is_open and ended_at is null`,
+    [conversationId],
+  );
+}
+
 export function listTurns(
   sql: Sql,
   filter: Reach & { state?: TurnState | undefined },

@@ -122,3 +122,50 @@ test('on request a profile image is drawn from the biography, and served', async
   ]);
   expect(world.model.named('image')[0].body.prompt).toContain('Red hair.');
 });
+
+async function livedIn() {
+  const { api, model } = world;
+  model.scripts.profile = () => ({ biography: 'Raised by the sea.', facts: ['She sails.'] });
+  model.scripts.day_plan = () => ({ blocks: [{ start: '09:00', end: '17:00', activity: 'work' }] });
+  const path = `/v1/personas/${await api.persona()}`;
+  await api.post(`${path}/schedule`, { scope: 'week' });
+  await world.pass();
+  const made = async () => ({
+    biography: (await api.get(path)).biography,
+    facts: await facts(),
+    days: (await api.get(`${path}/schedule`)).data,
+  });
+  const before = await made();
+  expect(before.days).toHaveLength(7);
+  return { path, made, before };
+}
+
+test('a new name keeps the biography, the facts and the planned days, and calls no model', async () => {
+  const { path, made, before } = await livedIn();
+  const calls = world.model.calls.items.length;
+  const renamed = await world.api.patch(path, { displayName: 'Noor', seed: 'Mina is a florist.', hints: {} });
+  await world.pass();
+  expect(renamed).toMatchObject({ displayName: 'Noor', status: 'ready' });
+  expect([await made(), world.model.calls.items.length]).toEqual([before, calls]);
+});
+
+test.each([{ hints: { likes: 'tea' } }, { routine: null }])(
+  'when the model fails after the change %j, what was made of the same seed stays',
+  async (change) => {
+    const { path, made, before } = await livedIn();
+    world.model.scripts.profile = () => new Raw(401);
+    await world.api.patch(path, change);
+    await world.pass();
+    expect([(await world.api.get(path)).status, await made()]).toEqual(['failed', before]);
+  },
+);
+
+test('new hints keep the planned days while the routine is the same, and a new seed does not', async () => {
+  const { path, made, before } = await livedIn();
+  await world.api.patch(path, { hints: { likes: 'tea' } });
+  await world.pass();
+  expect((await made()).days).toEqual(before.days);
+  await world.api.patch(path, { seed: 'A pilot.' });
+  await world.pass();
+  expect((await made()).days).toEqual([]);
+});

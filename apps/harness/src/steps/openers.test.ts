@@ -1,5 +1,6 @@
 import { DAY, HOUR, iso, MINUTE } from '@kith/contracts';
 import { localTime } from '@kith/core';
+import { dueSteps } from '@kith/store';
 import { Raw } from '@kith/testkit';
 import { beforeEach, expect, test } from 'vitest';
 import { START, useWorld } from '../world.ts';
@@ -190,4 +191,56 @@ test("the API's opener always ends: in a pause, after an opt-out, for a persona 
 test('a complaint about someone else is no request to stop', async () => {
   const { path } = await chat({}, 'my ex just will not leave me alone');
   expect((await world.api.raw('POST', path)).status).toBe(202);
+});
+
+async function askFor(path, instructions, more = {}) {
+  world.model.scripts.reply = ({ prompt }) => ({
+    messages: [
+      prompt
+        .match(/say-\w+/g)
+        ?.at(-1)
+        .slice(4) ?? 'reply',
+    ],
+  });
+  for (const word of instructions) await world.api.post(path, { instruction: `say-${word}`, ...more });
+}
+
+test.each([
+  ['instant', {}],
+  ['human', {}],
+  ['brisk', { at: iso(START + HOUR) }],
+])('openers that are asked for back to back all go, in order, at the %s pace', async (pace, more) => {
+  const { id, path } = await chat({ openers: false, pace });
+  await world.pass(30 * MINUTE);
+  await askFor(path, ['one', 'two', 'three'], more);
+  await world.pass(2 * HOUR);
+  expect(await world.api.bubbles(id)).toEqual(['reply', 'one', 'two', 'three']);
+  expect(await world.db.query('select from steps')).toEqual([]);
+});
+
+test('openers keep their order when their steps run in the opposite one', async () => {
+  const { id, path } = await chat({ openers: false });
+  await askFor(path, ['one', 'two', 'three']);
+  for (const step of (await dueSteps(world.db, ['open'], START, 10)).reverse()) await world.run(step);
+  await world.pass(MINUTE);
+  expect(await world.api.bubbles(id)).toEqual(['reply', 'one', 'two', 'three']);
+});
+
+test('an opener does not overtake one that waited for the persona, nor wait for one with a later time', async () => {
+  const { id, path, personaId } = await chat({ openers: false });
+  await askFor(path, ['last'], { at: iso(START + 5 * HOUR) });
+  await world.api.put(`/v1/personas/${personaId}/availability`, { mode: 'offline' });
+  await askFor(path, ['one']);
+  await world.api.delete(`/v1/personas/${personaId}/availability`);
+  await askFor(path, ['two']);
+  await world.pass(DAY);
+  expect(await world.api.bubbles(id)).toEqual(['reply', 'one', 'two', 'last']);
+});
+
+test('an opener goes after one that failed', async () => {
+  const { id, path } = await chat({ openers: false });
+  await askFor(path, ['one', 'two']);
+  world.model.scripts.reply = ({ prompt }) => (prompt.includes('say-one') ? new Raw(400) : { messages: ['two'] });
+  await world.pass(HOUR);
+  expect(await world.api.bubbles(id)).toEqual(['reply', 'two']);
 });

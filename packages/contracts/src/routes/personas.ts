@@ -29,7 +29,7 @@ export const personaRoutes = {
   changePersona: {
     method: 'patch',
     path: '/v1/personas/{id}',
-    summary: 'Change or pause a persona. A new seed or name prepares it again.',
+    summary: 'Change or pause a persona. A new seed or new hints prepare it again.',
     body: PersonaChange,
     status: 200,
     response: Persona,

@@ -7,6 +7,7 @@ import type { Engine } from '../engine.ts';
 import type { Failure } from '../steps/handler.ts';
 import { planTurn } from '../turn/planned.ts';
 import { transition } from '../turn/transition.ts';
+import { placeInLine } from './line.ts';
 
 export function refusalOf({ user, conversation }: Held): string | null {
   if (user.minor) return 'The user is a minor.';
@@ -60,9 +61,11 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
   return finishOwnStep(engine, step, store.findTurn, async (held, turn) => {
     const { tx, now, due } = held;
     const refusal = await whyNot(held, turn);
-    const dueAt = refusal ? now : mayOpenAt(held, turn);
+    const at = refusal ? now : mayOpenAt(held, turn);
+    const queues = !refusal && at <= now && turn.trigger === 'opener';
+    const { readyAt, dueAt } = queues ? await placeInLine(held, turn) : { readyAt: at, dueAt: at };
     if (dueAt <= now) return transition(held, { type: 'opening', turn, refusal });
-    await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt: dueAt } });
+    await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
   });
 }

@@ -112,6 +112,12 @@ export async function listPersonas(
   );
 }
 
+/** A new name alone leaves what was made from the seed as it is. It only restarts preparing that is under way. */
+function isRewritten(before: store.WholePersona, after: store.WholePersona): boolean {
+  const renamedMidway = before.status === 'preparing' && after.displayName !== before.displayName;
+  return renamedMidway || after.seed !== before.seed || !isDeepStrictEqual(after.hints, before.hints);
+}
+
 export function changePersona(
   engine: Engine,
   id: string,
@@ -124,13 +130,11 @@ export function changePersona(
     if (routine !== undefined)
       Object.assign(persona, { routine: routine ?? before.routine, routineGiven: routine !== null });
 
-    const rewritten =
-      persona.seed !== before.seed ||
-      persona.displayName !== before.displayName ||
-      !isDeepStrictEqual(persona.hints, before.hints);
+    // The biography of the same seed stays until a new one is written, so a model that fails takes nothing away.
+    if (persona.seed !== before.seed) persona.biography = null;
     const triedAgain = before.status === 'failed' && (change.seed !== undefined || change.models !== undefined);
-    if (rewritten || triedAgain || (routine === null && before.routineGiven)) {
-      Object.assign(persona, { status: 'preparing', failure: null, biography: null });
+    if (isRewritten(before, persona) || triedAgain || (routine === null && before.routineGiven)) {
+      Object.assign(persona, { status: 'preparing', failure: null });
       held.due.push(...(await startPreparing(tx, persona.key, now)));
     }
     if (routine && !isDeepStrictEqual(routine, before.routine)) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
 import type { DueStep, Routine, Style, Weekday } from '@kith/contracts';
 import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
@@ -77,7 +78,8 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
     const made = { biography: profile?.biography.trim() || null, madeStyle: profile ? styleIn(profile) : {}, routine };
     await storeFacts(held, facts);
     await store.updatePersona(tx, { ...persona, ...made, status: 'ready' });
-    await dropGeneratedPlans(held);
+    // Planned days were built on the seed and the routine. A new seed has no biography yet.
+    if (persona.biography === null || !isDeepStrictEqual(routine, persona.routine)) await dropGeneratedPlans(held);
     await retimeTurns(held);
     await announce(held, 'persona.ready', {});
     await resume(held);
@@ -87,10 +89,10 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
   });
 }
 
-/** The persona still answers, from its seed. */
+/** The persona still answers: from what was made of this seed before, or else from the seed itself. */
 export function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   return commitPersonaStep(engine, step.subject, step, async (held) => {
-    await storeFacts(held, rawFacts(held.persona.seed));
+    if (held.persona.biography === null) await storeFacts(held, rawFacts(held.persona.seed));
     await store.updatePersona(held.tx, { ...held.persona, status: 'failed', failure: failure.detail });
     await announce(held, 'persona.failed', failure);
     await resume(held);
