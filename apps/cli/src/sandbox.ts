@@ -1,5 +1,5 @@
 import { type Instant, SILENT } from '@kith/contracts';
-import { type JumpingEngine, ManualClock } from '@kith/engine';
+import { type JumpingEngine, ManualClock, MIGRATION_TOOLS } from '@kith/engine';
 import type { Settings } from '@kith/runtime';
 import { createDatabase, migrate, openEmbedded } from '@kith/store';
 
@@ -7,6 +7,6 @@ import { createDatabase, migrate, openEmbedded } from '@kith/store';
 export async function openSandbox({ config, models }: Settings, now: Instant): Promise<JumpingEngine> {
   console.error('Setting up a throwaway database...');
   const db = createDatabase(await openEmbedded());
-  await migrate(db);
+  await migrate(db, MIGRATION_TOOLS);
   return { db, config, models, log: SILENT, random: Math.random, clock: new ManualClock(now) };
 }

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { SERVICES, type Service } from '@kith/contracts';
 import { startDeliveryWorker } from '@kith/delivery-worker';
+import { MIGRATION_TOOLS } from '@kith/engine';
 import { openPort } from '@kith/gateway';
 import { startMemoryWorker } from '@kith/memory-worker';
 import { startResponseWorker } from '@kith/response-worker';
@@ -45,7 +46,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   if (settings.strangers.length > 0)
     log.warn({ variables: settings.strangers }, 'These variables are no settings of Kith, and are ignored');
   const port = gateway ? await openPort(config) : undefined;
-  const runtime = await openRuntime(settings, log);
+  const runtime = await openRuntime(settings, log, MIGRATION_TOOLS);
   const signalled = untilSignal(log);
 
   const running = workers.map((service) => WORKERS[service](runtime));

@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { KithError, SILENT } from '@kith/contracts';
+import { MIGRATION_TOOLS } from '@kith/engine';
 import { loadSettings, openAlone } from '@kith/runtime';
 import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '@kith/store';
 
@@ -41,8 +42,19 @@ export async function exportAll(path: string): Promise<void> {
   const { progress, total } = reporter();
   const draft = `${path}.part`;
   try {
-    if ((await inspectDatabase(db)).pending > 0)
-      throw new KithError('database_unusable', 'The database is not set up for this Kith. Run `kith migrate` first.');
+    const { pending, newer } = await inspectDatabase(db);
+    if (pending > 0) {
+      throw new KithError(
+        'database_unusable',
+        'The database is not set up for this Kith. Export with the Kith that last ran on it, or run `kith migrate` first.',
+      );
+    }
+    if (newer) {
+      throw new KithError(
+        'database_unusable',
+        'A newer Kith has migrated the database, and this one would leave out what that added. Export with the newer one.',
+      );
+    }
     const gzip = createGzip({ level: 3 });
     const written = pipeline(gzip, createWriteStream(draft, { fd: open(draft, 'w'), flush: true }));
     written.catch(() => {});
@@ -85,6 +97,8 @@ export async function importAll(path: string): Promise<void> {
   const fd = open(path, 'r');
   const db = await openAlone(loadSettings({}).config, SILENT, { create: true });
   const { progress, total } = reporter();
-  await importDatabase(db, linesOf(createReadStream(path, { fd })), progress).finally(() => db.close());
+  await importDatabase(db, linesOf(createReadStream(path, { fd })), progress, MIGRATION_TOOLS).finally(() =>
+    db.close(),
+  );
   console.log(`Imported ${total()} rows from ${path}.`);
 }

@@ -5,6 +5,7 @@ import {
   type Handlers,
   type JumpingEngine,
   ManualClock,
+  MIGRATION_TOOLS,
   runUntil,
   STEPS,
   webhookSteps,
@@ -112,7 +113,7 @@ export class World {
 
 async function empty(db: Database): Promise<void> {
   const tables = await db.query<{ name: string }>(
-    "select tablename as name from pg_tables where schemaname = 'public' and tablename not in ('kith_migrations', 'event_log', 'fleet')",
+    "select tablename as name from pg_tables where schemaname = 'public' and tablename not in ('kith_migrations', 'kith_migration_parts', 'event_log', 'fleet')",
   );
   await db.query(`truncate ${tables.map(({ name }) => name).join(', ')}`);
   await db.query('update event_log set head = 0, pruned_through = 0');
@@ -128,7 +129,7 @@ export function useWorld({ connections = 10, watch = (pool: Pool): Pool => pool 
     world.db = createDatabase(
       watch(postgres ? openPostgres(postgres.url, { size: connections, log: world.log }) : await openEmbedded()),
     );
-    await migrate(world.db);
+    await migrate(world.db, MIGRATION_TOOLS);
     world.model = await ModelServer.start();
     world.receiver = await Receiver.start();
     world.receiver.anyTime = true;

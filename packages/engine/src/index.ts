@@ -18,6 +18,7 @@ export * from './events.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, forgetMemory, searchMemories, shareMemory } from './memory/memories.ts';
 export { requestSleep } from './memory/sleep.ts';
+export { MIGRATION_TOOLS } from './migration-tools.ts';
 export { listUsage } from './models/usage.ts';
 export { requestOpener } from './openers/request.ts';
 export * from './operations/fleet.ts';

@@ -1,28 +1,35 @@
 import { KithError, SILENT } from '@kith/contracts';
-import { createDatabase, migrate, openEmbedded, openPostgres, type Pool, reachPostgres } from '@kith/store';
+import { MIGRATION_TOOLS } from '@kith/engine';
+import { ALONE, createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
 import { Calls } from './calls.ts';
 import { OPEN_STORES } from './open-stores.ts';
 import type { MemoryStore } from './types.ts';
 
-async function openPool(place: unknown): Promise<Pool> {
-  if (place === undefined || place === ':memory:') return openEmbedded();
-  if (typeof place === 'string' && /^postgres(ql)?:\/\//.test(place))
-    return openPostgres(place, { size: 5, log: SILENT });
-  if (typeof place === 'string' && place.trim() && !place.includes('://')) return openEmbedded(place);
+async function openFolder(folder?: string): Promise<Database> {
+  const db = createDatabase(await openEmbedded(folder));
+  await migrate(db, MIGRATION_TOOLS).catch((error: unknown) => db.close().then(() => Promise.reject(error)));
+  return db;
+}
+
+/** Migrations get a connection of their own, since they may outlast the time limits of the others. */
+async function openServer(url: string): Promise<Database> {
+  const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
+  await reachPostgres(setup, SILENT, 1)
+    .then(() => migrate(createDatabase(setup, ALONE), MIGRATION_TOOLS))
+    .finally(() => setup.end());
+  return createDatabase(openPostgres(url, { size: 5, log: SILENT }));
+}
+
+async function openDatabase(place: unknown): Promise<Database> {
+  if (place === undefined || place === ':memory:') return openFolder();
+  if (typeof place === 'string' && /^postgres(ql)?:\/\//.test(place)) return openServer(place);
+  if (typeof place === 'string' && place.trim() && !place.includes('://')) return openFolder(place);
   throw new KithError('invalid_settings', 'A memory store needs the path of a folder, or a postgres:// URL.');
 }
 
 /** Opens a folder or a Postgres URL. Without either, memories last as long as the process. */
 export async function createMemoryStore(folderOrPostgresUrl?: string): Promise<MemoryStore> {
-  const pool = await openPool(folderOrPostgresUrl);
-  const db = createDatabase(pool);
-  try {
-    await reachPostgres(pool, SILENT, 1);
-    await migrate(db);
-  } catch (error) {
-    await db.close();
-    throw error;
-  }
+  const db = await openDatabase(folderOrPostgresUrl);
   const calls = new Calls('memory store');
   let closing: Promise<void> | undefined;
   const store: MemoryStore = { close: () => (closing ??= calls.close().then(() => db.close())) };

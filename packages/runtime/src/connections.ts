@@ -6,6 +6,7 @@ import {
   ALONE,
   createDatabase,
   type Database,
+  type MigrationTools,
   migrate,
   openEmbedded,
   openPostgres,
@@ -30,10 +31,12 @@ export interface Connections {
 /** On the Postgres backend, each of a process's workers keeps one connection to listen on. */
 const LISTENERS = 8;
 
-async function embedded({ dataDir }: Config): Promise<Connections> {
+async function embedded({ dataDir }: Config, log: Log, tools: MigrationTools): Promise<Connections> {
   const pool = await openEmbedded(dataDir);
   const db = createDatabase(pool);
-  const migrated = await migrate(db).catch((error: unknown) => db.close().then(() => Promise.reject(error)));
+  const migrated = await migrate(db, tools, log).catch((error: unknown) =>
+    db.close().then(() => Promise.reject(error)),
+  );
   return { db, migrated, openBackend: () => postgresBackend(pool), close: db.close };
 }
 
@@ -41,10 +44,11 @@ async function external(
   url: string,
   { redisUrl, databasePoolSize, databasePooler: pooler }: Config,
   log: Log,
+  tools: MigrationTools,
 ): Promise<Connections> {
   const setup = openPostgres(url, { size: 1, log, patient: true });
   const migrated = await reachPostgres(setup, log)
-    .then(() => migrate(createDatabase(setup, ALONE)))
+    .then(() => migrate(createDatabase(setup, ALONE), tools, log))
     .finally(() => setup.end());
 
   const pool = openPostgres(url, { size: databasePoolSize, log, pooler });
@@ -63,8 +67,8 @@ async function external(
 }
 
 /** Opens the database and brings it up to date. Only this file knows which mode Kith runs in. */
-export function connect(config: Config, log: Log): Promise<Connections> {
-  return config.databaseUrl ? external(config.databaseUrl, config, log) : embedded(config);
+export function connect(config: Config, log: Log, tools: MigrationTools): Promise<Connections> {
+  return config.databaseUrl ? external(config.databaseUrl, config, log, tools) : embedded(config, log, tools);
 }
 
 /** One connection with no time limits and no migrations, for work on the whole database. */

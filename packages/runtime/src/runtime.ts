@@ -1,6 +1,6 @@
 import type { Clock, Log, Outbound, Random, Service } from '@kith/contracts';
 import { Queues } from '@kith/queue';
-import type { Database } from '@kith/store';
+import type { Database, MigrationTools } from '@kith/store';
 import type { Settings } from './config/load.ts';
 import { connect, modeOf } from './connections.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
@@ -23,11 +23,11 @@ export interface Runtime extends Settings {
   close(): Promise<void>;
 }
 
-export async function openRuntime(settings: Settings, log: Log): Promise<Runtime> {
+export async function openRuntime(settings: Settings, log: Log, tools: MigrationTools): Promise<Runtime> {
   const { config } = settings;
   const embedded = modeOf(config) === 'embedded';
   const clock: Clock = { now: () => Date.now() };
-  const connections = await connect(config, log);
+  const connections = await connect(config, log, tools);
   const queues = new Queues(await connections.openBackend(), clock, log);
   if (embedded) await queues.clear();
   const outbound = createOutbound(config.webhookAllow ?? (embedded ? LOOPBACK : []));

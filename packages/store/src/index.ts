@@ -19,6 +19,7 @@ export * from './images.ts';
 export * from './lives.ts';
 export * from './messages.ts';
 export { inspectDatabase, migrate } from './migrations/migrate.ts';
+export type { MigrationTools } from './migrations/migration.ts';
 export * from './personas.ts';
 export * from './plans.ts';
 export * from './retention.ts';

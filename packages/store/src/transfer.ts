@@ -2,7 +2,10 @@ import { createHash } from 'node:crypto';
 import { KithError } from '@kith/contracts';
 import type { Database, Transaction } from './database/database.ts';
 import { codeOf, describe } from './database/errors.ts';
-import { applyMissing, LATEST_VERSION } from './migrations/migrate.ts';
+import { lockLedger, readLedger } from './migrations/ledger.ts';
+import { LATEST_VERSION, MIGRATIONS } from './migrations/list.ts';
+import { migrateInside } from './migrations/migrate.ts';
+import type { MigrationTools } from './migrations/migration.ts';
 
 // An export is lines of JSON: a header with the schema's version, then each table's name and its rows, then a checksum.
 // A row is Postgres's own JSON of it, inside brackets. It passes through as text, so no number is rounded.
@@ -61,13 +64,15 @@ function markerOf(line: string): { kithExport?: unknown; schema?: unknown; table
 }
 
 /** Sets the database up at the export's own version. Later migrations then run over the rows, as they would in place. */
-async function prepareTarget(tx: Transaction, header: string): Promise<void> {
+async function prepareTarget(tx: Transaction, header: string, tools: MigrationTools): Promise<void> {
   const { kithExport, schema } = markerOf(header);
-  if (kithExport === undefined || typeof schema !== 'number')
+  if (kithExport === undefined || typeof schema !== 'number' || !Number.isInteger(schema) || schema < 1)
     throw refuse('this is not a file that `kith export` wrote');
   if (kithExport !== 1 || schema > LATEST_VERSION) throw refuse('the file is from a newer Kith. Upgrade this one');
-  if ((await applyMissing(tx, schema)) < 0)
+  await lockLedger(tx);
+  if ((await readLedger(tx, MIGRATIONS)).version > schema)
     throw refuse('the file is from an older Kith, so it needs a database that Kith has never started on');
+  await migrateInside(tx, tools, MIGRATIONS.slice(0, schema));
   for (const table of ['personas', 'endpoints', 'api_keys', 'users', 'events']) {
     await tx.query(`lock table ${table} in exclusive mode`);
     if ((await tx.query(`select from ${table} limit 1`)).length > 0)
@@ -88,7 +93,12 @@ async function catchUpSequences(tx: Transaction): Promise<void> {
   await tx.query("select setval('revisions', greatest(max(revision), nextval('revisions'))) from steps");
 }
 
-async function load(tx: Transaction, lines: AsyncIterable<string>, progress: Progress): Promise<void> {
+async function load(
+  tx: Transaction,
+  lines: AsyncIterable<string>,
+  progress: Progress,
+  tools: MigrationTools,
+): Promise<void> {
   const checksum = createHash('sha256');
   const batch = { table: '', rows: [] as string[], size: 0, count: 0 };
   async function flush(): Promise<void> {
@@ -107,7 +117,7 @@ async function load(tx: Transaction, lines: AsyncIterable<string>, progress: Pro
   for await (const line of lines) {
     if (!line.trim()) continue;
     if (ended) throw refuse('the file goes on after its end');
-    if (!started) await prepareTarget(tx, line);
+    if (!started) await prepareTarget(tx, line, tools);
     else if (line.startsWith('[') && batch.table) {
       batch.rows.push(line.slice(1, -1));
       batch.size += line.length;
@@ -127,13 +137,18 @@ async function load(tx: Transaction, lines: AsyncIterable<string>, progress: Pro
   if (!ended) throw refuse(started ? 'the file is cut off' : 'the file is empty');
 }
 
-/** One transaction: a broken or partial file imports nothing. */
-export async function importDatabase(db: Database, lines: AsyncIterable<string>, progress: Progress): Promise<void> {
+/** One transaction, later migrations and their backfills included: a broken or partial file imports nothing. */
+export async function importDatabase(
+  db: Database,
+  lines: AsyncIterable<string>,
+  progress: Progress,
+  tools: MigrationTools,
+): Promise<void> {
   try {
     await db.transaction(async (tx) => {
-      await load(tx, lines, progress);
+      await load(tx, lines, progress, tools);
       await catchUpSequences(tx);
-      await applyMissing(tx);
+      await migrateInside(tx, tools, MIGRATIONS);
     });
   } catch (error) {
     if (error instanceof KithError) throw error;

@@ -17,7 +17,7 @@ const OTHERS_OFF = { initialization: 'off', schedule: 'off', memoryExtraction: '
 const { values } = parseArgs({ options: { persona: { type: 'string' } } });
 const { config, models } = loadSettings({ models: true });
 const db = createDatabase(await openEmbedded());
-await migrate(db);
+await migrate(db, engine.MIGRATION_TOOLS);
 const kith = { db, config, models, log: SILENT, random: seededRandom(1), clock: new engine.ManualClock(START) };
 const counts = new Map<string, number>();
 const count = (what: string): void => void counts.set(what, (counts.get(what) ?? 0) + 1);

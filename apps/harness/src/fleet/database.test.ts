@@ -55,8 +55,19 @@ test('a worker that cannot get its overdue steps is not ready, and is again once
   expect((await worker.raw('GET', '/readyz')).status).toBe(200);
 });
 
-test('a process refuses a database that is newer than itself', async () => {
-  await fleet.postgres.query('insert into kith_migrations select max(version) + 1 from kith_migrations');
+test('a process runs on a newer schema that allows it, though it does not export one', async () => {
+  await fleet.postgres.query('insert into kith_migrations select max(version) + 1, max(version) from kith_migrations');
+  await fleet.end('SIGTERM');
+  await fleet.start();
+  await fleet.receiver.settled((await fleet.api.say(await fleet.api.persona(), 'hi')).id);
+  const backup = kith(['export', 'kith.gz'], fleet.folder, fleet.env);
+  expect([await backup.exited, backup.output]).toEqual([1, expect.stringContaining('Export with the newer one')]);
+});
+
+test('a process refuses a schema that needs newer code', async () => {
+  await fleet.postgres.query(
+    'insert into kith_migrations select max(version) + 1, max(version) + 1 from kith_migrations',
+  );
   const worker = kith(['worker', 'memory'], fleet.folder, fleet.env);
   expect([await worker.exited, worker.output]).toEqual([1, expect.stringContaining('Upgrade Kith')]);
 });

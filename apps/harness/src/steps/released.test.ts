@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { DAY } from '@kith/contracts';
+import { MIGRATION_TOOLS } from '@kith/engine';
 import { createDatabase, exportDatabase, importDatabase, openEmbedded } from '@kith/store';
 import { Raw } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
@@ -48,6 +49,7 @@ test.each(readdirSync(FOLDER))('%s opens, and its waiting work is done', async (
       .toString()
       .split('\n'),
     () => {},
+    MIGRATION_TOOLS,
   );
   await world.restart();
   const { api, model, receiver } = world;
