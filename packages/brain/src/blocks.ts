@@ -10,11 +10,11 @@ export const RoughBlock = z.object({
 });
 export type RoughBlock = z.output<typeof RoughBlock>;
 
-/** The most blocks that a model is asked for in one day. */
-export const MOST_BLOCKS = 16;
+/** How many blocks a model is asked for in one day. A small one that may stop after the first block does so. */
+export const DAY_BOUNDS = { minItems: 5, maxItems: 16 };
 
 /** For the prompt, since a local server holds a model to the schema without showing it. */
-export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. Blocks are in order of time, and the last is "sleep", which may end on the next day.`;
+export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. A day has five to twelve blocks in order of time, and the last is "sleep", which may end on the next day.`;
 
 export const PlannedBlock = RoughBlock.extend({
   special: z.boolean().catch(false).describe('True only for something out of the ordinary, worth remembering'),

@@ -6,7 +6,7 @@ import { z } from 'zod';
  */
 export function listOf<Item extends z.ZodType>(
   item: Item,
-  bounds: { minItems?: 1; maxItems: number },
+  bounds: { minItems?: number; maxItems: number },
 ): z.ZodArray<Item> {
   return z.array(item).meta(bounds);
 }

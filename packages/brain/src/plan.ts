@@ -1,7 +1,7 @@
 import type { Block, SpecialDate } from '@kith/contracts';
 import type { LocalDate } from '@kith/core';
 import { z } from 'zod';
-import { BLOCK_FIELDS, MOST_BLOCKS, PlannedBlock } from './blocks.ts';
+import { BLOCK_FIELDS, DAY_BOUNDS, PlannedBlock } from './blocks.ts';
 import { listOf } from './lists.ts';
 import { offlineDay, offlineOutline } from './offline/plan.ts';
 import { blockLabel, clipped, dayLabel, quoted } from './quoting.ts';
@@ -61,7 +61,7 @@ no special block, and few have more than one. Use steps of ten minutes.`;
 export const planDayTask: Task<DayBrief, { blocks: PlannedBlock[] }> = {
   name: 'day_plan',
   purpose: 'schedule',
-  schema: z.object({ blocks: listOf(PlannedBlock, { minItems: 1, maxItems: MOST_BLOCKS }) }),
+  schema: z.object({ blocks: listOf(PlannedBlock, DAY_BOUNDS) }),
   maxTokens: 2048,
   prompt: (brief) => [
     { role: 'system', content: DAY },

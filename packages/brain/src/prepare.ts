@@ -1,6 +1,6 @@
 import type { Hints } from '@kith/contracts';
 import { z } from 'zod';
-import { BLOCK_FIELDS, MOST_BLOCKS, RoughBlock } from './blocks.ts';
+import { BLOCK_FIELDS, DAY_BOUNDS, RoughBlock } from './blocks.ts';
 import { listOf } from './lists.ts';
 import { offlineFacts, offlineProfile } from './offline/profile.ts';
 import { clipped, quoted } from './quoting.ts';
@@ -35,12 +35,8 @@ const Profile = z.object({
     .catch(false)
     .describe('True if they write whole paragraphs rather than a sentence at a time'),
   replySpeed: z.enum(['slow', 'usual', 'quick']).catch('usual'),
-  workday: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS })
-    .catch([])
-    .describe('A usual Monday to Friday, with sleep'),
-  dayOff: listOf(RoughBlock, { minItems: 1, maxItems: MOST_BLOCKS })
-    .catch([])
-    .describe('A usual Saturday or Sunday, with sleep'),
+  workday: listOf(RoughBlock, DAY_BOUNDS).catch([]).describe('A usual Monday to Friday, with sleep'),
+  dayOff: listOf(RoughBlock, DAY_BOUNDS).catch([]).describe('A usual Saturday or Sunday, with sleep'),
 });
 export type Profile = z.output<typeof Profile>;
 

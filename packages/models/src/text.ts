@@ -1,9 +1,5 @@
-export { isMentioned, withoutReasoning } from './reasoning.ts';
-
 /** A cautious guess for any tokenizer: 3.5 ASCII characters to a token, and a token for each other character. */
 export function estimateTokens(text: string): number {
   const other = text.replace(/[\t-~]+/g, '').length;
   return Math.ceil((text.length - other) / 3.5 + other);
 }
-export { isIncoming, looksLikeJson, valuesIn } from './structured/extract.ts';
-export { jsonSchemaOf } from './structured/schema.ts';

@@ -95,7 +95,12 @@ function situation(scene: Scene): string {
   });
 }
 
-/** Roles alternate and start with the user, as some chat templates insist. */
+const REHEARSAL = 'Say who you are. The user does not see this. The chat follows.';
+
+/**
+ * Roles alternate and start with the user, as some chat templates insist. A chat with no answer yet gets a rehearsed one,
+ * since a small model that has seen none echoes the prompt and sets flags at random.
+ */
 function transcript(history: Line[], { persona, actions }: Scene, last: string[]): ChatMessage[] {
   const runs: { own: boolean; parts: string[] }[] = [];
   const add = (own: boolean, part: string): void => {
@@ -104,6 +109,10 @@ function transcript(history: Line[], { persona, actions }: Scene, last: string[]
     else runs.push({ own, parts: [part] });
   };
   if (history[0]?.author === 'persona') add(false, quoted({ from: 'kith', note: 'The chat so far follows.' }));
+  if (!history.some(({ author }) => author === 'persona')) {
+    add(false, quoted({ from: 'kith', note: REHEARSAL }));
+    add(true, `I'm ${persona.displayName}.`);
+  }
   for (const line of history)
     add(line.author === 'persona', line.author === 'persona' ? line.text : lineOf(line, persona.timezone));
   for (const part of last) add(false, part);

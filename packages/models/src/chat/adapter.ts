@@ -1,6 +1,6 @@
 import type { StructuredAdapter, TextAdapter } from '../adapters.ts';
 import type { Preset } from '../presets.ts';
-import { withoutReasoning } from '../text.ts';
+import { withoutReasoning } from '../reasoning.ts';
 import type { SendChat } from './call.ts';
 import { completer } from './complete.ts';
 import { objectGenerator } from './formats.ts';

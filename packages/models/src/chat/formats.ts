@@ -1,8 +1,8 @@
 import type { StructuredAdapter, StructuredRequest } from '../adapters.ts';
 import { Rejection } from '../http/failures.ts';
 import type { Format, Preset } from '../presets.ts';
+import { withoutReasoning } from '../reasoning.ts';
 import { withoutBounds, withSchema } from '../structured/schema.ts';
-import { withoutReasoning } from '../text.ts';
 import type { Complete } from './complete.ts';
 
 const NAMES_THIS_SCHEMA = /invalid (json )?schema|schema.{0,40}(conversion|too complex|too large|too many)|grammar/i;

@@ -1,7 +1,8 @@
 import type { ChatMessage, ModelLimits, TextRequest } from '../adapters.ts';
 import type { Rejection } from '../http/failures.ts';
 import { REASONING_TOKENS } from '../presets.ts';
-import { estimateTokens, withoutReasoning } from '../text.ts';
+import { withoutReasoning } from '../reasoning.ts';
+import { estimateTokens } from '../text.ts';
 import type { ChatAnswer } from './call.ts';
 import { promptSize } from './prompt.ts';
 

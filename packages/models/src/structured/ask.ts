@@ -8,7 +8,7 @@ import type {
   Usage,
 } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
-import { withoutReasoning } from '../text.ts';
+import { withoutReasoning } from '../reasoning.ts';
 import { interpret, Misfit, type Reading } from './interpret.ts';
 import { jsonSchemaOf, withSchema } from './schema.ts';
 

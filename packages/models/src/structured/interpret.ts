@@ -1,7 +1,7 @@
 import { cleanJson } from '@kith/contracts';
 import { z } from 'zod';
 import { ModelError } from '../errors.ts';
-import { withoutReasoning } from '../text.ts';
+import { withoutReasoning } from '../reasoning.ts';
 import { parseExact, valuesIn } from './extract.ts';
 
 /** How to read a model's answer. */
