@@ -1,5 +1,6 @@
 import { Activity } from '@kith/contracts';
 import { z } from 'zod';
+import { flag } from './loose.ts';
 
 /** A block as a model is asked for it. Times and activities are repaired afterwards, so any text passes. */
 export const RoughBlock = z.object({
@@ -10,13 +11,13 @@ export const RoughBlock = z.object({
 });
 export type RoughBlock = z.output<typeof RoughBlock>;
 
-/** How many blocks a model is asked for in one day. A small one that may stop after the first block does so. */
-export const DAY_BOUNDS = { minItems: 5, maxItems: 16 };
+/** How many blocks a model is asked for in one day. A small one that must write several goes round the clock twice. */
+export const DAY_BOUNDS = { minItems: 1, maxItems: 16 } as const;
 
 /** For the prompt, since a local server holds a model to the schema without showing it. */
-export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. A day has five to twelve blocks in order of time, and the last is "sleep", which may end on the next day.`;
+export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. Blocks are in order of time, and the last is "sleep", which may end on the next day.`;
 
 export const PlannedBlock = RoughBlock.extend({
-  special: z.boolean().catch(false).describe('True only for something out of the ordinary, worth remembering'),
+  special: flag.describe('True only for something out of the ordinary, worth remembering'),
 });
 export type PlannedBlock = z.output<typeof PlannedBlock>;

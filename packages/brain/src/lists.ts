@@ -6,7 +6,7 @@ import { z } from 'zod';
  */
 export function listOf<Item extends z.ZodType>(
   item: Item,
-  bounds: { minItems?: number; maxItems: number },
+  bounds: { minItems?: 1; maxItems: number },
 ): z.ZodArray<Item> {
   return z.array(item).meta(bounds);
 }

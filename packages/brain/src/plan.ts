@@ -58,6 +58,15 @@ A block's "special" is true only for something out of the ordinary that is worth
 Stay close to the usual day, follow the outline, go on from the days before, and mind holidays. Vary it as real days vary: most have
 no special block, and few have more than one. Use steps of ten minutes.`;
 
+/** A small model copies the form that it is shown, and would put a label's "08:00-09:00" in "start". */
+const asAnswered = ({ start, end, activity, title }: Block): PlannedBlock => ({
+  start,
+  end,
+  activity,
+  title: title ?? null,
+  special: false,
+});
+
 export const planDayTask: Task<DayBrief, { blocks: PlannedBlock[] }> = {
   name: 'day_plan',
   purpose: 'schedule',
@@ -70,7 +79,7 @@ export const planDayTask: Task<DayBrief, { blocks: PlannedBlock[] }> = {
       content: quoted({
         ...common(brief),
         day: dayLabel(brief.date),
-        usualDay: brief.usual.map(blockLabel),
+        usualDay: { blocks: brief.usual.map(asAnswered) },
         outline: brief.outline ?? undefined,
       }),
     },

@@ -2,6 +2,7 @@ import type { Hints } from '@kith/contracts';
 import { z } from 'zod';
 import { BLOCK_FIELDS, DAY_BOUNDS, RoughBlock } from './blocks.ts';
 import { listOf } from './lists.ts';
+import { flag, oneOf } from './loose.ts';
 import { offlineFacts, offlineProfile } from './offline/profile.ts';
 import { clipped, quoted } from './quoting.ts';
 import type { Character } from './scene.ts';
@@ -30,11 +31,8 @@ const Profile = z.object({
   biography: z.string().catch('').describe('Who this person is, in at most 300 words'),
   ...Facts.shape,
   textingStyle: z.string().catch('').describe('Length, capitals, punctuation, emoji and pet words, in two sentences'),
-  longMessages: z
-    .boolean()
-    .catch(false)
-    .describe('True if they write whole paragraphs rather than a sentence at a time'),
-  replySpeed: z.enum(['slow', 'usual', 'quick']).catch('usual'),
+  longMessages: flag.describe('True if they write whole paragraphs rather than a sentence at a time'),
+  replySpeed: oneOf(z.enum(['slow', 'usual', 'quick'])).catch('usual'),
   workday: listOf(RoughBlock, DAY_BOUNDS).catch([]).describe('A usual Monday to Friday, with sleep'),
   dayOff: listOf(RoughBlock, DAY_BOUNDS).catch([]).describe('A usual Saturday or Sunday, with sleep'),
 });

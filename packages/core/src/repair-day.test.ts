@@ -38,3 +38,14 @@ test("a planned day without sleep gets the routine's, and one with sleep keeps i
   expect(withUsualSleep([work, block('23:00', '00:00', 'rest')], [usual])).toEqual([work, usual]);
   expect(withUsualSleep([work, late], [work, usual])).toEqual([work, late]);
 });
+
+test("a whole span in a block's start or end is read as that time", () => {
+  const rough = [
+    { start: '08:00-09:00', end: '09:00', activity: 'meal' },
+    { start: '9 am – 5 pm', end: '9 am – 5 pm', activity: 'work' },
+  ];
+  expect(repairDay(rough)).toEqual([
+    { start: '08:00', end: '09:00', activity: 'meal' },
+    { start: '09:00', end: '17:00', activity: 'work' },
+  ]);
+});

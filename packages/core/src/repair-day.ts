@@ -21,6 +21,12 @@ function readTime(written: string): number | null {
   return minute < 60 && minutes <= 1440 ? Math.round(minutes / GRID) * GRID : null;
 }
 
+/** A model may write a block's whole span, such as "08:00-09:00", for its start or its end. */
+function readSpan({ start, end }: RoughBlock): [number | null, number | null] {
+  const timesIn = (written: string): string[] => written.slice(0, 40).split(/[-–]/);
+  return [readTime(timesIn(start)[0] ?? ''), readTime(timesIn(end).at(-1) ?? '')];
+}
+
 /** A server that does not enforce the schema lets "Sleeping" or "commuting" through. */
 function activityOf(written: string): Activity {
   const words = written
@@ -36,8 +42,9 @@ function activityOf(written: string): Activity {
  * resumes if it outlasts it. Blocks whose times cannot be read are left out, and gaps stay as free time.
  */
 export function repairDay(rough: RoughBlock[]): Block[] {
-  const read = rough.flatMap(({ start, end, activity, title, special }) => {
-    const [from, until] = [readTime(start), readTime(end)];
+  const read = rough.flatMap((block) => {
+    const { activity, title, special } = block;
+    const [from, until] = readSpan(block);
     if (from === null || until === null || from === until) return [];
     const known = activityOf(activity);
     const label = title?.trim().slice(0, 200).toWellFormed();
@@ -77,11 +84,8 @@ const lacksSleep = (blocks: Block[]): boolean => blocks.length > 0 && !blocks.so
 /** Adds sleep to a day. Blocks that would begin during it give way, or they could leave nothing of it. */
 function withSleep(rough: RoughBlock[], sleeps: RoughBlock[]): RoughBlock[] {
   const beginsIn = (block: RoughBlock, sleep: RoughBlock): boolean => {
-    const [begins, from, until] = [block.start, sleep.start, sleep.end].map((time) => readTime(time) ?? Number.NaN) as [
-      number,
-      number,
-      number,
-    ];
+    const [[begins], [from, until]] = [readSpan(block), readSpan(sleep)];
+    if (begins === null || from === null || until === null) return false;
     return begins >= from && (begins < until || until <= from);
   };
   return [...rough.filter((block) => !sleeps.some((sleep) => beginsIn(block, sleep))), ...sleeps];
