@@ -1,12 +1,13 @@
 export * from './action-notices.ts';
 export * from './built-ins.ts';
 export * from './choose.ts';
+export type { ExtractedFact } from './extracted-fact.ts';
 export * from './notices.ts';
 export { ORDINARY } from './offline/plan.ts';
 export * from './plan.ts';
 export * from './prepare.ts';
 export { clipped, dayLabel, timeLabel } from './quoting.ts';
-
+export { type LeftOut, skimBeyond } from './reply/shrink.ts';
 export * from './reply/task.ts';
 export * from './review.ts';
 export * from './safety.ts';

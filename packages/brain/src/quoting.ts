@@ -48,3 +48,10 @@ export function clipped(text: string, max: number): string {
         .toWellFormed()
         .replace(/\uFFFD$/, '')}…`;
 }
+
+/** At most `max` characters, with a mark where the middle was: a message often has its point at the end. */
+export function shortened(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const half = (max - 1) >> 1;
+  return `${text.slice(0, half).replace(/\p{Cs}$/u, '')}…${text.slice(-half).replace(/^\p{Cs}/u, '')}`;
+}

@@ -47,6 +47,9 @@ export interface Scene {
   history: Line[];
   /** The messages to answer. */
   pending: Line[];
+  /** Older ones to answer that the prompt has room for only in short, and how many more it has no room for. */
+  skimmed?: string[];
+  unseen?: number;
   /** Set when it writes first. */
   opening: Opening | null;
   /** What it was about to say when the user cut in. */

@@ -1,6 +1,7 @@
 import type { Purpose } from '@kith/contracts';
 import type { ChatMessage } from '@kith/models';
 import type { z } from 'zod';
+import type { LeftOut } from './reply/shrink.ts';
 
 /** One thing that a persona asks a model. */
 export interface Task<Input, Answer> {
@@ -20,4 +21,6 @@ export interface Task<Input, Answer> {
   onTopOfBudget?(input: Input): string;
   /** A smaller input, for a model whose context is too short; null when nothing more can go. */
   shrink?(input: Input): Input | null;
+  /** What shrinking took that someone should be told of. */
+  leftOut?(given: Input, fitted: Input): LeftOut | undefined;
 }

@@ -30,6 +30,7 @@ const STATUS = {
   openers_refused: 409,
   purpose_off: 409,
   already_decided: 409,
+  fact_from_seed: 409,
   cursor_expired: 410,
   body_too_large: 413,
   rate_limited: 429,

@@ -15,8 +15,9 @@ export { listMessages, markUndelivered, sendOperatorMessage } from './conversati
 export * from './cursors.ts';
 export { type Engine, observe } from './engine.ts';
 export * from './events.ts';
+export { forgetMemory } from './memory/forget.ts';
 export { importHistory } from './memory/history.ts';
-export { addMemory, forgetMemory, searchMemories, shareMemory } from './memory/memories.ts';
+export { addMemory, searchMemories, shareMemory } from './memory/memories.ts';
 export { requestSleep } from './memory/sleep.ts';
 export { MIGRATION_TOOLS } from './migration-tools.ts';
 export { listUsage } from './models/usage.ts';

@@ -1,4 +1,4 @@
-import type { Instant } from '@kith/contracts';
+import { type Attachment, type Instant, LIMITS } from '@kith/contracts';
 import { localTime } from '@kith/core';
 import { termOf, wordsOf } from './terms.ts';
 
@@ -17,10 +17,31 @@ const dateWords = (year: string | undefined, month: number, day: number | undefi
 /** How many of a document's terms stand for its date. They do not count as its length. */
 export const DATE_TERMS = 3;
 
+/** A search reads each term of its conversation, so a text with more keeps each once, up to this many. */
+const MOST_TERMS = LIMITS.text;
+
 /** The terms of a text, repeats included, and then those of its date, so that "in May" finds what was said then. */
 export function indexTerms(text: string, at: Instant, { locale, timezone }: Language): number[] {
   const [year, month, day] = localTime(at, timezone).date.split('-');
-  return [...wordsOf(text, locale), ...dateWords(year, Number(month), Number(day))].map(termOf);
+  const words = wordsOf(text, locale);
+  const kept = words.length > MOST_TERMS ? [...new Set(words)].slice(0, MOST_TERMS) : words;
+  return [...kept, ...dateWords(year, Number(month), Number(day))].map(termOf);
+}
+
+/** The terms of a message. Its descriptions share as many characters as one text may have, the short ones first. */
+export function messageTerms(
+  { text, attachments = [] }: { text: string; attachments?: Attachment[] },
+  at: Instant,
+  language: Language,
+): number[] {
+  const descriptions = attachments.flatMap(({ description }) => description ?? []).sort((a, b) => a.length - b.length);
+  let room: number = LIMITS.text;
+  const shares = descriptions.map((description, index) => {
+    const share = description.slice(0, room / (descriptions.length - index));
+    room -= share.length;
+    return share;
+  });
+  return indexTerms([text, ...shares].join('\n'), at, language);
 }
 
 const MONTHS = [

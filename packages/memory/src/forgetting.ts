@@ -1,77 +1,113 @@
 import type { Instant } from '@kith/contracts';
 import { sentencesOf } from '@kith/core';
 import type { Sql } from '@kith/store';
+import { DATE_TERMS } from './dates.ts';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
-import { coverage, gistOf } from './likeness.ts';
+import { FIRST_FOLDING, type Folding } from './letters.ts';
+import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
 import { termOf } from './terms.ts';
-
-/** The two sides' names, and the language of the conversation. */
-export interface Speakers {
-  names: string[];
-  locale: string;
-}
 
 /** A message that has this much of a fact's words tells it again. */
 const RETELLS = 0.6;
 
+const MOST_NEIGHBOURS = 200;
+
+const termsOf = (text: string, speakers: Speakers, folding?: Folding): number[] =>
+  [...gistOf(text, speakers, folding)].map(termOf);
+
 /** Names and numbers, any one of which gives a fact away when the persona repeats it. Its date does not. */
-function giveaways(text: string, { names, locale }: Speakers): Set<string> {
+function giveaways(text: string, speakers: Speakers): number[] {
   const marked = text.replace(/\d{4}-\d\d-\d\d/g, '').match(/(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{N}]+|\p{N}{3,}/gu) ?? [];
-  return gistOf(marked.join(' '), names, locale);
+  return termsOf(marked.join(' '), speakers);
+}
+
+/**
+ * A fact that stays and shares words with a forgotten one. A text is the neighbour's, and stays too, if the neighbour
+ * has all the forgotten words that the text has, and the text is its source or has one of its `own` words.
+ */
+interface Neighbour {
+  shared: number[];
+  own: number[];
+  sources: string[];
+}
+
+async function neighboursOf(sql: Sql, space: Space, terms: number[], speakers: Speakers): Promise<Neighbour[]> {
+  const rows = await sql.query<{ terms: number[]; sources: string[] }>(
+    'select terms, sources from fact_index where space = $1 and terms && $2::integer[] order by pinned desc, ordinal desc limit $3',
+    [space, terms, MOST_NEIGHBOURS],
+  );
+  const [forgotten, frame] = [new Set(terms), new Set([...frameOf(speakers)].map(termOf))];
+  return rows.map(({ terms: all, sources }) => {
+    const words = [...new Set(all.slice(0, -DATE_TERMS))].filter((term) => !frame.has(term));
+    return {
+      shared: words.filter((term) => forgotten.has(term)),
+      own: words.filter((term) => !forgotten.has(term)),
+      sources,
+    };
+  });
 }
 
 interface Telling {
+  /** The messages that it came from. */
   ids: string[];
-  gist?: Set<string>;
-  marks?: Set<string>;
+  terms?: number[];
+  marks?: number[];
   since?: Instant;
+  neighbours?: Neighbour[];
 }
 
 /** Hides messages from every model and search, with the persona's replies to them, which may repeat them. */
 async function hideMessages(
   tx: Sql,
   space: Space,
-  { ids, gist = new Set(), marks = new Set(), since = 0 }: Telling,
+  { ids, terms = [], marks = [], since = 0, neighbours = [] }: Telling,
 ): Promise<void> {
-  const [words, marked] = [gist, marks].map((set) => [...set].map(termOf));
   await tx.query(
-    `with telling as (
-       select id, turn_id, author from messages where conversation_id = $1 and (id = any($2)
-         or (author = 'persona' and at >= $6 and terms && $4::integer[])
-         or (terms && $3::integer[] and (select count(distinct term) from unnest(terms) term where term = any($3)) >= $5))),
+    `with neighbours as materialized (
+       select * from jsonb_to_recordset($7::jsonb) as (shared integer[], own integer[], sources text[])),
+     alike as materialized (
+       select id, turn_id, author, at, terms, array(select distinct term from unnest(terms) term where term = any($3)) as found
+       from messages where conversation_id = $1 and (id = any($2) or terms && $3::integer[])),
+     telling as (
+       select id, turn_id, author from alike where id = any($2)
+         or ((cardinality(found) >= $5 or (author = 'persona' and at >= $6 and found && $4::integer[]))
+           and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms)))),
      hid as (
        update messages set hidden = true, terms = '{}' where conversation_id = $1 and author <> 'system' and (id in (select id from telling)
          or (author = 'persona' and turn_id in (select turn_id from telling where author = 'user'))) returning id)
      delete from vectors where message_id in (select id from hid)`,
-    [space, ids, words, marked, Math.ceil(RETELLS * gist.size), since],
+    [space, ids, terms, marks, Math.max(1, Math.ceil(RETELLS * terms.length)), since, JSON.stringify(neighbours)],
   );
 }
 
-/** Deletes a fact with those that have all of its words, and hides what told them. Only hashes stay, to know it again. */
+/** Deletes a fact with its copies, and hides what told them. Only hashes stay, to know it again. */
 export async function forgetFact(tx: Sql, fact: Fact, speakers: Speakers): Promise<void> {
-  const gist = gistOf(fact.text, speakers.names, speakers.locale);
-  const terms = [...gist].map(termOf);
-  const copies =
-    gist.size < 2
-      ? []
-      : await tx.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
-  const facts = [fact, ...copies];
+  const terms = termsOf(fact.text, speakers);
+  const alike = await tx.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
+  const facts = [fact, ...alike.filter(({ text }) => saysTheSame(text, fact.text, speakers))];
   await deleteFacts(
     tx,
     facts.map(({ id }) => id),
   );
   await hideMessages(tx, fact.space, {
     ids: facts.flatMap(({ sources }) => sources),
-    gist,
+    terms,
     marks: giveaways(fact.text, speakers),
     since: fact.at,
+    neighbours: await neighboursOf(tx, fact.space, terms, speakers),
   });
   await tx.query('insert into forgotten (conversation_id, terms) values ($1, $2)', [fact.space, terms]);
 }
 
-/** Hides a message, and deletes the facts that came from it. Gives their texts. */
-export async function forgetMessage(tx: Sql, space: Space, id: string): Promise<string[]> {
-  const derived = await tx.query<Fact>(`${FACT} where space = $1 and $2 = any(sources)`, [space, id]);
+/**
+ * Hides a message, and deletes the facts that came from it. Gives their texts. A fact that an operator added stays,
+ * although sleep may have found it again in this message.
+ */
+export async function forgetMessage(tx: Sql, space: Space, { id, at }: { id: string; at: Instant }): Promise<string[]> {
+  const derived = await tx.query<Fact>(
+    `${FACT} where space = $1 and $2 = any(sources) and (origin <> 'added' or (at = $3 and not pinned))`,
+    [space, id, at],
+  );
   await deleteFacts(
     tx,
     derived.map((fact) => fact.id),
@@ -80,25 +116,43 @@ export async function forgetMessage(tx: Sql, space: Space, id: string): Promise<
   return derived.map(({ text }) => text);
 }
 
-/** A summary without each sentence that shares a word with what is forgotten. */
-export function withoutMention(summary: string | null, forgotten: string, { names, locale }: Speakers): string | null {
-  const gist = gistOf(forgotten, names, locale);
-  const sentences = sentencesOf(summary ?? '');
-  return sentences.filter((sentence) => coverage(gist, gistOf(sentence, names, locale)) === 0).join(' ') || null;
+/** A summary without each sentence that shares a word with what is forgotten, unless it tells a fact that stays. */
+export async function withoutMention(
+  sql: Sql,
+  space: Space,
+  summary: string | null,
+  forgotten: string,
+  speakers: Speakers,
+): Promise<string | null> {
+  if (!summary) return null;
+  const terms = termsOf(forgotten, speakers);
+  const neighbours = await neighboursOf(sql, space, terms, speakers);
+  const stays = (sentence: string): boolean => {
+    const words = new Set(termsOf(sentence, speakers));
+    const found = terms.filter((term) => words.has(term));
+    const tells = ({ shared, own }: Neighbour): boolean =>
+      found.every((term) => shared.includes(term)) && own.some((term) => words.has(term));
+    return found.length === 0 || neighbours.some(tells);
+  };
+  return sentencesOf(summary).filter(stays).join(' ') || null;
 }
 
 /** Gives a test for facts that were forgotten. One may come back only if its own messages tell it anew. */
 export async function loadForgotten(
   sql: Sql,
   space: Space,
-  { names, locale }: Speakers,
+  speakers: Speakers,
 ): Promise<(text: string, sourceTexts: string[]) => boolean> {
   const rows = await sql.query<{ terms: number[] }>('select terms from forgotten where conversation_id = $1', [space]);
-  const gists = rows.map(({ terms }) => new Set(terms.map(String)));
-  const hashed = (text: string): Set<string> =>
-    new Set([...gistOf(text, names, locale)].map((word) => String(termOf(word))));
-  return (text, sourceTexts) =>
-    gists.some(
-      (gist) => coverage(gist, hashed(text)) >= RETELLS && coverage(gist, hashed(sourceTexts.join(' '))) < 0.5,
-    );
+  const gists = rows.map(({ terms }) => new Set(terms));
+  const hashed = (text: string): Set<number> =>
+    new Set([...termsOf(text, speakers), ...termsOf(text, speakers, FIRST_FOLDING)]);
+  return (text, sourceTexts) => {
+    if (gists.length === 0) return false;
+    const stated = hashed(text);
+    const alike = gists.filter((gist) => coverage(gist, stated) >= RETELLS);
+    if (alike.length === 0) return false;
+    const told = hashed(sourceTexts.join(' '));
+    return alike.some((gist) => coverage(gist, told) < 0.5);
+  };
 }

@@ -1,7 +1,10 @@
-export { indexTerms, type Language } from './dates.ts';
+export { indexTerms, type Language, messageTerms } from './dates.ts';
+export { excerptsFor } from './excerpt.ts';
 export * from './facts.ts';
 export * from './forgetting.ts';
-export { saysTheSame } from './likeness.ts';
+export { indexInTurns } from './in-turns.ts';
+export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
 export * from './mandatory.ts';
+export { withDates } from './relative-days.ts';
 export * from './search.ts';
 export { type Embedding, saveVectors, unembedded } from './vectors.ts';

@@ -1,23 +1,72 @@
+import { FOLDING, type Folding } from './letters.ts';
 import { wordsOf } from './terms.ts';
 
-const NEGATION = /\b(?:not|no|never|nor)\b|n['’]t\b|않|없|不|没|ない/i;
+/** The two sides' names, and the language of the conversation. */
+export interface Speakers {
+  user: string | null;
+  persona: string;
+  locale: string;
+}
 
-/** The words that every fact on a user has say nothing of which fact it is. */
-const FRAME = new Set(wordsOf('user said says told', 'en'));
+/** The words that every fact of a conversation may have, which say nothing of which fact it is. */
+export function frameOf({ user, persona, locale }: Speakers, folding?: Folding): Set<string> {
+  return new Set([...wordsOf('user said says told', 'en'), ...wordsOf(`${user ?? ''} ${persona}`, locale, folding)]);
+}
 
-export function gistOf(text: string, names: string[], locale: string): Set<string> {
-  const named = wordsOf(names.join(' '), locale);
-  return new Set(wordsOf(text, locale).filter((word) => !FRAME.has(word) && !named.includes(word)));
+/** What a text is about, as a bag of words. It finds candidates, and never decides that two texts mean the same. */
+export function gistOf(text: string, speakers: Speakers, folding?: Folding): Set<string> {
+  const frame = frameOf(speakers, folding);
+  return new Set(wordsOf(text, speakers.locale, folding).filter((word) => !frame.has(word)));
 }
 
 /** The share of `gist` that `other` has. */
-export function coverage(gist: Set<string>, other: Set<string>): number {
+export function coverage<Word>(gist: Set<Word>, other: Set<Word>): number {
   return gist.size === 0 ? 0 : [...gist].filter((word) => other.has(word)).length / gist.size;
 }
 
-/** Two wordings of one fact: the same words, in any order and form. A paraphrase is left to the model. */
-export function saysTheSame(first: string, second: string, names: string[], locale: string): boolean {
-  const [a, b] = [gistOf(first, names, locale), gistOf(second, names, locale)];
-  if (a.size === 0) return first.trim().toLowerCase() === second.trim().toLowerCase();
-  return NEGATION.test(first) === NEGATION.test(second) && coverage(a, b) === 1 && coverage(b, a) === 1;
+/** A word, or a sign such as the plus of "A+" or a currency. */
+const TOKEN = /[\p{L}\p{N}\p{M}]+|[^\s.,;:!'’"“”„«»()。、「」]/gu;
+
+const tokensOf = (text: string): string[] => FOLDING.text(text).match(TOKEN) ?? [];
+
+/** A fact that quotes the user starts like this. */
+const QUOTE = /^the user said: /i;
+/** An article has a word after it, unlike the letter in "vitamin A". */
+const ARTICLE = /\b(?:an?|the) +(?=[\p{L}\p{N}])/giu;
+const POSSESSIVE = /(?<=\p{L})['’]s\b/gu;
+const THE_USER = ['user', 'i', 'me', 'my'];
+
+/** A note such as "my biopsy in London" leaves these verbs out. */
+const LINKING_VERBS = new Map([
+  ['am', 'is'],
+  ['is', 'is'],
+  ['are', 'is'],
+  ['was', 'was'],
+  ['were', 'was'],
+  ['has', 'has'],
+  ['have', 'has'],
+  ['had', 'had'],
+]);
+
+function statementOf(text: string, { user }: Speakers): { words: string; verbs: string } {
+  const tokens = tokensOf(text.trim().replace(QUOTE, '').replace(ARTICLE, '').replace(POSSESSIVE, ''));
+  const names = new Set([...THE_USER, ...tokensOf(user ?? '')]);
+  const words = tokens
+    .filter((token) => !LINKING_VERBS.has(token))
+    .map((token) => (names.has(token) ? 'user' : token.replace(/(?<=[a-z]{3})s$/, '')))
+    .filter((word, index, all) => word !== 'user' || all[index - 1] !== word);
+  return { words: words.join(' '), verbs: tokens.flatMap((token) => LINKING_VERBS.get(token) ?? []).join(' ') };
 }
+
+/**
+ * Whether two facts are copies: the same words in the same order, but for case, punctuation, articles, a final "s" and
+ * what they call the user. Small words, tenses and numbers count. A paraphrase is left to the model.
+ */
+export function saysTheSame(first: string, second: string, speakers: Speakers): boolean {
+  const [a, b] = [statementOf(first, speakers), statementOf(second, speakers)];
+  return a.words === b.words && (a.verbs === b.verbs || !a.verbs || !b.verbs);
+}
+
+/** Whether two texts differ in nothing but case, spaces and punctuation. */
+export const isWordForWord = (first: string, second: string): boolean =>
+  tokensOf(first).join(' ') === tokensOf(second).join(' ');

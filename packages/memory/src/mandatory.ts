@@ -8,11 +8,11 @@ const MAX_PINNED = 500;
 const LIST = { pinned: 0, keyOnUser: 1, newestHere: 2, ownCore: 3, ownNewest: 4 } as const;
 
 const pick = (list: number, where: string, order: string, limit = '$4::int'): string =>
-  `(select *, ${list} as kind from fact_index where ${where} and superseded_by is null and ${known('$3::bigint')} order by ${order} limit ${limit})`;
+  `(select *, ${list} as kind, ${list === LIST.pinned ? 'count(*) over ()' : '0'} as pins from fact_index where ${where} and superseded_by is null and ${known('$3::bigint')} order by ${order} limit ${limit})`;
 
 const PICKS = mergeableRead(
-  `select kind, ${FACT_COLUMNS} from (${[
-    pick(LIST.pinned, 'space in ($1, $2) and pinned', 'ordinal', String(MAX_PINNED)),
+  `select kind, pins, ${FACT_COLUMNS} from (${[
+    pick(LIST.pinned, 'space in ($1, $2) and pinned', 'space = $1, ordinal', String(MAX_PINNED)),
     pick(LIST.keyOnUser, 'space = $2 and is_key', 'ordinal desc'),
     pick(LIST.newestHere, 'space = $2', 'ordinal desc'),
     pick(LIST.ownCore, "space = $1 and origin = 'seed'", 'ordinal'),
@@ -20,11 +20,12 @@ const PICKS = mergeableRead(
   ].join(' union all ')}) i`,
 );
 
-type Picked = Fact & { kind: number; ordinal: number };
+type Picked = Fact & { kind: number; pins: number; ordinal: number };
 
 /**
  * What a persona has in mind whatever is said, most needed first: every pinned fact, then by turns the key facts on this
  * user, the newest of this conversation, its own core and its own newest. Up to `each` of those four.
+ * `pins` is how many are pinned, which may be more than it gives.
  */
 export async function mandatoryFacts(
   sql: Sql,
@@ -32,7 +33,7 @@ export async function mandatoryFacts(
   conversationId: Space | null,
   now: Instant,
   each: number,
-): Promise<Fact[]> {
+): Promise<{ facts: Fact[]; pins: number }> {
   const picks = await sql.query<Picked>(PICKS, [personaKey, conversationId, now, each]);
   const oldestFirst = (list: number): Picked[] =>
     picks.filter(({ kind }) => kind === list).sort((a, b) => a.ordinal - b.ordinal);
@@ -44,5 +45,7 @@ export async function mandatoryFacts(
     newestFirst(LIST.ownNewest),
   ];
   const byTurns = Array.from({ length: each }, (_, rank) => lists.flatMap((list) => list[rank] ?? [])).flat();
-  return [...new Map([...oldestFirst(LIST.pinned), ...byTurns].map((fact) => [fact.id, fact])).values()];
+  const pinned = oldestFirst(LIST.pinned);
+  const facts = [...new Map([...pinned, ...byTurns].map((fact) => [fact.id, fact])).values()];
+  return { facts, pins: pinned[0]?.pins ?? 0 };
 }

@@ -1,5 +1,5 @@
 import type { Author, Instant } from '@kith/contracts';
-import { mergeableRead, type Sql } from '@kith/store';
+import { mergeableRead, type Sql, WHOLE_TEXT } from '@kith/store';
 import { FACT, type Fact, known } from './facts.ts';
 import { type Embedding, scoreByMeaning } from './vectors.ts';
 import { type HistoryLimits, SEARCHABLE, type Search, scoreByWords } from './words.ts';
@@ -10,6 +10,7 @@ export interface PastMessage {
   id: string;
   seq: number;
   author: Author;
+  /** With what its attachments show. */
   text: string;
   at: Instant;
   clientId: string | null;
@@ -35,7 +36,8 @@ function fused(words: Map<string, number>, meaning: Map<string, number>): Map<st
 
 const FACTS = mergeableRead(`${FACT} where i.id = any($1::text[]) and ${known('$2::bigint')}`);
 const MESSAGES = mergeableRead(
-  `select id, seq, author, text, at, client_id from messages where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`,
+  `select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages
+   where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`,
 );
 
 async function load(

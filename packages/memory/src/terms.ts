@@ -1,5 +1,6 @@
 /// <reference path="./snowball-stemmers.d.ts" />
 import snowball from 'snowball-stemmers';
+import { FOLDING, type Folding } from './letters.ts';
 
 const STOP_WORDS = new Set(
   `a about after again all also am an and any are as at be because been before being both but by can could did do does doing
@@ -48,13 +49,6 @@ function stemmed(word: string, algorithm: string): string {
   return stem;
 }
 
-const unaccented = (text: string): string =>
-  text
-    .normalize('NFD')
-    .replace(/(?<=[\p{Script=Latin}\p{Script=Greek}])\p{M}+/gu, '')
-    .normalize('NFC')
-    .replaceAll('ß', 'ss');
-
 /** Pairs of characters; each Han character, which can be a word; and a Korean word's first syllable, which can be its noun. */
 function gramsOf(run: string): string[] {
   const characters = [...run];
@@ -67,18 +61,18 @@ function gramsOf(run: string): string[] {
 }
 
 /**
- * A text's words, with case, width and accents folded, stemmed. Each always has its English stem, so the index stays
+ * A text's words, with case, width, accents and variant letters folded, stemmed. Each always has its English stem, so the index stays
  * usable in a mixed chat and after a change of locale; the locale's own stem is added where it differs.
  */
-export function wordsOf(text: string, locale: string): string[] {
-  const folded = text.normalize('NFKC').toLowerCase();
+export function wordsOf(text: string, locale: string, folding: Folding = FOLDING): string[] {
+  const folded = folding.text(text);
   const own = STEMMERS[locale.toLowerCase().split('-')[0] ?? ''];
   const words = (folded.replace(UNSPACED, ' ').match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).filter(
     (word) => !STOP_WORDS.has(word) && word.length <= 40,
   );
   const stemsOf = (word: string): string[] => {
-    const usual = stemmed(unaccented(word), /\p{Script=Cyrillic}/u.test(word) ? 'russian' : 'english');
-    const local = own ? unaccented(stemmed(word, own)) : usual;
+    const usual = stemmed(folding.word(word), /\p{Script=Cyrillic}/u.test(word) ? 'russian' : 'english');
+    const local = own ? folding.word(stemmed(word, own)) : usual;
     return local === usual ? [usual] : [usual, local];
   };
   return [...words.flatMap(stemsOf), ...(folded.match(UNSPACED) ?? []).flatMap(gramsOf)];

@@ -1,4 +1,4 @@
-import type { Sql } from '@kith/store';
+import { type Sql, WHOLE_TEXT } from '@kith/store';
 import type { Space } from './facts.ts';
 import { SEARCHABLE, type Search, skippedKeys } from './words.ts';
 
@@ -72,7 +72,8 @@ export function unembedded(
   return sql.query(
     `select * from (
        select id as key, null as message_id, statement as text from fact_index join facts using (id) where space = $1
-       union all select seq::text, id, text from messages where $3 and conversation_id = $1 and ${SEARCHABLE} and text ~ '\\S') own
+       union all select seq::text, id, ${WHOLE_TEXT} from messages where $3 and conversation_id = $1 and ${SEARCHABLE}
+         and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')) own
      where not exists (select from vectors v where space = $1 and v.key = own.key and model = $2) limit $4`,
     [space, model, withMessages, limit],
   );

@@ -45,9 +45,9 @@ const MATCHED = "array_to_string(array(select term from unnest(terms) term where
 /** A message's `seq`, doubled, and odd if it is the user's. */
 const CODE = "seq * 2 + (author = 'user')::int";
 
-/** The time of the newest message that is not skipped. Half its bytes and 13 more are never fewer than its tokens. */
+/** The time of the newest message that is not skipped. Half its bytes and 12 more are never fewer than its tokens. */
 const UNSKIPPED = `select at from (
-    select at, seq, row_number() over newest as count, sum(octet_length(text) / 2 + 13) over newest as tokens
+    select at, seq, row_number() over newest as count, sum((octet_length(text) + octet_length(attachments::text)) / 2 + 12) over newest as tokens
     from messages where conversation_id = $1 and ${SEARCHABLE} window newest as (order by at desc, seq desc rows unbounded preceding)) m
   where count > $2::int or tokens > $3::int or (at < $4::bigint and seq <= $5::bigint) limit 1`;
 
@@ -96,17 +96,21 @@ function unpack(packed: string | null): { key: string; length: number; third: nu
   });
 }
 
+/** Only the end of a long query is read: this many characters for each term that may count. */
+const CHARACTERS_A_TERM = 32;
+
 /** The two sides' names are no search words: each side says the other's, not its own. */
 function readQuery({ query, language, names, maxTerms = 64 }: Search): {
   terms: number[];
   speaker: 'user' | 'persona' | null;
 } {
-  const words = wordsOf(query, language.locale);
+  const end = query.slice(-maxTerms * CHARACTERS_A_TERM);
+  const words = wordsOf(end, language.locale);
   const [user, persona] = [names.user ?? '', names.persona].map((name) => wordsOf(name, language.locale)) as [
     string[],
     string[],
   ];
-  const rest = [...words.filter((word) => !user.includes(word) && !persona.includes(word)), ...datesIn(query)];
+  const rest = [...words.filter((word) => !user.includes(word) && !persona.includes(word)), ...datesIn(end)];
   const [ofUser, ofPersona] = [user, persona].map((name) => name.some((word) => words.includes(word)));
   const terms = [...new Set(rest.length > 0 ? rest : words)].slice(-maxTerms).map(termOf);
   return { terms, speaker: ofUser === ofPersona || rest.length === 0 ? null : ofUser ? 'user' : 'persona' };

@@ -50,6 +50,8 @@ export interface ConversationRow {
   summary: string | null;
   /** How often something was forgotten. A write after a model call stops if it has moved. */
   forgettings: number;
+  /** What a search of its messages costs, counted in terms. */
+  searchSize: number;
 }
 
 /** A conversation with all that a transition depends on. */
@@ -130,7 +132,8 @@ export async function makeConversation(
 
 const CHANGING_FIELDS = `userName paused:bool openers:bool pace context metadata:jsonb seq:bigint inboundMetadata:jsonb failedTurnId
   lastActivityAt:bigint lastMessageAt:bigint lastReplyAt:bigint disclosedAt:bigint screenedSeq:bigint flaggedSeq:bigint minute:int
-  minuteCount:int streak:int lastInboundAt:bigint openerCount:jsonb sleptSeq:bigint sleepAt:bigint summary forgettings:int`;
+  minuteCount:int streak:int lastInboundAt:bigint openerCount:jsonb sleptSeq:bigint sleepAt:bigint summary forgettings:int
+  searchSize:bigint`;
 
 const SNAPSHOT = `select
     ${columnsOf(`id personaKey userId createdAt ${CHANGING_FIELDS}`, 1).as('conversation', 'c')},

@@ -1,4 +1,4 @@
-import type { Instant, Message, Receipt } from '@kith/contracts';
+import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
 import { columnsOf } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
@@ -44,10 +44,11 @@ export function findAllByClientId(sql: Sql, conversationId: string, clientIds: s
   return sql.query(`${SELECT} where conversation_id = $1 and client_id = any($2)`, [conversationId, clientIds]);
 }
 
-/** What may be slept on. */
+/** What may be slept on. Long descriptions are cut. */
 export function messagesAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
-    `${SELECT} where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden order by seq limit $3`,
+    `select ${MESSAGE.names.replace('attachments', `${attachmentsWithin(String(LIMITS.text))} as attachments`)} from messages
+     where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden order by seq limit $3`,
     [conversationId, seq, limit],
   );
 }
@@ -65,6 +66,22 @@ export async function findByClientId(
 ): Promise<MessageRow | undefined> {
   return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
 }
+
+/** SQL for a message's text, then what its attachments show. A longer one than twice the limit of a text is cut. */
+export const WHOLE_TEXT = `case when attachments = '[]' then text else left(concat_ws(E'\\n', nullif(text, ''),
+    (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
+  ${2 * LIMITS.text}) end`;
+
+/** SQL for a text of at most `most` characters, and a mark where its middle was. */
+const shortened = (text: string, most: string): string =>
+  `case when length(${text}) <= ${most} then ${text} else left(${text}, ${most} / 2) || '…' || right(${text}, ${most} / 2) end`;
+
+/** SQL for a message's attachments, whose long descriptions share `room` characters. */
+const attachmentsWithin = (room: string): string =>
+  `case when attachments = '[]' then attachments else (
+     select jsonb_agg(case when said is null then item else jsonb_set(item, '{description}', to_jsonb(${shortened('said', 'share')})) end order by n)
+     from (select item, n, said, ${room} / greatest(1, count(*) filter (where octet_length(said) > ${room} / ${LIMITS.attachments}) over ())::int as share
+       from jsonb_array_elements(attachments) with ordinality as listed (item, n), jsonb_extract_path_text(item, 'description') said) shared) end`;
 
 const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
@@ -96,12 +113,18 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
   await sql.query(SETTLE, [ids]);
 }
 
-const ALL_UNSETTLED =
-  mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author, text, attachments, context
-  from messages where ${UNSETTLED} order by seq`);
+/** Any number of messages may wait, so only the newest get their full room, and the oldest none. */
+const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
+  when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
-export function unsettledMessages(sql: Sql, conversationId: string): Promise<Unsettled[]> {
-  return sql.query(ALL_UNSETTLED, [conversationId]);
+const ALL_UNSETTLED = mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author,
+    ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
+    ${attachmentsWithin('room')} as attachments
+  from (select *, ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`);
+
+/** Each has at most `room` characters of its text, and about as many of its descriptions. */
+export function unsettledMessages(sql: Sql, conversationId: string, room = 2000): Promise<Unsettled[]> {
+  return sql.query(ALL_UNSETTLED, [conversationId, room]);
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -117,11 +140,12 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
 
 export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
 
-const HISTORY = mergeableRead(`select id, seq, at, author, text, attachments from messages
+const HISTORY =
+  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
   where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
   order by at desc, seq desc limit $2::int`);
 
-/** The latest of what was really said and has been dealt with, oldest first. */
+/** The latest of what was really said and has been dealt with, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {
   return (await sql.query<HistoryLine>(HISTORY, [conversationId, limit])).reverse();
 }

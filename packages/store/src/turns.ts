@@ -1,4 +1,4 @@
-import type { Instant, Reach, TurnState } from '@kith/contracts';
+import type { DueStep, Instant, Reach, TurnState } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
 import { type CallRow, shownCallsQuery } from './action-calls.ts';
 import type { ActionOffer } from './actions.ts';
@@ -8,6 +8,7 @@ import type { Sql } from './database/database.ts';
 import { mergeable, mergeableRead } from './database/merge.ts';
 import { camel } from './database/rows.ts';
 import type { Profile } from './personas.ts';
+import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 
 export interface TraceEntry {
   name: string;
@@ -149,11 +150,46 @@ export async function deleteTraces(sql: Sql, conversationId: string): Promise<vo
   ]);
 }
 
-/** Has each of a persona's turns that has recalled, and not yet spoken, start again. The caller holds the persona. */
-export async function markDraftsStale(sql: Sql, personaKey: string): Promise<void> {
-  await sql.query(
-    `update turns set progress = progress::jsonb || '{"stale": true, "bubbles": []}' where is_open and state <> 'waiting' and progress->>'sent' = '0'
-       and conversation_id in (select id from conversations where persona_key = $1)`,
-    [personaKey],
+/** Deletes the traces that have one of these texts, for a persona's next few users. Gives the last of those users. */
+export async function deleteTracesWith(
+  sql: Sql,
+  personaKey: string,
+  texts: string[],
+  afterUserId: string,
+): Promise<string | undefined> {
+  const [last] = await sql.query<{ userId: string }>(
+    `with batch as (select id, user_id from conversations where persona_key = $1 and user_id > $3 order by user_id limit 20),
+       gone as (delete from traces where turn_id in (
+         select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
+           and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
+     select user_id from batch order by user_id desc limit 1`,
+    [personaKey, texts, afterUserId],
   );
+  return last?.userId;
+}
+
+/**
+ * Has each of a persona's turns that has recalled, and not yet spoken, start again. A model call under way then changes
+ * nothing, since its step has moved. The caller holds the persona.
+ */
+export function dropDrafts(sql: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `with dropped as (
+       update turns set progress = progress::jsonb || '{"stale": true, "bubbles": []}', recalled = null
+       where is_open and state <> 'waiting' and progress->>'sent' = '0'
+         and conversation_id in (select id from conversations where persona_key = $1) returning conversation_id)
+     update steps set revision = nextval('revisions'), due_at = $2, attempts = 0
+     where subject in (select conversation_id from dropped) and ${IS_TURN_STEP} and due_at is not null returning ${STEP_COLUMNS}`,
+    [personaKey, now],
+  );
+}
+
+/** The conversations of a persona whose open turn recalled this memory. */
+export async function recalling(sql: Sql, personaKey: string, memoryId: string): Promise<string[]> {
+  const rows = await sql.query<{ conversationId: string }>(
+    `select conversation_id from turns where is_open and strpos(recalled::text, $2) > 0
+       and conversation_id in (select id from conversations where persona_key = $1)`,
+    [personaKey, memoryId],
+  );
+  return rows.map(({ conversationId }) => conversationId);
 }

@@ -20,6 +20,11 @@ export interface Details {
   typingMs?: number;
   outcome?: string;
   cancelled?: number;
+  pinnedFacts?: number;
+  skimmedMessages?: number;
+  unseenMessages?: number;
+  rejected?: number;
+  pinsContradicted?: number;
   code?: string;
   detail?: string;
   action?: string;
@@ -42,6 +47,8 @@ const TITLES: Record<string, string> = {
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
   'turn.memories.chosen': 'Chose memories',
+  'turn.prompt.trimmed': 'Not everything fitted in the prompt',
+  'memory.facts.checked': 'Slept on it, and did not keep every fact',
   'turn.drafted': 'Wrote a draft',
   'turn.vetted': 'Checked the draft for safety',
   'turn.stale': 'A new message overtook the draft',
@@ -60,6 +67,16 @@ function stepOfCall(
 ): { title: string; note: string } {
   const notes = [given && JSON.stringify(given), by && `By ${by}`, error, result];
   return { title: `${action}: ${name.slice('action.'.length)}`, note: notes.filter(Boolean).join(' · ') };
+}
+
+function lossesIn({ pinnedFacts, skimmedMessages, unseenMessages, rejected, pinsContradicted }: Details): unknown[] {
+  return [
+    pinnedFacts && `${counted(pinnedFacts, 'pinned fact')} left out`,
+    skimmedMessages && `${counted(skimmedMessages, 'message')} read only in short`,
+    unseenMessages && `${counted(unseenMessages, 'message')} not read`,
+    rejected && `${counted(rejected, 'fact')} not kept`,
+    pinsContradicted && `${counted(pinsContradicted, 'pinned fact')} may be untrue now`,
+  ];
 }
 
 /** An entry in words. One that a later release adds is shown under its own name. */
@@ -89,6 +106,7 @@ export function describe(entry: Entry): { title: string; note: string } {
     typingMs !== undefined && `Typed for ${duration(typingMs)}`,
     outcome && spelled(outcome),
     cancelled && `${counted(cancelled, 'bubble')} cancelled`,
+    ...lossesIn(details),
     reason ?? why,
     detail ?? code,
   ];

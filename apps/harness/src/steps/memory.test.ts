@@ -42,6 +42,17 @@ test.each([
   ['we met at a café', 'CAFE'],
   ['I was running marathons', 'marathon runs'],
   ['у меня две кошки', 'кошка'],
+  ['Işık', 'ışık'],
+  ['izmir', 'İZMİR'],
+  ['Łódź', 'lodz'],
+  ['ёлка', 'елка'],
+  ['οδός', 'ΟΔΟΣ'],
+  ['أَحْمَد', 'احمد'],
+  ['كتاب', 'کتاب'],
+  ['٤٤١٧', '4417'],
+  ['שָׁלוֹם', 'שלום'],
+  ['ネコが好き', 'ねこ'],
+  ['Kaffee\u00admaschine', 'kaffeemaschine'],
   ["50% off'); drop table facts;--", "'); drop"],
 ])('%s is found by %s, as a fact and as a message', async (stored, asked) => {
   const { add, past, find } = await open();

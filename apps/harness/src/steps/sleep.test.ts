@@ -1,29 +1,12 @@
-import { DAY, HOUR, iso, MINUTE, SECOND } from '@kith/contracts';
+import { DAY, HOUR, iso, MINUTE } from '@kith/contracts';
 import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { openChat } from '../remembering.ts';
 import { START, useWorld } from '../world.ts';
 
 const world = useWorld();
 
-async function chat(settings) {
-  const { api } = world;
-  const personaId = await api.persona(settings);
-  const path = `/v1/conversations/${(await api.post('/v1/conversations', { personaId, userId: 'ana' })).id}`;
-  return {
-    path,
-    personaId,
-    facts: (query = '') => api.all(`${path}/memories${query}`),
-    async say(...texts) {
-      for (const text of texts) await api.say(personaId, text).then(() => world.pass(SECOND));
-      return world.model.named('reply').at(-1).prompt;
-    },
-    async sleep(facts, summary = '') {
-      world.model.scripts.memory_extraction = typeof facts === 'function' ? facts : () => ({ facts, summary });
-      await api.post(`${path}/sleep`);
-      await world.pass();
-    },
-  };
-}
+const chat = (settings) => openChat(world, settings);
 
 const texts = (memories) => memories.map(({ text }) => text);
 const LYON = { text: 'The user lives in Lyon.', sources: ['m1'], topics: ['home'] };
@@ -222,4 +205,45 @@ test('a failed sleep is tried again each night, and a piece that never works is 
   await world.pass(30 * DAY);
   const told = (await world.api.all('/v1/events')).map(({ type }) => type).filter((type) => type.startsWith('memory.'));
   expect(told).toEqual([...Array(4).fill('memory.failed'), 'memory.consolidated']);
+});
+
+test.each([
+  ['The user is on their medication.', 'The user is off their medication.'],
+  ['The user has a sister.', 'The user has sisters.'],
+])('after %s, the correction %s holds', async (before, after) => {
+  const { say, sleep, facts } = await chat();
+  await say('one');
+  await sleep([{ text: before, sources: ['m1'] }]);
+  await say('two');
+  await sleep([{ text: after, sources: ['m1'], supersedes: 'f1' }]);
+  expect([texts(await facts()), texts(await facts('?past=true'))]).toEqual([[after], [after, before]]);
+});
+
+test('facts of a loose shape are kept, and the trace counts the unusable ones', async () => {
+  const { say, sleep, facts } = await chat();
+  world.model.scripts.reply = () => ({ reply: ['I grew up in Oslo'] });
+  await say('I keep bees');
+  await sleep([
+    { text: 'The user has a hive.', sources: 'm1', topics: 'bees, honey', about: 'User' },
+    { text: 'Mina is from Oslo.', sources: 'M1, M2', about: 'character' },
+    { text: 'I keep bees.', sources: 1 },
+    { text: 'I grew up in Oslo.', sources: ['m1', 'm2'] },
+    { text: 'Do I keep bees?', sources: ['m1'] },
+    { text: 'The user is tall.', sources: ['f1'] },
+    { sources: ['m1'] },
+    null,
+  ]);
+  expect(texts(await facts())).toEqual(['The user said: I keep bees.', 'Mina is from Oslo.', 'The user has a hive.']);
+  const [turn] = await world.api.all('/v1/turns');
+  expect((await world.api.get(`/v1/turns/${turn.id}`)).trace.at(-1)).toMatchObject({
+    name: 'memory.facts.checked',
+    data: { added: 3, rejected: 5, reasons: { noSource: 2, question: 1, noText: 2 } },
+  });
+});
+
+test('a title stays in a fact, and a day in Chinese gets its date', async () => {
+  const { say, sleep, facts } = await chat();
+  await say('one');
+  await sleep(['Their favourite song is Yesterday.', '用户明天有考试。'].map((text) => ({ text, sources: ['m1'] })));
+  expect(texts(await facts())).toEqual(['用户明天有考试。 (2027-03-02)', 'Their favourite song is Yesterday.']);
 });

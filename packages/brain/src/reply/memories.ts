@@ -1,6 +1,6 @@
 import { localTime, type Recalled } from '@kith/core';
 import { languageOf } from '../notices.ts';
-import { clipped, timeLabel } from '../quoting.ts';
+import { timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
 /** Said outright and in the persona's language, since a model that is told nothing pretends to remember. */
@@ -32,7 +32,7 @@ export function remembered({ memories, persona, summary, omitted }: Scene): obje
     .map(({ about, at, text }) => ({
       by: about === 'user' ? 'user' : 'you',
       at: timeLabel(at, persona.timezone),
-      text: clipped(text, 600),
+      text,
     }));
   const [self, user] = [facts('persona'), facts('user')];
   return {

@@ -85,6 +85,8 @@ function situation(scene: Scene): string {
     ...remembered(scene),
     minutesYouKeptTheUserWaiting: waited >= 2 ? waited : undefined,
     youWereAboutToSayButNeverSent: listed(scene.unsent),
+    olderUnreadTextsOfTheUserInShort: listed(scene.skimmed ?? []),
+    evenOlderUnreadTextsThatYouCannotSee: scene.unseen,
     operatorNotes: listed(scene.context),
     youWriteFirst:
       opening && (!opening.owed || opening.reason) && pending.length === 0

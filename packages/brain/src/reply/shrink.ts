@@ -1,27 +1,38 @@
-import { clipped } from '../quoting.ts';
+// What a reply's prompt gives up when it is too long.
+import { wholeText } from '@kith/core';
+import { clipped, shortened } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
 import { NEWEST } from './actions.ts';
 
 const newerHalf = <T>(items: T[]): T[] => items.slice(Math.ceil(items.length / 2));
 
+const sizeOf = (texts: string[]): number => texts.reduce((sum, text) => sum + text.length + 3, 0);
+const longestOf = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
+
+/** No long text is cut to less than this, and no skimmed message to less than that. */
 const SHORTEST = 300;
+const SHORTEST_SKIMMED = 24;
+
+/** This many of the newest unread messages are skimmed only when nothing else is left to give up. */
+const READ_WHOLE = 4;
 
 function halveLongest(scene: Scene): Scene | null {
   const lines = [...scene.history, ...scene.pending];
   const texts = [
     scene.persona.profile,
+    scene.summary ?? '',
     ...scene.context,
     ...scene.unsent,
     ...scene.memories.map((memory) => memory.text),
     ...scene.calls.map((call) => call.result ?? ''),
     ...lines.flatMap((line) => [line.text, ...line.attachments.map((attachment) => attachment.description ?? '')]),
   ];
-  const max = Math.floor(texts.reduce((longest, text) => Math.max(longest, text.length), 0) / 2);
+  const max = Math.floor(longestOf(texts) / 2);
   if (max < SHORTEST) return null;
   const cut = (text: string): string => clipped(text, max);
   const cutLine = (line: Line): Line => ({
     ...line,
-    text: cut(line.text),
+    text: shortened(line.text, max),
     attachments: line.attachments.map(({ type, description }) => ({
       type,
       description: description && cut(description),
@@ -30,6 +41,7 @@ function halveLongest(scene: Scene): Scene | null {
   return {
     ...scene,
     persona: { ...scene.persona, profile: cut(scene.persona.profile) },
+    summary: scene.summary && cut(scene.summary),
     context: scene.context.map(cut),
     unsent: scene.unsent.map(cut),
     memories: scene.memories.map((memory) => ({ ...memory, text: cut(memory.text) })),
@@ -39,21 +51,95 @@ function halveLongest(scene: Scene): Scene | null {
   };
 }
 
-/** Gives up what matters least first: old history, weak memories, other days, old calls, the ends of long texts, old fragments. */
+/** Keeps `whole` of the newest unread messages. The older ones join the skimmed: bare texts, with no line of their own. */
+function skim(scene: Scene, whole: number): Scene {
+  const older = scene.pending.slice(0, -whole).map((line) => shortened(wholeText(line), SHORTEST));
+  return {
+    ...scene,
+    pending: scene.pending.slice(-whole),
+    skimmed: [...(scene.skimmed ?? []), ...older],
+    context: [...new Set([...scene.context.slice(0, 1), ...scene.context.slice(-whole)])],
+  };
+}
+
+/** Each skimmed message gets shorter before any goes. */
+function skimFaster(scene: Scene): Scene {
+  const { skimmed = [], unseen = 0 } = scene;
+  const max = Math.floor(longestOf(skimmed) * 0.75);
+  if (max >= SHORTEST_SKIMMED) return { ...scene, skimmed: skimmed.map((text) => shortened(text, max)) };
+  const going = Math.ceil(skimmed.length / 4);
+  return { ...scene, skimmed: skimmed.slice(going), unseen: unseen + going };
+}
+
+/** Pinned facts and skimmed messages share what room is left: the larger of the two gives way. */
+function shrinkLarger(scene: Scene): Scene | null {
+  const { memories, skimmed = [] } = scene;
+  if (memories.length + skimmed.length === 0) return null;
+  if (sizeOf(skimmed) > sizeOf(memories.map(({ text }) => text))) return skimFaster(scene);
+  return { ...scene, memories: memories.slice(0, Math.floor(memories.length * 0.9)) };
+}
+
+/** Where the last exchange starts: the user's last message and the reply to it. Never fewer than four lines are kept. */
+function lastExchange(history: Line[]): number {
+  const asked = history.findLastIndex(({ author }) => author === 'user');
+  return Math.max(0, history.length - 8, Math.min(asked < 0 ? Infinity : asked, history.length - 4));
+}
+
+/**
+ * Gives up what matters least first: weak memories, old history, other days, old calls, the form of older unread
+ * messages, the middle of long texts, then pinned facts and skimmed messages. The last exchange goes last.
+ */
 export function shrinkScene(scene: Scene): Scene | null {
-  const { history, memories, days, pending, context } = scene;
+  const { history, memories, days, pending } = scene;
   const pinned = memories.filter(({ stage }) => stage === 'pinned').length;
   if (memories.length > pinned + 12) return { ...scene, memories: memories.slice(0, pinned + 12) };
-  if (history.length > 4) return { ...scene, history: newerHalf(history), omitted: true };
+  const start = Math.min(lastExchange(history), history.length - newerHalf(history).length);
+  if (start > 0) return { ...scene, history: history.slice(start), omitted: true };
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const needed = scene.calls.filter(
     (call, at) => call.status === 'waiting' || at >= scene.calls.length - NEWEST || call.owes !== null,
   );
   if (needed.length < scene.calls.length) return { ...scene, calls: needed };
+  if (pending.length > READ_WHOLE) return skim(scene, Math.max(READ_WHOLE, pending.length >> 1));
   const halved = halveLongest(scene);
   if (halved) return halved;
-  if (history.length + days.length > 0) return { ...scene, history: [], days: [], summary: null, omitted: true };
-  if (memories.length > 0) return { ...scene, memories: memories.slice(0, memories.length >> 1) };
-  return pending.length > 1 ? { ...scene, pending: newerHalf(pending), context: context.slice(-2) } : null;
+  if (pending.length > 1 && pending.some(({ attachments }) => attachments.length > 1)) return skim(scene, 1);
+  const smaller = shrinkLarger(scene);
+  if (smaller) return smaller;
+  if (days.length > 0 || scene.summary) return { ...scene, days: [], summary: null };
+  if (pending.length > 1) return skim(scene, 1);
+  return history.length > 0 ? { ...scene, history: [], omitted: true } : null;
+}
+
+/**
+ * Skims the older unread messages that could not fit in this many characters anyway. It costs little, so that no prompt
+ * is built from megabytes only to be found too long.
+ */
+export function skimBeyond(scene: Scene, characters: number): Scene {
+  let size = 0;
+  const tooMuch = scene.pending.findLastIndex((line) => {
+    size += line.text.length + sizeOf(line.attachments.map(({ description }) => description ?? ''));
+    return size > characters;
+  });
+  const whole = Math.max(1, scene.pending.length - 1 - tooMuch);
+  return whole < scene.pending.length ? skim(scene, whole) : scene;
+}
+
+/** What a prompt lacks that its user or operator would expect in it. */
+export interface LeftOut {
+  pinnedFacts: number;
+  /** Unread messages that it has only in short, and those that it only counts. */
+  skimmedMessages: number;
+  unseenMessages: number;
+}
+
+export function leftOutOf(given: Scene, fitted: Scene): LeftOut | undefined {
+  const pinsIn = ({ memories }: Scene): number => memories.filter(({ stage }) => stage === 'pinned').length;
+  const leftOut = {
+    pinnedFacts: pinsIn(given) - pinsIn(fitted),
+    skimmedMessages: fitted.skimmed?.length ?? 0,
+    unseenMessages: fitted.unseen ?? 0,
+  };
+  return Object.values(leftOut).some(Boolean) ? leftOut : undefined;
 }

@@ -3,6 +3,7 @@ import { MAX_BUBBLES } from '@kith/core';
 import { looksLikeJson } from '@kith/models';
 import { z } from 'zod';
 import { listOf } from '../lists.ts';
+import { amount, flag, oneOf } from '../loose.ts';
 import { offlineAction } from '../offline/actions.ts';
 import { offlineReply } from '../offline/reply.ts';
 import type { Scene } from '../scene.ts';
@@ -12,7 +13,7 @@ import { textsIn } from './clean/json.ts';
 import { hasToolCall } from './clean/markup.ts';
 import { cleanTexts, SILENCE } from './clean/pipeline.ts';
 import { replyPrompt } from './prompt.ts';
-import { shrinkScene } from './shrink.ts';
+import { leftOutOf, shrinkScene } from './shrink.ts';
 
 /** A small model that may write an empty list or an empty text does so even when it is asked a question. */
 const Texts = listOf(z.string().meta({ minLength: 1 }), { minItems: 1, maxItems: MAX_BUBBLES });
@@ -22,13 +23,13 @@ const FIELDS = {
   reply: z
     .preprocess((value) => textsIn(value) ?? value, Texts)
     .describe(`Your texts, in order. To say nothing, give only ${SILENCE}.`),
-  crisis: z.boolean().catch(false).describe('True only if the user may be at risk of suicide or self-harm.'),
+  crisis: flag.describe('True only if the user may be at risk of suicide or self-harm.'),
   availability: z
-    .object({ mode: Mode, reason: z.string().catch(''), minutes: z.number() })
+    .object({ mode: oneOf(Mode), reason: z.string().catch(''), minutes: amount })
     .nullable()
     .catch(null)
     .describe('Only if you leave or refuse the chat for a while.'),
-  stopOpeners: z.boolean().catch(false).describe('True only if the user asks you not to write first.'),
+  stopOpeners: flag.describe('True only if the user asks you not to write first.'),
 };
 
 /** Arguments are a string, since strict schemas allow no free object. Models that give the object itself are understood. */
@@ -78,6 +79,7 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
     clean,
     onTopOfBudget: actionRules,
     shrink: shrinkScene,
+    leftOut: leftOutOf,
   };
 }
 

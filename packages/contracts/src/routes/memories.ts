@@ -18,7 +18,11 @@ export const memoryRoutes = {
     summary: "Search the persona's own facts, or without a query list them, newest first.",
   },
   addPersonaMemory: { ...add, path: PERSONA, summary: 'Add a fact that the persona knows with every user.' },
-  forgetPersonaMemory: { ...forget, path: `${PERSONA}/{memoryId}`, summary: "Delete one of the persona's own facts." },
+  forgetPersonaMemory: {
+    ...forget,
+    path: `${PERSONA}/{memoryId}`,
+    summary: "Delete one of the persona's own facts. For one that came from the seed, edit the seed.",
+  },
   searchConversationMemories: {
     ...search,
     path: CONVERSATION,

@@ -1,7 +1,7 @@
-import { clipped, timeLabel } from '@kith/brain';
+import { timeLabel } from '@kith/brain';
 import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
-import { searchMemory } from '@kith/memory';
+import { excerptsFor, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
 import { embedQuery } from '../memory/embed.ts';
@@ -21,13 +21,14 @@ export async function searchFor(asker: Asker & Rememberer, given: Metadata): Pro
   const { db, clock } = asker.engine;
   const query = String(given.query);
   const hits = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, embedQuery(asker, query));
+  const excerpt = excerptsFor(query, asker.persona.locale, 300);
   return JSON.stringify(
     hits.map((hit) => ({
       on: localTime(hit.at, asker.persona.timezone).date,
       ...(hit.kind === 'message'
         ? { saidBy: hit.author }
         : { about: hit.about, past: hit.supersededBy ? true : undefined }),
-      text: clipped(hit.text, 300),
+      text: excerpt(hit.text),
     })),
   );
 }

@@ -1,17 +1,22 @@
 import { createHash } from 'node:crypto';
 import { disclosureText } from '@kith/brain';
 import { KithError } from '@kith/contracts';
-import { disclosureDue, wholeText } from '@kith/core';
-import { indexTerms } from '@kith/memory';
+import { disclosureDue } from '@kith/core';
+import { messageTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
 import { type Cause, emit, type Held } from './hold.ts';
 
-type Words = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.MessageRow>;
+type Words = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.IndexedMessage>;
+
+/** Reading a message costs a search about as much as this many terms. */
+const ROW_TERMS = 20;
 
 /** A message in its place at the end of the conversation. Its time never goes back, even if a machine's clock does. */
 export function nextMessage({ conversation, persona, now }: Held, words: Words): store.IndexedMessage {
   const at = Math.max(now, conversation.lastMessageAt ?? 0);
+  const terms = words.terms ?? (words.author === 'system' ? [] : messageTerms(words, words.at ?? at, persona));
+  conversation.searchSize += terms.length + ROW_TERMS;
   conversation.seq += 1;
   conversation.lastActivityAt = at;
   conversation.lastMessageAt = at;
@@ -30,8 +35,8 @@ export function nextMessage({ conversation, persona, now }: Held, words: Words):
     clientId: null,
     digest: null,
     receipt: null,
-    terms: words.author === 'system' ? [] : indexTerms(wholeText(words), words.at ?? at, persona),
     ...words,
+    terms,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { ExtractedFact } from '@kith/brain';
-import { addDays, instantAt, localTime } from '@kith/core';
+import { instantAt, localTime, wholeText } from '@kith/core';
 import * as memory from '@kith/memory';
 import type * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
@@ -12,86 +12,132 @@ export interface Shown {
   zone: string;
 }
 
+/** Why a model's fact is not kept. */
+type Rejection = 'noText' | 'noSource' | 'question' | 'forgotten' | 'tooMany';
+
 export interface Tally {
   added: number;
   merged: number;
   superseded: number;
   rejected: number;
+  reasons: Partial<Record<Rejection, number>>;
+  /** Pinned facts that the model called untrue. Only an operator changes those. */
+  pinsContradicted: number;
 }
 
-const DAYS_OFF: Record<string, number> = { yesterday: -1, today: 0, tonight: 0, tomorrow: 1 };
-
-/** Puts dates in place of the words that a model was told not to use. */
-function dated({ text, eventDate }: ExtractedFact, saidOn: string): { text: string; eventDate: string | null } {
-  let event = eventDate;
-  const plain = text
-    .trim()
-    .slice(0, 1000)
-    .toWellFormed()
-    .replace(/\b(?:the day after tomorrow|yesterday|today|tonight|tomorrow)\b/gi, (word) => {
-      const date = addDays(saidOn, DAYS_OFF[word.toLowerCase()] ?? 2);
-      if (date > saidOn) event ??= date;
-      return `on ${date}`;
-    });
-  const ahead = event !== null && event >= saidOn && event < '9' ? event : null;
-  return { text: ahead && !plain.includes(ahead) ? `${plain} (${ahead})` : plain, eventDate: ahead };
-}
+const MOST_FACTS = 100;
+const LONGEST_FACT = 1000;
 
 /** A fact must cite a message of the side that it is about, so that a persona's guess never becomes the user's fact. */
-function sourcesOf({ sources, about }: ExtractedFact, shown: Shown): store.MessageRow[] {
-  const cited = [...new Set(sources)].flatMap((id) => shown.messages.get(id) ?? shown.messages.get(`m${id}`) ?? []);
-  return cited.some(({ author }) => author === about) ? cited.sort((a, b) => a.at - b.at) : [];
+function sourcesOf({ sources, about, text }: ExtractedFact, shown: Shown): store.MessageRow[] {
+  const cited = [...new Set(sources)].flatMap((id) => shown.messages.get(id) ?? []);
+  const [own, others] = [true, false].map((isOwn) =>
+    [...shown.messages.values()].some(
+      (message) => (message.author === about) === isOwn && isCopyOf(message.text, text),
+    ),
+  );
+  const isTheirs = cited.some(({ author }) => author === about) && (own || !others);
+  return isTheirs ? cited.sort((a, b) => a.at - b.at) : [];
+}
+
+const isCopyOf = (said: string, fact: string): boolean =>
+  said.length <= 2 * LONGEST_FACT && Math.abs(said.length - fact.length) < 20 && memory.isWordForWord(said, fact);
+
+/** A small model copies a message where it should restate it. The "I" of such a copy must not read as the persona's. */
+function worded({ text, about }: ExtractedFact, cited: store.MessageRow[]): string {
+  const isCopy = about === 'user' && cited.some((message) => isCopyOf(message.text, text));
+  return isCopy ? `The user said: ${text}` : text;
+}
+
+function dated(text: string, eventDate: string | null, saidOn: string, locale: string): [string, string | null] {
+  const { text: plain, ahead } = memory.withDates(text, saidOn, locale);
+  const event = eventDate ?? ahead;
+  if (event === null || event < saidOn || event >= '9') return [plain, null];
+  return [plain.includes(event) ? plain : `${plain} (${event})`, event];
+}
+
+function toFact(held: Held, candidate: ExtractedFact, cited: store.MessageRow[], zone: string): memory.NewFact {
+  const { about, topics, important } = candidate;
+  const at = cited.at(-1)?.at ?? held.now;
+  const saidOn = localTime(at, zone).date;
+  const [text, event] = dated(worded(candidate, cited), candidate.eventDate, saidOn, held.persona.locale);
+  return {
+    text,
+    about,
+    topics: topics.slice(0, 5).map((topic) => topic.slice(0, 200).toWellFormed()),
+    at,
+    sources: cited.map(({ id }) => id),
+    followUpAt: event && about === 'user' ? instantAt(event, 18 * 60, zone) : null,
+    origin: 'sleep',
+    isKey: important,
+  };
+}
+
+/** The facts that are true now, among those that the model saw and those that it has added. */
+interface Known {
+  current: memory.Fact[];
+  shown: Shown['facts'];
+  tally: Tally;
+}
+
+/** Adds a fact or merges it into its copy, and makes past the one that it corrects. */
+async function keep(held: Held, fact: memory.NewFact, candidate: ExtractedFact, known: Known): Promise<void> {
+  const { tx, conversation, persona, now } = held;
+  const { current, shown, tally } = known;
+  const sameSide = current.filter(({ about }) => about === fact.about);
+  const named = (id: string | null): memory.Fact | undefined =>
+    sameSide.find((other) => other.id === shown.get(id ?? '')?.id);
+  const changed = named(candidate.supersedes);
+  // Where the model says that something changed, the smallest difference is that change.
+  const isCopy = (other: memory.Fact): boolean =>
+    other === changed
+      ? memory.isWordForWord(other.text, fact.text)
+      : memory.saysTheSame(other.text, fact.text, speakersOf(held));
+  const same = sameSide.find(isCopy) ?? (candidate.supersedes ? undefined : named(candidate.repeats));
+
+  const kept = same ?? ((await memory.addFacts(tx, conversation.id, [fact], persona, now))[0] as memory.Fact);
+  if (same) await memory.addSources(tx, same.id, fact.sources ?? []);
+  else current.push(kept);
+  tally[same ? 'merged' : 'added'] += 1;
+
+  if (!changed || changed === kept) return;
+  if (changed.pinned) {
+    tally.pinsContradicted += 1;
+    return;
+  }
+  // Imported history can be older than what is known, and then it is the past one.
+  const [past, present] = changed.origin === 'sleep' && changed.at > fact.at ? [kept, changed] : [changed, kept];
+  await memory.supersede(tx, past.id, present.id, now);
+  current.splice(current.indexOf(past), 1);
+  tally.superseded += 1;
 }
 
 /** Checks a model's facts and writes those that stand. The caller holds the conversation. */
 export async function consolidate(held: Held, extracted: ExtractedFact[], shown: Shown): Promise<Tally> {
-  const { tx, conversation, persona, now } = held;
-  const { names, locale } = speakersOf(held);
-  const wasForgotten = await memory.loadForgotten(tx, conversation.id, { names, locale });
+  const { tx, conversation } = held;
+  const wasForgotten = await memory.loadForgotten(tx, conversation.id, speakersOf(held));
   // Read again under the lock: one may have been replaced since the model saw it.
   const shownIds = [...shown.facts.values()].map(({ id }) => id);
   const current = (await memory.findFacts(tx, shownIds)).filter(({ supersededBy }) => !supersededBy);
-  const tally: Tally = { added: 0, merged: 0, superseded: 0, rejected: 0 };
+  const tally: Tally = { added: 0, merged: 0, superseded: 0, rejected: 0, reasons: {}, pinsContradicted: 0 };
 
-  for (const candidate of extracted.slice(0, 100)) {
-    const { about, topics, important } = candidate;
-    const cited = sourcesOf(candidate, shown);
-    const at = cited.at(-1)?.at;
-    const citedTexts = cited.map(({ text }) => text);
-    if (at === undefined || !candidate.text.trim() || wasForgotten(candidate.text, citedTexts)) {
+  function faultIn({ text }: ExtractedFact, cited: store.MessageRow[]): Rejection | undefined {
+    if (!text) return 'noText';
+    if (cited.length === 0) return 'noSource';
+    if (/[?？؟]$/.test(text)) return 'question';
+    const told = cited.map((message) => wholeText(message).slice(0, 16_000));
+    return wasForgotten(text, told) ? 'forgotten' : undefined;
+  }
+
+  for (const [index, given] of extracted.entries()) {
+    const candidate = { ...given, text: given.text.trim().slice(0, LONGEST_FACT).toWellFormed() };
+    const cited = index < MOST_FACTS ? sourcesOf(candidate, shown) : [];
+    const fault = index < MOST_FACTS ? faultIn(candidate, cited) : 'tooMany';
+    if (fault) {
       tally.rejected += 1;
-      continue;
-    }
-    const { text, eventDate } = dated(candidate, localTime(at, shown.zone).date);
-    const sources = cited.map(({ id }) => id);
-    const named = (id: string | null): memory.Fact | undefined =>
-      current.find((fact) => fact.about === about && fact.id === shown.facts.get(id ?? '')?.id);
-    const same =
-      current.find((fact) => fact.about === about && memory.saysTheSame(fact.text, text, names, locale)) ??
-      (candidate.supersedes ? undefined : named(candidate.repeats));
-    const followUpAt = eventDate && about === 'user' ? instantAt(eventDate, 18 * 60, shown.zone) : null;
-    const fresh = {
-      text,
-      about,
-      topics: topics.slice(0, 5),
-      at,
-      sources,
-      followUpAt,
-      origin: 'sleep',
-      isKey: important,
-    };
-    const kept = same ?? ((await memory.addFacts(tx, conversation.id, [fresh], persona, now))[0] as memory.Fact);
-    if (same) await memory.addSources(tx, same.id, sources);
-    else current.push(kept);
-    tally[same ? 'merged' : 'added'] += 1;
-
-    const changed = named(candidate.supersedes);
-    if (!changed || changed === kept || changed.pinned) continue;
-    // Imported history can be older than what is known, and then it is the past one.
-    const [past, present] = changed.origin === 'sleep' && changed.at > kept.at ? [kept, changed] : [changed, kept];
-    await memory.supersede(tx, past.id, present.id, now);
-    current.splice(current.indexOf(past), 1);
-    tally.superseded += 1;
+      tally.reasons[fault] = (tally.reasons[fault] ?? 0) + 1;
+    } else
+      await keep(held, toFact(held, candidate, cited, shown.zone), candidate, { current, shown: shown.facts, tally });
   }
   return tally;
 }

@@ -1,4 +1,5 @@
-import type { History, Result } from '@kith/contracts';
+import { found, type History, type Result } from '@kith/contracts';
+import { indexInTurns, indexTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { type Held, holdConversation } from '../conversation/hold.ts';
 import { digestOf, nextMessage, reusedClientId } from '../conversation/speech.ts';
@@ -6,7 +7,7 @@ import type { Engine } from '../engine.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { planSleep } from './sleep.ts';
 
-type Past = History['messages'];
+type Past = (History['messages'][number] & { terms?: number[] })[];
 
 /** Stores messages as long since dealt with. The conversation's clocks move only forward, and never past now. */
 export async function storePast(held: Held, messages: Past): Promise<void> {
@@ -14,12 +15,13 @@ export async function storePast(held: Held, messages: Past): Promise<void> {
   const { lastActivityAt, lastMessageAt } = conversation;
   const rows = messages
     .toSorted((a, b) => a.at - b.at)
-    .map(({ author, text, at, clientId = null }) =>
+    .map(({ author, text, at, clientId = null, terms }) =>
       nextMessage(held, {
         author,
         text,
         at,
         clientId,
+        ...(terms && { terms }),
         digest: clientId && digestOf([author, text]),
         status: author === 'user' ? 'settled' : 'sent',
       }),
@@ -38,8 +40,10 @@ export async function storePast(held: Held, messages: Past): Promise<void> {
 export async function importHistory(
   engine: Engine,
   id: string,
-  { messages }: History,
+  history: History,
 ): Promise<Result<{ imported: number; skipped: number }>> {
+  const { persona } = found(await store.loadSnapshot(engine.db, id, engine.clock.now()), 'conversation', id);
+  const messages = await indexInTurns(history.messages, ({ text, at }) => indexTerms(text, at, persona));
   const { value: who, due } = await holdConversation(engine, id, async (held) => {
     const known = await store.findAllByClientId(
       held.tx,

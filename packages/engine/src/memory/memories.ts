@@ -15,9 +15,8 @@ import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import type { Scope } from '../persona/availability.ts';
 import { type HeldPersona, holdPersona, requirePersona } from '../persona/hold.ts';
-import { transition } from '../turn/transition.ts';
 import { embedLater, embedNow, embedQuery } from './embed.ts';
-import { type Rememberer, searchOf, speakersOf } from './reach.ts';
+import { type Rememberer, searchOf } from './reach.ts';
 
 export function toMemory(hit: memory.Hit | (memory.Fact & { kind?: undefined; score?: undefined })): Memory {
   const shared = { id: hit.id, text: hit.text, at: iso(hit.at), score: hit.score ?? null, clientId: hit.clientId };
@@ -121,36 +120,6 @@ export function shareMemory(
       });
     }
     return result;
-  });
-}
-
-async function factIn(tx: store.Sql, space: string, id: string): Promise<memory.Fact | undefined> {
-  return (await memory.findFacts(tx, [id])).find((fact) => fact.space === space);
-}
-
-/** The traces go too, since their prompts hold it, and so does a draft that is under way. */
-async function forgetInConversation(held: Held, id: string): Promise<void> {
-  const { tx, conversation, turn } = held;
-  const speakers = speakersOf(held);
-  const fact = await factIn(tx, conversation.id, id);
-  const message = fact ? undefined : await store.findMessage(tx, id);
-  const texts = [found(fact ?? (message?.conversationId === conversation.id ? message : null), 'memory', id).text];
-  if (fact) await memory.forgetFact(tx, fact, speakers);
-  else texts.push(...(await memory.forgetMessage(tx, conversation.id, id)));
-  conversation.summary = memory.withoutMention(conversation.summary, texts.join('\n'), speakers);
-  conversation.forgettings += 1;
-  await store.deleteTraces(tx, conversation.id);
-  await store.hideCalls(tx, conversation.id);
-  if (turn) turn.progress.unsent = [];
-  await transition(held, { type: 'interjection' });
-}
-
-export function forgetMemory(engine: Engine, { of, id }: Scope, memoryId: string): Promise<Result<void>> {
-  if (of === 'conversation') return holdConversation(engine, id, (held) => forgetInConversation(held, memoryId));
-  return holdPersona(engine, id, async ({ tx, persona }) => {
-    await memory.deleteFacts(tx, [found(await factIn(tx, persona.key, memoryId), 'memory', memoryId).id]);
-    await store.markDraftsStale(tx, persona.key);
-    await store.clearSearches(tx, persona.key);
   });
 }
 

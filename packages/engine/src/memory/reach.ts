@@ -1,4 +1,4 @@
-import type { Search } from '@kith/memory';
+import type { Search, Speakers } from '@kith/memory';
 import type * as store from '@kith/store';
 
 export interface Rememberer {
@@ -28,7 +28,8 @@ export function searchOf(who: Rememberer, query: string, now: number): Search {
   };
 }
 
-export const speakersOf = (who: Rememberer): { names: string[]; locale: string } => ({
-  names: [userNameOf(who) ?? '', who.persona.displayName],
+export const speakersOf = (who: Rememberer): Speakers => ({
+  user: userNameOf(who),
+  persona: who.persona.displayName,
   locale: who.persona.locale,
 });

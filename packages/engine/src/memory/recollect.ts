@@ -1,10 +1,10 @@
 import { chooseTask } from '@kith/brain';
-import { wholeText } from '@kith/core';
-import { type Hit, mandatoryFacts, searchMemory } from '@kith/memory';
+import { excerptsFor, type Hit, mandatoryFacts, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
-import { type Asker, ask } from '../models/ask.ts';
+import { type Asker, ask, promptCharacters } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
 import { ALWAYS_SHOWN, surelyShown } from '../turn/history.ts';
+import { tellLeftOut } from '../turn/left-out.ts';
 import type { Note } from '../turn/transition.ts';
 import { embedQuery, orWithout } from './embed.ts';
 import { ownSpaceOf, type Rememberer, searchOf } from './reach.ts';
@@ -13,6 +13,33 @@ type Stage = 'mandatoryMemory' | 'contextualMemory';
 
 /** A model that chooses is shown this many times as much as it may keep. */
 const POOL = 3;
+
+/** A prompt has this many characters of a recalled message. */
+const EXCERPT = 600;
+
+/** What a turn searches for: its newest messages. A search reads a long query's end, so a text follows its descriptions. */
+const queryOf = (pending: store.Unsettled[]): string =>
+  pending
+    .slice(-20)
+    .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
+    .join('\n')
+    .slice(-4000)
+    .toWellFormed();
+
+/** The pinned facts that a prompt could hold, most needed first: those that the search found, then those on the user. */
+function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
+  const matching = new Set(found.map(({ id }) => id));
+  const rank = ({ id, about }: { id: string; about: string }): number =>
+    matching.has(id) ? 0 : about === 'user' ? 1 : 2;
+  let size = 0;
+  return facts
+    .filter(({ pinned }) => pinned)
+    .sort((a, b) => rank(a) - rank(b))
+    .filter(({ text }) => {
+      size += Math.min(text.length, room / 8);
+      return size <= room;
+    });
+}
 
 export const callsModels = (asker: Asker): boolean =>
   (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
@@ -64,7 +91,7 @@ export async function recollect(
   const { engine, persona } = asker;
   const now = engine.clock.now();
   const cap = engine.config.promptMemories;
-  const said = pending.map(wholeText).join('\n');
+  const said = queryOf(pending);
 
   const search = {
     ...searchOf(asker, said, now),
@@ -72,12 +99,13 @@ export async function recollect(
     skipWithin: surelyShown(asker, now),
   };
   const choosing = isOn(asker, 'contextualMemory');
-  const [needed, found] = await Promise.all([
+  const [{ facts: needed, pins }, found] = await Promise.all([
     mandatoryFacts(sql, persona.key, ownSpaceOf(asker), now, cap),
     searchMemory(sql, search, choosing ? POOL * cap : cap, embedQuery(asker, said)),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
-  const pinned = facts.filter((fact) => fact.pinned);
+  const pinned = pinsToShow(facts, found, promptCharacters(engine));
+  if (pins > pinned.length) notes.push(tellLeftOut(asker, { pinnedFacts: pins - pinned.length }));
   const unpinned = facts.filter((fact) => !fact.pinned).slice(0, POOL * (cap >> 1));
   const mandatory = await choose(asker, 'mandatoryMemory', said, unpinned, cap >> 1, notes);
 
@@ -94,9 +122,11 @@ export async function recollect(
   );
 
   const scored = (hit: Hit): Hit => hits.find(({ id }) => id === hit.id) ?? hit;
+  const excerpt = excerptsFor(said, persona.locale, EXCERPT);
+  const excerpted = (hit: Hit): Hit => (hit.kind === 'message' ? { ...hit, text: excerpt(hit.text) } : hit);
   const others = [
     ...mandatory.map((hit) => toRecalled(scored(hit), persona.key, 'mandatory')),
-    ...contextual.map((hit) => toRecalled(hit, persona.key, 'contextual')),
+    ...contextual.map((hit) => toRecalled(excerpted(hit), persona.key, 'contextual')),
   ];
   // The least needed come last, where a prompt that is too long loses them first.
   return [

@@ -1,4 +1,4 @@
-import { sleepTask } from '@kith/brain';
+import { describedInShort, sleepTask } from '@kith/brain';
 import { DAY, type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
 import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
 import { type Fact, listFacts, searchMemory } from '@kith/memory';
@@ -9,7 +9,8 @@ import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
 import type { Failure } from '../steps/handler.ts';
-import { consolidate, type Shown } from './consolidate.ts';
+import { addToTrace } from '../turn/transition.ts';
+import { consolidate, type Shown, type Tally } from './consolidate.ts';
 import { embedLater } from './embed.ts';
 import { searchOf, userNameOf } from './reach.ts';
 
@@ -51,10 +52,12 @@ export function requestSleep(engine: Engine, id: string): Promise<Result<{ queue
   });
 }
 
+const textOf = ({ text, attachments }: store.MessageRow): string => [text, ...describedInShort(attachments)].join('\n');
+
 async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow): Promise<store.MessageRow[]> {
   let tokens = 0;
-  return (await store.messagesAfter(sql, id, sleptSeq, PIECE.messages)).filter(({ text }, index) => {
-    tokens += estimateTokens(text) + 15;
+  return (await store.messagesAfter(sql, id, sleptSeq, PIECE.messages)).filter((message, index) => {
+    tokens += tokens > PIECE.tokens ? 0 : estimateTokens(textOf(message)) + 15;
     return index === 0 || tokens <= PIECE.tokens;
   });
 }
@@ -69,7 +72,7 @@ async function factsInView(
   const { id } = snapshot.conversation;
   const said = piece
     .filter(({ author }) => author === 'user')
-    .map(({ text }) => text)
+    .map(textOf)
     .join('\n');
   const hits = await searchMemory(
     sql,
@@ -96,6 +99,17 @@ async function goOn(held: Held): Promise<void> {
     (await store.messagesAfter(held.tx, held.conversation.id, held.conversation.sleptSeq, 1)).length > 0;
   if (more) planSleep(held, held.now);
   else emit(held, null, 'memory.consolidated', {});
+}
+
+/** Facts that were not kept are counted in the log, and in the trace of the last turn that was slept on. */
+function tellUnkept(held: Held, piece: store.MessageRow[], tally: Tally): void {
+  if (tally.rejected + tally.pinsContradicted === 0) return;
+  held.engine.log.info(
+    { conversationId: held.conversation.id, ...tally },
+    'Sleep did not keep all that its model gave',
+  );
+  const turnId = piece.findLast((message) => message.turnId)?.turnId;
+  if (turnId) addToTrace(held, turnId, { name: 'memory.facts.checked', data: { ...tally } });
 }
 
 /** Turns the next piece of a conversation into facts. Facts, index, summary and watermark are one commit. */
@@ -130,6 +144,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
       held.conversation.summary = asked.value.summary.trim().slice(0, 3000).toWellFormed() || conversation.summary;
       held.conversation.sleptSeq = piece.at(-1)?.seq ?? conversation.sleptSeq;
       held.due.push(...(await embedLater(held.tx, held, conversation.id, held.now)));
+      tellUnkept(held, piece, tally);
       observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.value.facts });
     }
     await goOn(held);

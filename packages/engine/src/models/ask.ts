@@ -1,4 +1,4 @@
-import type { Task } from '@kith/brain';
+import type { LeftOut, Task } from '@kith/brain';
 import {
   askStructured,
   type ChatMessage,
@@ -16,6 +16,7 @@ export type { Asker };
 export interface Call extends Metered {
   prompt: ChatMessage[];
   note?: string;
+  leftOut?: LeftOut | undefined;
 }
 
 /** What is known of a model's context: what its adapter has learned, or else its provider's setting. */
@@ -37,15 +38,21 @@ export function promptBudget({ engine, persona }: Pick<Asker, 'engine' | 'person
   return Math.min(engine.config.promptTokens, model ? roomForPrompt(model) : Infinity);
 }
 
+/** More characters than any reply's prompt has, whatever its script. */
+export const promptCharacters = ({ config }: Asker['engine']): number => 4 * config.promptTokens;
+
+type Fitted = Pick<Call, 'prompt' | 'leftOut'>;
+
 /** Shrinks the input until its prompt fits, as far as the task can. */
-function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: number): ChatMessage[] {
-  let prompt = task.prompt(input);
-  for (let smaller: Input | null | undefined = input; maxTokens < Infinity && promptSize(prompt) > maxTokens; ) {
-    smaller = task.shrink?.(smaller);
+function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: number): Fitted {
+  let [shown, prompt] = [input, task.prompt(input)];
+  while (maxTokens < Infinity && promptSize(prompt) > maxTokens) {
+    const smaller = task.shrink?.(shown);
     if (!smaller) break;
-    prompt = task.prompt(smaller);
+    [shown, prompt] = [smaller, task.prompt(smaller)];
   }
-  return prompt;
+  const leftOut = task.leftOut?.(input, shown);
+  return { prompt, ...(leftOut && { leftOut }) };
 }
 
 async function answer<Input, Answer>(
@@ -54,16 +61,16 @@ async function answer<Input, Answer>(
   input: Input,
   budget: number,
   { model, signal, onUsage }: Attempt,
-): Promise<{ value: Answer; prompt: ChatMessage[] }> {
+): Promise<{ value: Answer; sent: Fitted }> {
   const { purpose } = task;
   const sampling = engine.config.sampling[purpose];
-  const fittedTo = (most: number): ChatMessage[] =>
+  const fittedTo = (most: number): Fitted =>
     fitted(task, input, Math.min(most, roomForPrompt(model, sampling?.maxTokens ?? task.maxTokens)));
-  let prompt = fittedTo(budget);
+  let sent = fittedTo(budget);
   const { adapter } = model;
   if (!adapter) {
     if (!task.offline) throw new ModelError('model_not_found', `The offline model has no rules for ${purpose}.`);
-    return { value: task.offline(input), prompt };
+    return { value: task.offline(input), sent };
   }
   if (!('generateObject' in adapter || 'generateText' in adapter))
     throw new ModelError('model_bad_request', `${adapter.model} writes no text, so it cannot serve ${purpose}.`);
@@ -76,13 +83,13 @@ async function answer<Input, Answer>(
     );
   for (;;) {
     try {
-      const question = { ...task, clean, messages: prompt, sampling, signal, onIgnored };
-      return { value: await askStructured(adapter, question, onUsage), prompt };
+      const question = { ...task, clean, messages: sent.prompt, sampling, signal, onIgnored };
+      return { value: await askStructured(adapter, question, onUsage), sent };
     } catch (error) {
       if (!(error instanceof ModelError) || error.code !== 'model_context_too_long') throw error;
-      const shorter = fittedTo(promptSize(prompt) * 0.6);
-      if (promptSize(shorter) >= promptSize(prompt)) throw error;
-      prompt = shorter;
+      const shorter = fittedTo(promptSize(sent.prompt) * 0.6);
+      if (promptSize(shorter.prompt) >= promptSize(sent.prompt)) throw error;
+      sent = shorter;
     }
   }
 }
@@ -100,5 +107,5 @@ export async function ask<Input, Answer>(
   );
   const note =
     metered.model === 'offline' ? { note: 'The offline model is rule-based. No language model saw this prompt.' } : {};
-  return { value: result.value, call: { ...metered, ...note, prompt: result.prompt } };
+  return { value: result.value, call: { ...metered, ...note, ...result.sent } };
 }

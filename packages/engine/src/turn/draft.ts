@@ -127,7 +127,7 @@ export async function draft(
 
   const result = await holdForTurn(engine, step, async (held) => {
     await flag(held, turn, scene.pending, findings);
-    if (scene.needsSummary) planSleep(held, held.now);
+    if (scene.needsSummary || findings.skimmed) planSleep(held, held.now);
     if (findings.stopOpeners) held.conversation.openers = false;
     if (held.revision !== step.revision) return;
     await carryOn(held, next, sources, scene, findings);

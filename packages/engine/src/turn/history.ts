@@ -1,6 +1,6 @@
 // Which of a conversation's latest messages a prompt shows.
 import type { Instant } from '@kith/contracts';
-import { addDays, instantAt, localTime } from '@kith/core';
+import { addDays, instantAt, localTime, wholeText } from '@kith/core';
 import type { HistoryLimits } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type { HistoryLine } from '@kith/store';
@@ -39,7 +39,7 @@ export function surelyShown(asker: Asker, now: Instant): HistoryLimits {
 function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
   let start = lines.length;
   for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
-    sum += estimateTokens((lines[start - 1] as HistoryLine).text) + LINE_TOKENS;
+    sum += estimateTokens(wholeText(lines[start - 1] as HistoryLine)) + LINE_TOKENS;
     if (sum > tokens) break;
   }
   return start;

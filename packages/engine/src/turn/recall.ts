@@ -9,6 +9,9 @@ import { checkBudgets } from '../models/budget.ts';
 import { keepPlanning } from '../schedule/orders.ts';
 import { commitStep, type Note, transition, unsettledOf } from './transition.ts';
 
+/** A conversation up to this size is searched in some milliseconds. A larger one would hold up those who share its transaction. */
+const QUICK_SEARCH = 50_000;
+
 /** True if the wait is over, and the messages are read. */
 async function wake(held: Held): Promise<boolean> {
   const { engine, tx, turn, persona, conversation, now } = held;
@@ -33,8 +36,8 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
     const { tx, persona, conversation, user } = held;
     const pending = (await unsettledOf(held, held.turn)).filter(({ hidden }) => !hidden);
     const asker = { engine, persona, conversation, user, live: step.lane === 'live', signal };
-    if (callsModels(asker)) return { asker, pending };
-    // With no model to wait for, it is all one transaction.
+    if (callsModels(asker) || conversation.searchSize > QUICK_SEARCH) return { asker, pending };
+    // With no model to wait for and little to search, it is all one transaction.
     return finish(held, await recollect(tx, asker, pending, notes), notes).then(() => undefined);
   });
   if (!woken?.value) return woken?.due ?? [];

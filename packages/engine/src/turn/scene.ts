@@ -7,6 +7,7 @@ import type { Offer } from '../actions/definitions.ts';
 import { offersIn } from '../actions/offers.ts';
 import type { Engine } from '../engine.ts';
 import { userNameOf } from '../memory/reach.ts';
+import { promptCharacters } from '../models/ask.ts';
 import { characterOf } from '../persona/character.ts';
 import { historyToShow, MAX_HISTORY } from './history.ts';
 
@@ -26,13 +27,14 @@ export interface Sources extends store.DraftNotes {
 }
 
 /** Undefined if the conversation is gone. */
-export async function loadSources({ db, clock }: Engine, { subject: id, lane }: DueStep): Promise<Sources | undefined> {
+export async function loadSources(engine: Engine, { subject: id, lane }: DueStep): Promise<Sources | undefined> {
+  const { db, clock } = engine;
   const [snapshot, notes, latest, unsettled] = await db.together(
     (sql) => [
       store.loadSnapshot(sql, id, clock.now()),
       store.loadDraftNotes(sql, id, clock.now()),
       store.recentHistory(sql, id, MAX_HISTORY),
-      store.unsettledMessages(sql, id),
+      store.unsettledMessages(sql, id, promptCharacters(engine)),
     ],
     `sources ${lane}`,
   );

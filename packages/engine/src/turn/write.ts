@@ -1,8 +1,18 @@
-import { actingReplyTask, owedLines, type Reply, replyTask, type Scene, vetTask, type Wish } from '@kith/brain';
+import {
+  actingReplyTask,
+  owedLines,
+  type Reply,
+  replyTask,
+  type Scene,
+  skimBeyond,
+  vetTask,
+  type Wish,
+} from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
-import { type Asker, ask } from '../models/ask.ts';
+import { type Asker, ask, promptCharacters } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { tellLeftOut } from './left-out.ts';
 import type { Note } from './transition.ts';
 
 /** What came of a turn's model calls. It fills as they go, so that a later failure loses none of it. */
@@ -12,6 +22,8 @@ export interface Findings {
   stopOpeners: boolean;
   /** Why the `safety` model held a draft back, for each one that it did. */
   heldBack: string[];
+  /** Some of the messages were in the prompt only in short, or not at all. */
+  skimmed?: boolean;
 }
 
 /** A draft that is held back is written once more. After that the persona says only what it owes. */
@@ -24,8 +36,9 @@ export async function writeReply(
   findings: Findings,
 ): Promise<{ texts: string[]; answer?: Reply } | { wish: Wish }> {
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
+  const skimmed = skimBeyond(scene, promptCharacters(asker.engine));
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { value: answer, call } = await ask(asker, task, { ...scene, heldBack: findings.heldBack.at(-1) });
+    const { value: answer, call } = await ask(asker, task, { ...skimmed, heldBack: findings.heldBack.at(-1) });
     const written = toBubbles(answer.reply, {
       split: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
@@ -33,6 +46,10 @@ export async function writeReply(
     const texts = answer.action ? [] : written.length > 0 ? written : owedLines(scene);
     findings.stopOpeners ||= answer.stopOpeners && scene.pending.length > 0;
     findings.crisis ||= answer.crisis;
+    if (call.leftOut) {
+      findings.notes.push(tellLeftOut(asker, call.leftOut));
+      findings.skimmed ||= call.leftOut.skimmedMessages + call.leftOut.unseenMessages > 0;
+    }
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
     if (answer.action) return { wish: answer.action };
     if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, answer };

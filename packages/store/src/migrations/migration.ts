@@ -1,9 +1,15 @@
-import type { Instant } from '@kith/contracts';
+import type { Attachment, Instant } from '@kith/contracts';
 import type { Transaction } from '../database/database.ts';
 
 /** Pure functions that backfills need from packages above this one. The engine supplies them as `MIGRATION_TOOLS`. */
 export interface MigrationTools {
-  indexTerms(text: string, at: Instant, language: { locale: string; timezone: string }): number[];
+  indexTerms(text: string, at: Instant, language: Language): number[];
+  messageTerms(message: { text: string; attachments: Attachment[] }, at: Instant, language: Language): number[];
+}
+
+interface Language {
+  locale: string;
+  timezone: string;
 }
 
 /** A quick change, such as a new column or table, in one transaction. A string may hold several statements. */

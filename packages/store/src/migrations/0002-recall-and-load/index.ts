@@ -1,9 +1,15 @@
 import type { Migration } from '../migration.ts';
+import { searchSizeColumn, searchSizes } from './search-size.ts';
+import { factTerms, messageTerms } from './terms.ts';
 
 export const recallAndLoad: Migration = {
   // The code of schema 1 refuses any newer schema.
   oldestCode: 2,
   parts: [
     // Each part is a file in this folder. `migration.ts` describes the three kinds.
+    messageTerms,
+    factTerms,
+    searchSizeColumn,
+    searchSizes,
   ],
 };

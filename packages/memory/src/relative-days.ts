@@ -1,0 +1,83 @@
+// A model is told to write dates in a fact, and often writes "tomorrow" all the same.
+import { addDays, type LocalDate } from '@kith/core';
+
+const ENGLISH_DAYS = new Map([
+  ['the day before yesterday', -2],
+  ['the day after tomorrow', 2],
+  ['yesterday', -1],
+  ['today', 0],
+  ['tonight', 0],
+  ['tomorrow', 1],
+]);
+
+/** A chat may be in any of these, whatever the persona's locale. */
+const LANGUAGES = 'zh zh-Hant ja ko ru uk ar he hi th el es pt fr de it nl pl tr sv vi id'.split(' ');
+
+/** Each language's own words for the days from two before to two after. Some have none, and count the days. */
+function daysIn(locale: string): [string, number][] {
+  const format = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
+  return [-2, -1, 0, 1, 2]
+    .map((offset): [string, number] => [format.format(offset, 'day').toLowerCase(), offset])
+    .filter(([words]) => !/\p{N}/u.test(words));
+}
+
+const isLatin = (words: string): boolean => /\p{Script=Latin}/u.test(words);
+
+/** Chinese, Japanese and Thai have no spaces, and a Korean word runs on into its particle. */
+const isUnspaced = (words: string): boolean =>
+  /[\p{Script=Han}\p{Script=Hangul}\p{Script=Thai}\p{Script=Hiragana}]/u.test(words);
+
+/** A quoted title, a date's words in Spanish for "the morning", and the word after "song is" and its like. */
+const NO_DAY =
+  /["“„«《「『][^"“”«»《》「」『』]{0,200}["”“»》」』]|\b(?:la|esta|cada|una) mañana|\b(?:called|named|titled|(?:song|film|movie|book|album|show|paper)(?: is)?) (?:yesterday|today\b(?=[.!]?$))/;
+
+interface Finder {
+  days: Map<string, number>;
+  pattern: RegExp;
+}
+
+const finders = new Map<string, Finder>();
+
+/** Of another language in Latin letters, only the days ahead count: French "hier" is German for "here". */
+function finderOf(locale: string): Finder {
+  const others = LANGUAGES.flatMap(daysIn).filter(([words, offset]) => offset > 0 || !isLatin(words));
+  const days = new Map([...others, ...daysIn(locale), ...ENGLISH_DAYS]);
+  const choices = [...days.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map((words) => [words, words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')] as const)
+    .map(([words, escaped]) => (isUnspaced(words) ? escaped : `(?<![\\p{L}\\p{M}])${escaped}(?![\\p{L}\\p{M}])`));
+  return { days, pattern: new RegExp(`(${NO_DAY.source})|${choices.join('|')}`, 'giu') };
+}
+
+/** A day's word with a capital is a title, unless it only starts the sentence. */
+function isTitle(words: string, before: string, after: string): boolean {
+  if (words === words.toLowerCase()) return false;
+  return (
+    !/(?:^|[.!?:] )$/.test(before) || /^ (?:\p{Lu}|by\b|is (?:the user['’]s|their|his|her) favou?rite)/u.test(after)
+  );
+}
+
+/**
+ * Gives a fact the dates that its words for days stood for when it was said, and the first of them that lies ahead.
+ * A plain English word is replaced. Any other stays, and its date is added at the end.
+ */
+export function withDates(text: string, saidOn: LocalDate, locale: string): { text: string; ahead: LocalDate | null } {
+  const finder = finders.get(locale) ?? finderOf(locale);
+  finders.set(locale, finder);
+  const dates = new Set<LocalDate>();
+  const replaced = text.replace(finder.pattern, (words: string, noDay: string | undefined, at: number) => {
+    const [before, after] = [text.slice(0, at), text.slice(at + words.length)];
+    const offset = finder.days.get(words.toLowerCase());
+    if (noDay || offset === undefined || isTitle(words, before, after)) return words;
+    const date = addDays(saidOn, offset);
+    dates.add(date);
+    const isPlain =
+      ENGLISH_DAYS.has(words) && !/^['’]/.test(after) && !/\b(?:by|for|from|of|since|until) $/.test(before);
+    return isPlain ? `on ${date}` : words;
+  });
+  const missing = [...dates].filter((date) => !replaced.includes(date));
+  return {
+    text: missing.length > 0 ? `${replaced} (${missing.join(', ')})` : replaced,
+    ahead: [...dates].find((date) => date > saidOn) ?? null,
+  };
+}
