@@ -1,8 +1,11 @@
 interface Line {
   running: number;
   waiting: (() => void)[];
-  /** A wait for a place ran out, so more waiting would only hold up other endpoints. */
-  stuck: boolean;
+  /**
+   * How many may wait. A wait that runs out sets it to 0, since more waiting would only hold up other endpoints, and each
+   * request that ends adds one. So a quick endpoint soon has its line back, and a slow one's stays short.
+   */
+  mostWaiting: number;
 }
 
 const WAIT_MS = 500;
@@ -19,13 +22,13 @@ export class Gate {
   }
 
   async #enter(endpointId: string): Promise<boolean> {
-    const line = this.#lines.get(endpointId) ?? { running: 0, waiting: [], stuck: false };
+    const line = this.#lines.get(endpointId) ?? { running: 0, waiting: [], mostWaiting: Infinity };
     this.#lines.set(endpointId, line);
     if (line.running < this.cap) {
       line.running += 1;
       return true;
     }
-    if (line.stuck) return false;
+    if (line.waiting.length >= line.mostWaiting) return false;
     return new Promise((resolve) => {
       const admit = (): void => {
         clearTimeout(timer);
@@ -33,7 +36,7 @@ export class Gate {
       };
       const timer = setTimeout(() => {
         line.waiting.splice(line.waiting.indexOf(admit), 1);
-        line.stuck = true;
+        line.mostWaiting = 0;
         resolve(false);
       }, WAIT_MS);
       line.waiting.push(admit);
@@ -42,6 +45,7 @@ export class Gate {
 
   #leave(endpointId: string): void {
     const line = this.#lines.get(endpointId) as Line;
+    line.mostWaiting += 1;
     const next = line.waiting.shift();
     if (next) next();
     else line.running -= 1;
