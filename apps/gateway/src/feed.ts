@@ -1,14 +1,8 @@
 import { type Running, type Runtime, repeat } from '@kith/runtime';
-import { type EventFilter, type LoggedEvent, passes, readEvents, sequenceEvents } from '@kith/store';
+import { type EventFilter, passes, readEvents, type Stretch, sequenceEvents } from '@kith/store';
 
 const POLL_MS = 50;
 const BATCH = 500;
-
-/** The events in a stretch of the log that ends at `through`. */
-export interface Stretch {
-  events: LoggedEvent[];
-  through: number;
-}
 
 /**
  * Polls the event log once for all of a gateway's streams. It keeps only the newest batch: a reader that falls behind
@@ -38,7 +32,7 @@ export class Feed implements Running {
     this.#newest = {
       after: shared ? after : head,
       through: head,
-      events: shared ? await readEvents(db, after, head, {}, BATCH) : [],
+      events: shared ? (await readEvents(db, after, head, {}, BATCH)).events : [],
     };
     for (const wake of this.#waiting) wake();
     return POLL_MS;
@@ -70,8 +64,7 @@ export class Feed implements Running {
         through: newest.through,
       };
     }
-    const events = await readEvents(this.runtime.db, after, newest.through, filter, 100);
-    return { events, through: events[99]?.position ?? newest.through };
+    return readEvents(this.runtime.db, after, newest.through, filter, 100);
   }
 
   stop(): Promise<void> {

@@ -31,6 +31,6 @@ export async function listEvents(
 ): Promise<{ data: KithEvent[]; nextCursor: string }> {
   const bounds = await store.sequenceEvents(engine.db);
   const after = cursor === undefined ? bounds.prunedThrough : await positionOf(engine, cursor, bounds);
-  const rows = await store.readEvents(engine.db, after, bounds.head, filter, limit);
-  return { data: rows.map((row) => row.event), nextCursor: String(rows[limit - 1]?.position ?? bounds.head) };
+  const { events, through } = await store.readEvents(engine.db, after, bounds.head, filter, limit);
+  return { data: events.map(({ event }) => event), nextCursor: String(through) };
 }

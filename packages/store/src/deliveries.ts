@@ -1,8 +1,9 @@
-import type { Attempt, DeliveryStatus, DueStep, Instant } from '@kith/contracts';
+import { type Attempt, DeliveryStatus, type DueStep, type Instant } from '@kith/contracts';
+import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { mergeable } from './database/merge.ts';
 import { lookUp } from './database/session.ts';
-import { ENDPOINT, type Endpoint } from './endpoints.ts';
+import { BY_STATUS, ENDPOINT, type Endpoint } from './endpoints.ts';
 import { type EventRow, wakeStreams } from './events.ts';
 import { keyOf, STEP_COLUMNS, STREAM, THIS_STEP } from './steps.ts';
 
@@ -14,18 +15,20 @@ export interface DeliveryRow extends EventRow {
   status: DeliveryStatus;
   attemptCount: number;
   attempts: Attempt[];
+  /** It moves forward by the time that does not count as failure, so `triedAt` less this is the time that does. */
   failingSince: Instant | null;
   triedAt: Instant | null;
   /** From the receiver's Retry-After. */
   notBefore: Instant | null;
 }
 
-const WITH_EVENT = `select d.*, e.* from deliveries d,
-  lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e`;
+const ITS_EVENT =
+  'lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e';
 
 const LEASE = mergeable(`with head as (
     select given.n, first.* from given,
-    lateral (${WITH_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
+    lateral (select d.*, e.* from deliveries d, ${ITS_EVENT}
+      where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
   ended as (delete from steps using given where ${THIS_STEP} and given.n not in (select n from head)),
   leased as (
     update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null
@@ -79,8 +82,11 @@ export function listDeliveries(
   limit: number,
 ): Promise<DeliveryRow[]> {
   return sql.query(
-    `${WITH_EVENT} where endpoint_id = $1 and ($2::text is null or status = $2) and d.ordinal + 0 < $3 order by d.ordinal + 0 desc limit $4`,
-    [endpointId, status ?? null, before, limit],
+    `select d.*, e.* from (
+       select newest.* from unnest($2::text[]) wanted, lateral (
+         select * from deliveries where ${BY_STATUS} = $1 || '.' || wanted and ordinal + 0 < $3 order by ordinal + 0 desc limit $4) newest
+       order by ordinal desc limit $4) d, ${ITS_EVENT} order by d.ordinal desc`,
+    [endpointId, status ? [status] : DeliveryStatus.options, before, limit],
   );
 }
 
@@ -89,6 +95,10 @@ const HASTEN = `update steps set revision = nextval('revisions'), due_at = great
     and due_at > greatest($2, failed.not_before)`;
 const FAILED =
   "select stream, not_before from deliveries where endpoint_id = $1 and status = 'pending' and failing_since is not null";
+
+export async function hasFailingDeliveries(sql: Sql, endpointId: string): Promise<boolean> {
+  return (await sql.query(`${FAILED} limit 1`, [endpointId])).length > 0;
+}
 
 /** Makes the stream that has waited longest due now. */
 export function hastenOneStream(sql: Sql, endpointId: string, now: Instant): Promise<DueStep[]> {
@@ -131,17 +141,20 @@ export async function reviveDeliveries(
   { eventId, since }: Selection,
   now: Instant,
 ): Promise<number> {
+  const chosen = new Conditions([endpointId, since ?? 0, now]);
+  if (eventId === undefined) chosen.add(`${BY_STATUS} = $1 || '.' || ?`, 'dead');
+  else chosen.add('endpoint_id = $1 and e.id = ?', eventId);
   const [row] = await sql.query<{ count: number }>(
     `with queued as (
        update deliveries d set status = 'pending', failing_since = null, not_before = null from events e
-       where e.ordinal = d.ordinal and endpoint_id = $1 and e.at >= $3 and coalesce(e.id = $2, d.status = 'dead')
+       where e.ordinal = d.ordinal and e.at >= $2 and ${chosen}
        returning endpoint_id, stream, status),
-     woken as (${wakeStreams('$4')}),
+     woken as (${wakeStreams('$3')}),
      hastened as (
-       update steps set revision = nextval('revisions'), due_at = $4 where kind = 'deliver' and not leased
-         and subject in (select ${STREAM} from queued) and due_at > $4)
+       update steps set revision = nextval('revisions'), due_at = $3 where kind = 'deliver' and not leased
+         and subject in (select ${STREAM} from queued) and due_at > $3)
      select count(*) from queued`,
-    [endpointId, eventId ?? null, since ?? 0, now],
+    chosen.values,
   );
   return row?.count ?? 0;
 }

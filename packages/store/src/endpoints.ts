@@ -8,13 +8,19 @@ export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'perso
   oldSecret: string | null;
   oldSecretUntil: Instant | null;
   failingSince: Instant | null;
+  /** How much of the time since then counts as failure, and when that was last added to. */
+  failedMs: number;
+  countedAt: Instant | null;
+  /** When Kith last came back from downtime while this endpoint was probed. */
+  resumedAt: Instant | null;
   /** When its backlog was last released. */
   releasedAt: Instant | null;
   createdAt: Instant;
 }
 
 export const ENDPOINT = columnsOf<Endpoint>(
-  'id createdAt url events personaIds secret oldSecret oldSecretUntil disabledReason failingSince releasedAt',
+  `id createdAt url events personaIds secret oldSecret oldSecretUntil disabledReason failingSince failedMs countedAt resumedAt
+   releasedAt`,
   1,
 );
 
@@ -42,9 +48,12 @@ export function listEndpoints(sql: Sql, afterId: string, limit: number): Promise
 /** An endpoint's steps are its probe, under its id, and its streams, under its id and a dot. */
 const OWN_STEPS = "subject >= $1 and subject < $1 || '/'";
 
+/** An endpoint's deliveries are indexed by exactly this expression, and then by `ordinal + 0`. */
+export const BY_STATUS = "endpoint_id || '.' || status";
+
 export async function deleteEndpoint(sql: Sql, id: string): Promise<void> {
   await sql.query(`delete from steps where ${OWN_STEPS}`, [id]);
-  await sql.query('delete from deliveries where endpoint_id = $1', [id]);
+  await sql.query(`delete from deliveries where ${BY_STATUS} between $1 || '.' and $1 || '/'`, [id]);
   await sql.query('delete from endpoints where id = $1', [id]);
 }
 

@@ -3,6 +3,7 @@ import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { mergeable } from './database/merge.ts';
 import { lookUp } from './database/session.ts';
+import { firstPlaces, type OwnerIndex } from './event-places.ts';
 import { STEP_COLUMNS, STREAM } from './steps.ts';
 
 export interface NewEvent {
@@ -114,23 +115,63 @@ export interface LoggedEvent {
   event: KithEvent;
 }
 
+/** The events in a stretch of the log that ends at `through`. */
+export interface Stretch {
+  events: LoggedEvent[];
+  through: number;
+}
+
+const OF_CONVERSATION: OwnerIndex = { owner: 'conversation_id', place: 'position' };
+const OF_PERSONA: OwnerIndex = { owner: 'persona_key', place: 'position', only: 'coalesce(position, 0) > 0' };
+const FLAGS_OF_PERSONA: OwnerIndex = {
+  owner: 'persona_key',
+  place: '(-ordinal)',
+  only: "type || '' = 'safety.flagged'",
+};
+
+async function personaKeysOf(sql: Sql, ids: string[]): Promise<string[]> {
+  return (await sql.query<{ key: string }>('select key from personas where id = any($1)', [ids])).map(({ key }) => key);
+}
+
+/** The conversations or personas whose events pass a filter. Undefined if all events do. */
+async function ownersOf(
+  sql: Sql,
+  { conversationId, userId, personaId, personaIds }: EventFilter,
+): Promise<[OwnerIndex, string[]] | undefined> {
+  const ids = personaId === undefined ? personaIds : [personaId].filter((id) => personaIds?.includes(id) ?? true);
+  const keys = ids && (await personaKeysOf(sql, ids));
+  if (conversationId === undefined && userId === undefined) return keys && [OF_PERSONA, keys];
+  // The empty string keeps the planner from going through all of a persona's conversations.
+  const where = new Conditions()
+    .add('id = ?', conversationId)
+    .add('user_id = ?', userId)
+    .add("persona_key || '' = any(?)", keys);
+  const rows = await sql.query<{ id: string }>(`select id from conversations where ${where}`, where.values);
+  return [OF_CONVERSATION, rows.map(({ id }) => id)];
+}
+
+/**
+ * The first `limit` events after a position that pass a filter, at a cost that does not grow with the log. The stretch
+ * ends at `through` unless the limit cut it short, so a reader's cursor also moves past the events of others.
+ */
 export async function readEvents(
   sql: Sql,
   after: number,
   through: number,
   filter: EventFilter,
   limit: number,
-): Promise<LoggedEvent[]> {
-  const where = new Conditions([after, through, limit])
-    .add('conversation_id = ?', filter.conversationId)
-    .add("data->>'personaId' = ?", filter.personaId)
-    .add("data->>'personaId' = any(?)", filter.personaIds)
-    .add('conversation_id in (select id from conversations where user_id = ?)', filter.userId);
+): Promise<Stretch> {
+  const owners = await ownersOf(sql, filter);
+  const chosen = owners && (await firstPlaces(sql, ...owners, { after, through, limit }));
+  if (chosen?.length === 0) return { events: [], through };
   const rows = await sql.query<EventRow & { position: number }>(
-    `select position, id, type, at, data from events where position > $1 and position <= $2 and ${where} order by position limit $3`,
-    where.values,
+    `select position, id, type, at, data from events
+     where ${chosen ? 'position = any($1) order by position' : 'position > $1 and position <= $2 order by position limit $3'}`,
+    chosen ? [chosen] : [after, through, limit],
   );
-  return rows.map((row) => ({ position: row.position, event: toEvent(row) }));
+  // An event may be erased between the two reads, so a short list of rows does not show that the stretch is whole.
+  const cutAt = chosen ? chosen[limit - 1] : rows[limit - 1]?.position;
+  return { events: rows.map((row) => ({ position: row.position, event: toEvent(row) })), through: cutAt ?? through };
 }
 
 export async function positionOfEvent(sql: Sql, id: string): Promise<number | null> {
@@ -144,13 +185,19 @@ export async function eventsOfConversation(sql: Sql, conversationId: string): Pr
   return (await sql.query<EventRow>(text, [conversationId])).map(toEvent);
 }
 
-export function listFlags(
+export async function listFlags(
   sql: Sql,
   personaIds: string[] | undefined,
   before: number | undefined,
   limit: number,
 ): Promise<(EventRow & { ordinal: number })[]> {
-  const where = new Conditions([limit]).add("data->>'personaId' = any(?)", personaIds).add('ordinal < ?', before);
+  if (personaIds) {
+    // The newest come first, so their places are their ordinals below zero.
+    const page = { after: -(before ?? Number.MAX_SAFE_INTEGER), through: 0, limit };
+    const places = await firstPlaces(sql, FLAGS_OF_PERSONA, await personaKeysOf(sql, personaIds), page);
+    return sql.query('select * from events where ordinal = any($1) order by ordinal desc', [places.map(Math.abs)]);
+  }
+  const where = new Conditions([limit]).add('ordinal < ?', before);
   return sql.query(
     `select * from events where type = 'safety.flagged' and ${where} order by ordinal desc limit $1`,
     where.values,

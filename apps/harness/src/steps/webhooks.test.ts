@@ -117,15 +117,73 @@ test('410 disables an endpoint; what it missed is dead until it is enabled and r
   expect(texts()).toEqual(['re: a', 're: b']);
 });
 
-test('five days of failure disable an endpoint', async () => {
+test('five days of failed tries disable an endpoint, however many conversations fail at once', async () => {
   const { path, say } = await setUp();
   refuse(500);
-  await say('a');
+  for (const user of ['ana', 'ben', 'cy']) for (const text of ['a', 'b']) await say(text, user);
   await retryFor(5 * DAY - MINUTE);
-  await world.pass();
   expect((await world.api.get(path)).disabled).toBe(false);
-  await world.pass(2 * MINUTE);
+  await retryFor(DAY + MINUTE);
   expect(await world.api.get(path)).toMatchObject({ disabled: true, disabledReason: 'failing' });
+});
+
+const beOffFor = (ms) => world.clock.set(world.clock.now() + ms);
+
+test.each([
+  ['seconds', 'eight days', 5 * SECOND, 8 * DAY],
+  ['seconds', 'a year', 5 * SECOND, 365 * DAY],
+  ['over two days', 'less than the wait for a retry', 2.5 * DAY, 20 * HOUR],
+  ['over two days', 'eight days', 2.5 * DAY, 8 * DAY],
+])('a receiver fails for %s, then Kith is off for %s: nothing is given up', async (_, __, failing, off) => {
+  const { path, say } = await setUp();
+  refuse(503);
+  for (const text of ['a', 'b']) await say(text);
+  const { failingSince } = await world.api.get(path);
+  await retryFor(failing);
+  // A probe would take the gap that `retryFor` left for downtime, so it is told the time.
+  await world.db.query("update steps set due_at = $1 where kind = 'probe'", [world.clock.now()]);
+  await world.pass();
+  beOffFor(off);
+  // The receiver is slower to start than Kith.
+  await world.pass(MINUTE);
+  expect(await world.api.get(path)).toMatchObject({ disabled: false, failingSince });
+
+  world.receiver.reset();
+  await world.pass(30 * SECOND);
+  expect(texts()).toEqual(['re: a', 're: b']);
+});
+
+test.each([
+  ['probe', 'deliver'],
+  ['deliver', 'probe'],
+])('downtime does not count if the first steps after it are %s and %s, and later failures do', async (...kinds) => {
+  const { path, say } = await setUp();
+  refuse(503);
+  await say('a');
+  for (let stops = 0; stops < 3; stops++) {
+    beOffFor(8 * DAY);
+    await world.step(...kinds);
+  }
+  await retryFor(2.9 * DAY);
+  expect([(await world.api.get(path)).disabled, await statuses(path)]).toEqual([false, ['pending']]);
+  await retryFor(1.2 * DAY);
+  expect(await statuses(path)).toEqual(['dead']);
+});
+
+test('days with nothing to send do not count, and take no probe until a try fails again', async () => {
+  const { path, say } = await setUp();
+  refuse(503);
+  await say('a');
+  await world.api.delete('/v1/users/ana');
+  await world.pass(MINUTE);
+  expect(await world.pending('probe')).toBeUndefined();
+
+  await world.pass(8 * DAY);
+  await say('b');
+  await retryFor(HOUR);
+  world.receiver.reset();
+  await world.pass(30 * SECOND);
+  expect([(await world.api.get(path)).failingSince, texts()]).toEqual([null, ['re: b']]);
 });
 
 test('a typing event is tried once, and dropped when stale', async () => {

@@ -37,19 +37,21 @@ function logged(result: OutboundResult, started: Instant, now: Instant): Attempt
   };
 }
 
-/** The delivery after one attempt: delivered, dropped, dead, or still pending. */
+/** The delivery after one attempt: delivered, dropped, dead, or still pending. A failure adds `failedMs` to its failing time. */
 export function afterAttempt(
   delivery: DeliveryRow,
   result: OutboundResult,
   started: Instant,
   now: Instant,
+  failedMs: number,
 ): DeliveryRow {
   const attempts = [...delivery.attempts, logged(result, started, now)].slice(-KEPT_ATTEMPTS);
   const tried = { ...delivery, attempts, attemptCount: delivery.attemptCount + 1, triedAt: now };
   if (succeeded(result)) return { ...tried, status: 'delivered', failingSince: null, notBefore: null };
   if (isTyping(delivery)) return { ...tried, status: 'dropped' };
 
-  const failingSince = delivery.failingSince ?? now;
+  const failedBefore = delivery.failingSince === null ? 0 : (delivery.triedAt ?? now) - delivery.failingSince;
+  const failingSince = now - failedMs - failedBefore;
   const asked = result.status === null ? null : parseRetryAfter(result.retryAfter, now);
   const status = now - failingSince >= DELIVERY_DIES_AFTER ? 'dead' : 'pending';
   return { ...tried, status, failingSince, notBefore: asked === null ? null : now + Math.min(DAY, asked) };

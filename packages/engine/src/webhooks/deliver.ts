@@ -5,6 +5,7 @@ import type { Engine } from '../engine.ts';
 import { drop, type Handlers } from '../steps/handler.ts';
 import { afterAttempt, isStale, isTyping, TYPING_TIMEOUT } from './attempt.ts';
 import { expedite } from './expedite.ts';
+import { failedSinceLastTry } from './failing-time.ts';
 import { Gate } from './gate.ts';
 import { isGone, noteResult, probe } from './health.ts';
 import { signedRequest } from './signing.ts';
@@ -71,14 +72,17 @@ async function sendHead(
   const { outbound, timeoutMs } = settings;
   const patience = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
   const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, patience));
-  const tried = afterAttempt(head, result, started, engine.clock.now());
+  const now = engine.clock.now();
+  const failedMs = failedSinceLastTry(head, endpoint, now);
+  const tried = afterAttempt(head, result, started, now, failedMs);
   engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
 
   const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
   if (tried.status === 'pending') sent.due.push(...(await retryLater(engine, step, tried)));
   else sent.next = await leaseNext(engine, settings, step, FIRST_ATTEMPT, tried);
   // A typing event gets one short try, so its failure does not count against the endpoint.
-  if (tried.status !== 'dropped' || sent.endpointGone) sent.due.push(...(await noteResult(engine, endpoint, result)));
+  if (tried.status !== 'dropped' || sent.endpointGone)
+    sent.due.push(...(await noteResult(engine, endpoint, result, failedMs)));
   return sent;
 }
 

@@ -62,8 +62,16 @@ export async function createWebhook(
 ): Promise<WebhookWithSecret> {
   checkUrl(outbound, settings.url);
   const now = clock.now();
-  const unset = { oldSecret: null, oldSecretUntil: null, disabledReason: null, failingSince: null, releasedAt: null };
-  const endpoint: store.Endpoint = { id: newId('wh', now), secret: newSecret(), createdAt: now, ...settings, ...unset };
+  const unset = { oldSecret: null, oldSecretUntil: null, disabledReason: null, releasedAt: null, resumedAt: null };
+  const healthy = { failingSince: null, failedMs: 0, countedAt: null };
+  const endpoint: store.Endpoint = {
+    id: newId('wh', now),
+    secret: newSecret(),
+    createdAt: now,
+    ...settings,
+    ...unset,
+    ...healthy,
+  };
   await store.saveEndpoint(db, endpoint);
   return { ...toWebhook(endpoint), secret: endpoint.secret };
 }

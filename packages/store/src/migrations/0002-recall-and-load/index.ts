@@ -1,6 +1,7 @@
 import type { Migration } from '../migration.ts';
 import { searchSizeColumn, searchSizes } from './search-size.ts';
 import { factTerms, messageTerms } from './terms.ts';
+import { WEBHOOKS } from './webhooks.ts';
 
 export const recallAndLoad: Migration = {
   // The code of schema 1 refuses any newer schema.
@@ -11,5 +12,6 @@ export const recallAndLoad: Migration = {
     factTerms,
     searchSizeColumn,
     searchSizes,
+    ...WEBHOOKS,
   ],
 };
