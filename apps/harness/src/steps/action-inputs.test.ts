@@ -132,3 +132,25 @@ test('a shared transaction that fails for one user makes one call for each other
   await world.pass(HOUR);
   expect([keys(), (await stage.calls()).length, (await stage.audited()).length]).toEqual([4, 4, 8]);
 });
+
+test('a pattern that would backtrack refuses a long name, and the persona goes on', async () => {
+  const stage = await new Stage(world).set({ parameters: of({ type: 'string', pattern: '^([A-Za-z]+ ?)+$' }) });
+  await stage.chat('book', use('book', { x: `${'Maximiliana '.repeat(20)}Smith-Jones` }), say('Which name?'));
+  expect(await stage.calls()).toMatchObject([{ status: 'invalid', error: expect.stringContaining('match pattern') }]);
+  expect(await stage.bubbles()).toEqual(['Which name?']);
+});
+
+test('a schema that refers to itself is refused when it is saved, and one that is stored crashes no step', async () => {
+  const stage = await new Stage(world).set();
+  const parameters = { type: 'object', allOf: [{ $ref: '#' }] };
+  const settings = { description: 'd', url: world.receiver.url, parameters };
+  const { status, body } = await world.api.raw('PUT', '/v1/personas/mina/actions/book', settings);
+  expect([status, body.detail]).toEqual([400, expect.stringContaining('parameters: Refers to itself')]);
+
+  await world.db.query('update actions set parameters = $1', [JSON.stringify(parameters)]);
+  await stage.chat('book', book, say('Sorry.'));
+  expect(await stage.calls()).toMatchObject([
+    { status: 'invalid', error: expect.stringContaining('cannot be checked') },
+  ]);
+  expect([await stage.bubbles(), keys()]).toEqual([['Sorry.'], 0]);
+});
