@@ -10,7 +10,11 @@ const manifest = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'))
 /** @type {import('esbuild').BuildOptions} */
 const options = {
   absWorkingDir: fileURLToPath(root),
-  entryPoints: { cli: 'apps/cli/src/main.ts', library: 'packages/library/src/index.ts' },
+  entryPoints: {
+    cli: 'apps/cli/src/main.ts',
+    library: 'packages/library/src/index.ts',
+    'character-thread': 'apps/gateway/src/character-thread.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

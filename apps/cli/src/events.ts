@@ -1,6 +1,6 @@
 import { EVENT_TYPES, invalidRequest, type KithEvent } from '@kith/contracts';
 import type { Session } from './session.ts';
-import { printable } from './terminal.ts';
+import { oneLine, printableJson } from './terminal.ts';
 
 interface EventOptions {
   follow?: boolean;
@@ -12,11 +12,14 @@ interface EventOptions {
 
 const TELLING = ['text', 'outcome', 'reason', 'detail', 'category'];
 
+/** An id with blanks or quotes in it could pass for further columns. */
+const shownId = (id: unknown): string => (/[\s"]/.test(String(id)) ? JSON.stringify(id) : String(id));
+
 function lineOf({ timestamp, type, data }: KithEvent): string {
   const fields: Record<string, unknown> = data;
-  const who = [fields.personaId, fields.userId].filter(Boolean).join('/');
+  const who = [fields.personaId, fields.userId].filter(Boolean).map(shownId).join('/');
   const what = TELLING.map((name) => fields[name]).find(Boolean);
-  return printable([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
+  return oneLine([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
 }
 
 export async function events({ kith, json, note }: Session, options: EventOptions): Promise<void> {
@@ -38,6 +41,6 @@ export async function events({ kith, json, note }: Session, options: EventOption
     ? kith.stream({ ...query, onConnection, signal: stopping.signal })
     : kith.list('/v1/events', { query });
   for await (const event of source) {
-    if (!types || types.includes(event.type)) console.log(json ? JSON.stringify(event) : lineOf(event));
+    if (!types || types.includes(event.type)) console.log(json ? printableJson(event) : lineOf(event));
   }
 }

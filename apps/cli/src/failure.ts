@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { printable } from './terminal.ts';
+import { printable, printableJson } from './terminal.ts';
 
 const EXIT = { failed: 1, usage: 2, unreachable: 3 };
 
@@ -12,6 +12,6 @@ export function report(error: unknown, json: boolean): number {
     return EXIT.failed;
   }
   const { code, errors, status }: Error & { code?: string; errors?: unknown; status?: number } = error;
-  console.error(json ? JSON.stringify({ code, detail: error.message, errors }) : printable(`kith: ${error.message}`));
+  console.error(json ? printableJson({ code, detail: error.message, errors }) : printable(`kith: ${error.message}`));
   return status === 0 ? EXIT.unreachable : EXIT.failed;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { KithError } from '@kith/contracts';
+import { oneLine } from './terminal.ts';
 
 export function readInput(path: string): Buffer {
   try {
@@ -8,7 +9,7 @@ export function readInput(path: string): Buffer {
     const { code } = error as NodeJS.ErrnoException;
     throw new KithError(
       'invalid_request',
-      `Cannot read ${path}: ${code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'it is a folder' : code}.`,
+      `Cannot read ${oneLine(path)}: ${code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'it is a folder' : code}.`,
     );
   }
 }
@@ -19,7 +20,7 @@ export function fromFile<T>(path: string, read: (bytes: Buffer) => T): T {
   try {
     return read(bytes);
   } catch (error) {
-    throw error instanceof KithError ? new KithError(error.code, `${path}: ${error.message}`) : error;
+    throw error instanceof KithError ? new KithError(error.code, oneLine(`${path}: ${error.message}`)) : error;
   }
 }
 

@@ -2,6 +2,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { waitForReply } from '@kith/client/waiting';
 import { KithError, SECOND } from '@kith/contracts';
 import type { Session } from './session.ts';
+import { oneLine } from './terminal.ts';
 
 interface SendOptions {
   user: string;
@@ -21,7 +22,7 @@ export async function send(session: Session, personaId: string, words: string[],
 
   note(`Sent. ${outlook}`);
   const { state, messages, failure } = await waitForReply(kith, receipt, options.timeout * SECOND);
-  if (failure) throw new KithError('turn_failed', `The reply failed (${failure.code}): ${failure.detail}`);
+  if (failure) throw new KithError('turn_failed', oneLine(`The reply failed (${failure.code}): ${failure.detail}`));
   if (state === 'pending')
     throw new KithError('timeout', `No reply came in ${options.timeout} s. The message stays, and is answered later.`);
   const lines = messages.map(({ author, text: said }) => (author === 'persona' ? said : `[${author}] ${said}`));

@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { SERVICES, type Service } from '@kith/contracts';
 import { startDeliveryWorker } from '@kith/delivery-worker';
 import { MIGRATION_TOOLS } from '@kith/engine';
-import { openPort } from '@kith/gateway';
+import { characterFilesOnThreads, openPort } from '@kith/gateway';
 import { startMemoryWorker } from '@kith/memory-worker';
 import { startResponseWorker } from '@kith/response-worker';
 import {
@@ -57,7 +57,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   if (port) {
     const apiKey = config.apiKey ?? keptKey(config.dataDir);
     const sampleId = sample ? await addSample(runtime) : undefined;
-    running.push(port.serve(runtime, apiKey));
+    running.push(port.serve(runtime, apiKey, characterFilesOnThreads()));
     if (whole) console.log(banner({ config, url: port.url, apiKey, model, sampleId }));
   } else if (config.opsPort !== undefined) running.push(await serveOps(runtime, config.opsPort));
   if (callsModels && !whole && model === 'offline')

@@ -2,15 +2,15 @@ import { createInterface } from 'node:readline/promises';
 import type { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
 import { remote } from './remote.ts';
-import { printable } from './terminal.ts';
+import { oneLine, printable, printableJson } from './terminal.ts';
 
 /** A command's line to a running Kith, and to whoever reads its output. */
 export interface Session {
   kith: KithClient;
   json: boolean;
-  /** The result, on stdout: `value` with --json, and otherwise `text`. */
+  /** The result, on stdout: `value` with --json, and otherwise `text`, in which the caller keeps names on one line. */
   print(value: unknown, text: string): void;
-  /** Progress and warnings go to stderr, so that stdout can be piped. */
+  /** Progress and warnings go to stderr, one line each, so that stdout can be piped. */
   note(text: string): void;
 }
 
@@ -18,8 +18,8 @@ export function openSession({ url, json = false }: { url?: string; json?: boolea
   return {
     kith: remote(url),
     json,
-    print: (value, text) => console.log(json ? JSON.stringify(value, null, 2) : printable(text)),
-    note: (text) => console.error(printable(text)),
+    print: (value, text) => console.log(json ? printableJson(value, 2) : printable(text)),
+    note: (text) => console.error(oneLine(text)),
   };
 }
 
@@ -27,7 +27,7 @@ export function openSession({ url, json = false }: { url?: string; json?: boolea
 export async function confirm(question: string, yes: boolean | undefined): Promise<void> {
   if (yes || !process.stdin.isTTY) return;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${printable(question)} [y/N] `).catch(() => '');
+  const answer = await terminal.question(`${oneLine(question)} [y/N] `).catch(() => '');
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new KithError('invalid_request', 'Nothing was changed.');
 }

@@ -1,10 +1,12 @@
+import { oneLine } from './terminal.ts';
+
 /** Rows as aligned columns under their keys, or `empty` if there are none. */
 export function table(rows: Record<string, string | number | null | undefined>[], empty: string): string {
   if (!rows[0]) return empty;
   const heads = Object.keys(rows[0]).map((key) => key.toUpperCase());
   const lines = [
     heads,
-    ...rows.map((row) => Object.values(row).map((cell) => String(cell ?? '-').replace(/\s+/g, ' '))),
+    ...rows.map((row) => Object.values(row).map((cell) => oneLine(String(cell ?? '-').replace(/\s+/g, ' ')))),
   ];
   const widths = heads.map((_, column) => lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0));
   return lines

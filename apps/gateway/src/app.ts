@@ -16,6 +16,7 @@ import { audit } from './access/audit.ts';
 import { checkReach, checkRole, type Request } from './access/guard.ts';
 import { forUser } from './access/redaction.ts';
 import { readJson, readUpload } from './body.ts';
+import type { CharacterFiles } from './character-files.ts';
 import { serveConsole } from './console.ts';
 import type { Env, RequestContext } from './context.ts';
 import { cors } from './cors.ts';
@@ -51,10 +52,16 @@ function secretOf(c: RequestContext, name?: RouteName): string | undefined {
   return bearerOf(c.env.incoming.headers.authorization) ?? (inUrl?.startsWith(TOKEN_PREFIX) ? inUrl : undefined);
 }
 
-export function createApp(runtime: Runtime, apiKey: string, feed: Feed, stopping: AbortSignal): Hono<Env> {
+export function createApp(
+  runtime: Runtime,
+  apiKey: string,
+  feed: Feed,
+  stopping: AbortSignal,
+  files: CharacterFiles,
+): Hono<Env> {
   const { db, log, metrics, config } = runtime;
   const authenticate = authenticator(runtime, apiKey);
-  const handlers = handlersOf(runtime) as Record<string, (input: never) => Promise<unknown>>;
+  const handlers = handlersOf(runtime, files) as Record<string, (input: never) => Promise<unknown>>;
 
   async function perform(c: RequestContext, name: RouteName, route: Route): Promise<Response> {
     const identify = (): Promise<Caller> => authenticate(secretOf(c, name));

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { decodeText, invalidRequest, KithError, LIMITS } from '@kith/contracts';
+import { decodeText, hasMoreValues, invalidRequest, KithError, LIMITS } from '@kith/contracts';
 
 const tooLarge = (limit: number): KithError =>
   new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
@@ -44,9 +44,7 @@ function hintFor(text: string): string {
   return /[{,]\s*[“”]/.test(text) ? ' It has curly quotes where JSON needs straight ones.' : '';
 }
 
-/** Any content type is read as JSON, since curl's default is a form's. An empty body is an empty object. */
-export async function readJson(incoming: IncomingMessage): Promise<unknown> {
-  const text = decodeText(await readBytes(incoming, LIMITS.bodyBytes));
+function parseJson(text: string | null): unknown {
   if (text === null)
     throw new KithError('invalid_json', 'The body is not UTF-8 or UTF-16. Send it as UTF-8.', {
       errors: [{ path: '', message: 'Not UTF-8' }],
@@ -59,4 +57,16 @@ export async function readJson(incoming: IncomingMessage): Promise<unknown> {
       errors: [{ path: '', message }],
     });
   }
+}
+
+function tooManyValues(body: object): KithError {
+  const path = Object.keys(body).find((field) => hasMoreValues(Reflect.get(body, field), LIMITS.bodyValues)) ?? '';
+  return invalidRequest([{ path, message: `Too many: the limit is ${LIMITS.bodyValues} values in one body` }]);
+}
+
+/** Any content type is read as JSON, since curl's default is a form's. An empty body is an empty object. */
+export async function readJson(incoming: IncomingMessage): Promise<unknown> {
+  const body = parseJson(decodeText(await readBytes(incoming, LIMITS.bodyBytes)));
+  if (hasMoreValues(body, LIMITS.bodyValues)) throw tooManyValues(body as object);
+  return body;
 }

@@ -1,7 +1,7 @@
 import type { Caller, Parsed, Result, ROUTES, RouteName } from '@kith/contracts';
-import { writeCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
+import type { CharacterFiles } from './character-files.ts';
 
 export interface Input<N extends RouteName> {
   caller: Caller;
@@ -24,7 +24,7 @@ function download(content: string | Uint8Array, mediaType: string): Response {
 }
 
 /** Each route's operation. */
-export function handlersOf(kith: Runtime): Handlers {
+export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
   const { outbound, queues } = kith;
 
   /** Wakes workers after the commit, and does not wait for the queue. */
@@ -45,9 +45,9 @@ export function handlersOf(kith: Runtime): Handlers {
     clearPersonaAvailability: ({ id }) => waking(engine.clearAvailability(kith, persona(id))),
     listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
 
-    importPersona: ({ body, query }) => waking(engine.importPersona(kith, body, query)),
+    importPersona: async ({ body, query }) => waking(engine.importPersona(kith, await files.read(body, query))),
     exportPersona: async ({ id, query: { format } }) =>
-      download(writeCharacter(await engine.exportPersona(kith, id), format), `application/${format}`),
+      download(await files.write(await engine.exportPersona(kith, id), format), `application/${format}`),
     getPersonaImage: ({ id }) => engine.getImage(kith, id).then(({ bytes, mediaType }) => download(bytes, mediaType)),
     drawPersonaImage: ({ id }) => waking(engine.requestPortrait(kith, id)),
     requestPlan: ({ id, body }) => waking(engine.requestPlan(kith, id, body)),

@@ -4,12 +4,15 @@ import { getRequestListener } from '@hono/node-server';
 import { type Config, SECOND } from '@kith/contracts';
 import { listen, type Running, type Runtime, within } from '@kith/runtime';
 import { createApp } from './app.ts';
+import type { CharacterFiles } from './character-files.ts';
 import { Feed } from './feed.ts';
+
+export { characterFilesOnThreads } from './character-files.ts';
 
 export interface Port {
   url: string;
   /** Starts answering, the requests that came early included. */
-  serve(runtime: Runtime, apiKey: string): Running;
+  serve(runtime: Runtime, apiKey: string, files: CharacterFiles): Running;
 }
 
 /** Takes the port before anything is stored, so that a start on a taken port leaves nothing behind. */
@@ -20,11 +23,11 @@ export async function openPort({ host, port, shutdownSeconds }: Config): Promise
   const server = createServer({ keepAliveTimeout: 65 * SECOND }, (incoming, outgoing) => answer(incoming, outgoing));
   const url = await listen(server, host, port, 'KITH_PORT');
 
-  function serve(runtime: Runtime, apiKey: string): Running {
+  function serve(runtime: Runtime, apiKey: string, files: CharacterFiles): Running {
     const stopping = new AbortController();
     setMaxListeners(0, stopping.signal);
     const feed = new Feed(runtime);
-    answer = getRequestListener(createApp(runtime, apiKey, feed, stopping.signal).fetch);
+    answer = getRequestListener(createApp(runtime, apiKey, feed, stopping.signal, files).fetch);
     for (const request of early.splice(0)) answer(...request);
     return {
       async stop() {

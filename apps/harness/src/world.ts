@@ -1,4 +1,5 @@
 import { Config, type DueStep, type Log, type StepKind } from '@kith/contracts';
+import { readCharacter, writeCharacter } from '@kith/core';
 import {
   actionSteps,
   createStepRunner,
@@ -71,6 +72,8 @@ export class World {
     this.#gateway = port.serve(
       { ...engine, outbound, stuck: new Map(), queues: { add() {} } } as unknown as Runtime,
       TEST_KEY,
+      // A thread can load only built code, so these tests read files on their own.
+      { read: readCharacter, write: writeCharacter },
     );
     this.api = new Api(port.url);
   }

@@ -29,3 +29,15 @@ export function decodeText(bytes: Uint8Array): string | null {
     return null;
   }
 }
+
+/** Control characters, the line separators, and the marks that reverse the direction of what follows. */
+const CONTROL = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Writes each control character as its escape in JSON and YAML, which a terminal only shows. */
+export function escapeControls(text: string): string {
+  return text.replace(
+    CONTROL,
+    (each) => SHORT_ESCAPES[each] ?? `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { cleanJson, cleanText } from './encoding.ts';
 import { LIMITS } from './limits.ts';
 
-const fits = (value: string, max: number): boolean => value.length <= max || [...value].length <= max;
+const fits = (value: string, max: number): boolean =>
+  value.length <= max || (value.length <= 2 * max && [...value].length <= max);
 const tooLong = (max: number): string => `Too long: the limit is ${max} characters`;
 
 /** Free text, cleaned for storage. */
@@ -72,7 +73,9 @@ export const MetadataInput = BoundedObject.refine(
   .transform(cleanJson)
   .describe('Your own data. It never reaches a model.');
 
-function accepted(check: () => unknown): boolean {
+/** No zone or language tag is longer than an id, so Intl is not made to read one that is. */
+function accepted(name: string, check: () => unknown): boolean {
+  if (name.length > LIMITS.id) return false;
   try {
     check();
     return true;
@@ -84,13 +87,16 @@ function accepted(check: () => unknown): boolean {
 export const TimeZone = z
   .string()
   .refine(
-    (timeZone) => /^[A-Za-z]/.test(timeZone) && accepted(() => new Intl.DateTimeFormat('en', { timeZone })),
+    (timeZone) => /^[A-Za-z]/.test(timeZone) && accepted(timeZone, () => new Intl.DateTimeFormat('en', { timeZone })),
     'Must be an IANA time zone, such as Europe/Lisbon',
   );
 
 export const Locale = z
   .string()
-  .refine((tag) => accepted(() => new Intl.DateTimeFormat(tag)), 'Must be a BCP 47 language tag, such as en or pt-BR');
+  .refine(
+    (tag) => accepted(tag, () => new Intl.DateTimeFormat(tag)),
+    'Must be a BCP 47 language tag, such as en or pt-BR',
+  );
 
 export const Country = z
   .string()

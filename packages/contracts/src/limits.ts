@@ -11,8 +11,22 @@ export const LIMITS = {
   metadataBytes: 8192,
   metadataDepth: 32,
   bodyBytes: 1_048_576,
+  bodyValues: 20_000,
   fileBytes: 20 * 1_048_576,
-  fileFacts: 5000,
+  fileFacts: 20_000,
   history: 1000,
   page: 1000,
 } as const;
+
+/** Whether parsed JSON holds more than `most` values. Ask before zod does its work, since it describes each value at fault. */
+export function hasMoreValues(json: unknown, most: number): boolean {
+  let count = 1;
+  for (const pending = [json]; pending.length > 0; ) {
+    const value = pending.pop();
+    const items = typeof value === 'object' ? Object.values(value ?? {}) : [];
+    count += items.length;
+    if (count > most) return true;
+    pending.push(...items);
+  }
+  return false;
+}

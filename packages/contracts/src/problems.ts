@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { escapeControls } from './encoding.ts';
 
 const STATUS = {
   invalid_json: 400,
@@ -94,8 +95,9 @@ export function found<T>(value: T | null | undefined, what: Findable, id: string
 }
 
 export function invalidRequest(errors: FieldError[]): KithError {
-  const shown = errors.slice(0, 20);
-  const detail = shown.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join('; ');
+  // A path may be a caller's own key, of any length and with any character.
+  const shown = errors.slice(0, 20).map(({ path, message }) => ({ path: path.slice(0, 300).toWellFormed(), message }));
+  const detail = shown.map(({ path, message }) => (path ? `${escapeControls(path)}: ${message}` : message)).join('; ');
   return new KithError('invalid_request', detail, { errors: shown });
 }
 

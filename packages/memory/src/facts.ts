@@ -130,12 +130,17 @@ export function everyFact(sql: Sql, space: Space): Promise<Fact[]> {
   return sql.query(`${FACT} where space = $1 order by ordinal`, [space]);
 }
 
-/** The facts that callers added, oldest first, with their topics. */
-export function addedFacts(sql: Sql, space: Space): Promise<(Fact & { topics: string[] })[]> {
+/** The facts that callers added, oldest first, with their topics. It gives up to `limit` that follow the ordinal `after`. */
+export function addedFacts(
+  sql: Sql,
+  space: Space,
+  after: number,
+  limit: number,
+): Promise<(Fact & { ordinal: number; topics: string[] })[]> {
   return sql.query(
     `select f.*, array(select name from fact_topics join topics t on t.id = topic_id where fact_id = f.id and name <> f.about order by position) as topics
-     from (${FACT} where space = $1 and origin = 'added') f order by ordinal`,
-    [space],
+     from (${FACT} where space = $1 and origin = 'added' and ordinal > $2 order by ordinal limit $3) f order by ordinal`,
+    [space, after, limit],
   );
 }
 

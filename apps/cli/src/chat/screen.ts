@@ -1,6 +1,6 @@
 import { clearLine, createInterface, cursorTo, type Interface } from 'node:readline';
 import { styleText } from 'node:util';
-import { printable } from '../terminal.ts';
+import { oneLine, printable } from '../terminal.ts';
 
 /** Lines above, and below them what the user is typing. Piped, it is plain lines. */
 export class Screen {
@@ -41,18 +41,20 @@ export class Screen {
   }
 
   bubble(speaker: string, text: string): void {
-    const name = `${printable(speaker)}:`;
-    this.#print(`${this.#live ? styleText(['bold', 'cyan'], name) : name} ${printable(text)}`);
+    const name = `${oneLine(speaker)}:`;
+    // Further lines are indented, so that none can pass for another speaker's.
+    const said = printable(text).replaceAll('\n', '\n  ');
+    this.#print(`${this.#live ? styleText(['bold', 'cyan'], name) : name} ${said}`);
   }
 
   note(text: string): void {
-    this.#print(this.#live ? styleText('dim', printable(text)) : printable(text));
+    this.#print(this.#live ? styleText('dim', oneLine(text)) : oneLine(text));
   }
 
   /** Shown until the next line is printed. */
   status(text: string): void {
     if (!this.#live) this.note(text);
-    this.#input.setPrompt(`${styleText('dim', printable(text))} > `);
+    this.#input.setPrompt(`${styleText('dim', oneLine(text))} > `);
     this.#prompt();
   }
 

@@ -2,7 +2,7 @@ import { DAY, HOUR, KithError, MINUTE, NewMessage, NewPersona } from '@kith/cont
 import * as engine from '@kith/engine';
 import { loadSettings } from '@kith/runtime';
 import { openSandbox } from '../sandbox.ts';
-import { printable } from '../terminal.ts';
+import { oneLine, printableJson } from '../terminal.ts';
 import { PERSONA, SCENARIOS, type Scenario } from './scenarios.ts';
 
 /** A Monday, at 12:40. */
@@ -92,9 +92,7 @@ export async function evaluate({ json, min }: { json?: boolean; min?: string }):
   });
   const total = `${model}: ${passed} of ${results.length} (${score}%), in ${usage?.calls} model calls that cost ${usage?.cost}`;
   console.log(
-    json
-      ? JSON.stringify({ model, score, passed, results, usage }, null, 2)
-      : printable([...groups, '', total].join('\n')),
+    json ? printableJson({ model, score, passed, results, usage }, 2) : [...groups, '', total].map(oneLine).join('\n'),
   );
   if (score < Number(min ?? 0)) throw new KithError('invalid_request', `The score is below ${min}%.`);
 }

@@ -3,6 +3,7 @@ import { LIMITS, PersonaFile } from '@kith/contracts';
 import { readInput } from '../files.ts';
 import { all, confirm, type Session } from '../session.ts';
 import { table } from '../table.ts';
+import { oneLine } from '../terminal.ts';
 import { type Difference, differenceOf, factsOf } from './difference.ts';
 import { readFolder, type Wanted } from './folder.ts';
 
@@ -79,7 +80,7 @@ export async function apply(
       session.note(`[${index + 1}/${due.length}] ${action} ${id}`);
       await make?.().catch((error: unknown) => {
         if (error instanceof KithApiError)
-          error.message = `${file ?? id}: ${error.message}\nChanges made before it: ${index}. Apply again to go on.`;
+          error.message = `${oneLine(`${file ?? id}: ${error.message}`)}\nChanges made before it: ${index}. Apply again to go on.`;
         throw error;
       });
     }

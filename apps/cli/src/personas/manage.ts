@@ -5,6 +5,7 @@ import { readCharacter } from '@kith/core';
 import { fromFile, readEach, readInput } from '../files.ts';
 import { all, confirm, type Session } from '../session.ts';
 import { table } from '../table.ts';
+import { oneLine } from '../terminal.ts';
 
 export async function list({ kith, print }: Session, { search }: { search?: string }): Promise<void> {
   const personas = await all(kith.list('/v1/personas', { query: { search } }));
@@ -42,7 +43,7 @@ async function prepared({ kith, note }: Session, created: Persona): Promise<Pers
   if (persona?.status === 'failed')
     throw new KithError(
       'unavailable',
-      `${id} was created and answers from its seed, but preparing failed: ${persona.failure}`,
+      oneLine(`${id} was created and answers from its seed, but preparing failed: ${persona.failure}`),
     );
   return persona ?? created;
 }
@@ -62,7 +63,7 @@ export async function create(
     );
   const body = { ...settings, displayName, seed, routine: routine ? null : [] };
   const created = await session.kith.request('post', '/v1/personas', { body });
-  session.print(wait ? await prepared(session, created) : created, `Created ${created.id} (${displayName}).`);
+  session.print(wait ? await prepared(session, created) : created, oneLine(`Created ${created.id} (${displayName}).`));
 }
 
 /** Every file is checked before the first is sent. */
@@ -84,7 +85,7 @@ export async function importFiles(
     for (const warning of persona.warnings) note(`${path}: ${warning}`);
     personas.push(persona);
   }
-  const lines = personas.map(({ id, displayName }) => `Imported ${id} (${displayName}).`);
+  const lines = personas.map(({ id, displayName }) => oneLine(`Imported ${id} (${displayName}).`));
   print(paths.length === 1 ? personas[0] : personas, lines.join('\n'));
 }
 
@@ -103,11 +104,11 @@ export async function exportFile(
   } catch (error) {
     throw new KithError('invalid_request', `Cannot write ${path}: ${(error as NodeJS.ErrnoException).code}.`);
   }
-  print({ id, file: path }, `Wrote ${id} to ${path}.`);
+  print({ id, file: path }, oneLine(`Wrote ${id} to ${path}.`));
 }
 
 export async function remove({ kith, print }: Session, id: string, { yes }: { yes?: boolean }): Promise<void> {
   await confirm(`Delete ${id} with all its conversations and memories?`, yes);
   await kith.request('delete', '/v1/personas/{id}', { id });
-  print({ id, deleted: true }, `Deleted ${id}.`);
+  print({ id, deleted: true }, oneLine(`Deleted ${id}.`));
 }

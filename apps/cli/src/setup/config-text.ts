@@ -1,5 +1,6 @@
+import { parseYaml } from '@kith/contracts/yaml';
 import { AS_WRITTEN } from '@kith/runtime';
-import { type Document, isAlias, isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, type YAMLMap } from 'yaml';
 
 /** A setting's path in the config file, and its new value. Null removes it. */
 export type ConfigEdit = [path: string[], value: string | null];
@@ -38,7 +39,7 @@ function remove(document: Document, path: string[]): void {
 
 /** Edits the text of a config file, and keeps its comments, its order and its indentation. */
 export function editConfig(text: string, edits: ConfigEdit[]): string {
-  const document: Document = parseDocument(text, AS_WRITTEN);
+  const document = parseYaml(text, AS_WRITTEN);
   const style = { lineWidth: 0, indent: /^( +)[^\s#-]/m.exec(text)?.[1]?.length ?? 2 };
   const before = JSON.stringify(document.toJS());
   for (const [path, value] of edits) if (value !== null) mapAt(document, path.slice(0, -1)).set(path.at(-1), value);

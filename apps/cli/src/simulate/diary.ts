@@ -1,6 +1,6 @@
 import { type Day, type Instant, type KithEvent, MINUTE, SECOND } from '@kith/contracts';
 import { localTime } from '@kith/core';
-import { printable } from '../terminal.ts';
+import { oneLine } from '../terminal.ts';
 
 function lasting(ms: number): string {
   if (ms < 90 * SECOND) return `${Math.round(ms / SECOND)} s`;
@@ -67,6 +67,6 @@ export class Diary {
       const words = this.#told(event, at);
       return words ? { at, line: `      ${localTime(at, this.zone).time}    ${words.replaceAll('\n', ' ')}` } : [];
     });
-    return [...blocks, ...told].sort((a, b) => a.at - b.at).map(({ line }) => printable(line));
+    return [...blocks, ...told].sort((a, b) => a.at - b.at).map(({ line }) => oneLine(line));
   }
 }

@@ -4,9 +4,9 @@ import { addDays, instantAt, localTime, minutesOf, readCharacter } from '@kith/c
 import * as engine from '@kith/engine';
 import { loadSettings } from '@kith/runtime';
 import { z } from 'zod';
-import { fromFile, readInput } from '../files.ts';
+import { fromFile } from '../files.ts';
 import { openSandbox } from '../sandbox.ts';
-import { printable } from '../terminal.ts';
+import { oneLine } from '../terminal.ts';
 import { Diary } from './diary.ts';
 import { loadScript } from './script.ts';
 
@@ -29,17 +29,18 @@ export async function simulate(path: string, given: unknown): Promise<void> {
   const { days, start, pace, openers, script: scriptPath } = parseRequest(Options, given);
   const settings = loadSettings({ models: true });
   const { models } = settings;
-  const { file } = fromFile(path, readCharacter);
+  const character = fromFile(path, (bytes) => readCharacter(bytes, { pace, openers }));
+  const { file } = character;
   const script = loadScript(scriptPath).toSorted((a, b) => a.day - b.day || a.time.localeCompare(b.time));
   const zone = file.timezone;
   const first = start ?? localTime(Date.now(), zone).date;
 
   const kith = await openSandbox(settings, instantAt(first, 0, zone));
-  const { value: persona } = await engine.importPersona(kith, readInput(path), { pace, openers });
+  const { value: persona } = await engine.importPersona(kith, character);
   const model = models.chain('conversation', file.models)[0]?.id;
   for (const warning of persona.warnings) console.error(`Warning: ${warning}`);
   console.log(
-    printable(
+    oneLine(
       `${persona.displayName} in ${zone}, at the ${pace} pace, with the model ${model}${model === 'offline' ? ' (rule-based)' : ''}`,
     ),
   );

@@ -166,3 +166,37 @@ test('the exit code tells success, a refusal, bad usage and an absent gateway ap
   expect(results[0].out).toContain('is running');
   expect(JSON.parse(results[1].err).code).toBe('persona_not_found');
 });
+
+test('no id, name or text can forge a line or drive the terminal', async () => {
+  const forged = 'x\nFORGED\r\u001b[2J\u009b2J\u0085\u2028\u202e';
+  const personaId = `p${forged}`;
+  const file = { id: personaId, displayName: forged, seed: forged, pace: 'instant', routine: [], disclosure: 'host' };
+  writeFileSync(join(installation.folder, 'odd.json'), JSON.stringify(file));
+  writeFileSync(join(installation.folder, 'bad.json'), JSON.stringify({ ...file, [forged]: 1 }));
+  const imported = await run('personas', 'import', 'odd.json');
+  await client.sendMessage({ personaId, userId: forged, text: forged });
+  const [events, asJson, ...others] = await Promise.all([
+    run('events', '--persona', personaId, '--type', 'message.received'),
+    run('events', '--persona', personaId, '--type', 'message.received', '--json'),
+    run('personas', 'list'),
+    run('personas', 'export', personaId),
+    run('personas', 'import', 'bad.json'),
+  ]);
+  for (const { out, err } of [imported, events, asJson, ...others]) {
+    expect(out + err).toContain('FORGED');
+    expect(out + err).not.toMatch(/^FORGED|[^\P{Cc}\n]|[\u2028\u202e]/mu);
+  }
+  expect(events.out).toContain(String.raw`/"x\nFORGED\r\u001b[2J\u009b2J\u0085\u2028\u202e"`);
+  expect(JSON.parse(asJson.out).data.userId).toBe(forged);
+});
+
+test('a file of megabytes is read and written on a thread, and its refusal keeps its fields', async () => {
+  const { api } = installation;
+  const padded = `displayName: Big\nseed: A baker.\n# ${'x'.repeat(3e6)}\n`;
+  await api.post('/v1/personas/import?id=big', padded);
+  expect(await api.get('/v1/personas/big/export?format=yaml')).toContain('seed: A baker.');
+  expect((await api.raw('POST', '/v1/personas/import', `${padded}pace: slow`)).body).toMatchObject({
+    status: 400,
+    errors: [{ path: 'pace' }],
+  });
+});

@@ -1,3 +1,4 @@
+import { HOUR } from '@kith/contracts';
 import { Raw, TINY_PNG } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { useWorld } from '../world.ts';
@@ -168,4 +169,35 @@ test('new hints keep the planned days while the routine is the same, and a new s
   await world.api.patch(path, { seed: 'A pilot.' });
   await world.pass();
   expect((await made()).days).toEqual([]);
+});
+
+const manyFacts = (count) => Array.from({ length: count }, (_, n) => `Fact ${n} ${'is long. '.repeat(120)}`.trim());
+const bulky = (facts) => ({ id: 'a', displayName: 'A', seed: 'A baker.', routine: [], facts });
+
+test('facts that take many transactions go in and out in order, and are all erased with the persona', async () => {
+  const { api, db } = world;
+  const given = manyFacts(120);
+  await api.post('/v1/personas/import', bulky(given));
+  await world.pass(2 * HOUR);
+  await api.post('/v1/personas/import?id=b', await api.get('/v1/personas/a/export?format=yaml'));
+  expect((await api.get('/v1/personas/b/export')).facts.map(({ text }) => text)).toEqual(given);
+  expect((await api.raw('POST', '/v1/personas/import', bulky(given))).status).toBe(409);
+  for (const id of ['a', 'b']) await api.delete(`/v1/personas/${id}`);
+  for (const table of ['facts', 'topics', 'spaces', 'steps'])
+    expect(await db.query(`select from ${table}`)).toEqual([]);
+});
+
+test('an import that fails halfway makes no persona, and the facts that it stored are erased', async () => {
+  const { api, db } = world;
+  await db.query("alter table facts add constraint trap check (statement not like 'Fact 70 %')");
+  const { status } = await api.raw('POST', '/v1/personas/import', bulky(manyFacts(80)));
+  await db.query('alter table facts drop constraint trap');
+  expect([status, await api.all('/v1/personas'), (await facts()).length > 50]).toEqual([500, [], true]);
+  await world.pass(2 * HOUR);
+  for (const table of ['facts', 'spaces', 'steps']) expect(await db.query(`select from ${table}`)).toEqual([]);
+});
+
+test('a body with more values than any route takes is refused by the name of its field', async () => {
+  const { status, body } = await world.api.raw('POST', '/v1/personas', { seed: 'a', routine: Array(300_000).fill({}) });
+  expect([status, body.errors]).toEqual([400, [{ path: 'routine', message: expect.stringContaining('20000 values') }]]);
 });

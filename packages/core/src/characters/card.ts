@@ -4,7 +4,7 @@ import { unreadable } from './refusal.ts';
 const V1_FIELDS = ['description', 'personality', 'first_mes', 'mes_example', 'scenario', 'char_name', 'char_persona'];
 
 export const isCard = (file: Fields): boolean =>
-  String(file.spec).startsWith('chara_card') ||
+  textOf(file.spec).startsWith('chara_card') ||
   V1_FIELDS.some((field) => field in file || field in fieldsOf(file.data));
 
 const NUMBERS = ['scan_depth', 'token_budget', 'insertion_order', 'priority', 'creation_date', 'modification_date'];
@@ -25,8 +25,8 @@ function lorebook(book: Fields, warnings: string[]): LooseFact[] {
 function checkShape(file: Fields, card: Fields, book: Fields, warnings: string[]): void {
   if (card !== file && !isFields(card.extensions))
     warnings.push('The card has no `extensions`, which its format requires.');
-  if (Number(file.spec_version) > 3)
-    warnings.push(`The card is of version ${Number(file.spec_version)}, and was read as version 3.`);
+  const version = Number(textOf(file.spec_version));
+  if (version > 3) warnings.push(`The card is of version ${version}, and was read as version 3.`);
   const holders = [card, book, ...listOf(book.entries).map(fieldsOf)];
   for (const field of NUMBERS) {
     if (holders.some((holder) => typeof holder[field] === 'string'))

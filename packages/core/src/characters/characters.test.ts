@@ -1,5 +1,6 @@
 import { crc32, deflateSync } from 'node:zlib';
 import { TINY_PNG } from '@kith/testkit';
+import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { readCharacter, writeCharacter } from './index.ts';
@@ -91,7 +92,7 @@ const OWN = readCharacter(
 ).file;
 
 test.each(['json', 'yaml'])("Kith's own %s reads back the same, with a BOM, CRLF or as UTF-16", (format) => {
-  const text = writeCharacter(OWN, format);
+  const text = Buffer.from(writeCharacter(OWN, format)).toString();
   const windows = `\uFEFF${text.replaceAll('\n', '\r\n')}`;
   for (const bytes of [
     Buffer.from(text),
@@ -129,4 +130,119 @@ test.each([
   ['a later format', () => Buffer.from('kith: 2\ndisplayName: A\nseed: b'), 'Upgrade Kith'],
 ])('%s is refused by name', (_, bytes, words) => {
   expect(() => readCharacter(bytes())).toThrow(words);
+});
+
+const read = (text) => readCharacter(Buffer.from(text));
+
+test('macros that would make 100 MB of text are filled in only as far as it is kept', () => {
+  const name = 'N'.repeat(256);
+  const many = '{{char}}'.repeat(200_000);
+  const data = { name, description: many, character_book: { entries: [{ content: many, keys: [many] }] } };
+  const { file, warnings } = readCharacter(zipSync({ 'card.json': json(card(data)) }));
+  expect([file.seed, file.facts.length, file.facts[0].topics]).toEqual(['N'.repeat(100_000), 5000, ['N'.repeat(100)]]);
+  expect(warnings.join()).toMatch(/first 5000 facts.*description was cut/);
+});
+
+test('a name is filled in after a long comment and inside a choice, whatever it holds', () => {
+  const description = `{{// ${'x'.repeat(300_000)}}}{{random:{{char}} bakes,b}}.`;
+  expect(readCharacter(json(card({ name: 'Odile, <user>', description }))).file.seed).toBe('Odile, <user> bakes.');
+});
+
+test('a field that cannot be made a string is as good as missing', () => {
+  const odd = { toString: 1, valueOf: 1 };
+  expect(() => readCharacter(json({ spec: odd, name: 'x' }))).toThrow('no Character Card');
+  expect(readCharacter(json({ ...card({ personality: odd }, odd), spec_version: odd })).file.seed).toBe('A baker.');
+});
+
+test.each([
+  ['a line comment', '{\n  // who she is\n  "name": "Odile", // really\n  "description": "At http://x.y // here."\n}'],
+  ['a comment first', '/* mine */\n{"name": "Odile", "description": "At http://x.y // here.",}'],
+  ['a comment after the last value', '{"description": "At http://x.y // here.", "name": "Odile" // hers\n}'],
+  ['a comment with #', '{\n  # who she is\n  "name": "Odile", "description": "At http://x.y // here."\n}'],
+  ['no-break spaces', '{\n\u00a0\u00a0"name":\u00a0"Odile",\n\u00a0\u00a0"description": "At http://x.y // here."\n}'],
+])('a JSON card with %s is read', (_, text) => {
+  expect(read(text).file).toMatchObject({ displayName: 'Odile', seed: 'At http://x.y // here.' });
+});
+
+const CLEAN =
+  'displayName: Odile\nseed: |\n  A baker.\n  Proud.\npace: human\nhints:\n  likes:\n    - tea\n    - rye\n';
+
+test.each([
+  ['no-break spaces everywhere', CLEAN.replace(/ (?!baker)/g, '\u00a0')],
+  ['no-break spaces as indentation', CLEAN.replaceAll('  ', '\u00a0 ')],
+  ['a no-break space after a colon', CLEAN.replace(': Odile', ':\u00a0Odile')],
+  ['no-break spaces after dashes', CLEAN.replaceAll('- ', '-\u00a0')],
+  ['a no-break space at the end of a line', CLEAN.replace('human', 'human\u00a0')],
+  ['a narrow no-break space before a comment', CLEAN.replace('human', 'human\u202f# slow')],
+  ['tabs as indentation', CLEAN.replaceAll('  ', '\t')],
+  ['a tab after a colon', CLEAN.replace(': Odile', ':\tOdile')],
+])('YAML with %s reads like the clean file', (_, text) => {
+  expect(read(text)).toEqual(read(CLEAN));
+});
+
+test('no-break spaces and tabs in the text of a YAML file stay', () => {
+  const { file } = read('displayName: Mme\u00a0Roy\nseed: |-\n  Elle dit\u00a0:\u00a0oui\n  \u00a0a\n  \tb');
+  expect([file.displayName, file.seed]).toEqual(['Mme\u00a0Roy', 'Elle dit\u00a0:\u00a0oui\n\u00a0a\n\tb']);
+});
+
+const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
+
+test.each([
+  ['a tab among spaces', CLEAN.replace('    - rye', '\t- rye'), 'line 9 is indented with a tab'],
+  ['a stray tab', 'displayName: A\n\tseed: b', 'line 2 is indented with a tab'],
+  ['a wide space', 'displayName:\u3000A\nseed: b', 'line 1 has a wide or invisible space'],
+  ['a repeated key', `${lines(20_000, (n) => `k${n}: v`)}\nk7: v`, 'must be unique at line 20001'],
+  ['20,000 unknown keys', `displayName: A\nseed: b\n${lines(20_000, (n) => `k${n}: v`)}`, 'k0: Unknown field'],
+  ['two documents', 'displayName: A\n---\nseed: b', 'second document begins at line 2'],
+  ['an alias that holds itself', 'displayName: A\nseed: b\nmetadata: &a\n  b: *a', 'more than 1000000 values'],
+  ['aliases of aliases', `a0: &a0 [x]\n${lines(30, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}`, 'alias'],
+  ['a million lists in JSON', `{"description":${'['.repeat(1_000_001)}`, 'more than 1000000 values'],
+  ['deep nesting', `seed: ${'['.repeat(10_000)}`, 'line 1 is nested more than 200 levels'],
+  ['a missing comma in JSON', '{\n// hers\n"name": "A"\n"description": "b"}', 'at line 4, column 1'],
+  ['curly quotes in JSON', '{\n“name”: “A”}', 'line 2 has curly quotes'],
+])('a file with %s is refused with the cause', (_, text, words) => {
+  expect(() => read(text)).toThrow(words);
+});
+
+const AWKWARD = [
+  ...' \n\r\t:#-"\'\\|>&*!a1\u00a0\u0085\u009b\u2028\u202e\ufeff\u001b',
+  '---',
+  'null',
+  '🙂',
+  ': ',
+  '\n\n',
+];
+
+test.each(['json', 'yaml'])('any text that Kith writes as %s reads back, and holds no control character', (format) => {
+  const text = fc.string({ unit: fc.constantFrom(...AWKWARD), maxLength: 12 });
+  const filled = text.filter((each) => each.trim() !== '');
+  const property = fc.property(filled, filled, text, (seed, topic, key) => {
+    const facts = [{ text: seed, topics: [topic], pinned: false }];
+    const file = { ...OWN, seed, facts, hints: { likes: [key] }, metadata: { [key]: [topic, { [topic]: key }] } };
+    const bytes = writeCharacter(file, format);
+    expect(readCharacter(bytes).file).toEqual(file);
+    expect(Buffer.from(bytes).toString()).not.toMatch(/[^\P{Cc}\n]|[\u2028\u202e]/u);
+  });
+  fc.assert(property, { seed: 17, numRuns: 300 });
+});
+
+const withFacts = (count, length) => ({
+  ...OWN,
+  facts: Array.from({ length: count }, (_, n) => ({
+    text: `${n}`.padEnd(length, ' word.'),
+    topics: [],
+    pinned: false,
+  })),
+});
+
+test('a YAML export of 5,000 long facts reads back', () => {
+  const file = withFacts(5000, 1000);
+  expect(readCharacter(writeCharacter(file, 'yaml')).file).toEqual(file);
+});
+
+test.each([
+  [20_001, 10, 'more than 20000 facts'],
+  [1400, 16_000, 'more than 20 MB'],
+])('%i facts of %i characters, which could not be read back, are not written', (count, length, words) => {
+  expect(() => writeCharacter(withFacts(count, length), 'json')).toThrow(words);
 });

@@ -1,36 +1,94 @@
-import { decodeText } from '@kith/contracts';
-import { parse } from 'yaml';
+import { decodeText, LIMITS } from '@kith/contracts';
+import { readYaml, YamlFault } from '@kith/contracts/yaml';
+import JSON5 from 'json5';
 
-/** YAML's parser is slow, and only Kith's own small files are written in it. */
-const MAX_YAML = 2_000_000;
+type Refuse = (why: string) => Error;
+type Schema = 'core' | 'failsafe';
+
+/** Each value at fault costs an error, so their number is bounded before any is checked. */
+const MOST_VALUES = 1_000_000;
+
+const tooManyValues = (refuse: Refuse): Error => refuse(`it holds more than ${MOST_VALUES} values`);
+
+/** `JSON.parse` cannot be stopped, and 20 MB of brackets would take 600 MB. So values are counted in the text first. */
+function checkJsonSize(text: string, refuse: Refuse): void {
+  let values = 0;
+  let quoted = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\') at++;
+    else if (character === '"') quoted = !quoted;
+    else if (!quoted && (character === ',' || character === '[' || character === '{') && ++values > MOST_VALUES)
+      throw tooManyValues(refuse);
+  }
+}
+
+/** A YAML alias counts each time that it is used, so one that holds itself is refused too. */
+function checkSize(document: unknown, refuse: Refuse): void {
+  const pending = [document];
+  let values = 1;
+  let characters = 0;
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (typeof value === 'string') characters += value.length;
+    if (characters > LIMITS.fileBytes) throw refuse('its aliases stand for more than 20 MB of text');
+    if (value === null || typeof value !== 'object') continue;
+    const items = Array.isArray(value) ? value : Object.values(value);
+    values += items.length;
+    if (values > MOST_VALUES) throw tooManyValues(refuse);
+    for (const item of items) pending.push(item);
+  }
+}
+
+function fromYaml(text: string, schema: Schema, refuse: Refuse): unknown {
+  try {
+    return readYaml(text, { schema });
+  } catch (error) {
+    throw error instanceof YamlFault ? refuse(error.message) : error;
+  }
+}
+
+function jsonFault(text: string, error: SyntaxError): string {
+  const { lineNumber, columnNumber } = error as SyntaxError & { lineNumber: number; columnNumber: number };
+  if (error.message.includes('end of input')) return `it is cut off at line ${lineNumber}`;
+  const character = text.split('\n', lineNumber).at(-1)?.[columnNumber - 1] ?? '';
+  if (/[“”]/.test(character)) return `line ${lineNumber} has curly quotes where JSON needs straight ones`;
+  return `${error.message.replace(/^JSON5: | at \d+:\d+$/g, '')} at line ${lineNumber}, column ${columnNumber}`;
+}
+
+/** JSON as people edit it has comments, trailing commas and single quotes. YAML's own braces look much the same. */
+function fromLooseJson(text: string, schema: Schema, refuse: Refuse): unknown {
+  // JSON5 warns on the console of each of these two that is not escaped.
+  const escaped = text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+  try {
+    return JSON5.parse(escaped);
+  } catch (error) {
+    const invalid = (): Error => refuse(`it is not valid JSON (${jsonFault(escaped, error as SyntaxError)})`);
+    // YAML would keep the curly quotes as part of each key.
+    if (/^[{[\s]+[“”]/.test(text)) throw invalid();
+    return fromYaml(text, schema, invalid);
+  }
+}
+
+function documentIn(text: string, schema: Schema, refuse: Refuse): unknown {
+  const meantJson = /^\s*(?:[{[]|\/[/*])/.test(text);
+  if (meantJson) checkJsonSize(text, refuse);
+  try {
+    return JSON.parse(text);
+  } catch {
+    return meantJson
+      ? fromLooseJson(text, schema, refuse)
+      : fromYaml(text, schema, (cause) => refuse(`it is not valid YAML (${cause})`));
+  }
+}
 
 /** The value in a JSON or YAML file, however an editor saved it. `refuse` makes the error from the cause. */
-export function parseDocument(
-  bytes: Uint8Array,
-  refuse: (why: string) => Error,
-  schema: 'core' | 'failsafe' = 'core',
-): unknown {
+export function parseDocument(bytes: Uint8Array, refuse: Refuse, schema: Schema = 'core'): unknown {
   const text = decodeText(bytes)?.replace(/\r\n?/g, '\n');
   if (text === undefined) throw refuse('it is not text in UTF-8 or UTF-16. Save it as UTF-8');
   if (!text.trim()) throw refuse('it is empty');
   if (text.trimStart().startsWith('```')) throw refuse('it starts with a Markdown fence. Remove the ``` lines');
-  let jsonFault: unknown;
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    jsonFault = error;
-  }
-  const meantJson = /^\s*[{[]/.test(text);
-  if (meantJson && /^\s*[{[\s]+[“”]/.test(text)) throw refuse('it has curly quotes where JSON needs straight ones');
-  if (!meantJson && text.length > MAX_YAML) throw refuse('YAML is read up to 2 MB. Use JSON for a larger file');
-  try {
-    // YAML also reads JSON with a trailing comma or single quotes.
-    return text.length > MAX_YAML ? JSON.parse(text) : parse(text, { logLevel: 'error', schema });
-  } catch (error) {
-    // The rest of a message quotes the file, which may hold secrets.
-    const cause = (meantJson ? (jsonFault as Error) : (error as Error)).message
-      .split(/\n|, \.{0,3}"/)[0]
-      ?.replace(/:$/, '');
-    throw refuse(`it is not valid ${meantJson ? 'JSON' : 'YAML'} (${cause})`);
-  }
+  const value = documentIn(text, schema, refuse);
+  checkSize(value, refuse);
+  return value;
 }

@@ -1,13 +1,14 @@
 import { type ImportSettings, LIMITS, PersonaFile, parseRequest } from '@kith/contracts';
-import { stringify } from 'yaml';
 import { isCard, readCard } from './card.ts';
 import { isArchive, unzip } from './charx.ts';
 import { parseDocument } from './document.ts';
 import { isEliza, readEliza } from './eliza.ts';
-import { type Fields, fieldsOf, isFields, listOf, settle, textOf } from './loose.ts';
+import { type Fields, fieldsOf, isFields, listOf, textOf } from './loose.ts';
 import { isPng, splitPng } from './png.ts';
 import { unpacksTooFar, unreadable } from './refusal.ts';
+import { settle } from './settle.ts';
 
+export { checkExportSize, writeCharacter } from './write.ts';
 export { parseDocument };
 
 export interface Character {
@@ -71,10 +72,4 @@ export function readCharacter(bytes: Uint8Array, overrides: ImportSettings = {})
     ([, item]) => item !== null && item !== undefined,
   );
   return { file: parseRequest(PersonaFile, Object.fromEntries(given)), picture, warnings };
-}
-
-export function writeCharacter(file: PersonaFile, format: 'json' | 'yaml'): string {
-  return format === 'json'
-    ? `${JSON.stringify(file, null, 2)}\n`
-    : stringify(file, { lineWidth: 0, aliasDuplicateObjects: false });
 }

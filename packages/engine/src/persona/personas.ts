@@ -14,14 +14,15 @@ import {
   type Result,
 } from '@kith/contracts';
 import { presenceAt, toAvailability } from '@kith/core';
-import { deleteSpaces } from '@kith/memory';
 import * as store from '@kith/store';
+import { thenRest } from '../bulk.ts';
 import { eraseConversations } from '../conversation/conversations.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { styleOf } from './character.ts';
+import { eraseSomeFacts } from './fact-batches.ts';
 import { type HeldPersona, holdPersona, requirePersona, retimeTurns } from './hold.ts';
 import { imageUrlOf, orderPortrait } from './portrait.ts';
 
@@ -43,7 +44,7 @@ function toPersona(persona: store.WholePersona): Persona {
   };
 }
 
-function checkModels(engine: Engine, { models, budget }: Pick<NewPersona, 'models' | 'budget'>): void {
+export function checkModels(engine: Engine, { models, budget }: Pick<NewPersona, 'models' | 'budget'>): void {
   const faults = new Map(engine.models.faultsIn(models, budget).map((fault) => [fault.path + fault.message, fault]));
   if (faults.size > 0) throw invalidRequest([...faults.values()]);
 }
@@ -52,15 +53,18 @@ function startPreparing(tx: store.Transaction, key: string, now: Instant): Promi
   return store.putStep(tx, { kind: 'prepare', subject: key, dueAt: now, lane: 'live' });
 }
 
+export const personaExists = (id: string | undefined): KithError =>
+  new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
+
 /** `furnish` adds to the new persona in the same transaction. */
 export async function createPersona(
   engine: Engine,
   { id, routine, generateImage, ...settings }: NewPersona,
   furnish?: (held: HeldPersona) => Promise<void>,
+  key: string = newId('per', engine.clock.now()),
 ): Promise<Result<Persona>> {
   checkModels(engine, settings);
   const now = engine.clock.now();
-  const key = newId('per', now);
   const unprepared = {
     status: 'preparing',
     failure: null,
@@ -80,11 +84,11 @@ export async function createPersona(
     createdAt: now,
   };
   return engine.db.transaction(async (tx) => {
-    if (!(await store.insertPersona(tx, persona)))
-      throw new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
-    const held: HeldPersona = { tx, now, persona, due: await startPreparing(tx, key, now) };
-    if (generateImage) await orderPortrait(engine, held);
+    if (!(await store.insertPersona(tx, persona))) throw personaExists(id);
+    const held: HeldPersona = { tx, now, persona, due: [] };
     await furnish?.(held);
+    held.due.push(...(await startPreparing(tx, key, now)));
+    if (generateImage) await orderPortrait(engine, held);
     return { value: toPersona(persona), due: held.due };
   });
 }
@@ -151,17 +155,18 @@ export function changePersona(
 
 const ERASE_AT_ONCE = 200;
 
-/** A persona with many users goes in batches, so that no transaction runs long. It exists until the last one. */
+/** A persona with many users or facts goes in batches, so that no transaction runs long. It exists until the last one. */
 export async function deletePersona(engine: Engine, id: string): Promise<void> {
   for (let gone = false; !gone; ) {
-    const batch = await holdPersona(engine, id, async ({ tx, persona }) => {
-      const conversations = await store.conversationIdsOf(tx, persona.key, ERASE_AT_ONCE);
-      await eraseConversations(tx, conversations);
-      if (conversations.length === ERASE_AT_ONCE) return false;
-      await store.deletePersona(tx, persona.key);
-      await deleteSpaces(tx, [persona.key]);
-      return true;
-    });
+    const batch = await thenRest(() =>
+      holdPersona(engine, id, async ({ tx, persona, now }) => {
+        const conversations = await store.conversationIdsOf(tx, persona.key, ERASE_AT_ONCE);
+        await eraseConversations(tx, conversations);
+        if (conversations.length === ERASE_AT_ONCE || !(await eraseSomeFacts(tx, persona.key, now))) return false;
+        await store.deletePersona(tx, persona.key);
+        return true;
+      }),
+    );
     gone = batch.value;
   }
 }

@@ -10,6 +10,7 @@ import { isOn } from '../models/call.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../steps/handler.ts';
+import { discardStagedFacts } from './fact-batches.ts';
 import { announce, commitPersonaStep, type HeldPersona, retimeTurns } from './hold.ts';
 
 /** A seed that no model reads is stored as it is, in pieces of this size. */
@@ -67,7 +68,7 @@ async function resume({ tx, persona, now, due }: HeldPersona): Promise<void> {
 /** Turns the seed into a biography, facts, a style and a routine. It is one commit, so a crash doubles nothing. */
 export async function prepare(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const seeded = await store.findPersonaByKey(engine.db, step.subject);
-  if (!seeded) return [];
+  if (!seeded) return discardStagedFacts(engine, step);
   const asker = { engine, persona: seeded, signal };
   const profile = isOn(asker, 'initialization') ? await readSeed(asker, seeded) : undefined;
 

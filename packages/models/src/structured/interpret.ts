@@ -1,4 +1,4 @@
-import { cleanJson } from '@kith/contracts';
+import { cleanJson, hasMoreValues } from '@kith/contracts';
 import { z } from 'zod';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../reasoning.ts';
@@ -18,6 +18,8 @@ export class Misfit extends ModelError {}
 
 /** No answer that Kith asks for comes near this many characters, reasoning aside. */
 const LONGEST_ANSWER = 200_000;
+/** Nor does one come near this many values. */
+const MOST_VALUES = 5000;
 
 function candidatesIn(output: string, fromProse: Reading<unknown>['fromProse']): unknown[] {
   const exact = parseExact(output).filter((value) => typeof value === 'object');
@@ -40,6 +42,8 @@ export function interpret<T>(output: unknown, reading: Reading<T>): T {
 
 function read<T>(output: unknown, { schema, fromProse, clean = (answer) => answer }: Reading<T>): T {
   const values = typeof output === 'string' ? candidatesIn(output, fromProse) : [output];
+  if (values.some((value) => hasMoreValues(value, MOST_VALUES)))
+    throw new ModelError('model_invalid_output', `The model's answer holds more than ${MOST_VALUES} values.`);
   const results = values.map((value) => schema.safeParse(value));
   const valid = results.find((result) => result.success);
   if (valid) return clean(cleanJson(valid.data));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { decodeText } from '@kith/contracts';
-import { type DocumentOptions, type ParseOptions, parse, type SchemaOptions } from 'yaml';
+import { readYaml, type YamlOptions } from '@kith/contracts/yaml';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -31,8 +31,7 @@ export function readDotEnv(path: string, problems: string[]): Environment {
 }
 
 /** Numbers stay text until a setting asks for one: a phone number or a key must keep its leading zero. */
-export const AS_WRITTEN: ParseOptions & DocumentOptions & SchemaOptions = {
-  logLevel: 'error',
+export const AS_WRITTEN: YamlOptions = {
   merge: true,
   schema: 'failsafe',
   customTags: ['null', 'bool'],
@@ -63,14 +62,14 @@ export function readConfigFile(
   const text = readText(path, problems);
   if (text === null) return null;
   try {
-    const written = parse(text.replace(/\r\n?/g, '\n'), AS_WRITTEN) ?? {};
+    const written = (readYaml(text, AS_WRITTEN) ?? {}) as Record<string, unknown>;
     for (const key of ignored) delete written[key];
     const value = filled(written, env, (name) => problems.push(`${path}: Uses \${${name}}, which is not set.`));
     if (value && typeof value === 'object' && !Array.isArray(value)) return value as Record<string, unknown>;
     problems.push(`${path}: Must hold settings, one "name: value" a line.`);
   } catch (error) {
-    // Only the first line: the rest quotes the file, which may hold a key.
-    problems.push(`${path}: Is not valid YAML. ${(error as Error).message.split('\n')[0]?.replace(/:$/, '')}`);
+    const cause = error instanceof RangeError ? 'an alias holds itself' : (error as Error).message;
+    problems.push(`${path}: Is not valid YAML: ${cause}.`);
   }
   return {};
 }

@@ -100,3 +100,16 @@ test("only the bridge needs its bots' tokens, and it names each fault without th
     'two bots',
   );
 });
+
+test.each(['\t', '\u00a0\u00a0'])('a config file that is indented with %j is read', (indent) => {
+  const files = { 'kith.config.yaml': `port:\u00a03\ncorsOrigins:\n${indent}- https://a.example\n` };
+  expect(load(files)).toMatchObject({ port: 3, corsOrigins: ['https://a.example'] });
+});
+
+test.each([
+  ['port: 3\n\thost: hunter2', 'Is not valid YAML: line 2 is indented with a tab. Use spaces.'],
+  ['port: 3\nhost: hunter2\nport: 4', 'Is not valid YAML: Map keys must be unique at line 3.'],
+  ['models: &a\n  b: *a', 'Is not valid YAML: an alias holds itself.'],
+])('the config file %j is refused with its cause', (text, words) => {
+  expect(() => load({ 'kith.config.yaml': text })).toThrow(words);
+});

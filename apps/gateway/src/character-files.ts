@@ -1,0 +1,38 @@
+import { type ImportSettings, KithError, type PersonaFile, SECOND } from '@kith/contracts';
+import type { Character } from '@kith/core';
+import { Piscina } from 'piscina';
+import type { Job, Outcome } from './character-thread.ts';
+
+/** Where the gateway has character files read and written. */
+export interface CharacterFiles {
+  read(bytes: Uint8Array, settings: ImportSettings): Character | Promise<Character>;
+  write(file: PersonaFile, format: 'json' | 'yaml'): Uint8Array | Promise<Uint8Array>;
+}
+
+const MOST_HEAP_MB = 768;
+
+/**
+ * A file of 20 MB takes seconds to parse, so it is kept off the thread that answers requests. A second thread lets small
+ * files pass a large one. Threads start when they are needed, and end when they have been idle.
+ */
+export function characterFilesOnThreads(): CharacterFiles {
+  const pool = new Piscina<Job, Outcome>({
+    filename: new URL('character-thread.js', import.meta.url).href,
+    minThreads: 0,
+    maxThreads: 2,
+    idleTimeout: 10 * SECOND,
+    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+  });
+
+  async function run<T>(job: Job): Promise<T> {
+    const outcome = await pool.run(job).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+      throw new KithError('body_too_large', `The file takes more than ${MOST_HEAP_MB} MB of memory to read.`);
+    });
+    if ('value' in outcome) return outcome.value as T;
+    const { code, message, errors } = outcome.refusal;
+    throw new KithError(code, message, errors && { errors });
+  }
+
+  return { read: (...read) => run({ read }), write: (...write) => run({ write }) };
+}

@@ -1,0 +1,17 @@
+// What a thread of `character-files.ts` runs. The build makes it a file of its own.
+import { KithError } from '@kith/contracts';
+import { readCharacter, writeCharacter } from '@kith/core';
+
+export type Job = { read: Parameters<typeof readCharacter> } | { write: Parameters<typeof writeCharacter> };
+
+/** An error loses its class and its fields between threads, so a refusal travels as data. */
+export type Outcome = { value: unknown } | { refusal: Pick<KithError, 'code' | 'message' | 'errors'> };
+
+export default function run(job: Job): Outcome {
+  try {
+    return { value: 'read' in job ? readCharacter(...job.read) : writeCharacter(...job.write) };
+  } catch (error) {
+    if (!(error instanceof KithError)) throw error;
+    return { refusal: { code: error.code, message: error.message, errors: error.errors } };
+  }
+}
