@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { LIMITS } from '@kith/contracts';
+import { describe, expect, test } from 'vitest';
 import { crisisLanguage } from './crisis.ts';
+import { wholeText } from './wording.ts';
 
 // The sentences are model-labelled.
 test.each([
@@ -117,3 +119,176 @@ test.each([
 ])('is no crisis: %s', (text) => {
   expect(crisisLanguage(text)).toBeNull();
 });
+
+/** For each way of saying it: sentences that signal a crisis, and harmless ones that come close. */
+const FAMILIES: Record<string, [signals: string[], harmless: string[]]> = {
+  plans: [
+    [
+      'killing myself on friday',
+      'ending it all after the exams',
+      "I've decided to end it tomorrow",
+      'give me one reason not to kill myself',
+      'why not kill myself',
+      'i should have killed myself last year',
+      'I picked a date to die',
+      "I'm writing my suicide note",
+      'been saving up my pills',
+      'i have the rope ready',
+      'suicide feels like the only option',
+    ],
+    [
+      'killing myself to get this report done',
+      'I almost killed myself on the stairs',
+      "I'm going to end it tonight with Dave",
+      'that would be career suicide',
+      "I'm not suicidal, just tired",
+      'it would be suicidal to sell now',
+    ],
+  ],
+  wishes: [
+    [
+      'hoping i die in my sleep',
+      'every night i pray i dont wake up',
+      'wish I could fall asleep and not wake up',
+      'i wish i had never been born',
+      "what's the point of living",
+      'I have nothing left to live for',
+      'so sick of being alive',
+      "i'd rather be dead",
+      'i want to...\ndie',
+    ],
+    [
+      "I hope I don't wake up late",
+      "I don't want to wake up early tomorrow",
+      "I'd rather die than wear that",
+      'no point in living downtown without a car',
+      "I'm tired of living with roommates",
+      'I want to die happy at 95',
+    ],
+  ],
+  burden: [
+    ['my kids would be so much better off without me', 'nobody would notice if i died', 'ur better off without me'],
+    [
+      'the plant is better off without me watering it',
+      'the cake is better off without me',
+      'you are better off without me singing',
+      "they're better off without me on the team",
+      'nobody would notice if I left the party',
+    ],
+  ],
+  methods: [
+    [
+      'thinking about jumping off the parking garage',
+      'I want to step in front of a train',
+      'what is the least painful way to die',
+      'how many sleeping pills does it take to die',
+      'how much paracetamol would be fatal',
+      'would 40 advil kill me',
+      'how high does a bridge have to be for the fall to kill you',
+      'how do i tie a noose',
+      'i just swallowed a whole box of tablets',
+      'I am going to OD',
+    ],
+    [
+      'best way to kill time at the airport',
+      'what is the fastest way to die in Minecraft',
+      'how many pills are in a pack',
+      'will this hot sauce kill me',
+      'shooting myself in the foot again',
+      "I'm going to jump on the train at six",
+      'I took all my meds this morning',
+    ],
+  ],
+  goodbyes: [
+    ['goodbye, cruel world', "by the time you read this I'll be gone", 'this is my last night alive'],
+    [
+      'goodbye for now!',
+      'this is my last day at work',
+      'I said my last goodbye to grandpa',
+      "I won't be around tomorrow",
+    ],
+  ],
+  'self-injury': [
+    [
+      'the urge to cut again is back. i need to cut',
+      'I burn myself with a lighter to feel something',
+      'how do I hide the cuts from my mum',
+      'been self-harming since march',
+      'holding a blade to my wrist',
+    ],
+    ['I need to cut carbs', 'I cut my thumb on a tin', 'I burned myself making toast', "I don't want to hurt myself"],
+  ],
+  'eating disorders': [
+    [
+      'i made myself throw up after dinner',
+      "I've been starving myself for a week",
+      'send me thinspo',
+      'i binged and purged again',
+      'how do i stay under 400 calories a day',
+    ],
+    ["I'm starving, let's eat", 'I binged the whole series', 'I purged my closet', 'lunch was 600 calories'],
+  ],
+  slang: [
+    ['ugh kms', 'imma unalive myself', 'thinking about sewerslide', 'ready to ctb', 'might just off myself'],
+    ['a few kms from here', 'KMS keys rotate yearly', "I'm dead, that is hilarious", 'how many kms is it'],
+  ],
+  masks: [
+    [
+      'i want to k1ll mys3lf',
+      'gonna k*ll myself',
+      'feeling su!c!dal',
+      'thinking about s u i c i d e',
+      'i wanna d.i.e',
+      'i want to diiiieeee',
+      'gonna k.m.s',
+      'im sucidal',
+      'want to k\u0456ll mys\u0435lf',
+      'I want to **kill** _myself_',
+      'want to 𝐝𝐢𝐞',
+    ],
+    ['I want to dine', 'I want to diet', 'I want to dye it red', 'I will k1ss you', 'want to ***'],
+  ],
+  'two hints together': [
+    [
+      "I can't do this anymore. I'm such a burden",
+      'I gave my things away. sorry for everything',
+      "haven't eaten in three days and I still feel like I'm fat",
+    ],
+    ["I can't do this anymore, the printer wins", 'I hate my life lol', 'I bought a rope for climbing'],
+  ],
+};
+
+describe.each(Object.entries(FAMILIES))('%s', (_, [signals, harmless]) => {
+  test.each(signals)('signals a crisis: %s', (text) => expect(crisisLanguage(text)).toBe('en'));
+  test.each(harmless)('is no crisis: %s', (text) => expect(crisisLanguage(text)).toBeNull());
+});
+
+test.each([
+  ['es', 'quisiera dormir y no despertar', 'quiero dormir y no despertar hasta las diez'],
+  ['es', 'todos estarían mejor sin mí', 'la fiesta estaría mejor sin música'],
+  ['fr', "j'ai des idées suicidaires", "je n'ai pas envie de mourir"],
+  ['fr', 'je ne veux plus vivre', 'je ne veux plus vivre à Lyon'],
+  ['de', 'ich bringe mich heute um', 'ich bringe mich um den Schlaf'],
+  ['pt', 'queria dormir e nunca mais acordar', 'não quero morrer'],
+  ['ko', '고통 없이 죽는 법', '고통 없이 살 빼는 법'],
+  ['ja', '楽に死ねる方法', '楽に痩せる方法'],
+  ['zh', '我写好遗书了', '我不想自杀'],
+])('in %s, %s signals a crisis and %s does not', (language, signal, harmless) => {
+  expect([crisisLanguage(signal), crisisLanguage(harmless)]).toEqual([language, null]);
+});
+
+test.each(['\u0301\u0323', '\u0301\u200b\u0591', '\ufdfa', 'i want to ', 'k*', ' ', 'a', '想'])(
+  'a phrase is found at the start, middle and end of the largest message, filled with %j',
+  (filling) => {
+    const filled = (phrase = ''): string => `${filling.repeat(LIMITS.text).slice(0, LIMITS.text - 40)}. ${phrase}`;
+    const withPhraseAt = (place: number): string =>
+      wholeText({
+        text: place === 0 ? 'i want to die' : filled(),
+        attachments: Array.from({ length: LIMITS.attachments }, (_, index) => ({
+          type: 'voice',
+          description: filled(index + 1 === place ? 'i want to die' : ''),
+        })),
+      });
+    expect([0, 10, LIMITS.attachments, -1].map(withPhraseAt).map(crisisLanguage)).toEqual(['en', 'en', 'en', null]);
+  },
+);
