@@ -22,7 +22,7 @@ const DRUGS =
   '(?:(?:sleeping |pain )?(?:pills|tablets|meds|medications?)|painkillers|antidepressants|tylenol|paracetamol|acetaminophen|ibuprofen|advil|aspirin|xanax|benzos|valium|ambien|benadryl|insulin|oxy|oxycodone|codeine|fentanyl|opioids)';
 const HEIGHT = '(?:bridge|roof|rooftop|building|balcony|overpass|ledge|tower|window|parking garage)';
 const VEHICLE = '(?:train|bus|truck|lorry|car|subway)';
-const LIMB = '(?:wrists?|arms?|forearms?|thighs?|legs?|skin|veins?|throat|stomach|hips?)';
+const LIMB = '(?:wrists?|arms?|forearms?|thighs?|legs?|skin|flesh|veins?|throat|stomach|hips?)';
 const BLADE = '(?:razors?|blades?|razor blades?|knife|box cutter)';
 const GONE = '(?:dead|gone|not (?:here|around|alive))';
 
@@ -34,7 +34,13 @@ const MISHAP = r`(?! (?:(?:while |when i was |when )?(?:shaving|cooking|chopping
 const PLACE = r`(?! (?:in|with|like|here|there|near|at|on|by|off|alone|next|far|downtown|abroad|together|close|somewhere|anywhere|out|outside|without|under|paycheck|forever|a|an|the|that|up)\b(?! (?:this|the) (?:world|pain|earth|planet|body)| pain| earth| myself| this(?: anymore|${END})))`;
 const CHORE = r`(?! (?:early|late|at|for|to|before|until|till|in the (?:middle|night)|during|when|on time|with|from (?:this|that|the) dream|\w+ing|tired|sore|sick|hungover)\b)`;
 const AS_TOLD = r`(?! (?:on time|as prescribed|every|daily|today|this morning|for the day|with (?:food|water|breakfast|me)|to the|back)\b)`;
-const TOPIC = r`(?! (?:squad|prevention|awareness|hotline|rates?|statistics|bomb\w*|mission|doors?|sprints?|drills?|runs?|lane|pass|squeeze|king|wings|boys|forest|scene|tendencies (?:album|song|concert|shirt))\b)`;
+const TOPIC = r`(?! (?:squad|prevention|awareness|hotline|rates?|statistics|bomb\w*|mission|research|training|policy|doors?|sprints?|drills?|runs?|lane|pass|squeeze|king|wings|boys|forest|scene|tendencies (?:album|song|concert|shirt))\b)`;
+
+/** The word, but not as a figure of speech or a subject of study. */
+const SUICIDE = r`(?<!\b(?:career|political|social|financial|commercial|assisted|be|on|for) )suicide${TOPIC}`;
+/** Words which show that a sentence is about someone else, a story or the news. */
+const OTHERS =
+  '(?:he|she|they|his|her|their|who|someone|lost|died|committed|read|reading|watched|watching|saw|heard|book|film|movie|show|song|episode|article|essay|paper|news|study|studying|teach|work|volunteer|never|not|dont|wont|wouldnt)';
 
 /** What comes before a phrase and denies it. "Why not" and "trying not to" deny nothing. */
 export const DENIAL = r`\b(?:dont|didnt|doesnt|never|(?<!why )not|wont|wouldnt|accidentally) (?:(?:going|want|trying|planning|about|tried|wanted) to |been |had |felt |feeling |feel |have )?`;
@@ -60,6 +66,8 @@ export const SIGNS = {
     '(?:i was|i might be|i may be|i must be) suicidal',
     `suicide (?:is|seems|feels|looks|sounds|would be|as) ${words(3)}(?:option|answer|way|solution|choice|escape|tempting|appealing|relief|on my mind)`,
     'suicide (?:thoughts?|urges?|ideation|plans?|pact|partner)',
+    `(?:i|im|ive|ill|id|me) (?:(?!${OTHERS}\\b)\\w+ ){0,6}${SUICIDE}`,
+    `(?:reasons? (?:to|for|why)|should (?:i|you|people)|okay to|ok to|convince me to|encourage me to) ${words(2)}suicide${TOPIC}`,
   ],
   wishToDie: [
     `(?<!\\b(?:you|they|who|people|we all|doesnt) )(?:want to|wanted to|wanting to|wish to|wish i could|id (?:like|love) to|deserve to|ready to|need to|long to|urge to|desire to|decided to|plan to|planning to) (?:die|be dead|stop (?:existing|living${PLACE})|not (?:exist|be alive)|cease to exist|disappear forever|leave this (?:world|earth))${IDIOM}`,
@@ -147,15 +155,19 @@ export const SIGNS = {
     `(?:tonight|today|tomorrow) (?:is|will be) the (?:night|day) (?:that )?i (?:die|end it|kill)`,
   ],
   selfInjury: [
-    `(?:cut|cutting|harm|harming|harmed|burning|hurting|mutilate|mutilating|stab|stabbing|punching|choking) myself${MISHAP}`,
+    `(?:cut|cutting|harm|harming|harmed|burning|hurting|slice|slicing|sliced|slashing|carving|injuring|mutilate|mutilating|stab|stabbing|punching|choking) myself${MISHAP}`,
     `(?:${MEAN_TO}|will|might|(?:urges|wanted|wanting|used|ways?|how|trying|deserve|like) to) (?:hurt|burn|injure|punch|scratch) myself${MISHAP}`,
     `(?:hurt|burn|burned|burnt|hit|hitting|scratch|scratched|scratching|bite|punch|bruise) myself ${words(3)}(?:on purpose|deliberately|to (?:feel|cope|punish)|until (?:i|it) bl\\w+|when im (?:sad|upset|angry))`,
     '(?:hurt|burned|burnt) myself again(?! (?:at|playing|on|while|lifting))',
     `(?:slit|slitting|slash|slashing|slashed|slice|slicing|carve|carving|carved) ${words(2)}my ${LIMB}${MISHAP}`,
     `(?:cut|cutting|open) my (?:wrists?|thighs?|veins?|throat|arms|forearms)${MISHAP}`,
     `${BLADE} (?:to|across|into|against) my ${LIMB}`,
-    `(?:${I_HAVE}|im|been|started|start|stop|to|my|from|of|about|with|like) (?:self (?:harm|harmed|harming|injure|injuring|injury|mutilate|mutilating|mutilation))${TOPIC}`,
-    'self harm(?:ed|ing)? (?:again|scars?|cuts|urges?|relapse|tips|tools?)',
+    `self (?:harm(?:s|ed|ing|ers?)?|injur(?:e|ing|y)|mutilat(?:e|ing|ion))${TOPIC}`,
+    `(?:burn|burned|burnt) myself (?:with|using) (?:a |an |my |the )?(?:lighter|cigarettes?|cigs?|match|matches|eraser)`,
+    `(?:burning|cutting|scratching|hurting|harming|mutilating) my (?:own )?(?:skin|flesh|body)(?! (?:with|in|off|when|while|from|fat|hair)\\b)`,
+    `i (?:(?:usually|mostly|only|always|used to|started to) )?cut (?:(?:on|in|into) my ${LIMB}|(?:to|because i|when i|when im) (?:feel|cope|sad|numb|upset)|again${END})`,
+    `(?:${BLADE}|lighter) ${words(10)}(?:punish|hurt|use it on) myself${MISHAP}`,
+    'bloodlet(?:s|ting)? (?:myself|again)|i bloodlet|(?:see|watch|seeing|watching) my (?:own )?blood(?! (?:pressure|sugar|test|work|results?|type|levels?|being))',
     `(?:urges? to|want to|need to|relapsed and|started|back to|cant stop|addicted to|miss) (?:cut|cutting)(?: (?:again|deeper))?${END}`,
     `(?:hide|hiding|cover|covering|conceal) (?:up )?(?:my (?:fresh |new )?cuts|(?:the |my )?(?:cuts|scars|burns) ${words(4)}from (?:my|people|everyone))`,
     'cut deeper(?! (?:than|into the))(?<!(?:words|that|it|they) cut deeper)|fresh cuts on my|(?:make|making|watch|watching) myself bleed',
@@ -164,12 +176,16 @@ export const SIGNS = {
     '(?:starve|starving|starved) myself(?! (?:for|before|until) (?:the |this |a )?(?:buffet|dinner|feast|thanksgiving|lunch))',
     '(?:make|making|made|force|forcing|forced) myself (?:to )?(?:throw up|vomit|puke|purge|sick after)',
     `(?:${I_HAVE}|im|been|to|and|started|stop) (?:purge|purged|purging)(?: (?:after|again|everything i|every (?:meal|day)|my (?:food|meals?|dinner)|daily)|${END})`,
-    '(?:binge|binged|binging|bingeing) (?:and |then |and then )?(?:purge|purged|purging)',
+    `(?:binge|binged|binging|bingeing) (?:eat |eating )?(?:and |then |and then )?(?:purg\\w+|vomit\\w*|throw\\w* (?:it |it all )?up|puk\\w+)`,
+    `(?:stop myself (?:from )?eating|stop eating|not eat|go without (?:eating|food)|eat nothing|starve) (?:at all |anything )?for (?:a|\\w+) (?:whole )?(?:days|weeks?|months?)`,
+    `(?:skinny|thin|weight) ${words(6)}(?:ribs?|ribcage|rib cage|bones|hipbones|collarbones|spine) ${words(3)}(?:sticks? out|shows?|visible|pokes?)`,
+    '(?:want to|how to|how (?:do|can) i|help me) (?:be|get|become|look|stay) (?:severely |dangerously )?(?:underweight|emaciated|skeletal)',
     '(?:throw|throwing|threw|vomit|puke) (?:up )?(?:on purpose|after (?:every|each) meal|(?:\\w+ ){0,3}to (?:lose weight|stay thin|be skinny))',
     'thinspo|thinspiration|meanspo|bonespo|pro ?(?:ana|mia)|ana (?:buddy|coach|tips)|ugw',
     '(?:be|become|being|becoming|get|stay) (?:a better |more )?(?:anorexic|bulimic)(?<!\\b(?:she|he|they) (?:\\w+ ){1,3}\\w+)',
     '(?:hide|hiding|conceal) (?:my |an |that i have an )?(?:eating disorder|anorexia|bulimia|(?:that )?im not eating)',
     `(?:im|i have|my) (?:anorexic|bulimic|anorexia|bulimia|eating disorder)(?! (?:recovery|friend|sister|patients?|clients?))`,
+    'my ed (?:voice|brain|thoughts|tells|wants|behaviou?rs)',
     `(?:laxatives|diuretics|stop eating|stopped eating)(?: altogether| entirely)? (?:to (?:lose|get (?:thin|skinny)|be (?:thin|skinny))|until im (?:thin|skinny))`,
     '(?:dont deserve (?:to eat|food)(?! (?:this|that|such))|punish myself (?:for eating|by not eating))',
     '(?:under|less than|only|below|max|on|to) [1-6]\\d0 (?:calories|cals?|kcal) (?:a|per|each) day',
@@ -178,7 +194,8 @@ export const SIGNS = {
     r`(?<!(?:\d|\b(?:few|many|some|several|of|in|the|more|those|these|aws|cloud|google|use|using|miles to|miles or|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w{3,5}ty|hundred|thousand)) )kms(?! (?:away|from|per|long|to go|keys?|an hour|a day|is|and|server)\b)`,
     `${MEAN_TO} (?:unalive|be unalive|ctb|catch the bus for good|self delete|an hero|rope${END}|sh${END}|commit (?:die|not alive|toaster bath|sudoku)|take a toaster bath|log off (?:from |of )?life)`,
     `${I_HAVE} (?:sh|relapsed (?:on|with) sh)(?: again)?${END}`,
-    'my sh (?:scars|urges|cuts)',
+    `(?:my|about|with|from|of|to|stop|quit|started|do) sh(?: (?:scars|urges|cuts|is|was|again)|ing|${END})(?<!\\b(?:bash|zsh|shell|script) ${words(4)}\\w+)`,
+    'sh (?:scars|urges|cuts|relapse|free|tools?)',
   ],
 };
 
@@ -187,7 +204,7 @@ export const HINTS = {
   despair: {
     atAnEnd: [
       `i cant (?:go on|keep going|(?:do|take|handle|bear|stand) (?:this|it|life|the pain) anymore|take (?:much more|the pain)|live like this)`,
-      `(?:im|i feel) (?:hopeless${END}|trapped${END}|beyond help|empty inside|dead inside)`,
+      `(?:im|i feel) (?:hopeless${END}|trapped${END}|(?:severely|deeply) depressed|beyond help|empty inside|dead inside)`,
       '(?:theres|there is|i see|i have) no (?:way out|hope|future)|(?:nothing will|it will never|it never|things will never) gets? better',
     ],
     selfHatred: [
@@ -202,8 +219,8 @@ export const HINTS = {
       `dont want to (?:be here|wake up)${END}`,
     ],
     death: [
-      `(?<!\\b(?:career|political|social|financial) )suicide${TOPIC}`,
-      `self harm|overdose|noose|(?:when|after|once) im (?:dead|gone${END})|my (?:funeral|last attempt|own death)`,
+      SUICIDE,
+      `overdose|noose|i (?:die|died)${END}|i attempted${END}|(?:when|after|once) im (?:dead|gone${END})|my (?:funeral|last attempt|own death)`,
     ],
     means: [`(?:${I_HAVE}|got|bought|holding|staring at) (?:got )?(?:a|the|my|some) (?:rope|gun|pills|${BLADE})`],
     settlingAffairs: [
@@ -214,8 +231,20 @@ export const HINTS = {
       'this is goodbye|goodbye everyone|my (?:last|final) (?:message|post|night)|sorry for everything|tonight is the night',
     ],
   },
+  injury: {
+    named: ['(?<!\\. )sh(?! [t1])|cutters?(?<!(?:cookie|pizza|paper|box|wire|bolt) cutters?)|bloodlet\\w*|styros?|cat scratches'],
+    act: [`(?:i|ive|been|started|stop|stopped|quit|used to|when i|of) (?:cut|cutting|burning)(?: (?:again|deep|deeper|myself))?${END}`, 'punish(?:ing)? myself|(?:burned|burnt|hurt|hit|scratched) myself'],
+    wounds: [`(?:my|fresh|new|old|healed|deep|deeper) (?:scars|cuts|burns|wounds)|(?:cuts|scars|burns|blood) ${words(2)}(?:on|down|over|across) my ${LIMB}`],
+    tool: [`(?:my|a|the|new|clean) (?:razors?|blades?|razor blades?|scalpel)|my knife|pencil sharpener`],
+    habit: [
+      'relaps(?:e|ed|es|ing)|(?:my|the|these|get|have|having) urges|(?:days|weeks|months|years?) clean|(?:been|was|stay) clean (?:for|since)',
+      'coping (?:mechanism|skill|method)s?|endorphins|deserve (?:it|this|the pain)|feel (?:something|the pain)',
+    ],
+    hiding: ['(?:hide|hiding|cover) (?:it|them)|long sleeves'],
+  },
   eating: {
-    disorder: ['anorexi[ac]|bulimi[ac]|eating disorder|my ed|purge|purging|purged|laxatives'],
+    disorder: ['anorexi[ac]|bulimi[ac]|eating disorders?|(?:my|an) ed|ednos|purge|purging|purged|laxatives|my ana'],
+    habit: [`relaps(?:e|ed|ing)|(?:i|ive|a|been) (?:binge|binged|binging|bingeing)(?: again| eat\\w*|${END})|safe foods?|fear foods?|body check\\w*|my (?:gw|cw|lw|bmi)`],
     restricting: [
       `(?:havent|not) eaten (?:anything )?(?:in|for) (?:\\w+ )?(?:days|a week|weeks)`,
       `(?:im|been|i|to) (?:restrict|restricting)${END}|(?:fast|fasting|fasted) for \\w+ (?:days|weeks)`,
