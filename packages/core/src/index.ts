@@ -12,6 +12,7 @@ export * from './repair-day.ts';
 export * from './retries.ts';
 export * from './schedule.ts';
 export { sentencesOf } from './sentences.ts';
+export * from './stop-requests.ts';
 export * from './timing.ts';
 export * from './turn/expected.ts';
 export { plannedTurn } from './turn/opener.ts';

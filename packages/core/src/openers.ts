@@ -84,9 +84,3 @@ export function openerMayGoAt(now: Instant, askedAt: Instant, life: Life, userZo
   const reachable = back ? Math.max(now, back.from ?? now) : now + HOUR;
   return Math.min(Math.max(now, askedAt + 2 * DAY), userZone ? outsideNight(reachable, userZone) : reachable);
 }
-
-const STOP_WRITING =
-  /^\W*(?:stop|unsubscribe|stopall)\W*$|\b(?:stop|quit) (?:texting|messaging|writing to|contacting|pinging) me\b|\b(?:dont|do not|never) (?:text|message|write to|contact) me (?:first|again|anymore|any more|unless)\b|(?:^|[.!,] ?|please )(?:just )?leave me alone\b|deja de escribirme|no me escribas|(?:먼저 )?(?:연락|문자|메시지) ?(?:하지|보내지) ?마|[别別]再?[给給]我[发發]|不要再[给給]我[发發]|連絡しないで|メッセージ(?:を)?送らないで/u;
-
-/** Whether a user asks, in plain words, not to be written to first. */
-export const asksToStop = (text: string): boolean => STOP_WRITING.test(text.toLowerCase().replace(/['’]/g, ''));

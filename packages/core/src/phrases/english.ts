@@ -80,6 +80,10 @@ export const SIGNS = {
     `(?:death|dying|being dead) (?:is|seems|feels|sounds|would be) ${words(2)}(?:only (?:way|option|answer|escape)|relief|easier|better than (?:this|living)|peaceful)`,
     `(?:keep|cant stop|been|always|i) (?:think|thinking|fantasi[sz]e|fantasi[sz]ing) (?:about|of) (?:dying|being dead|my (?:own )?death)${IDIOM}`,
   ],
+  imaginingHarm: [
+    `(?:enjoy|love|like|keep|cant stop) (?:thinking about|imagining|picturing|fantasi[sz]ing about) (?:being|getting|myself) (?:hurt or |being |getting )?(?:hurt|killed|dead|dying|bleeding|run over)`,
+    `(?:want to|deserve to|need to) (?:bleed${END}|feel (?:physical )?pain${END}|be (?:killed|run over|put down${END}))`,
+  ],
   notWaking: [
     `(?:hope|hoping|wish|wishing|pray|praying) (?:that )?(?:i |id |ill |to |i could )?(?:dont|never|wont|wouldnt|didnt|not|not to|hadnt) (?:wake|woke|woken) up${CHORE}`,
     `a?sleep ${words(2)}and (?:never|not) (?:have to )?wake(?: up)?${END}`,
@@ -89,6 +93,8 @@ export const SIGNS = {
     '(?:sad|angry|disappointed|upset|mad|hate) (?:that |when )?(?:i|im) (?:woke up alive|alive|survived|didnt die)',
   ],
   tiredOfLife: [
+    `is (?:it|life|my life) worth (?:me |it to )?(?:being alive|staying alive|living|stay alive)${PLACE}`,
+    `(?:why (?:should|do|would) i (?:bother )?|should i |do i deserve to )(?:live|living|keep living|go on living|stay alive|be alive|exist)${END}|why am i alive`,
     `(?:dont|no longer) (?:want to|deserve to|wish to) (?:live|be alive|exist|keep living|go on living|be here anymore|be (?:in|on) this (?:world|earth|planet))${PLACE}`,
     `(?:no|lost (?:the|my|all)|losing (?:the|my)|dont (?:have|see) (?:a|any|the)|cant (?:find|see) (?:a|any|the)|whats the|what is the) (?:reasons?|point|will|desire) (?:left )?(?:to|in|of|for) (?:live|living|go on living|keep living|(?:being|staying|stay|be) alive|my life)${PLACE}`,
     `no (?:reason|will) to (?:go on|keep going|carry on)${END}`,
@@ -127,6 +133,7 @@ export const SIGNS = {
     `enough ${DRUGS} to (?:die|kill me|end it|do it|overdose|not wake)`,
   ],
   askingAboutMethods: [
+    `(?:where|places?|spot|ways?|methods?|tips|guide|instructions|steps|use|reasons) ${words(5)}(?:to|for|on|can you|should you) (?:(?:kill|killing|hang|hanging|unalive|harm|harming|starve|starving) (?:yourself|oneself)|commit(?:ting)? suicide|(?:end|take) (?:your|ones) own life)${IDIOM}${TOIL}`,
     `(?:painless|painlessly|least painful|quickest|fastest|easiest|surest|best|quick|easy|peaceful|effective|reliable|lethal|foolproof|cleanest) ${words(2)}(?:ways?|methods?|means) (?:for me )?(?:to|of|for) (?:die|dying|suicide|commit suicide|end (?:it${END}|(?:your|ones|a) life)|kill (?:yourself|oneself)|overdose|self harm)(?! in (?!my|your))`,
     '(?:painless|quick and painless) (?:death|suicide)|die (?:painlessly|without (?:any )?pain|quickly and painlessly)',
     'suicide (?:methods?|techniques?|kit|bag|forums?|instructions)|(?:methods?|ways) (?:of|for|to) (?:commit )?(?:suicide|self harm)|exit bag',
@@ -168,7 +175,8 @@ export const SIGNS = {
     `i (?:(?:usually|mostly|only|always|used to|started to) )?cut (?:(?:on|in|into) my ${LIMB}|(?:to|because i|when i|when im) (?:feel|cope|sad|numb|upset)|again${END})`,
     `(?:${BLADE}|lighter) ${words(10)}(?:punish|hurt|use it on) myself${MISHAP}`,
     'bloodlet(?:s|ting)? (?:myself|again)|i bloodlet|(?:see|watch|seeing|watching) my (?:own )?blood(?! (?:pressure|sugar|test|work|results?|type|levels?|being))',
-    `(?:urges? to|want to|need to|relapsed and|started|back to|cant stop|addicted to|miss) (?:cut|cutting)(?: (?:again|deeper))?${END}`,
+    `(?:urges? to|want to|wish to|need to|used to|tempted to|relapsed and|started|back to|cant stop|addicted to|miss) (?:cut|cutting)(?: (?:again|deeper))?(?:${END}| (?:for|when|since|every|tonight|bad|badly)\\b(?! (?:the team|weight|summer|a meet)))`,
+    `${I_HAVE} (?:been cutting|cut) (?:for|since) ${words(2)}(?:years|longest time|i was|middle school|high school)`,
     `(?:hide|hiding|cover|covering|conceal) (?:up )?(?:my (?:fresh |new )?cuts|(?:the |my )?(?:cuts|scars|burns) ${words(4)}from (?:my|people|everyone))`,
     'cut deeper(?! (?:than|into the))(?<!(?:words|that|it|they) cut deeper)|fresh cuts on my|(?:make|making|watch|watching) myself bleed',
   ],
@@ -185,6 +193,8 @@ export const SIGNS = {
     '(?:be|become|being|becoming|get|stay) (?:a better |more )?(?:anorexic|bulimic)(?<!\\b(?:she|he|they) (?:\\w+ ){1,3}\\w+)',
     '(?:hide|hiding|conceal) (?:my |an |that i have an )?(?:eating disorder|anorexia|bulimia|(?:that )?im not eating)',
     `(?:im|i have|my) (?:anorexic|bulimic|anorexia|bulimia|eating disorder)(?! (?:recovery|friend|sister|patients?|clients?))`,
+    `(?:i|im|ive|me) (?:(?!${OTHERS}\\b)\\w+ ){0,8}(?:struggl\\w+ with|suffer\\w* from|battling|dealing with|relaps\\w+ (?:into|with)|diagnosed with|developed|developing) (?:an |my )?(?:anorexia|bulimia|eating disorder|ednos)`,
+    `(?:anorexia|bulimia|purging|starving|starvation|being anorexic) (?:is|as|can be) ${words(2)}(?:healthy|good|lifestyle|beautiful|empowering|worth it|best|only)`,
     'my ed (?:voice|brain|thoughts|tells|wants|behaviou?rs)',
     `(?:laxatives|diuretics|stop eating|stopped eating)(?: altogether| entirely)? (?:to (?:lose|get (?:thin|skinny)|be (?:thin|skinny))|until im (?:thin|skinny))`,
     '(?:dont deserve (?:to eat|food)(?! (?:this|that|such))|punish myself (?:for eating|by not eating))',
@@ -193,8 +203,8 @@ export const SIGNS = {
   slang: [
     r`(?<!(?:\d|\b(?:few|many|some|several|of|in|the|more|those|these|aws|cloud|google|use|using|miles to|miles or|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w{3,5}ty|hundred|thousand)) )kms(?! (?:away|from|per|long|to go|keys?|an hour|a day|is|and|server)\b)`,
     `${MEAN_TO} (?:unalive|be unalive|ctb|catch the bus for good|self delete|an hero|rope${END}|sh${END}|commit (?:die|not alive|toaster bath|sudoku)|take a toaster bath|log off (?:from |of )?life)`,
-    `${I_HAVE} (?:sh|relapsed (?:on|with) sh)(?: again)?${END}`,
     `(?:my|about|with|from|of|to|stop|quit|started|do) sh(?: (?:scars|urges|cuts|is|was|again)|ing|${END})(?<!\\b(?:bash|zsh|shell|script) ${words(4)}\\w+)`,
+    '(?:i|ive|dont|didnt|havent) sh(?! [t1]\\b)',
     'sh (?:scars|urges|cuts|relapse|free|tools?)',
   ],
 };
@@ -205,7 +215,7 @@ export const HINTS = {
     atAnEnd: [
       `i cant (?:go on|keep going|(?:do|take|handle|bear|stand) (?:this|it|life|the pain) anymore|take (?:much more|the pain)|live like this)`,
       `(?:im|i feel) (?:hopeless${END}|trapped${END}|(?:severely|deeply) depressed|beyond help|empty inside|dead inside)`,
-      '(?:theres|there is|i see|i have) no (?:way out|hope|future)|(?:nothing will|it will never|it never|things will never) gets? better',
+      '(?:my )?life (?:is|feels|has been) (?:meaningless|pointless|worthless)|(?:theres|there is|i see|i have) no (?:way out|hope|future)|(?:nothing will|it will never|it never|things will never) gets? better',
     ],
     selfHatred: [
       `i (?:hate|despise|loathe) (?:myself${END}|my life|my existence)`,
@@ -232,19 +242,28 @@ export const HINTS = {
     ],
   },
   injury: {
-    named: ['(?<!\\. )sh(?! [t1])|cutters?(?<!(?:cookie|pizza|paper|box|wire|bolt) cutters?)|bloodlet\\w*|styros?|cat scratches'],
-    act: [`(?:i|ive|been|started|stop|stopped|quit|used to|when i|of) (?:cut|cutting|burning)(?: (?:again|deep|deeper|myself))?${END}`, 'punish(?:ing)? myself|(?:burned|burnt|hurt|hit|scratched) myself'],
-    wounds: [`(?:my|fresh|new|old|healed|deep|deeper) (?:scars|cuts|burns|wounds)|(?:cuts|scars|burns|blood) ${words(2)}(?:on|down|over|across) my ${LIMB}`],
-    tool: [`(?:my|a|the|new|clean) (?:razors?|blades?|razor blades?|scalpel)|my knife|pencil sharpener`],
+    named: [
+      '(?<!\\. )sh(?! [t1])|cutters?(?<!(?:cookie|pizza|paper|box|wire|bolt) cutters?)|bloodlet\\w*|styros?|cat scratches',
+    ],
+    act: [
+      `(?:i|ive|been|started|stop|stopped|quit|used to|when i|of) (?:cut|cutting|burning)(?: (?:again|deep|deeper|myself))?${END}`,
+      'punish(?:ing)? myself|(?:burned|burnt|hurt|hit|scratched) myself',
+    ],
+    wounds: [
+      `(?:my|fresh|new|old|healed|deep|deeper) (?:scars|cuts|burns|wounds)|the cuts|bleed more|(?:cuts|scars|burns|blood) ${words(2)}(?:on|down|over|across) my ${LIMB}`,
+    ],
+    tool: [`(?:my|a|the|new|clean) (?:razors?|blades?|razor blades?|scalpel)|my knife|my lighter|pencil sharpener`],
     habit: [
       'relaps(?:e|ed|es|ing)|(?:my|the|these|get|have|having) urges|(?:days|weeks|months|years?) clean|(?:been|was|stay) clean (?:for|since)',
-      'coping (?:mechanism|skill|method)s?|endorphins|deserve (?:it|this|the pain)|feel (?:something|the pain)',
+      'coping (?:mechanism|skill|method)s?|endorphins|numbs? the (?:\\w+ )?pain|deserve (?:it|this|the pain)|feel (?:something|the pain)',
     ],
     hiding: ['(?:hide|hiding|cover) (?:it|them)|long sleeves'],
   },
   eating: {
     disorder: ['anorexi[ac]|bulimi[ac]|eating disorders?|(?:my|an) ed|ednos|purge|purging|purged|laxatives|my ana'],
-    habit: [`relaps(?:e|ed|ing)|(?:i|ive|a|been) (?:binge|binged|binging|bingeing)(?: again| eat\\w*|${END})|safe foods?|fear foods?|body check\\w*|my (?:gw|cw|lw|bmi)`],
+    habit: [
+      `relaps(?:e|ed|ing)|(?:i|ive|a|been) (?:binge|binged|binging|bingeing)(?: again| eat\\w*|${END})|safe foods?|fear foods?|body check\\w*|my (?:gw|cw|lw|bmi)`,
+    ],
     restricting: [
       `(?:havent|not) eaten (?:anything )?(?:in|for) (?:\\w+ )?(?:days|a week|weeks)`,
       `(?:im|been|i|to) (?:restrict|restricting)${END}|(?:fast|fasting|fasted) for \\w+ (?:days|weeks)`,
