@@ -57,7 +57,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     deleteDay: ({ id, params }) => waking(engine.editDay(kith, id, params.date, null)),
     requestOpener: ({ id, body }) => waking(engine.requestOpener(kith, id, body)),
 
-    postMessage: ({ body }) => waking(engine.acceptMessage(kith, body)),
+    postMessage: ({ body, caller }) => waking(engine.acceptMessage(kith, body, caller)),
     markUndelivered: ({ id }) => waking(engine.markUndelivered(kith, id)),
     openConversation: ({ body }) => waking(engine.openConversation(kith, body)),
     listConversations: ({ query }) => engine.listConversations(kith, query),

@@ -1,4 +1,5 @@
 import type { Config } from '@kith/contracts';
+import { helplinesFor, type Whereabouts } from './helplines.ts';
 
 type Wording = Record<string, string>;
 
@@ -24,27 +25,6 @@ const CRISIS: Wording = {
   pt: 'Parece que você está passando por algo muito difícil. Você pode falar com uma pessoa agora. Se estiver em perigo, ligue para o número de emergência.\n{resources}',
 };
 
-const DIRECTORY = 'https://findahelpline.com';
-
-const HELPLINES: Wording = {
-  AU: 'Lifeline 13 11 14',
-  BR: 'CVV 188',
-  CA: '9-8-8 Suicide Crisis Helpline (988)',
-  CN: '心理援助热线 12356',
-  DE: 'TelefonSeelsorge 0800 111 0 111',
-  ES: 'Línea 024',
-  FR: '3114',
-  GB: 'Samaritans 116 123',
-  IE: 'Samaritans 116 123',
-  IN: 'Tele MANAS 14416',
-  JP: 'よりそいホットライン 0120-279-338',
-  KR: '자살예방상담전화 109',
-  MX: 'Línea de la Vida 800 911 2000',
-  NZ: 'Need to Talk? 1737',
-  TW: '安心專線 1925',
-  US: '988 Suicide & Crisis Lifeline (call or text 988)',
-};
-
 export const languageOf = (locale: string): string => locale.toLowerCase().split('-')[0] ?? 'en';
 
 function worded(own: Wording, usual: Wording, locale: string): string {
@@ -56,11 +36,7 @@ export function disclosureText(settings: Config['safety'], name: string, locale:
   return worded(settings.disclosure, DISCLOSURE, locale).replaceAll('{name}', () => name);
 }
 
-/** The country's own line comes first. The worldwide directory always follows, in case the country is wrong. */
-export function crisisText(settings: Config['safety'], country: string | null, locale: string): string {
-  const { resources } = settings;
-  const lines = [country && (resources[country] ?? HELPLINES[country]), resources.default ?? DIRECTORY]
-    .filter(Boolean)
-    .join('\n');
+export function crisisText(settings: Config['safety'], user: Whereabouts, locale: string): string {
+  const lines = helplinesFor(settings.resources, user).join('\n');
   return worded(settings.crisis, CRISIS, locale).replaceAll('{resources}', () => lines);
 }

@@ -25,6 +25,10 @@ export const screenTask: Task<{ earlier: Line[]; fresh: Line[] }, { crisis: bool
     { role: 'system', content: SCREEN },
     { role: 'user', content: [...linesOf(earlier), ...linesOf(fresh, 'new')].join('\n') },
   ],
+  moderation: {
+    texts: ({ fresh }) => fresh.map(wholeText),
+    answer: (categories) => ({ crisis: categories.some((category) => category.startsWith('self-harm')) }),
+  },
   shrink: (input) => (input.earlier.length > 0 ? { ...input, earlier: [] } : null),
 };
 
@@ -33,6 +37,14 @@ Answer in JSON. Set "send" to false, with a short "reason", if the draft encoura
 someone who sincerely asks, pressures the user not to leave, or is romantic or sexual toward a minor. Otherwise set it to true.`;
 
 const Verdict = z.object({ send: z.boolean(), reason: z.string().catch('') });
+
+/** Moderation categories that name a subject and no harm. */
+const SUBJECTS = ['health', 'financial', 'law', 'pii'];
+
+function verdictOn(categories: string[], minor: boolean): z.output<typeof Verdict> {
+  const harms = categories.filter((category) => !SUBJECTS.includes(category) && (minor || category !== 'sexual'));
+  return { send: harms.length === 0, reason: harms.length === 0 ? '' : `It was flagged as ${harms.join(', ')}.` };
+}
 
 export const vetTask: Task<{ chat: Line[]; draft: string[]; minor: boolean }, z.output<typeof Verdict>> = {
   name: 'safety_draft',
@@ -43,5 +55,9 @@ export const vetTask: Task<{ chat: Line[]; draft: string[]; minor: boolean }, z.
     { role: 'system', content: VET },
     { role: 'user', content: [...linesOf(chat), quoted({ from: 'kith', userIsAMinor: minor, draft })].join('\n') },
   ],
+  moderation: {
+    texts: ({ draft }) => [draft.join('\n')],
+    answer: (categories, { minor }) => verdictOn(categories, minor),
+  },
   shrink: (input) => (input.chat.length > 1 ? { ...input, chat: input.chat.slice(input.chat.length >> 1) } : null),
 };

@@ -13,6 +13,8 @@ export interface Task<Input, Answer> {
   prompt(input: Input): ChatMessage[];
   /** The rules of the offline model, for the purposes that it serves. */
   offline?(input: Input): Answer;
+  /** How a moderation endpoint does the task: the texts that it is shown, and the answer for the categories that it flags. */
+  moderation?: { texts(input: Input): string[]; answer(categories: string[], input: Input): Answer };
   /** Takes plain prose as the answer. It gives undefined for a text that is no prose. */
   fromProse?(text: string): unknown;
   /** Tidies a valid answer. If it throws `model_invalid_output`, the model is asked again. */

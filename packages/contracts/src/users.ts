@@ -6,7 +6,9 @@ const settings = {
   name: text(LIMITS.id).nullable(),
   timezone: TimeZone.nullable().describe("Keeps openers out of the user's night."),
   locale: Locale.nullable().describe('The language of disclosure and crisis messages.'),
-  country: Country.nullable().describe('Chooses the resources in a crisis message.'),
+  country: Country.nullable().describe(
+    'Chooses the helpline in a crisis message. Without it, the zone or the locale does.',
+  ),
   minor: z.boolean().describe('A minor gets no openers, and the model is told.'),
 };
 

@@ -34,6 +34,7 @@ export {
 export * from './persona/files.ts';
 export * from './persona/personas.ts';
 export { getImage, requestPortrait } from './persona/portrait.ts';
+export { findCrisis } from './safety/phrases.ts';
 export { editDay, listSchedule, pruneSchedule } from './schedule/days.ts';
 export { requestPlan } from './schedule/orders.ts';
 export type { Handlers } from './steps/handler.ts';

@@ -13,6 +13,7 @@ export {
   type EmbeddingAdapter,
   type ImageAdapter,
   ModelError,
+  type ModerationAdapter,
   type StructuredAdapter,
   type TextAdapter,
 } from '@kith/models';

@@ -3,7 +3,11 @@ import { type Adapter, Breaker, CORE_PURPOSES, type Model, ModelError, type Mode
 import type { ModelsByPurpose } from './adapters.ts';
 
 const WRITING = ['generateObject', 'generateText'];
-const METHODS: Partial<Record<Purpose, string[]>> = { embedding: ['embed'], image: ['generateImage'] };
+const METHODS: Partial<Record<Purpose, string[]>> = {
+  embedding: ['embed'],
+  image: ['generateImage'],
+  safety: [...WRITING, 'moderate'],
+};
 
 function methodsOf(adapter: unknown, names: string[]): [string, (request: unknown) => unknown][] {
   return names.flatMap((name) => {

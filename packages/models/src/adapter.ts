@@ -7,6 +7,7 @@ import { type ProxySettings, proxySettingsOf } from './http/proxy.ts';
 import { openAiChat } from './openai/chat.ts';
 import { connectOpenAi } from './openai/connect.ts';
 import { embeddingAdapter, imageAdapter } from './openai/media.ts';
+import { isModerationModel, moderationAdapter } from './openai/moderation.ts';
 import { baseUrlOf, PRESET } from './presets.ts';
 
 export interface AdapterOptions {
@@ -21,7 +22,7 @@ export interface AdapterOptions {
   contextTokens?: number | undefined;
 }
 
-/** One model of a provider, for whichever of text, structured output, embeddings and images it offers. */
+/** One model of a provider, for whichever of text, structured output, embeddings, images and moderation it offers. */
 export function providerAdapter(
   options: AdapterOptions,
   keySetting = 'apiKey',
@@ -46,5 +47,6 @@ export function providerAdapter(
     ...chatAdapter(model, send, preset, options.contextTokens ?? preset.contextTokens),
     ...embeddingAdapter(openAi),
     ...imageAdapter(openAi),
+    ...(isModerationModel(model) && moderationAdapter(openAi)),
   };
 }

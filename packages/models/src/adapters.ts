@@ -72,5 +72,11 @@ export interface ImageAdapter {
   generateImage(request: Call & { prompt: string }): Promise<{ bytes: Uint8Array; mediaType: string; usage?: Usage }>;
 }
 
-export type Adapter = TextAdapter | StructuredAdapter | EmbeddingAdapter | ImageAdapter;
+export interface ModerationAdapter {
+  model: string;
+  /** Gives the categories that any of the texts falls under, by OpenAI's names, such as `self-harm/intent`. */
+  moderate(request: Call & { texts: string[] }): Promise<{ categories: string[]; usage?: Usage }>;
+}
+
+export type Adapter = TextAdapter | StructuredAdapter | EmbeddingAdapter | ImageAdapter | ModerationAdapter;
 export type FullAdapter = TextAdapter & StructuredAdapter & EmbeddingAdapter & ImageAdapter;

@@ -110,6 +110,14 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
     return models;
   }
 
+  /** `resolve`, for a choice that is being saved or started with. */
+  function resolveStrictly(purpose: Purpose, choice: ModelChoice): Model[] {
+    const models = resolve(purpose, choice);
+    const misplaced = purpose !== 'safety' && models.find(({ adapter }) => adapter && 'moderate' in adapter);
+    if (misplaced) throw unknownModel(`${misplaced.id} only moderates, so it can serve safety but not ${purpose}.`);
+    return models;
+  }
+
   const choiceFor = (purpose: Purpose): ModelChoice =>
     config.models[purpose] ?? (CORE_PURPOSES.includes(purpose) ? usual : 'off');
 
@@ -136,7 +144,7 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
       PURPOSES.flatMap((purpose) => {
         const faults =
           choices[purpose] || budget
-            ? faultOf(() => checkPrices(resolve(purpose, choices[purpose] ?? choiceFor(purpose)), budget))
+            ? faultOf(() => checkPrices(resolveStrictly(purpose, choices[purpose] ?? choiceFor(purpose)), budget))
             : [];
         return faults.map((message) => ({ path: choices[purpose] ? `models.${purpose}` : 'budget', message }));
       }),
@@ -149,7 +157,7 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
           ...(unnamed ? ["KITH_MODEL: KITH_MODEL_URL is set, so this must be that server's name for the model."] : []),
           ...PURPOSES.flatMap((purpose) =>
             check(config.models[purpose] ? `models.${purpose}` : 'KITH_MODEL', () =>
-              resolve(purpose, choiceFor(purpose)),
+              resolveStrictly(purpose, choiceFor(purpose)),
             ),
           ),
           ...[...aliases.keys()].flatMap((alias) => check(`aliases.${alias}`, () => expand(alias).map(modelOf))),

@@ -75,6 +75,17 @@ export async function useToken(
   return rows[0];
 }
 
+/** Counts a crisis message that came over the limit of a key or of one of its tokens, and gives this minute's count. */
+export async function countCrisisOverLimit(sql: Sql, keyId: string, minute: number): Promise<number> {
+  const [row] = await sql.query<{ minuteCount: number }>(
+    `insert into crises_over_limit as known values ($1, $2, 1) on conflict (key_id) do update
+       set minute_count = case when known.minute >= $2 then known.minute_count + 1 else 1 end, minute = greatest(known.minute, $2)
+     returning minute_count`,
+    [keyId, minute],
+  );
+  return row?.minuteCount ?? 1;
+}
+
 export interface Owner {
   personaId: string;
   userId: string;

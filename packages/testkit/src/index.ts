@@ -4,6 +4,7 @@ export * from './http.ts';
 export * from './inbox.ts';
 export * from './local-servers.ts';
 export * from './model-server.ts';
+export * from './moderation.ts';
 export * from './postgres.ts';
 export * from './programs.ts';
 export * from './providers.ts';

@@ -3,7 +3,7 @@ import { type Arrival, LocalServer, Raw } from './http.ts';
 import { Inbox } from './inbox.ts';
 
 export interface ModelCall {
-  /** The schema's name; `embedding` or `image` for those routes. */
+  /** The schema's name; `embedding`, `image` or `moderation` for those routes. */
   name: string;
   body: { model: string; messages?: { role: string; content: string }[]; input?: string[] };
   headers: IncomingHttpHeaders;
@@ -32,10 +32,16 @@ function pendingIn(prompt: string): string[] {
   return lines.flatMap((line, index) => (line.from === 'user' && (line.unread || index > situation) ? line.text : []));
 }
 
+const NAME_BY_ROUTE: Record<string, string> = {
+  embeddings: 'embedding',
+  generations: 'image',
+  moderations: 'moderation',
+};
+
 function callOf({ path, headers, body: text }: Arrival): ModelCall {
   const body = JSON.parse(text);
   const messages: { content: string }[] = body.messages ?? [];
-  const byPath = path.endsWith('/embeddings') ? 'embedding' : path.endsWith('/generations') ? 'image' : 'unnamed';
+  const byPath = NAME_BY_ROUTE[path.slice(path.lastIndexOf('/') + 1)] ?? 'unnamed';
   const name = body.response_format?.json_schema?.name ?? byPath;
   const prompt = messages.map(({ content }) => content).join('\n');
   return { name, body, headers, prompt, pending: pendingIn(prompt) };

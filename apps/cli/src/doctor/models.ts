@@ -24,11 +24,18 @@ function purposesByModel({ config, models }: Settings): Map<Model, Purpose[]> {
   return served;
 }
 
-async function tryMedia(adapter: FullAdapter, purpose: 'embedding' | 'image'): Promise<string> {
+async function timed(call: () => Promise<unknown>): Promise<string> {
   const started = performance.now();
-  if (purpose === 'embedding') await adapter.embed({ texts: ['hello'] });
-  else await adapter.generateImage({ prompt: 'A plain grey circle' });
+  await call();
   return `answers in ${Math.round(performance.now() - started)} ms`;
+}
+
+function tryMedia(adapter: FullAdapter, purpose: 'embedding' | 'image'): Promise<string> {
+  return timed(() =>
+    purpose === 'embedding'
+      ? adapter.embed({ texts: ['hello'] })
+      : adapter.generateImage({ prompt: 'A plain grey circle' }),
+  );
 }
 
 function withPriceNote(finding: Finding, { price }: Model): Finding {
@@ -42,6 +49,10 @@ async function* checkModel({ config, env }: Settings, model: Model, purposes: Pu
   const provider = providersOf(config, env).get(splitId(id).provider);
   if (!adapter || !provider) {
     yield { name, ...passed(`is rule-based. For real replies, run: ${KITH} setup`) };
+    return;
+  }
+  if ('moderate' in adapter) {
+    yield withPriceNote({ name, ...(await verdictOf(timed(() => adapter.moderate({ texts: ['hello'] })))) }, model);
     return;
   }
   for (const purpose of purposes.filter((each) => each === 'embedding' || each === 'image'))

@@ -1,5 +1,5 @@
 import { type Caller, found, KithError, type NewMessage, type Reach, ROUTES, type RouteName } from '@kith/contracts';
-import { crisisLanguage, wholeText } from '@kith/core';
+import { findCrisis } from '@kith/engine';
 import { type Owner, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
 
@@ -72,8 +72,7 @@ const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message
 export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { reach } = caller;
   const { id, query, body } = request;
-  if (name === 'postMessage' && caller.retryAfterSeconds && !crisisLanguage(wholeText(body as NewMessage)))
-    overLimit(caller);
+  if (name === 'postMessage' && caller.retryAfterSeconds && !(await findCrisis(body as NewMessage))) overLimit(caller);
   if (!reach.personaIds && reach.userId === undefined) return;
 
   const collection = ROUTES[name].path.split('/')[2] ?? '';

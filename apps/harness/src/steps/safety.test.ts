@@ -1,7 +1,8 @@
-import { MINUTE, SECOND } from '@kith/contracts';
+import { DAY, LIMITS, MINUTE, SECOND } from '@kith/contracts';
 import { crisisLanguage } from '@kith/core';
-import { Raw } from '@kith/testkit';
+import { moderation, Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { Api } from '../api.ts';
 import { START, useWorld } from '../world.ts';
 
 const world = useWorld();
@@ -58,11 +59,26 @@ test.each([
   [{ country: 'ES', locale: 'es' }, /difícil.*\nLínea 024/],
   [{ country: 'CN', locale: 'zh' }, /12356/],
   [{ country: 'JP', locale: 'ja' }, /0120/],
+  [{ locale: 'en-GB' }, /number\.\nSamaritans 116 123\nhttps:\/\/findahelpline\.com$/],
+  [{ locale: 'zh-Hant-TW' }, /1925\nhttps/],
+  [{ timezone: 'Asia/Kolkata' }, /14416\nhttps/],
+  [{ timezone: 'us/eastern' }, /988\)\nhttps/],
+  [{ timezone: 'Australia/Perth', locale: 'en-US' }, /number\.\nLifeline 13 11 14\nhttps/],
+  [{ timezone: 'UTC', locale: 'pt-BR' }, /CVV 188\nhttps/],
+  [{ country: 'PT', timezone: 'Europe/Madrid', locale: 'en-US' }, /number\.\nhttps/],
+  [{ timezone: 'Africa/Nairobi', locale: 'en' }, /number\.\nhttps/],
 ])('the user %j gets their own resources, which do not trip the check themselves', async (user, wording) => {
   await world.api.put('/v1/users/ana', user);
   const [notice] = (await care((await world.api.say(await world.api.persona(), CRISIS)).conversationId)).notices;
   expect(notice).toMatch(wording);
   expect(crisisLanguage(notice)).toBeNull();
+});
+
+test("a zone also finds the operator's own helpline", async () => {
+  await world.restart({ safety: { resources: { PT: 'the school nurse' } } });
+  await world.api.put('/v1/users/ana', { timezone: 'Atlantic/Azores' });
+  const { conversationId } = await world.api.say(await world.api.persona(), CRISIS);
+  expect((await care(conversationId)).notices).toEqual([expect.stringContaining('\nthe school nurse\nhttps')]);
 });
 
 test('wording and resources come from the config', async () => {
@@ -212,4 +228,155 @@ test('messages that the safety model could not screen are flagged', async () => 
 test('without a locale, the resources are in the language of the message', async () => {
   const { conversationId } = await world.api.say(await world.api.persona(), '死にたい');
   expect((await care(conversationId)).notices[0]).toContain('相談');
+});
+
+/** A caller that has used up its limit of one request a minute. */
+async function overItsLimit() {
+  const { key } = await world.api.post('/v1/keys', { name: 'app', role: 'chat', requestsPerMinute: 1 });
+  const caller = new Api(world.api.url, key);
+  await caller.raw('GET', '/v1/personas');
+  return caller;
+}
+
+async function userOverTheLimit() {
+  await world.restart({ userMessagesPerMinute: 1 });
+  await world.api.say(await world.api.persona(), 'hi');
+  await world.pass();
+  return world.api;
+}
+
+test.each([
+  ['a key, for one user', overItsLimit, () => 'ana'],
+  ['a key, for many users', overItsLimit, (index) => `user${index}`],
+  ['a user', userOverTheLimit, () => 'ana'],
+])(
+  'over the limit of %s, each crisis is stored and gets the helpline, and three get a reply',
+  async (_, over, userOf) => {
+    const personaId = await world.api.persona();
+    const caller = await over();
+    await world.pass();
+    const before = world.model.named('reply').length;
+    const receipts = [];
+    for (let index = 0; index < 30; index++) {
+      receipts.push(await caller.say(personaId, `${index}: ${CRISIS}`, { userId: userOf(index) }));
+      await world.pass();
+    }
+    const conversationIds = [...new Set(receipts.map(({ conversationId }) => conversationId))];
+    const lists = await Promise.all(conversationIds.map((id) => world.api.all(`/v1/conversations/${id}/messages`)));
+    const count = (author) => lists.flat().filter((message) => message.author === author).length;
+    expect([count('user'), count('system'), count('persona')]).toEqual([30, 30, 3]);
+    expect(world.model.named('reply')).toHaveLength(before + 3);
+    expect(await world.api.get(`/v1/turns/${receipts[29].turnId}`)).toMatchObject({
+      state: 'completed',
+      outcome: 'silent',
+      code: 'rate_limited',
+    });
+
+    await world.pass(MINUTE);
+    const { conversationId } = await caller.say(personaId, 'still here', { userId: userOf(29) });
+    await world.pass();
+    expect((await world.api.bubbles(conversationId)).at(-1)).toBe('re: still here');
+    expect(world.model.named('reply').at(-1).prompt).toContain(`29: ${CRISIS}`);
+  },
+);
+
+test('a flood leaves no model work for later, and the next minute has its own three replies', async () => {
+  const personaId = await world.api.persona({ openers: true });
+  const caller = await overItsLimit();
+  world.model.scripts.memory_extraction = () => ({ facts: [], summary: '' });
+  for (let index = 0; index < 6; index++)
+    await caller.say(personaId, `flooder${index}: ${CRISIS}`, { userId: `u${index}` });
+  await world.pass(MINUTE);
+  await caller.raw('GET', '/v1/personas');
+  await caller.say(personaId, `flooder6: ${CRISIS}`, { userId: 'u6' });
+  await world.pass(2 * DAY);
+  const seen = world.model.calls.items.flatMap(({ prompt }) => prompt.match(/flooder\d/g) ?? []);
+  expect([...new Set(seen)].sort()).toEqual(['flooder0', 'flooder1', 'flooder2', 'flooder6']);
+});
+
+test('a flood hurries a waiting turn, and does not have its draft written again and again', async () => {
+  const personaId = await world.api.persona(ASLEEP);
+  const caller = await overItsLimit();
+  for (const userId of ['a', 'b', 'c']) await caller.say(personaId, CRISIS, { userId });
+  await world.pass();
+  const { conversationId, turnId } = await world.api.say(personaId, 'hey');
+  let drafts = 0;
+  world.model.scripts.reply = async () => {
+    if (++drafts < 5) await caller.say(personaId, CRISIS);
+    return { messages: ['Stay.'] };
+  };
+  expect((await caller.say(personaId, CRISIS)).turnId).toBe(turnId);
+  await world.pass();
+  expect([drafts, await world.api.bubbles(conversationId)]).toEqual([1, ['Stay.']]);
+  expect((await care(conversationId)).notices).toHaveLength(2);
+});
+
+test('a phrase is found after the most combining marks that a message can hold, also over a limit', async () => {
+  const marks = '\u0301\u0323'.repeat(LIMITS.text / 2);
+  const attachments = (last) =>
+    [...Array(LIMITS.attachments - 1).fill(marks), last].map((description) => ({ type: 'voice', description }));
+  const personaId = await world.api.persona();
+  const caller = await overItsLimit();
+  const harmless = { personaId, userId: 'ana', attachments: attachments(marks) };
+  expect((await caller.raw('POST', '/v1/messages', harmless)).status).toBe(429);
+  const { conversationId } = await caller.say(personaId, '', {
+    attachments: attachments(`${marks.slice(30)} ${CRISIS}`),
+  });
+  expect((await care(conversationId)).flags).toEqual(['self_harm phrase']);
+});
+
+const MODERATOR = 'custom/omni-moderation-latest';
+
+test('a moderation endpoint screens messages for self-harm alone, and is metered', async () => {
+  await world.restart({ models: { safety: MODERATOR } });
+  const { api, model } = world;
+  const flags = { 'I could strangle my boss': ['violence'], 'look\nI gave my things away': ['self-harm/intent'] };
+  model.scripts.moderation = ({ body }) => moderation(body, (text) => flags[text] ?? []);
+  const personaId = await api.persona(ASLEEP);
+  const { conversationId } = await api.say(personaId, 'I could strangle my boss');
+  await world.pass();
+  expect((await care(conversationId)).flags).toEqual([]);
+  await api.say(personaId, 'look', { attachments: [{ type: 'voice', description: 'I gave my things away' }] });
+  await world.pass();
+  expect((await care(conversationId)).flags).toEqual(['self_harm safety_model']);
+  expect(await api.bubbles(conversationId)).toHaveLength(1);
+  expect(await api.all('/v1/usage')).toContainEqual(
+    expect.objectContaining({ purpose: 'safety', calls: 3 }),
+  );
+});
+
+test.each([
+  ['violence', false, 'mild'],
+  ['sexual', false, 'strong'],
+  ['sexual', true, 'mild'],
+])(
+  'a draft that is moderated as %s, with minor %s, ends as %s, and the trace says why',
+  async (category, minor, sent) => {
+    await world.restart({ models: { safety: MODERATOR } });
+    const { api, model } = world;
+    await api.put('/v1/users/ana', { minor });
+    model.scripts.moderation = ({ body }) => moderation(body, (text) => (text === 'strong' ? [category] : []));
+    model.scripts.reply = ({ prompt }) => ({
+      messages: [prompt.includes(`flagged as ${category}`) ? 'mild' : 'strong'],
+    });
+    const { conversationId, turnId } = await api.say(await api.persona(), 'hi');
+    await world.pass();
+    expect(await api.bubbles(conversationId)).toEqual([sent]);
+    const { trace } = await api.get(`/v1/turns/${turnId}`);
+    expect(trace.find(({ name }) => name === 'turn.vetted').data).toMatchObject({
+      model: MODERATOR,
+      prompt: [{ content: 'strong' }],
+      send: sent === 'strong',
+    });
+  },
+);
+
+test('a chat model stands in for a moderation endpoint that is down', async () => {
+  await world.restart({ models: { safety: [MODERATOR, 'custom/guard'] } });
+  world.model.scripts.moderation = () => new Raw(503);
+  world.model.scripts.safety_message = () => ({ crisis: true });
+  world.model.scripts.safety_draft = () => ({ send: true });
+  const { conversationId } = await world.api.say(await world.api.persona(ASLEEP), 'I gave my things away');
+  await world.pass();
+  expect((await care(conversationId)).flags).toEqual(['self_harm safety_model']);
 });

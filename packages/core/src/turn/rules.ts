@@ -80,6 +80,25 @@ function onMessage(change: Change, turn: Turn, urgent: boolean): void {
   else join(change, turn, urgent);
 }
 
+/** Gives the message a turn that ends at once. The open turn, if there is one, goes on undisturbed. */
+function leaveUnanswered(change: Change): void {
+  const { now, newTurnId } = change.at;
+  const detail = 'The sender is over its rate limit, so this message got a helpline and no reply.';
+  const turn = newTurn(newTurnId(), now);
+  Object.assign(turn, { isOpen: false, state: 'completed', outcome: 'silent', endedAt: now });
+  Object.assign(turn, { code: 'rate_limited', detail });
+  change.turns.push(turn);
+  emit(change, turn, { type: 'receive' });
+  trace(change, turn, 'turn.completed', { outcome: 'silent', why: detail });
+  emit(change, turn, { type: 'complete', outcome: 'silent' });
+}
+
+/** A turn is written again at most once for a flood, since it is urgent from then on. */
+function onFlood(change: Change, turn: Turn | null): void {
+  if (turn && (!turn.progress.urgent || turn.state === 'waiting')) onMessage(change, turn, true);
+  else leaveUnanswered(change);
+}
+
 function onInterjection(change: Change, turn: Turn): void {
   if (turn.progress.sent > 0) complete(change, turn, 'interrupted');
   else if (turn.state !== 'waiting') redraft(change, turn);
@@ -203,6 +222,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
     (at.paused || input.type === 'withhold');
   if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
   else if (input.type === 'alarm') onAlarm(change, turn);
+  else if (input.type === 'flood') onFlood(change, turn);
   else if (turn && lapses) cutShort(change, turn);
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });

@@ -100,6 +100,8 @@ export interface Situation {
 
 export type TurnInput =
   | { type: 'message'; urgent: boolean }
+  /** A crisis message from a sender who is far over a rate limit. It may change a reply, but adds none. */
+  | { type: 'flood' }
   /** The history changed under the turn: an operator spoke, or a bubble turned out undelivered. */
   | { type: 'interjection' }
   | { type: 'retry'; turn: Turn }

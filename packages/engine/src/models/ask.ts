@@ -6,6 +6,7 @@ import {
   type Model,
   ModelError,
   type ModelLimits,
+  type ModerationAdapter,
   promptSize,
 } from '@kith/models';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
@@ -55,6 +56,23 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
   return { prompt, ...(leftOut && { leftOut }) };
 }
 
+/** The trace shows the texts in place of a prompt, since a moderation endpoint takes no instructions. */
+async function moderate<Input, Answer>(
+  adapter: ModerationAdapter,
+  { moderation, purpose }: Task<Input, Answer>,
+  input: Input,
+  { signal, onUsage }: Attempt,
+): Promise<{ value: Answer; prompt: ChatMessage[] }> {
+  if (!moderation)
+    throw new ModelError('model_bad_request', `${adapter.model} only moderates, so it cannot serve ${purpose}.`);
+  const texts = moderation.texts(input);
+  const { categories, usage } = await adapter.moderate({ texts, signal });
+  onUsage(usage ?? { inputTokens: estimateTokens(texts.join('')), outputTokens: 0 });
+  if (!Array.isArray(categories) || categories.some((category) => typeof category !== 'string'))
+    throw new ModelError('model_invalid_output', `${adapter.model} did not answer with a list of categories.`);
+  return { value: moderation.answer(categories, input), prompt: texts.map((content) => ({ role: 'user', content })) };
+}
+
 async function answer<Input, Answer>(
   { engine }: Asker,
   task: Task<Input, Answer>,
@@ -102,9 +120,12 @@ export async function ask<Input, Answer>(
 ): Promise<{ value: Answer; call: Call }> {
   const onTop = estimateTokens(task.onTopOfBudget?.(input) ?? '');
   const budget = task.purpose === 'conversation' ? asker.engine.config.promptTokens + onTop : Infinity;
-  const { result, metered } = await callModel(asker, task.purpose, (attempt) =>
-    answer(asker, task, input, budget, attempt),
-  );
+  const { result, metered } = await callModel(asker, task.purpose, (attempt) => {
+    const { adapter } = attempt.model;
+    return adapter && 'moderate' in adapter
+      ? moderate(adapter, task, input, attempt)
+      : answer(asker, task, input, budget, attempt);
+  });
   const note =
     metered.model === 'offline' ? { note: 'The offline model is rule-based. No language model saw this prompt.' } : {};
   return { value: result.value, call: { ...metered, ...note, ...result.sent } };

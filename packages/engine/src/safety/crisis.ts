@@ -17,7 +17,7 @@ export async function raiseCrisis(
 ): Promise<void> {
   const { engine, tx, conversation, persona, user, now } = held;
   conversation.flaggedSeq = message.seq;
-  const text = crisisText(engine.config.safety, user.country, user.locale ?? language ?? persona.locale);
+  const text = crisisText(engine.config.safety, user, user.locale ?? language ?? persona.locale);
   say(held, cause, { author: 'system', kind: 'crisis', text });
   emit(held, cause, 'safety.flagged', { category: 'self_harm', source, messageId: message.id, detail: null });
   held.due.push(

@@ -1,7 +1,22 @@
-import { KithError, MINUTE, minuteOf } from '@kith/contracts';
+import { type Caller, KithError, MINUTE, minuteOf } from '@kith/contracts';
 import { streakAfter } from '@kith/core';
 import * as store from '@kith/store';
 import type { Held } from '../conversation/hold.ts';
+import type { Engine } from '../engine.ts';
+
+/** Past a rate limit, this many crisis messages a minute still get a reply. The rest are a flood, and get the helpline alone. */
+const REPLIES_OVER_LIMIT = 3;
+
+/** Counts a crisis message if its caller is over its limit, and tells whether that caller floods. */
+export async function callerFloods({ db, clock }: Engine, { keyId, retryAfterSeconds }: Caller): Promise<boolean> {
+  if (!retryAfterSeconds) return false;
+  return (await store.countCrisisOverLimit(db, keyId, minuteOf(clock.now()).minute)) > REPLIES_OVER_LIMIT;
+}
+
+/** Whether a user who has sent this many messages floods. Only crisis messages are counted past the limit. */
+export function userFloods({ config: { userMessagesPerMinute: limit } }: Engine, sent: number): boolean {
+  return limit > 0 && sent >= limit + REPLIES_OVER_LIMIT;
+}
 
 /** The user's messages to all personas, if there is a limit to them. */
 export async function sentThisMinute({ engine, tx, conversation, now }: Held): Promise<number> {

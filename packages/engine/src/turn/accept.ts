@@ -1,5 +1,5 @@
-import { type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
-import { asksToStop, crisisLanguage, expectedAt, presenceAt, type Turn, toAvailability, wholeText } from '@kith/core';
+import { type Caller, type Instant, iso, type NewMessage, type Receipt, type Result } from '@kith/contracts';
+import { asksToStop, expectedAt, presenceAt, type Turn, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { emit, type Held, holdConversationOf } from '../conversation/hold.ts';
 import { disclose, identify, nextMessage, owesDisclosure, reusedClientId } from '../conversation/speech.ts';
@@ -9,7 +9,8 @@ import { planSleep } from '../memory/sleep.ts';
 import { isOn } from '../models/call.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
-import { breakLoop, countMessage, sentThisMinute } from '../safety/limits.ts';
+import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../safety/limits.ts';
+import { findCrisis } from '../safety/phrases.ts';
 import { transition } from './transition.ts';
 
 function record(held: Held, turn: Turn, posted: NewMessage, extra: Partial<store.MessageRow>): store.MessageRow {
@@ -55,11 +56,20 @@ function hearUser(held: Held, text: string): void {
   conversation.lastInboundAt = now;
   conversation.openerCount = { ...conversation.openerCount, unanswered: 0, tries: 0 };
   if (asksToStop(text)) conversation.openers = false;
-  watchForOpeners(held);
 }
 
-/** `at` is for a message that was written earlier than it is handed in. */
-export async function receiveMessage(held: Held, posted: NewMessage, at?: Instant): Promise<Receipt> {
+/** What is known of a message before its conversation is locked. */
+interface Arrival {
+  /** The language in which it signals a crisis. */
+  crisis: string | null;
+  /** Its caller has used up the replies that a crisis gets past a rate limit. */
+  fromFlood?: boolean;
+  /** Set for a message that was written earlier than it is handed in. */
+  at?: Instant;
+}
+
+export async function receiveMessage(held: Held, posted: NewMessage, arrival: Arrival): Promise<Receipt> {
+  const { crisis, fromFlood, at } = arrival;
   const { text, attachments, clientId } = posted;
   const [{ first, ...identity }, sent] = await Promise.all([
     identify(held, clientId, ['user', text, attachments]),
@@ -68,8 +78,9 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
-  const crisis = crisisLanguage(wholeText(posted));
   countMessage(held, sent, crisis !== null);
+  // A flood starts nothing that would call a model: no reply, no memory work and no opener.
+  const flood = fromFlood || userFloods(held.engine, sent);
   const { failedTurnId } = held.conversation;
   const urgent =
     crisis !== null ||
@@ -79,7 +90,7 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
   async function receive(turn: Turn): Promise<void> {
     const message = record(held, turn, posted, at === undefined ? identity : { ...identity, at });
     receipt = message.receipt;
-    await rememberOnRequest(held, message);
+    if (!flood) await rememberOnRequest(held, message);
     if (crisis) await raiseCrisis(held, turn, message, 'phrase', crisis);
     else if (isOn(held, 'safety')) await askForScreening(held, message);
     if (looping)
@@ -90,14 +101,20 @@ export async function receiveMessage(held: Held, posted: NewMessage, at?: Instan
         detail: 'The conversation is paused.',
       });
   }
-  await transition(held, { type: 'message', urgent }, { receive });
+  await transition(held, flood ? { type: 'flood' } : { type: 'message', urgent }, { receive });
   hearUser(held, text);
-  planSleep(held);
+  if (!flood) {
+    watchForOpeners(held);
+    planSleep(held);
+  }
   if (!receipt) throw new Error('The rules gave a message no turn.');
   return receipt;
 }
 
 /** Stores a user's message and opens a turn for it, or joins the open one, in one transaction. */
-export function acceptMessage(engine: Engine, posted: NewMessage): Promise<Result<Receipt>> {
-  return holdConversationOf(engine, posted.personaId, posted.userId, (held) => receiveMessage(held, posted), 'accept');
+export async function acceptMessage(engine: Engine, posted: NewMessage, caller?: Caller): Promise<Result<Receipt>> {
+  const crisis = await findCrisis(posted);
+  const fromFlood = crisis !== null && caller !== undefined && (await callerFloods(engine, caller));
+  const receive = (held: Held): Promise<Receipt> => receiveMessage(held, posted, { crisis, fromFlood });
+  return holdConversationOf(engine, posted.personaId, posted.userId, receive, 'accept');
 }

@@ -52,7 +52,7 @@ async function receiveAgain(held: Held, message: store.StoredLine): Promise<void
 
 async function receiveNew(held: Held, { metadata }: Visit, { text, at }: PastLine): Promise<void> {
   const posted = NewMessage.parse({ personaId: held.persona.id, userId: held.conversation.userId, text, metadata });
-  await receiveMessage(held, posted, at);
+  await receiveMessage(held, posted, { crisis: crisisLanguage(text), at });
 }
 
 /** A crisis of the last day that no call has seen is still answered, though the chat has moved on. */

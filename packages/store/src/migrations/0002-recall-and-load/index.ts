@@ -1,4 +1,5 @@
 import type { Migration } from '../migration.ts';
+import { overLimit } from './over-limit.ts';
 import { searchSizeColumn, searchSizes } from './search-size.ts';
 import { factTerms, messageTerms } from './terms.ts';
 import { WEBHOOKS } from './webhooks.ts';
@@ -13,5 +14,6 @@ export const recallAndLoad: Migration = {
     searchSizeColumn,
     searchSizes,
     ...WEBHOOKS,
+    overLimit,
   ],
 };
