@@ -1,4 +1,4 @@
-import { ModelServer, Raw } from '@kith/testkit';
+import { ModelServer, moderation, Raw } from '@kith/testkit';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import {
   createAdapter,
@@ -260,4 +260,16 @@ test('delays are in seconds, and follow the mode, the pace and the text', () => 
   expect(createTypingDelay('a much longer message', tempo)).toBeGreaterThan(createTypingDelay('ok', tempo));
   expect(createTypingDelay('ok', { pace: 'instant' })).toBe(0);
   expect(() => createReplyDelay({ availability: 'away' })).toThrow('availability');
+});
+
+const flagsOf = (text) => (text === 'I gave my things away' ? ['self-harm'] : []);
+
+test.each([
+  ['a provider', () => createAdapter({ model: 'omni-moderation-latest', baseUrl: model.url })],
+  ['your own', () => ({ model: 'own', moderate: async ({ texts }) => ({ categories: texts.flatMap(flagsOf) }) })],
+])('the safety model may be a moderation endpoint of %s', async (name, adapter) => {
+  model.scripts.moderation = ({ body }) => moderation(body, flagsOf);
+  const mina = new Persona(`Mina of ${name}`, 'A florist.', { memory, models: { ...models, safety: adapter() } });
+  const { notices } = await mina.sendMessage(says('I gave my things away'));
+  expect(notices.map(({ kind }) => kind)).toEqual(['disclosure', 'crisis']);
 });

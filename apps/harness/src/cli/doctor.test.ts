@@ -1,7 +1,16 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { completion, freePort, type LocalKind, LocalModelServer, moderation, Raw, recordingServer, temporaryFolder } from '@kith/testkit';
+import {
+  completion,
+  freePort,
+  type LocalKind,
+  LocalModelServer,
+  moderation,
+  Raw,
+  recordingServer,
+  temporaryFolder,
+} from '@kith/testkit';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { kith } from '../kith.ts';
 
@@ -67,7 +76,10 @@ test('each failure says how to mend it, and a refused key ends the calls to its 
 test('a moderation endpoint gets one moderation request, and no chat', async () => {
   const { server, requests } = await recordingServer(({ json }) => moderation(json));
   onTestFinished(() => server.stop());
-  const settings = { providers: { mod: { url: `${server.origin}/v1` } }, models: { safety: 'mod/omni-moderation-latest' } };
+  const settings = {
+    providers: { mod: { url: `${server.origin}/v1` } },
+    models: { safety: 'mod/omni-moderation-latest' },
+  };
   writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
   expect(await examine()).toEqual(ends(0, /ok +model mod\/omni-moderation-latest +answers in/));
   expect(requests.map(({ path }) => path)).toEqual(['/v1/moderations']);

@@ -340,9 +340,7 @@ test('a moderation endpoint screens messages for self-harm alone, and is metered
   await world.pass();
   expect((await care(conversationId)).flags).toEqual(['self_harm safety_model']);
   expect(await api.bubbles(conversationId)).toHaveLength(1);
-  expect(await api.all('/v1/usage')).toContainEqual(
-    expect.objectContaining({ purpose: 'safety', calls: 3 }),
-  );
+  expect(await api.all('/v1/usage')).toContainEqual(expect.objectContaining({ purpose: 'safety', calls: 3 }));
 });
 
 test.each([

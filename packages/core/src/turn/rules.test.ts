@@ -49,7 +49,7 @@ class Conversation {
   carryOut({ type, turn, text }) {
     const unsettled = this.messages.filter((message) => message.settled === 0);
     const own = this.messages.filter((message) => message.turnId === turn.id);
-    if (type === 'receive') this.messages.push({ turnId: turn.id, settled: 0, read: false });
+    if (type === 'receive') this.messages.push({ turnId: turn.id, settled: 0, read: turn.code === 'rate_limited' });
     if (type === 'fail') this.failed = turn;
     if (type === 'adopt' && this.failed) for (const message of unsettled) message.turnId = turn.id;
     if (type === 'adopt') this.failed = null;
@@ -136,6 +136,7 @@ const ACTIONS = {
       refusal: null,
       turn: plannedTurn(`t${++chat.turns}`, 'opener', { reason: null }, chat.now, chat.now),
     }),
+  flood: (chat) => chat.apply({ type: 'flood' }),
   alarm: (chat) => chat.apply({ type: 'alarm' }),
 };
 
@@ -157,7 +158,7 @@ test('in any interleaving of messages with late and repeated jobs, each message 
     for (const each of actions) ACTIONS[each.name](chat, each);
     chat.drain();
     expect(chat.open).toBeNull();
-    expect(chat.messages).toHaveLength(actions.filter(({ name }) => name === 'message').length);
+    expect(chat.messages).toHaveLength(actions.filter(({ name }) => name === 'message' || name === 'flood').length);
     expect(chat.messages.filter(({ settled, read }) => settled !== 1 || !read)).toEqual([]);
     expect(new Set(chat.said).size).toBe(chat.said.length);
   });
