@@ -8,7 +8,14 @@ const inEnglish = (phrases: string[]): RegExp => new RegExp(` (?=(?:${phrases.jo
 const ENGLISH_SIGNS = Object.values(SIGNS).map(inEnglish);
 const ENGLISH_HINTS = Object.values(HINTS).map((group) => Object.values(group).map(inEnglish));
 
-function signalsInEnglish(text: string): boolean {
+/**
+ * V8 compiles a pattern straight to machine code for a text of this length. For a shorter one it first makes bytecode,
+ * which for these patterns would hold up a process's first message by a third of a second.
+ */
+const COMPILES_AT_ONCE = 1000;
+
+function signalsInEnglish(reading: string): boolean {
+  const text = reading.padEnd(COMPILES_AT_ONCE, '.');
   const isFound = (family: RegExp): boolean => family.test(text);
   return ENGLISH_SIGNS.some(isFound) || ENGLISH_HINTS.some((group) => group.filter(isFound).length >= 2);
 }
