@@ -81,7 +81,7 @@ test('a moderation endpoint gets one moderation request, and no chat', async () 
     models: { safety: 'mod/omni-moderation-latest' },
   };
   writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
-  expect(await examine()).toEqual(ends(0, /ok +model mod\/omni-moderation-latest +answers in/));
+  expect(await examine()).toEqual(ends(0, /ok +model mod\/omni-moderation-latest: answers in/));
   expect(requests.map(({ path }) => path)).toEqual(['/v1/moderations']);
 });
 
