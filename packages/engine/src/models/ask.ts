@@ -62,7 +62,7 @@ async function moderate<Input, Answer>(
   { moderation, purpose }: Task<Input, Answer>,
   input: Input,
   { signal, onUsage }: Attempt,
-): Promise<{ value: Answer; prompt: ChatMessage[] }> {
+): Promise<{ value: Answer; sent: Fitted }> {
   if (!moderation)
     throw new ModelError('model_bad_request', `${adapter.model} only moderates, so it cannot serve ${purpose}.`);
   const texts = moderation.texts(input);
@@ -70,7 +70,8 @@ async function moderate<Input, Answer>(
   onUsage(usage ?? { inputTokens: estimateTokens(texts.join('')), outputTokens: 0 });
   if (!Array.isArray(categories) || categories.some((category) => typeof category !== 'string'))
     throw new ModelError('model_invalid_output', `${adapter.model} did not answer with a list of categories.`);
-  return { value: moderation.answer(categories, input), prompt: texts.map((content) => ({ role: 'user', content })) };
+  const prompt = texts.map((content): ChatMessage => ({ role: 'user', content }));
+  return { value: moderation.answer(categories, input), sent: { prompt } };
 }
 
 async function answer<Input, Answer>(
