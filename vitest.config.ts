@@ -1,6 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
-export const shared = { testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2 };
+// These limits only end a test that hangs. They lie far above what a busy machine needs.
+export const shared = {
+  testTimeout: 600_000,
+  hookTimeout: 600_000,
+  expect: { poll: { timeout: 300_000 } },
+  maxWorkers: 2,
+};
 
 export default defineConfig({
   test: {

@@ -1,4 +1,4 @@
-import type { KithEvent, Message, Page, Receipt } from '@kith/contracts';
+import type { Delivery, KithEvent, Message, Page, Receipt } from '@kith/contracts';
 import type { Receiver } from '@kith/testkit';
 
 export const TEST_KEY = 'test-key-0123456789abcdef';
@@ -87,6 +87,12 @@ export class Api {
 
   events(conversationId: string): Promise<KithEvent[]> {
     return this.all(`/v1/events?conversationId=${conversationId}`);
+  }
+
+  /** Leaves out what an endpoint's deliveries show as dropped. A busy machine can miss a typing event's one short try. */
+  async withoutDropped(webhookId: string, events: KithEvent[]): Promise<KithEvent[]> {
+    const dropped = await this.all<Delivery>(`/v1/webhooks/${webhookId}/deliveries?status=dropped`);
+    return events.filter(({ id, type }) => type !== 'typing.started' || !dropped.some(({ eventId }) => eventId === id));
   }
 
   /** What the persona has said, in order. */

@@ -1,4 +1,4 @@
-import { Config, type DueStep, type Log, type StepKind } from '@kith/contracts';
+import { Config, type DueStep, HOUR, type Log, SECOND, type StepKind } from '@kith/contracts';
 import { readCharacter, writeCharacter } from '@kith/core';
 import {
   actionSteps,
@@ -16,12 +16,28 @@ import { configureModels } from '@kith/models';
 import { createMetrics, createOutbound, LOOPBACK, type Running, type Runtime } from '@kith/runtime';
 import { createDatabase, type Database, dueSteps, migrate, openEmbedded, openPostgres, type Pool } from '@kith/store';
 import { ModelServer, Receiver, seededRandom, ThrowawayPostgres } from '@kith/testkit';
+import type pg from 'pg';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { Api, TEST_KEY } from './api.ts';
 import { TEST_MODE } from './installation.ts';
 
 /** A Monday, at noon in UTC. */
 export const START = Date.parse('2027-03-01T12:00:00Z');
+
+/**
+ * A request's timeout runs by the wall clock, so a busy machine could reach it. A test that wants one to run out sets it
+ * to a second, and every longer one is lifted.
+ */
+function patientOutbound(): ReturnType<typeof createOutbound> {
+  const outbound = createOutbound(LOOPBACK);
+  return { ...outbound, post: (sent) => outbound.post(sent.timeoutMs > SECOND ? { ...sent, timeoutMs: HOUR } : sent) };
+}
+
+/** Lifts the pool's limits on the wait for a connection and for an answer, which run by the wall clock too. */
+function patientPool(pool: Pool): Pool {
+  Object.assign((pool as pg.Pool).options, { connectionTimeoutMillis: 0, query_timeout: 0 });
+  return pool;
+}
 
 /** The real gateway, steps and database with no queue, under a clock that only the test moves. */
 export class World {
@@ -34,7 +50,7 @@ export class World {
   engine!: JumpingEngine;
   handlers!: Handlers;
   #gateway: Running | undefined;
-  readonly outbound = createOutbound(LOOPBACK);
+  readonly outbound = patientOutbound();
   readonly #note = (fields: object, msg: string): void => void this.logged.push({ ...fields, msg });
   readonly log: Log = { debug: this.#note, info: this.#note, warn: this.#note, error: this.#note };
 
@@ -45,6 +61,7 @@ export class World {
       port: 0,
       model: 'scripted',
       modelUrl: this.model.url,
+      modelTimeoutSeconds: 3600,
       shutdownSeconds: 0,
       ...settings,
     });
@@ -130,7 +147,11 @@ export function useWorld({ connections = 10, watch = (pool: Pool): Pool => pool 
   beforeAll(async () => {
     if (TEST_MODE === 'fleet') postgres = await ThrowawayPostgres.start();
     world.db = createDatabase(
-      watch(postgres ? openPostgres(postgres.url, { size: connections, log: world.log }) : await openEmbedded()),
+      watch(
+        postgres
+          ? patientPool(openPostgres(postgres.url, { size: connections, log: world.log }))
+          : await openEmbedded(),
+      ),
     );
     await migrate(world.db, MIGRATION_TOOLS);
     world.model = await ModelServer.start();

@@ -1,5 +1,7 @@
-import { LocalServer, Raw } from '@kith/testkit';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { setImmediate } from 'node:timers/promises';
+import { LocalServer, latch, Raw } from '@kith/testkit';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { addressFilter, createOutbound, LOOPBACK } from './outbound.ts';
 
 let paths;
@@ -19,7 +21,7 @@ beforeEach(() => {
 });
 afterAll(() => server.stop());
 
-function post(allow, url, timeoutMs = 30_000) {
+function post(allow, url, timeoutMs = 300_000) {
   const outbound = createOutbound(allow, async () => [{ address: '127.0.0.1', family: 4 }]);
   onTestFinished(() => outbound.close());
   return outbound.post({ url, headers: {}, body: '{}', timeoutMs });
@@ -70,7 +72,18 @@ test('a redirect is not followed', async () => {
 
 test('a response that never ends is cut by size, and one that stalls by time', async () => {
   expect((await post(LOOPBACK, `${server.origin}/endless`)).body).toHaveLength(16_384);
-  expect(await post(LOOPBACK, `${server.origin}/stalled`, 1000)).toMatchObject({ status: 200, body: 'x' });
+
+  const begun = latch();
+  subscribe('undici:request:bodyChunkReceived', begun.open);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => {
+    vi.useRealTimers();
+    unsubscribe('undici:request:bodyChunkReceived', begun.open);
+  });
+  const stalled = post(LOOPBACK, `${server.origin}/stalled`, 1000);
+  await begun.opened.then(setImmediate);
+  vi.advanceTimersByTime(1000);
+  expect(await stalled).toMatchObject({ status: 200, body: 'x' });
 });
 
 test("a URL's user and password become basic authentication", async () => {

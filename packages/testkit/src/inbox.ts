@@ -1,5 +1,5 @@
 /** Only reached when a test is failing. It lies below the runner's own limit, so that the message is this one. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 300_000;
 
 /** Things that have arrived, and a way to wait for more with no polling. */
 export class Inbox<T> {

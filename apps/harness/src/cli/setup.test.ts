@@ -61,7 +61,7 @@ test('a start in the same folder then calls that model', async () => {
   try {
     await ready(server);
     expect(server.output).toMatch(/Model +ollama\/chatty/);
-    await expect.poll(() => local.chats.map(({ schema }) => schema), { timeout: 90_000 }).toContain('profile');
+    await expect.poll(() => local.chats.map(({ schema }) => schema)).toContain('profile');
   } finally {
     await server.end();
   }

@@ -6,12 +6,20 @@ import { TEST_KEY } from '../api.ts';
 import { Installation } from '../installation.ts';
 
 let kith: Installation;
+let webhookId;
 beforeAll(async () => {
   kith = await Installation.launch();
-  await kith.api.subscribe(kith.receiver);
+  webhookId = await kith.api.subscribe(kith.receiver);
 });
 beforeEach(() => kith.model.reset());
 afterAll(() => kith?.remove());
+
+async function expectReceived(conversationId, events) {
+  const { api, receiver } = kith;
+  expect(await api.withoutDropped(webhookId, receiver.of(conversationId))).toEqual(
+    await api.withoutDropped(webhookId, events),
+  );
+}
 
 test('a message comes back as signed events, in order', async () => {
   const { api, receiver, model } = kith;
@@ -28,7 +36,7 @@ test('a message comes back as signed events, in order', async () => {
   const { id, conversationId, turnId } = posted.body;
   await receiver.settled(id);
 
-  const events = receiver.of(conversationId);
+  const events = await api.events(conversationId);
   expect(events.map(({ type, data }) => [type, data.kind ?? data.text].filter(Boolean).join(' '))).toEqual([
     'message.received hi',
     'message.sent disclosure',
@@ -44,7 +52,7 @@ test('a message comes back as signed events, in order', async () => {
     expect(event.data).toMatchObject({ personaId, userId: 'ana', turnId, trigger: 'message', metadata: { chat: 7 } });
   }
   expect(events.at(-1).data).toMatchObject({ outcome: 'replied', messageIds: [id], clientIds: ['c1'] });
-  expect(await api.events(conversationId)).toEqual(events);
+  await expectReceived(conversationId, events);
   expect(Date.parse(events[2].timestamp)).toBeGreaterThanOrEqual(Date.parse(posted.body.expectedAt));
   expect(Date.parse(events[4].timestamp)).toBeGreaterThanOrEqual(
     Date.parse(events[3].timestamp) + events[3].data.durationMs,
@@ -86,19 +94,29 @@ test('a clientId posted many times at once gets one reply', async () => {
   expect(await api.bubbles(first.conversationId)).toEqual(['re: once', 're: next']);
 });
 
+/** Writes to a persona during an override that soon ends. If it has ended before the message, a longer one is tried. */
+async function sayDuringOverride(ms = 1000) {
+  const { api, receiver } = kith;
+  const personaId = await api.persona();
+  const until = new Date(Date.now() + ms).toISOString();
+  await api.raw('PUT', `/v1/personas/${personaId}/availability`, { mode: 'offline', until });
+  const { id, availability } = await api.say(personaId, 'there?');
+  const { timestamp } = await receiver.settled(id);
+  return availability.mode === 'offline' ? { until, answeredAt: timestamp } : sayDuringOverride(2 * ms);
+}
+
 test('an offline persona answers when its override ends, or is lifted', async () => {
   const { api, receiver } = kith;
-  const [timed, lifted] = [await api.persona(), await api.persona()];
-  const until = new Date(Date.now() + 2500).toISOString();
-  await api.put(`/v1/personas/${timed}/availability`, { mode: 'offline', until });
+  const lifted = await api.persona();
   await api.put(`/v1/personas/${lifted}/availability`, { mode: 'offline', reason: 'flying' });
-  const [first, second] = [await api.say(timed, 'there?'), await api.say(lifted, 'there?')];
+  const second = await api.say(lifted, 'there?');
   expect(second).toMatchObject({
     expectedAt: null,
     availability: { mode: 'offline', reason: 'flying', source: 'manual' },
   });
 
-  expect((await receiver.settled(first.id)).timestamp >= until).toBe(true);
+  const { until, answeredAt } = await sayDuringOverride();
+  expect(answeredAt >= until).toBe(true);
   expect(await api.bubbles(second.conversationId)).toEqual([]);
   await api.delete(`/v1/personas/${lifted}/availability`);
   await receiver.settled(second.id);
@@ -120,7 +138,7 @@ test('the stream gives the same events, and Last-Event-ID resumes it', async () 
     if (event.type === 'turn.completed') break;
   }
   await receiver.settled((await posted).id);
-  expect(streamed).toEqual(receiver.of(conversationId));
+  await expectReceived(conversationId, streamed);
 
   const { nextCursor } = await api.get(`/v1/events?conversationId=${conversationId}&limit=2`);
   for (const lastId of [nextCursor, streamed[1].id]) {

@@ -105,7 +105,7 @@ describe.each([
     const settings = { description: 'Refunds.', url: receiver.url, approval: 'operator' };
     receiver.secret = (await api.put(`/v1/personas/${personaId}/actions/refund`, settings)).secret;
     const answers = [use('refund')];
-    model.scripts.reply = () => answers.shift() ?? say('ok');
+    model.scripts.reply = ({ pending }) => (pending.includes('refund') && answers.shift()) || say('ok');
     const [chatKey, adminKey] = [
       await api.post('/v1/keys', { role: 'chat', personaIds: [personaId] }),
       await api.post('/v1/keys', { role: 'admin' }),
@@ -136,11 +136,11 @@ test('a wait that the gateway cuts short by stopping is pending, and the message
   clients.push(client);
   await client.connect(overHttp(TEST_KEY));
   const send = async (given) => (await client.callTool({ name: 'send_message', arguments: given })).structuredContent;
-  const message = { personaId: await api.persona(), userId: 'ana', text: 'hi', waitSeconds: 600 };
+  const message = { personaId: await api.persona(), userId: 'ana', text: 'take your time', waitSeconds: 600 };
   const gate = latch();
   model.scripts.reply = () => gate.opened.then(() => say('once'));
   const waiting = send(message);
-  await model.calls.find(({ name }) => name === 'reply');
+  await model.calls.find(({ pending }) => pending.includes(message.text));
   const gateway = installation.member('gateway');
   gateway.child.signal('SIGTERM');
   const { state, clientId, conversationId } = await waiting;

@@ -10,6 +10,7 @@ const world = useWorld();
 async function freeze(statement, values) {
   const [held, thaw] = [latch(), latch()];
   const ended = world.db.transaction(async (tx) => {
+    await tx.query('set local idle_in_transaction_session_timeout = 0');
     await tx.query(statement, values);
     held.open();
     await thaw.opened;

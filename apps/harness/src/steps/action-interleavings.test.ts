@@ -101,31 +101,27 @@ async function play(seed) {
   return stage;
 }
 
-test.each(SEEDS)(
-  'seed %i: nothing sticks, crashes, runs without its yes or stays untold',
-  { timeout: 60_000 },
-  async (seed) => {
-    const stage = await play(seed);
-    const calls = await stage.calls();
-    const events = await world.api.events(stage.conversationId);
+test.each(SEEDS)('seed %i: nothing sticks, crashes, runs without its yes or stays untold', async (seed) => {
+  const stage = await play(seed);
+  const calls = await stage.calls();
+  const events = await world.api.events(stage.conversationId);
 
-    const turns = await world.api.all('/v1/turns');
+  const turns = await world.api.all('/v1/turns');
 
-    expect(world.logged.filter(({ msg }) => /crashed|given up|request failed/.test(msg))).toEqual([]);
-    expect(turns.filter(({ endedAt }) => !endedAt)).toEqual([]);
-    expect(calls.filter(({ endedAt }) => !endedAt)).toEqual([]);
-    expect(
-      await world.db.query('select name from action_calls where owes is not null or reminder_turn_id is not null'),
-    ).toEqual([]);
-    for (const { id, name, status, decidedAt } of calls) {
-      const types = events.filter(({ data }) => data.callId === id).map(({ type }) => type);
-      expect(types).toEqual(['action.requested', 'action.completed']);
-      const tries = world.receiver.requests.items.filter(({ event }) => event.id === id);
-      if (tries.length > 0) {
-        expect(new Set(tries.map(({ body }) => body)).size).toBe(1);
-        expect(['succeeded', 'failed']).toContain(status);
-        expect(name === 'by_none' || decidedAt !== null).toBe(true);
-      }
+  expect(world.logged.filter(({ msg }) => /crashed|given up|request failed/.test(msg))).toEqual([]);
+  expect(turns.filter(({ endedAt }) => !endedAt)).toEqual([]);
+  expect(calls.filter(({ endedAt }) => !endedAt)).toEqual([]);
+  expect(
+    await world.db.query('select name from action_calls where owes is not null or reminder_turn_id is not null'),
+  ).toEqual([]);
+  for (const { id, name, status, decidedAt } of calls) {
+    const types = events.filter(({ data }) => data.callId === id).map(({ type }) => type);
+    expect(types).toEqual(['action.requested', 'action.completed']);
+    const tries = world.receiver.requests.items.filter(({ event }) => event.id === id);
+    if (tries.length > 0) {
+      expect(new Set(tries.map(({ body }) => body)).size).toBe(1);
+      expect(['succeeded', 'failed']).toContain(status);
+      expect(name === 'by_none' || decidedAt !== null).toBe(true);
     }
-  },
-);
+  }
+});

@@ -3,18 +3,18 @@ import { runBridge } from '@kith/bridge';
 import { KithClient } from '@kith/client';
 import { DAY, MINUTE } from '@kith/contracts';
 import { prune } from '@kith/engine';
-import { TelegramServer } from '@kith/testkit';
+import { botError, TelegramServer } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
 import { useWorld } from '../world.ts';
 
 const world = useWorld();
 
-async function setUp() {
+async function setUp(settings = {}) {
   const telegram = new TelegramServer();
   await telegram.server.start();
   onTestFinished(() => telegram.server.stop());
   const bot = telegram.addBot();
-  const personaId = await world.api.persona();
+  const personaId = await world.api.persona(settings);
   const polled = (matches = () => true) =>
     telegram.calls.find(({ method, body }) => method === 'getUpdates' && matches(body));
   function start() {
@@ -41,8 +41,9 @@ test('a user over the rate limit stays unconfirmed, and holds up nobody else', a
   start();
   await polled(({ offset }) => offset === 5001);
   bot.write(2, 'hello');
+  await expect.poll(() => world.api.all('/v1/conversations?userId=telegram:2')).toHaveLength(1);
   const polls = telegram.calls.items.length;
-  await telegram.calls.until((calls) => calls.length >= polls + 3);
+  await telegram.calls.until((calls) => calls.length >= polls + 2);
   expect([await texts(1), await texts(2), bot.updates.length]).toEqual([['one'], ['hello'], 2]);
 
   world.clock.set(world.clock.now() + MINUTE);
@@ -90,4 +91,22 @@ test('after a quiet poll, an update with a lower id is not lost', async () => {
   start();
   await bot.confirmed.find((id) => id === 40);
   expect(await texts(1)).toEqual(['one', 'a week later']);
+});
+
+test('typing is shown and renewed until its bubble comes, also after a failure', async () => {
+  // The bridge ends typing by the wall clock, so this typing lies a day ahead of it.
+  world.clock.set(Date.now() + DAY);
+  const { telegram, bot, start } = await setUp({ pace: 'brisk' });
+  const faults = [botError(502, 'Bad Gateway')];
+  telegram.intercept = (method, answer) => (method === 'sendChatAction' && faults.shift()) || answer();
+  const stop = start();
+  bot.write(7, 'hi');
+  await bot.confirmed.find(Boolean);
+  await world.step('recall', 'draft');
+  const renewal = await telegram.calls.find(({ method, status }) => method === 'sendChatAction' && status === 200);
+  expect([renewal.body, faults, bot.textsTo(7)]).toEqual([{ chat_id: '7', action: 'typing' }, [], []]);
+
+  await world.pass(MINUTE);
+  await bot.shown.find(({ text }) => text === 're: hi');
+  await stop();
 });

@@ -142,7 +142,7 @@ describe.each(TEST_MODE === 'fleet' ? ['Postgres', 'PgBouncer'] : ['PGlite'])('o
       const release = await openWrite();
       const killed = run(upTo(INDEX), another()).catch((error) => error);
       const building = "from pg_stat_activity where query like 'create unique index%' and wait_event_type = 'Lock'";
-      await expect.poll(() => postgres.query(`select ${building}`), { timeout: 100_000 }).toHaveLength(1);
+      await expect.poll(() => postgres.query(`select ${building}`)).toHaveLength(1);
       await db.query("insert into notes (id, word) values ('during', 'new')");
       const second = run(upTo(INDEX), another());
       await postgres.query(`select pg_terminate_backend(pid) ${building}`);

@@ -201,7 +201,7 @@ test('with one slot, a reply goes ahead of background work that has waited longe
   await api.say(personaId, 'hi');
   await world.step('recall');
   running.push(world.step('draft'));
-  await expect.poll(() => db.query('select from slots'), { timeout: 60_000 }).toHaveLength(3);
+  await expect.poll(() => db.query('select from slots')).toHaveLength(3);
   first.open();
   await Promise.all(running);
   expect(model.calls.items.map(({ name }) => name)).toEqual(['profile', 'reply', 'profile']);

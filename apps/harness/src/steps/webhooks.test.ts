@@ -195,7 +195,12 @@ test('a typing event is tried once, and dropped when stale', async () => {
   await world.pass(MINUTE);
   world.receiver.reset();
   await world.pass(MINUTE);
-  expect(await statuses(path)).toEqual(['delivered', 'dropped', 'delivered', 'delivered', 'dropped', 'delivered']);
+  await say('c');
+  expect(await statuses(path)).toEqual([
+    ...['delivered', 'dropped', 'delivered'],
+    ...['delivered', 'dropped', 'delivered'],
+    ...['delivered', 'delivered', 'delivered'],
+  ]);
 });
 
 test('after a rotation both secrets verify, until the overlap ends', async () => {

@@ -32,7 +32,9 @@ describe.each([
     );
     await expect(adapter.generateText(request)).rejects.toMatchObject({ code: 'model_timeout', retryable: true });
     await server.stop();
-    await expect(adapter.generateText(request)).rejects.toMatchObject({
+    await expect(
+      providerAdapter({ provider, model: 'm', baseUrl: server.origin }).generateText(request),
+    ).rejects.toMatchObject({
       code: 'model_unavailable',
       message: expect.stringMatching(/ECONNRE|other side closed/),
     });
