@@ -16,7 +16,7 @@ export interface Chat {
 export async function openChat(world: World, settings: { personaId?: string } = {}): Promise<Chat> {
   const { api } = world;
   const personaId = settings.personaId ?? (await api.persona(settings));
-  const path = `/v1/conversations/${(await api.post('/v1/conversations', { personaId, userId: 'ana' })).id}`;
+  const path = `/v1/conversations/${(await api.post<{ id: string }>('/v1/conversations', { personaId, userId: 'ana' })).id}`;
   return {
     path,
     personaId,
