@@ -11,6 +11,7 @@ import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
 import { PERSONA_IN_SNAPSHOT, type PersonaRow } from './personas.ts';
 import { IS_TURN_STEP } from './steps.ts';
+import { fromStoredTurn } from './turn-progress.ts';
 import { TURN } from './turns.ts';
 import { unknownUser } from './users.ts';
 
@@ -152,7 +153,8 @@ export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Pr
   type Row = LifeColumns & Omit<Snapshot, 'life' | 'user'> & { user: User | null };
   const [row] = (await snapshot(sql, address, ...lifeWindow(now))) as Row[];
   if (!row) return undefined;
-  const { conversation, persona, user, turn, revision } = row;
+  const { conversation, persona, user, revision } = row;
+  const turn = row.turn && fromStoredTurn(row.turn);
   return { conversation, persona, user: user ?? unknownUser(conversation.userId), life: toLife(row), turn, revision };
 }
 

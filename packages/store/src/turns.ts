@@ -9,6 +9,7 @@ import { mergeable, mergeableRead } from './database/merge.ts';
 import { camel } from './database/rows.ts';
 import type { Profile } from './personas.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
+import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
 
 export interface TraceEntry {
   name: string;
@@ -32,7 +33,11 @@ const SAVE =
 
 /** What it recalled is kept while the turn is open. */
 export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {
-  await sql.query(SAVE, [conversationId, recalled && turn.isOpen ? JSON.stringify(recalled) : null, ...TURN.of(turn)]);
+  await sql.query(SAVE, [
+    conversationId,
+    recalled && turn.isOpen ? JSON.stringify(recalled) : null,
+    ...TURN.of(toStoredTurn(turn)),
+  ]);
 }
 
 const TRACE = mergeable('insert into traces (turn_id, entries) select $1, $2 from given');
@@ -94,7 +99,8 @@ const LISTED = `select t.*, p.id as persona_id, c.user_id
   from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key`;
 
 export async function findTurn(sql: Sql, id: string): Promise<ListedTurn | undefined> {
-  return (await sql.query<ListedTurn>(`${LISTED} where t.id = $1`, [id]))[0];
+  const [row] = await sql.query<ListedTurn>(`${LISTED} where t.id = $1`, [id]);
+  return row && fromStoredTurn(row);
 }
 
 export interface PlannedOpener {
@@ -112,7 +118,7 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
   );
 }
 
-export function listTurns(
+export async function listTurns(
   sql: Sql,
   filter: Reach & { state?: TurnState | undefined },
   beforeId: string,
@@ -125,7 +131,8 @@ export function listTurns(
     )
     .add('t.conversation_id = ?', filter.conversationId)
     .add('p.id = any(?)', filter.personaIds);
-  return sql.query(`${LISTED} where t.id < $1 and ${where} order by t.id desc limit $2`, where.values);
+  const text = `${LISTED} where t.id < $1 and ${where} order by t.id desc limit $2`;
+  return (await sql.query<ListedTurn>(text, where.values)).map((row) => fromStoredTurn(row));
 }
 
 export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {

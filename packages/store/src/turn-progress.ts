@@ -1,0 +1,65 @@
+// `turns.progress` is JSON with a `version`. Every read goes through here, so a turn that an older Kith left gets today's shape.
+import { CallStatus, LANES, Mode, Pace } from '@kith/contracts';
+import type { Progress, Turn } from '@kith/core';
+import { z } from 'zod';
+
+type Upgrade = (stored: Record<string, unknown>) => Record<string, unknown>;
+
+/**
+ * The first entry turns version 1 into version 2, and so on. A new field with a default needs no entry. Any other change
+ * needs one, and a migration whose `oldestCode` keeps older code away. Statements in `turns.ts` that look inside the JSON
+ * must then allow for both versions.
+ */
+const UPGRADES: Upgrade[] = [];
+
+const instant = z.number();
+const count = z.number().int();
+
+/** Unknown fields are kept, since a newer Kith that shares the database may have added them. */
+const CURRENT: z.ZodType<Progress> = z.looseObject({
+  readyAt: instant.nullable(),
+  holdUntil: instant,
+  timedFor: z.looseObject({ mode: Mode.or(z.literal('paused')), pace: Pace, backAt: instant.nullable() }).nullable(),
+  notBefore: instant,
+  withheldUntil: instant.nullable(),
+  deferral: z.string().nullable(),
+  lane: z.enum(LANES),
+  stale: z.boolean(),
+  rewrites: count,
+  nextTurnId: z.string().nullable(),
+  bubbles: z.array(z.looseObject({ text: z.string(), typingMs: z.number() })),
+  sent: count,
+  sendAt: instant.nullable(),
+  unsent: z.array(z.string()),
+  urgent: z.boolean(),
+  modelFailingSince: instant.nullable(),
+  opening: z
+    .looseObject({ reason: z.string().nullable(), anyHour: z.boolean(), owed: z.literal(true).optional() })
+    .nullable(),
+  leave: z.looseObject({ mode: Mode, reason: z.string().nullable(), ms: z.number() }).nullable(),
+  acts: count,
+  tells: z.array(z.looseObject({ id: z.string(), owes: CallStatus.or(z.literal('reminder')) })),
+  awaits: z.string().nullable(),
+  handedOff: z.boolean(),
+});
+
+/** The first release stored no version. */
+const Versioned = z.looseObject({ version: z.number().int().min(1).default(1) });
+
+export function toStoredTurn(turn: Turn, upgrades: Upgrade[] = UPGRADES): Turn & { progress: { version: number } } {
+  return { ...turn, progress: { ...turn.progress, version: upgrades.length + 1 } };
+}
+
+export function fromStoredTurn<Row extends Turn>(row: Row, upgrades: Upgrade[] = UPGRADES): Row {
+  const unreadable = (why: string): Error => new Error(`Cannot read the stored progress of turn ${row.id}: ${why}`);
+  function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+    const { success, data, error } = schema.safeParse(value);
+    if (success) return data;
+    throw unreadable(z.prettifyError(error));
+  }
+  const { version, ...stored } = parse(Versioned, row.progress);
+  if (version > upgrades.length + 1)
+    throw unreadable(`it has version ${version}, from a newer Kith. Upgrade this one.`);
+  const upgraded = upgrades.slice(version - 1).reduce((progress, upgrade) => upgrade(progress), stored);
+  return { ...row, progress: parse(CURRENT, upgraded) };
+}
