@@ -9,6 +9,15 @@ Fields, event types and enum values may be added in later releases. Ignore those
 
 type Content = Record<string, { schema: { type: 'string'; format: 'binary' } }>;
 
+/** A parameter that is read as true or false is described as a boolean. As a string, its default would not fit its type. */
+function withBooleans({ shape }: z.ZodObject): z.ZodObject {
+  const fields = Object.entries<z.ZodType>(shape).map(([name, field]) => [
+    name,
+    field.safeParse('true').data === true ? field.meta({ ...field.meta(), type: 'boolean' }) : field,
+  ]);
+  return z.object(Object.fromEntries(fields));
+}
+
 function describe(
   name: string,
   { method, path, summary, query, body, upload, download, status, response }: Route,
@@ -27,7 +36,7 @@ function describe(
     tags: [path.split('/')[2] ?? ''],
     request: {
       params: z.object(Object.fromEntries(params)),
-      query,
+      query: query && withBooleans(query),
       body: upload
         ? { required: true, content: file(['application/octet-stream']) }
         : body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },

@@ -79,10 +79,12 @@ export type KithEvent = { [T in EventType]: { id: string; type: T; timestamp: st
 
 export const EVENT_TYPES = Object.keys(DATA) as EventType[];
 
+/** The OpenAPI document can map a type to its schema only if that has a name, such as `MessageSentEvent`. */
+function schemaOf(type: EventType): z.ZodObject {
+  const id = `${type.replace(/(?:^|[._])(\w)/g, (_, letter: string) => letter.toUpperCase())}Event`;
+  return z.object({ id: z.string(), type: z.literal(type), timestamp: Timestamp, data: DATA[type] }).meta({ id });
+}
+
 export const KithEvent = z
-  .union(
-    EVENT_TYPES.map((type) =>
-      z.object({ id: z.string(), type: z.literal(type), timestamp: Timestamp, data: DATA[type] }).meta({ title: type }),
-    ),
-  )
-  .meta({ id: 'Event' }) as z.ZodType<KithEvent>;
+  .discriminatedUnion('type', EVENT_TYPES.map(schemaOf) as [z.ZodObject])
+  .meta({ id: 'Event' }) as z.ZodType as z.ZodType<KithEvent>;

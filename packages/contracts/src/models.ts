@@ -19,7 +19,9 @@ const ModelName = z
   .trim()
   .min(1, 'Must not be empty')
   .max(256)
-  .regex(/^[^\p{C}]*$/u, 'Must not hold control characters');
+  .regex(/^[^\p{C}]*$/u, 'Must not hold control characters')
+  // A pattern in a published schema can have no flag, and other languages do not all know Unicode properties.
+  .meta({ pattern: '^[^\\x00-\\x1f\\x7f-\\x9f]*$' });
 
 /** `provider/NAME`, an alias, `offline` or `off`; or a list of models, each a fallback for the one before. */
 export const ModelChoice = z.union(
