@@ -25,6 +25,8 @@ export interface Options {
   /** Written to kith.config.yaml. */
   config?: (model: ModelServer) => object;
   roles?: Role[];
+  /** Another built checkout, which the processes first start from. */
+  root?: string;
   fsync?: boolean;
   postgresSettings?: string[];
 }
@@ -44,14 +46,19 @@ export class Member {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  async start(env: Environment = {}): Promise<void> {
+  async start(env: Environment = {}, root?: string): Promise<void> {
     const args = this.role === 'start' || this.role === 'gateway' ? [this.role] : ['worker', this.role];
-    this.child = kith(args, this.folder, {
-      KITH_PORT: String(this.port),
-      KITH_OPS_PORT: String(this.port),
-      ...this.env,
-      ...env,
-    });
+    this.child = kith(
+      args,
+      this.folder,
+      {
+        KITH_PORT: String(this.port),
+        KITH_OPS_PORT: String(this.port),
+        ...this.env,
+        ...env,
+      },
+      root,
+    );
     await ready(this.child);
   }
 }
@@ -78,7 +85,15 @@ export class Installation {
     return installation;
   }
 
-  async #open({ mode = TEST_MODE, env, config, roles, fsync = false, postgresSettings = [] }: Options): Promise<void> {
+  async #open({
+    mode = TEST_MODE,
+    env,
+    config,
+    roles,
+    root,
+    fsync = false,
+    postgresSettings = [],
+  }: Options): Promise<void> {
     if (mode !== 'embedded') this.postgres = await ThrowawayPostgres.start({ fsync, more: postgresSettings });
     if (mode === 'fleet') this.redis = await ThrowawayRedis.start();
     if (config) writeFileSync(join(this.folder, 'kith.config.yaml'), JSON.stringify(config(this.model)));
@@ -93,7 +108,7 @@ export class Installation {
     };
     const usual: Role[] = mode === 'embedded' ? ['start'] : ['gateway', ...SERVICES];
     for (const role of roles ?? usual) this.members.push(new Member(role, await freePort(), this.folder, this.env));
-    await this.start();
+    await this.start(root);
     this.api = new Api(this.member('gateway').url);
   }
 
@@ -106,8 +121,8 @@ export class Installation {
     return this.members.map((member) => member.child.output).join('\n');
   }
 
-  async start(): Promise<void> {
-    await Promise.all(this.members.map((member) => member.start()));
+  async start(root?: string): Promise<void> {
+    await Promise.all(this.members.map((member) => member.start({}, root)));
   }
 
   end(signal: NodeJS.Signals): Promise<(number | string)[]> {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Child } from '@kith/testkit';
 
@@ -11,9 +12,12 @@ export function cleanEnvironment(): Environment {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !settings.test(name)));
 }
 
-/** Runs the built `kith` command in a folder. */
-export function kith(args: string[], cwd: string, env: Environment = {}): Child {
-  return new Child(process.execPath, [`${ROOT}dist/cli.js`, ...args], { cwd, env: { ...cleanEnvironment(), ...env } });
+/** Runs the built `kith` command in a folder. `root` is the checkout that it was built in. */
+export function kith(args: string[], cwd: string, env: Environment = {}, root: string = ROOT): Child {
+  return new Child(process.execPath, [join(root, 'dist/cli.js'), ...args], {
+    cwd,
+    env: { ...cleanEnvironment(), ...env },
+  });
 }
 
 /** Resolves once the process serves, to its URL if it has one. */

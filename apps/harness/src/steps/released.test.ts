@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { DAY } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
-import { createDatabase, exportDatabase, importDatabase, openEmbedded } from '@kith/store';
+import { createDatabase, exportDatabase, importDatabase, inspectDatabase, openEmbedded } from '@kith/store';
 import { Raw } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
 import { Stage, say, use } from '../acting.ts';
@@ -36,32 +36,36 @@ async function record() {
 
 if (process.env.RECORD) test('an export is recorded', () => expect(record()).resolves.toBeUndefined());
 
-test.each(readdirSync(FOLDER))('%s opens, and its waiting work is done', async (file) => {
-  const usual = world.db;
-  world.db = createDatabase(await openEmbedded());
-  onTestFinished(async () => {
-    await world.db.close();
-    world.db = usual;
-  });
-  await importDatabase(
-    world.db,
-    gunzipSync(readFileSync(new URL(file, FOLDER)))
-      .toString()
-      .split('\n'),
-    () => {},
-    MIGRATION_TOOLS,
-  );
-  await world.restart();
-  const { api, model, receiver } = world;
-  model.scripts.reply = () => say();
-  receiver.respond = () => new Raw(200);
-  const settings = { description: 'd', parameters: { type: 'object' }, url: receiver.url };
-  receiver.secret = (await api.put('/v1/personas/mina/actions/book', settings)).secret;
-  const [{ id, conversationId }] = await api.all('/v1/action-calls?status=waiting');
-  await api.post(`/v1/action-calls/${id}/decision`, { approve: true });
-  await world.pass(DAY);
+test.each(readdirSync(FOLDER).filter((file) => file.startsWith('schema-')))(
+  '%s opens, and its waiting work is done',
+  async (file) => {
+    const usual = world.db;
+    world.db = createDatabase(await openEmbedded());
+    onTestFinished(async () => {
+      await world.db.close();
+      world.db = usual;
+    });
+    await importDatabase(
+      world.db,
+      gunzipSync(readFileSync(new URL(file, FOLDER)))
+        .toString()
+        .split('\n'),
+      () => {},
+      MIGRATION_TOOLS,
+    );
+    expect(await inspectDatabase(world.db)).toMatchObject({ pending: 0 });
+    await world.restart();
+    const { api, model, receiver } = world;
+    model.scripts.reply = () => say();
+    receiver.respond = () => new Raw(200);
+    const settings = { description: 'd', parameters: { type: 'object' }, url: receiver.url };
+    receiver.secret = (await api.put('/v1/personas/mina/actions/book', settings)).secret;
+    const [{ id, conversationId }] = await api.all('/v1/action-calls?status=waiting');
+    await api.post(`/v1/action-calls/${id}/decision`, { approve: true });
+    await world.pass(DAY);
 
-  expect(await api.bubbles(conversationId)).toEqual(['Noted.', 'One.', 'Two.', 'Done.', 'Reminder: the oven']);
-  expect((await api.all(`/v1/conversations/${conversationId}/memories?query=parrots`))[0].kind).toBe('fact');
-  expect(await api.get('/v1/personas/mina/cursors/reader')).toMatchObject({ cursor: '1' });
-});
+    expect(await api.bubbles(conversationId)).toEqual(['Noted.', 'One.', 'Two.', 'Done.', 'Reminder: the oven']);
+    expect((await api.all(`/v1/conversations/${conversationId}/memories?query=parrots`))[0].kind).toBe('fact');
+    expect(await api.get('/v1/personas/mina/cursors/reader')).toMatchObject({ cursor: '1' });
+  },
+);
