@@ -1,4 +1,5 @@
 // Character files of a given size that are hard to read.
+import { createHash } from 'node:crypto';
 import { crc32, deflateSync } from 'node:zlib';
 import { TINY_PNG } from '@kith/testkit';
 import { zipSync } from 'fflate';
@@ -36,6 +37,9 @@ function png(...chunks: Buffer[]): Buffer {
   return Buffer.concat([picture.subarray(0, -12), ...chunks, picture.subarray(-12)]);
 }
 
+/** The same bytes each time, which compress no better than a picture's. */
+const noise = (size: number): Buffer => createHash('shake128', { outputLength: size }).digest();
+
 const cardChunk = (card: string): Buffer =>
   chunk('tEXt', Buffer.from(`chara\0${Buffer.from(card).toString('base64')}`));
 const macros = inside((description) => cardOf({ description }), repeated('{{char}}'));
@@ -59,7 +63,7 @@ export const CARDS = {
   'empty lists': repeated('[],', '{"description":[', '[]]}'),
   'nested lists': (size) => `{"description":${'['.repeat((size >> 1) - 10)}${']'.repeat((size >> 1) - 10)}}`,
   'comments in JSON': repeated('// a comment\n', '{', '"description":"a"}'),
-  'a large picture': (size) => png(cardChunk(cardOf({})), chunk('IDAT', Buffer.alloc(size - FRAME, 7))),
+  'a large picture': (size) => png(cardChunk(cardOf({})), chunk('IDAT', noise(size - FRAME))),
   'a PNG with a large card': (size) => png(cardChunk(macros(Math.floor(0.74 * size)))),
   'a PNG of empty chunks': (size) => png(cardChunk(cardOf({})), Buffer.alloc(size - FRAME, chunk('tEXt', Buffer.of()))),
   'a PNG that unpacks to blanks': (size) =>
