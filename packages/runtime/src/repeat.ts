@@ -16,8 +16,9 @@ export function repeat(name: string, log: Log, chore: () => Promise<number>): Ru
         if (failing) log.info({ chore: name }, 'A chore works again');
         failing = false;
       } catch (error) {
+        const { message, cause } = error as Error & { cause?: Error };
         if (!failing && !stopping.signal.aborted)
-          log.warn({ chore: name, error: (error as Error).message }, 'A chore is failing');
+          log.warn({ chore: name, error: message, cause: cause?.message }, 'A chore is failing');
         failing = true;
       }
       await sleep(pauseMs, undefined, { signal: stopping.signal }).catch(() => {});

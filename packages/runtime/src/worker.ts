@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DueStep, type Instant, SECOND, type Service, type StepKind } from '@kith/contracts';
+import { DatabaseUnavailable } from '@kith/store';
 import type { Runtime } from './runtime.ts';
 import { type Running, within } from './shutdown.ts';
 import { startSweep } from './sweep.ts';
@@ -70,7 +71,8 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
       finishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
-      log.debug(
+      // The sweep logs an outage once for all steps.
+      log[error instanceof DatabaseUnavailable || stopping ? 'debug' : 'error'](
         { kind: step.kind, subject: step.subject, error: (error as Error).message },
         'A step is left to the sweep',
       );

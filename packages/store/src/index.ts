@@ -6,7 +6,7 @@ export * from './conversations.ts';
 export * from './cursors.ts';
 export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
 export { openEmbedded } from './database/embedded.ts';
-export { DatabaseUnavailable } from './database/errors.ts';
+export { DatabaseLimitReached, DatabaseUnavailable } from './database/errors.ts';
 export { mergeableRead } from './database/merge.ts';
 export type { Pool } from './database/pool.ts';
 export { openPostgres, reachPostgres } from './database/postgres.ts';

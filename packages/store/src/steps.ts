@@ -103,10 +103,12 @@ export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
   return row !== undefined;
 }
 
-// The commit does not wait for the disk: a count that a crash of Postgres loses is no fault of the step's.
+// The commit does not wait for the disk: a count that a crash of Postgres loses is no fault of the step's. Without
+// fsync it does wait, at no cost: the embedded database would else lose the count with the process that the step kills.
+const COMMIT_MODE = "case current_setting('fsync') when 'on' then 'off' else 'on' end";
 const claiming = (where: string): Mergeable =>
   mergeable(`update steps set attempts = attempts + 1 from given where ${where}
-    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', 'off', true)`);
+    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`);
 const CLAIM = claiming(THIS_STEP);
 const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);
 

@@ -1,7 +1,7 @@
 import { type DueStep, MINUTE, SECOND } from '@kith/contracts';
 import { jittered, MAX_STEP_ATTEMPTS, modelRetryAt, stepRetryMs } from '@kith/core';
 import { ModelError } from '@kith/models';
-import { type Claim, claimStep, DatabaseUnavailable, postponeStep } from '@kith/store';
+import { type Claim, claimStep, DatabaseLimitReached, DatabaseUnavailable, postponeStep } from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { NotNow } from '../models/slots.ts';
@@ -44,10 +44,15 @@ function later({ engine, step, claim }: Run, waitMs: number, counted: boolean): 
   });
 }
 
+const causeOf = (error: unknown): unknown => (error instanceof DatabaseUnavailable ? error.cause : error);
+
 function giveUp(run: Run, failure: Failure): Promise<DueStep[]> {
   const { engine, handler, step } = run;
   engine.log.error({ kind: step.kind, subject: step.subject, code: failure.code }, 'A step was given up');
-  return handler.giveUp(engine, step, failure).catch(() => later(run, MINUTE, true));
+  return handler.giveUp(engine, step, failure).catch((error: unknown) => {
+    engine.log.error({ kind: step.kind, subject: step.subject, err: causeOf(error) }, 'Giving up a step failed');
+    return later(run, MINUTE, true);
+  });
 }
 
 function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
@@ -59,18 +64,38 @@ function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
   return postponeStep(db, run.step, { dueAt, attempts: 0, failingSince });
 }
 
+/** Counts the attempt, so that a step which always fails this way is given up. */
+function crashed(run: Run, error: unknown): Promise<DueStep[]> {
+  const { engine, step, claim } = run;
+  const about = { kind: step.kind, subject: step.subject, attempt: claim.attempts };
+  engine.log.error({ ...about, err: causeOf(error) }, 'A step crashed');
+  return later(run, stepRetryMs(claim.attempts, engine.random), true);
+}
+
+/**
+ * Gives the attempt back, with the patience that a model gets. A step that still meets an outage after that, on a
+ * database that takes its claims, is the likely cause, so its attempts count again.
+ */
+function awaitDatabase(run: Run, error: DatabaseUnavailable): Promise<DueStep[]> {
+  const { db, clock, random } = run.engine;
+  const failingSince = run.claim.failingSince ?? clock.now();
+  const dueAt = modelRetryAt(failingSince, clock.now(), null, random);
+  if (dueAt === null) return crashed(run, error);
+  return postponeStep(db, run.step, { dueAt, attempts: run.claim.attempts - 1, failingSince });
+}
+
 async function attempt(run: Run): Promise<DueStep[]> {
   const { engine, handler, step, claim, signal } = run;
   try {
     return await handler.run(engine, step, signal, claim.attempts);
   } catch (error) {
     if (signal?.aborted) return later(run, 0, false);
-    if (error instanceof DatabaseUnavailable) return later(run, jittered(SECOND, engine.random), false);
+    if (error instanceof DatabaseLimitReached) return crashed(run, error);
+    if (error instanceof DatabaseUnavailable) return awaitDatabase(run, error);
     if (error instanceof NotNow) return later(run, jittered(error.waitMs, engine.random), false);
     if (error instanceof OverBudget) return later(run, error.recheckAt - engine.clock.now(), false);
     if (error instanceof ModelError) return awaitModel(run, error);
-    engine.log.error({ kind: step.kind, subject: step.subject, attempt: claim.attempts, err: error }, 'A step crashed');
-    return later(run, stepRetryMs(claim.attempts, engine.random), true);
+    return crashed(run, error);
   }
 }
 

@@ -1,4 +1,4 @@
-import { isWorthRepeating, named } from './errors.ts';
+import { DatabaseUnavailable, isWorthRepeating } from './errors.ts';
 import type { Mergeable } from './merge.ts';
 import type { Pool } from './pool.ts';
 import { DIRECT, type Manner, SHARED_SETTINGS } from './session.ts';
@@ -26,7 +26,8 @@ export interface Database extends Sql {
 }
 
 async function transact<T>(pool: Pool, manner: Manner, work: (tx: Pipeline) => Promise<T>): Promise<T> {
-  const client = await pool.connect().catch((error: unknown) => Promise.reject(named(error)));
+  // Whatever refuses a connection, such as a changed password, is no fault of the work's.
+  const client = await pool.connect().catch((error: unknown) => Promise.reject(new DatabaseUnavailable(error)));
   const tx = new Pipeline(client, manner);
   let usable = true;
   try {

@@ -8,31 +8,60 @@ export function describe(error: unknown): string {
   return (error instanceof Error && error.message) || codeOf(error) || String(error);
 }
 
-/** Postgres is down, cut off or overloaded: nothing is wrong with the work itself. */
+const STATES: Record<string, string> = {
+  '25006': 'The database is read-only.',
+  '53100': "The database's disk is full.",
+};
+
+/** The database did not do the work, and may on another try. The API answers 503. */
 export class DatabaseUnavailable extends KithError {
-  constructor(cause: unknown) {
-    super('unavailable', 'The database is unavailable. Send the same request again shortly.', { retryAfterSeconds: 2 });
+  constructor(cause: unknown, state: string = STATES[codeOf(cause)] ?? 'The database is unavailable.') {
+    super('unavailable', `${state} Send the same request again shortly.`, { retryAfterSeconds: 2 });
     this.cause = cause;
   }
 }
 
-/** Network errors, and the SQLSTATEs for connections, resources, shutdowns, standbys and lock or idle timeouts. */
-const OUTAGE_CODE = /^(E[A-Z_]+|08...|53...|57...|25006|25P03|55P03)$/;
-const OUTAGE_MESSAGE = /connection terminated|connection error|not queryable|timeout|after calling end/i;
+/** The work ran past a limit of time or memory. It may do so every time, so a step's attempt counts. */
+export class DatabaseLimitReached extends DatabaseUnavailable {}
 
+/** The SQLSTATEs for a cancelled statement, an idle or long transaction, memory, and temporary files. */
+const LIMIT_STATE = /^(57014|25P0[34]|53200|53400)$/;
+const NO_ANSWER = 'Query read timeout';
+
+const isOverLimit = (error: unknown): boolean => LIMIT_STATE.test(codeOf(error)) || describe(error) === NO_ANSWER;
+
+const LOCK_TIMEOUT = '55P03';
+
+/** The SQLSTATEs for connections, a full disk, too many clients, shutdowns, standbys and lock timeouts. */
+const OUTAGE_STATE = /^(080..|53[013]00|57P0.|25006|55P03)$/;
+const NETWORK_CODE =
+  /^E(CONN(REFUSED|RESET|ABORTED)|PIPE|TIMEDOUT|(HOST|NET)(UNREACH|DOWN)|NETRESET|NOTFOUND|AI_AGAIN|ADDRNOTAVAIL)$/;
+/** `pg` gives these errors no code. */
+const LOST_CONNECTION =
+  /^(Connection terminated|Client .* is not queryable|timeout expired|timeout exceeded when trying to connect|Cannot use a pool after)/;
+
+/** Postgres is down, cut off or overloaded, and nothing is wrong with the work itself. */
 export function isOutage(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
   const code = codeOf(error);
-  return code ? OUTAGE_CODE.test(code) : error instanceof Error && OUTAGE_MESSAGE.test(error.message);
+  // A pooler gives all its own failures this code. From Postgres, which names a routine, it means a malformed query.
+  if (code === '08P01') return !('routine' in error && error.routine);
+  return code ? OUTAGE_STATE.test(code) || NETWORK_CODE.test(code) : LOST_CONNECTION.test(error.message);
 }
 
 /** Postgres itself failed a statement, by its SQLSTATE. A shutdown or a lost connection says nothing of the transaction. */
-export const isRefusal = (error: unknown): boolean => /^(?!08|57)[\dP][\dA-Z]{4}$/.test(codeOf(error));
+export const isRefusal = (error: unknown): boolean => /^(?!08|57P)[\dP][\dA-Z]{4}$/.test(codeOf(error));
 
-/** Postgres is down or out of reach. A lock timeout is an outage to the caller too, but its connection is sound. */
+/** Postgres is down or out of reach. At a lock timeout or another of its limits, it has answered. */
 export const isDown = (error: unknown): boolean =>
-  error instanceof DatabaseUnavailable && codeOf(error.cause) !== '55P03';
+  error instanceof DatabaseUnavailable &&
+  codeOf(error.cause) !== LOCK_TIMEOUT &&
+  !LIMIT_STATE.test(codeOf(error.cause));
 
-export const named = (error: unknown): unknown => (isOutage(error) ? new DatabaseUnavailable(error) : error);
+export function named(error: unknown): unknown {
+  if (isOverLimit(error)) return new DatabaseLimitReached(error);
+  return isOutage(error) ? new DatabaseUnavailable(error) : error;
+}
 
 /** A deadlock, or a prepared statement whose result a migration has changed. */
 export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000'].includes(codeOf(error));

@@ -15,6 +15,8 @@ export interface Client extends Queryable {
   query(batch: Batch): void;
   /** What keeps prepared statements, where clients share one connection. */
   session?: object;
+  /** What ended the connection between two queries. `pg` tells the next query only that it has ended. */
+  endedBy?: Error;
   release(destroy?: boolean): void;
 }
 

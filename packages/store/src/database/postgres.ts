@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KithError, type Log } from '@kith/contracts';
 import pg from 'pg';
 import { describe, isOutage } from './errors.ts';
-import type { Pool } from './pool.ts';
+import type { Client, Pool } from './pool.ts';
 import { SESSION_LIMITS, SESSION_PLANNING } from './session.ts';
 
 interface PoolOptions {
@@ -28,7 +28,9 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
     ...(patient ? {} : { query_timeout: 15_000 }),
     async onConnect(client) {
       // The pool listens only to idle clients. Unheard, the error of a cut transaction would end the process.
-      client.on('error', () => {});
+      client.on('error', (error) => {
+        (client as Pick<Client, 'endedBy'>).endedBy ??= error;
+      });
       if (!patient && !pooler) await client.query(settings);
     },
   });

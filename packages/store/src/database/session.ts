@@ -14,7 +14,14 @@ function setting(values: Record<string, string>, local: boolean): string {
   return `select ${Object.entries(values).map(([name, value]) => `set_config('${name}', '${value}', ${local})`)}`;
 }
 
-export const SESSION_LIMITS = setting(LIMITS, false);
+/**
+ * Postgres ends a statement just before the driver gives up on it, since it would else run on and keep its locks. A
+ * timeout that the operator has set stays.
+ */
+const statementLimit = (local: boolean): string =>
+  `set_config('statement_timeout', coalesce(nullif(current_setting('statement_timeout'), '0'), '14s'), ${local})`;
+
+export const SESSION_LIMITS = `${setting(LIMITS, false)}, ${statementLimit(false)}`;
 export const SESSION_PLANNING = setting(PLANNING, false);
 /** A shared transaction soon gives way at a lock, since others wait with it. */
 export const SHARED_SETTINGS = setting({ lock_timeout: '250ms' }, true);
@@ -35,7 +42,10 @@ export interface Manner {
 export const DIRECT: Manner = { prepare: true, opening: [] };
 
 /** Behind a pooler, each transaction may get another connection, so none keeps statements or settings. */
-export const POOLED: Manner = { prepare: false, opening: [setting({ ...LIMITS, ...PLANNING }, true)] };
+export const POOLED: Manner = {
+  prepare: false,
+  opening: [`${setting({ ...LIMITS, ...PLANNING }, true)}, ${statementLimit(true)}`],
+};
 
 /** For migrations and other work on the whole database. It has no limits, and works with a pooler or without. */
 export const ALONE: Manner = { prepare: false, opening: [] };

@@ -105,6 +105,7 @@ export class Pipeline implements Transaction {
   /** A transaction that fits in one batch needs no BEGIN and COMMIT: a batch is one by itself. */
   async #send(asked: Statement[]): Promise<unknown[][]> {
     if (this.#failure) throw this.#failure.error;
+    if (this.client.endedBy) throw this.client.endedBy;
     const [begun, committing] = [this.#begun, this.#committing];
     const before = begun ? [] : [...(committing ? [] : ['BEGIN']), ...this.manner.opening];
     const statements = [...before.map(plain), ...asked, ...(begun && committing ? [plain('COMMIT')] : [])];
