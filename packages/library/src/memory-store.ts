@@ -1,6 +1,17 @@
 import { KithError, SILENT } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
-import { ALONE, createDatabase, type Database, migrate, openEmbedded, openPostgres, reachPostgres } from '@kith/store';
+import {
+  ALONE,
+  checkPrivileges,
+  createDatabase,
+  type Database,
+  isPooled,
+  migrate,
+  openEmbedded,
+  openPostgres,
+  POOLED,
+  reachPostgres,
+} from '@kith/store';
 import { Calls } from './calls.ts';
 import { OPEN_STORES } from './open-stores.ts';
 import type { MemoryStore } from './types.ts';
@@ -14,10 +25,13 @@ async function openFolder(folder?: string): Promise<Database> {
 /** Migrations get a connection of their own, since they may outlast the time limits of the others. */
 async function openServer(url: string): Promise<Database> {
   const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
+  const db = createDatabase(setup, ALONE);
   await reachPostgres(setup, SILENT, 1)
-    .then(() => migrate(createDatabase(setup, ALONE), MIGRATION_TOOLS))
+    .then(() => checkPrivileges(db, { holdsQueue: false }))
+    .then(() => migrate(db, MIGRATION_TOOLS))
     .finally(() => setup.end());
-  return createDatabase(openPostgres(url, { size: 5, log: SILENT }));
+  const pooler = await isPooled(url);
+  return createDatabase(openPostgres(url, { size: 5, log: SILENT, pooler }), pooler ? POOLED : undefined);
 }
 
 async function openDatabase(place: unknown): Promise<Database> {

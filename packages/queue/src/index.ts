@@ -1,2 +1,5 @@
-export { type Backend, inspectRedis, postgresBackend, redisBackend } from './backend.ts';
+export type { Backend } from './backend.ts';
+export { postgresBackend } from './postgres.ts';
 export * from './queues.ts';
+export { inspectRedis, redisBackend } from './redis.ts';
+export { RedisFault } from './redis-faults.ts';

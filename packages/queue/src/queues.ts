@@ -10,7 +10,8 @@ import {
   SERVICES,
   type Service,
 } from '@kith/contracts';
-import type { Backend, QueueLike, Tuning } from './backend.ts';
+import type { Backend, Connection, QueueLike, Tuning, WorkerLike } from './backend.ts';
+import type { RedisFault } from './redis-faults.ts';
 
 /** Redis's timer is coarse, so a timed job fires this much early and its worker waits out the rest. */
 const EARLY = 150;
@@ -35,7 +36,11 @@ export interface Workers {
 
 /** Wakes workers when steps are due. Losing a job loses nothing: Postgres has the step, and the sweep finds it. */
 export class Queues {
+  /** What the last `check` found wrong. */
+  fault: RedisFault | undefined;
+  /** Empty until the backend has its connection. */
   readonly #queues = new Map<string, QueueLike>();
+  readonly #opened: Promise<void>;
 
   #unconfirmed = 0;
   #complainedAt = 0;
@@ -45,11 +50,13 @@ export class Queues {
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
-    for (const service of SERVICES) for (const lane of LANES) this.#open(nameOf(service, lane));
+    this.#opened = backend.connection.then((connection) => {
+      for (const service of SERVICES) for (const lane of LANES) this.#open(connection, nameOf(service, lane));
+    });
   }
 
-  #open(name: string): void {
-    const queue = this.backend.queue(name);
+  #open(connection: Connection, name: string): void {
+    const queue = connection.queue(name);
     queue.on('error', this.#complain);
     this.#queues.set(name, queue);
   }
@@ -60,17 +67,32 @@ export class Queues {
     this.log.warn({ error: error.message || error.name }, 'The queue is failing. Work waits in the database');
   };
 
+  #queueOf({ kind, lane }: DueStep): QueueLike | undefined {
+    return this.#queues.get(nameOf(SERVICE_OF[kind], lane));
+  }
+
+  /** Throws if the queue cannot take jobs. */
+  async check(): Promise<void> {
+    this.fault = await this.backend.check().then(
+      () => undefined,
+      (fault: RedisFault) => fault,
+    );
+    if (this.fault) throw this.fault;
+  }
+
   /** Call it after the commit. It returns at once, whatever state the queue is in. */
   add(steps: DueStep[]): void {
     const now = this.clock.now();
     for (const step of steps) {
-      if (step.dueAt - now > HORIZON || this.#unconfirmed >= MAX_UNCONFIRMED) continue;
+      const queue = this.#queueOf(step);
+      if (!queue || step.dueAt - now > HORIZON || this.#unconfirmed >= MAX_UNCONFIRMED) continue;
       const delay = Math.max(0, step.dueAt - now - EARLY);
       this.#unconfirmed += 1;
       // On either backend, `addBulk` costs more for a few jobs than adding each.
-      (this.#queues.get(nameOf(SERVICE_OF[step.kind], step.lane)) as QueueLike)
+      queue
         .add(step.kind, step, {
           jobId: jobIdOf(step),
+          timestamp: now,
           delay,
           removeOnComplete: true,
           removeOnFail: true,
@@ -83,19 +105,45 @@ export class Queues {
     }
   }
 
+  /**
+   * BullMQ wakes a timed job by the clock of the worker's machine. If that is behind Kith's clock, this wakes the jobs
+   * of those steps that are due within `withinMs`.
+   */
+  wakeIfBehind(steps: DueStep[], withinMs: number): void {
+    const now = this.clock.now();
+    if (now - Date.now() < EARLY) return;
+    for (const step of steps.filter(({ dueAt }) => dueAt < now + withinMs)) {
+      // A job that is no longer waiting for its time refuses.
+      this.#queueOf(step)
+        ?.getJob(jobIdOf(step))
+        .then((job) => (job?.delay ? job.promote() : undefined))
+        .catch(() => {});
+    }
+  }
+
   /** Each lane has slots of its own, so background work never holds up a live chat, and never starves either. */
   work(service: Service, slots: Record<Lane, number>, run: (step: DueStep) => Promise<void>): Workers {
-    const workers = LANES.map((lane) => {
-      const process = async ({ data }: { data: unknown }): Promise<void> => run(DueStep.parse(data));
-      const worker = this.backend.worker(nameOf(service, lane), process, { ...TUNING, concurrency: slots[lane] });
-      worker.on('error', this.#complain);
-      return worker;
+    const process = async ({ data }: { data: unknown }): Promise<void> => run(DueStep.parse(data));
+    const workers: WorkerLike[] = [];
+    let closed = false;
+    this.backend.connection.then((connection) => {
+      for (const lane of closed ? [] : LANES) {
+        const worker = connection.worker(nameOf(service, lane), process, { ...TUNING, concurrency: slots[lane] });
+        worker.on('error', this.#complain);
+        workers.push(worker);
+      }
     });
-    return { close: () => Promise.all(workers.map((worker) => worker.close())).then(() => {}) };
+    return {
+      async close() {
+        closed = true;
+        await Promise.all(workers.map((worker) => worker.close()));
+      },
+    };
   }
 
   /** For a process that has the queues to itself: jobs that a killed run left active would else wait for their locks. */
   async clear(): Promise<void> {
+    await this.#opened;
     for (const queue of this.#queues.values()) await queue.obliterate({ force: true });
   }
 

@@ -4,48 +4,71 @@ import { type Config, KithError, SILENT } from '@kith/contracts';
 import { inspectRedis } from '@kith/queue';
 import {
   ALONE,
+  checkPrivileges,
   createDatabase,
+  type Database,
   inspectDatabase,
+  listSkews,
   openEmbedded,
   openPostgres,
-  type Pool,
   reachPostgres,
 } from '@kith/store';
+import { DatabaseClock, describeSkew, NOTABLE_SKEW } from './clock.ts';
+import { isBehindPooler } from './connections.ts';
 
 // Each check says what it found, or throws with the way to mend it. None changes anything.
 
-async function describe(pool: Pool): Promise<string> {
-  try {
-    await reachPostgres(pool, SILENT, 1);
-    const { version, pending } = await inspectDatabase(createDatabase(pool, ALONE));
-    if (version < 15)
-      throw new KithError('database_unusable', `This is PostgreSQL ${version}. Kith needs 15 or later.`);
-    return `PostgreSQL ${version}, ${pending === 0 ? 'up to date' : `with migrations to run at the next start: ${pending}`}`;
-  } finally {
-    await pool.end();
-  }
+async function describe(db: Database): Promise<string> {
+  const { version, pending } = await inspectDatabase(db);
+  if (version < 15) throw new KithError('database_unusable', `This is PostgreSQL ${version}. Kith needs 15 or later.`);
+  return `PostgreSQL ${version}, ${pending === 0 ? 'up to date' : `with migrations to run at the next start: ${pending}`}`;
 }
 
-export async function checkDatabase({ databaseUrl, dataDir }: Config): Promise<string> {
-  if (databaseUrl) return describe(openPostgres(databaseUrl, { size: 1, log: SILENT }));
+/** The server may be behind a pooler, so nothing is left on the connection. */
+async function withServer<T>(url: string, check: (db: Database) => Promise<T>): Promise<T> {
+  const pool = openPostgres(url, { size: 1, log: SILENT, pooler: true });
+  return reachPostgres(pool, SILENT, 1)
+    .then(() => check(createDatabase(pool, ALONE)))
+    .finally(() => pool.end());
+}
+
+async function checkEmbedded(dataDir: string): Promise<string> {
   if (!existsSync(dataDir)) return `embedded, to be made in ${resolve(dataDir)} at the first start`;
   try {
-    return `embedded ${await describe(await openEmbedded(dataDir))}`;
+    const db = createDatabase(await openEmbedded(dataDir), ALONE);
+    return `embedded ${await describe(db).finally(db.close)}`;
   } catch (error) {
     if (error instanceof KithError && error.code === 'data_dir_in_use') return 'embedded, and in use by a running Kith';
     throw error;
   }
 }
 
+export function checkDatabase(config: Config): Promise<string> {
+  const { databaseUrl, dataDir, redisUrl } = config;
+  if (!databaseUrl) return checkEmbedded(dataDir);
+  return withServer(databaseUrl, async (db) => {
+    const pooled = await isBehindPooler(databaseUrl, config);
+    await checkPrivileges(db, { holdsQueue: !redisUrl });
+    return `${await describe(db)}${pooled ? ', behind a pooler' : ''}`;
+  });
+}
+
+const MODES = { standalone: '', cluster: ', in cluster mode', sentinel: ', through Sentinel' };
+
 export async function checkQueue({ redisUrl }: Config): Promise<string> {
   if (!redisUrl) return 'in the database, since REDIS_URL is not set';
-  const { version, policy } = await inspectRedis(redisUrl).catch((error: Error) => {
-    throw new KithError(
-      'unavailable',
-      `Cannot use Redis: ${error.message}. Check that it is running, and the host and password in REDIS_URL.`,
-    );
+  const { mode, version, eviction } = await inspectRedis(redisUrl);
+  if (eviction) throw new KithError('unavailable', eviction);
+  return `Redis ${version}${MODES[mode]}`;
+}
+
+/** Describes each clock that disagrees with the database's: this machine's, and those of running processes. */
+export function findSkews(databaseUrl: string): Promise<string[]> {
+  return withServer(databaseUrl, async (db) => {
+    const clock = new DatabaseClock(db);
+    await clock.measure();
+    return [{ process: 'this machine', aheadMs: clock.aheadMs }, ...(await listSkews(db))]
+      .filter(({ aheadMs }) => Math.abs(aheadMs) >= NOTABLE_SKEW)
+      .map(({ process, aheadMs }) => `The clock of ${process} is ${describeSkew(aheadMs)}.`);
   });
-  if (policy && policy !== 'noeviction')
-    throw new KithError('unavailable', `Redis evicts keys (${policy}). Set its maxmemory-policy to noeviction.`);
-  return `Redis ${version}`;
 }

@@ -4,8 +4,10 @@ import { type Config, KithError, type Log } from '@kith/contracts';
 import { type Backend, postgresBackend, redisBackend } from '@kith/queue';
 import {
   ALONE,
+  checkPrivileges,
   createDatabase,
   type Database,
+  isPooled,
   type MigrationTools,
   migrate,
   openEmbedded,
@@ -32,7 +34,7 @@ export interface Connections {
 const LISTENERS = 8;
 
 async function embedded({ dataDir }: Config, log: Log, tools: MigrationTools): Promise<Connections> {
-  const pool = await openEmbedded(dataDir);
+  const pool = await openEmbedded(dataDir, log);
   const db = createDatabase(pool);
   const migrated = await migrate(db, tools, log).catch((error: unknown) =>
     db.close().then(() => Promise.reject(error)),
@@ -40,16 +42,31 @@ async function embedded({ dataDir }: Config, log: Log, tools: MigrationTools): P
   return { db, migrated, openBackend: () => postgresBackend(pool), close: db.close };
 }
 
-async function external(
-  url: string,
-  { redisUrl, databasePoolSize, databasePooler: pooler }: Config,
-  log: Log,
-  tools: MigrationTools,
-): Promise<Connections> {
+/** Whether a pooler shares Kith's connections with others. It is looked for even if the setting does not say so. */
+export async function isBehindPooler(url: string, { databasePooler, redisUrl }: Config): Promise<boolean> {
+  if (databasePooler) return true;
+  const pooled = await isPooled(url);
+  if (pooled && !redisUrl)
+    throw new KithError(
+      'invalid_settings',
+      'DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, and a queue in Postgres needs connections of its own. Set KITH_DATABASE_POOLER=true and REDIS_URL, or connect to Postgres directly.',
+    );
+  return pooled;
+}
+
+async function external(url: string, config: Config, log: Log, tools: MigrationTools): Promise<Connections> {
+  const { redisUrl, databasePoolSize } = config;
   const setup = openPostgres(url, { size: 1, log, patient: true });
-  const migrated = await reachPostgres(setup, log)
-    .then(() => migrate(createDatabase(setup, ALONE), tools, log))
-    .finally(() => setup.end());
+  async function prepare(): Promise<{ pooler: boolean; migrated: number }> {
+    const db = createDatabase(setup, ALONE);
+    await reachPostgres(setup, log);
+    const pooler = await isBehindPooler(url, config);
+    await checkPrivileges(db, { holdsQueue: !redisUrl });
+    return { pooler, migrated: await migrate(db, tools, log) };
+  }
+  const { pooler, migrated } = await prepare().finally(() => setup.end());
+  if (pooler && !config.databasePooler)
+    log.info({}, 'DATABASE_URL leads to a pooler, so Kith runs as with KITH_DATABASE_POOLER=true');
 
   const pool = openPostgres(url, { size: databasePoolSize, log, pooler });
   const pools = [pool];
@@ -57,7 +74,7 @@ async function external(
     db: createDatabase(pool, pooler ? POOLED : undefined),
     migrated,
     async openBackend() {
-      if (redisUrl) return redisBackend(redisUrl);
+      if (redisUrl) return redisBackend(redisUrl, log);
       const queuePool = openPostgres(url, { size: LISTENERS + databasePoolSize, log, searchPath: 'bullmq' });
       pools.push(queuePool);
       return postgresBackend(queuePool);
@@ -79,7 +96,11 @@ export async function openAlone(
 ): Promise<Database> {
   if (!databaseUrl && !create && !existsSync(dataDir))
     throw new KithError('database_unusable', `There is no data folder at ${resolve(dataDir)}.`);
-  const pool = databaseUrl ? openPostgres(databaseUrl, { size: 1, log, patient: true }) : await openEmbedded(dataDir);
+  const pool = databaseUrl
+    ? openPostgres(databaseUrl, { size: 1, log, patient: true })
+    : await openEmbedded(dataDir, log);
   await reachPostgres(pool, log, 1);
-  return createDatabase(pool, ALONE);
+  const db = createDatabase(pool, ALONE);
+  if (databaseUrl && create) await checkPrivileges(db, { holdsQueue: false });
+  return db;
 }

@@ -1,27 +1,35 @@
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { KithError, SERVICE_OF, type Service, STEP_KINDS } from '@kith/contracts';
-import { type Backlog, backlogOf } from '@kith/store';
+import { type Backlog, backlogOf, isReadOnly } from '@kith/store';
 import type { Runtime } from './runtime.ts';
 import { within } from './shutdown.ts';
 
 /** A service is stalled if a step of its live lane has waited this long to start. */
 const STALLED_SECONDS = 30;
 
-/**
- * Throws unless the database answers and this process's workers take their work. Another process's stalled worker is
- * only named: a gateway that cannot reach it must still accept messages.
- */
-export async function readiness({ db, clock, stuck }: Runtime): Promise<{ status: 'ok'; stalled: Service[] }> {
-  const unready = (why: string): KithError => new KithError('unavailable', why, { retryAfterSeconds: 2 });
-  let backlog: Backlog[] | undefined;
-  await within(
-    3000,
-    backlogOf(db, STEP_KINDS, clock.now()).then((rows) => {
-      backlog = rows;
-    }),
+const unready = (why: string): KithError => new KithError('unavailable', why, { retryAfterSeconds: 2 });
+
+/** Throws unless the database answers soon, and would take a write. */
+async function backlogIfWell({ db, clock }: Runtime): Promise<Backlog[]> {
+  const asked = db.together((sql) => [backlogOf(sql, STEP_KINDS, clock.now()), isReadOnly(sql)]);
+  if (!(await within(3000, asked))) throw unready('The database is unavailable.');
+  const [backlog, readOnly] = await asked.catch((error: unknown) =>
+    Promise.reject(error instanceof KithError ? error : unready("The database refuses Kith's queries.")),
   );
-  if (!backlog) throw unready('The database is unavailable.');
+  if (readOnly) throw unready('The database is read-only.');
+  return backlog;
+}
+
+/**
+ * Throws unless the database answers and this process's workers take their work. A gateway only names a stalled worker
+ * or a fault of the queue, since it must still accept messages.
+ */
+export async function readiness(runtime: Runtime): Promise<{ status: 'ok'; stalled: Service[]; queue?: string }> {
+  const { stuck, queues } = runtime;
+  const backlog = await backlogIfWell(runtime);
+  const fault = queues.fault?.kind === 'unreachable' ? undefined : queues.fault?.advice;
+  if (fault && stuck.size > 0) throw unready(fault);
   const stalled = [
     ...new Set(
       backlog
@@ -34,7 +42,7 @@ export async function readiness({ db, clock, stuck }: Runtime): Promise<{ status
     throw unready(
       `The ${own.join(' and ')} worker is stuck: steps are overdue, and it finishes none. Check the queue.`,
     );
-  return { status: 'ok', stalled };
+  return { status: 'ok', stalled, queue: fault };
 }
 
 /** Starts listening, and gives the server's URL. */

@@ -1,11 +1,13 @@
-import type { Clock, Log, Outbound, Random, Service } from '@kith/contracts';
+import { type Clock, type Log, type Outbound, type Random, SECOND, type Service } from '@kith/contracts';
 import { Queues } from '@kith/queue';
 import type { Database, MigrationTools } from '@kith/store';
+import { followDatabase } from './clock.ts';
 import type { Settings } from './config/load.ts';
 import { connect, modeOf } from './connections.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
 import { createOutbound, LOOPBACK } from './outbound.ts';
 import { Pacer } from './pacer.ts';
+import { repeat } from './repeat.ts';
 import { within } from './shutdown.ts';
 
 /** What the services of one process share. It is also the engine's view of the world. */
@@ -26,14 +28,19 @@ export interface Runtime extends Settings {
 export async function openRuntime(settings: Settings, log: Log, tools: MigrationTools): Promise<Runtime> {
   const { config } = settings;
   const embedded = modeOf(config) === 'embedded';
-  const clock: Clock = { now: () => Date.now() };
   const connections = await connect(config, log, tools);
-  const queues = new Queues(await connections.openBackend(), clock, log);
+  const backend = await connections
+    .openBackend()
+    .catch((error: unknown) => connections.close().then(() => Promise.reject(error)));
+  const following = embedded ? undefined : await followDatabase(connections.db, log);
+  const clock: Clock = following?.clock ?? { now: () => Date.now() };
+  const queues = new Queues(backend, clock, log);
   if (embedded) await queues.clear();
+  const checking = repeat('queue check', log, () => queues.check().then(() => 10 * SECOND));
   const outbound = createOutbound(config.webhookAllow ?? (embedded ? LOOPBACK : []));
 
   async function close(): Promise<void> {
-    await within(1000, Promise.all([queues.close(), outbound.close()]));
+    await within(1000, Promise.all([following?.stop(), checking.stop(), queues.close(), outbound.close()]));
     await within(5000, connections.close());
   }
   return {

@@ -24,6 +24,7 @@ export function startSweep({ db, queues, clock, log, config }: Runtime, service:
     offered = new Map(head.map((step) => [jobIdOf(step), before.get(jobIdOf(step)) ?? now]));
     for (const step of fresh) offered.set(jobIdOf(step), now);
     queues.add(fresh);
+    queues.wakeIfBehind(head, 1.5 * SECOND);
     // A backlog that moves is topped up sooner.
     return head.length >= cap && fresh.length > 0 ? SECOND / 4 : SECOND;
   });

@@ -1,3 +1,4 @@
+export * from './certificates.ts';
 export * from './child.ts';
 export { DIALECTS, isStrict } from './dialects.ts';
 export * from './http.ts';

@@ -53,7 +53,7 @@ export class ThrowawayPostgres {
   async up(): Promise<void> {
     const args = ['-D', this.folder, '-p', String(this.port), ...this.settings.flatMap((setting) => ['-c', setting])];
     this.child = new Child(join(findPostgres(), 'postgres'), args, { ...account(), cwd: this.folder });
-    await this.child.line(/ready to accept connections/);
+    await this.child.line(/ready to accept (read-only )?connections/);
   }
 
   /** Stops at once, with no checkpoint, as a crash would. */
@@ -61,8 +61,8 @@ export class ThrowawayPostgres {
     await this.child?.end('SIGQUIT');
   }
 
-  async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
-    const client = new pg.Client(this.url);
+  async query<Row>(text: string, values: unknown[] = [], database = 'postgres'): Promise<Row[]> {
+    const client = new pg.Client(this.url.replace(/\w+$/, database));
     client.on('error', () => {});
     await client.connect();
     return client
@@ -71,8 +71,8 @@ export class ThrowawayPostgres {
       .finally(() => client.end());
   }
 
-  /** A PgBouncer in transaction mode in front of it, which hands out its few connections by turns. */
-  async startPooler(): Promise<{ url: string; child: Child }> {
+  /** A PgBouncer in front of it, which by default hands out its few connections by turns, for a transaction each. */
+  async startPooler({ mode = 'transaction', size = 4, byTurns = true } = {}): Promise<{ url: string; child: Child }> {
     const port = await freePort();
     const file = join(this.folder, 'pgbouncer.ini');
     const settings = [
@@ -80,12 +80,21 @@ export class ThrowawayPostgres {
       `postgres = host=127.0.0.1 port=${this.port} user=kith`,
       '[pgbouncer]',
       ...['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir =', 'auth_type = any'],
-      ...['pool_mode = transaction', 'default_pool_size = 4', 'server_round_robin = 1'],
+      ...[`pool_mode = ${mode}`, `default_pool_size = ${size}`, `server_round_robin = ${Number(byTurns)}`],
     ];
     writeFileSync(file, `${settings.join('\n')}\n`);
     const child = new Child(findPooler(), [file], { ...account(), cwd: this.folder });
     await child.line(/process up/);
     return { url: `postgres://kith@127.0.0.1:${port}/postgres`, child };
+  }
+
+  /** Writes a file into its folder that it alone may read, and gives the path. */
+  write(name: string, text: string): string {
+    const file = join(this.folder, name);
+    const { uid, gid } = account();
+    writeFileSync(file, text, { mode: 0o600 });
+    if (uid && gid) chownSync(file, uid, gid);
+    return file;
   }
 
   async cutConnections(): Promise<void> {

@@ -1,12 +1,22 @@
 import { KithError } from '@kith/contracts';
-import { checkDatabase, checkQueue, loadSettings, type Settings } from '@kith/runtime';
+import { checkDatabase, checkQueue, findSkews, loadSettings, type Settings } from '@kith/runtime';
 import { printable } from '../terminal.ts';
-import { type Finding, verdictOf } from './finding.ts';
+import { type Finding, failed, passed, type Verdict, verdictOf, warned } from './finding.ts';
 import { checkModels } from './models.ts';
 
+async function checkClocks(databaseUrl: string): Promise<Verdict> {
+  const skews = await findSkews(databaseUrl);
+  if (skews.length === 0) return passed("this machine and the running processes agree with the database's");
+  return warned(`${skews.join(' ')} Kith makes up for the skew, but turn on NTP on each machine and the database's.`);
+}
+
 async function* checkAll(settings: Settings): AsyncGenerator<Finding> {
-  yield { name: 'database', ...(await verdictOf(checkDatabase(settings.config))) };
-  yield { name: 'queue', ...(await verdictOf(checkQueue(settings.config))) };
+  const { config } = settings;
+  const database = await verdictOf(checkDatabase(config));
+  yield { name: 'database', ...database };
+  yield { name: 'queue', ...(await verdictOf(checkQueue(config))) };
+  if (config.databaseUrl && database.ok)
+    yield { name: 'clock', ...(await checkClocks(config.databaseUrl).catch((error: Error) => failed(error.message))) };
   yield* checkModels(settings);
 }
 

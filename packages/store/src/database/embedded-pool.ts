@@ -1,12 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { PGlite } from '@electric-sql/pglite';
-import { Batch, type Prepared } from './batch.ts';
+import { Batch } from './batch.ts';
+import type { EmbeddedServer } from './embedded-server.ts';
 import type { Client, Pool, QueryResult } from './pool.ts';
 import { INT8, plainRowReader } from './rows.ts';
 
-/** PGlite has no autovacuum, so the pool vacuums after this many round trips. */
-const VACUUM_EVERY = 10_000;
+/** PGlite neither vacuums nor trims its log by itself, so the pool does both after this many round trips. */
+const TIDY_EVERY = 10_000;
+
+/** What is sent may be stored in the log, a table and an index. */
+const COPIES = 3;
 
 type Unlock = () => void;
 
@@ -17,19 +20,18 @@ type Unlock = () => void;
 export class EmbeddedPool extends EventEmitter implements Pool {
   readonly clients = new Set<EmbeddedClient>();
   #queue: Promise<void> = Promise.resolve();
-  readonly #prepared: Prepared = new Map();
   #statements = 0;
   #ended: Promise<void> | undefined;
 
   constructor(
-    private readonly database: PGlite,
+    private readonly server: EmbeddedServer,
     private readonly onEnd: () => void,
   ) {
     super();
     this.setMaxListeners(0);
-    database.onNotification((channel, payload) => {
+    server.onNotification = (channel, payload) => {
       for (const client of this.clients) client.emit('notification', { channel, payload });
-    });
+    };
   }
 
   async lock(): Promise<Unlock> {
@@ -41,23 +43,21 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     await before;
     // PGlite answers without ever leaving the microtask queue. A backlog would starve sockets and timers.
     await nextTurn();
-    if (this.#statements >= VACUUM_EVERY) {
+    if (this.#statements >= TIDY_EVERY) {
       this.#statements = 0;
-      await this.database.exec('vacuum (analyze)').catch(() => {});
+      for (const chore of ['vacuum (analyze)', 'checkpoint'])
+        await this.server.use(0, (database) => database.exec(chore)).catch(() => {});
     }
     return unlock;
   }
 
-  #count(): void {
-    if (this.database.closed) throw new Error('Cannot use a pool after calling end on the pool');
-    this.#statements += 1;
-  }
-
   /** Runs a batch for whoever holds the lock. */
   async runBatch(batch: Batch): Promise<void> {
-    this.#count();
+    this.#statements += 1;
     try {
-      for (const message of (await this.database.execProtocol(batch.bytes)).messages) {
+      const { bytes } = batch;
+      const { messages } = await this.server.use(COPIES * bytes.length, (database) => database.execProtocol(bytes));
+      for (const message of messages) {
         if (message.name === 'rowDescription') batch.handleRowDescription(message as never);
         else if (message.name === 'dataRow') batch.handleDataRow(message as never);
         else if (message.name === 'commandComplete') batch.handleCommandComplete(message as never);
@@ -69,21 +69,25 @@ export class EmbeddedPool extends EventEmitter implements Pool {
   }
 
   get inTransaction(): boolean {
-    return !this.database.closed && this.database.isInTransaction();
+    return this.server.inTransaction;
   }
 
   /** Runs a statement for whoever holds the lock. */
   async run(text: string, values: unknown[] = []): Promise<QueryResult> {
     if (values.length > 0) {
       // BullMQ's queries are constants too, and planning them each time would take half of the process.
-      const batch = new Batch([{ text, values }], this.#prepared, plainRowReader);
+      const batch = new Batch([{ text, values }], this.server.prepared, plainRowReader);
       const [[rows]] = await Promise.all([batch.done, this.runBatch(batch)]);
       const words = batch.tag.split(' ');
       return { rows: rows as QueryResult['rows'], rowCount: Number(words.at(-1)) || 0, command: words[0] ?? '' };
     }
-    this.#count();
+    this.#statements += 1;
     // As in `pg`, only a query without parameters may hold several statements.
-    const result = (await this.database.exec(text, { parsers: { [INT8]: String } })).at(-1);
+    const results = await this.server.use(text === 'ROLLBACK' ? null : COPIES * text.length, (database) =>
+      database.exec(text, { parsers: { [INT8]: String } }),
+    );
+    for (const listen of text.match(/^LISTEN \w+/gm) ?? []) this.server.listens.add(listen);
+    const result = results.at(-1);
     return {
       rows: (result?.rows ?? []) as QueryResult['rows'],
       rowCount: result?.rowCount ?? 0,
@@ -103,7 +107,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
   }
 
   end(): Promise<void> {
-    this.#ended ??= this.lock().then((unlock) => this.database.close().finally(unlock).finally(this.onEnd));
+    this.#ended ??= this.lock().then((unlock) => this.server.close().finally(unlock).finally(this.onEnd));
     return this.#ended;
   }
 }

@@ -1,11 +1,15 @@
 /// <reference path="./fs-native-extensions.d.ts" />
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { KithError } from '@kith/contracts';
+import { KithError, type Log, SILENT } from '@kith/contracts';
+import { Disk } from './disk.ts';
 import { EmbeddedPool } from './embedded-pool.ts';
+import { EmbeddedServer } from './embedded-server.ts';
 import { describe } from './errors.ts';
 import type { Pool } from './pool.ts';
-import { SESSION_PLANNING } from './session.ts';
+
+/** An empty database takes about this much. */
+const FIRST_SIZE = 44 * 2 ** 20;
 
 /** The lock is the operating system's, so it ends with its process however that ends. */
 async function lockFolder(folder: string): Promise<() => void> {
@@ -26,29 +30,42 @@ async function lockFolder(folder: string): Promise<() => void> {
   );
 }
 
-async function start(files: string | undefined, onEnd: () => void): Promise<Pool> {
+/** A first start that is killed halfway must not leave a cluster that can never open. */
+async function createFiles(files: string): Promise<void> {
   const { PGlite } = await import('@electric-sql/pglite');
-  if (files && !existsSync(files)) {
-    // A first start that is killed halfway must not leave a cluster that can never open.
-    const draft = `${files}.new`;
-    rmSync(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
-    renameSync(draft, files);
-  }
-  const database = await PGlite.create(files);
-  await database.exec(`set search_path = public, bullmq; ${SESSION_PLANNING}`);
-  return new EmbeddedPool(database, onEnd);
+  const draft = `${files}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create(draft)).close();
+  renameSync(draft, files);
+}
+
+async function start(server: EmbeddedServer, onEnd: () => void): Promise<Pool> {
+  await server.start();
+  return new EmbeddedPool(server, onEnd);
 }
 
 /** Opens PGlite on a data folder, which it locks against other processes. Without a folder, data stays in memory. */
-export async function openEmbedded(dataDir?: string): Promise<Pool> {
-  if (dataDir === undefined) return start(undefined, () => {});
+export async function openEmbedded(dataDir?: string, log: Log = SILENT): Promise<Pool> {
+  if (dataDir === undefined) return start(new EmbeddedServer(log), () => {});
   const folder = resolve(dataDir);
+  const [files, disk] = [join(folder, 'postgres'), new Disk(folder, log)];
+  const refusal = (reason: string): KithError =>
+    new KithError('database_unusable', `Cannot open the database in ${folder}: ${reason}`);
+  function requireRoom(bytes: number): void {
+    const shortage = disk.shortage(bytes);
+    if (shortage) throw refusal(`${shortage} Free some space, or move the folder to another disk.`);
+  }
+  // Before the lock, so that the doctor names a full disk under a running Kith too.
+  if (existsSync(files)) requireRoom(0);
   const unlock = await lockFolder(folder);
   try {
-    return await start(join(folder, 'postgres'), unlock);
+    if (!existsSync(files)) {
+      requireRoom(FIRST_SIZE);
+      await createFiles(files);
+    }
+    return await start(new EmbeddedServer(log, files, disk), unlock);
   } catch (error) {
     unlock();
-    throw new KithError('database_unusable', `Cannot open the database in ${folder}: ${describe(error)}`);
+    throw error instanceof KithError ? error : refusal(describe(error));
   }
 }

@@ -43,6 +43,8 @@ const LOST_CONNECTION =
 /** Postgres is down, cut off or overloaded, and nothing is wrong with the work itself. */
 export function isOutage(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
+  // A Unix socket that is not there yet has the code of any missing file.
+  if ('syscall' in error && error.syscall === 'connect') return true;
   const code = codeOf(error);
   // A pooler gives all its own failures this code. From Postgres, which names a routine, it means a malformed query.
   if (code === '08P01') return !('routine' in error && error.routine);
@@ -58,10 +60,11 @@ export const isDown = (error: unknown): boolean =>
   codeOf(error.cause) !== LOCK_TIMEOUT &&
   !LIMIT_STATE.test(codeOf(error.cause));
 
-export function named(error: unknown): unknown {
+/** An error that `endedConnection` is an outage whatever its code, such as a failure of TLS. */
+export function named(error: unknown, endedConnection: boolean): unknown {
   if (isOverLimit(error)) return new DatabaseLimitReached(error);
-  return isOutage(error) ? new DatabaseUnavailable(error) : error;
+  return endedConnection || isOutage(error) ? new DatabaseUnavailable(error) : error;
 }
 
-/** A deadlock, or a prepared statement whose result a migration has changed. */
-export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000'].includes(codeOf(error));
+/** A deadlock, or a prepared statement whose result a migration has changed or that a restart has lost. */
+export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000', '26000'].includes(codeOf(error));

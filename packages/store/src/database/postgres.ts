@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KithError, type Log } from '@kith/contracts';
+import type { Log } from '@kith/contracts';
 import pg from 'pg';
+import { connectFailure, isLasting } from './connect-failures.ts';
 import { describe, isOutage } from './errors.ts';
 import type { Client, Pool } from './pool.ts';
 import { SESSION_LIMITS, SESSION_PLANNING } from './session.ts';
@@ -45,12 +46,7 @@ export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<v
       await pool.query('select 1');
       return;
     } catch (error) {
-      if (attempt >= tries || !isOutage(error)) {
-        throw new KithError(
-          'database_unusable',
-          `Cannot use the database at DATABASE_URL: ${describe(error)}. Check that it is running, and the host, user, password and name in the URL.`,
-        );
-      }
+      if (attempt >= tries || !isOutage(error) || isLasting(error)) throw connectFailure(error);
       if (attempt === 1) log.warn({ error: describe(error) }, `Waiting up to ${tries} s for the database`);
       await sleep(1000);
     }

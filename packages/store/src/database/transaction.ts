@@ -95,7 +95,7 @@ export class Pipeline implements Transaction {
           for (const [call, rows] of split(results[at] ?? [], calls.length).entries())
             calls[call]?.resolve(rows as never[]);
       } catch (error) {
-        this.#failure ??= { error: named(error) };
+        this.#failure ??= { error: named(error, error === this.client.endedBy) };
         for (const { reject } of asked) reject(this.#failure.error);
       }
     } while (this.#waiting.length > 0 || (this.#committing && this.#begun && !this.#failure));

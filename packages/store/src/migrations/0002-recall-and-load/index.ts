@@ -1,4 +1,5 @@
 import type { Migration } from '../migration.ts';
+import { clockSkews } from './clock-skews.ts';
 import { overLimit } from './over-limit.ts';
 import { searchSizeColumn, searchSizes } from './search-size.ts';
 import { factTerms, messageTerms } from './terms.ts';
@@ -15,5 +16,6 @@ export const recallAndLoad: Migration = {
     searchSizes,
     ...WEBHOOKS,
     overLimit,
+    clockSkews,
   ],
 };
