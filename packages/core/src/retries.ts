@@ -1,4 +1,4 @@
-import { DAY, HOUR, type Instant, type Random, SECOND } from '@kith/contracts';
+import { DAY, HOUR, type Instant, MINUTE, type Random, SECOND } from '@kith/contracts';
 import { jittered } from './timing.ts';
 
 /** A step that has been started this often without an outcome is given up. */
@@ -39,4 +39,13 @@ export function modelRetryAt(
   if (earliest >= deadline) return null;
   const backoff = jittered(Math.min(30 * SECOND, Math.max(SECOND, (now - failingSince) / 3)), random);
   return Math.max(now + backoff, earliest + Math.round(random() * 0.1 * (retryAfterMs ?? 0)));
+}
+
+/**
+ * When a model's failure counts as having begun, for a retry that was due at `dueAt`. One that comes far too late has
+ * waited for something else, such as Kith's own downtime or a pause, and that time is not the model's.
+ */
+export function stillFailingSince(failingSince: Instant | null, dueAt: Instant, now: Instant): Instant | null {
+  if (failingSince === null || now - dueAt <= 5 * MINUTE) return failingSince;
+  return Math.min(now, failingSince + now - dueAt);
 }

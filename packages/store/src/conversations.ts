@@ -48,6 +48,8 @@ export interface ConversationRow {
   /** The watermark of sleep: the facts and the summary cover the messages up to it. */
   sleptSeq: number;
   sleepAt: Instant | null;
+  /** How many times in a row sleep has failed at the watermark. */
+  sleepFailures: number;
   summary: string | null;
   /** How often something was forgotten. A write after a model call stops if it has moved. */
   forgettings: number;
@@ -134,7 +136,7 @@ export async function makeConversation(
 const CHANGING_FIELDS = `userName paused:bool openers:bool pace context metadata:jsonb seq:bigint inboundMetadata:jsonb failedTurnId
   lastActivityAt:bigint lastMessageAt:bigint lastReplyAt:bigint disclosedAt:bigint screenedSeq:bigint flaggedSeq:bigint minute:int
   minuteCount:int streak:int lastInboundAt:bigint openerCount:jsonb sleptSeq:bigint sleepAt:bigint summary forgettings:int
-  searchSize:bigint`;
+  searchSize:bigint sleepFailures:int`;
 
 const SNAPSHOT = `select
     ${columnsOf(`id personaKey userId createdAt ${CHANGING_FIELDS}`, 1).as('conversation', 'c')},

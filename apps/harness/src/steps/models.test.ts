@@ -140,6 +140,19 @@ test('after an hour without a model the turn fails, and the user has seen nothin
   expect(await world.api.bubbles(conversationId)).toEqual([]);
 });
 
+test("days in which Kith was off do not count against a model's hour, in a turn or in other work", async () => {
+  const { turn } = await answered(() => new Raw(500));
+  world.model.scripts.profile = () => new Raw(500);
+  const personaId = await world.api.persona();
+  await world.pass(MINUTE);
+  world.clock.set(world.clock.now() + 8 * 24 * HOUR);
+  await world.pass(10 * MINUTE);
+  expect((await world.api.get(`/v1/turns/${turn.id}`)).state).toBe('waiting');
+  expect((await world.api.get(`/v1/personas/${personaId}`)).status).toBe('preparing');
+  await world.pass(HOUR);
+  expect((await world.api.get(`/v1/turns/${turn.id}`)).state).toBe('failed');
+});
+
 async function twoProviders() {
   const second = await ModelServer.start();
   onTestFinished(() => second.server.stop());

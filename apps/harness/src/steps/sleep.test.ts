@@ -247,3 +247,12 @@ test('a title stays in a fact, and a day in Chinese gets its date', async () => 
   await sleep(['Their favourite song is Yesterday.', '用户明天有考试。'].map((text) => ({ text, sources: ['m1'] })));
   expect(texts(await facts())).toEqual(['用户明天有考试。 (2027-03-02)', 'Their favourite song is Yesterday.']);
 });
+
+test('one unusable answer does not pass over messages that are old', async () => {
+  const { path, sleep, facts } = await chat();
+  const messages = [{ author: 'user', text: 'I live in Lyon', at: iso(START - 30 * DAY) }];
+  await world.api.post(`${path}/history`, { messages });
+  await sleep(() => 'no JSON here');
+  await sleep([LYON]);
+  expect(texts(await facts())).toEqual([LYON.text]);
+});

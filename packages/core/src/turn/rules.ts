@@ -1,4 +1,5 @@
 import { iso } from '@kith/contracts';
+import { stillFailingSince } from '../retries.ts';
 import { type Change, emit, newTurn, schedule, trace } from './change.ts';
 import { isOpener, onOpening } from './opener.ts';
 import {
@@ -114,8 +115,10 @@ function onRetry(change: Change, failed: Turn): void {
 
 function onWake(change: Change, turn: Turn): void {
   if (turn.state !== 'waiting' || !waitIsOver(change, turn)) return;
+  const { progress } = turn;
   turn.state = 'recalling';
-  turn.progress.withheldUntil = null;
+  progress.withheldUntil = null;
+  progress.modelFailingSince = stillFailingSince(progress.modelFailingSince, progress.notBefore, change.at.now);
   emit(change, turn, { type: 'read' });
 }
 

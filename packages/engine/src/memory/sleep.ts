@@ -1,5 +1,5 @@
 import { describedInShort, sleepTask } from '@kith/brain';
-import { DAY, type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
+import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
 import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
 import { type Fact, listFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
@@ -143,6 +143,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
       const tally = await consolidate(held, asked.value.facts, shown);
       held.conversation.summary = asked.value.summary.trim().slice(0, 3000).toWellFormed() || conversation.summary;
       held.conversation.sleptSeq = piece.at(-1)?.seq ?? conversation.sleptSeq;
+      held.conversation.sleepFailures = 0;
       held.due.push(...(await embedLater(held.tx, held, conversation.id, held.now)));
       tellUnkept(held, piece, tally);
       observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.value.facts });
@@ -154,21 +155,26 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
 
 const UNUSABLE = /^model_(invalid_output|truncated|empty|context_too_long)$/;
 
+const TRIES_FOR_A_PIECE = 4;
+const MOST_NIGHTS = 8;
+
 /**
- * The watermark stays, and each night tries again until the conversation has been quiet for a week. A piece is passed
- * over if the provider refuses it, or if it still gets no usable answer when it is three days old.
+ * The watermark stays, and the next night tries again. After a week of that, only a new message starts another try. A
+ * piece is passed over if the provider refuses it, or if its fourth try too gets no usable answer.
  */
 export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   const result = await holdIfThere(engine, step.subject, async (held) => {
     const { tx, conversation, now } = held;
     if (!(await store.finishStep(tx, step))) return;
     conversation.sleepAt = null;
+    conversation.sleepFailures += 1;
     emit(held, null, 'memory.failed', failure);
     const last = (await nextPiece(tx, conversation)).at(-1);
-    if (last && (failure.code === 'model_refused' || (UNUSABLE.test(failure.code) && now - last.at > 3 * DAY))) {
-      conversation.sleptSeq = last.seq;
+    const hopeless = UNUSABLE.test(failure.code) && conversation.sleepFailures >= TRIES_FOR_A_PIECE;
+    if (last && (failure.code === 'model_refused' || hopeless)) {
+      Object.assign(conversation, { sleptSeq: last.seq, sleepFailures: 0 });
       await goOn(held);
-    } else if (now - conversation.lastActivityAt < 7 * DAY) planSleep(held, undefined, now + 12 * HOUR);
+    } else if (conversation.sleepFailures < MOST_NIGHTS) planSleep(held, undefined, now + 12 * HOUR);
   });
   return result?.due ?? [];
 }

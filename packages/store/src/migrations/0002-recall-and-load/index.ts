@@ -2,6 +2,7 @@ import type { Migration } from '../migration.ts';
 import { clockSkews } from './clock-skews.ts';
 import { overLimit } from './over-limit.ts';
 import { searchSizeColumn, searchSizes } from './search-size.ts';
+import { sleepFailures } from './sleep-failures.ts';
 import { factTerms, messageTerms } from './terms.ts';
 import { WEBHOOKS } from './webhooks.ts';
 
@@ -14,6 +15,7 @@ export const recallAndLoad: Migration = {
     factTerms,
     searchSizeColumn,
     searchSizes,
+    sleepFailures,
     ...WEBHOOKS,
     overLimit,
     clockSkews,
