@@ -59,7 +59,10 @@ test('with --sample, the key stays, and the commands that it prints get a reply'
   expect(api.key).toBe(key);
   const commands = server.lines.items.filter((line) => line.trim().startsWith('curl'));
   expect(commands).toHaveLength(3);
-  const shell = new Child('sh', ['-c', `${commands[0]}; ${commands[1]}; exec ${commands[2]}`]);
+  await new Child('sh', ['-c', `${commands[0]}; ${commands[1]}`]).exited;
+  // The last command reads the log from its start, but gives up after 15 s.
+  await expect.poll(async () => (await api.all('/v1/events')).map(({ type }) => type)).toContain('turn.completed');
+  const shell = new Child('sh', ['-c', `exec ${commands[2]}`]);
   await shell.line(/turn\.completed/);
   await shell.end();
   expect(shell.output).toContain('a grey cat called Miso');

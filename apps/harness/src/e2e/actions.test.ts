@@ -14,7 +14,7 @@ afterAll(() => installation.remove());
 test('a call survives a kill while it waits and a kill while it runs, under one key', async () => {
   const { api, model, receiver } = installation;
   const personaId = await api.persona();
-  const settings = { description: 'Refunds.', url: receiver.url, approval: 'operator' };
+  const settings = { description: 'Refunds.', url: receiver.url, approval: 'operator', timeoutSeconds: 60 };
   receiver.secret = (await api.put(`/v1/personas/${personaId}/actions/refund`, settings)).secret;
   model.scripts.reply = (call) => {
     const outcome = situationIn(call).yourActions?.[0].outcome;

@@ -33,6 +33,7 @@ beforeAll(async () => {
   const { api, receiver } = source;
   await api.subscribe(receiver);
   await api.persona({ id: 'mina' });
+  await receiver.events.find(({ type }) => type === 'persona.ready');
   await receiver.settled((await api.say('mina', 'line one\nline two \u2028 민아')).id);
   await api.put('/v1/personas/mina/availability', { mode: 'offline' });
   before.waiting = await api.say('mina', 'still there');

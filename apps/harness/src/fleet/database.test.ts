@@ -17,6 +17,7 @@ test('a stock IdentityDB client reads the facts that Kith wrote', async () => {
     facts: [{ text: 'The user lives in Porto.', topics: ['Home  Town', 'home town', 'Portugal'], sources: ['m1'] }],
   });
   const { id, conversationId: spaceName } = await api.say(await api.persona(), 'I moved to Porto');
+  await receiver.settled(id);
   await api.post(`/v1/conversations/${spaceName}/sleep`);
   await receiver.events.find(({ type }) => type === 'memory.consolidated');
 
@@ -47,7 +48,7 @@ test('a worker that cannot get its overdue steps is not ready, and is again once
   await fleet.redis.down();
   const { id } = await fleet.api.say(await fleet.api.persona(), 'hi');
   await expect
-    .poll(async () => (await worker.raw('GET', '/readyz')).body.detail, { timeout: 90_000, interval: 1000 })
+    .poll(async () => (await worker.raw('GET', '/readyz')).body.detail, { interval: 1000 })
     .toContain('memory worker is stuck');
   expect((await fleet.api.get('/readyz')).stalled).toContain('memory');
   await fleet.redis.up();

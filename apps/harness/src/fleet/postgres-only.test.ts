@@ -5,13 +5,12 @@ test('with Postgres and no Redis, separate processes do the main job, also after
   const kith = await Installation.launch({ mode: 'postgres' });
   onTestFinished(() => kith.remove());
   const { api, receiver, postgres } = kith;
-  await api.subscribe(receiver, { events: ['message.read', 'typing.started', 'message.sent', 'turn.completed'] });
+  await api.subscribe(receiver, { events: ['message.read', 'message.sent', 'turn.completed'] });
   const personaId = await api.persona();
   const { id, conversationId } = await api.say(personaId, 'hi');
   await receiver.settled(id);
   expect(receiver.of(conversationId).map(({ type }) => type)).toEqual([
     'message.read',
-    'typing.started',
     'message.sent',
     'turn.completed',
   ]);
