@@ -49,3 +49,8 @@ test("a whole span in a block's start or end is read as that time", () => {
     { start: '09:00', end: '17:00', activity: 'work' },
   ]);
 });
+
+test('a title loses the activity that a model copied into it, and keeps other brackets', () => {
+  const titled = (title) => repairDay([{ ...block('08:00', '09:00', 'meal'), title }])[0].title;
+  expect(['Lunch (meal) (meal)', 'Lunch (late)'].map(titled)).toEqual(['Lunch', 'Lunch (late)']);
+});

@@ -10,6 +10,9 @@ export interface RoughBlock {
   special?: boolean;
 }
 
+/** A prompt shows a block as "title (activity)", and a small model copies that into the title. */
+const ACTIVITY_AT_END = new RegExp(String.raw`(?: \((?:${Activity.options.join('|')})\))+$`);
+
 /** Generated days are laid on a grid of this many minutes. */
 const GRID = 10;
 
@@ -47,7 +50,7 @@ export function repairDay(rough: RoughBlock[]): Block[] {
     const [from, until] = readSpan(block);
     if (from === null || until === null || from === until) return [];
     const known = activityOf(activity);
-    const label = title?.trim().slice(0, 200).toWellFormed();
+    const label = title?.trim().slice(0, 200).replace(ACTIVITY_AT_END, '').toWellFormed();
     const first = from % 1440;
     return [
       {

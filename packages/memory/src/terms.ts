@@ -62,10 +62,11 @@ function gramsOf(run: string): string[] {
 
 /**
  * A text's words, with case, width, accents and variant letters folded, stemmed. Each always has its English stem, so the index stays
- * usable in a mixed chat and after a change of locale; the locale's own stem is added where it differs.
+ * usable in a mixed chat and after a change of locale; the locale's own stem is added where it differs. One
+ * ligature can unfold into 18 letters, so the folded text is cut at about twice the length.
  */
 export function wordsOf(text: string, locale: string, folding: Folding = FOLDING): string[] {
-  const folded = folding.text(text);
+  const folded = folding.text(text).slice(0, 2 * text.length + 100);
   const own = STEMMERS[locale.toLowerCase().split('-')[0] ?? ''];
   const words = (folded.replace(UNSPACED, ' ').match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).filter(
     (word) => !STOP_WORDS.has(word) && word.length <= 40,

@@ -62,6 +62,8 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
     await untilSaid(chats.remembering, ['Lovely.']);
     await post('mina', 'ana', 'My locker code is zebra', say('Got it.'));
     await untilSaid(chats.remembering, ['Lovely.', 'Got it.']);
+    await post('mina', 'ana', 'ネコ', say('Yes.'));
+    await untilSaid(chats.remembering, ['Lovely.', 'Got it.', 'Yes.']);
     const path = `/v1/conversations/${chats.remembering}`;
     installation.model.scripts.memory_extraction = () => ({
       facts: [
@@ -76,6 +78,7 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
     const facts = await api.all<{ id: string; text: string }>(`${path}/memories`);
     await api.delete(`${path}/memories/${facts.find(({ text }) => text.includes('zebra'))?.id}`);
     await api.post('/v1/personas/mina/memories', { text: 'Mina grows tulips.' });
+    await api.post('/v1/personas/mina/memories', { text: 'Mina has a friend.', topics: ['Işık'] });
   }
 
   async function leaveActions(): Promise<void> {
@@ -153,6 +156,11 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
     await api.say('mina', 'what was my locker code?');
     const { prompt } = await installation.model.calls.find((call) => call.prompt.includes('what was my locker'));
     expect([prompt.includes('peanuts'), prompt.includes('zebra')]).toEqual([true, false]);
+  });
+
+  test('what was stored is found by the letters that search now folds', async () => {
+    expect(await memories(`?query=${encodeURIComponent('ışık')}`)).toContain('Mina has a friend.');
+    expect(await memories(`?query=${encodeURIComponent('ねこ')}`)).toContain('ネコ');
   });
 
   test('a reply that was under way is finished, with no bubble said twice', async () => {

@@ -1,6 +1,7 @@
 import { found, type History, type Result } from '@kith/contracts';
-import { indexInTurns, indexTerms } from '@kith/memory';
+import { indexTerms, type Language } from '@kith/memory';
 import * as store from '@kith/store';
+import { inBatches, thenRest } from '../bulk.ts';
 import { type Held, holdConversation } from '../conversation/hold.ts';
 import { digestOf, nextMessage, reusedClientId } from '../conversation/speech.ts';
 import type { Engine } from '../engine.ts';
@@ -37,13 +38,26 @@ export async function storePast(held: Held, messages: Past): Promise<void> {
   );
 }
 
+/** Indexing a message's date takes about as long as this many characters. */
+const DATE_COST = 100;
+
+/** Indexes the messages before the lock is taken. */
+async function withTerms(messages: Past, language: Language): Promise<Past> {
+  const indexed: Past = [];
+  for (const batch of inBatches(messages, ({ text }) => text.length + DATE_COST))
+    await thenRest(async () => {
+      for (const message of batch) indexed.push({ ...message, terms: indexTerms(message.text, message.at, language) });
+    });
+  return indexed;
+}
+
 export async function importHistory(
   engine: Engine,
   id: string,
   history: History,
 ): Promise<Result<{ imported: number; skipped: number }>> {
   const { persona } = found(await store.loadSnapshot(engine.db, id, engine.clock.now()), 'conversation', id);
-  const messages = await indexInTurns(history.messages, ({ text, at }) => indexTerms(text, at, persona));
+  const messages = await withTerms(history.messages, persona);
   const { value: who, due } = await holdConversation(engine, id, async (held) => {
     const known = await store.findAllByClientId(
       held.tx,

@@ -33,6 +33,10 @@ const withoutRepeats: Stage = (texts) => {
 /** A model may give each tag and each thought a text of its own, so the texts are read as one. No text holds a NUL. */
 const withoutThoughts: Stage = (texts) => withoutReasoning(texts.join('\n\0')).split('\0');
 
+/** A model may put its whole reply in quotes, as speech. A single quoted word or a quoted phrase is more likely meant. */
+const withoutOuterQuotes: Stage = (texts) =>
+  texts.length === 1 ? texts.map((text) => text.replace(/^"(?=[^"]{60})([^"]*[.!?])"$/, '$1')) : texts;
+
 const isSilence = (text: string): boolean => text.toLowerCase().replace(/[.!]$/, '') === SILENCE;
 
 /** Each takes time in proportion to its text. The first two bound that text for the others. */
@@ -48,6 +52,7 @@ const STAGES: Stage[] = [
   endAtOtherSpeaker,
   withoutOwnLabels,
   refuseJson,
+  withoutOuterQuotes,
   withoutRepeats,
 ];
 
