@@ -158,5 +158,5 @@ test('any mix of markup gives texts without a control token, or a named error', 
 
 test('a long reply that is all in quotes loses them, and a quoted phrase keeps them', () => {
   const speech = 'Hi there! I just wanted to say how excited I am for your big move.';
-  expect([clean(`"${speech}"`), clean('"Know thyself."')]).toEqual([[speech], ['"Know thyself."']]);
+  expect([clean([`"${speech}"`, '"Bye!"']), clean('"Know thyself."')]).toEqual([[speech, 'Bye!'], ['"Know thyself."']]);
 });

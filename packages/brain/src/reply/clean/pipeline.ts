@@ -33,9 +33,13 @@ const withoutRepeats: Stage = (texts) => {
 /** A model may give each tag and each thought a text of its own, so the texts are read as one. No text holds a NUL. */
 const withoutThoughts: Stage = (texts) => withoutReasoning(texts.join('\n\0')).split('\0');
 
-/** A model may put its whole reply in quotes, as speech. A single quoted word or a quoted phrase is more likely meant. */
+const QUOTED_SPEECH = /^"[^"]*[.!?]"$/;
+
+/** A model may put each of its texts in quotes, as speech. The quotes of a short reply are more likely meant. */
 const withoutOuterQuotes: Stage = (texts) =>
-  texts.length === 1 ? texts.map((text) => text.replace(/^"(?=[^"]{60})([^"]*[.!?])"$/, '$1')) : texts;
+  texts.join('').length > 60 && texts.every((text) => QUOTED_SPEECH.test(text))
+    ? texts.map((text) => text.slice(1, -1))
+    : texts;
 
 const isSilence = (text: string): boolean => text.toLowerCase().replace(/[.!]$/, '') === SILENCE;
 
