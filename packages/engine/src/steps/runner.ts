@@ -1,5 +1,5 @@
 import { type DueStep, MINUTE, SECOND } from '@kith/contracts';
-import { jittered, MAX_STEP_ATTEMPTS, modelRetryAt, stepRetryMs } from '@kith/core';
+import { jittered, MAX_STEP_ATTEMPTS, modelRetryAt, stepRetryMs, stillFailingSince } from '@kith/core';
 import { ModelError } from '@kith/models';
 import { type Claim, claimStep, DatabaseLimitReached, DatabaseUnavailable, postponeStep } from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -106,7 +106,8 @@ export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner
     const claim = handler && (start?.fresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
     if (!handler || !claim) return [];
     await start?.due;
-    const run: Run = { engine, handler, step, claim, signal };
+    const failingSince = stillFailingSince(claim.failingSince, step.dueAt, engine.clock.now());
+    const run: Run = { engine, handler, step, claim: { ...claim, failingSince }, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
     if (claim.attempts < SUSPECT_FROM) return attempt(run);
     if (suspectRunning) return later(run, jittered(SECOND / 2, engine.random), false);
