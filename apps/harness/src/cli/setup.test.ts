@@ -85,7 +85,7 @@ test.each(['ollama', 'lmstudio'] as const)('of several models on %s, it lists th
   const local = await serve(kind, { models: ['one', 'vectors', 'two\u001b[2J'] });
   const { code, output } = await setup(local);
   expect(code).toBe(1);
-  expect(output).toContain('  --model one\n  --model two[2J');
+  expect(output).toContain('  --model one\n  --model two\\u001b[2J');
   expect(output).not.toContain('vectors');
   expect([local.chats, readdirSync(folder)]).toEqual([[], []]);
 });
