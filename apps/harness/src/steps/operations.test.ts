@@ -87,7 +87,7 @@ test("/readyz names another process's stalled worker, and fails for one of its o
   expect(await world.api.get('/readyz')).toEqual({ status: 'ok', stalled: [] });
   world.clock.set(world.clock.now() + MINUTE);
   expect(await world.api.get('/readyz')).toEqual({ status: 'ok', stalled: ['memory'] });
-  await expect(readiness({ ...world.engine, stuck: new Map([['memory', () => true]]) })).rejects.toThrow(
+  await expect(readiness({ ...world.engine, queues: {}, stuck: new Map([['memory', () => true]]) })).rejects.toThrow(
     'memory worker is stuck',
   );
 });
