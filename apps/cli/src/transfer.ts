@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { KithError, SILENT } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
-import { loadSettings, openAlone } from '@kith/runtime';
+import { loadSettings, openAdmin } from '@kith/runtime';
 import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '@kith/store';
 
 /** Tells each table as it starts, and a long one every second. */
@@ -38,7 +38,7 @@ function open(path: string, flags: 'r' | 'w'): number {
 
 /** The file gets its name only once it is whole. It holds webhook secrets, so only its owner may read it. */
 export async function exportAll(path: string): Promise<void> {
-  const db = await openAlone(loadSettings({}).config, SILENT, { create: false });
+  const db = await openAdmin(loadSettings({}).config, SILENT, { create: false });
   const { progress, total } = reporter();
   const draft = `${path}.part`;
   try {
@@ -95,7 +95,7 @@ async function* linesOf(file: Readable): AsyncGenerator<string> {
 
 export async function importAll(path: string): Promise<void> {
   const fd = open(path, 'r');
-  const db = await openAlone(loadSettings({}).config, SILENT, { create: true });
+  const db = await openAdmin(loadSettings({}).config, SILENT, { create: true });
   const { progress, total } = reporter();
   await importDatabase(db, linesOf(createReadStream(path, { fd })), progress, MIGRATION_TOOLS).finally(() =>
     db.close(),

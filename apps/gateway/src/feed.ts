@@ -32,7 +32,7 @@ export class Feed implements Running {
     this.#newest = {
       after: shared ? after : head,
       through: head,
-      events: shared ? (await readEvents(db, after, head, {}, BATCH)).events : [],
+      events: shared ? (await readEvents(db.hot, after, head, {}, BATCH)).events : [],
     };
     for (const wake of this.#waiting) wake();
     return POLL_MS;

@@ -86,7 +86,7 @@ function question({ name, arguments: given }: PastCall, say: Say): string {
 }
 
 function lineOf(call: PastCall, say: Say, bare: boolean): string {
-  if (call.owes === 'reminder')
+  if (call.unreported === 'reminder')
     return bare ? `⏰ ${say('reminder')}` : `${say('reminder')}: ${plain(call.arguments.about)}`;
   if (call.status === 'waiting' && call.approval === 'user') return bare ? say('notDone') : question(call, say);
   if (call.status === 'waiting' || call.status === 'running') return say('waiting');
@@ -95,10 +95,10 @@ function lineOf(call: PastCall, say: Say, bare: boolean): string {
 }
 
 /** A line for all that the scene owes. With `bare`, they hold no word that a model wrote. */
-export function owedLines({ owed, handedOff, user }: Scene, bare = false): string[] {
+export function reportLines({ toReport, handedOff, user }: Scene, bare = false): string[] {
   const say: Say = (line) => (LINES[line] as Record<string, string>)[languageOf(user.locale)] ?? LINES[line].en;
   const wasMended = ({ name, status }: PastCall, at: number): boolean =>
-    (status === 'invalid' || status === 'refused') && owed.slice(at + 1).some((later) => later.name === name);
-  const lines = owed.filter((call, at) => !wasMended(call, at)).map((call) => lineOf(call, say, bare));
+    (status === 'invalid' || status === 'refused') && toReport.slice(at + 1).some((later) => later.name === name);
+  const lines = toReport.filter((call, at) => !wasMended(call, at)).map((call) => lineOf(call, say, bare));
   return [...new Set(lines), ...(handedOff ? [say('handedOff')] : [])];
 }

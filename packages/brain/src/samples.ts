@@ -63,7 +63,7 @@ const scene: Scene = {
   context: [],
   actions: [],
   calls: [],
-  owed: [],
+  toReport: [],
   acts: 0,
   handedOff: false,
 };

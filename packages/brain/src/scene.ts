@@ -1,5 +1,5 @@
 import type { ActionCall, Attachment, Author, Block, Instant, Metadata } from '@kith/contracts';
-import type { LocalDate, Opening, Presence, Recalled, Telling } from '@kith/core';
+import type { LocalDate, Opening, Presence, Recalled, Report } from '@kith/core';
 
 export interface Character {
   displayName: string;
@@ -24,7 +24,7 @@ export interface Line {
 export interface PastCall
   extends Pick<ActionCall, 'id' | 'name' | 'arguments' | 'approval' | 'status' | 'result' | 'error'> {
   createdAt: Instant;
-  owes: Telling['owes'] | null;
+  unreported: Report['unreported'] | null;
 }
 
 /** All that a persona knows when it answers. */
@@ -34,7 +34,7 @@ export interface Scene {
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
   /** Why the draft before this one may not be sent. */
-  heldBack?: string | undefined;
+  vetoReason?: string | undefined;
   now: Instant;
   presence: Presence;
   /** Yesterday, today and tomorrow. */
@@ -61,7 +61,7 @@ export interface Scene {
   /** Its recent and its open calls, oldest first. */
   calls: PastCall[];
   /** Those of them that it has to speak of now. */
-  owed: PastCall[];
+  toReport: PastCall[];
   /** How many actions this turn has asked for, and whether one passed the chat to a human. */
   acts: number;
   handedOff: boolean;

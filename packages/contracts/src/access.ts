@@ -46,7 +46,7 @@ export const NewToken = z.strictObject({
 export type NewToken = z.output<typeof NewToken>;
 
 /** What a caller may see. A field that is left out sets no bound. */
-export interface Reach {
+export interface Visibility {
   personaIds?: string[] | undefined;
   userId?: string | undefined;
   conversationId?: string | undefined;
@@ -56,7 +56,7 @@ export interface Reach {
 export interface Caller {
   keyId: string;
   role: Role | 'user';
-  reach: Reach;
+  visibility: Visibility;
   /** Set if this request is over its rate limit. */
   retryAfterSeconds?: number;
 }

@@ -1,20 +1,33 @@
 export { decideCall, getCall, listCalls } from './actions/calls.ts';
 export { deleteAction, listActions, putAction, rotateActionSecret } from './actions/definitions.ts';
 export { actionSteps } from './actions/run.ts';
-export type { PastLine } from './alone/history.ts';
-export * from './alone/life.ts';
-export { sleepAlone } from './alone/sleep.ts';
+export {
+  clearAvailability,
+  getAvailability,
+  listOverrides,
+  setAvailability,
+} from './api/availability.ts';
 export {
   changeConversation,
   deleteConversation,
   getConversation,
   listConversations,
   openConversation,
-} from './conversation/conversations.ts';
-export { listMessages, markUndelivered, sendOperatorMessage } from './conversation/messages.ts';
-export * from './cursors.ts';
+} from './api/conversations.ts';
+export * from './api/cursors.ts';
+export * from './api/events.ts';
+export * from './api/fleet.ts';
+export * from './api/keys.ts';
+export { listMessages, markUndelivered, sendOperatorMessage } from './api/messages.ts';
+export * from './api/turns.ts';
+export * from './api/users.ts';
+export * from './authoring/files.ts';
+export * from './authoring/personas.ts';
 export { type Engine, observe } from './engine.ts';
-export * from './events.ts';
+export type { PastLine } from './inline/history.ts';
+export * from './inline/life.ts';
+export { sleepInline } from './inline/sleep.ts';
+export * from './inline/turn.ts';
 export { forgetMemory } from './memory/forget.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, searchMemories, shareMemory } from './memory/memories.ts';
@@ -22,28 +35,15 @@ export { requestSleep } from './memory/sleep.ts';
 export { MIGRATION_TOOLS } from './migration-tools.ts';
 export { listUsage } from './models/usage.ts';
 export { requestOpener } from './openers/request.ts';
-export * from './operations/fleet.ts';
-export * from './operations/keys.ts';
-export {
-  clearAvailability,
-  getAvailability,
-  listOverrides,
-  type Scope,
-  setAvailability,
-} from './persona/availability.ts';
-export * from './persona/files.ts';
-export * from './persona/personas.ts';
 export { getImage, requestPortrait } from './persona/portrait.ts';
+export type { Scope } from './persona/scope.ts';
 export { findCrisis } from './safety/phrases.ts';
 export { editDay, listSchedule, pruneSchedule } from './schedule/days.ts';
 export { requestPlan } from './schedule/orders.ts';
-export type { Handlers } from './steps/handler.ts';
+export type { Handlers } from './step.ts';
 export * from './steps/handlers.ts';
 export * from './steps/jump.ts';
 export * from './steps/runner.ts';
 export { acceptMessage } from './turn/accept.ts';
-export * from './turn/alone.ts';
-export * from './turn/turns.ts';
-export * from './users.ts';
 export { webhookSteps } from './webhooks/deliver.ts';
 export * from './webhooks/endpoints.ts';

@@ -1,7 +1,6 @@
 import { KithError, SILENT } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
 import {
-  ALONE,
   checkPrivileges,
   createDatabase,
   type Database,
@@ -9,7 +8,6 @@ import {
   migrate,
   openEmbedded,
   openPostgres,
-  POOLED,
   reachPostgres,
 } from '@kith/store';
 import { Calls } from './calls.ts';
@@ -25,13 +23,13 @@ async function openFolder(folder?: string): Promise<Database> {
 /** Migrations get a connection of their own, since they may outlast the time limits of the others. */
 async function openServer(url: string): Promise<Database> {
   const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
-  const db = createDatabase(setup, ALONE);
+  const db = createDatabase(setup, 'admin');
   await reachPostgres(setup, SILENT, 1)
     .then(() => checkPrivileges(db, { holdsQueue: false }))
     .then(() => migrate(db, MIGRATION_TOOLS))
     .finally(() => setup.end());
   const pooler = await isPooled(url);
-  return createDatabase(openPostgres(url, { size: 5, log: SILENT, pooler }), pooler ? POOLED : undefined);
+  return createDatabase(openPostgres(url, { size: 5, log: SILENT, pooler }), pooler ? 'pooled' : 'direct');
 }
 
 async function openDatabase(place: unknown): Promise<Database> {

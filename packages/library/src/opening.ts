@@ -44,7 +44,7 @@ export async function createSpace(
     seed,
     generateImage: options.generateProfileImage,
   };
-  return toSpace(kith, await engine.createAlone(kith, parseRequest(NewPersona, described)));
+  return toSpace(kith, await engine.createInline(kith, parseRequest(NewPersona, described)));
 }
 
 /** Settings that differ from the stored ones replace them. */
@@ -54,7 +54,7 @@ export async function loadSpace(kith: engine.Engine, spaceId: string, options: P
   const changes = settingsIn(options).filter(([name, value]) => !isDeepStrictEqual(value, Reflect.get(stored, name)));
   if (changes.length > 0)
     await engine.changePersona(kith, spaceId, parseRequest(Settings, Object.fromEntries(changes)));
-  const persona = await engine.prepareAlone(kith, spaceId);
+  const persona = await engine.prepareInline(kith, spaceId);
   engine.observe(kith, 'persona.loaded', { personaId: persona.id, displayName: persona.displayName });
   return toSpace(kith, persona);
 }

@@ -93,7 +93,7 @@ export class Persona {
     });
   }
 
-  #talk(personaId: string, exchange: z.output<typeof input.Exchange>): engine.Talk {
+  #talk(personaId: string, exchange: z.output<typeof input.Exchange>): engine.InlineRequest {
     const { userId, messageHistory, getLatestMessageHistory: ask = this.#options.getLatestMessageHistory } = exchange;
     const latest =
       ask &&
@@ -106,7 +106,7 @@ export class Persona {
     const plan = parseRequest(input.Plan, { datetime, instruction });
     return this.#at(
       plan.datetime,
-      (kith, id) => engine.planAlone(kith, id, { scope, instruction: plan.instruction }),
+      (kith, id) => engine.planInline(kith, id, { scope, instruction: plan.instruction }),
       'schedule',
     );
   }
@@ -125,21 +125,21 @@ export class Persona {
   /** Answers the user's messages at the end of the history. It does not wait: the delays are yours to play out. */
   async sendMessage(exchange: Exchange): Promise<Reply> {
     const asked = parseRequest(input.Question, exchange);
-    const work: Work<Reply> = (kith, id) => engine.answerAlone(kith, this.#talk(id, asked), toReply);
+    const work: Work<Reply> = (kith, id) => engine.answerInline(kith, this.#talk(id, asked), toReply);
     return this.#at(asked.datetime, work, `user ${asked.userId}`);
   }
 
   /** Has the persona write first. */
   async startConversation(opening: Opening): Promise<Reply> {
     const { instruction, ...asked } = parseRequest(input.Opening, opening);
-    const work: Work<Reply> = (kith, id) => engine.openAlone(kith, { ...this.#talk(id, asked), instruction }, toReply);
+    const work: Work<Reply> = (kith, id) => engine.openInline(kith, { ...this.#talk(id, asked), instruction }, toReply);
     return this.#at(asked.datetime, work, `user ${asked.userId}`);
   }
 
   /** Turns the messages that no earlier sleep has read into facts. Gives the new facts. */
   async sleepMemory(exchange: Omit<Opening, 'instruction' | 'getLatestMessageHistory'>): Promise<Memory[]> {
     const { datetime, userId, messageHistory } = parseRequest(input.Opening, exchange);
-    return this.#at(datetime, (kith, id) => engine.sleepAlone(kith, id, userId, messageHistory), `user ${userId}`);
+    return this.#at(datetime, (kith, id) => engine.sleepInline(kith, id, userId, messageHistory), `user ${userId}`);
   }
 
   /** Adds a fact: with `userId` about that user, and otherwise one that the persona knows with everyone. */

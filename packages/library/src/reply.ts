@@ -1,10 +1,10 @@
 import { KithError, SECOND } from '@kith/contracts';
-import type { Talked } from '@kith/engine';
+import type { InlineResult } from '@kith/engine';
 import { ModelError, type ModelErrorCode } from '@kith/models';
 import type { Reply } from './types.ts';
 
 /** What a turn's events say, as delays for the caller to wait out. */
-function spokenIn({ events, since }: Talked): Pick<Reply, 'messages' | 'notices'> {
+function spokenIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'notices'> {
   const spoken: Pick<Reply, 'messages' | 'notices'> = { messages: [], notices: [] };
   let previous = since;
   let typingSince = since;
@@ -24,7 +24,7 @@ function spokenIn({ events, since }: Talked): Pick<Reply, 'messages' | 'notices'
 }
 
 /** A failed turn is thrown, unless that would keep crisis resources from the user. */
-export function toReply(talked: Talked): Reply {
+export function toReply(talked: InlineResult): Reply {
   const { events, memories, blocked } = talked;
   const reply: Reply = {
     blocked: false,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Instant, iso } from '@kith/contracts';
 import type { Sql } from '@kith/store';
-import { indexTerms, type Language } from './dates.ts';
+import { DATE_TERMS, indexTerms, type Language } from './dates.ts';
 
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
@@ -215,4 +215,18 @@ export async function closeFollowUp(tx: Sql, id: string): Promise<void> {
 
 export async function deleteSpaces(sql: Sql, spaces: Space[]): Promise<void> {
   await sql.query('delete from spaces where normalized_name = any($1)', [spaces]);
+}
+
+/** Gives the facts that cite only this message an earlier time, and the search terms of that date. */
+export async function backdateFacts(
+  sql: Sql,
+  space: Space,
+  messageId: string,
+  at: Instant,
+  language: Language,
+): Promise<void> {
+  await sql.query(
+    `update fact_index set at = $3, terms = trim_array(terms, ${DATE_TERMS}) || $4::int[] where space = $1 and sources = array[$2]`,
+    [space, messageId, at, indexTerms('', at, language)],
+  );
 }

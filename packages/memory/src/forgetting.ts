@@ -47,7 +47,7 @@ async function neighboursOf(sql: Sql, space: Space, terms: number[], speakers: S
   });
 }
 
-interface Telling {
+interface Report {
   /** The messages that it came from. */
   ids: string[];
   terms?: number[];
@@ -60,7 +60,7 @@ interface Telling {
 async function hideMessages(
   tx: Sql,
   space: Space,
-  { ids, terms = [], marks = [], since = 0, neighbours = [] }: Telling,
+  { ids, terms = [], marks = [], since = 0, neighbours = [] }: Report,
 ): Promise<void> {
   await tx.query(
     `with neighbours as materialized (

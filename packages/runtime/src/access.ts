@@ -3,7 +3,7 @@ import { type Caller, KithError, minuteOf, TOKEN_PREFIX } from '@kith/contracts'
 import { hashOf, useKey, useToken } from '@kith/store';
 import type { Runtime } from './runtime.ts';
 
-const ROOT: Caller = { keyId: 'root', role: 'admin', reach: {} };
+const ROOT: Caller = { keyId: 'root', role: 'admin', visibility: {} };
 
 export const bearerOf = (header: string | undefined): string | undefined => /^Bearer +(\S+)$/i.exec(header ?? '')?.[1];
 
@@ -24,9 +24,9 @@ export function authenticator(
     const now = clock.now();
     const { minute, ...limited } = minuteOf(now);
     if (secret.startsWith(TOKEN_PREFIX)) {
-      const token = await useToken(db, hash, minute, now);
+      const token = await useToken(db.hot, hash, minute, now);
       if (!token) throw new KithError('unauthorized', 'The token has expired or was revoked.');
-      const reach = {
+      const visibility = {
         userId: token.userId,
         conversationId: token.conversationId ?? undefined,
         personaIds: token.personaIds ?? undefined,
@@ -34,23 +34,23 @@ export function authenticator(
       return {
         keyId: token.keyId,
         role: 'user',
-        reach,
+        visibility,
         ...(token.minuteCount > config.tokenRequestsPerMinute ? limited : {}),
       };
     }
-    const key = await useKey(db, hash, minute);
+    const key = await useKey(db.hot, hash, minute);
     if (!key) throw new KithError('unauthorized', 'The API key is not valid.');
     return {
       keyId: key.id,
       role: key.role,
-      reach: { personaIds: key.personaIds ?? undefined },
+      visibility: { personaIds: key.personaIds ?? undefined },
       ...(key.over ? limited : {}),
     };
   };
 }
 
 /** Metrics are of the whole fleet. */
-export function checkMayScrape({ role, reach }: Caller): void {
-  if ((role === 'admin' || role === 'read') && !reach.personaIds) return;
+export function checkMayScrape({ role, visibility }: Caller): void {
+  if ((role === 'admin' || role === 'read') && !visibility.personaIds) return;
   throw new KithError('forbidden', 'Metrics need an admin or read key that is not bound to personas.');
 }

@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { type Config, KithError, SILENT } from '@kith/contracts';
 import { inspectRedis } from '@kith/queue';
 import {
-  ALONE,
   checkPrivileges,
   createDatabase,
   type Database,
@@ -28,14 +27,14 @@ async function describe(db: Database): Promise<string> {
 async function withServer<T>(url: string, check: (db: Database) => Promise<T>): Promise<T> {
   const pool = openPostgres(url, { size: 1, log: SILENT, pooler: true });
   return reachPostgres(pool, SILENT, 1)
-    .then(() => check(createDatabase(pool, ALONE)))
+    .then(() => check(createDatabase(pool, 'admin')))
     .finally(() => pool.end());
 }
 
 async function checkEmbedded(dataDir: string): Promise<string> {
   if (!existsSync(dataDir)) return `embedded, to be made in ${resolve(dataDir)} at the first start`;
   try {
-    const db = createDatabase(await openEmbedded(dataDir), ALONE);
+    const db = createDatabase(await openEmbedded(dataDir), 'admin');
     return `embedded ${await describe(db).finally(db.close)}`;
   } catch (error) {
     if (error instanceof KithError && error.code === 'data_dir_in_use') return 'embedded, and in use by a running Kith';

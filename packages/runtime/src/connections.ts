@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { type Config, KithError, type Log } from '@kith/contracts';
 import { type Backend, postgresBackend, redisBackend } from '@kith/queue';
 import {
-  ALONE,
   checkPrivileges,
   createDatabase,
   type Database,
@@ -12,7 +11,6 @@ import {
   migrate,
   openEmbedded,
   openPostgres,
-  POOLED,
   reachPostgres,
 } from '@kith/store';
 
@@ -58,7 +56,7 @@ async function external(url: string, config: Config, log: Log, tools: MigrationT
   const { redisUrl, databasePoolSize } = config;
   const setup = openPostgres(url, { size: 1, log, patient: true });
   async function prepare(): Promise<{ pooler: boolean; migrated: number }> {
-    const db = createDatabase(setup, ALONE);
+    const db = createDatabase(setup, 'admin');
     await reachPostgres(setup, log);
     const pooler = await isBehindPooler(url, config);
     await checkPrivileges(db, { holdsQueue: !redisUrl });
@@ -71,7 +69,7 @@ async function external(url: string, config: Config, log: Log, tools: MigrationT
   const pool = openPostgres(url, { size: databasePoolSize, log, pooler });
   const pools = [pool];
   return {
-    db: createDatabase(pool, pooler ? POOLED : undefined),
+    db: createDatabase(pool, pooler ? 'pooled' : 'direct'),
     migrated,
     async openBackend() {
       if (redisUrl) return redisBackend(redisUrl, log);
@@ -89,7 +87,7 @@ export function connect(config: Config, log: Log, tools: MigrationTools): Promis
 }
 
 /** One connection with no time limits and no migrations, for work on the whole database. */
-export async function openAlone(
+export async function openAdmin(
   { databaseUrl, dataDir }: Config,
   log: Log,
   { create }: { create: boolean },
@@ -100,7 +98,7 @@ export async function openAlone(
     ? openPostgres(databaseUrl, { size: 1, log, patient: true })
     : await openEmbedded(dataDir, log);
   await reachPostgres(pool, log, 1);
-  const db = createDatabase(pool, ALONE);
+  const db = createDatabase(pool, 'admin');
   if (databaseUrl && create) await checkPrivileges(db, { holdsQueue: false });
   return db;
 }

@@ -3,7 +3,7 @@ export * from './api-key.ts';
 export * from './checks.ts';
 export * from './config/files.ts';
 export * from './config/load.ts';
-export { connect, modeOf, openAlone } from './connections.ts';
+export { connect, modeOf, openAdmin } from './connections.ts';
 export * from './health.ts';
 export * from './log.ts';
 export { createMetrics, METRICS_TYPE } from './metrics.ts';

@@ -18,7 +18,7 @@ export function startSweep({ db, queues, clock, log, config }: Runtime, service:
 
   return repeat(`${service} sweep`, log, async () => {
     const now = clock.now();
-    const head = await dueSteps(db, kinds, now + LOOK_AHEAD, cap);
+    const head = await dueSteps(db.hot, kinds, now + LOOK_AHEAD, cap);
     const before = offered;
     const fresh = head.filter((step) => (before.get(jobIdOf(step)) ?? 0) <= now - OFFER_AGAIN_AFTER);
     offered = new Map(head.map((step) => [jobIdOf(step), before.get(jobIdOf(step)) ?? now]));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { AuditEntry, Instant, Key, Role } from '@kith/contracts';
-import { columnsOf } from './database/columns.ts';
+import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
 /** Keys and tokens are long and random, so a fast hash is enough. */
@@ -12,10 +12,20 @@ export interface KeyRow extends Omit<Key, 'createdAt' | 'revokedAt'> {
   revokedAt: Instant | null;
 }
 
-const KEY = columnsOf<KeyRow>('id hash hint name role personaIds requestsPerMinute createdAt revokedAt', 1);
+const KEY = listColumns<KeyRow>({
+  id: 'text',
+  hash: 'text',
+  hint: 'text',
+  name: 'text',
+  role: 'text',
+  personaIds: 'text[]',
+  requestsPerMinute: 'int',
+  createdAt: 'bigint',
+  revokedAt: 'bigint',
+});
 
 export async function insertKey(sql: Sql, key: KeyRow): Promise<void> {
-  await sql.query(`insert into api_keys (${KEY.names}) values (${KEY.places})`, KEY.of(key));
+  await sql.query(`insert into api_keys (${KEY.names}) values (${KEY.parameters(1)})`, KEY.valuesOf(key));
 }
 
 export function listKeys(sql: Sql, afterId: string, limit: number): Promise<KeyRow[]> {
@@ -39,10 +49,17 @@ export interface TokenRow {
   expiresAt: Instant;
 }
 
-const TOKEN = columnsOf<TokenRow>('hash keyId userId conversationId personaIds expiresAt', 1);
+const TOKEN = listColumns<TokenRow>({
+  hash: 'text',
+  keyId: 'text',
+  userId: 'text',
+  conversationId: 'text',
+  personaIds: 'text[]',
+  expiresAt: 'bigint',
+});
 
 export async function insertToken(sql: Sql, token: TokenRow): Promise<void> {
-  await sql.query(`insert into tokens (${TOKEN.names}) values (${TOKEN.places})`, TOKEN.of(token));
+  await sql.query(`insert into tokens (${TOKEN.names}) values (${TOKEN.parameters(1)})`, TOKEN.valuesOf(token));
 }
 
 // Looking one up also counts the request in its row, where every gateway sees it.
@@ -106,10 +123,18 @@ export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: 
 
 export type AuditRow = Omit<AuditEntry, 'at'> & { at: Instant };
 
-const AUDIT = columnsOf<AuditRow>('at keyId action subject name userId fields', 1);
+const AUDIT = listColumns<Omit<AuditRow, 'id'>>({
+  at: 'bigint',
+  keyId: 'text',
+  action: 'text',
+  subject: 'text',
+  name: 'text',
+  userId: 'text',
+  fields: 'text[]',
+});
 
 export async function appendAudit(sql: Sql, entry: AuditRow): Promise<void> {
-  await sql.query(`insert into audit (${AUDIT.names}) values (${AUDIT.places})`, AUDIT.of(entry));
+  await sql.query(`insert into audit (${AUDIT.names}) values (${AUDIT.parameters(1)})`, AUDIT.valuesOf(entry));
 }
 
 export function listAudit(sql: Sql, beforeId: number, limit: number): Promise<(AuditRow & { id: number })[]> {

@@ -4,11 +4,11 @@ import {
   DAY,
   type Instant,
   type Metadata,
-  type Reach,
   type Trigger,
+  type Visibility,
 } from '@kith/contracts';
-import type { Telling } from '@kith/core';
-import { columnsOf } from './database/columns.ts';
+import type { Report } from '@kith/core';
+import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 
@@ -27,50 +27,69 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
   createdAt: Instant;
   endedAt: Instant | null;
   /** What the user has yet to be told: a status, or that the reminder is due. */
-  owes: Telling['owes'] | null;
+  unreported: Report['unreported'] | null;
   remindAt: Instant | null;
   /** The turn that a reminder has planned, until that falls due or is cancelled. */
   reminderTurnId: string | null;
 }
 
-const CALL = columnsOf<CallRow>(
-  `id conversationId turnId trigger seq name actionId arguments:json metadata:json approval status result error attempts
-   decidedBy decidedAt expiresAt createdAt endedAt owes remindAt reminderTurnId`,
-  2,
-);
+const CALL = listColumns<CallRow>({
+  id: 'text',
+  conversationId: 'text',
+  turnId: 'text',
+  trigger: 'text',
+  seq: 'bigint',
+  name: 'text',
+  actionId: 'text',
+  arguments: 'json',
+  metadata: 'json',
+  approval: 'text',
+  status: 'text',
+  result: 'text',
+  error: 'text',
+  attempts: 'int',
+  decidedBy: 'text',
+  decidedAt: 'bigint',
+  expiresAt: 'bigint',
+  createdAt: 'bigint',
+  endedAt: 'bigint',
+  unreported: 'text',
+  remindAt: 'bigint',
+  reminderTurnId: 'text',
+});
 
 // Prompts tell of a call while it is open or owed, so that no model makes it again, and for a day after that.
 const ALWAYS = Number.MAX_SAFE_INTEGER;
 
 export async function saveCall(sql: Sql, call: CallRow, now: Instant): Promise<void> {
-  const shownUntil = call.owes || call.endedAt === null ? ALWAYS : Math.max(now, call.remindAt ?? 0) + DAY;
+  const shownUntil = call.unreported || call.endedAt === null ? ALWAYS : Math.max(now, call.remindAt ?? 0) + DAY;
   await sql.query(
-    `insert into action_calls (shown_until, ${CALL.names}) values ($1, ${CALL.places})
-     on conflict (id) do update set (shown_until, ${CALL.names}) = ($1, ${CALL.places})`,
-    [shownUntil, ...CALL.of(call)],
+    `insert into action_calls (shown_until, ${CALL.names}) values ($1, ${CALL.parameters(2)})
+     on conflict (id) do update set (shown_until, ${CALL.names}) = ($1, ${CALL.parameters(2)})`,
+    [shownUntil, ...CALL.valuesOf(call)],
   );
 }
 
 /** Changes nothing if the call has moved on since. */
-export async function markTold(sql: Sql, { id, owes }: Telling, now: Instant): Promise<void> {
+export async function markReported(sql: Sql, { id, unreported }: Report, now: Instant): Promise<void> {
   await sql.query(
-    `update action_calls set owes = null,
+    `update action_calls set unreported = null,
        shown_until = case when ended_at is null then shown_until else greatest(remind_at, $3) + ${DAY} end
-     where id = $1 and owes = $2`,
-    [id, owes, now],
+     where id = $1 and unreported = $2`,
+    [id, unreported, now],
   );
 }
 
 export async function markReminderDue(sql: Sql, conversationId: string, turnId: string): Promise<void> {
   await sql.query(
-    `update action_calls set owes = 'reminder', reminder_turn_id = null, shown_until = ${ALWAYS}
+    `update action_calls set unreported = 'reminder', reminder_turn_id = null, shown_until = ${ALWAYS}
      where conversation_id = $1 and reminder_turn_id = $2`,
     [conversationId, turnId],
   );
 }
 
-export async function owesAWord(sql: Sql, conversationId: string): Promise<boolean> {
-  const text = `select from action_calls where conversation_id = $1 and shown_until = ${ALWAYS} and owes is not null limit 1`;
+export async function hasUnreportedCalls(sql: Sql, conversationId: string): Promise<boolean> {
+  const text = `select from action_calls where conversation_id = $1 and shown_until = ${ALWAYS} and unreported is not null limit 1`;
   return (await sql.query(text, [conversationId])).length > 0;
 }
 
@@ -89,7 +108,7 @@ export function shownCalls(sql: Sql, conversationId: string, now: Instant): Prom
 export async function hideCalls(sql: Sql, conversationId: string): Promise<void> {
   await sql.query(
     `update action_calls set result = case when name <> 'search_memory' then result end,
-       shown_until = case when owes is null and reminder_turn_id is null then 0 else shown_until end
+       shown_until = case when unreported is null and reminder_turn_id is null then 0 else shown_until end
      where conversation_id = $1 and ended_at is not null`,
     [conversationId],
   );
@@ -118,7 +137,7 @@ export async function findCall(sql: Sql, id: string): Promise<ListedCall | undef
 
 export function listCalls(
   sql: Sql,
-  filter: Reach & Omit<CallQuery, 'limit' | 'cursor'>,
+  filter: Visibility & Omit<CallQuery, 'limit' | 'cursor'>,
   beforeId: string,
   limit: number,
 ): Promise<ListedCall[]> {

@@ -1,5 +1,5 @@
 import type { Approval, Instant, Metadata } from '@kith/contracts';
-import { columnsOf } from './database/columns.ts';
+import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
 /** What a draft knows of an action. A built-in one has no parameters here, and may have no description. */
@@ -20,16 +20,25 @@ export interface ActionRow extends ActionOffer {
   oldSecretUntil: Instant | null;
 }
 
-const ACTION = columnsOf<ActionRow>(
-  'id name description parameters:json url approval expirySeconds timeoutSeconds secret oldSecret oldSecretUntil',
-  2,
-);
+const ACTION = listColumns<ActionRow>({
+  id: 'text',
+  name: 'text',
+  description: 'text',
+  parameters: 'json',
+  url: 'text',
+  approval: 'text',
+  expirySeconds: 'int',
+  timeoutSeconds: 'int',
+  secret: 'text',
+  oldSecret: 'text',
+  oldSecretUntil: 'bigint',
+});
 
 export async function saveAction(sql: Sql, personaKey: string, action: ActionRow): Promise<void> {
   await sql.query(
-    `insert into actions (persona_key, ${ACTION.names}) values ($1, ${ACTION.places})
-     on conflict (persona_key, name) do update set (${ACTION.names}) = (${ACTION.places})`,
-    [personaKey, ...ACTION.of(action)],
+    `insert into actions (persona_key, ${ACTION.names}) values ($1, ${ACTION.parameters(2)})
+     on conflict (persona_key, name) do update set (${ACTION.names}) = (${ACTION.parameters(2)})`,
+    [personaKey, ...ACTION.valuesOf(action)],
   );
 }
 

@@ -1,10 +1,9 @@
 import { type Attempt, DeliveryStatus, type DueStep, type Instant } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { mergeable } from './database/merge.ts';
-import { lookUp } from './database/session.ts';
+import { lookUp } from './database/look-up.ts';
 import { BY_STATUS, ENDPOINT, type Endpoint } from './endpoints.ts';
-import { type EventRow, wakeStreams } from './events.ts';
+import type { EventRow } from './events.ts';
 import { keyOf, STEP_COLUMNS, STREAM, THIS_STEP } from './steps.ts';
 
 export interface DeliveryRow extends EventRow {
@@ -22,19 +21,47 @@ export interface DeliveryRow extends EventRow {
   notBefore: Instant | null;
 }
 
+/**
+ * Adds a `deliver` step for each stream in `queued` that has none. Where one exists it is only locked: the worker
+ * takes the same lock before it decides that a stream is empty, so it cannot miss these deliveries.
+ */
+function wakeStreams(now: string): string {
+  return `insert into steps (kind, subject, due_at, lane)
+    select 'deliver', ${STREAM}, ${now}::bigint, 'live' from queued where status = 'pending'
+    group by 2 order by 2
+    on conflict (subject, kind) do update set lane = steps.lane where false
+    returning ${STEP_COLUMNS}`;
+}
+
+const START = `with queued as (
+    insert into deliveries (endpoint_id, ordinal, stream, status)
+    select endpoint.id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id),
+      case when disabled_reason is null then 'pending' else 'dead' end
+    from events event join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
+      else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids)) end
+    where event.id = any($1) and (disabled_reason is null or type <> 'typing.started')
+    returning endpoint_id, stream, status)
+  ${wakeStreams('$2')}`;
+
+/**
+ * Adds a delivery of each event for each endpoint that wants it, and gives the `deliver` steps that this starts. A
+ * disabled endpoint's deliveries are dead at once. A test event goes only to its own endpoint, whatever that one's filters.
+ */
+export function startDeliveries(sql: Sql, eventIds: string[], now: Instant): Promise<DueStep[]> {
+  return sql.query(START, [eventIds, now]);
+}
+
 const ITS_EVENT =
   'lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e';
 
-const LEASE = mergeable(`with head as (
-    select given.n, first.* from given,
-    lateral (select d.*, e.* from deliveries d, ${ITS_EVENT}
-      where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
-  ended as (delete from steps using given where ${THIS_STEP} and given.n not in (select n from head)),
+const LEASE = `with head as (
+    select d.*, e.* from deliveries d, ${ITS_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1),
+  ended as (delete from steps where ${THIS_STEP} and not exists (select from head)),
   leased as (
-    update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null
-    from given where ${THIS_STEP} and given.n in (select n from head) returning given.n, revision)
-  select n as "#", head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
-  from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`);
+    update steps set revision = nextval('revisions'), due_at = $3, attempts = $4, leased = true, failing_since = null
+    where ${THIS_STEP} and exists (select from head) returning revision)
+  select head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
+  from leased cross join head left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`;
 
 type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
 
@@ -56,9 +83,8 @@ export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempt
   return { step: { ...step, revision, dueAt: until }, head, endpoint };
 }
 
-const SAVE = mergeable(`update deliveries
-  set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4::int, $5::jsonb, $6::bigint, $7::bigint, $8::bigint)
-  from given where ${lookUp('ordinal', '$1::bigint')} and ${STREAM} = $2`);
+const SAVE = `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
+  where ordinal = $1 and ${STREAM} = $2`;
 
 /** For the holder of its lease, with that step locked. */
 export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {

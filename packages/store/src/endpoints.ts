@@ -1,5 +1,5 @@
 import type { Instant, Webhook } from '@kith/contracts';
-import { columnsOf } from './database/columns.ts';
+import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { STREAM } from './steps.ts';
 
@@ -18,17 +18,28 @@ export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'perso
   createdAt: Instant;
 }
 
-export const ENDPOINT = columnsOf<Endpoint>(
-  `id createdAt url events personaIds secret oldSecret oldSecretUntil disabledReason failingSince failedMs countedAt resumedAt
-   releasedAt`,
-  1,
-);
+export const ENDPOINT = listColumns<Endpoint>({
+  id: 'text',
+  createdAt: 'bigint',
+  url: 'text',
+  events: 'text[]',
+  personaIds: 'text[]',
+  secret: 'text',
+  oldSecret: 'text',
+  oldSecretUntil: 'bigint',
+  disabledReason: 'text',
+  failingSince: 'bigint',
+  failedMs: 'bigint',
+  countedAt: 'bigint',
+  resumedAt: 'bigint',
+  releasedAt: 'bigint',
+});
 
 export async function saveEndpoint(sql: Sql, endpoint: Endpoint): Promise<void> {
-  const { names, places } = ENDPOINT;
+  const [names, parameters] = [ENDPOINT.names, ENDPOINT.parameters(1)];
   await sql.query(
-    `insert into endpoints (${names}) values (${places}) on conflict (id) do update set (${names}) = (${places})`,
-    ENDPOINT.of(endpoint),
+    `insert into endpoints (${names}) values (${parameters}) on conflict (id) do update set (${names}) = (${parameters})`,
+    ENDPOINT.valuesOf(endpoint),
   );
 }
 

@@ -1,10 +1,8 @@
-import { type DueStep, type EventType, type Instant, iso, type KithEvent, type Reach } from '@kith/contracts';
+import { type EventType, type Instant, iso, type KithEvent, type Visibility } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
-import { mergeable } from './database/merge.ts';
-import { lookUp } from './database/session.ts';
+import { lookUp } from './database/look-up.ts';
 import { firstPlaces, type OwnerIndex } from './event-places.ts';
-import { STEP_COLUMNS, STREAM } from './steps.ts';
 
 export interface NewEvent {
   id: string;
@@ -26,39 +24,13 @@ export function toEvent({ id, type, at, data }: EventRow): KithEvent {
   return { id, type, timestamp: iso(at), data } as KithEvent;
 }
 
-/**
- * Adds a `deliver` step for each stream in `queued` that has none. Where one exists it is only locked: the worker
- * takes the same lock before it decides that a stream is empty, so it cannot miss these deliveries.
- */
-export function wakeStreams(now: string): string {
-  return `insert into steps (kind, subject, due_at, lane)
-    select 'deliver', ${STREAM}, ${now}::bigint, 'live' from queued where status = 'pending'
-    group by 2 order by 2
-    on conflict (subject, kind) do update set lane = steps.lane where false
-    returning ${STEP_COLUMNS}`;
-}
-
-const APPEND = mergeable(`with logged as (
-    insert into events (id, type, at, persona_key, conversation_id, data)
-    select event.* from given, json_to_recordset($1::json) event (id text, type text, at bigint, "personaKey" text, "conversationId" text, data json)
-    returning ordinal, id, type, persona_key, conversation_id, data),
-  queued as (
-    insert into deliveries (endpoint_id, ordinal, stream, status)
-    select e.id, l.ordinal, coalesce(l.conversation_id, l.persona_key, l.id),
-      case when e.disabled_reason is null then 'pending' else 'dead' end
-    from endpoints e join logged l on case when l.type = 'webhook.test' then e.id = l.data->>'webhookId'
-      else (e.events is null or l.type = any(e.events)) and (e.persona_ids is null or l.data->>'personaId' = any(e.persona_ids)) end
-    where e.disabled_reason is null or l.type <> 'typing.started'
-    returning endpoint_id, stream, status),
-  woken as (${wakeStreams('(select min($2::bigint) from given)')})
-  select (select min(n) from given where $3 = split_part(subject, '.', 2)) as "#", woken.* from woken`);
-
-/**
- * Writes events in order, with a delivery for each endpoint that wants them. A disabled endpoint's are dead at once.
- * A test goes to its own endpoint, whatever that one's filters, and to no other.
- */
-export async function appendEvents(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
-  return events.length === 0 ? [] : sql.query(APPEND, [JSON.stringify(events), now, events[0]?.conversationId]);
+/** Writes events to the log, in order. It sends no webhook: `startDeliveries` does. */
+export async function insertEvents(sql: Sql, events: NewEvent[]): Promise<void> {
+  await sql.query(
+    `insert into events (id, type, at, persona_key, conversation_id, data) select * from json_to_recordset($1)
+       as event (id text, type text, at bigint, "personaKey" text, "conversationId" text, data json)`,
+    [JSON.stringify(events)],
+  );
 }
 
 export interface LogBounds {
@@ -80,11 +52,11 @@ export async function sequenceEvents(db: Database): Promise<LogBounds> {
 const BATCH = 5000;
 
 async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean }> {
-  const [log] = (await db.query(
+  const [log] = (await db.hot.query(
     'select head, pruned_through, exists (select from events where position is null) as behind from event_log',
   )) as [LogBounds & { behind: boolean }];
   if (!log.behind) return log;
-  return db.transaction(async (tx) => {
+  return db.hot.transaction(async (tx) => {
     await tx.query('select from event_log for update');
     const [bounds] = await tx.query(
       `with batch as (
@@ -98,7 +70,7 @@ async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean
   });
 }
 
-export interface EventFilter extends Reach {
+export interface EventFilter extends Visibility {
   personaId?: string | undefined;
 }
 
@@ -106,8 +78,8 @@ export interface EventFilter extends Reach {
 export function passes(filter: EventFilter, { data }: KithEvent): boolean {
   const own = data as { conversationId?: string; personaId?: string; userId?: string };
   const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
-  const inReach = filter.personaIds?.includes(own.personaId ?? '') ?? true;
-  return agrees('conversationId') && agrees('personaId') && agrees('userId') && inReach;
+  const isVisible = filter.personaIds?.includes(own.personaId ?? '') ?? true;
+  return agrees('conversationId') && agrees('personaId') && agrees('userId') && isVisible;
 }
 
 export interface LoggedEvent {

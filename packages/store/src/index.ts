@@ -1,32 +1,37 @@
 export * from './access.ts';
 export * from './action-calls.ts';
 export * from './actions.ts';
-export * from './alone.ts';
 export * from './clocks.ts';
 export * from './conversations.ts';
 export * from './cursors.ts';
-export { createDatabase, type Database, type Sql, type Transaction } from './database/database.ts';
-export { openEmbedded } from './database/embedded.ts';
-export { DatabaseLimitReached, DatabaseUnavailable } from './database/errors.ts';
-export { mergeableRead } from './database/merge.ts';
-export type { Pool } from './database/pool.ts';
-export { isPooled } from './database/pooler.ts';
-export { openPostgres, reachPostgres } from './database/postgres.ts';
-export { ALONE, POOLED } from './database/session.ts';
+export type { Database, Queries, Sql, Transaction } from './database/database.ts';
 export * from './deliveries.ts';
+export {
+  createDatabase,
+  DatabaseLimitReached,
+  DatabaseUnavailable,
+  isPooled,
+  openEmbedded,
+  openPostgres,
+  type Pool,
+  reachPostgres,
+} from './driver/index.ts';
 export * from './endpoints.ts';
 export * from './events.ts';
 export * from './fleet.ts';
 export * from './images.ts';
+export * from './inline.ts';
 export * from './lives.ts';
 export * from './messages.ts';
 export { inspectDatabase, migrate } from './migrations/migrate.ts';
 export type { MigrationTools } from './migrations/migration.ts';
+export * from './participants.ts';
 export * from './personas.ts';
 export * from './plans.ts';
 export * from './privileges.ts';
 export * from './retention.ts';
 export * from './slots.ts';
+export * from './snapshots.ts';
 export * from './steps.ts';
 export * from './transfer.ts';
 export * from './turns.ts';

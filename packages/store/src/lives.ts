@@ -1,7 +1,7 @@
 import { type Block, DAY, type Instant } from '@kith/contracts';
 import { HORIZON_DAYS, type Life, type Override, utcDate } from '@kith/core';
+import { camel } from './database/camel.ts';
 import type { Sql } from './database/database.ts';
-import { camel } from './database/rows.ts';
 
 /** The columns of a `Life`, for a query that has the persona as `p` and `lifeWindow` as $1 to $3. */
 export function lifeColumns(conversationId: string): string {

@@ -1,8 +1,6 @@
 import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
-import { columnsOf } from './database/columns.ts';
+import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
-
-import { mergeable, mergeableRead } from './database/merge.ts';
 
 export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
   conversationId: string;
@@ -17,23 +15,35 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
 /** A message with its search terms, which are written and never read back. */
 export type IndexedMessage = MessageRow & { terms: number[] };
 
-const MESSAGE = columnsOf<MessageRow>(
-  `id conversationId seq:bigint at:bigint author kind text attachments:jsonb context metadata:jsonb status readAt:bigint turnId
-   clientId digest receipt:jsonb`,
-  2,
-);
+const MESSAGE = listColumns<MessageRow>({
+  id: 'text',
+  conversationId: 'text',
+  seq: 'bigint',
+  at: 'bigint',
+  author: 'text',
+  kind: 'text',
+  text: 'text',
+  attachments: 'jsonb',
+  context: 'text',
+  metadata: 'jsonb',
+  status: 'text',
+  readAt: 'bigint',
+  turnId: 'text',
+  clientId: 'text',
+  digest: 'text',
+  receipt: 'jsonb',
+});
+
 const SELECT = `select ${MESSAGE.names} from messages`;
 
-const INSERT = mergeable(
-  `insert into messages (terms, ${MESSAGE.names}) select $1::int[], ${MESSAGE.places} from given`,
-);
+const INSERT = `insert into messages (terms, ${MESSAGE.names}) values ($1, ${MESSAGE.parameters(2)})`;
 
 export async function insertMessage(sql: Sql, message: IndexedMessage): Promise<void> {
-  await sql.query(INSERT, [message.terms, ...MESSAGE.of(message)]);
+  await sql.query(INSERT, [message.terms, ...MESSAGE.valuesOf(message)]);
 }
 
 export async function insertMessages(sql: Sql, messages: IndexedMessage[]): Promise<void> {
-  const rows = messages.map((message) => ({ ...MESSAGE.record(message), terms: message.terms }));
+  const rows = messages.map((message) => ({ ...MESSAGE.recordOf(message), terms: message.terms }));
   await sql.query(
     `insert into messages (terms, ${MESSAGE.names}) select terms, ${MESSAGE.names} from jsonb_populate_recordset(null::messages, $1)`,
     [JSON.stringify(rows)],
@@ -57,14 +67,14 @@ export async function findMessage(sql: Sql, id: string): Promise<MessageRow | un
   return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
 }
 
-const BY_CLIENT_ID = mergeableRead(`${SELECT} where conversation_id = $1 and client_id = $2 limit 1`);
+const BY_CLIENT_ID = `${SELECT} where conversation_id = $1 and client_id = $2 limit 1`;
 
 export async function findByClientId(
   sql: Sql,
   conversationId: string,
   clientId: string,
 ): Promise<MessageRow | undefined> {
-  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
+  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId], { readOnly: true }))[0];
 }
 
 /** SQL for a message's text, then what its attachments show. A longer one than twice the limit of a text is cut. */
@@ -99,15 +109,13 @@ export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: s
   );
 }
 
-const MARK_READ = mergeable(
-  "update messages set status = 'read', read_at = $2::bigint from given where id = any($1::text[])",
-);
+const MARK_READ = "update messages set status = 'read', read_at = $2::bigint where id = any($1::text[])";
 
 export async function markRead(sql: Sql, ids: string[], now: Instant): Promise<void> {
   await sql.query(MARK_READ, [ids, now]);
 }
 
-const SETTLE = mergeable("update messages set status = 'settled' from given where id = any($1::text[])");
+const SETTLE = "update messages set status = 'settled' where id = any($1::text[])";
 
 export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
   await sql.query(SETTLE, [ids]);
@@ -117,14 +125,14 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
 const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
-const ALL_UNSETTLED = mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author,
+const ALL_UNSETTLED = `select id, client_id, turn_id, read_at, hidden, seq, at, author,
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
     ${attachmentsWithin('room')} as attachments
-  from (select *, ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`);
+  from (select *, ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`;
 
 /** Each has at most `room` characters of its text, and about as many of its descriptions. */
 export function unsettledMessages(sql: Sql, conversationId: string, room = 2000): Promise<Unsettled[]> {
-  return sql.query(ALL_UNSETTLED, [conversationId, room]);
+  return sql.query(ALL_UNSETTLED, [conversationId, room], { readOnly: true });
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -140,10 +148,9 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
 
 export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
 
-const HISTORY =
-  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
+const HISTORY = `select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
   where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-  order by at desc, seq desc limit $2::int`);
+  order by at desc, seq desc limit $2::int`;
 
 /** The latest of what was really said and has been dealt with, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {

@@ -1,6 +1,6 @@
 import type { Hints, Instant, NewPersona, Persona, Style } from '@kith/contracts';
 import type { Life } from '@kith/core';
-import { columnsOf } from './database/columns.ts';
+import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
@@ -28,26 +28,57 @@ export type WholePersona = PersonaRow & Profile;
 
 const WHOLE = 'select p.*, f.seed, f.hints, f.biography from personas p join profiles f on f.persona_key = p.key';
 
-const PERSONA = columnsOf<PersonaRow>(
-  `id createdAt displayName status failure timezone locale country pace routine:json routineGiven openers memory disclosure
-   paused metadata:jsonb models:jsonb budget:jsonb style:jsonb madeStyle:jsonb hasImage planningAhead`,
-  2,
-);
-/** What a transition knows of its persona. `paused` is left to the query. */
-export const PERSONA_IN_SNAPSHOT = columnsOf<PersonaRow>(
-  `key id createdAt displayName status failure timezone locale country pace routineGiven openers memory disclosure models budget
-   style madeStyle hasImage planningAhead`,
-  1,
-);
-const PROFILE = columnsOf<Profile>('seed hints:jsonb biography', PERSONA.next);
+/** What a turn knows of its persona. The routine comes as part of a `Life`. */
+export type PersonaSummary = Omit<PersonaRow, 'routine' | 'metadata'>;
 
-const values = (persona: WholePersona): unknown[] => [persona.key, ...PERSONA.of(persona), ...PROFILE.of(persona)];
+const SUMMARY_COLUMNS = {
+  key: 'text',
+  id: 'text',
+  createdAt: 'bigint',
+  displayName: 'text',
+  status: 'text',
+  failure: 'text',
+  timezone: 'text',
+  locale: 'text',
+  country: 'text',
+  pace: 'text',
+  routineGiven: 'bool',
+  openers: 'bool',
+  memory: 'text',
+  disclosure: 'text',
+  models: 'jsonb',
+  budget: 'jsonb',
+  style: 'jsonb',
+  madeStyle: 'jsonb',
+  hasImage: 'bool',
+  planningAhead: 'bool',
+} satisfies Columns<Omit<PersonaSummary, 'paused'>>;
+
+/** A snapshot works out `paused` by itself, since the fleet's pause counts too. */
+export const PERSONA_SUMMARY = listColumns<Omit<PersonaSummary, 'paused'>>(SUMMARY_COLUMNS);
+
+const { key: _key, ...CHANGING_COLUMNS } = SUMMARY_COLUMNS;
+const PERSONA = listColumns<Omit<PersonaRow, 'key'>>({
+  ...CHANGING_COLUMNS,
+  paused: 'bool',
+  routine: 'json',
+  metadata: 'jsonb',
+});
+const PROFILE = listColumns<Profile>({ seed: 'text', hints: 'jsonb', biography: 'text' });
+const PERSONA_PARAMETERS = PERSONA.parameters(2);
+const PROFILE_PARAMETERS = PROFILE.parameters(2 + PERSONA.count);
+
+const values = (persona: WholePersona): unknown[] => [
+  persona.key,
+  ...PERSONA.valuesOf(persona),
+  ...PROFILE.valuesOf(persona),
+];
 
 /** False if the id is taken. */
 export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
   const rows = await sql.query(
-    `with made as (insert into personas (key, ${PERSONA.names}) values ($1, ${PERSONA.places}) on conflict (id) do nothing returning key)
-     insert into profiles (persona_key, ${PROFILE.names}) select key, ${PROFILE.places} from made returning 1`,
+    `with made as (insert into personas (key, ${PERSONA.names}) values ($1, ${PERSONA_PARAMETERS}) on conflict (id) do nothing returning key)
+     insert into profiles (persona_key, ${PROFILE.names}) select key, ${PROFILE_PARAMETERS} from made returning 1`,
     values(persona),
   );
   return rows.length > 0;
@@ -55,8 +86,8 @@ export async function insertPersona(sql: Sql, persona: WholePersona): Promise<bo
 
 export async function updatePersona(sql: Sql, persona: WholePersona): Promise<void> {
   await sql.query(
-    `with profile as (update profiles set (${PROFILE.names}) = (${PROFILE.places}) where persona_key = $1)
-     update personas set (${PERSONA.names}) = (${PERSONA.places}) where key = $1`,
+    `with profile as (update profiles set (${PROFILE.names}) = (${PROFILE_PARAMETERS}) where persona_key = $1)
+     update personas set (${PERSONA.names}) = (${PERSONA_PARAMETERS}) where key = $1`,
     values(persona),
   );
 }
@@ -117,16 +148,5 @@ export async function deletePersona(sql: Sql, key: string): Promise<void> {
        logged as (delete from events where persona_key = $1 and conversation_id is null)
      delete from personas where key = $1`,
     [key],
-  );
-}
-
-export async function hasInboundSince(sql: Sql, personaKey: string, since: Instant): Promise<boolean> {
-  return (
-    (
-      await sql.query('select from conversations where persona_key = $1 and last_inbound_at >= $2 limit 1', [
-        personaKey,
-        since,
-      ])
-    ).length > 0
   );
 }

@@ -1,8 +1,6 @@
 import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
 import { TURN_STEPS, type TurnStep } from '@kith/core';
 import type { Database, Sql } from './database/database.ts';
-import { type Mergeable, mergeable, mergeableRead } from './database/merge.ts';
-import { lookUp } from './database/session.ts';
 
 export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
 
@@ -19,19 +17,13 @@ export interface StepPlan {
   lane: Lane;
 }
 
-const UPSERT = `put as (
-    insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given
-    on conflict (subject, kind) do update
-      set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
-        leased = false
-    returning ${STEP_COLUMNS})
-  select given.n as "#", put.* from put join given on subject = $2`;
-
-const PUT = mergeable(`with ${UPSERT}`);
-const MOVE = mergeable(
-  `with gone as (delete from steps using given where ${lookUp('subject', '$2')} and ${IS_TURN_STEP} and kind || '' <> $1), ${UPSERT}`,
-);
-const END = mergeable(`delete from steps using given where ${lookUp('subject', '$1')} and ${IS_TURN_STEP}`);
+const PUT = `insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4)
+  on conflict (subject, kind) do update
+    set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
+      leased = false
+  returning ${STEP_COLUMNS}`;
+const MOVE = `with gone as (delete from steps where subject = $2 and ${IS_TURN_STEP} and kind || '' <> $1) ${PUT}`;
+const END = `delete from steps where subject = $1 and ${IS_TURN_STEP}`;
 
 const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.dueAt !== null);
 
@@ -68,7 +60,8 @@ export async function startOpenerTimers(sql: Sql, personaKey: string, now: Insta
   await sql.query(
     `insert into steps (kind, subject, due_at, lane)
      select 'opener', id, $2::bigint + abs(hashtext(id)::bigint) % $3, 'background' from conversations
-     where persona_key = $1 and last_inbound_at is not null on conflict do nothing`,
+     where persona_key = $1 and exists (select from user_participants where conversation_id = id and last_inbound_at is not null)
+     on conflict do nothing`,
     [personaKey, now, spreadMs],
   );
 }
@@ -85,7 +78,7 @@ export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueS
 }
 
 /** A revision is never reused, so it also tells the kind. */
-export const THIS_STEP = `${lookUp('subject', '$1')} and revision = $2::bigint`;
+export const THIS_STEP = 'subject = $1 and revision = $2::bigint';
 export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision];
 
 export interface Claim {
@@ -94,28 +87,29 @@ export interface Claim {
 }
 
 const LOCK = `select subject from steps where ${THIS_STEP} for update`;
-const TRY_LOCK = mergeableRead(`${LOCK} skip locked`);
+const TRY_LOCK = `${LOCK} skip locked`;
 
 /** Locks a step for the rest of the transaction. False if it has moved. */
 export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
-  const [row] = await sql.query<{ subject: string }>(sql.share ? TRY_LOCK : LOCK, keyOf(step));
-  sql.share?.(row?.subject);
+  const [row] = await sql.query<{ subject: string }>(sql.shared ? TRY_LOCK : LOCK, keyOf(step), { readOnly: true });
+  sql.shared?.claim(row?.subject);
   return row !== undefined;
 }
 
 // The commit does not wait for the disk: a count that a crash of Postgres loses is no fault of the step's. Without
 // fsync it does wait, at no cost: the embedded database would else lose the count with the process that the step kills.
 const COMMIT_MODE = "case current_setting('fsync') when 'on' then 'off' else 'on' end";
-const claiming = (where: string): Mergeable =>
-  mergeable(`update steps set attempts = attempts + 1 from given where ${where}
-    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`);
+const claiming = (where: string): string => `update steps set attempts = attempts + 1 where ${where}
+  returning attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`;
 const CLAIM = claiming(THIS_STEP);
 const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);
 
 /** Counts an attempt before it runs, so that even one that kills its process is counted. Null if the step has moved. */
 export async function claimStep(db: Database, step: DueStep): Promise<Claim | null> {
-  const [[claim]] = await db.together((sql) => [sql.query<Claim>(TRY_CLAIM, keyOf(step))], `claim ${step.lane}`);
-  return claim ?? (await db.query<Claim>(CLAIM, keyOf(step)))[0] ?? null;
+  const [[claim]] = await db.together((sql) => [sql.query<Claim>(TRY_CLAIM, keyOf(step))], {
+    sharedAs: `claim ${step.lane}`,
+  });
+  return claim ?? (await db.hot.query<Claim>(CLAIM, keyOf(step)))[0] ?? null;
 }
 
 export async function finishStep(sql: Sql, step: DueStep): Promise<boolean> {

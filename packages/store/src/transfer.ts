@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { KithError } from '@kith/contracts';
 import type { Database, Transaction } from './database/database.ts';
-import { codeOf, describe } from './database/errors.ts';
+import { codeOf, describe } from './driver/index.ts';
 import { lockLedger, readLedger } from './migrations/ledger.ts';
 import { LATEST_VERSION, MIGRATIONS } from './migrations/list.ts';
 import { migrateInside } from './migrations/migrate.ts';
@@ -12,7 +12,8 @@ import type { MigrationTools } from './migrations/migration.ts';
 
 /** Every table that is worth moving, each after those that it refers to. */
 export const TABLES =
-  `fleet event_log api_keys tokens audit users personas profiles images plans plan_orders conversations overrides turns traces
+  `fleet event_log api_keys tokens audit users personas profiles images plans plan_orders conversations user_participants
+  persona_participants overrides turns traces
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten endpoints events deliveries
   actions action_calls cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
 

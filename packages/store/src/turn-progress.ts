@@ -5,12 +5,26 @@ import { z } from 'zod';
 
 type Upgrade = (stored: Record<string, unknown>) => Record<string, unknown>;
 
+/** Version 2 renames four fields. */
+function toVersion2({
+  holdUntil,
+  withheldUntil,
+  tells,
+  ...progress
+}: Record<string, unknown>): Record<string, unknown> {
+  const renamed = { debounceUntil: holdUntil, overBudgetUntil: withheldUntil };
+  const reports = (tells as Record<string, unknown>[]).map(({ id, owes }) => ({ id, unreported: owes }));
+  if (!progress.opening) return { ...progress, ...renamed, reports };
+  const { owed, ...opening } = progress.opening as Record<string, unknown>;
+  return { ...progress, ...renamed, reports, opening: owed ? { ...opening, isReport: true } : opening };
+}
+
 /**
  * The first entry turns version 1 into version 2, and so on. A new field with a default needs no entry. Any other change
  * needs one, and a migration whose `oldestCode` keeps older code away. Statements in `turns.ts` that look inside the JSON
  * must then allow for both versions.
  */
-const UPGRADES: Upgrade[] = [];
+const UPGRADES: Upgrade[] = [toVersion2];
 
 const instant = z.number();
 const count = z.number().int();
@@ -18,10 +32,10 @@ const count = z.number().int();
 /** Unknown fields are kept, since a newer Kith that shares the database may have added them. */
 const CURRENT: z.ZodType<Progress> = z.looseObject({
   readyAt: instant.nullable(),
-  holdUntil: instant,
+  debounceUntil: instant,
   timedFor: z.looseObject({ mode: Mode.or(z.literal('paused')), pace: Pace, backAt: instant.nullable() }).nullable(),
   notBefore: instant,
-  withheldUntil: instant.nullable(),
+  overBudgetUntil: instant.nullable(),
   deferral: z.string().nullable(),
   lane: z.enum(LANES),
   stale: z.boolean(),
@@ -34,11 +48,11 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   urgent: z.boolean(),
   modelFailingSince: instant.nullable(),
   opening: z
-    .looseObject({ reason: z.string().nullable(), anyHour: z.boolean(), owed: z.literal(true).optional() })
+    .looseObject({ reason: z.string().nullable(), anyHour: z.boolean(), isReport: z.literal(true).optional() })
     .nullable(),
   leave: z.looseObject({ mode: Mode, reason: z.string().nullable(), ms: z.number() }).nullable(),
   acts: count,
-  tells: z.array(z.looseObject({ id: z.string(), owes: CallStatus.or(z.literal('reminder')) })),
+  reports: z.array(z.looseObject({ id: z.string(), unreported: CallStatus.or(z.literal('reminder')) })),
   awaits: z.string().nullable(),
   handedOff: z.boolean(),
 });

@@ -1,12 +1,11 @@
-import type { DueStep, Instant, Reach, TurnState } from '@kith/contracts';
+import type { DueStep, Instant, TurnState, Visibility } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
 import { type CallRow, shownCallsQuery } from './action-calls.ts';
 import type { ActionOffer } from './actions.ts';
-import { columnsOf } from './database/columns.ts';
+import { camel } from './database/camel.ts';
+import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { mergeable, mergeableRead } from './database/merge.ts';
-import { camel } from './database/rows.ts';
 import type { Profile } from './personas.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
@@ -19,28 +18,35 @@ export interface TraceEntry {
 
 export type { Recalled };
 
-export const TURN = columnsOf<Turn>(
-  'id state trigger isOpen:bool createdAt:bigint endedAt:bigint outcome code detail progress:json',
-  3,
-);
+export const TURN = listColumns<Turn>({
+  id: 'text',
+  state: 'text',
+  trigger: 'text',
+  isOpen: 'bool',
+  createdAt: 'bigint',
+  endedAt: 'bigint',
+  outcome: 'text',
+  code: 'text',
+  detail: 'text',
+  progress: 'json',
+});
 
-const SAVE =
-  mergeable(`insert into turns (conversation_id, recalled, ${TURN.names}) select $1, $2::json, ${TURN.places} from given
+const SAVE = `insert into turns (conversation_id, recalled, ${TURN.names}) values ($1, $2, ${TURN.parameters(3)})
   on conflict (id) do update
     set (state, is_open, outcome, code, detail, progress, ended_at) =
         (excluded.state, excluded.is_open, excluded.outcome, excluded.code, excluded.detail, excluded.progress, excluded.ended_at),
-      recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`);
+      recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`;
 
 /** What it recalled is kept while the turn is open. */
 export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {
   await sql.query(SAVE, [
     conversationId,
     recalled && turn.isOpen ? JSON.stringify(recalled) : null,
-    ...TURN.of(toStoredTurn(turn)),
+    ...TURN.valuesOf(toStoredTurn(turn)),
   ]);
 }
 
-const TRACE = mergeable('insert into traces (turn_id, entries) select $1, $2 from given');
+const TRACE = 'insert into traces (turn_id, entries) values ($1, $2)';
 
 export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
   await sql.query(TRACE, [turnId, JSON.stringify(entries)]);
@@ -73,13 +79,12 @@ export interface DraftNotes {
   calls: CallRow[];
 }
 
-const DRAFT_NOTES =
-  mergeableRead(`select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
+const DRAFT_NOTES = `select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
     (select json_agg(a) from (select id, name, description, parameters, approval, expiry_seconds from actions
        where persona_key = f.persona_key order by name) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
-  from profiles f where persona_key = (select persona_key from conversations where id = $1)`);
+  from profiles f where persona_key = (select persona_key from conversations where id = $1)`;
 
 export async function loadDraftNotes(sql: Sql, conversationId: string, now: Instant): Promise<DraftNotes | undefined> {
   type Row = Omit<DraftNotes, 'actions' | 'calls'> & Record<'actions' | 'calls', object[] | null>;
@@ -120,7 +125,7 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
 
 export async function listTurns(
   sql: Sql,
-  filter: Reach & { state?: TurnState | undefined },
+  filter: Visibility & { state?: TurnState | undefined },
   beforeId: string,
   limit: number,
 ): Promise<ListedTurn[]> {

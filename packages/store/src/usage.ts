@@ -1,6 +1,5 @@
-import type { Reach, UsageGroup, UsageQuery, UsageRow } from '@kith/contracts';
+import type { UsageGroup, UsageQuery, UsageRow, Visibility } from '@kith/contracts';
 import type { Database, Sql } from './database/database.ts';
-import { mergeable } from './database/merge.ts';
 
 // A call appends to usage_log, and a chore moves those rows into the sums. Readers add the two, so they are exact.
 
@@ -20,15 +19,15 @@ const ADDED = FIGURES.map((name) => `${name} = usage_days.${name} + excluded.${n
 /** The scope of the whole fleet's spending. Any other scope is a persona's key. */
 export const FLEET = 'fleet';
 
-const APPEND = mergeable(`insert into usage_log (persona_key, ${COLUMNS})
-  select $1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6,
-    $7::bigint, $8::bigint, $9::bigint, $10::bigint, $11::bigint, $12::float8 from given`);
+const APPEND = `insert into usage_log (persona_key, ${COLUMNS})
+  values ($1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6,
+    $7, $8, $9, $10, $11, $12)`;
 
 /** The user's id is read from the conversation, so a call that outlives an erasure is anonymous. */
 export async function appendUsage(db: Database, s: Spent): Promise<void> {
   const who = [s.personaKey, s.day, s.personaId, s.conversationId, s.purpose, s.model];
   const figures = [s.calls, s.inputTokens, s.cachedTokens, s.outputTokens, s.images, s.cost];
-  await db.together((sql) => [sql.query(APPEND, [...who, ...figures])], 'usage');
+  await db.together((sql) => [sql.query(APPEND, [...who, ...figures])], { sharedAs: 'usage' });
 }
 
 const ROLLUP_LOCK = "hashtext('kith'), 1";
@@ -75,7 +74,12 @@ const GROUPED: Record<UsageGroup, string> = {
   model: 'model',
 };
 
-export function listUsage(sql: Sql, query: UsageQuery & Reach, offset: number, limit: number): Promise<UsageRow[]> {
+export function listUsage(
+  sql: Sql,
+  query: UsageQuery & Visibility,
+  offset: number,
+  limit: number,
+): Promise<UsageRow[]> {
   const groups = Object.entries(GROUPED).flatMap(([group, column]) =>
     query.groupBy.includes(group as UsageGroup) ? column : [],
   );

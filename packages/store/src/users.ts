@@ -1,7 +1,15 @@
-import type { Instant, User } from '@kith/contracts';
+import type { User } from '@kith/contracts';
+import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
-import { mergeableRead } from './database/merge.ts';
+export const USER = listColumns<User>({
+  id: 'text',
+  name: 'text',
+  timezone: 'text',
+  locale: 'text',
+  country: 'text',
+  minor: 'bool',
+});
 
 export const unknownUser = (id: string): User => ({
   id,
@@ -25,30 +33,8 @@ export async function lockUser(sql: Sql, id: string): Promise<User> {
   return user as User;
 }
 
-export async function updateUser(sql: Sql, { id, name, timezone, locale, country, minor }: User): Promise<void> {
-  await sql.query('update users set (name, timezone, locale, country, minor) = ($2, $3, $4, $5, $6) where id = $1', [
-    id,
-    name,
-    timezone,
-    locale,
-    country,
-    minor,
-  ]);
-}
-
-const THIS_MINUTE = mergeableRead(
-  'select coalesce(sum(minute_count), 0) as count from conversations where user_id = $1 and (user_id, last_activity_at) >= ($1, $3::bigint) and minute = $2::int',
-);
-
-/** How many messages a user has sent in this minute, to all personas. */
-export async function messagesThisMinute(
-  sql: Sql,
-  userId: string,
-  minute: number,
-  minuteStart: Instant,
-): Promise<number> {
-  const [row] = await sql.query<{ count: number }>(THIS_MINUTE, [userId, minute, minuteStart]);
-  return row?.count ?? 0;
+export async function updateUser(sql: Sql, user: User): Promise<void> {
+  await sql.query(`update users set (${USER.names}) = (${USER.parameters(1)}) where id = $1`, USER.valuesOf(user));
 }
 
 /** Gives the ids of the user's conversations, locked. */

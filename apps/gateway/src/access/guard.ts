@@ -1,4 +1,12 @@
-import { type Caller, found, KithError, type NewMessage, type Reach, ROUTES, type RouteName } from '@kith/contracts';
+import {
+  type Caller,
+  found,
+  KithError,
+  type NewMessage,
+  ROUTES,
+  type RouteName,
+  type Visibility,
+} from '@kith/contracts';
 import { findCrisis } from '@kith/engine';
 import { type Owner, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
@@ -27,16 +35,17 @@ export function checkRole(name: RouteName, caller: Caller): void {
       `This needs a key with the role ${['admin', ...roles].filter((role) => role !== 'user').join(' or ')}.`,
     );
   }
-  if (fleetWide && caller.reach.personaIds) throw forbidden('This spans all personas, and the key is bound to some.');
+  if (fleetWide && caller.visibility.personaIds)
+    throw forbidden('This spans all personas, and the key is bound to some.');
   if (name !== 'postMessage') overLimit(caller);
 }
 
-function reaches({ personaIds, userId, conversationId }: Reach, owner: Owner | undefined): boolean {
+function isVisible({ personaIds, userId, conversationId }: Visibility, owner: Owner | undefined): boolean {
   if (!owner || personaIds?.includes(owner.personaId) === false) return false;
   return (userId ?? owner.userId) === owner.userId && (conversationId ?? owner.conversationId) === owner.conversationId;
 }
 
-async function checkPersona(sql: Sql, { personaIds, conversationId }: Reach, id: string): Promise<void> {
+async function checkPersona(sql: Sql, { personaIds, conversationId }: Visibility, id: string): Promise<void> {
   const own =
     conversationId === undefined ? personaIds : [(await ownerOf(sql, 'conversation', conversationId))?.personaId];
   found((own?.includes(id) ?? true) || null, 'persona', id);
@@ -50,40 +59,45 @@ function tokenMaySet(field: string, value: unknown): boolean {
     : ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments'].includes(field);
 }
 
-async function checkBody(sql: Sql, name: RouteName, { role, reach }: Caller, { query, body }: Request): Promise<void> {
+async function checkBody(
+  sql: Sql,
+  name: RouteName,
+  { role, visibility }: Caller,
+  { query, body }: Request,
+): Promise<void> {
   if (name === 'createPersona' || name === 'importPersona') {
     const { id } = (name === 'createPersona' ? body : query) as { id?: string };
-    if (id === undefined || !reach.personaIds?.includes(id))
+    if (id === undefined || !visibility.personaIds?.includes(id))
       throw forbidden('A bound key makes only the personas that it is bound to, by `id`.');
   }
   if (name === 'shareMemory')
-    for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, reach, id);
+    for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
   if (name !== 'postMessage' && name !== 'openConversation') return;
   const { personaId, userId } = body as NewMessage;
-  if ((reach.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
+  if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
   const refused = Object.entries(body as object).flatMap(([field, value]) => (tokenMaySet(field, value) ? [] : field));
   if (role === 'user' && refused.length > 0) throw forbidden(`A token may not set ${refused.join(', ')}.`);
-  await checkPersona(sql, reach, personaId);
+  await checkPersona(sql, visibility, personaId);
 }
 
 const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message', 'action-calls': 'call' } as const;
 
 /** What lies outside a caller's reach is not found, so that its existence is not told. Lists get the reach as a filter. */
 export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
-  const { reach } = caller;
+  const { visibility } = caller;
   const { id, query, body } = request;
   if (name === 'postMessage' && caller.retryAfterSeconds && !(await findCrisis(body as NewMessage))) overLimit(caller);
-  if (!reach.personaIds && reach.userId === undefined) return;
+  if (!visibility.personaIds && visibility.userId === undefined) return;
 
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const what = OWNED[collection as keyof typeof OWNED];
-  if (id !== undefined && collection === 'personas') await checkPersona(sql, reach, id);
-  if (id !== undefined && what) found(reaches(reach, await ownerOf(sql, what, id)) || null, what, id);
+  if (id !== undefined && collection === 'personas') await checkPersona(sql, visibility, id);
+  if (id !== undefined && what) found(isVisible(visibility, await ownerOf(sql, what, id)) || null, what, id);
   await checkBody(sql, name, caller, request);
 
-  for (const [field, bound] of Object.entries(reach)) {
+  for (const [field, bound] of Object.entries(visibility)) {
     if (bound === undefined || name === 'importPersona') continue;
-    if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not reach that ${field}.`);
+    if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not visibility that ${field}.`);
     query[field] = bound;
   }
 }

@@ -67,8 +67,8 @@ test.each(OVERRUNS)('a step that %s ends as failed', async (_, code, overrun) =>
 
 test.each(OVERRUNS)('work that %s does not fail the work that shared it', async (_, code, overrun) => {
   const [culprit, neighbour] = await Promise.allSettled([
-    world.db.shared('test', overrun),
-    world.db.shared('test', (tx) => tx.query('select 1 as one')),
+    world.db.sharedTransaction('test', overrun),
+    world.db.sharedTransaction('test', (tx) => tx.query('select 1 as one')),
   ]);
   expect(culprit).toMatchObject({ reason: { status: 503, cause: { code } } });
   expect(neighbour).toMatchObject({ value: [{ one: 1 }] });

@@ -112,7 +112,7 @@ test.each(SEEDS)('seed %i: nothing sticks, crashes, runs without its yes or stay
   expect(turns.filter(({ endedAt }) => !endedAt)).toEqual([]);
   expect(calls.filter(({ endedAt }) => !endedAt)).toEqual([]);
   expect(
-    await world.db.query('select name from action_calls where owes is not null or reminder_turn_id is not null'),
+    await world.db.query('select name from action_calls where unreported is not null or reminder_turn_id is not null'),
   ).toEqual([]);
   for (const { id, name, status, decidedAt } of calls) {
     const types = events.filter(({ data }) => data.callId === id).map(({ type }) => type);

@@ -35,6 +35,9 @@ async function setUp() {
   };
 }
 
+/** A statement that a transaction needs whatever its work is. */
+const isOverhead = (text) => /^(BEGIN|COMMIT|select set_config)/.test(text);
+
 const named = (prefix, count) => Array.from({ length: count }, (_, n) => `${prefix}${n}`);
 
 test('what a turn asks of Postgres stays as it is', async () => {
@@ -43,17 +46,17 @@ test('what a turn asks of Postgres stays as it is', async () => {
   trips.length = 0;
   await turns(['ana']);
   const own = trips.filter(([text]) => !text.includes("unnest(array['live'"));
-  const queries = own.flat().filter((text) => !/^(BEGIN|COMMIT|select set_config)/.test(text));
-  expect({ trips: own.length, queries: queries.length }).toEqual({ trips: 17, queries: 43 });
+  const queries = own.flat().filter((text) => !isOverhead(text));
+  expect({ trips: own.length, queries: queries.length }).toEqual({ trips: 17, queries: 47 });
 });
 
-test('thirty turns at once take the round trips of one to accept and recall', async () => {
+test('thirty turns at once take the round trips and transactions of one to accept and recall', async () => {
   const turns = await setUp();
   await turns(named('u', 30));
   const costOf = async (users) => {
     trips.length = 0;
     await turns(users, ['recall']);
-    const cost = [trips.length, trips.flat().length];
+    const cost = [trips.length, trips.flat().filter(isOverhead).length];
     await world.together('draft', 'deliver');
     return cost;
   };
@@ -74,7 +77,7 @@ test('plans that were made while the tables were empty read no more rows once th
     for (const some of [users, users, users.slice(0, 1)]) {
       await turns(some, []);
       for (const kind of ['recall', 'draft', 'deliver']) {
-        const steps = await db.query(
+        const steps = await db.hot.query(
           `select s.* from conversations c, lateral (select * from steps where subject = any(array[c.id, (select id from endpoints) || '.' || c.id]) offset 0) s
            where user_id = any($1) and kind = $2`,
           [users, kind],

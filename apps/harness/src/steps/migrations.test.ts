@@ -1,5 +1,5 @@
 import { SILENT } from '@kith/contracts';
-import { ALONE, createDatabase, migrate, openEmbedded, openPostgres } from '@kith/store';
+import { createDatabase, migrate, openEmbedded, openPostgres } from '@kith/store';
 import { ThrowawayPostgres } from '@kith/testkit';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { TEST_MODE } from '../installation.ts';
@@ -36,7 +36,7 @@ describe.each(TEST_MODE === 'fleet' ? ['Postgres', 'PgBouncer'] : ['PGlite'])('o
   let pooler;
   let db;
   const open = () =>
-    createDatabase(openPostgres((pooler ?? postgres).url, { size: 1, log: SILENT, patient: true }), ALONE);
+    createDatabase(openPostgres((pooler ?? postgres).url, { size: 1, log: SILENT, patient: true }), 'admin');
   const run = (migrations, on = db, log = SILENT) => migrate(on, TOOLS, log, migrations);
   const indexes = () =>
     db.query(

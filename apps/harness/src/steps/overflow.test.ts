@@ -108,7 +108,7 @@ test('a long conversation is searched outside the transaction that others share'
     };
     return new Proxy(tx, { get: (target, key) => (key === 'query' ? query : target[key]?.bind?.(target)) });
   };
-  world.engine.db = { ...db, shared: (kind, work) => db.shared(kind, (tx) => work(watched(tx))) };
+  world.engine.db = { ...db, sharedTransaction: (kind, work) => db.sharedTransaction(kind, (tx) => work(watched(tx))) };
   for (const { personaId } of [long, short]) await world.api.say(personaId, 'tea?');
   await world.pass(SECOND);
   expect([searchedInShared, world.model.named('reply').length]).toEqual([[short.path], 2]);

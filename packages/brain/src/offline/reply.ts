@@ -1,5 +1,5 @@
 import { localTime } from '@kith/core';
-import { owedLines } from '../action-notices.ts';
+import { reportLines } from '../action-notices.ts';
 import { clipped } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
@@ -72,11 +72,11 @@ export function offlineReply(scene: Scene): { messages: string[] } {
         'Please talk to someone who can be there with you, like the people at that helpline.',
       ],
     };
-  const owed = [
-    ...owedLines(scene),
-    ...scene.owed.flatMap(({ result, owes }) => (result && owes !== 'reminder' ? cite(result) : [])),
+  const toReport = [
+    ...reportLines(scene),
+    ...scene.toReport.flatMap(({ result, unreported }) => (result && unreported !== 'reminder' ? cite(result) : [])),
   ];
-  if (scene.acts > 0 || (scene.opening?.owed && scene.pending.length === 0)) return { messages: owed };
+  if (scene.acts > 0 || (scene.opening?.isReport && scene.pending.length === 0)) return { messages: toReport };
   if (scene.opening && scene.pending.length === 0)
     return { messages: ['Hey, you crossed my mind.', opening(scene, scene.opening.reason)] };
   const texts = scene.pending.map(
@@ -86,10 +86,10 @@ export function offlineReply(scene: Scene): { messages: string[] } {
   const answers = [...new Set(texts.slice(-3).map((text) => answer(scene, text)))];
   if (scene.presence.mode !== 'online')
     return {
-      messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1), ...owed],
+      messages: [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answers.slice(-1), ...toReport],
     };
   const greeting = texts.some((text) => GREETS.test(text))
     ? [scene.user.name ? `Hey ${scene.user.name}!` : 'Hey!']
     : [];
-  return { messages: [...greeting, ...answers, ...owed] };
+  return { messages: [...greeting, ...answers, ...toReport] };
 }

@@ -30,20 +30,24 @@ const DUE = 'The time that they asked for has come: text them about it.';
 export const NEWEST = 5;
 
 /** The part of the situation that tells of actions. */
-export function acted({ calls, actions, now, user, persona, owed, handedOff }: Scene): object {
+export function acted({ calls, actions, now, user, persona, toReport, handedOff }: Scene): object {
   const told = calls.map((call, index) => ({
     id: call.id,
     at: timeLabel(call.createdAt, persona.timezone),
     name: call.name,
     arguments: call.arguments,
     outcome: outcomeOf(call),
-    tellTheUserNow: owed.some(({ id }) => id === call.id) ? (call.owes === 'reminder' ? DUE : true) : undefined,
+    tellTheUserNow: toReport.some(({ id }) => id === call.id)
+      ? call.unreported === 'reminder'
+        ? DUE
+        : true
+      : undefined,
     answered: call.result ? clipped(call.result, index < calls.length - NEWEST ? 300 : 4000) : undefined,
   }));
   const setsReminders = actions.some(({ name }) => name === 'set_reminder');
   return {
     usersClock: setsReminders ? timeLabel(now, user.timezone) : undefined,
     yourActions: told.length > 0 ? told : undefined,
-    youMustNotStaySilent: owed.length > 0 || handedOff || undefined,
+    youMustNotStaySilent: toReport.length > 0 || handedOff || undefined,
   };
 }

@@ -98,7 +98,7 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const needed = scene.calls.filter(
-    (call, at) => call.status === 'waiting' || at >= scene.calls.length - NEWEST || call.owes !== null,
+    (call, at) => call.status === 'waiting' || at >= scene.calls.length - NEWEST || call.unreported !== null,
   );
   if (needed.length < scene.calls.length) return { ...scene, calls: needed };
   if (pending.length > READ_WHOLE) return skim(scene, Math.max(READ_WHOLE, pending.length >> 1));

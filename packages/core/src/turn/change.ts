@@ -19,10 +19,10 @@ export function newTurn(id: string, now: Instant): Turn {
     detail: null,
     progress: {
       readyAt: null,
-      holdUntil: now,
+      debounceUntil: now,
       timedFor: null,
       notBefore: 0,
-      withheldUntil: null,
+      overBudgetUntil: null,
       deferral: null,
       lane: 'live',
       stale: false,
@@ -37,19 +37,24 @@ export function newTurn(id: string, now: Instant): Turn {
       opening: null,
       leave: null,
       acts: 0,
-      tells: [],
+      reports: [],
       awaits: null,
       handedOff: false,
     },
   };
 }
 
-export function emit(change: Change, turn: Turn, effect: Effect): void {
+export function addEffect(change: Change, turn: Turn, effect: Effect): void {
   change.effects.push({ ...effect, turn });
 }
 
+/** Gives the incoming message to this turn. The effects so far come before the message, and later ones after it. */
+export function assignMessage(change: Change, turn: Turn): void {
+  change.arrival = { turn, effectsBefore: change.effects.splice(0) };
+}
+
 export function trace(change: Change, turn: Turn, name: string, data: Record<string, unknown> = {}): void {
-  emit(change, turn, { type: 'trace', name, data });
+  addEffect(change, turn, { type: 'trace', name, data });
 }
 
 export function schedule(change: Change, turn: Turn, kind: TurnStep['kind'], dueAt: Instant | null): void {

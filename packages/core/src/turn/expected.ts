@@ -6,7 +6,7 @@ import { dueAt } from './waiting.ts';
 export function expectedAt(turn: Turn, now: Instant): Instant | null {
   if (!turn.isOpen) return turn.state === 'waiting' ? turn.progress.readyAt : null;
   const at = turn.state === 'waiting' ? dueAt(turn.progress) : (turn.progress.sendAt ?? now);
-  return at === null ? null : Math.max(at, now, turn.progress.withheldUntil ?? 0);
+  return at === null ? null : Math.max(at, now, turn.progress.overBudgetUntil ?? 0);
 }
 
 export const waitHasEnded = ({ progress }: Turn, now: Instant): boolean => (dueAt(progress) ?? Infinity) <= now;

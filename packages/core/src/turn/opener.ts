@@ -1,11 +1,11 @@
 import type { Trigger } from '@kith/contracts';
-import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
 import { openTurn } from './sending.ts';
 import type { Opening, Turn } from './types.ts';
 import { timeWait } from './waiting.ts';
 
 /** Whether the turn is the persona's own idea, which gives way to anything else. */
-export const isOpener = ({ progress: { opening } }: Turn): boolean => opening !== null && !opening.owed;
+export const isOpener = ({ progress: { opening } }: Turn): boolean => opening !== null && !opening.isReport;
 
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */
 export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now: number, dueAt: number): Turn {
@@ -23,18 +23,18 @@ function drop(change: Change, planned: Turn, why: string): void {
   };
   change.turns.push(turn);
   trace(change, turn, 'turn.completed', { outcome: 'silent', why });
-  emit(change, turn, { type: 'complete', outcome: 'silent' });
+  addEffect(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
 /** A turn that is waiting says what is owed too, and stops waiting. */
 function passOn(change: Change, planned: Turn, open: Turn): void {
-  open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, owed: true };
+  open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, isReport: true };
   drop(change, planned, `The turn ${open.id} says it.`);
   timeWait(change, open);
 }
 
 function obstacleTo({ open, at }: Change, { progress }: Turn): string | null {
-  if (progress.opening?.owed) return null;
+  if (progress.opening?.isReport) return null;
   return open ? 'The user is writing.' : at.paused ? 'The conversation is paused.' : null;
 }
 
@@ -55,6 +55,8 @@ export function onOpening(change: Change, planned: Turn, refusal: string | null)
   }
   const turn = openTurn(change, planned.id, { opening, lane, readyAt: change.at.now });
   Object.assign(turn, { trigger: planned.trigger, createdAt: planned.createdAt });
-  trace(change, turn, 'turn.opened', { ...opening });
+  // A trace is public, and calls `isReport` "owed".
+  const { isReport, ...traced } = opening ?? {};
+  trace(change, turn, 'turn.opened', { ...traced, ...(isReport && { owed: true }) });
   schedule(change, turn, 'recall', change.at.now);
 }

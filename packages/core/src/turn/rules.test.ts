@@ -38,6 +38,11 @@ class Conversation {
     });
     expect(result.turns.filter((turn) => turn.isOpen)).toEqual(result.open ? [result.open] : []);
     this.open = result.open;
+    if (result.arrival) {
+      const { turn, effectsBefore } = result.arrival;
+      for (const effect of effectsBefore) this.carryOut(effect);
+      this.messages.push({ turnId: turn.id, settled: 0, read: turn.code === 'rate_limited' });
+    }
     for (const effect of result.effects) this.carryOut(effect);
     if (result.step !== 'same') {
       this.step = result.step && { ...result.step, revision: ++this.revision };
@@ -49,7 +54,6 @@ class Conversation {
   carryOut({ type, turn, text }) {
     const unsettled = this.messages.filter((message) => message.settled === 0);
     const own = this.messages.filter((message) => message.turnId === turn.id);
-    if (type === 'receive') this.messages.push({ turnId: turn.id, settled: 0, read: turn.code === 'rate_limited' });
     if (type === 'fail') this.failed = turn;
     if (type === 'adopt' && this.failed) for (const message of unsettled) message.turnId = turn.id;
     if (type === 'adopt') this.failed = null;
@@ -78,7 +82,8 @@ class Conversation {
     if (call?.revision !== this.step?.revision || !call) return;
     if (call.review) this.apply({ type: 'reviewed', keep: result === 1 });
     else if (result === 'down') this.apply({ type: 'defer', reason: 'model_unavailable', until: this.now + 5000 });
-    else if (result === 'spent') this.apply({ type: 'withhold', until: this.now + 90_000, recheckAt: this.now + 9000 });
+    else if (result === 'spent')
+      this.apply({ type: 'overBudget', until: this.now + 90_000, recheckAt: this.now + 9000 });
     else if (result === 'refused') this.apply({ type: 'fail', code: 'model_auth', detail: '' });
     else
       this.apply({

@@ -1,6 +1,6 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
-import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
 import { isOpener, onOpening } from './opener.ts';
 import {
   complete,
@@ -16,11 +16,11 @@ import {
   typeNext,
 } from './sending.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
-import { announceDeferral, holdForQuiet, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
 
 function startTurn(change: Change, id: string, progress: Partial<Progress>): void {
   const turn = openTurn(change, id, progress);
-  emit(change, turn, { type: 'receive' });
+  assignMessage(change, turn);
   timeWait(change, turn);
 }
 
@@ -34,7 +34,7 @@ function queueBehind(change: Change, { progress }: Turn): void {
   const next = { ...newTurn(progress.nextTurnId ?? change.at.newTurnId(), change.at.now), isOpen: false };
   if (!progress.nextTurnId) change.turns.push(next);
   progress.nextTurnId = next.id;
-  emit(change, next, { type: 'receive' });
+  assignMessage(change, next);
 }
 
 /** A draft that does not know of the crisis must never go out, and the next one has no delays. */
@@ -59,15 +59,15 @@ function onAlarm(change: Change, turn: Turn | null): void {
 function cutShort(change: Change, turn: Turn): string[] {
   if (turn.progress.sent === 0) {
     dropDraft(turn);
-    emit(change, turn, { type: 'read' });
+    addEffect(change, turn, { type: 'read' });
   }
   return settle(change, turn, 'interrupted');
 }
 
 function join(change: Change, turn: Turn, urgent: boolean): void {
-  emit(change, turn, { type: 'receive' });
+  assignMessage(change, turn);
   if (urgent) hurry(change, turn);
-  else if (turn.state === 'waiting') holdForQuiet(change, turn);
+  else if (turn.state === 'waiting') debounce(change, turn);
   else markStale(change, turn);
 }
 
@@ -89,9 +89,9 @@ function leaveUnanswered(change: Change): void {
   Object.assign(turn, { isOpen: false, state: 'completed', outcome: 'silent', endedAt: now });
   Object.assign(turn, { code: 'rate_limited', detail });
   change.turns.push(turn);
-  emit(change, turn, { type: 'receive' });
+  assignMessage(change, turn);
   trace(change, turn, 'turn.completed', { outcome: 'silent', why: detail });
-  emit(change, turn, { type: 'complete', outcome: 'silent' });
+  addEffect(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
 /** A turn is written again at most once for a flood, since it is urgent from then on. */
@@ -117,9 +117,9 @@ function onWake(change: Change, turn: Turn): void {
   if (turn.state !== 'waiting' || !waitIsOver(change, turn)) return;
   const { progress } = turn;
   turn.state = 'recalling';
-  progress.withheldUntil = null;
+  progress.overBudgetUntil = null;
   progress.modelFailingSince = stillFailingSince(progress.modelFailingSince, progress.notBefore, change.at.now);
-  emit(change, turn, { type: 'read' });
+  addEffect(change, turn, { type: 'read' });
 }
 
 function onDefer(change: Change, turn: Turn, input: Extract<TurnInput, { type: 'defer' }>): void {
@@ -132,11 +132,15 @@ function onDefer(change: Change, turn: Turn, input: Extract<TurnInput, { type: '
   keepWaiting(change, turn);
 }
 
-function onWithhold(change: Change, turn: Turn, { until, recheckAt }: Extract<TurnInput, { type: 'withhold' }>): void {
+function onOverBudget(
+  change: Change,
+  turn: Turn,
+  { until, recheckAt }: Extract<TurnInput, { type: 'overBudget' }>,
+): void {
   dropDraft(turn);
-  if (turn.progress.withheldUntil !== until)
+  if (turn.progress.overBudgetUntil !== until)
     trace(change, turn, 'turn.deferred', { reason: 'budget', until: iso(until) });
-  Object.assign(turn.progress, { withheldUntil: until, modelFailingSince: null, lane: 'background' });
+  Object.assign(turn.progress, { overBudgetUntil: until, modelFailingSince: null, lane: 'background' });
   announceDeferral(change, turn, 'budget', until, `budget ${until}`);
   turn.state = 'waiting';
   schedule(change, turn, 'recall', recheckAt);
@@ -184,7 +188,7 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.modelFailingSince = null;
   turn.progress.urgent ||= input.urgent ?? false;
   turn.progress.leave = input.leave ?? null;
-  turn.progress.tells = input.tells ?? [];
+  turn.progress.reports = input.reports ?? [];
   planBubbles(change, turn, input.texts, input.tookMs);
   if (mayProceed(change, turn)) typeNext(change, turn);
 }
@@ -192,7 +196,7 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
 function onReviewed(change: Change, turn: Turn, keep: boolean): void {
   if (!keep) redraft(change, turn);
   else if (mayProceed(change, turn)) {
-    emit(change, turn, { type: 'read' });
+    addEffect(change, turn, { type: 'read' });
     typeNext(change, turn);
   }
 }
@@ -207,7 +211,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'drafted') onDrafted(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
-  else if (input.type === 'withhold') onWithhold(change, turn, input);
+  else if (input.type === 'overBudget') onOverBudget(change, turn, input);
   else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
   else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
 }
@@ -215,14 +219,14 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
 /** Every rule of a turn: what `input` does to a conversation whose open turn is `open`. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
   const turn = open && { ...open, progress: { ...open.progress } };
-  const change: Change = { at, open: turn, turns: turn ? [turn] : [], effects: [], step: 'same' };
+  const change: Change = { at, open: turn, turns: turn ? [turn] : [], arrival: null, effects: [], step: 'same' };
   // An opener does not outwait a pause or a budget: its hour and its reason would have passed.
   const lapses =
     turn &&
     isOpener(turn) &&
     turn.progress.sent === 0 &&
     input.type !== 'message' &&
-    (at.paused || input.type === 'withhold');
+    (at.paused || input.type === 'overBudget');
   if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
   else if (input.type === 'alarm') onAlarm(change, turn);
   else if (input.type === 'flood') onFlood(change, turn);
@@ -230,5 +234,6 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input.turn);
-  return { open: change.open, turns: change.turns, effects: change.effects, step: change.step };
+  const { at: _at, ...transition } = change;
+  return transition;
 }

@@ -1,9 +1,9 @@
 import { MINUTE, type Outcome } from '@kith/contracts';
 import type { Override } from '../availability.ts';
 import { typingDelayMs } from '../timing.ts';
-import { type Change, emit, newTurn, schedule, trace } from './change.ts';
+import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
 import type { Leave, Progress, Turn } from './types.ts';
-import { holdForQuiet, keepWaiting, timeWait } from './waiting.ts';
+import { debounce, keepWaiting, timeWait } from './waiting.ts';
 
 /** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
 export const MAX_REWRITES = 2;
@@ -16,7 +16,7 @@ export function openTurn(change: Change, id: string, progress: Partial<Progress>
   Object.assign(turn.progress, progress);
   change.open = turn;
   change.turns.push(turn);
-  emit(change, turn, { type: 'adopt' });
+  addEffect(change, turn, { type: 'adopt' });
   return turn;
 }
 
@@ -32,7 +32,7 @@ function close(change: Change, turn: Turn): void {
 export function settle(change: Change, turn: Turn, outcome: Outcome): string[] {
   const unsent = turn.progress.bubbles.slice(turn.progress.sent).map((bubble) => bubble.text);
   trace(change, turn, 'turn.completed', { outcome, sent: turn.progress.sent, cancelled: unsent.length });
-  emit(change, turn, { type: 'complete', outcome });
+  addEffect(change, turn, { type: 'complete', outcome });
   Object.assign(turn, { state: 'completed', outcome });
   close(change, turn);
   return unsent;
@@ -57,7 +57,7 @@ function takeLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): voi
   };
   change.at = { ...change.at, life: { ...life, overrides: [...life.overrides, override] } };
   trace(change, turn, 'persona.availability.refreshed', { mode, reason, minutes: ms / MINUTE });
-  emit(change, turn, { type: 'leave', override });
+  addEffect(change, turn, { type: 'leave', override });
 }
 
 export function complete(change: Change, turn: Turn, outcome: Outcome): void {
@@ -68,7 +68,7 @@ export function complete(change: Change, turn: Turn, outcome: Outcome): void {
 
 export function fail(change: Change, turn: Turn, code: string, detail: string): void {
   trace(change, turn, 'turn.failed', { code, detail });
-  emit(change, turn, { type: 'fail', code, detail });
+  addEffect(change, turn, { type: 'fail', code, detail });
   Object.assign(turn, { state: 'failed', code, detail });
   close(change, turn);
   openQueued(change, turn, []);
@@ -83,7 +83,7 @@ export function redraft(change: Change, turn: Turn): void {
   dropDraft(turn);
   turn.progress.readyAt = change.at.now;
   keepWaiting(change, turn);
-  holdForQuiet(change, turn);
+  debounce(change, turn);
 }
 
 /** Sets a stale draft aside: for the `rewrite` model to judge if there is one, else for good. */
@@ -119,7 +119,7 @@ export function typeNext(change: Change, turn: Turn): void {
   turn.state = 'sending';
   const { now } = change.at;
   progress.sendAt = bubble.typingMs === 0 ? now : Math.ceil((now + bubble.typingMs) / BEAT) * BEAT;
-  emit(change, turn, { type: 'typing', durationMs: progress.sendAt - now });
+  addEffect(change, turn, { type: 'typing', durationMs: progress.sendAt - now });
   schedule(change, turn, 'send', progress.sendAt);
 }
 
@@ -127,7 +127,7 @@ export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
   if (bubble) {
-    emit(change, turn, { type: 'say', text: bubble.text, first: progress.sent === 0 });
+    addEffect(change, turn, { type: 'say', text: bubble.text, first: progress.sent === 0 });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
     trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
     progress.sent += 1;

@@ -26,13 +26,13 @@ export interface Opening {
   /** Its time was named, so neither sleep nor the user's night holds it. */
   anyHour: boolean;
   /** The user expects it: a reminder, or how a call ended. Unlike an opener, it gives way to nothing. */
-  owed?: true;
+  isReport?: true;
 }
 
 /** A word that the user is owed on an action's call. */
-export interface Telling {
+export interface Report {
   id: string;
-  owes: CallStatus | 'reminder';
+  unreported: CallStatus | 'reminder';
 }
 
 /** The persona's own word that it will be away, or will stay, for this user. */
@@ -47,13 +47,13 @@ export interface Progress {
   /** When the wait ends, or null while nothing in sight ends it. */
   readyAt: Instant | null;
   /** Quiet gaps never push the wait past this. */
-  holdUntil: Instant;
+  debounceUntil: Instant;
   /** What the wait was timed for. When that changes, it is timed again. */
   timedFor: { mode: Mode | 'paused'; pace: Pace; backAt: Instant | null } | null;
   /** Set by a failed model call. Nothing shortens it. */
   notBefore: Instant;
   /** While a spent budget holds the turn: when that budget starts anew. */
-  withheldUntil: Instant | null;
+  overBudgetUntil: Instant | null;
   /** The last deferral that was announced, so that it is not announced again. */
   deferral: string | null;
   lane: Lane;
@@ -77,7 +77,7 @@ export interface Progress {
   /** How many actions it has asked for. */
   acts: number;
   /** What its draft has told, once that has gone out whole. */
-  tells: Telling[];
+  reports: Report[];
   /** The call whose end its next draft waits for. */
   awaits: string | null;
   /** It has paused the conversation for a human, and may still say so. */
@@ -112,7 +112,7 @@ export type TurnInput =
   | { type: 'recalled' }
   /** The response worker found the turn stale or paused before it called the model. */
   | { type: 'skipped' }
-  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null; tells?: Telling[] }
+  | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null; reports?: Report[] }
   /** The model asked for an action in place of a reply. */
   | { type: 'acted'; awaits: string | null; handedOff: boolean }
   /** A call that the turn made or waits for has ended. */
@@ -121,7 +121,7 @@ export type TurnInput =
   | { type: 'send' }
   | { type: 'defer'; reason: string; until: Instant }
   /** A budget is spent. */
-  | { type: 'withhold'; until: Instant; recheckAt: Instant }
+  | { type: 'overBudget'; until: Instant; recheckAt: Instant }
   /** A message that the turn already has turns out to signal a crisis. */
   | { type: 'alarm' }
   | { type: 'fail'; code: string; detail: string };
@@ -129,8 +129,6 @@ export type TurnInput =
 export type Effect =
   /** The conversation's unsettled messages become this turn's. */
   | { type: 'adopt' }
-  /** The incoming message joins this turn. */
-  | { type: 'receive' }
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number }
@@ -140,6 +138,8 @@ export type Effect =
   | { type: 'complete'; outcome: Outcome }
   | { type: 'fail'; code: string; detail: string }
   | { type: 'trace'; name: string; data: Record<string, unknown> };
+
+export type TurnEffect = Effect & { turn: Turn };
 
 export const TURN_STEPS = ['recall', 'draft', 'send'] as const;
 
@@ -155,7 +155,12 @@ export interface Transition {
   open: Turn | null;
   /** The turns to store, in an order that never has two open. */
   turns: Turn[];
-  effects: (Effect & { turn: Turn })[];
+  /**
+   * For the inputs `message` and `flood`: the turn that takes the message, and the effects that come before the message
+   * is stored, such as the end of a turn that it interrupts.
+   */
+  arrival: { turn: Turn; effectsBefore: TurnEffect[] } | null;
+  effects: TurnEffect[];
   /** The conversation's next turn step; null for none; `same` leaves the pending one and its revision alone. */
   step: TurnStep | null | 'same';
 }

@@ -1,7 +1,7 @@
 import { type Instant, iso, MINUTE } from '@kith/contracts';
 import { nextReachable, type Presence, presenceAt } from '../availability.ts';
 import { QUIET, replyDelayMs, STAYS_IN_CHAT } from '../timing.ts';
-import { type Change, emit, schedule, trace } from './change.ts';
+import { addEffect, type Change, schedule, trace } from './change.ts';
 import type { Progress, Turn } from './types.ts';
 
 type Timing = NonNullable<Progress['timedFor']>;
@@ -43,7 +43,7 @@ function endOfWait({ at }: Change, { mode, pace, presence, back, backAt }: Outse
 export function announceDeferral(change: Change, turn: Turn, reason: string, until: Instant | null, key: string): void {
   if (turn.progress.deferral === key) return;
   turn.progress.deferral = key;
-  emit(change, turn, { type: 'deferred', reason, until });
+  addEffect(change, turn, { type: 'deferred', reason, until });
 }
 
 /** When a waiting turn's step is due. */
@@ -67,14 +67,14 @@ export function timeWait(
   const { mode, pace, backAt } = start;
   const end = endOfWait(change, start);
   const readyAt = end === null ? null : Math.min(end, atLatest);
-  const held = mode === 'paused' || mode === 'offline';
+  const blocked = mode === 'paused' || mode === 'offline';
   Object.assign(turn.progress, {
     readyAt,
-    holdUntil: (readyAt ?? now) + QUIET[pace].cap,
+    debounceUntil: (readyAt ?? now) + QUIET[pace].cap,
     timedFor: { mode, pace, backAt },
-    modelFailingSince: held ? null : turn.progress.modelFailingSince,
+    modelFailingSince: blocked ? null : turn.progress.modelFailingSince,
     // Whole fleets wake together. Those turns must not crowd out chats that are under way.
-    lane: held ? 'background' : turn.progress.lane,
+    lane: blocked ? 'background' : turn.progress.lane,
   } satisfies Partial<Progress>);
   trace(change, turn, 'turn.timed', {
     why: mode,
@@ -83,20 +83,21 @@ export function timeWait(
     delayMs: readyAt === null ? null : readyAt - now,
     until: iso(readyAt),
   });
-  if (held || (mode === 'do_not_disturb' && readyAt !== now))
+  if (blocked || (mode === 'do_not_disturb' && readyAt !== now))
     announceDeferral(change, turn, mode, readyAt, `${mode} ${backAt}`);
   keepWaiting(change, turn);
 }
 
 /** A further message holds the turn for a quiet gap, up to the cap. */
-export function holdForQuiet(change: Change, turn: Turn): void {
+export function debounce(change: Change, turn: Turn): void {
   const { progress } = turn;
   const { now, pace } = change.at;
   if (progress.readyAt === null) return;
   // The user is here now, so this chat is live unless its wait is still long.
   const lane = progress.readyAt - now < MINUTE ? 'live' : progress.lane;
   const gap = progress.urgent ? 0 : QUIET[pace].gap;
-  const readyAt = gap === 0 ? progress.readyAt : Math.max(progress.readyAt, Math.min(now + gap, progress.holdUntil));
+  const readyAt =
+    gap === 0 ? progress.readyAt : Math.max(progress.readyAt, Math.min(now + gap, progress.debounceUntil));
   if (readyAt === progress.readyAt && lane === progress.lane) return;
   Object.assign(progress, { readyAt, lane });
   keepWaiting(change, turn);
@@ -107,12 +108,15 @@ export function waitIsOver(change: Change, turn: Turn): boolean {
   const { now } = change.at;
   const { readyAt, timedFor, notBefore } = turn.progress;
   const start = outset(change, turn);
-  const held = start.mode === 'paused' || start.mode === 'offline';
-  if (!held && readyAt !== null && now >= Math.max(readyAt, notBefore)) return true;
+  const blocked = start.mode === 'paused' || start.mode === 'offline';
+  if (!blocked && readyAt !== null && now >= Math.max(readyAt, notBefore)) return true;
 
-  const cameBackAsTimed = !held && timedFor?.mode === 'offline' && timedFor.backAt !== null && timedFor.backAt <= now;
+  const cameBackAsTimed =
+    !blocked && timedFor?.mode === 'offline' && timedFor.backAt !== null && timedFor.backAt <= now;
   const same =
-    timedFor?.mode === start.mode && timedFor.backAt === start.backAt && (readyAt === null || readyAt > now || !held);
+    timedFor?.mode === start.mode &&
+    timedFor.backAt === start.backAt &&
+    (readyAt === null || readyAt > now || !blocked);
   if ((same || cameBackAsTimed) && timedFor?.pace === start.pace) keepWaiting(change, turn);
   else timeWait(change, turn, start.mode === 'online' && readyAt !== null ? readyAt : Infinity, start);
   return false;

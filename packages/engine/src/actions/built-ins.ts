@@ -3,12 +3,13 @@ import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contr
 import { instantAt, localTime, minutesOf } from '@kith/core';
 import { excerptsFor, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
+import type { Parties } from '../conversation/audience.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import { embedQuery } from '../memory/embed.ts';
-import { type Rememberer, searchOf } from '../memory/reach.ts';
-import type { Asker } from '../models/ask.ts';
+import { searchOf } from '../memory/search.ts';
+import type { Asker } from '../models/call.ts';
 import { cancelPlanned } from '../openers/request.ts';
-import { planOwedTurn } from '../turn/planned.ts';
+import { planReportTurn } from '../transition/planned.ts';
 import { isSetReminder } from './offers.ts';
 import { type Ending, record } from './record.ts';
 
@@ -17,7 +18,7 @@ const MOST_REMINDERS = 20;
 const FURTHEST = 366 * DAY;
 
 /** It may call the embedding model, so it runs before the lock is taken. */
-export async function searchFor(asker: Asker & Rememberer, given: Metadata): Promise<string> {
+export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);
   const hits = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, embedQuery(asker, query));
@@ -41,8 +42,12 @@ function dueTimeOf({ at, inMinutes }: Metadata, now: Instant, zone: string): Ins
   return date ? instantAt(date, minutesOf(at.slice(11)), zone) : 'There is no such date.';
 }
 
-export async function setReminder(held: Held, call: store.CallRow, calls: store.CallRow[]): Promise<Ending> {
-  const { user, persona, now } = held;
+export async function setReminder(
+  locked: LockedConversation,
+  call: store.CallRow,
+  calls: store.CallRow[],
+): Promise<Ending> {
+  const { user, persona, now } = locked;
   const zone = user.timezone ?? persona.timezone;
   const dueAt = dueTimeOf(call.arguments, now, zone);
   if (typeof dueAt === 'string') return { status: 'invalid', error: dueAt };
@@ -51,19 +56,23 @@ export async function setReminder(held: Held, call: store.CallRow, calls: store.
   if (calls.filter(isSetReminder).length >= MOST_REMINDERS)
     return { status: 'refused', error: `The user already has ${MOST_REMINDERS} reminders.` };
 
-  Object.assign(call, { remindAt: dueAt, reminderTurnId: await planOwedTurn(held, 'reminder', dueAt) });
+  Object.assign(call, { remindAt: dueAt, reminderTurnId: await planReportTurn(locked, 'reminder', dueAt) });
   return { status: 'succeeded', result: `Set for ${timeLabel(dueAt, zone)} (${zone}).` };
 }
 
-export async function cancelReminder(held: Held, call: store.CallRow, calls: store.CallRow[]): Promise<Ending> {
+export async function cancelReminder(
+  locked: LockedConversation,
+  call: store.CallRow,
+  calls: store.CallRow[],
+): Promise<Ending> {
   const reminder = calls.find(({ id }) => id === call.arguments.id);
   if (!reminder?.reminderTurnId) return { status: 'invalid', error: 'No reminder with that id is still to come.' };
-  await cancelPlanned(held, reminder.reminderTurnId, 'The reminder was cancelled.');
+  await cancelPlanned(locked, reminder.reminderTurnId, 'The reminder was cancelled.');
   const cancelled = {
     reminderTurnId: null,
     remindAt: null,
     result: 'It was set, and then cancelled.',
   };
-  record(held, { ...reminder, ...cancelled }, 'cancelled', 'persona');
+  record(locked, { ...reminder, ...cancelled }, 'cancelled', 'persona');
   return { status: 'succeeded' };
 }

@@ -7,11 +7,11 @@ import {
   iso,
   KithError,
   type Page,
-  type Reach,
   type Result,
+  type Visibility,
 } from '@kith/contracts';
 import * as store from '@kith/store';
-import { holdConversation } from '../conversation/hold.ts';
+import { withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { decide, report } from './record.ts';
@@ -29,7 +29,11 @@ export function toCall(row: store.ListedCall): ActionCall {
 }
 
 /** A browser's token knows only of the calls that ask for its user's confirmation. */
-export async function listCalls({ db }: Engine, { role }: Caller, query: CallQuery & Reach): Promise<Page<ActionCall>> {
+export async function listCalls(
+  { db }: Engine,
+  { role }: Caller,
+  query: CallQuery & Visibility,
+): Promise<Page<ActionCall>> {
   if (role === 'user' && (query.approval ?? 'user') !== 'user') return { data: [], nextCursor: null };
   const filter = role === 'user' ? { ...query, approval: role } : query;
   const rows = await store.listCalls(db, filter, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
@@ -57,12 +61,12 @@ export async function decideCall(
   const { conversationId, approval } = await getCall(engine, caller, id);
   if (approval === 'operator' && caller.role !== 'admin')
     throw new KithError('forbidden', "An operator's approval needs a key with the role admin.");
-  return holdConversation(engine, conversationId, async (held) => {
-    const call = found(await store.findCall(held.tx, id), 'call', id);
-    const late = whyTooLate(call, held.now);
+  return withConversation(engine, conversationId, async (locked) => {
+    const call = found(await store.findCall(locked.tx, id), 'call', id);
+    const late = whyTooLate(call, locked.now);
     if (late) throw new KithError('already_decided', late);
-    decide(held, call, approve, caller.role === 'user' ? 'user' : caller.keyId, reason);
-    if (!approve) await report(held, call);
+    decide(locked, call, approve, caller.role === 'user' ? 'user' : caller.keyId, reason);
+    if (!approve) await report(locked, call);
     return toCall(call);
   });
 }

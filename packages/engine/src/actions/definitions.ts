@@ -17,7 +17,7 @@ import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { type PageQuery, readCursor, toPage } from '../paging.ts';
-import { holdPersona, requirePersona } from '../persona/hold.ts';
+import { requirePersona, withPersona } from '../persona/lock.ts';
 import { newSecret, rotated, withoutPassword } from '../webhooks/signing.ts';
 import { faultInSchema } from './schema.ts';
 
@@ -71,7 +71,7 @@ export async function putAction(
 ): Promise<ActionWithSecret> {
   const faults = isBuiltIn(name) ? faultsOfBuiltIn(name, settings) : await faultsOfOwn(outbound, settings);
   if (faults.length > 0) throw invalidRequest(faults);
-  const { value } = await holdPersona(engine, personaId, async ({ tx, persona }) => {
+  const { value } = await withPersona(engine, personaId, async ({ tx, persona }) => {
     const all = await store.actionsOf(tx, persona.key);
     const before = all.find((action) => action.name === name);
     if (!before && all.length >= LIMITS.actions)
@@ -111,7 +111,7 @@ export async function rotateActionSecret(
   name: string,
   overlapSeconds: number,
 ): Promise<ActionWithSecret> {
-  const { value } = await holdPersona(engine, personaId, async ({ tx, persona, now }) => {
+  const { value } = await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     const row = found(await store.findAction(tx, persona.key, name), 'action', name);
     if (!row.secret) throw invalidRequest([{ path: 'name', message: 'A built-in action has no secret' }]);
     const secrets = rotated(row.secret, now, overlapSeconds);
@@ -122,7 +122,7 @@ export async function rotateActionSecret(
 }
 
 export async function deleteAction(engine: Engine, personaId: string, name: string): Promise<void> {
-  await holdPersona(engine, personaId, async ({ tx, persona, now }) => {
+  await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     found((await store.deleteAction(tx, persona.key, name, now)) || null, 'action', name);
   });
 }

@@ -6,7 +6,7 @@ import { described, type Offer, USUAL } from './definitions.ts';
 
 const MAX_ACTS = 5;
 
-export interface Setting {
+export interface TurnContext {
   turn: Turn;
   calls: store.CallRow[];
   history: store.HistoryLine[];
@@ -16,7 +16,7 @@ export interface Setting {
 export const isSetReminder = (call: store.CallRow): boolean => call.reminderTurnId !== null;
 
 /** Only a message that the user wrote after being asked, and in time, is an answer. No action's result can stand in for one. */
-export function userMayHaveAnswered(call: store.CallRow, { history, pending }: Setting): boolean {
+export function userMayHaveAnswered(call: store.CallRow, { history, pending }: TurnContext): boolean {
   const asked = history.find(({ author, seq }) => author === 'persona' && seq > call.seq);
   const waits = call.status === 'waiting' && call.approval === 'user';
   return waits && asked !== undefined && pending.some(({ seq, at }) => seq > asked.seq && at < (call.expiresAt ?? 0));
@@ -28,8 +28,8 @@ const own = (name: string): store.ActionOffer => ({ id: name, name, description:
  * What would have the persona write again later needs a user who has just written, so that it cannot keep itself
  * going. In a crisis nothing may hold the reply up.
  */
-export function offersIn(setting: Setting, actions: store.ActionOffer[]): Offer[] {
-  const { turn, calls, pending } = setting;
+export function offersIn(context: TurnContext, actions: store.ActionOffer[]): Offer[] {
+  const { turn, calls, pending } = context;
   const { acts, urgent, handedOff } = turn.progress;
   if (acts >= MAX_ACTS || handedOff) return [];
   if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(described);
@@ -38,6 +38,6 @@ export function offersIn(setting: Setting, actions: store.ActionOffer[]): Offer[
   return [
     ...actions,
     ...(calls.some(isSetReminder) ? [own('cancel_reminder')] : []),
-    ...(calls.some((call) => userMayHaveAnswered(call, setting)) ? [own('confirm_call')] : []),
+    ...(calls.some((call) => userMayHaveAnswered(call, context)) ? [own('confirm_call')] : []),
   ].map(described);
 }

@@ -2,9 +2,11 @@
 
 import { type CallOutcome, iso, MINUTE } from '@kith/contracts';
 import * as store from '@kith/store';
-import { type Cause, deferSteps, emit, type Held } from '../conversation/hold.ts';
-import { planOwedTurn } from '../turn/planned.ts';
-import { addToTrace, transition } from '../turn/transition.ts';
+import { type Cause, emitEvent } from '../conversation/events.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
+import { addToTrace } from '../conversation/trace.ts';
+import { applyToTurn } from '../transition/apply.ts';
+import { planReportTurn } from '../transition/planned.ts';
 
 export interface Ending {
   status: CallOutcome;
@@ -22,13 +24,19 @@ const causeOf = ({ turnId: id, trigger }: store.CallRow): Cause => ({ id, trigge
 const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 
 /** The call's one step: at its expiry while it waits, and else at its next try. */
-export function actAt(held: Held, call: store.CallRow, dueAt: number): void {
-  deferSteps(held, store.putStep(held.tx, { kind: 'act', subject: stepSubjectOf(call), dueAt, lane: 'live' }));
+export function actAt(locked: LockedConversation, call: store.CallRow, dueAt: number): void {
+  deferSteps(locked, store.putStep(locked.tx, { kind: 'act', subject: stepSubjectOf(call), dueAt, lane: 'live' }));
 }
 
 /** `by` is a key's id, `user`, `persona` or `kith`. The audit log gets no argument and no result. */
-export function record(held: Held, call: store.CallRow, step: string, by: string, data: object = {}): void {
-  const { tx, conversation, now } = held;
+export function record(
+  locked: LockedConversation,
+  call: store.CallRow,
+  step: string,
+  by: string,
+  data: object = {},
+): void {
+  const { tx, conversation, now } = locked;
   const action = `action.${step}`;
   // A name that is no action's is the model's own text.
   const name = call.actionId ? call.name : null;
@@ -46,51 +54,57 @@ export function record(held: Held, call: store.CallRow, step: string, by: string
   );
   const note = { name: action, data: { callId: call.id, action: call.name, ...data } };
   // The turn in which the user answers tells of the rest too.
-  const { turn } = held;
+  const { turn } = locked;
   const turnIds = [call.turnId, ...(turn && (by === 'user' || turn.progress.awaits === call.id) ? [turn.id] : [])];
-  for (const turnId of new Set(turnIds)) addToTrace(held, turnId, note);
+  for (const turnId of new Set(turnIds)) addToTrace(locked, turnId, note);
 }
 
-export function announce(held: Held, call: store.CallRow): void {
+export function recordRequest(locked: LockedConversation, call: store.CallRow): void {
   const { id: callId, name, approval } = call;
   const asked = { approval, arguments: call.arguments, expiresAt: iso(call.expiresAt) };
-  record(held, call, 'requested', 'persona', asked);
-  emit(held, causeOf(call), 'action.requested', { callId, name, ...asked });
+  record(locked, call, 'requested', 'persona', asked);
+  emitEvent(locked, causeOf(call), 'action.requested', { callId, name, ...asked });
 }
 
 export function end(
-  held: Held,
+  locked: LockedConversation,
   call: store.CallRow,
   { status, result = null, error = null, quiet }: Ending,
   by = 'kith',
 ): void {
   const { id: callId, name, approval } = call;
-  Object.assign(call, { status, result, error, endedAt: held.now, owes: quiet ? null : status });
-  record(held, call, status, by, { result, error });
+  Object.assign(call, { status, result, error, endedAt: locked.now, unreported: quiet ? null : status });
+  record(locked, call, status, by, { result, error });
   // Events cannot be forgotten, so what a search found stays out of them.
   const shown = name === 'search_memory' ? null : result;
-  emit(held, causeOf(call), 'action.completed', { callId, name, approval, status, result: shown, error });
+  emitEvent(locked, causeOf(call), 'action.completed', { callId, name, approval, status, result: shown, error });
 }
 
 /** Has the persona speak of a call that has ended: in the turn that made it or waits for it, or else in one of its own. */
-export async function report(held: Held, call: store.CallRow): Promise<void> {
-  const { turn, conversation, now } = held;
+export async function report(locked: LockedConversation, call: store.CallRow): Promise<void> {
+  const { turn, participants, now } = locked;
   if (turn && turn.progress.sent === 0 && (turn.progress.awaits === call.id || turn.id === call.turnId))
-    return transition(held, { type: 'returned', callId: call.id });
-  const anyHour = call.approval === 'user' || now - (conversation.lastInboundAt ?? 0) < STILL_THERE;
-  if (call.owes) await planOwedTurn(held, 'action', now, anyHour);
+    return applyToTurn(locked, { type: 'returned', callId: call.id });
+  const anyHour = call.approval === 'user' || now - (participants.user.lastInboundAt ?? 0) < STILL_THERE;
+  if (call.unreported) await planReportTurn(locked, 'action', now, { anyHour });
 }
 
 /** Takes a waiting call's first decision. The caller reports a denial. */
-export function decide(held: Held, call: store.CallRow, approve: boolean, by: string, reason?: string): void {
-  Object.assign(call, { decidedBy: by, decidedAt: held.now });
+export function decide(
+  locked: LockedConversation,
+  call: store.CallRow,
+  approve: boolean,
+  by: string,
+  reason?: string,
+): void {
+  Object.assign(call, { decidedBy: by, decidedAt: locked.now });
   if (approve) {
-    Object.assign(call, { status: 'running', owes: null });
-    record(held, call, 'approved', by, { by });
-    actAt(held, call, held.now);
+    Object.assign(call, { status: 'running', unreported: null });
+    record(locked, call, 'approved', by, { by });
+    actAt(locked, call, locked.now);
     return;
   }
-  held.tx.defer(store.dropStep(held.tx, 'act', stepSubjectOf(call)));
+  locked.tx.defer(store.dropStep(locked.tx, 'act', stepSubjectOf(call)));
   const who = call.approval === 'user' ? 'The user' : 'A member of staff';
-  end(held, call, { status: 'denied', error: `${who} said no${reason ? `: ${reason}` : '.'}` }, by);
+  end(locked, call, { status: 'denied', error: `${who} said no${reason ? `: ${reason}` : '.'}` }, by);
 }

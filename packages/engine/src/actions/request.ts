@@ -4,15 +4,15 @@ import { clipped, type Wish } from '@kith/brain';
 import { type Metadata, SECOND } from '@kith/contracts';
 import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
+import type { Parties } from '../conversation/audience.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import { newId } from '../ids.ts';
-import type { Rememberer } from '../memory/reach.ts';
-import type { Asker } from '../models/ask.ts';
-import { transition } from '../turn/transition.ts';
+import type { Asker } from '../models/call.ts';
+import { applyToTurn } from '../transition/apply.ts';
 import { cancelReminder, searchFor, setReminder } from './built-ins.ts';
 import type { Offer } from './definitions.ts';
-import { type Setting, userMayHaveAnswered } from './offers.ts';
-import { actAt, announce, decide, type Ending, end } from './record.ts';
+import { type TurnContext, userMayHaveAnswered } from './offers.ts';
+import { actAt, decide, type Ending, end, recordRequest } from './record.ts';
 import { faultInArguments, readArguments } from './schema.ts';
 
 const MOST_WAITING = 10;
@@ -28,7 +28,7 @@ export interface Request {
 }
 
 export async function examine(
-  asker: Asker & Rememberer,
+  asker: Asker & Parties,
   { name, arguments: written }: Wish,
   offers: Offer[],
 ): Promise<Request> {
@@ -39,7 +39,11 @@ export async function examine(
   return { name: clipped(name.trim(), 64), given, offer, fault, found };
 }
 
-function newCall({ conversation, now }: Held, turn: Turn, { name, given, offer }: Request): store.CallRow {
+function newCall(
+  { conversation, now }: LockedConversation,
+  turn: Turn,
+  { name, given, offer }: Request,
+): store.CallRow {
   return {
     id: newId('call', now),
     conversationId: conversation.id,
@@ -60,17 +64,17 @@ function newCall({ conversation, now }: Held, turn: Turn, { name, given, offer }
     expiresAt: null,
     createdAt: now,
     endedAt: null,
-    owes: null,
+    unreported: null,
     remindAt: null,
     reminderTurnId: null,
   };
 }
 
 /** The same call, if it is still open or untold, or was made for these very messages. A second key would run it a second time. */
-function twinOf({ name, given }: Request, { turn, calls, pending }: Setting): store.CallRow | undefined {
-  const isRecent = ({ owes, turnId, seq, endedAt }: store.CallRow): boolean =>
+function twinOf({ name, given }: Request, { turn, calls, pending }: TurnContext): store.CallRow | undefined {
+  const isRecent = ({ unreported, turnId, seq, endedAt }: store.CallRow): boolean =>
     endedAt === null ||
-    (owes !== null && owes !== 'reminder') ||
+    (unreported !== null && unreported !== 'reminder') ||
     turnId === turn.id ||
     seq > (pending[0]?.seq ?? Infinity);
   return calls.find(
@@ -90,7 +94,7 @@ const HARMLESS = ['search_memory', 'hand_off'];
 function objectionTo(
   { offer, fault }: Request,
   twin: store.CallRow | undefined,
-  { turn, calls }: Setting,
+  { turn, calls }: TurnContext,
 ): Ending | null {
   if (!offer) return refused('You have no such action now.');
   if (fault) return { status: 'invalid', error: fault };
@@ -103,46 +107,46 @@ function objectionTo(
 }
 
 /** The call that `confirm_call` decides, or why there is none. */
-function confirmed({ given }: Request, setting: Setting): store.CallRow | Ending {
-  const call = setting.calls.find(({ id }) => id === given.id);
-  return call && userMayHaveAnswered(call, setting)
+function confirmed({ given }: Request, context: TurnContext): store.CallRow | Ending {
+  const call = context.calls.find(({ id }) => id === given.id);
+  return call && userMayHaveAnswered(call, context)
     ? call
     : refused('No call with that id waits for the user’s answer.');
 }
 
 /** Null if it is not built in. */
 async function runBuiltIn(
-  held: Held,
+  locked: LockedConversation,
   call: store.CallRow,
   { found }: Request,
-  { calls, pending }: Setting,
+  { calls, pending }: TurnContext,
 ): Promise<Ending | null> {
   if (call.name === 'search_memory') return { status: 'succeeded', result: found, quiet: pending.length === 0 };
-  if (call.name === 'set_reminder') return setReminder(held, call, calls);
-  if (call.name === 'cancel_reminder') return cancelReminder(held, call, calls);
+  if (call.name === 'set_reminder') return setReminder(locked, call, calls);
+  if (call.name === 'cancel_reminder') return cancelReminder(locked, call, calls);
   // Only the turn that hands off may say so.
   return call.name === 'hand_off' ? { status: 'succeeded', quiet: true } : null;
 }
 
 async function makeCall(
-  held: Held,
+  locked: LockedConversation,
   request: Request,
-  setting: Setting,
+  context: TurnContext,
   objection: Ending | null,
 ): Promise<store.CallRow> {
   const { offer } = request;
-  const call = newCall(held, setting.turn, request);
+  const call = newCall(locked, context.turn, request);
   if (offer && offer.approval !== 'none' && !objection)
     Object.assign(call, {
       approval: offer.approval,
       status: 'waiting',
-      owes: 'waiting',
-      expiresAt: held.now + offer.expirySeconds * SECOND,
+      unreported: 'waiting',
+      expiresAt: locked.now + offer.expirySeconds * SECOND,
     });
-  announce(held, call);
-  const ending = objection ?? (await runBuiltIn(held, call, request, setting));
-  if (ending) end(held, call, ending);
-  else actAt(held, call, call.expiresAt ?? held.now);
+  recordRequest(locked, call);
+  const ending = objection ?? (await runBuiltIn(locked, call, request, context));
+  if (ending) end(locked, call, ending);
+  else actAt(locked, call, call.expiresAt ?? locked.now);
   return call;
 }
 
@@ -150,24 +154,29 @@ async function makeCall(
  * Stores the call, and has the turn draft again once there is something to tell. It is part of the draft's commit, so a
  * call has its key before anything is sent, and a draft that runs twice makes one call.
  */
-export async function act(held: Held, request: Request, seen: Omit<Setting, 'calls'>): Promise<void> {
-  const { tx, conversation, now } = held;
-  const setting = { ...seen, calls: await store.shownCalls(tx, conversation.id, now) };
+export async function act(
+  locked: LockedConversation,
+  request: Request,
+  seen: Omit<TurnContext, 'calls'>,
+): Promise<void> {
+  const { tx, conversation, now } = locked;
+  const context = { ...seen, calls: await store.shownCalls(tx, conversation.id, now) };
   // A search changes nothing, so it may be repeated.
-  const twin = request.name === 'search_memory' ? undefined : twinOf(request, setting);
+  const twin = request.name === 'search_memory' ? undefined : twinOf(request, context);
   const verdict =
-    objectionTo(request, twin, setting) ?? (request.name === 'confirm_call' ? confirmed(request, setting) : null);
+    objectionTo(request, twin, context) ?? (request.name === 'confirm_call' ? confirmed(request, context) : null);
 
   let call: store.CallRow;
   if (verdict && 'id' in verdict) {
     call = verdict;
-    decide(held, call, request.given.approve === true, 'user');
-  } else call = await makeCall(held, request, setting, verdict);
+    decide(locked, call, request.given.approve === true, 'user');
+  } else call = await makeCall(locked, request, context, verdict);
 
   // A repeat is answered with how its twin stands.
-  if (twin && twin.status !== 'running') tx.defer(store.saveCall(tx, { ...twin, owes: twin.owes ?? twin.status }, now));
+  if (twin && twin.status !== 'running')
+    tx.defer(store.saveCall(tx, { ...twin, unreported: twin.unreported ?? twin.status }, now));
   const { id, status } = twin ?? call;
   const handedOff = call.name === 'hand_off' && call.status === 'succeeded';
-  await transition(held, { type: 'acted', awaits: status === 'running' ? id : null, handedOff });
+  await applyToTurn(locked, { type: 'acted', awaits: status === 'running' ? id : null, handedOff });
   if (handedOff) conversation.paused = true;
 }

@@ -12,10 +12,10 @@ import {
   SECOND,
 } from '@kith/contracts';
 import * as store from '@kith/store';
-import { finishOwnStep, type Held } from '../conversation/hold.ts';
+import { finishItemStep, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { NotNow } from '../models/slots.ts';
-import type { Handlers } from '../steps/handler.ts';
+import type { Handlers } from '../step.ts';
 import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
 import { described } from './definitions.ts';
@@ -31,14 +31,14 @@ const MOST_KEPT = 4000;
 function commit(
   engine: Engine,
   step: DueStep,
-  work: (held: Held, call: store.CallRow) => Promise<void>,
+  work: (locked: LockedConversation, call: store.CallRow) => Promise<void>,
 ): Promise<DueStep[]> {
-  return finishOwnStep(engine, step, store.findCall, work);
+  return finishItemStep(engine, step, store.findCall, work);
 }
 
-function finish(held: Held, call: store.CallRow, ending: Ending): Promise<void> {
-  end(held, call, ending);
-  return report(held, call);
+function finish(locked: LockedConversation, call: store.CallRow, ending: Ending): Promise<void> {
+  end(locked, call, ending);
+  return report(locked, call);
 }
 
 const TAKEN_AWAY = 'The action was taken away.';
@@ -49,16 +49,16 @@ async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow)
 }
 
 /** A user's answer in time counts, though the persona has not read it yet. It is waited for, up to a day. */
-async function expire(held: Held, call: store.CallRow): Promise<void> {
-  const { tx, conversation, persona, now } = held;
-  if (!(await actionOf(tx, persona.key, call))) return finish(held, call, { status: 'refused', error: TAKEN_AWAY });
+async function expire(locked: LockedConversation, call: store.CallRow): Promise<void> {
+  const { tx, conversation, persona, now } = locked;
+  if (!(await actionOf(tx, persona.key, call))) return finish(locked, call, { status: 'refused', error: TAKEN_AWAY });
   const expiresAt = call.expiresAt ?? now;
   const unread = call.approval === 'user' ? await store.unsettledMessages(tx, conversation.id) : [];
   if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
-    return actAt(held, call, now + 5 * MINUTE);
+    return actAt(locked, call, now + 5 * MINUTE);
   // A user who was asked, and lets the question lapse, has answered it.
-  const quiet = call.approval === 'user' && call.owes === null;
-  return finish(held, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
+  const quiet = call.approval === 'user' && call.unreported === null;
+  return finish(locked, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
 }
 
 /** The action may have changed while its call waited. After a try, nobody knows that it did not run. */
@@ -96,14 +96,15 @@ function endingOf(answer: OutboundResult): Ending {
     : { status: 'failed', error: text ? `${error}: ${clipped(text, 500)}` : error };
 }
 
-async function takeAnswer(held: Held, call: store.CallRow, answer: OutboundResult): Promise<void> {
+async function takeAnswer(locked: LockedConversation, call: store.CallRow, answer: OutboundResult): Promise<void> {
   const ending = endingOf(answer);
   call.attempts += 1;
-  const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, held.now);
+  const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, locked.now);
   const waitMs = Math.max(asked ?? 0, call.attempts * SECOND);
-  if (!mayPass(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT) return finish(held, call, ending);
-  record(held, call, 'retried', 'kith', { error: ending.error, waitMs });
-  actAt(held, call, held.now + waitMs);
+  if (!mayPass(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT)
+    return finish(locked, call, ending);
+  record(locked, call, 'retried', 'kith', { error: ending.error, waitMs });
+  actAt(locked, call, locked.now + waitMs);
 }
 
 /** Expires a call that nobody decided, or makes one try. No lock is held during the request. */
@@ -118,11 +119,11 @@ async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: 
 
   const action = await actionOf(db, persona.key, call);
   const objection = await objectionTo(call, action, call.attempts > 0 || attempts > 1);
-  if (objection) return commit(engine, step, (held, own) => finish(held, own, objection));
+  if (objection) return commit(engine, step, (locked, own) => finish(locked, own, objection));
   const signer = action as store.ActionRow & { url: string; secret: string };
   const request = signedRequest(signer, bodyOf(call), clock.now(), signer.timeoutSeconds * SECOND);
   const answer = await outbound.post({ ...request, headers: { ...request.headers, 'idempotency-key': call.id } });
-  return commit(engine, step, (held, own) => takeAnswer(held, own, answer));
+  return commit(engine, step, (locked, own) => takeAnswer(locked, own, answer));
 }
 
 export function actionSteps(outbound: Outbound): Handlers {
@@ -130,7 +131,7 @@ export function actionSteps(outbound: Outbound): Handlers {
     act: {
       run: (engine, step, _signal, attempts) => run(engine, outbound, step, attempts),
       giveUp: (engine, step, { detail }) =>
-        commit(engine, step, (held, call) => finish(held, call, { status: 'failed', error: detail })),
+        commit(engine, step, (locked, call) => finish(locked, call, { status: 'failed', error: detail })),
     },
   };
 }

@@ -1,83 +1,56 @@
-import {
-  found,
-  iso,
-  KithError,
-  type Message,
-  type OperatorMessage,
-  type Page,
-  type Parsed,
-  type Result,
-} from '@kith/contracts';
+import { messageTerms } from '@kith/memory';
 import * as store from '@kith/store';
-import { z } from 'zod';
-import type { Engine } from '../engine.ts';
-import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
-import { endHandOff, transition } from '../turn/transition.ts';
-import { holdConversation } from './hold.ts';
-import { disclose, identify, owesDisclosure, say } from './speech.ts';
+import { newId } from '../ids.ts';
+import { type Cause, emitEvent } from './events.ts';
+import type { LockedConversation } from './lock.ts';
 
-export function toMessage(row: store.MessageRow, userId: string): Message {
-  const { id, clientId, author, kind, text, attachments, status, turnId, metadata } = row;
+type MessageFields = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.IndexedMessage>;
+
+/** Reading a message costs a search about as much as this many terms. */
+const ROW_TERMS = 20;
+
+/** Makes the conversation's next message, and does not store it. Its time never goes back, even if a machine's clock does. */
+export function nextMessage(
+  { conversation, persona, now }: LockedConversation,
+  fields: MessageFields,
+): store.IndexedMessage {
+  const at = Math.max(now, conversation.lastMessageAt ?? 0);
+  const terms = fields.terms ?? (fields.author === 'system' ? [] : messageTerms(fields, fields.at ?? at, persona));
+  conversation.searchSize += terms.length + ROW_TERMS;
+  conversation.seq += 1;
+  conversation.lastActivityAt = at;
+  conversation.lastMessageAt = at;
   return {
-    id,
-    clientId,
-    author,
-    kind,
-    userId,
-    text,
-    attachments,
-    at: iso(row.at),
-    readAt: iso(row.readAt),
-    status,
-    turnId,
-    metadata,
+    id: newId('msg', now),
+    conversationId: conversation.id,
+    seq: conversation.seq,
+    at,
+    kind: null,
+    attachments: [],
+    context: null,
+    metadata: {},
+    status: 'sent',
+    readAt: null,
+    turnId: null,
+    clientId: null,
+    digest: null,
+    receipt: null,
+    ...fields,
+    terms,
   };
 }
 
-export async function listMessages(
-  { db }: Engine,
-  conversationId: string,
-  query: Parsed<'listMessages', 'query'>,
-): Promise<Page<Message>> {
-  const { userId } = found(await store.findConversation(db, conversationId), 'conversation', conversationId);
-  const past = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
-  const rows = await store.listMessages(db, conversationId, query.order, past, query.limit + 1);
-  return toPage(
-    rows,
-    query.limit,
-    ({ at, seq }) => [at, seq],
-    (row) => toMessage(row, userId),
-  );
-}
-
-/** Sends exactly this text. A draft that does not know of it is dropped. */
-export function sendOperatorMessage(
-  engine: Engine,
-  conversationId: string,
-  { author, text, clientId }: OperatorMessage,
-): Promise<Result<Message>> {
-  return holdConversation(engine, conversationId, async (held) => {
-    const { first, ...identity } = await identify(held, clientId, [author, text]);
-    if (first) return toMessage(first, held.conversation.userId);
-    endHandOff(held);
-    await transition(held, { type: 'interjection' });
-    if (author === 'persona' && owesDisclosure(held)) disclose(held, null);
-    return toMessage(say(held, null, { author, text, ...identity }), held.conversation.userId);
+/** Stores a message to the user, and emits its event. */
+export function sendMessage(locked: LockedConversation, cause: Cause, fields: MessageFields): store.MessageRow {
+  const message = nextMessage(locked, { ...fields, turnId: cause?.id ?? null });
+  const { id, author, text, kind } = message;
+  locked.tx.defer(store.insertMessage(locked.tx, message));
+  emitEvent(locked, cause, 'message.sent', {
+    messageId: id,
+    author,
+    text,
+    aiGenerated: author === 'persona' && cause !== null,
+    ...(kind ? { kind } : {}),
   });
-}
-
-/** The platform refused a bubble, so it was never said. The rest of its own reply still goes out. */
-export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
-  const { conversationId, author } = found(await store.findMessage(engine.db, id), 'message', id);
-  if (author === 'user')
-    throw new KithError('not_a_bubble', "Only a message to the user can be undelivered, and this is the user's own.");
-  return holdConversation(engine, conversationId, async (held) => {
-    const message = found(await store.findMessage(held.tx, id), 'message', id);
-    if (message.status !== 'undelivered') {
-      await store.markUndelivered(held.tx, id);
-      if (message.kind === 'disclosure') held.conversation.disclosedAt = null;
-      if (author !== 'system' && held.turn?.progress.sent === 0) await transition(held, { type: 'interjection' });
-    }
-    return toMessage({ ...message, status: 'undelivered' }, held.conversation.userId);
-  });
+  return message;
 }

@@ -2,8 +2,9 @@ import type { ExtractedFact } from '@kith/brain';
 import { instantAt, localTime, wholeText } from '@kith/core';
 import * as memory from '@kith/memory';
 import type * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
-import { speakersOf } from './reach.ts';
+import { spacesOf } from '../conversation/audience.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { speakersOf } from './search.ts';
 
 /** What the model was shown, under the ids that it was shown. */
 export interface Shown {
@@ -56,11 +57,16 @@ function dated(text: string, eventDate: string | null, saidOn: string, locale: s
   return [plain.includes(event) ? plain : `${plain} (${event})`, event];
 }
 
-function toFact(held: Held, candidate: ExtractedFact, cited: store.MessageRow[], zone: string): memory.NewFact {
+function toFact(
+  locked: LockedConversation,
+  candidate: ExtractedFact,
+  cited: store.MessageRow[],
+  zone: string,
+): memory.NewFact {
   const { about, topics, important } = candidate;
-  const at = cited.at(-1)?.at ?? held.now;
+  const at = cited.at(-1)?.at ?? locked.now;
   const saidOn = localTime(at, zone).date;
-  const [text, event] = dated(worded(candidate, cited), candidate.eventDate, saidOn, held.persona.locale);
+  const [text, event] = dated(worded(candidate, cited), candidate.eventDate, saidOn, locked.persona.locale);
   return {
     text,
     about,
@@ -81,8 +87,13 @@ interface Known {
 }
 
 /** Adds a fact or merges it into its copy, and makes past the one that it corrects. */
-async function keep(held: Held, fact: memory.NewFact, candidate: ExtractedFact, known: Known): Promise<void> {
-  const { tx, conversation, persona, now } = held;
+async function keep(
+  locked: LockedConversation,
+  fact: memory.NewFact,
+  candidate: ExtractedFact,
+  known: Known,
+): Promise<void> {
+  const { tx, persona, now } = locked;
   const { current, shown, tally } = known;
   const sameSide = current.filter(({ about }) => about === fact.about);
   const named = (id: string | null): memory.Fact | undefined =>
@@ -92,10 +103,10 @@ async function keep(held: Held, fact: memory.NewFact, candidate: ExtractedFact, 
   const isCopy = (other: memory.Fact): boolean =>
     other === changed
       ? memory.isWordForWord(other.text, fact.text)
-      : memory.saysTheSame(other.text, fact.text, speakersOf(held));
+      : memory.saysTheSame(other.text, fact.text, speakersOf(locked));
   const same = sameSide.find(isCopy) ?? (candidate.supersedes ? undefined : named(candidate.repeats));
 
-  const kept = same ?? ((await memory.addFacts(tx, conversation.id, [fact], persona, now))[0] as memory.Fact);
+  const kept = same ?? ((await memory.addFacts(tx, spacesOf(locked).written, [fact], persona, now))[0] as memory.Fact);
   if (same) await memory.addSources(tx, same.id, fact.sources ?? []);
   else current.push(kept);
   tally[same ? 'merged' : 'added'] += 1;
@@ -112,10 +123,14 @@ async function keep(held: Held, fact: memory.NewFact, candidate: ExtractedFact, 
   tally.superseded += 1;
 }
 
-/** Checks a model's facts and writes those that stand. The caller holds the conversation. */
-export async function consolidate(held: Held, extracted: ExtractedFact[], shown: Shown): Promise<Tally> {
-  const { tx, conversation } = held;
-  const wasForgotten = await memory.loadForgotten(tx, conversation.id, speakersOf(held));
+/** Checks a model's facts and writes those that stand. The caller has the conversation's lock. */
+export async function consolidate(
+  locked: LockedConversation,
+  extracted: ExtractedFact[],
+  shown: Shown,
+): Promise<Tally> {
+  const { tx } = locked;
+  const wasForgotten = await memory.loadForgotten(tx, spacesOf(locked).written, speakersOf(locked));
   // Read again under the lock: one may have been replaced since the model saw it.
   const shownIds = [...shown.facts.values()].map(({ id }) => id);
   const current = (await memory.findFacts(tx, shownIds)).filter(({ supersededBy }) => !supersededBy);
@@ -137,7 +152,11 @@ export async function consolidate(held: Held, extracted: ExtractedFact[], shown:
       tally.rejected += 1;
       tally.reasons[fault] = (tally.reasons[fault] ?? 0) + 1;
     } else
-      await keep(held, toFact(held, candidate, cited, shown.zone), candidate, { current, shown: shown.facts, tally });
+      await keep(locked, toFact(locked, candidate, cited, shown.zone), candidate, {
+        current,
+        shown: shown.facts,
+        tally,
+      });
   }
   return tally;
 }

@@ -1,23 +1,25 @@
 import { found, KithError, type Result } from '@kith/contracts';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
-import { type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
+import { spacesOf } from '../conversation/audience.ts';
+import { type LockedConversation, withConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { markForgotten } from '../conversation/state/sleep.ts';
 import type { Engine } from '../engine.ts';
-import type { Scope } from '../persona/availability.ts';
-import { holdPersona } from '../persona/hold.ts';
-import { transition } from '../turn/transition.ts';
-import { speakersOf } from './reach.ts';
+import { withPersona } from '../persona/lock.ts';
+import type { Scope } from '../persona/scope.ts';
+import { applyToTurn } from '../transition/apply.ts';
+import { speakersOf } from './search.ts';
 
 async function factIn(tx: store.Sql, space: string, id: string): Promise<memory.Fact | undefined> {
   return (await memory.findFacts(tx, [id])).find((fact) => fact.space === space);
 }
 
 /** Forgets a fact or a message, and gives the texts that went. */
-async function forgetFactOrMessage(held: Held, id: string): Promise<string[]> {
-  const { tx, conversation } = held;
-  const fact = await factIn(tx, conversation.id, id);
+async function forgetFactOrMessage(locked: LockedConversation, id: string): Promise<string[]> {
+  const { tx, conversation } = locked;
+  const fact = await factIn(tx, spacesOf(locked).written, id);
   if (fact) {
-    await memory.forgetFact(tx, fact, speakersOf(held));
+    await memory.forgetFact(tx, fact, speakersOf(locked));
     return [fact.text];
   }
   const stored = await store.findMessage(tx, id);
@@ -27,15 +29,15 @@ async function forgetFactOrMessage(held: Held, id: string): Promise<string[]> {
 }
 
 /** The traces go too, since their prompts hold it, and so does a draft that is under way. */
-async function forgetInConversation(held: Held, id: string): Promise<void> {
-  const { tx, conversation, turn } = held;
-  const gone = (await forgetFactOrMessage(held, id)).join('\n');
-  conversation.summary = await memory.withoutMention(tx, conversation.id, conversation.summary, gone, speakersOf(held));
-  conversation.forgettings += 1;
+async function forgetInConversation(locked: LockedConversation, id: string): Promise<void> {
+  const { tx, conversation, turn } = locked;
+  const gone = (await forgetFactOrMessage(locked, id)).join('\n');
+  const space = spacesOf(locked).written;
+  markForgotten(locked, await memory.withoutMention(tx, space, conversation.summary, gone, speakersOf(locked)));
   await store.deleteTraces(tx, conversation.id);
   await store.hideCalls(tx, conversation.id);
   if (turn) turn.progress.unsent = [];
-  await transition(held, { type: 'interjection' });
+  await applyToTurn(locked, { type: 'interjection' });
 }
 
 const FROM_SEED =
@@ -53,7 +55,7 @@ function signsOf({ id, text }: memory.Fact): string[] {
 
 /** Drafts go in the same commit as the fact. Replies that have begun, and traces, follow with no lock on the persona. */
 async function forgetOwnFact(engine: Engine, personaId: string, id: string): Promise<Result<void>> {
-  const { value, due } = await holdPersona(engine, personaId, async ({ tx, persona, now, due: steps }) => {
+  const { value, due } = await withPersona(engine, personaId, async ({ tx, persona, now, due: steps }) => {
     const fact = found(await factIn(tx, persona.key, id), 'memory', id);
     if (fact.origin === 'seed') throw new KithError('fact_from_seed', FROM_SEED);
     await memory.deleteFacts(tx, [fact.id]);
@@ -63,7 +65,9 @@ async function forgetOwnFact(engine: Engine, personaId: string, id: string): Pro
   });
   const { fact, speaking } = value;
   for (const conversationId of speaking) {
-    const stopped = await holdIfThere(engine, conversationId, (held) => transition(held, { type: 'interjection' }));
+    const stopped = await withConversationIfExists(engine, conversationId, (locked) =>
+      applyToTurn(locked, { type: 'interjection' }),
+    );
     due.push(...(stopped?.due ?? []));
   }
   for (let after: string | undefined = ''; after !== undefined; )
@@ -74,5 +78,5 @@ async function forgetOwnFact(engine: Engine, personaId: string, id: string): Pro
 export function forgetMemory(engine: Engine, { of, id }: Scope, memoryId: string): Promise<Result<void>> {
   return of === 'persona'
     ? forgetOwnFact(engine, id, memoryId)
-    : holdConversation(engine, id, (held) => forgetInConversation(held, memoryId));
+    : withConversation(engine, id, (locked) => forgetInConversation(locked, memoryId));
 }

@@ -2,8 +2,10 @@ import { found, type History, type Result } from '@kith/contracts';
 import { indexTerms, type Language } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
-import { type Held, holdConversation } from '../conversation/hold.ts';
-import { digestOf, nextMessage, reusedClientId } from '../conversation/speech.ts';
+import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
+import { type LockedConversation, withConversation } from '../conversation/lock.ts';
+import { nextMessage } from '../conversation/messages.ts';
+import { setLastInbound } from '../conversation/state/activity.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { planSleep } from './sleep.ts';
@@ -11,13 +13,13 @@ import { planSleep } from './sleep.ts';
 type Past = (History['messages'][number] & { terms?: number[] })[];
 
 /** Stores messages as long since dealt with. The conversation's clocks move only forward, and never past now. */
-export async function storePast(held: Held, messages: Past): Promise<void> {
-  const { tx, conversation, now } = held;
+export async function storePast(locked: LockedConversation, messages: Past): Promise<void> {
+  const { tx, conversation, now } = locked;
   const { lastActivityAt, lastMessageAt } = conversation;
   const rows = messages
     .toSorted((a, b) => a.at - b.at)
     .map(({ author, text, at, clientId = null, terms }) =>
-      nextMessage(held, {
+      nextMessage(locked, {
         author,
         text,
         at,
@@ -32,10 +34,8 @@ export async function storePast(held: Held, messages: Past): Promise<void> {
     row ? Math.max(known ?? 0, Math.min(now, row.at)) : known;
   conversation.lastMessageAt = latest(lastMessageAt, rows.at(-1));
   conversation.lastActivityAt = Math.max(lastActivityAt, conversation.lastMessageAt ?? 0);
-  conversation.lastInboundAt = latest(
-    conversation.lastInboundAt,
-    rows.findLast(({ author }) => author === 'user'),
-  );
+  const lastInbound = rows.findLast(({ author }) => author === 'user');
+  setLastInbound(locked, latest(locked.participants.user.lastInboundAt, lastInbound));
 }
 
 /** Indexing a message's date takes about as long as this many characters. */
@@ -58,9 +58,9 @@ export async function importHistory(
 ): Promise<Result<{ imported: number; skipped: number }>> {
   const { persona } = found(await store.loadSnapshot(engine.db, id, engine.clock.now()), 'conversation', id);
   const messages = await withTerms(history.messages, persona);
-  const { value: who, due } = await holdConversation(engine, id, async (held) => {
+  const { value: who, due } = await withConversation(engine, id, async (locked) => {
     const known = await store.findAllByClientId(
-      held.tx,
+      locked.tx,
       id,
       messages.flatMap(({ clientId }) => clientId ?? []),
     );
@@ -75,10 +75,10 @@ export async function importHistory(
       seen.set(message.clientId, message);
       return !first;
     });
-    await storePast(held, fresh);
-    if (fresh.length > 0) planSleep(held);
-    held.due.push(...(await embedLater(held.tx, held, id, held.now + 60_000)));
-    return { persona: held.persona, conversation: held.conversation, imported: fresh.length };
+    await storePast(locked, fresh);
+    if (fresh.length > 0) planSleep(locked);
+    locked.due.push(...(await embedLater(locked.tx, locked, id, locked.now + 60_000)));
+    return { persona: locked.persona, conversation: locked.conversation, imported: fresh.length };
   });
   await embedNow({ engine, ...who }, id, who.imported);
   return { value: { imported: who.imported, skipped: messages.length - who.imported }, due };

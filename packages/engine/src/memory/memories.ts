@@ -10,13 +10,14 @@ import {
 } from '@kith/contracts';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
-import { type Held, holdConversation } from '../conversation/hold.ts';
+import { type Parties, spacesOf } from '../conversation/audience.ts';
+import { type LockedConversation, withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
-import type { Scope } from '../persona/availability.ts';
-import { type HeldPersona, holdPersona, requirePersona } from '../persona/hold.ts';
+import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
+import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow, embedQuery } from './embed.ts';
-import { type Rememberer, searchOf } from './reach.ts';
+import { searchOf } from './search.ts';
 
 export function toMemory(hit: memory.Hit | (memory.Fact & { kind?: undefined; score?: undefined })): Memory {
   const shared = { id: hit.id, text: hit.text, at: iso(hit.at), score: hit.score ?? null, clientId: hit.clientId };
@@ -34,7 +35,7 @@ export function toMemory(hit: memory.Hit | (memory.Fact & { kind?: undefined; sc
   };
 }
 
-async function remembererOf(engine: Engine, { of, id }: Scope): Promise<Rememberer> {
+async function partiesOf(engine: Engine, { of, id }: Scope): Promise<Parties> {
   return of === 'persona'
     ? { persona: await requirePersona(engine, id) }
     : found(await store.loadSnapshot(engine.db, id, engine.clock.now()), of, id);
@@ -46,7 +47,7 @@ export async function searchMemories(
   { query, past, cursor, limit }: MemoryQuery,
 ): Promise<Page<Memory>> {
   const { db, clock } = engine;
-  const who = await remembererOf(engine, scope);
+  const who = await partiesOf(engine, scope);
   if (query?.trim()) {
     const hits = await memory.searchMemory(
       db,
@@ -58,7 +59,7 @@ export async function searchMemories(
   }
   const before = readCursor(cursor, NUMBER_CURSOR) ?? Number.MAX_SAFE_INTEGER;
   return toPage(
-    await memory.listFacts(db, who.conversation?.id ?? who.persona.key, clock.now(), past, before, limit + 1),
+    await memory.listFacts(db, spacesOf(who).written, clock.now(), past, before, limit + 1),
     limit,
     ({ ordinal }) => ordinal,
     toMemory,
@@ -67,13 +68,13 @@ export async function searchMemories(
 
 async function storeFact(
   engine: Engine,
-  held: Held | HeldPersona,
+  locked: LockedConversation | LockedPersona,
   { clientId, at, until, ...fact }: NewMemory,
   sources: string[] = [],
 ): Promise<Memory> {
-  const { tx, persona, now, due } = held;
-  const [space, about] =
-    'conversation' in held ? [held.conversation.id, 'user' as const] : [persona.key, 'persona' as const];
+  const { tx, persona, now, due } = locked;
+  const space = spacesOf(locked).written;
+  const about = 'conversation' in locked ? ('user' as const) : ('persona' as const);
   const replaced = clientId === undefined ? undefined : await memory.findFactByClientId(tx, space, clientId);
   if (replaced) await memory.deleteFacts(tx, [replaced.id]);
   const given = {
@@ -91,15 +92,15 @@ async function storeFact(
 }
 
 export async function addMemory(engine: Engine, scope: Scope, fact: NewMemory): Promise<Result<Memory>> {
-  let who: Rememberer | undefined;
-  const add = (held: Held | HeldPersona): Promise<Memory> => {
-    who = held;
-    return storeFact(engine, held, fact);
+  let who: Parties | undefined;
+  const add = (locked: LockedConversation | LockedPersona): Promise<Memory> => {
+    who = locked;
+    return storeFact(engine, locked, fact);
   };
   const result = await (scope.of === 'persona'
-    ? holdPersona(engine, scope.id, add)
-    : holdConversation(engine, scope.id, add));
-  if (who) await embedNow({ engine, ...who }, who.conversation?.id ?? who.persona.key, 1);
+    ? withPersona(engine, scope.id, add)
+    : withConversation(engine, scope.id, add));
+  if (who) await embedNow({ engine, ...who }, spacesOf(who).written, 1);
   return result;
 }
 
@@ -126,7 +127,10 @@ export function shareMemory(
 const REMEMBER = /^\s*\/remember\s+(\S[\s\S]*)/i;
 
 /** A user's "/remember ..." is a fact at once, with no model. */
-export async function rememberOnRequest(held: Held, message: { id: string; text: string; at: Instant }): Promise<void> {
-  const text = held.persona.memory === 'off' ? undefined : REMEMBER.exec(message.text)?.[1];
-  if (text) await storeFact(held.engine, held, { text, at: message.at, pinned: false, topics: [] }, [message.id]);
+export async function rememberOnRequest(
+  locked: LockedConversation,
+  message: { id: string; text: string; at: Instant },
+): Promise<void> {
+  const text = spacesOf(locked).conversation && REMEMBER.exec(message.text)?.[1];
+  if (text) await storeFact(locked.engine, locked, { text, at: message.at, pinned: false, topics: [] }, [message.id]);
 }

@@ -4,21 +4,29 @@ import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/cor
 import { type Fact, listFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
-import { deferSteps, emit, type Held, holdConversation, holdIfThere } from '../conversation/hold.ts';
+import { spacesOf, userNameOf } from '../conversation/audience.ts';
+import { emitEvent } from '../conversation/events.ts';
+import {
+  deferSteps,
+  type LockedConversation,
+  withConversation,
+  withConversationIfExists,
+} from '../conversation/lock.ts';
+import { countSleepFailure, markSlept, setSleepTime } from '../conversation/state/sleep.ts';
+import { addToTrace } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
-import type { Failure } from '../steps/handler.ts';
-import { addToTrace } from '../turn/transition.ts';
+import type { Failure } from '../step.ts';
 import { consolidate, type Shown, type Tally } from './consolidate.ts';
 import { embedLater } from './embed.ts';
-import { searchOf, userNameOf } from './reach.ts';
+import { searchOf } from './search.ts';
 
 /** A long day goes in pieces, each small enough for a 4k context. */
 const PIECE = { messages: 60, tokens: 1800 };
 const KNOWN_FACTS = 40;
 
-const sleeps = (who: Pick<Held, 'engine' | 'persona'>): boolean =>
+const sleeps = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
   who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
 
 /** A random moment early in the persona's next sleep, or soon after its midnight if it has none by then. */
@@ -32,23 +40,30 @@ function bedtime(life: Life, now: Instant, random: () => number): Instant {
   return from + Math.round(random() * Math.min(2 * HOUR, (night?.until ?? Infinity) - from));
 }
 
-/** Sees to it that the conversation is slept on: tonight, or by `latest`. */
-export function planSleep(held: Held, latest?: Instant, from: Instant = held.now): void {
-  const { engine, tx, conversation, life } = held;
-  if (!sleeps(held) || (conversation.sleepAt !== null && conversation.sleepAt <= (latest ?? Infinity))) return;
-  conversation.sleepAt = latest ?? bedtime(life, from, engine.random);
+interface SleepTime {
+  /** Sleep by this time at the latest, and not at bedtime. */
+  by?: Instant;
+  /** Look for the next bedtime from this time on. */
+  after?: Instant;
+}
+
+/** Makes sure that the conversation has a `sleep` step. An earlier one that is pending stays. */
+export function planSleep(locked: LockedConversation, { by, after = locked.now }: SleepTime = {}): void {
+  const { engine, tx, conversation, life } = locked;
+  if (!sleeps(locked) || (conversation.sleepAt !== null && conversation.sleepAt <= (by ?? Infinity))) return;
+  setSleepTime(locked, by ?? bedtime(life, after, engine.random));
   deferSteps(
-    held,
+    locked,
     store.putStep(tx, { kind: 'sleep', subject: conversation.id, dueAt: conversation.sleepAt, lane: 'background' }),
   );
 }
 
 export function requestSleep(engine: Engine, id: string): Promise<Result<{ queued: boolean }>> {
-  return holdConversation(engine, id, async (held) => {
+  return withConversation(engine, id, async (locked) => {
     // One that waits for a model to come back is tried now too.
-    if (sleeps(held)) held.conversation.sleepAt = null;
-    planSleep(held, held.now);
-    return { queued: sleeps(held) };
+    if (sleeps(locked)) setSleepTime(locked, null);
+    planSleep(locked, { by: locked.now });
+    return { queued: sleeps(locked) };
   });
 }
 
@@ -69,17 +84,17 @@ async function factsInView(
   piece: store.MessageRow[],
   now: Instant,
 ): Promise<Fact[]> {
-  const { id } = snapshot.conversation;
+  const space = spacesOf(snapshot).written;
   const said = piece
     .filter(({ author }) => author === 'user')
     .map(textOf)
     .join('\n');
   const hits = await searchMemory(
     sql,
-    { ...searchOf(snapshot, said, now), spaces: [id], conversationId: null, maxTerms: 400 },
+    { ...searchOf(snapshot, said, now), spaces: [space], conversationId: null, maxTerms: 400 },
     KNOWN_FACTS / 2,
   );
-  const newest = await listFacts(sql, id, now, false, Number.MAX_SAFE_INTEGER, 500);
+  const newest = await listFacts(sql, space, now, false, Number.MAX_SAFE_INTEGER, 500);
   const all = [
     ...hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : [])),
     ...newest.filter(({ isKey }) => isKey),
@@ -92,24 +107,24 @@ async function factsInView(
 const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
   new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
 
-async function goOn(held: Held): Promise<void> {
-  held.conversation.sleepAt = null;
+async function sleepOnRest(locked: LockedConversation): Promise<void> {
+  setSleepTime(locked, null);
   const more =
-    sleeps(held) &&
-    (await store.messagesAfter(held.tx, held.conversation.id, held.conversation.sleptSeq, 1)).length > 0;
-  if (more) planSleep(held, held.now);
-  else emit(held, null, 'memory.consolidated', {});
+    sleeps(locked) &&
+    (await store.messagesAfter(locked.tx, locked.conversation.id, locked.conversation.sleptSeq, 1)).length > 0;
+  if (more) planSleep(locked, { by: locked.now });
+  else emitEvent(locked, null, 'memory.consolidated', {});
 }
 
 /** Facts that were not kept are counted in the log, and in the trace of the last turn that was slept on. */
-function tellUnkept(held: Held, piece: store.MessageRow[], tally: Tally): void {
+function noteRejected(locked: LockedConversation, piece: store.MessageRow[], tally: Tally): void {
   if (tally.rejected + tally.pinsContradicted === 0) return;
-  held.engine.log.info(
-    { conversationId: held.conversation.id, ...tally },
+  locked.engine.log.info(
+    { conversationId: locked.conversation.id, ...tally },
     'Sleep did not keep all that its model gave',
   );
   const turnId = piece.findLast((message) => message.turnId)?.turnId;
-  if (turnId) addToTrace(held, turnId, { name: 'memory.facts.checked', data: { ...tally } });
+  if (turnId) addToTrace(locked, turnId, { name: 'memory.facts.checked', data: { ...tally } });
 }
 
 /** Turns the next piece of a conversation into facts. Facts, index, summary and watermark are one commit. */
@@ -136,19 +151,18 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   };
   const asked = piece.length > 0 ? await ask({ engine, persona, conversation, signal }, sleepTask, brief) : null;
 
-  const result = await holdIfThere(engine, conversation.id, async (held) => {
-    if (!(await store.finishStep(held.tx, step))) return;
+  const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
+    if (!(await store.finishStep(locked.tx, step))) return;
     // If something was forgotten meanwhile, the answer may hold it, and the piece is read again.
-    if (asked && held.conversation.forgettings === conversation.forgettings) {
-      const tally = await consolidate(held, asked.value.facts, shown);
-      held.conversation.summary = asked.value.summary.trim().slice(0, 3000).toWellFormed() || conversation.summary;
-      held.conversation.sleptSeq = piece.at(-1)?.seq ?? conversation.sleptSeq;
-      held.conversation.sleepFailures = 0;
-      held.due.push(...(await embedLater(held.tx, held, conversation.id, held.now)));
-      tellUnkept(held, piece, tally);
+    if (asked && locked.conversation.forgettings === conversation.forgettings) {
+      const tally = await consolidate(locked, asked.value.facts, shown);
+      const summary = asked.value.summary.trim().slice(0, 3000).toWellFormed();
+      markSlept(locked, piece.at(-1)?.seq ?? conversation.sleptSeq, summary);
+      locked.due.push(...(await embedLater(locked.tx, locked, spacesOf(locked).written, locked.now)));
+      noteRejected(locked, piece, tally);
       observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.value.facts });
     }
-    await goOn(held);
+    await sleepOnRest(locked);
   });
   return result?.due ?? [];
 }
@@ -163,18 +177,17 @@ const MOST_NIGHTS = 8;
  * piece is passed over if the provider refuses it, or if its fourth try too gets no usable answer.
  */
 export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
-  const result = await holdIfThere(engine, step.subject, async (held) => {
-    const { tx, conversation, now } = held;
+  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
+    const { tx, conversation, now } = locked;
     if (!(await store.finishStep(tx, step))) return;
-    conversation.sleepAt = null;
-    conversation.sleepFailures += 1;
-    emit(held, null, 'memory.failed', failure);
+    countSleepFailure(locked);
+    emitEvent(locked, null, 'memory.failed', failure);
     const last = (await nextPiece(tx, conversation)).at(-1);
     const hopeless = UNUSABLE.test(failure.code) && conversation.sleepFailures >= TRIES_FOR_A_PIECE;
     if (last && (failure.code === 'model_refused' || hopeless)) {
-      Object.assign(conversation, { sleptSeq: last.seq, sleepFailures: 0 });
-      await goOn(held);
-    } else if (conversation.sleepFailures < MOST_NIGHTS) planSleep(held, undefined, now + 12 * HOUR);
+      markSlept(locked, last.seq);
+      await sleepOnRest(locked);
+    } else if (conversation.sleepFailures < MOST_NIGHTS) planSleep(locked, { after: now + 12 * HOUR });
   });
   return result?.due ?? [];
 }

@@ -3,6 +3,7 @@ import { utcDate } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
+import { publishEvents } from '../webhooks/start.ts';
 
 type Spender = Pick<store.PersonaRow, 'key' | 'id' | 'budget'>;
 
@@ -26,7 +27,7 @@ export class OverBudget extends Error {
 
 /** Emits each alert once for a scope, a day and a budget. The sweep finds its deliveries. */
 async function alert(
-  tx: store.Sql,
+  tx: store.Transaction,
   type: 'budget.warning' | 'budget.exceeded',
   persona: Spender | null,
   budget: Budget,
@@ -44,7 +45,7 @@ async function alert(
     spent,
     resetsAt: iso(resetAfter(now)),
   };
-  await store.appendEvents(
+  await publishEvents(
     tx,
     [{ id: newId('evt', now), type, at: now, personaKey: persona?.key ?? null, conversationId: null, data }],
     now,
@@ -67,7 +68,7 @@ export async function checkBudgets(
 ): Promise<OverBudget | null> {
   const budgets = budgetsOf(engine, persona);
   if (budgets.length === 0) return null;
-  if (!tx) return engine.db.transaction((own) => checkBudgets(engine, persona, own));
+  if (!tx) return engine.db.hot.transaction((own) => checkBudgets(engine, persona, own));
 
   const now = engine.clock.now();
   let over = false;

@@ -10,7 +10,7 @@ import { NOTHING, type Tally, tallied } from './usage.ts';
 /** On whose behalf a model is called. */
 export interface Asker {
   engine: Engine;
-  persona: store.Snapshot['persona'];
+  persona: store.PersonaSummary;
   conversation?: store.ConversationRow | undefined;
   /** Someone is waiting for it. */
   live?: boolean;

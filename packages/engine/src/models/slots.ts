@@ -67,16 +67,16 @@ export async function withSlot<T>(
 ): Promise<T> {
   const { db, clock } = engine;
   const ticket: store.Ticket = { id: randomUUID(), provider, rank: live ? 0 : 1, since: clock.now() };
-  const held = new AbortController();
-  const abort = (): void => held.abort(signal?.reason);
+  const locked = new AbortController();
+  const abort = (): void => locked.abort(signal?.reason);
   const lose = (): void =>
-    held.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
+    locked.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
   async function waitForSlot(): Promise<void> {
     signal?.throwIfAborted();
     for (;;) {
       check();
       if (await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)) return;
-      await sleep(POLL_MS, undefined, { signal: held.signal });
+      await sleep(POLL_MS, undefined, { signal: locked.signal });
     }
   }
   let renewal: NodeJS.Timeout | undefined;
@@ -86,7 +86,7 @@ export async function withSlot<T>(
     const longestLine = Math.ceil(engine.config.concurrency / (live ? 2 : 8));
     await inLine(engine, `${ticket.rank} ${provider}`, longestLine, waitForSlot);
     renewal = keepSlot(engine, ticket.id, lose);
-    return await call(held.signal);
+    return await call(locked.signal);
   } finally {
     clearInterval(renewal);
     signal?.removeEventListener('abort', abort);

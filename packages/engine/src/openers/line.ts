@@ -1,7 +1,7 @@
 import { type Instant, SECOND } from '@kith/contracts';
 import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
-import type { Held } from '../conversation/hold.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 
 /** An opener looks again after this long for each turn ahead of it, so a long line costs few looks. */
 const PER_TURN_AHEAD = 2 * SECOND;
@@ -17,7 +17,10 @@ interface Place {
  * Where a due opener stands among the turns that the persona starts. Their steps may run in any order, so the order is
  * read from the turns.
  */
-export async function placeInLine({ tx, conversation, turn: open, now }: Held, { id, progress }: Turn): Promise<Place> {
+export async function placeInLine(
+  { tx, conversation, turn: open, now }: LockedConversation,
+  { id, progress }: Turn,
+): Promise<Place> {
   const others = (await store.plannedOpeners(tx, conversation.id)).filter((other) => other.id !== id);
   // Openers that name no time wait for the same things, so none overtakes one that was asked for before it.
   const readyAt = others

@@ -2,42 +2,47 @@ import { DAY, type DueStep, HOUR, type Instant } from '@kith/contracts';
 import { jittered, judgeOpener, type OpenerVerdict, plannedTurn, WAIT_WITH_NEWS } from '@kith/core';
 import { closeFollowUp, dueFollowUp } from '@kith/memory';
 import * as store from '@kith/store';
-import { deferSteps, type Held, holdIfThere } from '../conversation/hold.ts';
+import { spacesOf } from '../conversation/audience.ts';
+import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { countOpenerTry } from '../conversation/state/openers.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { transition } from '../turn/transition.ts';
+import { applyToTurn } from '../transition/apply.ts';
 import { refusalOf } from './request.ts';
 
-function wantsOpeners(held: Held): boolean {
-  const { conversation, persona } = held;
-  return (conversation.openers ?? persona.openers) && conversation.lastInboundAt !== null && !refusalOf(held);
+function wantsOpeners(locked: LockedConversation): boolean {
+  const {
+    participants: { user },
+    persona,
+  } = locked;
+  return (user.openers ?? persona.openers) && user.lastInboundAt !== null && !refusalOf(locked);
 }
 
-function lookAt(held: Held, dueAt: Instant): void {
+function lookAt(locked: LockedConversation, dueAt: Instant): void {
   deferSteps(
-    held,
-    store.putStep(held.tx, { kind: 'opener', subject: held.conversation.id, dueAt, lane: 'background' }),
+    locked,
+    store.putStep(locked.tx, { kind: 'opener', subject: locked.conversation.id, dueAt, lane: 'background' }),
   );
 }
 
 /** Starts the conversation's opener timer anew, after a message or a change of settings. */
-export function watchForOpeners(held: Held): void {
-  if (wantsOpeners(held)) lookAt(held, held.now + jittered(1.25 * WAIT_WITH_NEWS, held.engine.random));
+export function watchForOpeners(locked: LockedConversation): void {
+  if (wantsOpeners(locked)) lookAt(locked, locked.now + jittered(1.25 * WAIT_WITH_NEWS, locked.engine.random));
 }
 
 /** The persona thinks of writing first. All that it goes by is in the database, so restarts change nothing. */
 export async function considerOpener(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  const result = await holdIfThere(engine, step.subject, async (held) => {
-    const { tx, conversation, persona, user, life, turn, now } = held;
-    if (!(await store.finishStep(tx, step)) || !wantsOpeners(held)) return;
-    const { openerCount: count, lastMessageAt } = conversation;
-    const followUp = persona.memory === 'auto' ? await dueFollowUp(tx, conversation.id, now - 3 * DAY, now) : undefined;
+  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
+    const { tx, conversation, persona, user, life, turn, now } = locked;
+    if (!(await store.finishStep(tx, step)) || !wantsOpeners(locked)) return;
+    const space = spacesOf(locked).written;
+    const followUp = persona.memory === 'auto' ? await dueFollowUp(tx, space, now - 3 * DAY, now) : undefined;
     const situation = {
       now,
       life,
-      count,
+      count: locked.participants.persona.openerCount,
       userZone: user.timezone ?? life.timezone,
-      lastMessageAt: lastMessageAt ?? now,
+      lastMessageAt: conversation.lastMessageAt ?? now,
       followUp: followUp?.text ?? null,
     };
     const verdict: OpenerVerdict =
@@ -45,17 +50,17 @@ export async function considerOpener(engine: Engine, step: DueStep): Promise<Due
         ? { at: now + jittered(6 * HOUR, engine.random) }
         : judgeOpener({ ...situation, perDay: engine.config.openersPerDay, random: engine.random });
     if (verdict === 'stop') return;
-    if ('at' in verdict) return lookAt(held, verdict.at);
+    if ('at' in verdict) return lookAt(locked, verdict.at);
 
     if (followUp) await closeFollowUp(tx, followUp.id);
-    conversation.openerCount = { ...count, tries: count.tries + 1, triedAt: now };
+    countOpenerTry(locked);
     const planned = plannedTurn(newId('turn', now), 'opener', { reason: verdict.write, anyHour: false }, now, now);
-    await transition(held, {
+    await applyToTurn(locked, {
       type: 'opening',
       turn: { ...planned, progress: { ...planned.progress, lane: 'background' } },
       refusal: null,
     });
-    watchForOpeners(held);
+    watchForOpeners(locked);
   });
   return result?.due ?? [];
 }

@@ -1,17 +1,20 @@
 import { type DueStep, type Instant, KithError, type Parsed, type Result, SECOND } from '@kith/contracts';
 import { openerMayGoAt, type Turn } from '@kith/core';
 import * as store from '@kith/store';
-import { finishOwnStep, type Held, holdConversation } from '../conversation/hold.ts';
-import { digestOf, reusedClientId } from '../conversation/speech.ts';
+import { audienceOf } from '../conversation/audience.ts';
+import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
+import { finishItemStep, type LockedConversation, withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
-import type { Failure } from '../steps/handler.ts';
-import { planTurn } from '../turn/planned.ts';
-import { transition } from '../turn/transition.ts';
+import type { Failure } from '../step.ts';
+import { applyToTurn } from '../transition/apply.ts';
+import { planTurn } from '../transition/planned.ts';
 import { placeInLine } from './line.ts';
 
-export function refusalOf({ user, conversation }: Held): string | null {
-  if (user.minor) return 'The user is a minor.';
-  return conversation.openers === false ? 'Openers are turned off in this conversation, by the user or by you.' : null;
+export function refusalOf(locked: LockedConversation): string | null {
+  if (audienceOf(locked).hasMinor) return 'The user is a minor.';
+  return locked.participants.user.openers === false
+    ? 'Openers are turned off in this conversation, by the user or by you.'
+    : null;
 }
 
 export function requestOpener(
@@ -19,59 +22,62 @@ export function requestOpener(
   id: string,
   { instruction, clientId, at }: Parsed<'requestOpener', 'body'>,
 ): Promise<Result<{ turnId: string }>> {
-  return holdConversation(engine, id, async (held) => {
-    const { tx, now, life, user } = held;
+  return withConversation(engine, id, async (locked) => {
+    const { tx, now, life, user } = locked;
     const digest = digestOf([instruction, at]);
     const first = clientId === undefined ? undefined : await store.findNamedTurn(tx, id, clientId);
     if (first && first.digest !== digest) throw reusedClientId(clientId);
     if (first) return { turnId: first.id };
-    const refusal = refusalOf(held);
+    const refusal = refusalOf(locked);
     if (refusal) throw new KithError('openers_refused', `No opener may be sent. ${refusal}`);
     const dueAt = at === undefined ? openerMayGoAt(now, now, life, user.timezone) : Math.max(at, now);
-    const turnId = await planTurn(held, 'opener', { reason: instruction || null, anyHour: at !== undefined }, dueAt);
+    const turnId = await planTurn(locked, 'opener', { reason: instruction || null, anyHour: at !== undefined }, dueAt);
     if (clientId !== undefined) await store.nameTurn(tx, turnId, clientId, digest);
     return { turnId };
   });
 }
 
-export async function cancelPlanned(held: Held, turnId: string, why: string): Promise<void> {
+export async function cancelPlanned(locked: LockedConversation, turnId: string, why: string): Promise<void> {
   const turn =
-    (await store.dropStep(held.tx, 'open', `${held.conversation.id}.${turnId}`)) &&
-    (await store.findTurn(held.tx, turnId));
-  if (turn) await transition(held, { type: 'opening', turn, refusal: why });
+    (await store.dropStep(locked.tx, 'open', `${locked.conversation.id}.${turnId}`)) &&
+    (await store.findTurn(locked.tx, turnId));
+  if (turn) await applyToTurn(locked, { type: 'opening', turn, refusal: why });
 }
 
 /** What is owed comes after a reply that is being written, and looks this often whether that has ended. */
 const BEHIND_A_REPLY = 2 * SECOND;
 
-function mayOpenAt({ now, life, user, turn: open }: Held, { progress: { opening }, createdAt }: Turn): Instant {
+function mayOpenAt(
+  { now, life, user, turn: open }: LockedConversation,
+  { progress: { opening }, createdAt }: Turn,
+): Instant {
   const at = opening?.anyHour ? now : openerMayGoAt(now, createdAt, life, user.timezone);
-  return opening?.owed && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
+  return opening?.isReport && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
 }
 
-async function whyNot(held: Held, { id, trigger }: Turn): Promise<string | null> {
-  const { tx, conversation } = held;
-  if (trigger === 'opener') return refusalOf(held);
+async function whyNot(locked: LockedConversation, { id, trigger }: Turn): Promise<string | null> {
+  const { tx, conversation } = locked;
+  if (trigger === 'opener') return refusalOf(locked);
   if (trigger === 'reminder') await store.markReminderDue(tx, conversation.id, id);
-  return (await store.owesAWord(tx, conversation.id)) ? null : 'Another turn has said it.';
+  return (await store.hasUnreportedCalls(tx, conversation.id)) ? null : 'Another turn has said it.';
 }
 
 /** A planned turn falls due: it opens, waits for a better moment, or is dropped. */
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return finishOwnStep(engine, step, store.findTurn, async (held, turn) => {
-    const { tx, now, due } = held;
-    const refusal = await whyNot(held, turn);
-    const at = refusal ? now : mayOpenAt(held, turn);
+  return finishItemStep(engine, step, store.findTurn, async (locked, turn) => {
+    const { tx, now, due } = locked;
+    const refusal = await whyNot(locked, turn);
+    const at = refusal ? now : mayOpenAt(locked, turn);
     const queues = !refusal && at <= now && turn.trigger === 'opener';
-    const { readyAt, dueAt } = queues ? await placeInLine(held, turn) : { readyAt: at, dueAt: at };
-    if (dueAt <= now) return transition(held, { type: 'opening', turn, refusal });
-    await store.saveTurn(tx, held.conversation.id, { ...turn, progress: { ...turn.progress, readyAt } });
+    const { readyAt, dueAt } = queues ? await placeInLine(locked, turn) : { readyAt: at, dueAt: at };
+    if (dueAt <= now) return applyToTurn(locked, { type: 'opening', turn, refusal });
+    await store.saveTurn(tx, locked.conversation.id, { ...turn, progress: { ...turn.progress, readyAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
   });
 }
 
 export function dropPlanned(engine: Engine, step: DueStep, { detail }: Failure): Promise<DueStep[]> {
-  return finishOwnStep(engine, step, store.findTurn, (held, turn) =>
-    transition(held, { type: 'opening', turn, refusal: detail }),
+  return finishItemStep(engine, step, store.findTurn, (locked, turn) =>
+    applyToTurn(locked, { type: 'opening', turn, refusal: detail }),
   );
 }

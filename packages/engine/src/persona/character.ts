@@ -10,7 +10,7 @@ export function styleOf({ madeStyle, style }: Pick<store.PersonaRow, 'madeStyle'
 /** This much of a seed is in every prompt. The rest is recalled as facts. */
 const SEED_IN_PROMPT = 6000;
 
-export function characterOf(persona: store.Snapshot['persona'] & store.Profile): Character {
+export function characterOf(persona: store.PersonaSummary & store.Profile): Character {
   const { displayName, biography, seed, hints, locale, timezone } = persona;
   const hinted = Object.entries(hints).map(([name, hint]) => `${name}: ${[hint].flat().join(', ')}`);
   const profile = [

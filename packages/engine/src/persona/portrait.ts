@@ -4,13 +4,13 @@ import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { callModel, isOn } from '../models/call.ts';
-import type { Failure } from '../steps/handler.ts';
+import type { Failure } from '../step.ts';
 import { characterOf } from './character.ts';
-import { announce, commitPersonaStep, type HeldPersona, holdPersona, requirePersona } from './hold.ts';
+import { commitPersonaStep, emitPersonaEvent, type LockedPersona, requirePersona, withPersona } from './lock.ts';
 
 export const imageUrlOf = (id: string): string => `/v1/personas/${encodeURIComponent(id)}/image`;
 
-export async function orderPortrait(engine: Engine, { tx, persona, now, due }: HeldPersona): Promise<void> {
+export async function orderPortrait(engine: Engine, { tx, persona, now, due }: LockedPersona): Promise<void> {
   if (!isOn({ engine, persona }, 'image'))
     throw new KithError(
       'purpose_off',
@@ -20,7 +20,7 @@ export async function orderPortrait(engine: Engine, { tx, persona, now, due }: H
 }
 
 export function requestPortrait(engine: Engine, id: string): Promise<Result<Record<string, never>>> {
-  return holdPersona(engine, id, (held) => orderPortrait(engine, held).then(() => ({})));
+  return withPersona(engine, id, (locked) => orderPortrait(engine, locked).then(() => ({})));
 }
 
 export async function getImage(engine: Engine, id: string): Promise<store.Image> {
@@ -43,12 +43,12 @@ export async function portrait(engine: Engine, step: DueStep, signal?: AbortSign
       return image;
     },
   );
-  return commitPersonaStep(engine, persona.key, step, async (held) => {
-    await store.saveImage(held.tx, persona.key, result);
-    await announce(held, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
+  return commitPersonaStep(engine, persona.key, step, async (locked) => {
+    await store.saveImage(locked.tx, persona.key, result);
+    await emitPersonaEvent(locked, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
   });
 }
 
 export function failPortrait(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
-  return commitPersonaStep(engine, step.subject, step, (held) => announce(held, 'image.failed', failure));
+  return commitPersonaStep(engine, step.subject, step, (locked) => emitPersonaEvent(locked, 'image.failed', failure));
 }

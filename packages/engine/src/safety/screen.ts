@@ -2,11 +2,14 @@ import { screenTask } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
-import { emit, holdIfThere } from '../conversation/hold.ts';
+import { emitEvent } from '../conversation/events.ts';
+import { withConversationIfExists } from '../conversation/lock.ts';
+import { markScreened } from '../conversation/state/screening.ts';
 import type { Engine } from '../engine.ts';
-import { type Asker, ask } from '../models/ask.ts';
-import type { Failure } from '../steps/handler.ts';
-import { transition } from '../turn/transition.ts';
+import { ask } from '../models/ask.ts';
+import type { Asker } from '../models/call.ts';
+import type { Failure } from '../step.ts';
+import { applyToTurn } from '../transition/apply.ts';
 import { raiseCrisis } from './crisis.ts';
 
 const AT_ONCE = 20;
@@ -23,9 +26,9 @@ async function judge(asker: Asker, earlier: store.HistoryLine[], fresh: store.Me
 
 /** The operator is told that messages went unscreened. */
 export async function failScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
-  const result = await holdIfThere(engine, step.subject, async (held) => {
-    if (await store.finishStep(held.tx, step))
-      emit(held, null, 'safety.flagged', {
+  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
+    if (await store.finishStep(locked.tx, step))
+      emitEvent(locked, null, 'safety.flagged', {
         category: 'unscreened',
         source: 'safety_model',
         messageId: null,
@@ -48,15 +51,20 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
   );
   const crisis = newest && (await judge({ engine, persona, conversation, live: true, signal }, earlier, fresh));
 
-  const result = await holdIfThere(engine, conversation.id, async (held) => {
-    if (!(await store.finishStep(held.tx, step)) || !newest) return;
-    held.conversation.screenedSeq = newest.seq;
-    if (crisis && held.conversation.flaggedSeq < (fresh[0]?.seq ?? 0)) {
-      await raiseCrisis(held, newest.turnId ? { id: newest.turnId, trigger: 'message' } : null, newest, 'safety_model');
-      await transition(held, { type: 'alarm' });
+  const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
+    if (!(await store.finishStep(locked.tx, step)) || !newest) return;
+    markScreened(locked, newest.seq);
+    if (crisis && locked.conversation.flaggedSeq < (fresh[0]?.seq ?? 0)) {
+      await raiseCrisis(
+        locked,
+        newest.turnId ? { id: newest.turnId, trigger: 'message' } : null,
+        newest,
+        'safety_model',
+      );
+      await applyToTurn(locked, { type: 'alarm' });
     }
-    const more = await store.inboundAfter(held.tx, conversation.id, newest.seq, 1);
-    if (more.length > 0) held.due.push(...(await store.putStep(held.tx, { ...step, dueAt: held.now })));
+    const more = await store.inboundAfter(locked.tx, conversation.id, newest.seq, 1);
+    if (more.length > 0) locked.due.push(...(await store.putStep(locked.tx, { ...step, dueAt: locked.now })));
   });
   return result?.due ?? [];
 }

@@ -24,7 +24,7 @@ import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { readCursor, toPage } from '../paging.ts';
-import { announce, type HeldPersona, holdPersona, requirePersona, retimeTurns } from '../persona/hold.ts';
+import { emitPersonaEvent, type LockedPersona, requirePersona, retimeTurns, withPersona } from '../persona/lock.ts';
 
 const LAST_DATE = '9999-12-31';
 const ALL = Number.MAX_SAFE_INTEGER;
@@ -52,7 +52,7 @@ function toDay(persona: store.PersonaRow, plan: store.PlanRow): Day {
 }
 
 /** A special block is a fact from the moment it ends. The day's facts are rewritten with its plan. */
-function rememberSpecials({ tx, persona, now }: HeldPersona, date: LocalDate, blocks: Block[]): Promise<void> {
+function rememberSpecials({ tx, persona, now }: LockedPersona, date: LocalDate, blocks: Block[]): Promise<void> {
   const specials = placed(persona, { ...unplanned(date), blocks }).filter(({ block }) => block.kind === 'special');
   const facts = specials.map(({ block, until }) => {
     const what = [block.title || block.activity, block.description].filter(Boolean).join('. ');
@@ -66,27 +66,32 @@ function rememberSpecials({ tx, persona, now }: HeldPersona, date: LocalDate, bl
   return replaceFacts(tx, persona.key, `plan ${date}`, facts, persona, now);
 }
 
-export async function storeDay(held: HeldPersona, date: LocalDate, blocks: Block[], generated: boolean): Promise<void> {
-  if (!(await store.savePlan(held.tx, held.persona.key, date, blocks, generated))) return;
-  await rememberSpecials(held, date, blocks);
-  await retimeTurns(held);
+export async function storeDay(
+  locked: LockedPersona,
+  date: LocalDate,
+  blocks: Block[],
+  generated: boolean,
+): Promise<void> {
+  if (!(await store.savePlan(locked.tx, locked.persona.key, date, blocks, generated))) return;
+  await rememberSpecials(locked, date, blocks);
+  await retimeTurns(locked);
 }
 
-async function clearDay(held: HeldPersona, date: LocalDate): Promise<void> {
-  await store.clearPlans(held.tx, held.persona.key, [date]);
-  await rememberSpecials(held, date, []);
-  await retimeTurns(held);
+async function clearDay(locked: LockedPersona, date: LocalDate): Promise<void> {
+  await store.clearPlans(locked.tx, locked.persona.key, [date]);
+  await rememberSpecials(locked, date, []);
+  await retimeTurns(locked);
 }
 
 /** Drops the generated plans from today on, which followed a seed or a routine that has changed. */
-export async function dropGeneratedPlans(held: HeldPersona): Promise<void> {
-  const { tx, persona, now } = held;
+export async function dropGeneratedPlans(locked: LockedPersona): Promise<void> {
+  const { tx, persona, now } = locked;
   const plans = await store.listPlans(tx, persona.key, localTime(now, persona.timezone).date, LAST_DATE, ALL);
   for (const plan of plans.filter(({ blocks, generated }) => generated && blocks)) {
     await store.clearPlans(tx, persona.key, [plan.date]);
     // What has already happened today stays a fact.
     await rememberSpecials(
-      held,
+      locked,
       plan.date,
       placed(persona, plan).flatMap(({ block, until }) => (until <= now ? block : [])),
     );
@@ -95,13 +100,13 @@ export async function dropGeneratedPlans(held: HeldPersona): Promise<void> {
 
 /** With null, the day returns to the routine. */
 export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Block[] | null): Promise<Result<Day>> {
-  return holdPersona(engine, id, async (held) => {
-    const { tx, persona, now } = held;
+  return withPersona(engine, id, async (locked) => {
+    const { tx, persona, now } = locked;
     const sorted = blocks?.toSorted((a, b) => a.start.localeCompare(b.start));
-    if (sorted) await storeDay(held, date, sorted, false);
-    else await clearDay(held, date);
+    if (sorted) await storeDay(locked, date, sorted, false);
+    else await clearDay(locked, date);
     const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
-    await announce(held, 'availability.changed', outlookAt(life, now));
+    await emitPersonaEvent(locked, 'availability.changed', outlookAt(life, now));
     return toDay(persona, (await store.listPlans(tx, persona.key, date, date, 1))[0] ?? unplanned(date));
   });
 }
@@ -138,8 +143,8 @@ export function pruneSchedule(
   before: LocalDate | Instant,
   by: 'start' | 'end',
 ): Promise<Result<{ deleted: number }>> {
-  return holdPersona(engine, id, async (held) => {
-    const { tx, persona } = held;
+  return withPersona(engine, id, async (locked) => {
+    const { tx, persona } = locked;
     const cutoff = typeof before === 'string' ? instantAt(before, 0, persona.timezone) : before;
     const lastDate = localTime(cutoff, persona.timezone).date;
     const emptied: LocalDate[] = [];
@@ -154,7 +159,7 @@ export function pruneSchedule(
       else if (kept.length < all.length) await store.savePlan(tx, persona.key, plan.date, kept, plan.generated);
     }
     await store.deletePlans(tx, persona.key, emptied);
-    await retimeTurns(held);
+    await retimeTurns(locked);
     return { deleted };
   });
 }

@@ -10,20 +10,24 @@ import {
 } from '@kith/contracts';
 import { addDays, datesFrom, instantAt, type LocalDate, localTime } from '@kith/core';
 import * as store from '@kith/store';
-import { deferSteps, type Held } from '../conversation/hold.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
-import { commitPersonaStep, type HeldPersona, holdPersona } from '../persona/hold.ts';
+import { commitPersonaStep, type LockedPersona, withPersona } from '../persona/lock.ts';
 
 export const DAYS_IN: Record<PlanScope, number> = { day: 1, week: 7, month: 30 };
 
-export async function wakePlanner({ tx, persona, now, due }: HeldPersona): Promise<void> {
+export async function wakePlanner({ tx, persona, now, due }: LockedPersona): Promise<void> {
   due.push(...(await store.ensureStep(tx, { kind: 'plan', subject: persona.key, dueAt: now, lane: 'background' })));
 }
 
-export async function orderDay(held: HeldPersona, date: LocalDate): Promise<void> {
-  await store.addPlanOrders(held.tx, held.persona.key, [date], { scope: 'day', instruction: null, automatic: true });
-  await wakePlanner(held);
+export async function orderDay(locked: LockedPersona, date: LocalDate): Promise<void> {
+  await store.addPlanOrders(locked.tx, locked.persona.key, [date], {
+    scope: 'day',
+    instruction: null,
+    automatic: true,
+  });
+  await wakePlanner(locked);
 }
 
 /** A week is seven days in turn, each planned with the ones before it in view. */
@@ -32,8 +36,8 @@ export function requestPlan(
   id: string,
   { scope, date, instruction }: PlanRequest,
 ): Promise<Result<{ scope: PlanScope; from: LocalDate; until: LocalDate }>> {
-  return holdPersona(engine, id, async (held) => {
-    const { tx, persona, now } = held;
+  return withPersona(engine, id, async (locked) => {
+    const { tx, persona, now } = locked;
     if (!isOn({ engine, persona }, 'schedule'))
       throw new KithError('purpose_off', 'No model is set for the purpose `schedule`.');
     const from = date ?? addDays(localTime(now, persona.timezone).date, 1);
@@ -43,7 +47,7 @@ export function requestPlan(
       automatic: false,
     } as const;
     await store.addPlanOrders(tx, persona.key, datesFrom(from, scope === 'week' ? DAYS_IN.week : 1), order);
-    await wakePlanner(held);
+    await wakePlanner(locked);
     return { scope, from, until: addDays(from, DAYS_IN[scope] - 1) };
   });
 }
@@ -58,21 +62,21 @@ function timeToPlan({ random }: Engine, date: LocalDate, zone: string, now: Inst
 }
 
 /** Called in each turn: starts the planning ahead if it has lapsed. A persona with no routine has no days to vary. */
-export function keepPlanning(held: Held): void {
-  const { engine, tx, persona, life, now } = held;
+export function keepPlanning(locked: LockedConversation): void {
+  const { engine, tx, persona, life, now } = locked;
   if (persona.planningAhead || life.routine.length === 0 || !isOn({ engine, persona }, 'schedule')) return;
-  deferSteps(held, store.ensureStep(tx, { kind: 'ahead', subject: persona.key, dueAt: now, lane: 'background' }));
+  deferSteps(locked, store.ensureStep(tx, { kind: 'ahead', subject: persona.key, dueAt: now, lane: 'background' }));
 }
 
 /** Orders tomorrow's plan once a day, for as long as the persona is active. */
 export function planAhead(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return commitPersonaStep(engine, step.subject, step, async (held) => {
-    const { tx, persona, now, due } = held;
+  return commitPersonaStep(engine, step.subject, step, async (locked) => {
+    const { tx, persona, now, due } = locked;
     const active = persona.routine.length > 0 && (await store.hasInboundSince(tx, persona.key, now - ACTIVE_FOR));
     if (active !== persona.planningAhead) await store.updatePersona(tx, { ...persona, planningAhead: active });
     if (!active) return;
     const tomorrow = addDays(localTime(now, persona.timezone).date, 1);
-    if (persona.planningAhead) await orderDay(held, tomorrow);
+    if (persona.planningAhead) await orderDay(locked, tomorrow);
     const next = persona.planningAhead ? addDays(tomorrow, 1) : tomorrow;
     due.push(...(await store.putStep(tx, { ...step, dueAt: timeToPlan(engine, next, persona.timezone, now) })));
   });

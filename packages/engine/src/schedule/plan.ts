@@ -5,17 +5,17 @@ import { listFacts } from '@kith/memory';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import { type Engine, observe } from '../engine.ts';
-import { type Asker, ask } from '../models/ask.ts';
-import { isOn } from '../models/call.ts';
+import { ask } from '../models/ask.ts';
+import { type Asker, isOn } from '../models/call.ts';
 import { characterOf } from '../persona/character.ts';
-import { announce, commitPersonaStep, type HeldPersona } from '../persona/hold.ts';
-import type { Failure } from '../steps/handler.ts';
+import { commitPersonaStep, emitPersonaEvent, type LockedPersona } from '../persona/lock.ts';
+import type { Failure } from '../step.ts';
 import { storeDay } from './days.ts';
 import { PUBLIC_HOLIDAYS } from './holidays.ts';
 import { DAYS_IN, wakePlanner } from './orders.ts';
 
 type Planner = Asker & { persona: store.WholePersona };
-type Writing = (held: HeldPersona) => Promise<void>;
+type Writing = (locked: LockedPersona) => Promise<void>;
 
 async function briefFor(
   { engine, persona }: Planner,
@@ -56,7 +56,7 @@ async function planDay(planner: Planner, order: store.PlanOrder): Promise<Writin
   if (blocks.length === 0 && usual.length > 0)
     throw new ModelError('model_invalid_output', 'The plan has no block that can be read.');
   observe(engine, 'persona.schedule.daily.generated', { ...call, date, blocks });
-  return (held) => storeDay(held, date, blocks, true);
+  return (locked) => storeDay(locked, date, blocks, true);
 }
 
 /** The dates are Kith's own, so a month is 30 days in a row whatever the model made of them. */
@@ -81,12 +81,12 @@ function finishOrder(
   order: store.PlanOrder | undefined,
   write: Writing,
 ): Promise<DueStep[]> {
-  return commitPersonaStep(engine, step.subject, step, async (held) => {
+  return commitPersonaStep(engine, step.subject, step, async (locked) => {
     if (order) {
-      await store.deletePlanOrder(held.tx, order.id);
-      await write(held);
+      await store.deletePlanOrder(locked.tx, order.id);
+      await write(locked);
     }
-    if (await store.nextPlanOrder(held.tx, step.subject)) await wakePlanner(held);
+    if (await store.nextPlanOrder(locked.tx, step.subject)) await wakePlanner(locked);
   });
 }
 
@@ -103,17 +103,17 @@ export async function plan(engine: Engine, step: DueStep, signal?: AbortSignal):
   const write =
     order && isOn(planner, 'schedule') ? await (order.scope === 'month' ? planMonth : planDay)(planner, order) : null;
 
-  return finishOrder(engine, step, order, async (held) => {
-    await write?.(held);
+  return finishOrder(engine, step, order, async (locked) => {
+    await write?.(locked);
     if (order && (write || !order.automatic))
-      await announce(held, 'schedule.planned', { scope: order.scope, date: order.date });
+      await emitPersonaEvent(locked, 'schedule.planned', { scope: order.scope, date: order.date });
   });
 }
 
 /** The day is left to the routine, and the next order goes ahead. */
 export async function failPlan(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   const order = await store.nextPlanOrder(engine.db, step.subject);
-  return finishOrder(engine, step, order, async (held) => {
-    if (order) await announce(held, 'schedule.failed', { scope: order.scope, date: order.date, ...failure });
+  return finishOrder(engine, step, order, async (locked) => {
+    if (order) await emitPersonaEvent(locked, 'schedule.failed', { scope: order.scope, date: order.date, ...failure });
   });
 }

@@ -1,23 +1,23 @@
+import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { embed } from '../memory/embed.ts';
 import { failSleep, sleep } from '../memory/sleep.ts';
 import { considerOpener } from '../openers/own.ts';
 import { dropPlanned, openPlanned } from '../openers/request.ts';
 import { failPortrait, portrait } from '../persona/portrait.ts';
-import { failPreparing, prepare } from '../persona/prepare.ts';
 import { failScreening, screen } from '../safety/screen.ts';
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
+import { drop, type Handlers } from '../step.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
-import { drop, type Handlers } from './handler.ts';
 
 /** Every step but those of webhooks and actions, which need an outbound client. */
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
-  draft: { run: (engine, step, signal) => draft(engine, step, signal), giveUp: failTurn },
+  draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },

@@ -1,7 +1,7 @@
 import { type Clock, type DueStep, type Instant, STEP_KINDS } from '@kith/contracts';
 import { dueSteps } from '@kith/store';
 import type { Engine } from '../engine.ts';
-import type { Handlers } from './handler.ts';
+import type { Handlers } from '../step.ts';
 import { createStepRunner } from './runner.ts';
 
 /** A clock that stands still until it is moved. */

@@ -5,7 +5,7 @@ import { type Claim, claimStep, DatabaseLimitReached, DatabaseUnavailable, postp
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { NotNow } from '../models/slots.ts';
-import type { Failure, Handler, Handlers } from './handler.ts';
+import type { Failure, Handler, Handlers } from '../step.ts';
 
 /**
  * Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. A step that

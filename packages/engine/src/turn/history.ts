@@ -4,7 +4,8 @@ import { addDays, instantAt, localTime, wholeText } from '@kith/core';
 import type { HistoryLimits } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type { HistoryLine } from '@kith/store';
-import { type Asker, promptBudget } from '../models/ask.ts';
+import { promptBudget } from '../models/ask.ts';
+import type { Asker } from '../models/call.ts';
 
 export const MAX_HISTORY = 200;
 

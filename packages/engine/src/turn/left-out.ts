@@ -1,9 +1,9 @@
 import type { LeftOut } from '@kith/brain';
-import type { Asker } from '../models/ask.ts';
-import type { Note } from './transition.ts';
+import type { Note } from '../conversation/trace.ts';
+import type { Asker } from '../models/call.ts';
 
 /** The trace's note on what a prompt had no room for. A pinned fact is promised a place, so its loss is logged too. */
-export function tellLeftOut({ engine, persona, conversation }: Asker, leftOut: Partial<LeftOut>): Note {
+export function noteLeftOut({ engine, persona, conversation }: Asker, leftOut: Partial<LeftOut>): Note {
   if (leftOut.pinnedFacts)
     engine.log.warn(
       { personaId: persona.id, conversationId: conversation?.id, pinnedFacts: leftOut.pinnedFacts },

@@ -5,8 +5,8 @@ import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core'
 import * as store from '@kith/store';
 import type { Offer } from '../actions/definitions.ts';
 import { offersIn } from '../actions/offers.ts';
+import { audienceOf, userNameOf } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
-import { userNameOf } from '../memory/reach.ts';
 import { promptCharacters } from '../models/ask.ts';
 import { characterOf } from '../persona/character.ts';
 import { historyToShow, MAX_HISTORY } from './history.ts';
@@ -36,7 +36,7 @@ export async function loadSources(engine: Engine, { subject: id, lane }: DueStep
       store.recentHistory(sql, id, MAX_HISTORY),
       store.unsettledMessages(sql, id, promptCharacters(engine)),
     ],
-    `sources ${lane}`,
+    { sharedAs: `sources ${lane}` },
   );
   return snapshot && notes && { snapshot, ...notes, latest, unsettled };
 }
@@ -59,7 +59,7 @@ export function sceneOf(
     persona: characterOf({ ...persona, ...profile }),
     user: {
       name: userNameOf(snapshot),
-      minor: user.minor,
+      minor: audienceOf(snapshot).hasMinor,
       timezone: user.timezone ?? persona.timezone,
       locale: user.locale ?? persona.locale,
     },
@@ -67,7 +67,7 @@ export function sceneOf(
     calls,
     acts,
     // In a crisis, the rest can wait.
-    owed: urgent ? [] : calls.filter(({ owes }) => owes !== null),
+    toReport: urgent ? [] : calls.filter(({ unreported }) => unreported !== null),
     handedOff,
     crisis: urgent,
     now,

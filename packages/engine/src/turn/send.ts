@@ -1,19 +1,19 @@
 import type { DueStep } from '@kith/contracts';
-import type { Held } from '../conversation/hold.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
-import type { Failure } from '../steps/handler.ts';
-import { commitStep, transition } from './transition.ts';
+import type { Failure } from '../step.ts';
+import { applyToTurn, commitStep } from '../transition/apply.ts';
 
 /** Writes each bubble that is due, with its event and deliveries, then starts the next or completes the turn. */
-export async function sendDue(held: Held): Promise<void> {
-  while (held.turn?.state === 'sending' && (held.turn.progress.sendAt ?? Infinity) <= held.now)
-    await transition(held, { type: 'send' });
+export async function sendDue(locked: LockedConversation): Promise<void> {
+  while (locked.turn?.state === 'sending' && (locked.turn.progress.sendAt ?? Infinity) <= locked.now)
+    await applyToTurn(locked, { type: 'send' });
 }
 
 export function send(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return commitStep(engine, step, (held) => transition(held, { type: 'send' }).then(() => sendDue(held)));
+  return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'send' }).then(() => sendDue(locked)));
 }
 
 export function failTurn(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
-  return commitStep(engine, step, (held) => transition(held, { type: 'fail', ...failure }));
+  return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'fail', ...failure }));
 }

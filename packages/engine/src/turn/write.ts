@@ -1,19 +1,19 @@
 import {
   actingReplyTask,
-  owedLines,
   type Reply,
   replyTask,
+  reportLines,
   type Scene,
   skimBeyond,
   vetTask,
   type Wish,
 } from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
-import { type Asker, ask, promptCharacters } from '../models/ask.ts';
-import { isOn } from '../models/call.ts';
+import type { Note } from '../conversation/trace.ts';
+import { ask, promptCharacters } from '../models/ask.ts';
+import { type Asker, isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
-import { tellLeftOut } from './left-out.ts';
-import type { Note } from './transition.ts';
+import { noteLeftOut } from './left-out.ts';
 
 /** What came of a turn's model calls. It fills as they go, so that a later failure loses none of it. */
 export interface Findings {
@@ -21,7 +21,7 @@ export interface Findings {
   crisis: boolean;
   stopOpeners: boolean;
   /** Why the `safety` model held a draft back, for each one that it did. */
-  heldBack: string[];
+  vetoes: string[];
   /** Some of the messages were in the prompt only in short, or not at all. */
   skimmed?: boolean;
 }
@@ -38,16 +38,16 @@ export async function writeReply(
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   const skimmed = skimBeyond(scene, promptCharacters(asker.engine));
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { value: answer, call } = await ask(asker, task, { ...skimmed, heldBack: findings.heldBack.at(-1) });
+    const { value: answer, call } = await ask(asker, task, { ...skimmed, vetoReason: findings.vetoes.at(-1) });
     const written = toBubbles(answer.reply, {
       split: styleOf(asker.persona).bubbles === 'sentence',
       max: MAX_BUBBLES,
     });
-    const texts = answer.action ? [] : written.length > 0 ? written : owedLines(scene);
+    const texts = answer.action ? [] : written.length > 0 ? written : reportLines(scene);
     findings.stopOpeners ||= answer.stopOpeners && scene.pending.length > 0;
     findings.crisis ||= answer.crisis;
     if (call.leftOut) {
-      findings.notes.push(tellLeftOut(asker, call.leftOut));
+      findings.notes.push(noteLeftOut(asker, call.leftOut));
       findings.skimmed ||= call.leftOut.skimmedMessages + call.leftOut.unseenMessages > 0;
     }
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
@@ -58,7 +58,7 @@ export async function writeReply(
     const { value: verdict, call: check } = await ask(asker, vetTask, { chat, draft: texts, minor: scene.user.minor });
     findings.notes.push({ name: 'turn.vetted', data: { ...check, ...verdict } });
     if (verdict.send) return { texts, answer };
-    findings.heldBack.push(verdict.reason || 'It was judged unsafe.');
+    findings.vetoes.push(verdict.reason || 'It was judged unsafe.');
   }
-  return { texts: owedLines(scene, true) };
+  return { texts: reportLines(scene, true) };
 }

@@ -2,7 +2,7 @@ import { type DueStep, type Instant, type Outbound, SECOND } from '@kith/contrac
 import { deliveryRetryMs, jittered } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
-import { drop, type Handlers } from '../steps/handler.ts';
+import { drop, type Handlers } from '../step.ts';
 import { afterAttempt, isStale, isTyping, TYPING_TIMEOUT } from './attempt.ts';
 import { expedite } from './expedite.ts';
 import { failedSinceLastTry } from './failing-time.ts';
@@ -34,7 +34,7 @@ async function leaseNext(
   attempts: number,
   done?: store.DeliveryRow,
 ): Promise<store.Lease | undefined> {
-  const { lease } = await db.shared('deliver', async (tx) => {
+  const { lease } = await db.sharedTransaction('deliver', async (tx) => {
     if (!(await store.lockStep(tx, step))) return {};
     if (done) tx.defer(store.saveDelivery(tx, done));
     const leasing = store.leaseHead(tx, step, clock.now() + timeoutMs + LEASE_MARGIN, attempts);

@@ -20,6 +20,7 @@ import { newId } from '../ids.ts';
 import { ID_CURSOR, NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { disable, probeAt } from './health.ts';
 import { newSecret, rotated, withoutPassword } from './signing.ts';
+import { publishEvents } from './start.ts';
 
 function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
   return {
@@ -39,7 +40,7 @@ function checkUrl(outbound: Outbound, url: string | undefined): void {
   if (message) throw invalidRequest([{ path: 'url', message }]);
 }
 
-function holdEndpoint<T>(
+function withEndpoint<T>(
   { db }: Engine,
   id: string,
   work: (tx: store.Transaction, endpoint: store.Endpoint) => Promise<T>,
@@ -97,7 +98,7 @@ export function changeWebhook(
   { disabled, ...change }: WebhookChange,
 ): Promise<Result<Webhook>> {
   checkUrl(outbound, change.url);
-  return holdEndpoint(engine, id, async (tx, before) => {
+  return withEndpoint(engine, id, async (tx, before) => {
     const endpoint = { ...before, ...change } as store.Endpoint;
     if (disabled && !before.disabledReason) {
       await disable(tx, endpoint, 'operator');
@@ -112,11 +113,11 @@ export function changeWebhook(
 }
 
 export function deleteWebhook(engine: Engine, id: string): Promise<void> {
-  return holdEndpoint(engine, id, (tx) => store.deleteEndpoint(tx, id));
+  return withEndpoint(engine, id, (tx) => store.deleteEndpoint(tx, id));
 }
 
 export function rotateSecret(engine: Engine, id: string, overlapSeconds: number): Promise<WebhookWithSecret> {
-  return holdEndpoint(engine, id, async (tx, endpoint) => {
+  return withEndpoint(engine, id, async (tx, endpoint) => {
     const secrets = rotated(endpoint.secret, engine.clock.now(), overlapSeconds);
     await store.saveEndpoint(tx, { ...endpoint, ...secrets });
     return { ...toWebhook(endpoint), secret: secrets.secret };
@@ -124,7 +125,7 @@ export function rotateSecret(engine: Engine, id: string, overlapSeconds: number)
 }
 
 export function testWebhook(engine: Engine, id: string): Promise<Result<{ eventId: string }>> {
-  return holdEndpoint(engine, id, async (tx, endpoint) => {
+  return withEndpoint(engine, id, async (tx, endpoint) => {
     checkEnabled(endpoint);
     const now = engine.clock.now();
     const event: store.NewEvent = {
@@ -135,7 +136,7 @@ export function testWebhook(engine: Engine, id: string): Promise<Result<{ eventI
       conversationId: null,
       data: { webhookId: id },
     };
-    return { value: { eventId: event.id }, due: await store.appendEvents(tx, [event], now) };
+    return { value: { eventId: event.id }, due: await publishEvents(tx, [event], now) };
   });
 }
 
@@ -160,7 +161,7 @@ export async function listDeliveries(
 }
 
 export function replayDeliveries(engine: Engine, id: string, selection: Replay): Promise<{ replayed: number }> {
-  return holdEndpoint(engine, id, async (tx, endpoint) => {
+  return withEndpoint(engine, id, async (tx, endpoint) => {
     checkEnabled(endpoint);
     const replayed = await store.reviveDeliveries(tx, id, selection, engine.clock.now());
     if (selection.eventId !== undefined) found(replayed || null, 'delivery', selection.eventId);

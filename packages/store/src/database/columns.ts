@@ -1,35 +1,49 @@
-export interface Columns<Row> {
+type JsonType = 'json' | 'jsonb';
+
+/** The SQL types that can hold a field of this TypeScript type. */
+type SqlType<Field> = [Field] extends [string]
+  ? 'text'
+  : [Field] extends [number]
+    ? 'int' | 'bigint'
+    : [Field] extends [boolean]
+      ? 'bool'
+      : [Field] extends [string[]]
+        ? 'text[]' | JsonType
+        : JsonType;
+
+/** The SQL type of every field of a row. A field that is missing here, or has the wrong type, does not compile. */
+export type Columns<Row> = { [Field in keyof Row]-?: SqlType<NonNullable<Row[Field]>> };
+
+/** The parts of a statement that name a row's columns, all in the same order. */
+export interface ColumnList<Row> {
+  /** Such as `user_name, paused`. */
   names: string;
-  places: string;
-  /** The number of the first parameter after these. */
-  next: number;
-  of(row: Row): unknown[];
-  /** Selects them from `table` as the object `part` of a row. */
+  /** Such as `$2::text, $3::bool`, for `first` 2. */
+  parameters(first: number): string;
+  count: number;
+  valuesOf(row: Row): unknown[];
+  /** Selects the columns from `table` as the object `part` of a result's row. */
   as(part: string, table: string): string;
-  /** By column name, for `jsonb_populate_recordset`. */
-  record(row: Row): Record<string, unknown>;
+  /** The row by column name, for `jsonb_populate_recordset`. */
+  recordOf(row: Row): Record<string, unknown>;
 }
 
-/**
- * A wide row's columns, parameters and values from one list of its fields, so that the three cannot drift apart. A field
- * may name its type, as in `at:bigint`. One of JSON must, and in a mergeable statement so must any that is not text.
- */
-export function columnsOf<Row>(list: string, firstPlace: number): Columns<Row> {
-  const fields = list.split(/\s+/).map((field) => {
-    const [key = '', type] = field.split(':');
-    return { key, cast: type ? `::${type}` : '', json: type?.startsWith('json') };
-  });
-  const names = fields.map(({ key }) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+const snakeCase = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+export function listColumns<Row>(columns: Columns<Row>): ColumnList<Row> {
+  const all = Object.entries<string>(columns).map(([field, type]) => ({
+    field: field as keyof Row,
+    name: snakeCase(field),
+    type,
+    isJson: type.startsWith('json'),
+  }));
   return {
-    names: names.join(', '),
-    as: (part, table) => names.map((name) => `${table}.${name} as "${part}.${name}"`).join(', '),
-    record: (row) => Object.fromEntries(fields.map(({ key }, index) => [names[index], row[key as keyof Row]])),
-    places: fields.map(({ cast }, index) => `$${firstPlace + index}${cast}`).join(', '),
-    next: firstPlace + fields.length,
-    of: (row) =>
-      fields.map(({ key, json }) => {
-        const value = row[key as keyof Row];
-        return json && value !== null ? JSON.stringify(value) : value;
-      }),
+    names: all.map(({ name }) => name).join(', '),
+    parameters: (first) => all.map(({ type }, index) => `$${first + index}::${type}`).join(', '),
+    count: all.length,
+    valuesOf: (row) =>
+      all.map(({ field, isJson }) => (isJson && row[field] !== null ? JSON.stringify(row[field]) : row[field])),
+    as: (part, table) => all.map(({ name }) => `${table}.${name} as "${part}.${name}"`).join(', '),
+    recordOf: (row) => Object.fromEntries(all.map(({ field, name }) => [name, row[field]])),
   };
 }

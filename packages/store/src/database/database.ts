@@ -1,79 +1,72 @@
-import { DatabaseUnavailable, isWorthRepeating } from './errors.ts';
-import type { Mergeable } from './merge.ts';
-import type { Pool } from './pool.ts';
-import { DIRECT, type Manner, SHARED_SETTINGS } from './session.ts';
-import { Sharing } from './sharing.ts';
-import { Pipeline, type Sql, type Transaction } from './transaction.ts';
+// What queries are written against. The `driver` folder implements it.
 
-export type { Sql, Transaction };
+export interface QueryOptions {
+  /**
+   * Declares that the statement changes nothing. Work in a shared transaction may then fail after it without making the
+   * other members run again. Any statement that is not declared so counts as a write.
+   */
+  readOnly?: boolean;
+}
 
-type Results<T extends unknown[]> = { [K in keyof T]: Awaited<T[K]> };
+export interface Sql {
+  /** Rows come with camelCase keys, and with numbers for `bigint` columns. */
+  query<Row = unknown>(text: string, values?: unknown[], options?: QueryOptions): Promise<Row[]>;
+  /** Set inside a shared transaction. There a lock must only be tried, and it keeps no other member out. */
+  shared?: {
+    /**
+     * Takes the key of what was locked, or undefined if the lock was not got. Unless this member alone has the key, it
+     * throws, and the work runs again in a transaction of its own.
+     */
+    claim(key: string | undefined): void;
+  };
+}
 
-export interface Database extends Sql {
+export interface RawResult {
+  rows: Record<string, unknown>[];
+  rowCount: number | null;
+  command: string;
+}
+
+/** Runs a query as `pg` does, with the column names unchanged. */
+export interface RawSql {
+  query(text: string, values?: unknown[]): Promise<RawResult>;
+}
+
+/** Queries that are made before any of them is awaited go to Postgres in one round trip, in order. */
+export interface Transaction extends Sql {
+  /**
+   * Takes a statement that is not awaited, so that it travels with the next query or with the commit. If the statement
+   * fails, the transaction fails. Callbacks that are chained to it have run by the time the transaction resolves.
+   */
+  defer(statement: Promise<unknown>): void;
+  /** The connection itself, for libraries that must join this transaction. */
+  connection: RawSql;
+}
+
+export type Work<T> = (tx: Transaction) => Promise<T>;
+
+export type Results<T extends unknown[]> = { [K in keyof T]: Awaited<T[K]> };
+
+export interface Queries extends Sql {
   /**
    * Runs `work` in one transaction, and again if Postgres picks it to break a deadlock. Inside, use only `tx`: the
    * embedded database has one connection, so a query on the database itself would wait for ever.
    */
-  transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  transaction<T>(work: Work<T>): Promise<T>;
+}
+
+export interface Database extends Queries {
   /**
-   * The same, in a transaction that it may share with other work of the same `kind`. It must start by locking what it
-   * changes, with a function that calls `tx.share`, and it may be run again.
+   * The same database, for the statements that run in every turn. Each is planned once for each connection, with table
+   * scans turned off, so its plan must suit any values and any table size.
    */
-  shared<T>(kind: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
-  /** Runs statements that need no answer of each other in one round trip. With a `kind`, it is shared. */
-  together<T extends unknown[]>(statements: (sql: Sql) => [...T], kind?: string): Promise<Results<T>>;
+  hot: Queries;
+  /**
+   * Runs `work` in a hot transaction that it may share with other work of the same `kind`. The work may run twice, so
+   * it must have no effect outside the transaction. It must first lock what it changes, by a query that calls `claim`.
+   */
+  sharedTransaction<T>(kind: string, work: Work<T>): Promise<T>;
+  /** Runs statements that do not depend on each other in one round trip. With `sharedAs`, the transaction is shared. */
+  together<T extends unknown[]>(statements: (sql: Sql) => [...T], options?: { sharedAs?: string }): Promise<Results<T>>;
   close(): Promise<void>;
-}
-
-async function transact<T>(pool: Pool, manner: Manner, work: (tx: Pipeline) => Promise<T>): Promise<T> {
-  // Whatever refuses a connection, such as a changed password, is no fault of the work's.
-  const client = await pool.connect().catch((error: unknown) => Promise.reject(new DatabaseUnavailable(error)));
-  const tx = new Pipeline(client, manner);
-  let usable = true;
-  try {
-    const result = await work(tx);
-    await tx.commit();
-    return result;
-  } catch (error) {
-    usable = await tx.rollBack(error);
-    throw error;
-  } finally {
-    client.release(!usable);
-  }
-}
-
-export function createDatabase(pool: Pool, manner: Manner = DIRECT): Database {
-  async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await transact(pool, manner, work);
-      } catch (error) {
-        if (attempt === 3 || !isWorthRepeating(error)) throw error;
-      }
-    }
-  }
-  const sharedManner = { ...manner, opening: [...manner.opening, SHARED_SETTINGS] };
-  const sharings = new Map<string, Sharing>();
-  function shared<T>(kind: string, work: (tx: Transaction) => Promise<T>): Promise<T> {
-    const sharing =
-      sharings.get(kind) ?? new Sharing({ alone: transaction, shared: (all) => transact(pool, sharedManner, all) });
-    sharings.set(kind, sharing);
-    return sharing.run(work);
-  }
-  async function together<T extends unknown[]>(statements: (sql: Sql) => [...T], kind?: string): Promise<Results<T>> {
-    async function work(tx: Transaction): Promise<{ results: Promise<unknown> }> {
-      const results = Promise.all(statements(tx));
-      tx.defer(results);
-      return { results };
-    }
-    return (await (kind ? shared(kind, work) : transaction(work))).results as Promise<Results<T>>;
-  }
-  return {
-    query: async <Row>(query: string | Mergeable, values?: unknown[]) =>
-      (await together((sql) => [sql.query<Row>(query, values)]))[0],
-    transaction,
-    shared,
-    together,
-    close: () => pool.end(),
-  };
 }

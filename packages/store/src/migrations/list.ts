@@ -1,11 +1,13 @@
 import { initial } from './0001-initial/index.ts';
 import { recallAndLoad } from './0002-recall-and-load/index.ts';
+import { participants } from './0003-participants/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
 export const MIGRATIONS: Migration[] = [
   { oldestCode: 1, parts: [{ name: 'initial', change: initial }] },
   recallAndLoad,
+  participants,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;

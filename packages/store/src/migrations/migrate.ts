@@ -1,6 +1,6 @@
 import { KithError, type Log, SILENT } from '@kith/contracts';
 import type { Database, Sql, Transaction } from '../database/database.ts';
-import { codeOf, describe } from '../database/errors.ts';
+import { codeOf, describe } from '../driver/index.ts';
 import { beginMigration, lockLedger, readLedger } from './ledger.ts';
 import { LATEST_VERSION, MIGRATIONS } from './list.ts';
 import type { Migration, MigrationTools } from './migration.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '@kith/contracts';
 import type { Database, Transaction } from '../database/database.ts';
-import { codeOf } from '../database/errors.ts';
+import { codeOf } from '../driver/index.ts';
 import { buildIndexConcurrently, buildIndexInside } from './indexes.ts';
 import { lockLedger, readPart, savePart } from './ledger.ts';
 import type { MigrationTools, Part } from './migration.ts';

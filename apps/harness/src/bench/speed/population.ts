@@ -110,6 +110,11 @@ export async function populate(rig: Rig, population: Population): Promise<Chat[]
     ...numbered('id', 'user_id'),
     persona_key: `persona_key || '-' || n % ${personas}`,
   });
+  await copyRows(rig, 'user_participants', `conversation_id = '${id}'`, chats, numbered('conversation_id', 'user_id'));
+  await copyRows(rig, 'persona_participants', `conversation_id = '${id}'`, chats, {
+    ...numbered('conversation_id'),
+    persona_key: `persona_key || '-' || n % ${personas}`,
+  });
   await copyRows(rig, 'messages', `conversation_id = '${id}'`, chats, numbered('id', 'conversation_id'));
   await copyRows(rig, 'steps', `subject = '${id}'`, chats, {
     ...numbered('subject'),

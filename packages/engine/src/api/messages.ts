@@ -1,0 +1,85 @@
+import {
+  found,
+  iso,
+  KithError,
+  type Message,
+  type OperatorMessage,
+  type Page,
+  type Parsed,
+  type Result,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import { identify } from '../conversation/client-ids.ts';
+import { withConversation } from '../conversation/lock.ts';
+import { sendMessage } from '../conversation/messages.ts';
+import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
+import type { Engine } from '../engine.ts';
+import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { applyToTurn, endHandOff } from '../transition/apply.ts';
+
+export function toMessage(row: store.MessageRow, userId: string): Message {
+  const { id, clientId, author, kind, text, attachments, status, turnId, metadata } = row;
+  return {
+    id,
+    clientId,
+    author,
+    kind,
+    userId,
+    text,
+    attachments,
+    at: iso(row.at),
+    readAt: iso(row.readAt),
+    status,
+    turnId,
+    metadata,
+  };
+}
+
+export async function listMessages(
+  { db }: Engine,
+  conversationId: string,
+  query: Parsed<'listMessages', 'query'>,
+): Promise<Page<Message>> {
+  const { userId } = found(await store.findConversation(db, conversationId), 'conversation', conversationId);
+  const past = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
+  const rows = await store.listMessages(db, conversationId, query.order, past, query.limit + 1);
+  return toPage(
+    rows,
+    query.limit,
+    ({ at, seq }) => [at, seq],
+    (row) => toMessage(row, userId),
+  );
+}
+
+/** Sends exactly this text. A draft that does not know of it is dropped. */
+export function sendOperatorMessage(
+  engine: Engine,
+  conversationId: string,
+  { author, text, clientId }: OperatorMessage,
+): Promise<Result<Message>> {
+  return withConversation(engine, conversationId, async (locked) => {
+    const { first, ...identity } = await identify(locked, clientId, [author, text]);
+    if (first) return toMessage(first, locked.conversation.userId);
+    endHandOff(locked);
+    await applyToTurn(locked, { type: 'interjection' });
+    if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
+    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.conversation.userId);
+  });
+}
+
+/** The platform refused a bubble, so it was never said. The rest of its own reply still goes out. */
+export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
+  const { conversationId, author } = found(await store.findMessage(engine.db, id), 'message', id);
+  if (author === 'user')
+    throw new KithError('not_a_bubble', "Only a message to the user can be undelivered, and this is the user's own.");
+  return withConversation(engine, conversationId, async (locked) => {
+    const message = found(await store.findMessage(locked.tx, id), 'message', id);
+    if (message.status !== 'undelivered') {
+      await store.markUndelivered(locked.tx, id);
+      if (message.kind === 'disclosure') undoDisclosure(locked);
+      if (author !== 'system' && locked.turn?.progress.sent === 0) await applyToTurn(locked, { type: 'interjection' });
+    }
+    return toMessage({ ...message, status: 'undelivered' }, locked.conversation.userId);
+  });
+}

@@ -1,0 +1,72 @@
+import { found, type Parsed, UsageQuery, type User, type UserChange } from '@kith/contracts';
+import { everyFact } from '@kith/memory';
+import * as store from '@kith/store';
+import { toCall } from '../actions/calls.ts';
+import { eraseConversations } from '../conversation/erase.ts';
+import type { Engine } from '../engine.ts';
+import { toMemory } from '../memory/memories.ts';
+import { listOverrides } from './availability.ts';
+import { toConversation } from './conversations.ts';
+import { toMessage } from './messages.ts';
+import { getTurn } from './turns.ts';
+
+const ALL = Number.MAX_SAFE_INTEGER;
+
+export function putUser({ db }: Engine, id: string, change: UserChange): Promise<User> {
+  return db.transaction(async (tx) => {
+    const user = { ...(await store.lockUser(tx, id)), ...change } as User;
+    await store.updateUser(tx, user);
+    return user;
+  });
+}
+
+/** One who has only chatted is known too, with nothing said of them. */
+export async function getUser({ db, clock }: Engine, id: string): Promise<User> {
+  const described = await store.findUser(db, id);
+  if (described) return described;
+  const [conversation] = await store.listConversations(db, { userId: id }, clock.now(), 1);
+  return found(conversation && store.unknownUser(id), 'user', id);
+}
+
+type Export = Parsed<'exportUser', 'response'>;
+
+async function exportConversation(
+  engine: Engine,
+  row: store.ListedConversation,
+): Promise<Export['conversations'][number]> {
+  const { db, clock } = engine;
+  const turns = [];
+  for (const { id } of await store.listTurns(db, { conversationId: row.id }, '~', ALL))
+    turns.unshift(await getTurn(engine, id));
+  return {
+    ...toConversation(row, clock.now()),
+    summary: row.summary,
+    messages: (await store.listMessages(db, row.id, 'asc', undefined, ALL)).map((message) => ({
+      ...toMessage(message, row.userId),
+      context: message.context,
+    })),
+    memories: (await everyFact(db, row.id)).map(toMemory),
+    overrides: (await listOverrides(engine, { of: 'conversation', id: row.id }, { limit: ALL - 1 })).data,
+    events: await store.eventsOfConversation(db, row.id),
+    turns,
+    actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
+  };
+}
+
+export async function exportUser(engine: Engine, userId: string): Promise<Export> {
+  const { db, clock } = engine;
+  const conversations = [];
+  for (const row of await store.listConversations(db, { userId }, clock.now(), ALL))
+    conversations.push(await exportConversation(engine, row));
+  const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
+  return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, usage };
+}
+
+/** One transaction. A turn or a sleep in flight then finds no conversation to write to. */
+export function eraseUser({ db }: Engine, userId: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    await eraseConversations(tx, await store.deleteUser(tx, userId));
+    await store.anonymizeUsage(tx, userId);
+    await store.eraseAccess(tx, userId);
+  });
+}

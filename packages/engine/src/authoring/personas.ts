@@ -1,0 +1,172 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type DueStep,
+  HOUR,
+  type Instant,
+  invalidRequest,
+  iso,
+  KithError,
+  type NewPersona,
+  type Parsed,
+  type Persona,
+  type PersonaChange,
+  type Result,
+  type Visibility,
+} from '@kith/contracts';
+import { presenceAt, toAvailability } from '@kith/core';
+import * as store from '@kith/store';
+import { thenRest } from '../bulk.ts';
+import { eraseConversations } from '../conversation/erase.ts';
+import type { Engine } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
+import { styleOf } from '../persona/character.ts';
+import { type LockedPersona, requirePersona, retimeTurns, withPersona } from '../persona/lock.ts';
+import { imageUrlOf, orderPortrait } from '../persona/portrait.ts';
+import { dropGeneratedPlans } from '../schedule/days.ts';
+import { eraseSomeFacts } from './fact-batches.ts';
+
+function toPersona(persona: store.WholePersona): Persona {
+  const {
+    key: _key,
+    routineGiven: _given,
+    madeStyle: _made,
+    planningAhead: _ahead,
+    hasImage,
+    createdAt,
+    ...shown
+  } = persona;
+  return {
+    ...shown,
+    style: styleOf(persona),
+    imageUrl: hasImage ? imageUrlOf(persona.id) : null,
+    createdAt: iso(createdAt),
+  };
+}
+
+export function checkModels(engine: Engine, { models, budget }: Pick<NewPersona, 'models' | 'budget'>): void {
+  const faults = new Map(engine.models.faultsIn(models, budget).map((fault) => [fault.path + fault.message, fault]));
+  if (faults.size > 0) throw invalidRequest([...faults.values()]);
+}
+
+function startPreparing(tx: store.Transaction, key: string, now: Instant): Promise<DueStep[]> {
+  return store.putStep(tx, { kind: 'prepare', subject: key, dueAt: now, lane: 'live' });
+}
+
+export const personaExists = (id: string | undefined): KithError =>
+  new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
+
+/** `furnish` adds to the new persona in the same transaction. */
+export async function createPersona(
+  engine: Engine,
+  { id, routine, generateImage, ...settings }: NewPersona,
+  furnish?: (locked: LockedPersona) => Promise<void>,
+  key: string = newId('per', engine.clock.now()),
+): Promise<Result<Persona>> {
+  checkModels(engine, settings);
+  const now = engine.clock.now();
+  const unprepared = {
+    status: 'preparing',
+    failure: null,
+    biography: null,
+    madeStyle: {},
+    hasImage: false,
+    planningAhead: false,
+  } as const;
+  const persona: store.WholePersona = {
+    key,
+    id: id ?? key,
+    ...settings,
+    ...unprepared,
+    routine: routine ?? [],
+    routineGiven: routine !== null,
+    paused: false,
+    createdAt: now,
+  };
+  return engine.db.transaction(async (tx) => {
+    if (!(await store.insertPersona(tx, persona))) throw personaExists(id);
+    const locked: LockedPersona = { tx, now, persona, due: [] };
+    await furnish?.(locked);
+    locked.due.push(...(await startPreparing(tx, key, now)));
+    if (generateImage) await orderPortrait(engine, locked);
+    return { value: toPersona(persona), due: locked.due };
+  });
+}
+
+export async function getPersona(engine: Engine, id: string): Promise<Persona> {
+  return toPersona(await requirePersona(engine, id));
+}
+
+export async function listPersonas(
+  { db, clock }: Engine,
+  query: Parsed<'listPersonas', 'query'> & Visibility,
+): Promise<Parsed<'listPersonas', 'response'>> {
+  const now = clock.now();
+  const rows = await store.listPersonas(
+    db,
+    { ...query, afterKey: readCursor(query.cursor, ID_CURSOR) },
+    now,
+    query.limit + 1,
+  );
+  return toPage(
+    rows,
+    query.limit,
+    ({ persona }) => persona.key,
+    ({ persona, life }) => ({ ...toPersona(persona), availability: toAvailability(presenceAt(life, now)) }),
+  );
+}
+
+/** A new name alone leaves what was made from the seed as it is. It only restarts preparing that is under way. */
+function isRewritten(before: store.WholePersona, after: store.WholePersona): boolean {
+  const renamedMidway = before.status === 'preparing' && after.displayName !== before.displayName;
+  return renamedMidway || after.seed !== before.seed || !isDeepStrictEqual(after.hints, before.hints);
+}
+
+export function changePersona(
+  engine: Engine,
+  id: string,
+  { routine, ...change }: PersonaChange,
+): Promise<Result<Persona>> {
+  return withPersona(engine, id, async (locked) => {
+    const { tx, now, persona: before } = locked;
+    const persona = { ...before, ...change } as store.WholePersona;
+    if (change.models || change.budget) checkModels(engine, persona);
+    if (routine !== undefined)
+      Object.assign(persona, { routine: routine ?? before.routine, routineGiven: routine !== null });
+
+    // The biography of the same seed stays until a new one is written, so a model that fails takes nothing away.
+    if (persona.seed !== before.seed) persona.biography = null;
+    const triedAgain = before.status === 'failed' && (change.seed !== undefined || change.models !== undefined);
+    if (isRewritten(before, persona) || triedAgain || (routine === null && before.routineGiven)) {
+      Object.assign(persona, { status: 'preparing', failure: null });
+      locked.due.push(...(await startPreparing(tx, persona.key, now)));
+    }
+    if (routine && !isDeepStrictEqual(routine, before.routine)) {
+      await dropGeneratedPlans(locked);
+      locked.due.push(...(await store.hastenSteps(tx, persona.key, ['plan'], now)));
+    }
+    if (persona.openers && !before.openers) await store.startOpenerTimers(tx, persona.key, now, 6 * HOUR);
+    await store.updatePersona(tx, persona);
+    if (routine || change.paused !== undefined || change.budget !== undefined || change.pace || change.timezone)
+      await retimeTurns(locked);
+    return toPersona(persona);
+  });
+}
+
+const ERASE_AT_ONCE = 200;
+
+/** A persona with many users or facts goes in batches, so that no transaction runs long. It exists until the last one. */
+export async function deletePersona(engine: Engine, id: string): Promise<void> {
+  for (let gone = false; !gone; ) {
+    const batch = await thenRest(() =>
+      withPersona(engine, id, async ({ tx, persona, now }) => {
+        const conversations = await store.conversationIdsOf(tx, persona.key, ERASE_AT_ONCE);
+        await eraseConversations(tx, conversations);
+        if (conversations.length === ERASE_AT_ONCE || !(await eraseSomeFacts(tx, persona.key, now))) return false;
+        await store.deletePersona(tx, persona.key);
+        return true;
+      }),
+    );
+    gone = batch.value;
+  }
+}

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
+import type { DueStep, Routine, Style, Weekday } from '@kith/contracts';
+import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
+import { replaceFacts } from '@kith/memory';
+import * as store from '@kith/store';
+import { type Engine, observe } from '../engine.ts';
+import { ask } from '../models/ask.ts';
+import { type Asker, isOn } from '../models/call.ts';
+import { commitPersonaStep, emitPersonaEvent, type LockedPersona, retimeTurns } from '../persona/lock.ts';
+import { dropGeneratedPlans } from '../schedule/days.ts';
+import { orderDay } from '../schedule/orders.ts';
+import type { Failure } from '../step.ts';
+import { discardStagedFacts } from './fact-batches.ts';
+
+/** A seed that no model reads is stored as it is, in pieces of this size. */
+const RAW_FACT = 1000;
+
+const rawFacts = (seed: string): Profile['facts'] => inPieces(seed, RAW_FACT).map((text) => ({ text, topics: [] }));
+
+/** The further pieces of a long seed are read first, so that the biography can draw on them. */
+async function readSeed(asker: Asker, { displayName, locale, seed, hints }: store.WholePersona): Promise<Profile> {
+  const [first = seed, ...rest] = inPieces(seed, SEED_PIECE);
+  const further: Profile['facts'] = [];
+  for (const piece of rest)
+    further.push(...(await ask(asker, seedFactsTask, { displayName, locale, seed: piece })).value.facts);
+  const every = Math.ceil(further.length / 60);
+  const alsoTrue =
+    rest.length > 0 ? further.filter((_, index) => index % every === 0).map(({ text }) => text) : undefined;
+  const { value } = await ask(asker, prepareTask, { displayName, locale, hints, seed: first, alsoTrue });
+  return { ...value, facts: [...value.facts, ...further] };
+}
+
+function routineOf({ workday, dayOff }: Profile): Routine {
+  const on = (days: Weekday[], blocks: RoughBlock[]): Routine =>
+    repairRoutine(blocks).map((block) => ({ ...block, days }));
+  return [...on(['mon', 'tue', 'wed', 'thu', 'fri'], workday), ...on(['sat', 'sun'], dayOff)];
+}
+
+function styleIn({ textingStyle, longMessages, replySpeed }: Profile): Style {
+  const speed = { slow: 0.75, usual: 1, quick: 1.4 }[replySpeed];
+  return {
+    description: textingStyle.trim().slice(0, 1000).toWellFormed(),
+    bubbles: longMessages ? 'message' : 'sentence',
+    speed,
+  };
+}
+
+async function storeFacts({ tx, persona, now }: LockedPersona, facts: Profile['facts']): Promise<void> {
+  const distinct = new Map(
+    facts.filter(({ text }) => text.trim()).map((fact) => [fact.text.trim().toLowerCase(), fact]),
+  );
+  await replaceFacts(
+    tx,
+    persona.key,
+    'seed',
+    [...distinct.values()].map((fact) => ({ ...fact, about: 'persona', at: now })),
+    persona,
+    now,
+  );
+}
+
+/** Work that waited for the persona to be prepared goes ahead. */
+async function resume({ tx, persona, now, due }: LockedPersona): Promise<void> {
+  due.push(...(await store.hastenSteps(tx, persona.key, ['plan', 'portrait'], now)));
+}
+
+/** Turns the seed into a biography, facts, a style and a routine. It is one commit, so a crash doubles nothing. */
+export async function prepare(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const seeded = await store.findPersonaByKey(engine.db, step.subject);
+  if (!seeded) return discardStagedFacts(engine, step);
+  const asker = { engine, persona: seeded, signal };
+  const profile = isOn(asker, 'initialization') ? await readSeed(asker, seeded) : undefined;
+
+  return commitPersonaStep(engine, seeded.key, step, async (locked) => {
+    const { tx, now, persona } = locked;
+    const facts = profile?.facts ?? rawFacts(persona.seed);
+    const routine = persona.routineGiven ? persona.routine : profile ? routineOf(profile) : [];
+    const made = { biography: profile?.biography.trim() || null, madeStyle: profile ? styleIn(profile) : {}, routine };
+    await storeFacts(locked, facts);
+    await store.updatePersona(tx, { ...persona, ...made, status: 'ready' });
+    // Planned days were built on the seed and the routine. A new seed has no biography yet.
+    if (persona.biography === null || !isDeepStrictEqual(routine, persona.routine)) await dropGeneratedPlans(locked);
+    await retimeTurns(locked);
+    await emitPersonaEvent(locked, 'persona.ready', {});
+    await resume(locked);
+    // An operator who wrote the routine has said what today looks like.
+    if (!persona.routineGiven && routine.length > 0) await orderDay(locked, localTime(now, persona.timezone).date);
+    observe(engine, 'persona.initialized', { personaId: persona.id, ...made, facts: facts.map(({ text }) => text) });
+  });
+}
+
+/** The persona still answers: from what was made of this seed before, or else from the seed itself. */
+export function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  return commitPersonaStep(engine, step.subject, step, async (locked) => {
+    if (locked.persona.biography === null) await storeFacts(locked, rawFacts(locked.persona.seed));
+    await store.updatePersona(locked.tx, { ...locked.persona, status: 'failed', failure: failure.detail });
+    await emitPersonaEvent(locked, 'persona.failed', failure);
+    await resume(locked);
+  });
+}

@@ -1,0 +1,50 @@
+import type * as store from '@kith/store';
+
+export type Present = Pick<store.Snapshot, 'conversation' | 'participants' | 'persona' | 'user'>;
+
+/** The memory spaces that some work may use. A space is named by a persona's key or a conversation's id. */
+export interface Spaces {
+  /** The persona's own facts, which all its conversations may read. */
+  persona: string;
+  /** Where new facts go. */
+  written: string;
+  /** The conversation's facts, or null if they may not be read. */
+  conversation: string | null;
+  /** The conversation whose past messages may be searched, or null. */
+  messages: string | null;
+}
+
+/** Who is present in a conversation, and what follows from that. */
+export interface Audience {
+  spaces: Spaces;
+  /** Decides which keys, tokens and webhook endpoints may see the conversation's events. */
+  eventScope: { personaId: string; userId: string; conversationId: string };
+  hasMinor: boolean;
+}
+
+/** No other code decides a turn's memory spaces, its events' scope, or whether a minor is present. */
+export function audienceOf({ conversation, participants, persona, user }: Present): Audience {
+  return {
+    spaces: {
+      persona: persona.key,
+      written: conversation.id,
+      conversation: persona.memory === 'off' ? null : conversation.id,
+      messages: persona.memory === 'auto' ? conversation.id : null,
+    },
+    eventScope: { personaId: persona.id, userId: participants.user.userId, conversationId: conversation.id },
+    hasMinor: user.minor,
+  };
+}
+
+/** A persona in a conversation, or by itself, as when an operator reads its own facts. */
+export type Parties = Present | { persona: store.PersonaSummary; conversation?: undefined };
+
+export function spacesOf(parties: Parties): Spaces {
+  if (parties.conversation) return audienceOf(parties).spaces;
+  const { key } = parties.persona;
+  return { persona: key, written: key, conversation: null, messages: null };
+}
+
+export function userNameOf(parties: Parties): string | null {
+  return parties.conversation ? (parties.participants.user.name ?? parties.user.name) : null;
+}

@@ -1,0 +1,187 @@
+// Every change of a conversation runs under its lock: lock and read, change in memory, then write with the commit.
+import { type DueStep, found, type Instant, type Result } from '@kith/contracts';
+import type { Turn, TurnStep } from '@kith/core';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { publishEvents } from '../webhooks/start.ts';
+
+/** A turn as the transitions so far have left it. */
+export interface ChangedTurn {
+  turn: Turn;
+  trace: store.TraceEntry[];
+  recalled: store.Recalled[] | undefined;
+}
+
+/**
+ * A conversation under its lock. Its row, participants, turns, next step and events are written when the work ends, so
+ * a query inside the work does not see changes to them.
+ */
+export interface LockedConversation extends store.Snapshot {
+  engine: Engine;
+  tx: store.Transaction;
+  now: Instant;
+  changedTurns: Map<string, ChangedTurn>;
+  /** The open turn's next step, or null for none. Undefined leaves the pending step as it is. */
+  nextStep?: TurnStep | null;
+  /** The messages that no turn has settled, if they have been read since they last changed. */
+  unsettled: store.Unsettled[] | undefined;
+  events: store.NewEvent[];
+  /** The steps that the caller hands to the queue after the commit. */
+  due: DueStep[];
+}
+
+type Work<T> = (locked: LockedConversation) => Promise<T>;
+type Loaded = Pick<LockedConversation, keyof store.Snapshot | 'unsettled'>;
+type Load = (tx: store.Transaction) => Promise<Loaded | undefined>;
+
+interface Options {
+  /** Lets the work share a transaction with other work of this name. It may then run twice. */
+  sharedAs?: string;
+}
+
+/** Sends a statement that sets steps along with the commit, and notes those steps as due. */
+export function deferSteps({ tx, due }: Pick<LockedConversation, 'tx' | 'due'>, statement: Promise<DueStep[]>): void {
+  tx.defer(statement.then((steps) => due.push(...steps)));
+}
+
+/** Saves closed turns first, since the `one_open_turn` index refuses a second open one. */
+export function saveTurns({ tx, conversation, changedTurns }: LockedConversation): void {
+  const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
+  changedTurns.clear();
+  for (const { turn, trace, recalled } of changed) {
+    tx.defer(store.saveTurn(tx, conversation.id, turn, recalled));
+    if (trace.length > 0) tx.defer(store.appendTrace(tx, turn.id, trace));
+  }
+}
+
+type Rows = store.Participants & { conversation: store.ConversationRow };
+
+const copyOfRows = ({ conversation, participants }: store.Snapshot): Rows => ({
+  conversation: { ...conversation },
+  user: { ...participants.user },
+  persona: { ...participants.persona },
+});
+
+const differs = <Row extends object>(row: Row, before: Row): boolean =>
+  (Object.keys(row) as (keyof Row)[]).some((field) => row[field] !== before[field]);
+
+function saveChanges(locked: LockedConversation, before: Rows): void {
+  const { tx, conversation, participants, nextStep, events, now } = locked;
+  const { user, persona } = participants;
+  saveTurns(locked);
+  if (nextStep !== undefined) deferSteps(locked, store.moveTurnStep(tx, conversation.id, nextStep));
+  if (differs(conversation, before.conversation)) tx.defer(store.updateConversation(tx, conversation));
+  if (differs(user, before.user)) tx.defer(store.updateUserParticipant(tx, conversation.id, user));
+  if (differs(persona, before.persona)) tx.defer(store.updatePersonaParticipant(tx, conversation.id, persona));
+  deferSteps(locked, publishEvents(tx, events, now));
+}
+
+/** Takes one round trip. The read is a statement of its own after the lock, so it sees all that the lock waited for. */
+async function lockAndLoad(
+  { clock }: Engine,
+  tx: store.Transaction,
+  address: store.Address,
+): Promise<Loaded | undefined> {
+  const [id, snapshot] = await Promise.all([
+    store.lockConversation(tx, address),
+    store.loadSnapshot(tx, address, clock.now()),
+  ]);
+  return snapshot && snapshot.conversation.id === id ? { ...snapshot, unsettled: undefined } : undefined;
+}
+
+function countEndedTurns({ metrics }: Engine, events: store.NewEvent[]): void {
+  for (const { type, data } of events)
+    if (type === 'turn.completed' || type === 'turn.failed')
+      metrics?.turn('outcome' in data ? String(data.outcome) : 'failed');
+}
+
+async function runLocked<T>(
+  engine: Engine,
+  load: Load,
+  { sharedAs }: Options,
+  work: Work<T>,
+): Promise<Result<T> | undefined> {
+  async function run(tx: store.Transaction): Promise<{ value: T; locked: LockedConversation } | undefined> {
+    const loaded = await load(tx);
+    if (!loaded) return undefined;
+    const before = copyOfRows(loaded);
+    const locked: LockedConversation = {
+      ...loaded,
+      engine,
+      tx,
+      now: engine.clock.now(),
+      changedTurns: new Map(),
+      events: [],
+      due: [],
+    };
+    const value = await work(locked);
+    saveChanges(locked, before);
+    return { value, locked };
+  }
+  const done = await (sharedAs ? engine.db.sharedTransaction(sharedAs, run) : engine.db.transaction(run));
+  if (done) countEndedTurns(engine, done.locked.events);
+  return done && { value: done.value, due: done.locked.due };
+}
+
+/** Runs `work` under a conversation's lock. Gives undefined if the conversation is gone. */
+export function withConversationIfExists<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T> | undefined> {
+  return runLocked(engine, (tx) => lockAndLoad(engine, tx, id), {}, work);
+}
+
+/** Runs `work` under a conversation's lock. Throws `not_found` if the conversation is gone. */
+export async function withConversation<T>(engine: Engine, id: string, work: Work<T>): Promise<Result<T>> {
+  return found(await withConversationIfExists(engine, id, work), 'conversation', id);
+}
+
+/** Runs `work` under the lock of a persona's conversation with a user, which is made if it is new. */
+export async function withConversationOf<T>(
+  engine: Engine,
+  pair: store.Pair,
+  options: Options,
+  work: Work<T>,
+): Promise<Result<T>> {
+  async function loadOrMake(tx: store.Transaction): Promise<Loaded | undefined> {
+    const known = await lockAndLoad(engine, tx, pair);
+    if (known) return known;
+    const now = engine.clock.now();
+    const id = await store.makeConversation(tx, pair, newId('con', now), now);
+    return id === undefined ? undefined : lockAndLoad(engine, tx, id);
+  }
+  return found(await runLocked(engine, loadOrMake, options, work), 'persona', pair.personaId);
+}
+
+/**
+ * Runs `work` under the lock of a turn step's conversation, with its unsettled messages read in the same round trip.
+ * Steps of one kind and lane share transactions, so the work may run twice.
+ */
+export function withConversationOfStep<T>(
+  engine: Engine,
+  { subject: id, kind, lane }: DueStep,
+  work: Work<T>,
+): Promise<Result<T> | undefined> {
+  async function load(tx: store.Transaction): Promise<Loaded | undefined> {
+    const [loaded, unsettled] = await Promise.all([lockAndLoad(engine, tx, id), store.unsettledMessages(tx, id)]);
+    return loaded && { ...loaded, unsettled };
+  }
+  return runLocked(engine, load, { sharedAs: `${kind} ${lane}` }, work);
+}
+
+/**
+ * Finishes the step of an item in a conversation, such as a planned turn or an action's call, and runs `work` on that
+ * item. The step's subject is the conversation's id, a dot and the item's id. A step that has moved changes nothing.
+ */
+export async function finishItemStep<Item>(
+  engine: Engine,
+  step: DueStep,
+  find: (sql: store.Sql, id: string) => Promise<Item | undefined>,
+  work: (locked: LockedConversation, item: Item) => Promise<void>,
+): Promise<DueStep[]> {
+  const [conversationId = '', id = ''] = step.subject.split('.');
+  const result = await withConversationIfExists(engine, conversationId, async (locked) => {
+    const item = (await store.finishStep(locked.tx, step)) && (await find(locked.tx, id));
+    if (item) await work(locked, item);
+  });
+  if (!result) await store.finishStep(engine.db, step);
+  return result?.due ?? [];
+}

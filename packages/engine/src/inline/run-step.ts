@@ -1,0 +1,35 @@
+import { KithError } from '@kith/contracts';
+import { ModelError } from '@kith/models';
+import * as store from '@kith/store';
+import type { Engine } from '../engine.ts';
+import { NotNow } from '../models/slots.ts';
+import type { Handler } from '../step.ts';
+import { STEPS } from '../steps/handlers.ts';
+
+/**
+ * Runs a subject's step of one kind until none is left, however far off it is due. A step that fails is given up at
+ * once, since the caller is waiting and can try again. The failure is thrown unless `bearable` says otherwise.
+ */
+export async function runStepToEnd(
+  engine: Engine,
+  subject: string,
+  kind: keyof typeof STEPS,
+  bearable: (error: ModelError) => boolean = () => false,
+): Promise<void> {
+  const handler: Handler = STEPS[kind];
+  for (;;) {
+    const step = await store.findStep(engine.db, subject, kind);
+    if (!step) return;
+    await handler.run(engine, step, undefined, 1).catch(async (error: unknown) => {
+      if (error instanceof NotNow) throw new KithError('unavailable', 'The fleet on this database is paused.');
+      if (!(error instanceof ModelError)) throw error;
+      await handler.giveUp(engine, step, { code: error.code, detail: error.message });
+      if (!bearable(error)) throw error;
+    });
+  }
+}
+
+/** Search goes by words where a vector is missing, so a failure here stops nothing. */
+export function embedPending(engine: Engine, space: string): Promise<void> {
+  return runStepToEnd(engine, space, 'embed', () => true);
+}

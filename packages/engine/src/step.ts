@@ -1,0 +1,23 @@
+import type { DueStep, StepKind } from '@kith/contracts';
+import { finishStep } from '@kith/store';
+import type { Engine } from './engine.ts';
+
+export interface Failure {
+  code: string;
+  detail: string;
+}
+
+/** What a worker knows of one kind of step. Both functions give the steps that are due next, and never enqueue. */
+export interface Handler {
+  run(engine: Engine, step: DueStep, signal: AbortSignal | undefined, attempts: number): Promise<DueStep[]>;
+  /** Ends a step that cannot be done. */
+  giveUp(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]>;
+}
+
+export type Handlers = Partial<Record<StepKind, Handler>>;
+
+/** Gives up work that nobody waits for. */
+export async function drop({ db }: Engine, step: DueStep): Promise<DueStep[]> {
+  await finishStep(db, step);
+  return [];
+}

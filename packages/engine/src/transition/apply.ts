@@ -1,0 +1,198 @@
+import { type DueStep, iso, type Outcome } from '@kith/contracts';
+import {
+  advance,
+  type Override,
+  outlookAt,
+  type Situation,
+  type Transition,
+  type Turn,
+  type TurnEffect,
+  type TurnInput,
+} from '@kith/core';
+import * as store from '@kith/store';
+import { emitEvent } from '../conversation/events.ts';
+import { type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
+import { sendMessage } from '../conversation/messages.ts';
+import { setLastReply } from '../conversation/state/activity.ts';
+import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
+import { countOpenerSent } from '../conversation/state/openers.ts';
+import type { Note } from '../conversation/trace.ts';
+import { type Engine, observe } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { isOn } from '../models/call.ts';
+import { styleOf } from '../persona/character.ts';
+import { settleReports } from './planned.ts';
+
+/** What a step adds to the turn that was open before its transition. */
+interface Extras {
+  notes?: Note[];
+  recalled?: store.Recalled[];
+}
+
+/** A turn that has paused its conversation for a human does not count as paused, so that it can tell the user. */
+export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
+  persona.paused || (conversation.paused && !turn?.progress.handedOff);
+
+/** Once the operator has taken over, the pause applies to the turn that handed off too. Call `applyToTurn` after this. */
+export function endHandOff({ turn }: LockedConversation): void {
+  if (turn) turn.progress.handedOff = false;
+}
+
+function situationOf(locked: LockedConversation): Situation {
+  const { engine, now, life, persona, conversation, participants } = locked;
+  return {
+    now,
+    life,
+    paused: isPaused(locked),
+    pace: conversation.pace ?? persona.pace,
+    speed: styleOf(persona).speed,
+    lastReplyAt: participants.persona.lastReplyAt,
+    canReview: isOn({ engine, persona }, 'rewrite'),
+    random: engine.random,
+    newTurnId: () => newId('turn', now),
+  };
+}
+
+/** The messages that a turn has to answer. */
+export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
+  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.conversation.id);
+  return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
+}
+
+async function markRead(locked: LockedConversation, turn: Turn): Promise<void> {
+  const unread = (await unsettledOf(locked, turn)).filter(({ readAt }) => readAt === null);
+  if (unread.length === 0) return;
+  const ids = idsOf(unread);
+  for (const message of unread) message.readAt = locked.now;
+  locked.tx.defer(store.markRead(locked.tx, ids.messageIds, locked.now));
+  emitEvent(locked, turn, 'message.read', ids);
+}
+
+async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
+  const ids = idsOf(await unsettledOf(locked, turn));
+  locked.unsettled = undefined;
+  locked.tx.defer(store.settleMessages(locked.tx, ids.messageIds));
+  emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
+  await settleReports(locked, turn, outcome);
+}
+
+async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
+  if (!locked.conversation.failedTurnId) return;
+  // The query reads the failed turn's code, and that turn may have failed in this transaction.
+  saveTurns(locked);
+  await store.adoptUnsettled(locked.tx, locked.conversation.id, turn.id);
+  locked.conversation.failedTurnId = null;
+  locked.unsettled = undefined;
+}
+
+function idsOf(messages: store.Unsettled[]): { messageIds: string[]; clientIds: string[] } {
+  return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
+}
+
+async function storeLeave(locked: LockedConversation, turn: Turn, override: Override): Promise<void> {
+  const { tx, conversation, life, now } = locked;
+  await store.addOverride(tx, { personaKey: conversation.personaKey, conversationId: conversation.id }, override, now);
+  locked.life = { ...life, overrides: [...life.overrides, override] };
+  emitEvent(locked, turn, 'availability.changed', outlookAt(locked.life, now));
+}
+
+async function applyEffect(locked: LockedConversation, effect: TurnEffect): Promise<void> {
+  const { conversation, now } = locked;
+  const { turn } = effect;
+  switch (effect.type) {
+    case 'adopt':
+      await adopt(locked, turn);
+      break;
+    case 'deferred':
+      emitEvent(locked, turn, 'turn.deferred', { reason: effect.reason, until: iso(effect.until) });
+      break;
+    case 'read':
+      await markRead(locked, turn);
+      break;
+    case 'typing':
+      // A reply that comes long after its message is where the user next reads.
+      if (turn.progress.sent === 0 && isDisclosureDue(locked)) disclose(locked, turn);
+      emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
+      break;
+    case 'say':
+      sendMessage(locked, turn, { author: 'persona', text: effect.text });
+      setLastReply(locked, now);
+      if (effect.first && turn.trigger === 'opener') countOpenerSent(locked);
+      break;
+    case 'leave':
+      await storeLeave(locked, turn, effect.override);
+      break;
+    case 'complete':
+      await settle(locked, turn, effect.outcome);
+      break;
+    case 'fail':
+      conversation.failedTurnId = turn.id;
+      emitEvent(locked, turn, 'turn.failed', { code: effect.code, detail: effect.detail });
+      break;
+  }
+}
+
+/** Asks the rules what `input` does, and notes the turns, traces and next step that they decide on. */
+function decide(locked: LockedConversation, input: TurnInput, extras: Extras = {}): Transition {
+  const { now, turn: before, changedTurns } = locked;
+  const transition = advance(before, input, situationOf(locked));
+  const effects = [...(transition.arrival?.effectsBefore ?? []), ...transition.effects];
+
+  for (const turn of transition.turns) {
+    const { notes = [], recalled } = turn.id === before?.id ? extras : {};
+    const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
+    const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
+    const earlier = changedTurns.get(turn.id);
+    changedTurns.set(turn.id, {
+      turn,
+      trace: [...(earlier?.trace ?? []), ...trace],
+      recalled: recalled ?? earlier?.recalled,
+    });
+    for (const { name, data } of trace) observe(locked.engine, name, data);
+  }
+  locked.turn = transition.open;
+  if (transition.step !== 'same') locked.nextStep = transition.step;
+  return transition;
+}
+
+export async function applyEffects(locked: LockedConversation, effects: TurnEffect[]): Promise<void> {
+  for (const effect of effects) await applyEffect(locked, effect);
+}
+
+type MessageInput = Extract<TurnInput, { type: 'message' | 'flood' }>;
+
+/** Any input to a turn but a user's message. */
+export type StepInput = Exclude<TurnInput, MessageInput>;
+
+/** Changes the conversation's turn: the rules decide, and this carries out what they decided. */
+export function applyToTurn(locked: LockedConversation, input: StepInput, extras?: Extras): Promise<void> {
+  return applyEffects(locked, decide(locked, input, extras).effects);
+}
+
+/**
+ * Finds or opens the turn for an incoming message, and ends any turn that the message interrupts. The caller stores the
+ * message, and then applies `effectsAfter`, so that the events come in that order.
+ */
+export async function assignTurn(
+  locked: LockedConversation,
+  input: MessageInput,
+): Promise<{ turn: Turn; effectsAfter: TurnEffect[] }> {
+  const { arrival, effects } = decide(locked, input);
+  if (!arrival) throw new Error('The rules gave a message no turn.');
+  await applyEffects(locked, arrival.effectsBefore);
+  // The message is about to become one of these.
+  locked.unsettled = undefined;
+  return { turn: arrival.turn, effectsAfter: effects };
+}
+
+/** Runs a turn step's `work` under the lock, unless the step's revision has moved. So a late or repeated job changes nothing. */
+export async function commitStep(
+  engine: Engine,
+  step: DueStep,
+  work: (locked: LockedConversation) => Promise<void>,
+): Promise<DueStep[]> {
+  const result = await withConversationOfStep(engine, step, async (locked) => {
+    if (locked.revision === step.revision) await work(locked);
+  });
+  return result?.due ?? [];
+}

@@ -1,0 +1,41 @@
+import { type Instant, MINUTE, type Outcome, type Trigger } from '@kith/contracts';
+import { type Opening, plannedTurn, type Turn } from '@kith/core';
+import * as store from '@kith/store';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { newId } from '../ids.ts';
+
+/** Stores a turn for later, with a step of its own. Gives its id. */
+export async function planTurn(
+  locked: LockedConversation,
+  trigger: Trigger,
+  opening: Opening,
+  dueAt: Instant,
+): Promise<string> {
+  const { tx, conversation, now, due } = locked;
+  const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
+  await store.saveTurn(tx, conversation.id, turn);
+  due.push(
+    ...(await store.putStep(tx, { kind: 'open', subject: `${conversation.id}.${turn.id}`, dueAt, lane: 'live' })),
+  );
+  return turn.id;
+}
+
+/** A turn for what the user is owed of the persona's calls. It is dropped if another has said it all by then. */
+export function planReportTurn(
+  locked: LockedConversation,
+  trigger: 'action' | 'reminder',
+  dueAt: Instant,
+  { anyHour } = { anyHour: true },
+): Promise<string> {
+  return planTurn(locked, trigger, { reason: null, anyHour, isReport: true }, dueAt);
+}
+
+/** A call is owed until a reply that knew of it has gone out whole. What a turn leaves unsaid gets another. */
+export async function settleReports(locked: LockedConversation, { progress }: Turn, outcome: Outcome): Promise<void> {
+  const { tx, conversation, now } = locked;
+  const { reports, acts, urgent, opening } = progress;
+  if (reports.length === 0 && acts === 0 && !urgent && !opening?.isReport) return;
+  if (outcome !== 'interrupted') for (const told of reports) tx.defer(store.markReported(tx, told, now));
+  if (await store.hasUnreportedCalls(tx, conversation.id))
+    await planReportTurn(locked, 'action', now + (urgent ? 15 : 1) * MINUTE);
+}

@@ -1,0 +1,103 @@
+// The model's part of a draft, which runs with no lock.
+import { clipped, type Reply, reportLines, reviewTask, type Scene } from '@kith/brain';
+import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
+import { type Leave, modelRetryAt, type Report, type Turn } from '@kith/core';
+import { ModelError } from '@kith/models';
+import type * as store from '@kith/store';
+import { examine, type Request } from '../actions/request.ts';
+import type { Parties } from '../conversation/audience.ts';
+import type { Engine } from '../engine.ts';
+import { ask } from '../models/ask.ts';
+import { OverBudget } from '../models/budget.ts';
+import { type Asker, isOn } from '../models/call.ts';
+import type { StepInput } from '../transition/apply.ts';
+import { type LoadedScene, type Sources, sceneOf } from './scene.ts';
+import { type Findings, writeReply } from './write.ts';
+
+const LONGEST_LEAVE = 12 * HOUR;
+
+function leaveOf(answer: Reply | undefined): Leave | null {
+  const said = answer?.availability;
+  if (!said || said.minutes <= 0) return null;
+  return {
+    mode: said.mode,
+    reason: clipped(said.reason.trim(), 200) || null,
+    ms: Math.min(LONGEST_LEAVE, Math.ceil(said.minutes) * MINUTE),
+  };
+}
+
+/** What a model call leads to: an input to the turn, or an action first. */
+export type Next = StepInput | { type: 'act'; request: Request };
+
+const reportsOf = ({ toReport }: Scene): Report[] =>
+  toReport.flatMap(({ id, unreported }) => (unreported ? { id, unreported } : []));
+
+async function write(asker: Asker & Parties, scene: LoadedScene, turn: Turn, findings: Findings): Promise<Next> {
+  const { clock } = asker.engine;
+  const started = clock.now();
+  const written = await writeReply(asker, scene, findings);
+  if ('wish' in written) {
+    if (findings.crisis && !turn.progress.urgent) return { type: 'alarm' };
+    return { type: 'act', request: await examine(asker, written.wish, scene.actions) };
+  }
+  const { texts, answer } = written;
+  return {
+    type: 'drafted',
+    texts,
+    tookMs: clock.now() - started,
+    urgent: findings.crisis,
+    leave: leaveOf(answer),
+    reports: reportsOf(scene),
+  };
+}
+
+async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<Next> {
+  const { value, call } = await ask(asker, reviewTask, { scene, draft: turn.progress.bubbles.map(({ text }) => text) });
+  notes.push({ name: 'persona.conversation.rewrite.checked', data: { ...call, ...value } });
+  return { type: 'reviewed', keep: value.keep };
+}
+
+/** The user never sees an error. The turn waits where that can help, and a draft that cannot be judged is written again. */
+function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { notes }: Findings): StepInput {
+  const { clock, random } = asker.engine;
+  if (error instanceof OverBudget) return { type: 'overBudget', until: error.until, recheckAt: error.recheckAt };
+  if (!(error instanceof ModelError)) throw error;
+  const { code, message: detail, retryable, retryAfterMs } = error;
+  notes.push({ name: 'model.failed', data: { code, detail } });
+  if (turn.progress.bubbles.length > 0) return { type: 'reviewed', keep: false };
+  // A reminder is better plain than late.
+  if (scene.opening?.isReport && scene.toReport.length > 0 && scene.pending.length === 0)
+    return { type: 'drafted', texts: reportLines(scene, isOn(asker, 'safety')), tookMs: 0, reports: reportsOf(scene) };
+  const until = retryable
+    ? modelRetryAt(turn.progress.modelFailingSince ?? clock.now(), clock.now(), retryAfterMs, random)
+    : null;
+  return until === null ? { type: 'fail', code, detail } : { type: 'defer', reason: 'model_unavailable', until };
+}
+
+export interface Draft {
+  /** The turn as it was before the model call. */
+  turn: Turn;
+  scene: LoadedScene;
+  history: store.HistoryLine[];
+  next: Next;
+  findings: Findings;
+}
+
+/** Has the model write a reply, or review a stale one. A failure of the model is a result too. */
+export async function composeDraft(
+  engine: Engine,
+  step: DueStep,
+  sources: Sources,
+  turn: Turn,
+  signal?: AbortSignal,
+): Promise<Draft> {
+  const { persona, conversation, participants, user } = sources.snapshot;
+  const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
+  const scene = sceneOf(engine, sources, turn);
+  const findings: Findings = { notes: [], crisis: false, stopOpeners: false, vetoes: [] };
+  const callModel = turn.progress.bubbles.length > 0 ? review : write;
+  const next = await callModel(asker, scene, turn, findings).catch((error: unknown) =>
+    afterFailure(asker, scene, turn, error, findings),
+  );
+  return { turn, scene, history: sources.latest, next, findings };
+}

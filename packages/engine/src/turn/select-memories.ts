@@ -1,0 +1,138 @@
+import { chooseTask } from '@kith/brain';
+import { excerptsFor, type Hit, mandatoryFacts, searchMemory } from '@kith/memory';
+import type * as store from '@kith/store';
+import { type Parties, spacesOf } from '../conversation/audience.ts';
+import type { Note } from '../conversation/trace.ts';
+import { embedQuery, orWithout } from '../memory/embed.ts';
+import { searchOf } from '../memory/search.ts';
+import { ask, promptCharacters } from '../models/ask.ts';
+import { type Asker, isOn } from '../models/call.ts';
+import { ALWAYS_SHOWN, surelyShown } from './history.ts';
+import { noteLeftOut } from './left-out.ts';
+
+type Stage = 'mandatoryMemory' | 'contextualMemory';
+
+/** A model that chooses is shown this many times as much as it may keep. */
+const POOL = 3;
+
+/** A prompt has this many characters of a recalled message. */
+const EXCERPT = 600;
+
+/** What a turn searches for: its newest messages. A search reads a long query's end, so a text follows its descriptions. */
+const queryOf = (pending: store.Unsettled[]): string =>
+  pending
+    .slice(-20)
+    .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
+    .join('\n')
+    .slice(-4000)
+    .toWellFormed();
+
+/** The pinned facts that a prompt could hold, most needed first: those that the search found, then those on the user. */
+function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
+  const matching = new Set(found.map(({ id }) => id));
+  const rank = ({ id, about }: { id: string; about: string }): number =>
+    matching.has(id) ? 0 : about === 'user' ? 1 : 2;
+  let size = 0;
+  return facts
+    .filter(({ pinned }) => pinned)
+    .sort((a, b) => rank(a) - rank(b))
+    .filter(({ text }) => {
+      size += Math.min(text.length, room / 8);
+      return size <= room;
+    });
+}
+
+export const callsModels = (asker: Asker): boolean =>
+  (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
+
+/** Without the stage's model, or if it fails, the best by rank are kept. */
+async function choose(
+  asker: Asker,
+  stage: Stage,
+  said: string,
+  candidates: Hit[],
+  most: number,
+  notes: Note[],
+): Promise<Hit[]> {
+  const asked =
+    candidates.length > 0 &&
+    isOn(asker, stage) &&
+    (await ask(asker, chooseTask(stage), { said, most, candidates: candidates.map(({ text }) => text) }).catch(
+      orWithout,
+    ));
+  if (!asked) return candidates.slice(0, most);
+  notes.push({ name: 'turn.memories.chosen', data: { stage, ...asked.call } });
+  return [...new Set(asked.value.keep)].flatMap((number) => candidates[number] ?? []).slice(0, most);
+}
+
+function toRecalled(hit: Hit, personaSpace: string, stage: store.Recalled['stage']): store.Recalled {
+  const { id, kind, text, at, score } = hit;
+  if (hit.kind === 'message')
+    return { id, kind, text, at, score, stage, about: hit.author === 'user' ? 'user' : 'persona' };
+  return {
+    id,
+    kind,
+    text,
+    at,
+    score,
+    stage,
+    about: hit.about,
+    own: hit.space === personaSpace,
+    past: hit.supersededBy !== null,
+  };
+}
+
+/** Both stages of recall. Pinned facts come on top of the cap; of the rest, the mandatory take at most half. */
+export async function selectMemories(
+  sql: store.Sql,
+  asker: Asker & Parties,
+  pending: store.Unsettled[],
+  notes: Note[],
+): Promise<store.Recalled[]> {
+  const { engine, persona } = asker;
+  const now = engine.clock.now();
+  const cap = engine.config.promptMemories;
+  const said = queryOf(pending);
+  const spaces = spacesOf(asker);
+
+  const search = {
+    ...searchOf(asker, said, now),
+    skipAlways: pending.length + ALWAYS_SHOWN,
+    skipWithin: surelyShown(asker, now),
+  };
+  const choosing = isOn(asker, 'contextualMemory');
+  const [{ facts: needed, pins }, found] = await Promise.all([
+    mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap),
+    searchMemory(sql, search, choosing ? POOL * cap : cap, embedQuery(asker, said)),
+  ]);
+  const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
+  const pinned = pinsToShow(facts, found, promptCharacters(engine));
+  if (pins > pinned.length) notes.push(noteLeftOut(asker, { pinnedFacts: pins - pinned.length }));
+  const unpinned = facts.filter((fact) => !fact.pinned).slice(0, POOL * (cap >> 1));
+  const mandatory = await choose(asker, 'mandatoryMemory', said, unpinned, cap >> 1, notes);
+
+  const room = cap - mandatory.length;
+  const hits = choosing ? found.slice(0, POOL * room) : found;
+  const taken = new Set([...pinned, ...mandatory, ...pending].map(({ id }) => id));
+  const contextual = await choose(
+    asker,
+    'contextualMemory',
+    said,
+    hits.filter(({ id }) => !taken.has(id)),
+    room,
+    notes,
+  );
+
+  const scored = (hit: Hit): Hit => hits.find(({ id }) => id === hit.id) ?? hit;
+  const excerpt = excerptsFor(said, persona.locale, EXCERPT);
+  const excerpted = (hit: Hit): Hit => (hit.kind === 'message' ? { ...hit, text: excerpt(hit.text) } : hit);
+  const others = [
+    ...mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
+    ...contextual.map((hit) => toRecalled(excerpted(hit), spaces.persona, 'contextual')),
+  ];
+  // The least needed come last, where a prompt that is too long loses them first.
+  return [
+    ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
+    ...others.sort((a, b) => b.score - a.score),
+  ];
+}

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '@kith/contracts';
+import pg from 'pg';
+import { connectFailure, isLasting } from './connect-failures.ts';
+import { describe, isOutage } from './errors.ts';
+import type { Client, Pool } from './pool.ts';
+import { SET_SESSION_COSTS, SET_SESSION_LIMITS } from './session.ts';
+
+interface PoolOptions {
+  size: number;
+  log: Log;
+  /** The schema of BullMQ's tables, for the pool that it uses. */
+  searchPath?: string;
+  /** Behind a pooler, a connection's settings would reach other programs and miss Kith. */
+  pooler?: boolean;
+  /** Migrations may run long. Everything else gives up on a server that has stopped answering. */
+  patient?: boolean;
+}
+
+export function openPostgres(url: string, { size, log, searchPath, patient, pooler }: PoolOptions): Pool {
+  const settings = `${SET_SESSION_LIMITS}; ${searchPath ? `set search_path = ${searchPath}` : SET_SESSION_COSTS}`;
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: size,
+    keepAlive: true,
+    connectionTimeoutMillis: 5000,
+    idleTimeoutMillis: 60_000,
+    fallback_application_name: 'kith',
+    ...(patient ? {} : { query_timeout: 15_000 }),
+    async onConnect(client) {
+      // The pool listens only to idle clients. Unheard, the error of a cut transaction would end the process.
+      client.on('error', (error) => {
+        (client as Pick<Client, 'endedBy'>).endedBy ??= error;
+      });
+      if (!patient && !pooler) await client.query(settings);
+    },
+  });
+  pool.on('error', (error) => log.debug({ error: describe(error) }, 'An idle database connection was lost'));
+  return pool as Pool;
+}
+
+/** Lets Kith start before Postgres does. A refusal that waiting cannot mend, such as a bad password, ends it at once. */
+export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await pool.query('select 1');
+      return;
+    } catch (error) {
+      if (attempt >= tries || !isOutage(error) || isLasting(error)) throw connectFailure(error);
+      if (attempt === 1) log.warn({ error: describe(error) }, `Waiting up to ${tries} s for the database`);
+      await sleep(1000);
+    }
+  }
+}

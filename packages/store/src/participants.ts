@@ -1,0 +1,89 @@
+// What a conversation keeps about each user and each persona in it. A direct chat has one of each.
+import type { Instant } from '@kith/contracts';
+import type { OpenerCount } from '@kith/core';
+import { listColumns } from './database/columns.ts';
+import type { Sql } from './database/database.ts';
+
+export interface UserParticipant {
+  readonly userId: string;
+  /** The name that the user goes by in this conversation. */
+  readonly name: string | null;
+  readonly lastInboundAt: Instant | null;
+  /** When the user was last told that the persona is an AI. */
+  readonly disclosedAt: Instant | null;
+  /** The latest minute in which the user wrote, counted from 1970, and how many messages that minute had. */
+  readonly minute: number;
+  readonly minuteCount: number;
+  /** How many replies in a row the user has answered within moments, as a bot would. */
+  readonly streak: number;
+  /** Whether a persona may write first. Null leaves it to the persona's setting. */
+  readonly openers: boolean | null;
+}
+
+export interface PersonaParticipant {
+  readonly personaKey: string;
+  readonly lastReplyAt: Instant | null;
+  readonly openerCount: OpenerCount;
+}
+
+/** The engine changes these rows only in its `conversation/state` folder. */
+export interface Participants {
+  readonly user: UserParticipant;
+  readonly persona: PersonaParticipant;
+}
+
+export const USER_PARTICIPANT = listColumns<UserParticipant>({
+  userId: 'text',
+  name: 'text',
+  lastInboundAt: 'bigint',
+  disclosedAt: 'bigint',
+  minute: 'int',
+  minuteCount: 'int',
+  streak: 'int',
+  openers: 'bool',
+});
+
+export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({
+  personaKey: 'text',
+  lastReplyAt: 'bigint',
+  openerCount: 'jsonb',
+});
+
+/** The empty string keeps Postgres from going through all the conversations of that user. */
+const UPDATE_USER = `update user_participants set (${USER_PARTICIPANT.names}) = (${USER_PARTICIPANT.parameters(3)})
+  where conversation_id = $1 and user_id || '' = $2`;
+
+export async function updateUserParticipant(sql: Sql, conversationId: string, row: UserParticipant): Promise<void> {
+  await sql.query(UPDATE_USER, [conversationId, row.userId, ...USER_PARTICIPANT.valuesOf(row)]);
+}
+
+const UPDATE_PERSONA = `update persona_participants set (${PERSONA_PARTICIPANT.names}) = (${PERSONA_PARTICIPANT.parameters(3)})
+  where conversation_id = $1 and persona_key = $2`;
+
+export async function updatePersonaParticipant(
+  sql: Sql,
+  conversationId: string,
+  row: PersonaParticipant,
+): Promise<void> {
+  await sql.query(UPDATE_PERSONA, [conversationId, row.personaKey, ...PERSONA_PARTICIPANT.valuesOf(row)]);
+}
+
+/** How many messages a user has sent in this minute, in all conversations. */
+export async function messagesThisMinute(sql: Sql, userId: string, minute: number): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    'select coalesce(sum(minute_count), 0) as count from user_participants where user_id = $1 and minute = $2',
+    [userId, minute],
+    { readOnly: true },
+  );
+  return row?.count ?? 0;
+}
+
+/** Whether any user has written to the persona since then. */
+export async function hasInboundSince(sql: Sql, personaKey: string, since: Instant): Promise<boolean> {
+  const rows = await sql.query(
+    `select from conversations join user_participants on conversation_id = id
+     where persona_key = $1 and last_inbound_at >= $2 limit 1`,
+    [personaKey, since],
+  );
+  return rows.length > 0;
+}
