@@ -43,7 +43,8 @@ export async function insertMessage(sql: Sql, message: IndexedMessage): Promise<
 }
 
 export async function insertMessages(sql: Sql, messages: IndexedMessage[]): Promise<void> {
-  const rows = messages.map((message) => ({ ...MESSAGE.recordOf(message), terms: message.terms }));
+  // Postgres reads an array's text several times faster than a list of JSON numbers.
+  const rows = messages.map((message) => ({ ...MESSAGE.recordOf(message), terms: `{${message.terms}}` }));
   await sql.query(
     `insert into messages (terms, ${MESSAGE.names}) select terms, ${MESSAGE.names} from jsonb_populate_recordset(null::messages, $1)`,
     [JSON.stringify(rows)],

@@ -6,8 +6,8 @@ import { thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { type LockedPersona, requirePersona } from '../persona/lock.ts';
-import { stageFacts } from './fact-batches.ts';
 import { checkModels, createPersona, personaExists } from './personas.ts';
+import { factPieces, picturePieces, stage } from './staging.ts';
 
 /** The persona appears with all its facts, or not at all. */
 export async function importPersona(
@@ -21,10 +21,12 @@ export async function importPersona(
 
   const key = newId('per', engine.clock.now());
   const distinct = new Map(facts.map((fact, index) => [fact.clientId ?? index, fact]));
-  const finishFacts = await stageFacts(engine, key, [...distinct.values()], described);
+  const image = picture && picturePieces(key, picture);
+  const pieces = [...factPieces(key, [...distinct.values()], described, engine.clock.now()), ...(image?.pieces ?? [])];
+  const writeLastPiece = await stage(engine, key, pieces);
   async function furnish({ tx, persona }: LockedPersona): Promise<void> {
-    await finishFacts(tx);
-    if (picture) await store.saveImage(tx, key, { mediaType: 'image/png', bytes: picture });
+    await writeLastPiece(tx);
+    if (image) await store.saveImage(tx, key, image.start);
     persona.hasImage = picture !== null;
   }
   const { value, due } = await createPersona(engine, { ...described, generateImage: false }, furnish, key);

@@ -24,7 +24,7 @@ import { styleOf } from '../persona/character.ts';
 import { type LockedPersona, requirePersona, retimeTurns, withPersona } from '../persona/lock.ts';
 import { imageUrlOf, orderPortrait } from '../persona/portrait.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
-import { eraseSomeFacts } from './fact-batches.ts';
+import { eraseSomeFacts } from './staging.ts';
 
 function toPersona(persona: store.WholePersona): Persona {
   const {

@@ -11,7 +11,7 @@ import { commitPersonaStep, emitPersonaEvent, type LockedPersona, retimeTurns } 
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../step.ts';
-import { discardStagedFacts } from './fact-batches.ts';
+import { discardStaged } from './staging.ts';
 
 /** A seed that no model reads is stored as it is, in pieces of this size. */
 const RAW_FACT = 1000;
@@ -68,7 +68,7 @@ async function resume({ tx, persona, now, due }: LockedPersona): Promise<void> {
 /** Turns the seed into a biography, facts, a style and a routine. It is one commit, so a crash doubles nothing. */
 export async function prepare(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const seeded = await store.findPersonaByKey(engine.db, step.subject);
-  if (!seeded) return discardStagedFacts(engine, step);
+  if (!seeded) return discardStaged(engine, step);
   const asker = { engine, persona: seeded, signal };
   const profile = isOn(asker, 'initialization') ? await readSeed(asker, seeded) : undefined;
 

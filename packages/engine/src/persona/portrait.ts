@@ -2,6 +2,7 @@ import { portraitPrompt } from '@kith/brain';
 import { type DueStep, found, KithError, MINUTE, type Result } from '@kith/contracts';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
+import { thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
 import { callModel, isOn } from '../models/call.ts';
 import type { Failure } from '../step.ts';
@@ -24,7 +25,15 @@ export function requestPortrait(engine: Engine, id: string): Promise<Result<Reco
 }
 
 export async function getImage(engine: Engine, id: string): Promise<store.Image> {
-  return found(await store.findImage(engine.db, (await requirePersona(engine, id)).key), 'image', id);
+  const { key } = await requirePersona(engine, id);
+  const { mediaType, bytes, moreParts } = found(await store.findImage(engine.db, key), 'image', id);
+  const parts = [bytes];
+  while (parts.length <= moreParts) {
+    const part = await thenRest(() => store.findImagePart(engine.db, key, parts.length));
+    if (!part) throw new KithError('unavailable', 'The picture was replaced while it was read. Ask for it again.');
+    parts.push(part);
+  }
+  return { mediaType, bytes: Buffer.concat(parts) };
 }
 
 export async function portrait(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
@@ -44,7 +53,7 @@ export async function portrait(engine: Engine, step: DueStep, signal?: AbortSign
     },
   );
   return commitPersonaStep(engine, persona.key, step, async (locked) => {
-    await store.saveImage(locked.tx, persona.key, result);
+    await store.saveImage(locked.tx, persona.key, { ...result, moreParts: 0 });
     await emitPersonaEvent(locked, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
   });
 }

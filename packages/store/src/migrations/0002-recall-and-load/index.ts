@@ -1,5 +1,6 @@
 import type { Migration } from '../migration.ts';
 import { clockSkews } from './clock-skews.ts';
+import { imageParts } from './image-parts.ts';
 import { overLimit } from './over-limit.ts';
 import { searchSizeColumn, searchSizes } from './search-size.ts';
 import { sleepFailures } from './sleep-failures.ts';
@@ -19,5 +20,6 @@ export const recallAndLoad: Migration = {
     ...WEBHOOKS,
     overLimit,
     clockSkews,
+    imageParts,
   ],
 };

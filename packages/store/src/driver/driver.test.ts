@@ -1,0 +1,96 @@
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { createDatabase, openEmbedded } from './index.ts';
+
+let db;
+
+beforeAll(async () => {
+  db = createDatabase(await openEmbedded());
+  await db.query('create table things (id int primary key, count int not null default 0, bytes bytea)');
+  await db.query(
+    'create function add_thing(id int) returns int language sql as $$ insert into things values (id) returning id $$',
+  );
+});
+beforeEach(() => db.query('delete from things'));
+afterAll(() => db.close());
+
+/** Hands all the work in within one tick, so that it shares a transaction. Gives each one's result or error. */
+const atOnce = (...works) =>
+  Promise.all(works.map((work) => db.sharedTransaction('test', work).catch((error) => error)));
+
+const ids = async () => (await db.query('select id from things order by id')).map(({ id }) => id);
+const commits = async () => (await db.query('select distinct xmin::text from things')).length;
+const adding = (id) => (tx) => tx.query('insert into things values ($1) returning id', [id]);
+const REFUSAL = new Error('refused');
+
+test('each member of a shared transaction gets the rows of its own statement', async () => {
+  expect(await atOnce(adding(1), adding(2), adding(3))).toEqual([[{ id: 1 }], [{ id: 2 }], [{ id: 3 }]]);
+  expect(await commits()).toBe(1);
+});
+
+test('members that increment one row each add to it', async () => {
+  await db.query('insert into things values (1)');
+  const increment = (tx) => tx.query('update things set count = count + 1 returning count');
+  expect(await atOnce(increment, increment, increment)).toEqual([[{ count: 1 }], [{ count: 2 }], [{ count: 3 }]]);
+});
+
+test('members store bytes unchanged', async () => {
+  const files = [Buffer.from([0, 255, 92, 0]), Buffer.from('고양이')];
+  await atOnce(...files.map((bytes, id) => (tx) => tx.query('insert into things values ($1, 0, $2)', [id, bytes])));
+  expect((await db.query('select bytes from things order by id')).map(({ bytes }) => bytes)).toEqual(files);
+  expect(await commits()).toBe(1);
+});
+
+test('a member that fails after a select which writes commits nothing, and the others lose nothing', async () => {
+  const failing = (tx) => tx.query('select add_thing(2)').then(() => Promise.reject(REFUSAL));
+  expect(await atOnce(adding(1), failing, adding(3))).toEqual([[{ id: 1 }], REFUSAL, [{ id: 3 }]]);
+  expect(await ids()).toEqual([1, 3]);
+});
+
+test('a member that fails after declared reads leaves the others in their one transaction', async () => {
+  const failing = (tx) => tx.query('select 1', [], { readOnly: true }).then(() => Promise.reject(REFUSAL));
+  expect(await atOnce(adding(1), failing, adding(3))).toEqual([[{ id: 1 }], REFUSAL, [{ id: 3 }]]);
+  expect(await commits()).toBe(1);
+});
+
+test('a member whose key another has claimed, or that got no lock, runs again unshared', async () => {
+  const claiming = (key) => async (tx) => {
+    tx.shared?.claim(key);
+    return tx.shared ? 'shared' : 'unshared';
+  };
+  const outcomes = await atOnce(claiming('a'), claiming('b'), claiming('a'), claiming(undefined));
+  expect(outcomes).toEqual(['shared', 'shared', 'unshared', 'unshared']);
+});
+
+test('a query after the end of its transaction is refused', async () => {
+  const tx = await db.transaction(async (own) => own);
+  await expect(tx.query('insert into things values (1)')).rejects.toThrow('after its transaction had ended');
+  expect(await ids()).toEqual([]);
+});
+
+test('only hot and shared transactions get forced plans', async () => {
+  const text = "select current_setting('enable_seqscan') || ' ' || current_setting('plan_cache_mode') as planning";
+  const answers = [
+    await db.hot.query(text),
+    await db.query(text),
+    ...(await atOnce((tx) => tx.query(text))),
+    await db.query(text),
+  ];
+  expect(answers.map(([{ planning }]) => planning)).toEqual([
+    'off force_generic_plan',
+    'on auto',
+    'off force_generic_plan',
+    'on auto',
+  ]);
+});
+
+test('a hot statement never takes over the plan that the same text got as a usual one', async () => {
+  await db.query('insert into things values (1)');
+  await db.query('analyze things');
+  const lookUp = async (sql) => {
+    await sql.query('select from things where id = 1');
+    await db.query('select pg_stat_force_next_flush()');
+    return (await db.query("select seq_scan from pg_stat_user_tables where relname = 'things'"))[0].seqScan;
+  };
+  const [first, second] = [await lookUp(db), await lookUp(db)];
+  expect([second - first, (await lookUp(db.hot)) - second]).toEqual([1, 0]);
+});
