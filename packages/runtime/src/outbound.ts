@@ -26,7 +26,7 @@ export function addressFilter(allow: string[]): (address: string) => boolean {
 }
 
 const refusalOf = (address: string): string =>
-  `${address} is a private address. Add its range to KITH_WEBHOOK_ALLOW to visibility it`;
+  `${address} is a private address. Add its range to KITH_WEBHOOK_ALLOW to reach it`;
 
 async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
   const chunks: Buffer[] = [];
