@@ -10,7 +10,7 @@ interface EventOptions {
   cursor?: string;
 }
 
-const TELLING = ['text', 'outcome', 'reason', 'detail', 'category'];
+const SUMMARY_FIELDS = ['text', 'outcome', 'reason', 'detail', 'category'];
 
 /** An id with blanks or quotes in it could pass for further columns. */
 const shownId = (id: unknown): string => (/[\s"]/.test(String(id)) ? JSON.stringify(id) : String(id));
@@ -18,7 +18,7 @@ const shownId = (id: unknown): string => (/[\s"]/.test(String(id)) ? JSON.string
 function lineOf({ timestamp, type, data }: KithEvent): string {
   const fields: Record<string, unknown> = data;
   const who = [fields.personaId, fields.userId].filter(Boolean).map(shownId).join('/');
-  const what = TELLING.map((name) => fields[name]).find(Boolean);
+  const what = SUMMARY_FIELDS.map((name) => fields[name]).find(Boolean);
   return oneLine([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
 }
 

@@ -4,7 +4,7 @@ import { printable, printableJson } from './terminal.ts';
 const EXIT = { failed: 1, usage: 2, unreachable: 3 };
 
 /** Tells of an error on stderr, and gives the exit code. */
-export function report(error: unknown, json: boolean): number {
+export function report(error: unknown, { json }: { json: boolean }): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   // By name, since the classes would bring their packages into --help.
   if (!(error instanceof Error) || !/^(Kith|KithApi|Model)Error$/.test(error.name)) {

@@ -107,7 +107,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = report(error, program.opts().json === true);
+  process.exitCode = report(error, { json: program.opts().json === true });
 }
 // A driver that waits for a dead server must not keep the process alive.
 process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,13 +1,13 @@
 import { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
-import { loadSettings, readKeptKey, type Settings, urlOf } from '@kith/runtime';
+import { loadSettings, readApiKey, type Settings, urlOf } from '@kith/runtime';
 
 /** A client for the Kith that this folder's settings describe. */
 export function remote(
   url: string | undefined,
   { config, env }: Settings = loadSettings({ remote: true }),
 ): KithClient {
-  const apiKey = config.apiKey ?? readKeptKey(config.dataDir);
+  const apiKey = config.apiKey ?? readApiKey(config.dataDir);
   if (!apiKey)
     throw new KithError(
       'invalid_settings',

@@ -7,7 +7,7 @@ import { startMemoryWorker } from '@kith/memory-worker';
 import { startResponseWorker } from '@kith/response-worker';
 import {
   createLog,
-  keptKey,
+  ensureApiKey,
   loadSettings,
   modeOf,
   openRuntime,
@@ -43,8 +43,8 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
   const { config, models } = settings;
   const log = await createLog(config.logLevel);
-  if (settings.strangers.length > 0)
-    log.warn({ variables: settings.strangers }, 'These variables are no settings of Kith, and are ignored');
+  if (settings.unknownVariables.length > 0)
+    log.warn({ variables: settings.unknownVariables }, 'These variables are no settings of Kith, and are ignored');
   const port = gateway ? await openPort(config) : undefined;
   const runtime = await openRuntime(settings, log, MIGRATION_TOOLS);
   const signalled = untilSignal(log);
@@ -55,7 +55,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
     .map(({ id }) => id)
     .join(', ');
   if (port) {
-    const apiKey = config.apiKey ?? keptKey(config.dataDir);
+    const apiKey = config.apiKey ?? ensureApiKey(config.dataDir);
     const sampleId = sample ? await addSample(runtime) : undefined;
     running.push(port.serve(runtime, apiKey, characterFilesOnThreads()));
     if (whole) console.log(banner({ config, url: port.url, apiKey, model, sampleId }));

@@ -24,7 +24,7 @@ export function openSession({ url, json = false }: { url?: string; json?: boolea
 }
 
 /** Asks only on a terminal, so that a script is never left waiting. */
-export async function confirm(question: string, yes: boolean | undefined): Promise<void> {
+export async function confirm(question: string, { yes }: { yes: boolean | undefined }): Promise<void> {
   if (yes || !process.stdin.isTTY) return;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${oneLine(question)} [y/N] `).catch(() => '');

@@ -12,12 +12,12 @@ import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '
 /** Tells each table as it starts, and a long one every second. */
 function reporter(): { progress: Progress; total(): number } {
   const counts = new Map<string, number>();
-  let toldAt = 0;
+  let printedAt = 0;
   return {
     progress(table, rows) {
-      if (!counts.has(table) || Date.now() - toldAt > 1000) {
+      if (!counts.has(table) || Date.now() - printedAt > 1000) {
         console.error(`${table}: ${rows} rows so far`);
-        toldAt = Date.now();
+        printedAt = Date.now();
       }
       counts.set(table, rows);
     },

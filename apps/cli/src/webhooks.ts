@@ -30,13 +30,13 @@ export async function remove({ kith, print }: Session, id: string): Promise<void
   print({ id, deleted: true }, `Deleted ${id}.`);
 }
 
-async function setDisabled({ kith, print }: Session, id: string, disabled: boolean): Promise<void> {
+async function setDisabled({ kith, print }: Session, id: string, { disabled }: { disabled: boolean }): Promise<void> {
   const changed = await kith.request('patch', '/v1/webhooks/{id}', { id, body: { disabled } });
   print(changed, `${disabled ? 'Disabled' : 'Enabled'} ${id}.`);
 }
 
-export const enable = (session: Session, id: string): Promise<void> => setDisabled(session, id, false);
-export const disable = (session: Session, id: string): Promise<void> => setDisabled(session, id, true);
+export const enable = (session: Session, id: string): Promise<void> => setDisabled(session, id, { disabled: false });
+export const disable = (session: Session, id: string): Promise<void> => setDisabled(session, id, { disabled: true });
 
 export async function rotate({ kith, print }: Session, id: string): Promise<void> {
   const rotated = await kith.request('post', '/v1/webhooks/{id}/rotate', { id, body: {} });

@@ -86,7 +86,7 @@ export function createApp(
   app.get('/readyz', async (c) => c.json(await readiness(runtime)));
   app.get('/metrics', async (c) => {
     checkMayScrape(await authenticate(secretOf(c)));
-    return c.body(await metrics.scrape(true), 200, { 'content-type': METRICS_TYPE });
+    return c.body(await metrics.scrape({ withBacklog: true }), 200, { 'content-type': METRICS_TYPE });
   });
   serveConsole(app);
   serveDocs(app);

@@ -75,6 +75,11 @@ const LINES = {
   },
 };
 
+interface Wording {
+  /** Leaves out every word that a model wrote, such as a call's arguments. */
+  fixedTextOnly?: boolean;
+}
+
 type Say = (line: keyof typeof LINES) => string;
 
 const plain = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -85,20 +90,21 @@ function question({ name, arguments: given }: PastCall, say: Say): string {
   return [say('confirm'), name.replace(/[_-]/g, ' '), ...parts].join('\n');
 }
 
-function lineOf(call: PastCall, say: Say, bare: boolean): string {
+function lineOf(call: PastCall, say: Say, { fixedTextOnly }: Wording): string {
   if (call.unreported === 'reminder')
-    return bare ? `⏰ ${say('reminder')}` : `${say('reminder')}: ${plain(call.arguments.about)}`;
-  if (call.status === 'waiting' && call.approval === 'user') return bare ? say('notDone') : question(call, say);
+    return fixedTextOnly ? `⏰ ${say('reminder')}` : `${say('reminder')}: ${plain(call.arguments.about)}`;
+  if (call.status === 'waiting' && call.approval === 'user')
+    return fixedTextOnly ? say('notDone') : question(call, say);
   if (call.status === 'waiting' || call.status === 'running') return say('waiting');
   if (call.name === 'search_memory') return say('unsure');
   return say(call.status === 'succeeded' ? 'done' : 'notDone');
 }
 
 /** A line for all that the scene owes. With `bare`, they hold no word that a model wrote. */
-export function reportLines({ toReport, handedOff, user }: Scene, bare = false): string[] {
+export function reportLines({ toReport, handedOff, user }: Scene, wording: Wording = {}): string[] {
   const say: Say = (line) => (LINES[line] as Record<string, string>)[languageOf(user.locale)] ?? LINES[line].en;
-  const wasMended = ({ name, status }: PastCall, at: number): boolean =>
+  const wasRetried = ({ name, status }: PastCall, at: number): boolean =>
     (status === 'invalid' || status === 'refused') && toReport.slice(at + 1).some((later) => later.name === name);
-  const lines = toReport.filter((call, at) => !wasMended(call, at)).map((call) => lineOf(call, say, bare));
+  const lines = toReport.filter((call, at) => !wasRetried(call, at)).map((call) => lineOf(call, say, wording));
   return [...new Set(lines), ...(handedOff ? [say('handedOff')] : [])];
 }

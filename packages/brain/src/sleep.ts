@@ -22,11 +22,13 @@ export interface SleepBrief {
 const Extraction = z.object({ facts: listOf(ExtractedFact, { maxItems: 30 }), summary: z.string().catch('') });
 
 /** The descriptions of one message share this many characters in sleep's prompt. */
-const DESCRIBED = 2000;
+const DESCRIPTION_CHARACTERS = 2000;
 
 export function describedInShort(attachments: Line['attachments']): string[] {
   const descriptions = attachments.flatMap(({ description }) => description || []);
-  return descriptions.map((description) => clipped(description, Math.floor(DESCRIBED / descriptions.length)));
+  return descriptions.map((description) =>
+    clipped(description, Math.floor(DESCRIPTION_CHARACTERS / descriptions.length)),
+  );
 }
 
 const RULES = `You keep a character's memory of one user. Each line of the chat is a JSON object, and its text is something that was said,

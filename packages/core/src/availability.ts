@@ -43,7 +43,7 @@ export const HORIZON_DAYS = 8;
 const FREE = { mode: 'online', reason: null, source: 'default' } as const;
 
 /** Whatever could hold around `at`, strongest first. */
-function claims(life: Life, at: Instant, daysAhead: number): Presence[] {
+function candidates(life: Life, at: Instant, daysAhead: number): Presence[] {
   const strength = (override: Override): number =>
     (override.source === 'manual' ? 2 : 0) + (override.conversationId ? 1 : 0);
   const overrides = life.overrides
@@ -68,12 +68,12 @@ function claims(life: Life, at: Instant, daysAhead: number): Presence[] {
 }
 
 function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
-  const all = claims(life, at, daysAhead);
-  const holder = (instant: Instant): Omit<Presence, 'from' | 'until'> =>
+  const all = candidates(life, at, daysAhead);
+  const winnerAt = (instant: Instant): Omit<Presence, 'from' | 'until'> =>
     all.find(({ from, until }) => (from ?? instant) <= instant && instant < (until ?? Infinity)) ?? FREE;
-  const current = holder(at);
+  const current = winnerAt(at);
   const differs = (instant: Instant): boolean => {
-    const other = holder(instant);
+    const other = winnerAt(instant);
     return other.mode !== current.mode || other.reason !== current.reason || other.source !== current.source;
   };
 

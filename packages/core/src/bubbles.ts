@@ -29,7 +29,7 @@ function cutPoints(text: string): number[] {
   });
 }
 
-function piecesOf(message: string, split: boolean): Piece[] {
+function piecesOf(message: string, { split }: BubbleStyle): Piece[] {
   const text = message.trim();
   const pieces: Piece[] = [];
   let glue = '\n';
@@ -71,6 +71,6 @@ export interface BubbleStyle {
 
 /** Turns a model's messages into bubbles. No character but white space is lost, added or moved. */
 export function toBubbles(messages: string[], style: BubbleStyle = { split: true, max: MAX_BUBBLES }): string[] {
-  const pieces = messages.flatMap((message) => piecesOf(message, style.split));
+  const pieces = messages.flatMap((message) => piecesOf(message, style));
   return merged(pieces, style.max).map((piece) => piece.text);
 }

@@ -5,24 +5,21 @@ import { Temporal } from 'temporal-polyfill';
 export type LocalDate = string;
 
 /** Dates and zone rules are slow to work out, and a fleet asks the same few questions of them all day. */
-function remembering<Question, Answer>(
-  answer: (question: Question) => Answer,
-  most = 2000,
-): (question: Question) => Answer {
-  const answers = new Map<Question, Answer>();
-  return (question) => {
-    let value = answers.get(question);
+function memoized<Key, Value>(compute: (key: Key) => Value, most = 2000): (key: Key) => Value {
+  const cache = new Map<Key, Value>();
+  return (key) => {
+    let value = cache.get(key);
     if (value === undefined) {
-      if (answers.size >= most) answers.clear();
-      value = answer(question);
-      answers.set(question, value);
+      if (cache.size >= most) cache.clear();
+      value = compute(key);
+      cache.set(key, value);
     }
     return value;
   };
 }
 
-const midnightUtc = remembering((date: LocalDate): Instant => Date.parse(`${date}T00:00:00Z`));
-const dateOfDay = remembering((day: number): LocalDate => new Date(day * DAY).toISOString().slice(0, 10));
+const midnightUtc = memoized((date: LocalDate): Instant => Date.parse(`${date}T00:00:00Z`));
+const dateOfDay = memoized((day: number): LocalDate => new Date(day * DAY).toISOString().slice(0, 10));
 
 export const utcDate = (at: Instant): LocalDate => dateOfDay(Math.floor(at / DAY));
 
@@ -31,15 +28,15 @@ export const addDays = (date: LocalDate, days: number): LocalDate => utcDate(mid
 export const datesFrom = (first: LocalDate, count: number): LocalDate[] =>
   Array.from({ length: count }, (_, day) => addDays(first, day));
 
-export const weekdayOf: (date: LocalDate) => Weekday = remembering(
+export const weekdayOf: (date: LocalDate) => Weekday = memoized(
   (date) => Weekday.options[(new Date(midnightUtc(date)).getUTCDay() + 6) % 7] as Weekday,
 );
 
-export const minutesOf: (time: string) => number = remembering(
+export const minutesOf: (time: string) => number = memoized(
   (time) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3, 5)),
 );
 
-export const timeOf: (minutes: number) => string = remembering((minutes) =>
+export const timeOf: (minutes: number) => string = memoized((minutes) =>
   [Math.floor(minutes / 60) % 24, minutes % 60].map((part) => String(part).padStart(2, '0')).join(':'),
 );
 
@@ -54,13 +51,13 @@ interface Zone {
   instantOf(wall: number): Instant;
 }
 
-const zoneNamed = remembering(
+const zoneNamed = memoized(
   (zone: string): Zone => ({
-    steadyOn: remembering((day) => {
+    steadyOn: memoized((day) => {
       const before = offsetAt((day - 1) * DAY, zone);
       return before === offsetAt((day + 2) * DAY, zone) ? before : null;
     }, 500),
-    instantOf: remembering(
+    instantOf: memoized(
       (wall) =>
         Temporal.PlainDateTime.from(new Date(wall).toISOString().slice(0, 16)).toZonedDateTime(zone).epochMilliseconds,
     ),

@@ -81,6 +81,6 @@ export function judgeOpener(situation: OpenerSituation): OpenerVerdict {
  */
 export function openerMayGoAt(now: Instant, askedAt: Instant, life: Life, userZone: string | null): Instant {
   const back = nextReachable(life, presenceAt(life, now));
-  const reachable = back ? Math.max(now, back.from ?? now) : now + HOUR;
-  return Math.min(Math.max(now, askedAt + 2 * DAY), userZone ? outsideNight(reachable, userZone) : reachable);
+  const availableAt = back ? Math.max(now, back.from ?? now) : now + HOUR;
+  return Math.min(Math.max(now, askedAt + 2 * DAY), userZone ? outsideNight(availableAt, userZone) : availableAt);
 }

@@ -25,7 +25,7 @@ export function probeMs(failingFor: number, random: Random): number {
 }
 
 /** A turn waits this long for a model before it fails. */
-const MODEL_PATIENCE = HOUR;
+const MODEL_WAIT_LIMIT = HOUR;
 
 /** When to ask a model again, or null once patience has run out. The provider's Retry-After is never undercut. */
 export function modelRetryAt(
@@ -34,7 +34,7 @@ export function modelRetryAt(
   retryAfterMs: number | null,
   random: Random,
 ): Instant | null {
-  const deadline = failingSince + MODEL_PATIENCE;
+  const deadline = failingSince + MODEL_WAIT_LIMIT;
   const earliest = now + (retryAfterMs ?? 0);
   if (earliest >= deadline) return null;
   const backoff = jittered(Math.min(30 * SECOND, Math.max(SECOND, (now - failingSince) / 3)), random);

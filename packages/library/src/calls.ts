@@ -2,7 +2,7 @@ import { KithError } from '@kith/contracts';
 
 /** The calls under way on a persona or a store, so that closing it can wait for them. */
 export class Calls {
-  readonly #lines = new Map<unknown, Promise<unknown>>();
+  readonly #tails = new Map<unknown, Promise<unknown>>();
   readonly #what: string;
   #closed = false;
 
@@ -11,17 +11,17 @@ export class Calls {
   }
 
   /** Calls in the same `line` run one after another, in the order they were made. */
-  run<T>(work: () => Promise<T>, line: unknown = Symbol()): Promise<T> {
+  run<T>(work: () => Promise<T>, key: unknown = Symbol()): Promise<T> {
     if (this.#closed) return Promise.reject(new KithError('unavailable', `The ${this.#what} is closed.`));
-    const result = (this.#lines.get(line) ?? Promise.resolve()).then(work);
-    const leave = (): void => void (this.#lines.get(line) === ended && this.#lines.delete(line));
+    const result = (this.#tails.get(key) ?? Promise.resolve()).then(work);
+    const leave = (): void => void (this.#tails.get(key) === ended && this.#tails.delete(key));
     const ended = result.then(leave, leave);
-    this.#lines.set(line, ended);
+    this.#tails.set(key, ended);
     return result;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all(this.#lines.values());
+    await Promise.all(this.#tails.values());
   }
 }

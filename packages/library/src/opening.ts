@@ -7,9 +7,13 @@ import { Settings } from './input.ts';
 import type { PersonaOptions, Space } from './types.ts';
 
 /** An engine without its clock, since each call names its own time. */
-export type Timeless = Omit<engine.Engine, 'clock'>;
+export type EngineWithoutClock = Omit<engine.Engine, 'clock'>;
 
-export function engineOn(db: Database, models: Timeless['models'], options: PersonaOptions): Timeless {
+export function engineOn(
+  db: Database,
+  models: EngineWithoutClock['models'],
+  options: PersonaOptions,
+): EngineWithoutClock {
   const { specialDateProvider: provider, debug } = options;
   return {
     db,

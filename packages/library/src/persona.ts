@@ -19,7 +19,7 @@ import * as input from './input.ts';
 import { createMemoryStore } from './memory-store.ts';
 import { modelsOf } from './models.ts';
 import { OPEN_STORES } from './open-stores.ts';
-import { createSpace, engineOn, loadSpace, type Timeless } from './opening.ts';
+import { createSpace, type EngineWithoutClock, engineOn, loadSpace } from './opening.ts';
 import { toReply } from './reply.ts';
 import type {
   Exchange,
@@ -52,7 +52,7 @@ function shown({ current, next }: Outlook): Outlook {
 export class Persona {
   readonly #options: PersonaOptions;
   readonly #calls = new Calls('persona');
-  readonly #opened: Promise<{ space: Space; timeless: Timeless; calls: Calls }>;
+  readonly #opened: Promise<{ space: Space; base: EngineWithoutClock; calls: Calls }>;
   #ownStore: MemoryStore | undefined;
 
   constructor(displayName: string, seed: string, options?: PersonaOptions);
@@ -65,7 +65,10 @@ export class Persona {
     this.#opened.catch(() => this.#ownStore?.close());
   }
 
-  async #open(first: string, seed: string | undefined): Promise<{ space: Space; timeless: Timeless; calls: Calls }> {
+  async #open(
+    first: string,
+    seed: string | undefined,
+  ): Promise<{ space: Space; base: EngineWithoutClock; calls: Calls }> {
     const options = this.#options;
     parseRequest(input.Options, options);
     const models = modelsOf(options.models);
@@ -76,24 +79,24 @@ export class Persona {
     const store = memory && OPEN_STORES.get(memory);
     if (!store) throw invalidRequest([{ path: 'memory', message: 'Must come from `await createMemoryStore()`' }]);
 
-    const timeless = engineOn(store.db, models, options);
-    const kith = { ...timeless, clock: new engine.ManualClock(Date.now()) };
+    const base = engineOn(store.db, models, options);
+    const kith = { ...base, clock: new engine.ManualClock(Date.now()) };
     const space = await store.calls.run(() =>
       seed === undefined ? loadSpace(kith, first, options) : createSpace(kith, first, seed, options),
     );
-    return { space, timeless, calls: store.calls };
+    return { space, base, calls: store.calls };
   }
 
   /** Calls about the same `subject` take turns, even across two objects for one persona. */
-  #at<T>(now: Instant, work: Work<T>, subject?: string): Promise<T> {
+  #at<T>(now: Instant, work: Work<T>, { serialKey }: { serialKey?: string } = {}): Promise<T> {
     return this.#calls.run(async () => {
-      const { space, timeless, calls } = await this.#opened;
-      const kith = { ...timeless, clock: new engine.ManualClock(now) };
-      return calls.run(() => work(kith, space.id), subject && JSON.stringify([space.id, subject]));
+      const { space, base, calls } = await this.#opened;
+      const kith = { ...base, clock: new engine.ManualClock(now) };
+      return calls.run(() => work(kith, space.id), serialKey && JSON.stringify([space.id, serialKey]));
     });
   }
 
-  #talk(personaId: string, exchange: z.output<typeof input.Exchange>): engine.InlineRequest {
+  #request(personaId: string, exchange: z.output<typeof input.Exchange>): engine.InlineRequest {
     const { userId, messageHistory, getLatestMessageHistory: ask = this.#options.getLatestMessageHistory } = exchange;
     const latest =
       ask &&
@@ -107,13 +110,15 @@ export class Persona {
     return this.#at(
       plan.datetime,
       (kith, id) => engine.planInline(kith, id, { scope, instruction: plan.instruction }),
-      'schedule',
+      { serialKey: 'schedule' },
     );
   }
 
-  async #prune(cutoff: Time, by: 'start' | 'end'): Promise<number> {
+  async #prune(cutoff: Time, { by }: { by: 'start' | 'end' }): Promise<number> {
     const before = parseRequest(input.Cutoff, { cutoff }).cutoff;
-    const { value } = await this.#at(Date.now(), (kith, id) => engine.pruneSchedule(kith, id, before, by), 'schedule');
+    const { value } = await this.#at(Date.now(), (kith, id) => engine.pruneSchedule(kith, id, before, by), {
+      serialKey: 'schedule',
+    });
     return value.deleted;
   }
 
@@ -125,21 +130,24 @@ export class Persona {
   /** Answers the user's messages at the end of the history. It does not wait: the delays are yours to play out. */
   async sendMessage(exchange: Exchange): Promise<Reply> {
     const asked = parseRequest(input.Question, exchange);
-    const work: Work<Reply> = (kith, id) => engine.answerInline(kith, this.#talk(id, asked), toReply);
-    return this.#at(asked.datetime, work, `user ${asked.userId}`);
+    const work: Work<Reply> = (kith, id) => engine.answerInline(kith, this.#request(id, asked), toReply);
+    return this.#at(asked.datetime, work, { serialKey: `user ${asked.userId}` });
   }
 
   /** Has the persona write first. */
   async startConversation(opening: Opening): Promise<Reply> {
     const { instruction, ...asked } = parseRequest(input.Opening, opening);
-    const work: Work<Reply> = (kith, id) => engine.openInline(kith, { ...this.#talk(id, asked), instruction }, toReply);
-    return this.#at(asked.datetime, work, `user ${asked.userId}`);
+    const work: Work<Reply> = (kith, id) =>
+      engine.openInline(kith, { ...this.#request(id, asked), instruction }, toReply);
+    return this.#at(asked.datetime, work, { serialKey: `user ${asked.userId}` });
   }
 
   /** Turns the messages that no earlier sleep has read into facts. Gives the new facts. */
   async sleepMemory(exchange: Omit<Opening, 'instruction' | 'getLatestMessageHistory'>): Promise<Memory[]> {
     const { datetime, userId, messageHistory } = parseRequest(input.Opening, exchange);
-    return this.#at(datetime, (kith, id) => engine.sleepInline(kith, id, userId, messageHistory), `user ${userId}`);
+    return this.#at(datetime, (kith, id) => engine.sleepInline(kith, id, userId, messageHistory), {
+      serialKey: `user ${userId}`,
+    });
   }
 
   /** Adds a fact: with `userId` about that user, and otherwise one that the persona knows with everyone. */
@@ -191,12 +199,12 @@ export class Persona {
 
   /** Deletes the planned blocks that start before the cutoff. Gives how many. */
   deleteSchedulesBefore(cutoff: Time): Promise<number> {
-    return this.#prune(cutoff, 'start');
+    return this.#prune(cutoff, { by: 'start' });
   }
 
   /** Deletes the planned blocks that have ended by the cutoff. Gives how many. */
   deleteSchedulesOlderThan(cutoff: Time): Promise<number> {
-    return this.#prune(cutoff, 'end');
+    return this.#prune(cutoff, { by: 'end' });
   }
 
   /** The persona's today and tomorrow as stretches of one mode, by its plans and routine. Overrides are left out. */

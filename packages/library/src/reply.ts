@@ -4,8 +4,8 @@ import { ModelError, type ModelErrorCode } from '@kith/models';
 import type { Reply } from './types.ts';
 
 /** What a turn's events say, as delays for the caller to wait out. */
-function spokenIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'notices'> {
-  const spoken: Pick<Reply, 'messages' | 'notices'> = { messages: [], notices: [] };
+function sentIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'notices'> {
+  const sent: Pick<Reply, 'messages' | 'notices'> = { messages: [], notices: [] };
   let previous = since;
   let typingSince = since;
   for (const event of events) {
@@ -16,19 +16,19 @@ function spokenIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'no
     if (!kind) {
       const [replyDelaySeconds, typingDelaySeconds] = [(typingSince - previous) / SECOND, (at - typingSince) / SECOND];
       const totalDelaySeconds = replyDelaySeconds + typingDelaySeconds;
-      spoken.messages.push({ text, replyDelaySeconds, typingDelaySeconds, totalDelaySeconds });
+      sent.messages.push({ text, replyDelaySeconds, typingDelaySeconds, totalDelaySeconds });
       previous = at;
-    } else if (!spoken.notices.some((notice) => notice.kind === kind)) spoken.notices.push({ kind, text });
+    } else if (!sent.notices.some((notice) => notice.kind === kind)) sent.notices.push({ kind, text });
   }
-  return spoken;
+  return sent;
 }
 
 /** A failed turn is thrown, unless that would keep crisis resources from the user. */
-export function toReply(talked: InlineResult): Reply {
-  const { events, memories, blocked } = talked;
+export function toReply(result: InlineResult): Reply {
+  const { events, memories, blocked } = result;
   const reply: Reply = {
     blocked: false,
-    ...spokenIn(talked),
+    ...sentIn(result),
     usedMemories: memories,
     toolCallsExecuted: events.flatMap(({ type }) => (type === 'availability.changed' ? 'setAvailability' : [])),
   };

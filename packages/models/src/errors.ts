@@ -1,7 +1,7 @@
 import type { Usage } from './adapters.ts';
 
 /** Whether waiting can mend each failure. */
-const PASSES = {
+const RETRYABLE = {
   model_rate_limited: true,
   model_unavailable: true,
   model_timeout: true,
@@ -16,7 +16,7 @@ const PASSES = {
   model_invalid_output: false,
 } as const;
 
-export type ModelErrorCode = keyof typeof PASSES;
+export type ModelErrorCode = keyof typeof RETRYABLE;
 
 interface Extras {
   retryAfterMs?: number | null;
@@ -36,7 +36,7 @@ export class ModelError extends Error {
     extras: Extras = {},
   ) {
     super(message);
-    this.retryable = PASSES[code];
+    this.retryable = RETRYABLE[code];
     this.retryAfterMs = extras.retryAfterMs ?? null;
     this.usage = extras.usage;
   }

@@ -42,7 +42,7 @@ test.each([
 ])('Azure with %j names what is missing', (env, words) => {
   expect(
     configureModels(Config.parse({ model: 'azure/x' }), env)
-      .problems(true)
+      .problems({ needsKeys: true })
       .join(),
   ).toContain(words);
 });

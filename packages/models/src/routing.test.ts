@@ -43,9 +43,9 @@ test.each([
   [{ modelUrl: 'http://127.0.0.1:1/v1' }, "that server's name for the model"],
   [{ model: 'ollama/x', budgets: { fleet: { cost: 5 } } }, 'under prices'],
 ])('%j is a problem', (settings, words) => {
-  expect(configure(settings).problems(true).join()).toContain(words);
+  expect(configure(settings).problems({ needsKeys: true }).join()).toContain(words);
 });
 
 test('a gateway needs no keys', () => {
-  expect(configure({ model: 'openai/x' }).problems(false)).toEqual([]);
+  expect(configure({ model: 'openai/x' }).problems({ needsKeys: false })).toEqual([]);
 });

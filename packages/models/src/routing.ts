@@ -34,7 +34,7 @@ export interface Models {
 
 export interface ConfiguredModels extends Models {
   /** What is wrong with the settings. A process that never calls a model needs no keys. */
-  problems(needsKeys: boolean): string[];
+  problems(options: { needsKeys: boolean }): string[];
 }
 
 export const OFFLINE: Model = { id: 'offline', adapter: null, breaker: new Breaker() };
@@ -148,7 +148,7 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
             : [];
         return faults.map((message) => ({ path: choices[purpose] ? `models.${purpose}` : 'budget', message }));
       }),
-    problems(needsKeys) {
+    problems({ needsKeys }) {
       const check = (setting: string, models: () => Model[]): string[] =>
         faultOf(() => (needsKeys ? checkKeys(models()) : models())).map((fault) => `${setting}: ${fault}`);
       const unnamed = config.modelUrl && config.model === 'offline';

@@ -43,7 +43,7 @@ export class Queues {
   readonly #opened: Promise<void>;
 
   #unconfirmed = 0;
-  #complainedAt = 0;
+  #warnedAt = 0;
 
   constructor(
     private readonly backend: Backend,
@@ -57,13 +57,13 @@ export class Queues {
 
   #open(connection: Connection, name: string): void {
     const queue = connection.queue(name);
-    queue.on('error', this.#complain);
+    queue.on('error', this.#warn);
     this.#queues.set(name, queue);
   }
 
-  readonly #complain = (error: Error): void => {
-    if (this.clock.now() - this.#complainedAt < 10 * SECOND) return;
-    this.#complainedAt = this.clock.now();
+  readonly #warn = (error: Error): void => {
+    if (this.clock.now() - this.#warnedAt < 10 * SECOND) return;
+    this.#warnedAt = this.clock.now();
     this.log.warn({ error: error.message || error.name }, 'The queue is failing. Work waits in the database');
   };
 
@@ -98,7 +98,7 @@ export class Queues {
           removeOnFail: true,
           stackTraceLimit: 0,
         })
-        .catch(this.#complain)
+        .catch(this.#warn)
         .finally(() => {
           this.#unconfirmed -= 1;
         });
@@ -129,7 +129,7 @@ export class Queues {
     this.backend.connection.then((connection) => {
       for (const lane of closed ? [] : LANES) {
         const worker = connection.worker(nameOf(service, lane), process, { ...TUNING, concurrency: slots[lane] });
-        worker.on('error', this.#complain);
+        worker.on('error', this.#warn);
         workers.push(worker);
       }
     });
@@ -148,7 +148,7 @@ export class Queues {
   }
 
   async close(): Promise<void> {
-    this.#complainedAt = Infinity;
+    this.#warnedAt = Infinity;
     this.backend.close();
     await Promise.allSettled([...this.#queues.values()].map((queue) => queue.close()));
   }

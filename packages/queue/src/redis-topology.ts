@@ -20,7 +20,7 @@ export interface Topology {
 }
 
 /** Sends the commands of one tick in one write. An ioredis pipeline would too, but making one costs more than it saves. */
-class GatheringRedis extends Redis {
+class BatchingRedis extends Redis {
   override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
     const { stream } = this;
     if (stream && !stream.writableCorked) {
@@ -31,7 +31,7 @@ class GatheringRedis extends Redis {
   }
 }
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 const COMMON = {
   maxRetriesPerRequest: null,
   keepAlive: 10_000,
@@ -39,14 +39,14 @@ const COMMON = {
   reconnectOnError: ({ message }: Error) => message.includes('READONLY'),
 };
 
-export const ONE_TRY: ClientOptions = { retry: () => null, commandTimeout: PATIENCE_MS };
+export const ONE_TRY: ClientOptions = { retry: () => null, commandTimeout: TIMEOUT_MS };
 
 /** Asks something of a client that tries once, and disconnects it. Fails with the first error of the connection. */
 export async function askOnce<C extends RedisClient, T>(client: C, ask: (client: C) => Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const failed = new Promise<never>((_, reject) => {
     client.on('error', (error: Error & { lastNodeError?: Error }) => reject(error.lastNodeError ?? error));
-    timer = setTimeout(reject, 2 * PATIENCE_MS, new Error('It does not answer'));
+    timer = setTimeout(reject, 2 * TIMEOUT_MS, new Error('It does not answer'));
   });
   return Promise.race([failed, ask(client)]).finally(() => {
     clearTimeout(timer);
@@ -102,7 +102,7 @@ function standalone({ url }: Target): Topology {
   return {
     mode: 'standalone',
     prefix: 'kith',
-    connect: ({ retry, ...options }) => new GatheringRedis(url, { ...COMMON, retryStrategy: retry, ...options }),
+    connect: ({ retry, ...options }) => new BatchingRedis(url, { ...COMMON, retryStrategy: retry, ...options }),
   };
 }
 
@@ -121,7 +121,7 @@ function cluster(target: Target, info: string): Topology {
       new Cluster(nodes, {
         clusterRetryStrategy: retry,
         enableOfflineQueue,
-        slotsRefreshTimeout: PATIENCE_MS,
+        slotsRefreshTimeout: TIMEOUT_MS,
         // A certificate is checked against the name, so the name is not replaced by its address.
         dnsLookup: (host, done) => done(null, host),
         redisOptions: { ...COMMON, ...login, ...transport, commandTimeout },
@@ -141,7 +141,7 @@ function sentinel({ nodes, name: wanted, login, sentinelLogin, transport, db }: 
     mode: 'sentinel',
     prefix: 'kith',
     connect: ({ retry, ...options }) =>
-      new GatheringRedis({
+      new BatchingRedis({
         ...COMMON,
         ...login,
         ...transport,
@@ -153,7 +153,7 @@ function sentinel({ nodes, name: wanted, login, sentinelLogin, transport, db }: 
         sentinelPassword: sentinelLogin.password,
         sentinelTLS: transport.tls,
         enableTLSForSentinelMode: Boolean(transport.tls),
-        sentinelCommandTimeout: PATIENCE_MS,
+        sentinelCommandTimeout: TIMEOUT_MS,
         failoverDetector: true,
         retryStrategy: retry,
         sentinelRetryStrategy: retry,

@@ -12,11 +12,11 @@ export interface RedisReport {
 }
 
 /** Like BullMQ's scripts, it takes several keys and writes. Its key lasts a millisecond. */
-const TRIAL = "return redis.call('set', KEYS[1], KEYS[2], 'px', 1)";
+const PROBE_SCRIPT = "return redis.call('set', KEYS[1], KEYS[2], 'px', 1)";
 
-async function tryOut({ mode, prefix, connect }: Topology): Promise<RedisReport> {
+async function probe({ mode, prefix, connect }: Topology): Promise<RedisReport> {
   const info = await askOnce(connect(ONE_TRY), async (client) => {
-    await client.eval(TRIAL, 2, `${prefix}:trial:a`, `${prefix}:trial:b`);
+    await client.eval(PROBE_SCRIPT, 2, `${prefix}:trial:a`, `${prefix}:trial:b`);
     return client.info();
   });
   const policy = fieldOf(info, 'maxmemory_policy') ?? 'noeviction';
@@ -31,12 +31,12 @@ async function tryOut({ mode, prefix, connect }: Topology): Promise<RedisReport>
 /** Throws a `RedisFault` unless the server would take a job. */
 export function inspectRedis(url: string): Promise<RedisReport> {
   return discover(url)
-    .then(tryOut)
+    .then(probe)
     .catch((error: unknown) => Promise.reject(faultOf(error)));
 }
 
 function connectionTo({ prefix, connect }: Topology, clients: RedisClient[]): Connection {
-  function open(enableOfflineQueue: boolean): RedisClient {
+  function open({ enableOfflineQueue }: { enableOfflineQueue: boolean }): RedisClient {
     // The default back-off would add many seconds to each outage.
     const client = connect({ retry: () => 500, enableOfflineQueue });
     client.on('error', () => {});
@@ -47,11 +47,11 @@ function connectionTo({ prefix, connect }: Topology, clients: RedisClient[]): Co
   let consumer: RedisClient | undefined;
   return {
     queue(name) {
-      producer ??= open(false);
+      producer ??= open({ enableOfflineQueue: false });
       return new Queue(name, { connection: producer, prefix, skipVersionCheck: true, ...FEW_EVENTS });
     },
     worker(name, process, tuning) {
-      consumer ??= open(true);
+      consumer ??= open({ enableOfflineQueue: true });
       return new PausingWorker(name, process, { connection: consumer, prefix, ...tuning });
     },
   };
@@ -67,9 +67,9 @@ export async function redisBackend(url: string, log: Log): Promise<Backend> {
     connected = resolve;
   });
 
-  async function findAndTry(): Promise<void> {
+  async function discoverAndProbe(): Promise<void> {
     const found = topology ?? (await discover(url));
-    const report = await tryOut(found);
+    const report = await probe(found);
     // BullMQ does not recover from a first command that fails, so it gets only a server that has worked.
     if (!topology) connected(connectionTo(found, clients));
     topology = found;
@@ -78,13 +78,13 @@ export async function redisBackend(url: string, log: Log): Promise<Backend> {
     eviction = report.eviction;
   }
 
-  await findAndTry().catch((error: unknown) => {
+  await discoverAndProbe().catch((error: unknown) => {
     if (faultOf(error).kind === 'misconfigured') throw faultOf(error);
   });
   return {
     connection,
     check: () =>
-      findAndTry().catch((error: unknown) => {
+      discoverAndProbe().catch((error: unknown) => {
         // Once there are queues, they report an outage themselves.
         if (!topology || faultOf(error).kind !== 'unreachable') throw faultOf(error);
       }),

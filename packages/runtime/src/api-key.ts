@@ -4,14 +4,14 @@ import { join } from 'node:path';
 
 const keyFile = (dataDir: string): string => join(dataDir, 'api-key');
 
-export function readKeptKey(dataDir: string): string | undefined {
+export function readApiKey(dataDir: string): string | undefined {
   return (existsSync(keyFile(dataDir)) && readFileSync(keyFile(dataDir), 'utf8').trim()) || undefined;
 }
 
 /** The embedded installation's key, made on first use. The caller holds the data folder's lock. */
-export function keptKey(dataDir: string): string {
-  const kept = readKeptKey(dataDir);
-  if (kept) return kept;
+export function ensureApiKey(dataDir: string): string {
+  const stored = readApiKey(dataDir);
+  if (stored) return stored;
   const key = `kith_${randomBytes(24).toString('hex')}`;
   writeFileSync(`${keyFile(dataDir)}.new`, `${key}\n`, { mode: 0o600 });
   renameSync(`${keyFile(dataDir)}.new`, keyFile(dataDir));

@@ -11,7 +11,7 @@ const STALLED_SECONDS = 30;
 const unready = (why: string): KithError => new KithError('unavailable', why, { retryAfterSeconds: 2 });
 
 /** Throws unless the database answers soon, and would take a write. */
-async function backlogIfWell({ db, clock }: Runtime): Promise<Backlog[]> {
+async function checkedBacklog({ db, clock }: Runtime): Promise<Backlog[]> {
   const asked = db.together((sql) => [backlogOf(sql, STEP_KINDS, clock.now()), isReadOnly(sql)]);
   if (!(await within(3000, asked))) throw unready('The database is unavailable.');
   const [backlog, readOnly] = await asked.catch((error: unknown) =>
@@ -27,7 +27,7 @@ async function backlogIfWell({ db, clock }: Runtime): Promise<Backlog[]> {
  */
 export async function readiness(runtime: Runtime): Promise<{ status: 'ok'; stalled: Service[]; queue?: string }> {
   const { stuck, queues } = runtime;
-  const backlog = await backlogIfWell(runtime);
+  const backlog = await checkedBacklog(runtime);
   const fault = queues.fault?.kind === 'unreachable' ? undefined : queues.fault?.advice;
   if (fault && stuck.size > 0) throw unready(fault);
   const stalled = [

@@ -2,7 +2,7 @@ import type { Config, Log } from '@kith/contracts';
 import { destination, pino } from 'pino';
 
 /** A database error's other fields quote the row at fault, which can be a user's text. */
-function bare(error: unknown): object {
+function serializeError(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   return { type: error.name, message: error.message, code: (error as { code?: unknown }).code, stack: error.stack };
 }
@@ -12,6 +12,6 @@ export async function createLog(level: Config['logLevel']): Promise<Log> {
   const stream = process.stdout.isTTY
     ? (await import('pino-pretty')).default({ ignore: 'pid,hostname', singleLine: true, sync: true })
     : destination({ sync: true });
-  const log: Log = pino({ level, serializers: { err: bare } }, stream);
+  const log: Log = pino({ level, serializers: { err: serializeError } }, stream);
   return log;
 }

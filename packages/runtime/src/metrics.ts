@@ -6,7 +6,7 @@ export interface Metrics extends Meter {
   step(kind: string, lane: string, lateSeconds: number): void;
   request(route: string, status: number, seconds: number): void;
   /** The text for Prometheus. A gateway adds the fleet's backlog, so that a worker that is down hides none. */
-  scrape(withBacklog: boolean): Promise<string>;
+  scrape(options: { withBacklog: boolean }): Promise<string>;
 }
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -68,7 +68,7 @@ export function createMetrics(db: Database, clock: Clock): Metrics {
       tokens.inc({ model, purpose, direction: 'output' }, usage.outputTokens);
       cost.inc({ model, purpose }, usage.cost);
     },
-    async scrape(withBacklog) {
+    async scrape({ withBacklog }) {
       // These keep a timer running, so they start only once someone looks.
       if (!scraped) collectDefaultMetrics({ register: registry });
       scraped = true;

@@ -16,7 +16,7 @@ export async function serveOps(runtime: Runtime, port: number): Promise<Running>
     if (path === '/readyz') return readiness(runtime);
     if (path !== '/metrics') throw new KithError('not_found', 'A worker serves /healthz, /readyz and /metrics.');
     checkMayScrape(await authenticate(bearerOf(headers.authorization)));
-    return runtime.metrics.scrape(false);
+    return runtime.metrics.scrape({ withBacklog: false });
   }
 
   const server = createServer(async (request, response) => {

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lane, SECOND } from '@kith/contracts';
 
 /** Background steps start this many at a time, so that they still share transactions. */
-const AT_A_TIME = 4;
+const BATCH_SIZE = 4;
 
 /** Without a live step for this long, nobody is there to be held up. */
-const QUIET_AFTER = 5 * SECOND;
+const IDLE_AFTER = 5 * SECOND;
 
 /** So they never starve. */
 const LONGEST_GAP = SECOND / 2;
@@ -42,7 +42,7 @@ export class Pacer {
     if (now - at < SECOND) this.#sample.steps += 1;
     else {
       this.#sample = { at: now, busy: this.gauges.busy(), steps: 1 };
-      if (now - at < QUIET_AFTER && steps > 0) this.#costMs = (this.#sample.busy - busy) / steps;
+      if (now - at < IDLE_AFTER && steps > 0) this.#costMs = (this.#sample.busy - busy) / steps;
     }
   }
 
@@ -51,10 +51,10 @@ export class Pacer {
     const now = this.gauges.now();
     this.#count(now);
     if (lane === 'live') this.#liveAt = now;
-    if (lane === 'live' || this.share === 1 || now - this.#liveAt > QUIET_AFTER) return 0;
+    if (lane === 'live' || this.share === 1 || now - this.#liveAt > IDLE_AFTER) return 0;
     if (this.#next.places === 0) {
-      const gap = Math.min(LONGEST_GAP, (AT_A_TIME * this.#costMs) / this.share);
-      this.#next = { at: Math.max(now, this.#next.at + gap), places: AT_A_TIME };
+      const gap = Math.min(LONGEST_GAP, (BATCH_SIZE * this.#costMs) / this.share);
+      this.#next = { at: Math.max(now, this.#next.at + gap), places: BATCH_SIZE };
     }
     this.#next.places -= 1;
     return Math.max(0, this.#next.at - now);

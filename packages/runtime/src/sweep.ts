@@ -20,12 +20,12 @@ export function startSweep({ db, queues, clock, log, config }: Runtime, service:
     const now = clock.now();
     const head = await dueSteps(db.hot, kinds, now + LOOK_AHEAD, cap);
     const before = offered;
-    const fresh = head.filter((step) => (before.get(jobIdOf(step)) ?? 0) <= now - OFFER_AGAIN_AFTER);
+    const toOffer = head.filter((step) => (before.get(jobIdOf(step)) ?? 0) <= now - OFFER_AGAIN_AFTER);
     offered = new Map(head.map((step) => [jobIdOf(step), before.get(jobIdOf(step)) ?? now]));
-    for (const step of fresh) offered.set(jobIdOf(step), now);
-    queues.add(fresh);
+    for (const step of toOffer) offered.set(jobIdOf(step), now);
+    queues.add(toOffer);
     queues.wakeIfBehind(head, 1.5 * SECOND);
     // A backlog that moves is topped up sooner.
-    return head.length >= cap && fresh.length > 0 ? SECOND / 4 : SECOND;
+    return head.length >= cap && toOffer.length > 0 ? SECOND / 4 : SECOND;
   });
 }

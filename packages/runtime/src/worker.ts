@@ -6,72 +6,75 @@ import type { Runtime } from './runtime.ts';
 import { type Running, within } from './shutdown.ts';
 import { startSweep } from './sweep.ts';
 
+/**
+ * Runs one step and returns the steps that follow it. The runner may claim the step at once, but must wait for `due`
+ * before it runs it. A `fresh` step comes straight from the step before it, so it has had no attempt yet.
+ */
 type RunStep = (
   step: DueStep,
   signal: AbortSignal,
   start: { due: Promise<void>; fresh: boolean },
 ) => Promise<DueStep[]>;
 
-/** A job further ahead than this was timed by a clock that disagrees with ours. The sweep brings it back. */
+/**
+ * A job that arrives earlier than this was timed by a clock that disagrees with ours. The worker drops it, and the
+ * sweep queues its step again.
+ */
 const LONGEST_WAIT = 2 * SECOND;
 
-/** The instants that are `offset` past a multiple of `every`, in milliseconds. */
-interface Beat {
+/** A tick falls `offset` milliseconds after each multiple of `every`. */
+interface Tick {
   every: number;
   offset: number;
 }
 
-/** The kinds of step that wait for a beat, so that they go on together and share transactions. */
-const BEATS: Partial<Record<StepKind, Beat>> = {
-  // Reply delays last seconds, so a beat is not noticed. It falls between those of bubbles, which must not be late.
+/** Steps of these kinds wait for the next tick, so that many start together and share transactions. */
+const TICKS: Partial<Record<StepKind, Tick>> = {
+  // Reply delays last seconds, so nobody notices the wait. The offset avoids the ticks of bubbles, which must not be late.
   recall: { every: 100, offset: 25 },
 };
 
+const nextTick = (at: Instant, { every, offset }: Tick): Instant => Math.ceil((at - offset) / every) * every + offset;
+
 /**
- * For a kind of step, the kind that follows it in the same worker at once, with no trip through the queue. The sweep may
- * then start that one a second time, so it must run under a lease. A step that calls a model would call it twice.
+ * Maps a kind of step to the kind that follows it in the same worker, with no trip through the queue. The sweep may
+ * start that second step again, so it must run under a lease. A step that calls a model would call it twice.
  */
-const HANDS_ON_TO: Partial<Record<StepKind, StepKind>> = {
-  // A bubble's webhook.
+const SKIPS_QUEUE_AFTER: Partial<Record<StepKind, StepKind>> = {
+  // A bubble's webhook is delivered as soon as the bubble is sent.
   send: 'deliver',
 };
 
-const nextBeat = (at: Instant, { every, offset }: Beat): Instant => Math.ceil((at - offset) / every) * every + offset;
-
-/** Binds a service's queues to its steps: wait until due, run, then wake whoever is next. */
+/**
+ * Starts the worker of one service. It takes a step from the queue, waits until the step is due, runs it, and queues
+ * the steps that follow. A step that is dropped or fails stays pending in Postgres, where the sweep finds it.
+ */
 export function startWorker(runtime: Runtime, service: Service, run: RunStep): Running {
   const { queues, clock, config, log } = runtime;
-  const deadline = new AbortController();
-  setMaxListeners(0, deadline.signal);
-  const underWay = new Set<Promise<void>>();
+  const inFlight = new Set<Promise<void>>();
+  const shutdownDeadline = new AbortController();
+  setMaxListeners(0, shutdownDeadline.signal);
   let stopping = false;
-  let finishedAt = clock.now();
-  // With every slot taken, it may only be waiting for a slow model.
-  runtime.stuck.set(
-    service,
-    (forMs) =>
-      clock.now() - finishedAt >
-      forMs + (underWay.size >= config.concurrency ? 2 * config.modelTimeoutSeconds * SECOND : 0),
-  );
+  let lastFinishedAt = clock.now();
 
-  async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
-    const beat = BEATS[kind];
-    const at = beat && dueAt > clock.now() ? nextBeat(dueAt, beat) : dueAt;
-    while (at > clock.now()) await sleep(at - clock.now());
-    runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
-  }
+  runtime.stuck.set(service, isStuck);
+  const slots = { live: config.concurrency, background: Math.ceil(config.concurrency / 4) };
+  const workers = queues.work(service, slots, (step) => track(handle(step, { fresh: false })));
+  const sweep = startSweep(runtime, service);
+  return { stop };
 
-  async function handle(step: DueStep, fresh: boolean): Promise<void> {
+  /** Takes one step from its arrival to its end. A failure is logged and not thrown, since the sweep retries it. */
+  async function handle(step: DueStep, { fresh }: { fresh: boolean }): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
     await runtime.pacer.admit(step.lane);
     if (stopping) return;
     try {
-      const next = await run(step, deadline.signal, { due: untilDue(step), fresh });
-      handOn(next, HANDS_ON_TO[step.kind]);
-      finishedAt = clock.now();
+      const next = await run(step, shutdownDeadline.signal, { due: untilDue(step), fresh });
+      dispatch(next, step);
+      lastFinishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
     } catch (error) {
-      // The sweep logs an outage once for all steps.
+      // The sweep logs a database outage once for all steps.
       log[error instanceof DatabaseUnavailable || stopping ? 'debug' : 'error'](
         { kind: step.kind, subject: step.subject, error: (error as Error).message },
         'A step is left to the sweep',
@@ -79,38 +82,45 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     }
   }
 
-  function start(step: DueStep, fresh = false): Promise<void> {
-    const handling = handle(step, fresh);
-    underWay.add(handling);
-    return handling.finally(() => underWay.delete(handling));
+  /** Resolves when a step is due, and records how late it starts. An overdue step waits for no tick. */
+  async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
+    const tick = TICKS[kind];
+    const at = tick && dueAt > clock.now() ? nextTick(dueAt, tick) : dueAt;
+    while (at > clock.now()) await sleep(at - clock.now());
+    runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
   }
 
-  /** Starts the steps of the `direct` kind here while there are slots, and queues the rest. */
-  function handOn(due: DueStep[], direct: StepKind | undefined): void {
-    for (const step of due) {
-      if (step.kind === direct && !stopping && underWay.size < config.concurrency) start(step, true);
+  /** Queues the steps that follow a finished one. A step that may skip the queue starts here if a slot is free. */
+  function dispatch(next: DueStep[], finished: DueStep): void {
+    for (const step of next) {
+      const skipsQueue = step.kind === SKIPS_QUEUE_AFTER[finished.kind];
+      if (skipsQueue && !stopping && inFlight.size < config.concurrency) track(handle(step, { fresh: true }));
       else queues.add([step]);
     }
   }
 
-  const workers = queues.work(
-    service,
-    { live: config.concurrency, background: Math.ceil(config.concurrency / 4) },
-    start,
-  );
-  const sweep = startSweep(runtime, service);
+  /** Counts a step as in flight until it ends, so that it takes a slot and `stop` waits for it. */
+  function track(handling: Promise<void>): Promise<void> {
+    inFlight.add(handling);
+    return handling.finally(() => inFlight.delete(handling));
+  }
 
-  return {
-    async stop() {
-      stopping = true;
-      const closed = Promise.all([workers.close(), sweep.stop()]);
-      closed.catch(() => {});
-      if (!(await within(config.shutdownSeconds * SECOND, Promise.all(underWay)))) {
-        log.warn({ service, steps: underWay.size }, 'Steps ran past the shutdown deadline, and are handed back');
-        deadline.abort();
-        await within(SECOND, Promise.all(underWay));
-      }
-      await within(SECOND, closed);
-    },
-  };
+  /** Says whether no step has finished for `forMs`. A full worker gets longer, since its model may just be slow. */
+  function isStuck(forMs: number): boolean {
+    const grace = inFlight.size >= config.concurrency ? 2 * config.modelTimeoutSeconds * SECOND : 0;
+    return clock.now() - lastFinishedAt > forMs + grace;
+  }
+
+  /** Takes no more steps, and waits for the steps in flight. Any that outlast the shutdown deadline are aborted. */
+  async function stop(): Promise<void> {
+    stopping = true;
+    const closed = Promise.all([workers.close(), sweep.stop()]);
+    closed.catch(() => {});
+    if (!(await within(config.shutdownSeconds * SECOND, Promise.all(inFlight)))) {
+      log.warn({ service, steps: inFlight.size }, 'Steps ran past the shutdown deadline, and are handed back');
+      shutdownDeadline.abort();
+      await within(SECOND, Promise.all(inFlight));
+    }
+    await within(SECOND, closed);
+  }
 }

@@ -48,7 +48,7 @@ async function show(chat: Chat, event: KithEvent): Promise<void> {
   }
 }
 
-async function obey(chat: Chat, text: string): Promise<void> {
+async function handleInput(chat: Chat, text: string): Promise<void> {
   const { kith, id, persona, userId, awaited } = chat;
   if (text === '/wake') {
     await kith.request('put', '/v1/conversations/{id}/availability', {
@@ -104,7 +104,7 @@ export async function chat(personaId: string | undefined, options: { user: strin
       break;
     }
     if (!line.trim()) continue;
-    await obey(state, line.trim()).catch((error: unknown) => {
+    await handleInput(state, line.trim()).catch((error: unknown) => {
       if (!(error instanceof KithApiError)) throw error;
       screen.note(`Not sent: ${error.message}`);
     });

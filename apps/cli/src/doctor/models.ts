@@ -11,7 +11,7 @@ import { judgeSchemas, trySchemas } from './schemas.ts';
 import { judgeSpeed } from './speed.ts';
 
 /** A call gets this many times its timeout, so that the doctor can say how long it needs. */
-const PATIENCE = 10;
+const TIMEOUT_FACTOR = 10;
 
 /** Each model once, with the purposes that it serves. One that only an alias names is tried on replies. */
 function purposesByModel({ config, models }: Settings): Map<Model, Purpose[]> {
@@ -60,8 +60,8 @@ async function* checkModel({ config, env }: Settings, model: Model, purposes: Pu
 
   const samples = SAMPLES.filter(({ task }) => purposes.includes(task.purpose));
   if (samples.length === 0) return;
-  const patienceSeconds = Math.min(MAX_TIMEOUT_SECONDS, PATIENCE * provider.timeoutSeconds);
-  const trials = await trySchemas({ id, config, env, patienceSeconds }, samples);
+  const trialTimeoutSeconds = Math.min(MAX_TIMEOUT_SECONDS, TIMEOUT_FACTOR * provider.timeoutSeconds);
+  const trials = await trySchemas({ id, config, env, trialTimeoutSeconds }, samples);
   yield withPriceNote({ name, ...judgeSchemas(trials, samples.length) }, model);
 
   // The context comes after the trials, since a server states it only for a model that is loaded.

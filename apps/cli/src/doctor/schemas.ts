@@ -28,7 +28,7 @@ export async function trySchemas(subject: Subject, samples: Sample[]): Promise<S
 
 export const wasAnswered = ({ error }: Trial): boolean => !error || isWeakAnswer(error);
 
-function judge(trial: Trial, takesSchemas: boolean): Verdict {
+function judge(trial: Trial, { takesSchemas }: { takesSchemas: boolean }): Verdict {
   if (trial.error && !wasAnswered(trial)) return failed(trial.error.message);
   if (trial.schemaRefused && takesSchemas)
     return failed('The server refuses this schema though it takes others. Update the server, and see its log.');
@@ -47,7 +47,7 @@ function faultsOf(schemas: Finding[]): string {
 export function judgeSchemas(trials: SchemaTrial[], planned: number): Omit<Finding, 'name'> {
   // A server that takes no schema at all is one that Kith serves by JSON mode or by the prompt.
   const takesSchemas = trials.some((trial) => wasAnswered(trial) && !trial.schemaRefused);
-  const schemas = trials.map((trial) => ({ name: trial.name, ...judge(trial, takesSchemas), ms: trial.ms }));
+  const schemas = trials.map((trial) => ({ name: trial.name, ...judge(trial, { takesSchemas }), ms: trial.ms }));
   const failures = schemas.filter(({ ok }) => !ok);
   const warnings = schemas.filter(({ warning }) => warning);
   const untried = planned > trials.length ? ` Schemas not tried after that: ${planned - trials.length}.` : '';

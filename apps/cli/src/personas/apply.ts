@@ -33,13 +33,17 @@ async function update(kith: KithClient, id: string, { settings, added, removed }
   for (const body of added) await kith.request('post', '/v1/personas/{id}/memories', { id, body });
 }
 
-async function changeFor(kith: KithClient, wanted: Wanted, exists: boolean, prune: boolean): Promise<Change> {
+async function changeFor(
+  kith: KithClient,
+  wanted: Wanted,
+  { exists, prune }: { exists: boolean; prune: boolean },
+): Promise<Change> {
   const { id, path: file } = wanted;
   if (!exists) return { id, action: 'create', file, fields: [], make: () => create(kith, wanted) };
   const exported = await kith.download('/v1/personas/{id}/export', { id });
   // A newer gateway may export fields that this command does not know.
   const current = PersonaFile.strip().parse(JSON.parse(await exported.text()));
-  const difference = differenceOf(current, wanted.file, prune);
+  const difference = differenceOf(current, wanted.file, { prune });
   const fields = [
     ...Object.keys(difference.settings),
     ...(difference.added.length + difference.removed.length > 0 ? ['facts'] : []),
@@ -48,13 +52,13 @@ async function changeFor(kith: KithClient, wanted: Wanted, exists: boolean, prun
   return { id, action: 'update', file, fields, make: () => update(kith, id, difference) };
 }
 
-async function plan({ kith, note }: Session, folder: string, prune: boolean): Promise<Change[]> {
+async function plan({ kith, note }: Session, folder: string, { prune }: { prune: boolean }): Promise<Change[]> {
   const wanted = readFolder(folder);
   const others = new Set((await all(kith.list('/v1/personas', { query: { limit: LIMITS.page } }))).map(({ id }) => id));
   const changes: Change[] = [];
   for (const persona of wanted) {
     for (const warning of persona.warnings) note(`${persona.path}: ${warning}`);
-    changes.push(await changeFor(kith, persona, others.delete(persona.id), prune));
+    changes.push(await changeFor(kith, persona, { exists: others.delete(persona.id), prune }));
     if (changes.length % 100 === 0) note(`Compared ${changes.length} of ${wanted.length} files.`);
   }
   for (const id of others) {
@@ -71,11 +75,12 @@ export async function apply(
   options: { dryRun?: boolean; prune?: boolean; yes?: boolean },
 ): Promise<void> {
   const { dryRun = false, prune = false, yes } = options;
-  const changes = await plan(session, folder, prune);
+  const changes = await plan(session, folder, { prune });
   const due = changes.filter(({ make }) => make);
   if (!dryRun) {
-    const doomed = due.filter(({ action }) => action === 'delete').map(({ id }) => id);
-    if (doomed.length > 0) await confirm(`Delete ${doomed.join(', ')} with all conversations and memories?`, yes);
+    const toDelete = due.filter(({ action }) => action === 'delete').map(({ id }) => id);
+    if (toDelete.length > 0)
+      await confirm(`Delete ${toDelete.join(', ')} with all conversations and memories?`, { yes });
     for (const [index, { id, action, file, make }] of due.entries()) {
       session.note(`[${index + 1}/${due.length}] ${action} ${id}`);
       await make?.().catch((error: unknown) => {

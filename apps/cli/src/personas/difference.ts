@@ -30,7 +30,7 @@ function contentOf({ text, pinned, topics }: Fact): string {
 }
 
 /** What turns `current`, an export, into `wanted`. Facts that were added by other means stay, unless `prune` is set. */
-export function differenceOf(current: PersonaFile, wanted: PersonaFile, prune: boolean): Difference {
+export function differenceOf(current: PersonaFile, wanted: PersonaFile, { prune }: { prune: boolean }): Difference {
   const { kith: _format, id: _id, facts: _facts, ...settings } = wanted;
   const changed = Object.entries(settings).filter(
     ([name, value]) => !isDeepStrictEqual(value, Reflect.get(current, name)),
@@ -39,11 +39,11 @@ export function differenceOf(current: PersonaFile, wanted: PersonaFile, prune: b
   const [have, want] = [new Set(current.facts.map(contentOf)), new Set(facts.map(contentOf))];
   const texts = new Set(facts.map(({ text }) => tidy(text)));
   const clientIds = new Set(facts.map(({ clientId }) => clientId));
-  const isTheFiles = ({ text, clientId }: Fact): boolean =>
+  const cameFromFile = ({ text, clientId }: Fact): boolean =>
     clientId?.startsWith(FROM_FILE) || clientIds.has(clientId) || texts.has(tidy(text));
   return {
     settings: Object.fromEntries(changed),
     added: facts.filter((fact) => !have.has(contentOf(fact))),
-    removed: current.facts.filter((fact) => !want.has(contentOf(fact)) && (prune || isTheFiles(fact))),
+    removed: current.facts.filter((fact) => !want.has(contentOf(fact)) && (prune || cameFromFile(fact))),
   };
 }

@@ -108,7 +108,7 @@ export async function exportFile(
 }
 
 export async function remove({ kith, print }: Session, id: string, { yes }: { yes?: boolean }): Promise<void> {
-  await confirm(`Delete ${id} with all its conversations and memories?`, yes);
+  await confirm(`Delete ${id} with all its conversations and memories?`, { yes });
   await kith.request('delete', '/v1/personas/{id}', { id });
   print({ id, deleted: true }, oneLine(`Deleted ${id}.`));
 }

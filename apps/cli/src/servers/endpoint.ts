@@ -9,7 +9,7 @@ export interface Endpoint {
   headers?: Record<string, string> | undefined;
 }
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 export function rootOf(url: string): string {
   const { origin, pathname } = new URL(url);
@@ -42,7 +42,7 @@ export async function read<T>(
   body?: object,
 ): Promise<T | undefined> {
   try {
-    const response = await send(endpoint, path, body, AbortSignal.timeout(PATIENCE_MS));
+    const response = await send(endpoint, path, body, AbortSignal.timeout(TIMEOUT_MS));
     const answer = await response.body.json();
     return response.statusCode === 200 ? shape.safeParse(answer).data : undefined;
   } catch {
@@ -53,7 +53,7 @@ export async function read<T>(
 /** A route's status, or undefined if the server is down. */
 export async function statusOf(endpoint: Endpoint, path: string): Promise<number | undefined> {
   try {
-    const response = await send(endpoint, path, undefined, AbortSignal.timeout(PATIENCE_MS));
+    const response = await send(endpoint, path, undefined, AbortSignal.timeout(TIMEOUT_MS));
     await response.body.dump();
     return response.statusCode;
   } catch {

@@ -25,17 +25,17 @@ export interface Dialog {
   progress(title: string, work: (advance: Advance) => Promise<void>): Promise<void>;
 }
 
-const tell = (text: string): void => console.error(printable(text));
+const toStderr = (text: string): void => console.error(printable(text));
 
 const refuse = (question: string, otherwise: string): Promise<never> =>
   Promise.reject(new KithError('invalid_request', `${question} ${otherwise}`));
 
 /** Without a terminal, a question ends setup and names the flag that answers it. With `json`, stdout is left alone. */
-export function scriptDialog(json: boolean): Dialog {
+export function scriptDialog({ json }: { json: boolean }): Dialog {
   return {
     interactive: false,
-    say: (text) => (json ? tell(text) : console.log(printable(text))),
-    warn: (text) => tell(`Warning: ${text}`),
+    say: (text) => (json ? toStderr(text) : console.log(printable(text))),
+    warn: (text) => toStderr(`Warning: ${text}`),
     choose(question, choices) {
       const lines = choices.map(({ flags, label }) =>
         flags.endsWith(label) ? `  ${flags}` : `  ${flags}  (${label})`,
@@ -46,15 +46,15 @@ export function scriptDialog(json: boolean): Dialog {
     text: refuse,
     secret: refuse,
     waiting(title, work) {
-      tell(`${title}...`);
+      toStderr(`${title}...`);
       return work();
     },
     progress(title, work) {
-      tell(`${title}...`);
+      toStderr(`${title}...`);
       let shown = -1;
       return work((share, note) => {
         const tenths = Math.floor(share * 10);
-        if (tenths !== shown) tell(`  [${'#'.repeat(tenths).padEnd(10)}] ${note}`);
+        if (tenths !== shown) toStderr(`  [${'#'.repeat(tenths).padEnd(10)}] ${note}`);
         shown = tenths;
       });
     },

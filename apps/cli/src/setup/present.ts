@@ -33,11 +33,11 @@ export function readPresent(): Present {
 
   // With every variable set, the only faults left are those that make the file impossible to edit.
   const everyVariable = new Proxy<Environment>({}, { get: () => '' });
-  if (problems.length === 0) readConfigFile(configFile.path, everyVariable, problems, []);
+  if (problems.length === 0) readConfigFile(configFile.path, everyVariable, problems);
   if (problems.length > 0)
     throw new KithError('invalid_settings', ['Cannot edit the settings:', ...problems].join('\n  - '));
 
-  const file = readConfigFile(configFile.path, env, [], []) ?? {};
+  const file = readConfigFile(configFile.path, env, []) ?? {};
   const variables = Object.entries(VARIABLE_OF).map(([key, variable]) => [key, env[variable]?.trim()]);
   const given = {
     ...file,

@@ -16,7 +16,7 @@ import { terminalDialog } from './terminal-dialog.ts';
 import { contextSettings, paceSettings } from './tune.ts';
 
 /** How long a server of the user's own may take to load a model and write the first reply. */
-const PATIENCE_SECONDS = 900;
+const FIRST_REPLY_SECONDS = 900;
 
 function show({ message, persona, reply, ms }: Exchange, dialog: Dialog): void {
   const lines = reply.map((text) => `${persona}: ${text}`);
@@ -29,7 +29,7 @@ function show({ message, persona, reply, ms }: Exchange, dialog: Dialog): void {
 export async function setup(flags: Flags): Promise<void> {
   const { json = false } = flags;
   const present = readPresent();
-  const dialog = process.stdin.isTTY && process.stdout.isTTY && !json ? terminalDialog() : scriptDialog(json);
+  const dialog = process.stdin.isTTY && process.stdout.isTTY && !json ? terminalDialog() : scriptDialog({ json });
 
   const source = await chooseSource(flags, present, dialog);
   const { server } = source;
@@ -43,8 +43,8 @@ export async function setup(flags: Flags): Promise<void> {
   if (!(runsModel && isLoopback(server.root)) && !flags.yes)
     await dialog.consent(`Trying ${id} may cost money, for a few short calls. Go on?`, 'Add --yes to allow that.');
 
-  const patienceSeconds = Math.max(provider.timeoutSeconds, server ? PATIENCE_SECONDS : 0);
-  const subject = { ...settings, id, patienceSeconds };
+  const trialTimeoutSeconds = Math.max(provider.timeoutSeconds, server ? FIRST_REPLY_SECONDS : 0);
+  const subject = { ...settings, id, trialTimeoutSeconds };
   const proof = await dialog.waiting(`Asking ${id} for a reply`, () => exchange(subject));
   show(proof, dialog);
 

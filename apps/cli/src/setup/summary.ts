@@ -27,8 +27,8 @@ export function summaryOf({ variables, config }: Changes, present: Present): str
 export function warnOfLeftovers({ variables }: Changes, present: Present, dialog: Dialog): void {
   const routes = otherRoutes(present);
   if (routes.length > 0) dialog.warn(`These settings keep a model of their own: ${routes.join(', ')}.`);
-  const holdsKey = Object.keys(variables).some((name) => name.endsWith('_KEY'));
+  const hasKey = Object.keys(variables).some((name) => name.endsWith('_KEY'));
   // Git exits with 1 for a file that it would commit, and with 128 outside a repository.
-  if (holdsKey && spawnSync('git', ['check-ignore', '--quiet', '.env']).status === 1)
+  if (hasKey && spawnSync('git', ['check-ignore', '--quiet', '.env']).status === 1)
     dialog.warn('.env holds a key, and git does not ignore it. Add .env to .gitignore.');
 }

@@ -34,7 +34,7 @@ export class Diary {
     return `${this.name} > ${userId}: ${text}  [${[...why, `typed ${lasting(this.#typingMs)}`].join(', ')}]`;
   }
 
-  #told(event: KithEvent, at: Instant): string | undefined {
+  #describe(event: KithEvent, at: Instant): string | undefined {
     if (event.type === 'typing.started') this.#typingMs = event.data.durationMs;
     if (event.type === 'message.sent')
       return event.data.kind ? `(${event.data.kind}) ${event.data.text}` : this.#bubble(event.data, at);
@@ -62,11 +62,11 @@ export class Diary {
         line: `  ${start}-${end}  ${title ?? activity}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`,
       };
     });
-    const told = events.flatMap((event) => {
+    const happenings = events.flatMap((event) => {
       const at = Date.parse(event.timestamp);
-      const words = this.#told(event, at);
+      const words = this.#describe(event, at);
       return words ? { at, line: `      ${localTime(at, this.zone).time}    ${words.replaceAll('\n', ' ')}` } : [];
     });
-    return [...blocks, ...told].sort((a, b) => a.at - b.at).map(({ line }) => oneLine(line));
+    return [...blocks, ...happenings].sort((a, b) => a.at - b.at).map(({ line }) => oneLine(line));
   }
 }

@@ -28,5 +28,5 @@ const USUAL = [
 export function loadScript(path: string | undefined): Line[] {
   if (path === undefined) return Script.parse(USUAL);
   const refuse = (why: string): KithError => new KithError('invalid_request', `Cannot read the script: ${why}.`);
-  return fromFile(path, (bytes) => parseRequest(Script, parseDocument(bytes, refuse, 'failsafe')));
+  return fromFile(path, (bytes) => parseRequest(Script, parseDocument(bytes, refuse, { schema: 'failsafe' })));
 }

@@ -8,7 +8,7 @@ export interface Subject extends Pick<Settings, 'config' | 'env'> {
   /** `provider/NAME`. */
   id: string;
   /** How long to wait for one call. It is longer than the configured timeout, so that a slow model is measured. */
-  patienceSeconds: number;
+  trialTimeoutSeconds: number;
 }
 
 export interface Measured {
@@ -32,11 +32,11 @@ export const isWeakAnswer = ({ code }: ModelError): boolean =>
   ['model_truncated', 'model_empty', 'model_invalid_output', 'model_refused'].includes(code);
 
 /** Each trial gets a new adapter, since one that has met a refusal sends no more schemas. */
-function adapterOf({ id, config, env, patienceSeconds }: Subject): FullAdapter {
+function adapterOf({ id, config, env, trialTimeoutSeconds }: Subject): FullAdapter {
   const { provider } = splitId(id);
   const providers: Config['providers'] = {
     ...config.providers,
-    [provider]: { ...config.providers[provider], timeoutSeconds: patienceSeconds },
+    [provider]: { ...config.providers[provider], timeoutSeconds: trialTimeoutSeconds },
   };
   const [model] = configureModels({ ...config, providers }, env).chain('conversation', { conversation: id });
   return model?.adapter as FullAdapter;

@@ -2,7 +2,7 @@ import { addDays, localTime, minutesOf, timeOf } from '@kith/core';
 import { clipped } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
-interface Wish {
+interface ActionRequest {
   name: string;
   arguments: unknown;
 }
@@ -33,7 +33,7 @@ function reminder(scene: Scene, text: string): object | undefined {
   return at ? { at: nextAt(at, scene) } : undefined;
 }
 
-function* wishesIn(scene: Scene, text: string): Generator<Wish> {
+function* requestsIn(scene: Scene, text: string): Generator<ActionRequest> {
   const [, name, written] = COMMAND.exec(text) ?? [];
   if (name) yield { name, arguments: written };
   const waiting = scene.calls.findLast(({ status, approval }) => status === 'waiting' && approval === 'user');
@@ -45,8 +45,8 @@ function* wishesIn(scene: Scene, text: string): Generator<Wish> {
 }
 
 /** One action a turn, by English rules. `/name {"a": 1}` calls any action with those arguments. */
-export function offlineAction(scene: Scene): Wish | undefined {
+export function offlineAction(scene: Scene): ActionRequest | undefined {
   const text = scene.pending.at(-1)?.text;
   if (!text || scene.acts > 0) return undefined;
-  return [...wishesIn(scene, text)].find((wish) => scene.actions.some(({ name }) => name === wish.name));
+  return [...requestsIn(scene, text)].find((request) => scene.actions.some(({ name }) => name === request.name));
 }

@@ -3,18 +3,18 @@ import { type LocalDate, weekdayOf } from '@kith/core';
 import type { PlannedBlock } from '../blocks.ts';
 import { clipped } from '../quoting.ts';
 
-interface Wishes {
+interface PlanInput {
   instruction: string | null;
   specialDates: SpecialDate[];
 }
 
 export const ORDINARY = 'An ordinary day.';
 
-const holidayOn = (date: LocalDate, { specialDates }: Wishes): string | undefined =>
+const holidayOn = (date: LocalDate, { specialDates }: PlanInput): string | undefined =>
   specialDates.find((special) => special.date === date)?.name;
 
 /** The usual day. A holiday has no work in it, and an instruction or an outline becomes a special block in the evening. */
-export function offlineDay(brief: Wishes & { date: LocalDate; usual: Block[]; outline: string | null }): {
+export function offlineDay(brief: PlanInput & { date: LocalDate; usual: Block[]; outline: string | null }): {
   blocks: PlannedBlock[];
 } {
   const holiday = holidayOn(brief.date, brief);
@@ -31,7 +31,9 @@ export function offlineDay(brief: Wishes & { date: LocalDate; usual: Block[]; ou
 }
 
 /** Holidays by name, and each Saturday given to the instruction or to friends. */
-export function offlineOutline(brief: Wishes & { dates: LocalDate[] }): { days: { date: string; outline: string }[] } {
+export function offlineOutline(brief: PlanInput & { dates: LocalDate[] }): {
+  days: { date: string; outline: string }[];
+} {
   const saturday = brief.instruction || 'an evening out with friends';
   return {
     days: brief.dates.map((date) => ({

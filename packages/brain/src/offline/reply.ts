@@ -28,7 +28,7 @@ function plans({ days, now, persona }: Scene, text: string): string {
   return `${tomorrow ? 'Tomorrow' : 'Coming up'}: ${ahead.map((block) => `${block.title ?? block.activity} at ${block.start}`).join(', ')}.`;
 }
 
-function recollection({ memories, history }: Scene, text: string): string | undefined {
+function fromMemory({ memories, history }: Scene, text: string): string | undefined {
   const best = (about: string): string | undefined =>
     memories
       .filter(
@@ -39,11 +39,11 @@ function recollection({ memories, history }: Scene, text: string): string | unde
       )
       .toSorted((a, b) => b.score - a.score)[0]?.text;
   const asked = wordsOf(text);
-  const told = history.findLast(
+  const statement = history.findLast(
     (line) =>
       line.author === 'user' && !ASKS.test(line.text) && wordsOf(line.text).some((word) => asked.includes(word)),
   );
-  const ofUser = best('user') ?? told?.text;
+  const ofUser = best('user') ?? statement?.text;
   const ofSelf = best('persona');
   if (ofUser && (ABOUT_USER.test(text) || !ofSelf)) return `I remember this: ${cite(ofUser)}`;
   return ofSelf && !ABOUT_USER.test(text) ? `From my own story: ${cite(ofSelf)}` : undefined;
@@ -54,7 +54,7 @@ function answer(scene: Scene, text: string): string {
   if (ASKS_ABOUT_NOW.test(text)) return doing(scene);
   if (!ASKS.test(text)) return GREETS.test(text) && text.length < 20 ? doing(scene) : `Got it: ${cite(text)}`;
   if (ASKS_ABOUT_PLANS.test(text) && !ABOUT_USER.test(text)) return plans(scene, text);
-  return recollection(scene, text) ?? `I don't remember anything about ${cite(text)}`;
+  return fromMemory(scene, text) ?? `I don't remember anything about ${cite(text)}`;
 }
 
 function opening(scene: Scene, reason: string | null): string {

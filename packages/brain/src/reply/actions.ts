@@ -10,7 +10,7 @@ const RULES = `How to act
 /** For the system message, so that a provider's cache holds it. */
 export function actionRules({ actions }: Scene): string {
   const offers = actions.map(({ name, description, parameters }) => quoted({ name, description, parameters }));
-  return offers.length > 0 ? `${RULES}\n\nYour actions\n${offers.join('\n')}\n\n` : '';
+  return offers.length > 0 ? `${RULES}\n\nYour actions\n${offers.join('\n')}` : '';
 }
 
 /** A failure's own words are for the operator: they may name an address or hold a stack trace. */
@@ -27,11 +27,11 @@ function outcomeOf({ status, approval, error, result }: PastCall): string {
 const DUE = 'The time that they asked for has come: text them about it.';
 
 /** As many as one turn can make are shown at length. */
-export const NEWEST = 5;
+export const RECENT_CALLS = 5;
 
 /** The part of the situation that tells of actions. */
-export function acted({ calls, actions, now, user, persona, toReport, handedOff }: Scene): object {
-  const told = calls.map((call, index) => ({
+export function actionFields({ calls, actions, now, user, persona, toReport, handedOff }: Scene): object {
+  const shown = calls.map((call, index) => ({
     id: call.id,
     at: timeLabel(call.createdAt, persona.timezone),
     name: call.name,
@@ -42,12 +42,12 @@ export function acted({ calls, actions, now, user, persona, toReport, handedOff 
         ? DUE
         : true
       : undefined,
-    answered: call.result ? clipped(call.result, index < calls.length - NEWEST ? 300 : 4000) : undefined,
+    answered: call.result ? clipped(call.result, index < calls.length - RECENT_CALLS ? 300 : 4000) : undefined,
   }));
   const setsReminders = actions.some(({ name }) => name === 'set_reminder');
   return {
     usersClock: setsReminders ? timeLabel(now, user.timezone) : undefined,
-    yourActions: told.length > 0 ? told : undefined,
+    yourActions: shown.length > 0 ? shown : undefined,
     youMustNotStaySilent: toReport.length > 0 || handedOff || undefined,
   };
 }

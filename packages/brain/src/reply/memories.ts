@@ -18,7 +18,7 @@ const NOTHING: Record<string, string> = {
 };
 
 /** The part of the situation that tells what the persona remembers. */
-export function remembered({ memories, persona, summary, omitted }: Scene): object {
+export function memoryFields({ memories, persona, summary, omitted }: Scene): object {
   const nothing = NOTHING[languageOf(persona.locale)] ?? NOTHING.en;
   const dated = ({ text, at, past, own }: Recalled): string =>
     `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;

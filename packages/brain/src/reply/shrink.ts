@@ -2,7 +2,7 @@
 import { wholeText } from '@kith/core';
 import { clipped, shortened } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
-import { NEWEST } from './actions.ts';
+import { RECENT_CALLS } from './actions.ts';
 
 const newerHalf = <T>(items: T[]): T[] => items.slice(Math.ceil(items.length / 2));
 
@@ -14,7 +14,7 @@ const SHORTEST = 300;
 const SHORTEST_SKIMMED = 24;
 
 /** This many of the newest unread messages are skimmed only when nothing else is left to give up. */
-const READ_WHOLE = 4;
+const NEWEST_KEPT_WHOLE = 4;
 
 function halveLongest(scene: Scene): Scene | null {
   const lines = [...scene.history, ...scene.pending];
@@ -98,10 +98,10 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (memories.length > pinned + 3) return { ...scene, memories: memories.slice(0, pinned + 3) };
   if (days.length > 1) return { ...scene, days: days.slice(1, 2) };
   const needed = scene.calls.filter(
-    (call, at) => call.status === 'waiting' || at >= scene.calls.length - NEWEST || call.unreported !== null,
+    (call, at) => call.status === 'waiting' || at >= scene.calls.length - RECENT_CALLS || call.unreported !== null,
   );
   if (needed.length < scene.calls.length) return { ...scene, calls: needed };
-  if (pending.length > READ_WHOLE) return skim(scene, Math.max(READ_WHOLE, pending.length >> 1));
+  if (pending.length > NEWEST_KEPT_WHOLE) return skim(scene, Math.max(NEWEST_KEPT_WHOLE, pending.length >> 1));
   const halved = halveLongest(scene);
   if (halved) return halved;
   if (pending.length > 1 && pending.some(({ attachments }) => attachments.length > 1)) return skim(scene, 1);

@@ -63,8 +63,14 @@ export type Reply = z.output<typeof Plain> & { action?: Wish | null };
 
 /** What stands beside an action is never sent, so it cannot spoil the answer. */
 function clean(answer: Reply, { persona, user, actions }: Scene): Reply {
-  const setting = { personaName: persona.displayName, userName: user.name, canAct: actions.length > 0 };
-  return { ...answer, reply: answer.action ? [] : cleanTexts(answer.reply, setting) };
+  const context = { personaName: persona.displayName, userName: user.name, canAct: actions.length > 0 };
+  return { ...answer, reply: answer.action ? [] : cleanTexts(answer.reply, context) };
+}
+
+/** Returns the section on actions as it stands in the prompt, with the blank line that follows it. */
+function actionSection(scene: Scene): string {
+  const rules = actionRules(scene);
+  return rules ? `${rules}\n\n` : '';
 }
 
 function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
@@ -77,7 +83,7 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
     offline: (scene) => schema.parse({ ...offlineReply(scene), action: offlineAction(scene) }),
     fromProse: (text) => (looksLikeJson(text) && !hasToolCall(text) ? undefined : { reply: [text] }),
     clean,
-    onTopOfBudget: actionRules,
+    onTopOfBudget: actionSection,
     shrink: shrinkScene,
     leftOut: leftOutOf,
   };

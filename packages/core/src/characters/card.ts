@@ -27,9 +27,9 @@ function checkShape(file: Fields, card: Fields, book: Fields, warnings: string[]
     warnings.push('The card has no `extensions`, which its format requires.');
   const version = Number(textOf(file.spec_version));
   if (version > 3) warnings.push(`The card is of version ${version}, and was read as version 3.`);
-  const holders = [card, book, ...listOf(book.entries).map(fieldsOf)];
+  const objects = [card, book, ...listOf(book.entries).map(fieldsOf)];
   for (const field of NUMBERS) {
-    if (holders.some((holder) => typeof holder[field] === 'string'))
+    if (objects.some((object) => typeof object[field] === 'string'))
       warnings.push(`\`${field}\` is text where a number belongs, and was ignored.`);
   }
   if (textOf(card.system_prompt) || textOf(card.post_history_instructions)) {

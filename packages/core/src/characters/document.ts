@@ -83,7 +83,11 @@ function documentIn(text: string, schema: Schema, refuse: Refuse): unknown {
 }
 
 /** The value in a JSON or YAML file, however an editor saved it. `refuse` makes the error from the cause. */
-export function parseDocument(bytes: Uint8Array, refuse: Refuse, schema: Schema = 'core'): unknown {
+export function parseDocument(
+  bytes: Uint8Array,
+  refuse: Refuse,
+  { schema = 'core' }: { schema?: Schema } = {},
+): unknown {
   const text = decodeText(bytes)?.replace(/\r\n?/g, '\n');
   if (text === undefined) throw refuse('it is not text in UTF-8 or UTF-16. Save it as UTF-8');
   if (!text.trim()) throw refuse('it is empty');

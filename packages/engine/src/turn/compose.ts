@@ -67,7 +67,12 @@ function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { 
   if (turn.progress.bubbles.length > 0) return { type: 'reviewed', keep: false };
   // A reminder is better plain than late.
   if (scene.opening?.isReport && scene.toReport.length > 0 && scene.pending.length === 0)
-    return { type: 'drafted', texts: reportLines(scene, isOn(asker, 'safety')), tookMs: 0, reports: reportsOf(scene) };
+    return {
+      type: 'drafted',
+      texts: reportLines(scene, { fixedTextOnly: isOn(asker, 'safety') }),
+      tookMs: 0,
+      reports: reportsOf(scene),
+    };
   const until = retryable
     ? modelRetryAt(turn.progress.modelFailingSince ?? clock.now(), clock.now(), retryAfterMs, random)
     : null;

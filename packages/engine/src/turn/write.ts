@@ -60,5 +60,5 @@ export async function writeReply(
     if (verdict.send) return { texts, answer };
     findings.vetoes.push(verdict.reason || 'It was judged unsafe.');
   }
-  return { texts: reportLines(scene, true) };
+  return { texts: reportLines(scene, { fixedTextOnly: true }) };
 }

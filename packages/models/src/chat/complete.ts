@@ -16,7 +16,7 @@ const NO_SYSTEM_ROLE = [
   /roles must alternate|only user and (assistant|model) roles/i,
 ];
 
-function adviceOnCut(boundByContext: boolean, { contextTokens, thinks }: TokenLimits): string {
+function adviceOnCut({ contextTokens, thinks }: TokenLimits, { boundByContext }: { boundByContext: boolean }): string {
   const more = boundByContext
     ? `The context of ${contextTokens} tokens leaves no more room. Give the server a larger one and set contextTokens to it`
     : 'Raise maxTokens under sampling';
@@ -28,7 +28,7 @@ export function completer(model: string, send: SendChat, limits: TokenLimits, ig
   let takesSystemRole = true;
 
   /** The call to make in place of a refused one, or null. Each change takes something away, so the tries are few. */
-  function mended(call: ChatCall, request: TextRequest, error: Rejection): ChatCall | null {
+  function adjusted(call: ChatCall, request: TextRequest, error: Rejection): ChatCall | null {
     if (call.messages.some(({ role }) => role === 'system') && NO_SYSTEM_ROLE.some((words) => error.says(words))) {
       takesSystemRole = false;
       return { ...call, messages: withoutSystemRole(call.messages) };
@@ -48,7 +48,7 @@ export function completer(model: string, send: SendChat, limits: TokenLimits, ig
     if (ending === 'invalid')
       throw new ModelError('model_invalid_output', `The answer of ${model} did not keep to the schema.`, { usage });
     const cause = `The answer of ${model} was cut off by the token limit.`;
-    throw new ModelError('model_truncated', `${cause} ${adviceOnCut(boundByContext, limits)}`, { usage });
+    throw new ModelError('model_truncated', `${cause} ${adviceOnCut(limits, { boundByContext })}`, { usage });
   }
 
   return async (request, format) => {
@@ -59,7 +59,7 @@ export function completer(model: string, send: SendChat, limits: TokenLimits, ig
       try {
         return finished(await send(call), call, request);
       } catch (error) {
-        const next = error instanceof Rejection && mended(call, request, error);
+        const next = error instanceof Rejection && adjusted(call, request, error);
         if (!next) throw error;
         call = next;
       }

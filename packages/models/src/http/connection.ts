@@ -61,7 +61,7 @@ export function connect<Client, Name extends string | undefined>(
   const check = mayUseProxy(url, proxy) ? 'it is running, and HTTPS_PROXY, HTTP_PROXY and NO_PROXY' : 'it is running';
   let loading: Promise<Client> | undefined;
 
-  function named(error: SdkError): ModelError {
+  function toModelError(error: SdkError): ModelError {
     if (error.status) return failureOf({ status: error.status, body: error.error, headers: error.headers }, server);
     const cause = redacted(rootCause(error), secrets);
     return new ModelError('model_unavailable', `Cannot reach ${server.origin}: ${cause}. Check that ${check}.`);
@@ -82,7 +82,7 @@ export function connect<Client, Name extends string | undefined>(
       .then((response) => response.text())
       .catch((error: SdkError) => {
         signal?.throwIfAborted();
-        if (!own.signal.aborted) throw named(error);
+        if (!own.signal.aborted) throw toModelError(error);
         throw new ModelError('model_timeout', `${server.origin} gave no answer within ${timeoutMs / 1000} s.`);
       })
       .finally(() => {

@@ -50,7 +50,7 @@ test('a moderation model serves safety and is refused for any other purpose', ()
   const id = 'openai/omni-moderation-latest';
   const models = configureModels(Config.parse({ models: { safety: id, rewrite: id } }), { OPENAI_API_KEY: 'key' });
   const message = `${id} only moderates, so it can serve safety but not`;
-  expect(models.problems(true)).toEqual([`models.rewrite: ${message} rewrite.`]);
+  expect(models.problems({ needsKeys: true })).toEqual([`models.rewrite: ${message} rewrite.`]);
   expect(models.faultsIn({ safety: id, conversation: id }, null)).toEqual([
     { path: 'models.conversation', message: `${message} conversation.` },
   ]);

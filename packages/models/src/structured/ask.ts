@@ -9,7 +9,7 @@ import type {
 } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import { withoutReasoning } from '../reasoning.ts';
-import { interpret, Misfit, type Reading } from './interpret.ts';
+import { interpret, type Reading, SchemaMismatch } from './interpret.ts';
 import { jsonSchemaOf, withSchema } from './schema.ts';
 
 export interface Question<T> extends Reading<T>, Pick<TextRequest, 'signal' | 'onIgnored'> {
@@ -48,7 +48,7 @@ function corrected(
   if (output === undefined) return request;
   const answered = typeof output === 'string' ? withoutReasoning(output) : JSON.stringify(output);
   // A small model copies from a schema that it is shown, so it sees one only if the shape was at fault.
-  const shape = fault instanceof Misfit ? `that fits: ${JSON.stringify(request.schema)}` : 'of the same form.';
+  const shape = fault instanceof SchemaMismatch ? `that fits: ${JSON.stringify(request.schema)}` : 'of the same form.';
   const correction: ChatMessage[] = [
     { role: 'assistant', content: (answered || '{}').slice(0, 2000).toWellFormed() },
     {

@@ -14,7 +14,7 @@ export interface Reading<T> {
 }
 
 /** An answer of the wrong shape, as against one whose words are of no use. */
-export class Misfit extends ModelError {}
+export class SchemaMismatch extends ModelError {}
 
 /** No answer that Kith asks for comes near this many characters, reasoning aside. */
 const LONGEST_ANSWER = 200_000;
@@ -49,5 +49,5 @@ function read<T>(output: unknown, { schema, fromProse, clean = (answer) => answe
   if (valid) return clean(cleanJson(valid.data));
   const fault = results.at(-1)?.error;
   const why = fault ? z.prettifyError(fault).replace(/\s+/g, ' ').slice(0, 300) : 'it holds no complete JSON object';
-  throw new Misfit('model_invalid_output', `The model's answer does not fit the schema: ${why}`);
+  throw new SchemaMismatch('model_invalid_output', `The model's answer does not fit the schema: ${why}`);
 }

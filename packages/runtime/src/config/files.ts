@@ -57,7 +57,7 @@ export function readConfigFile(
   path: string,
   env: Environment,
   problems: string[],
-  ignored: string[],
+  { ignored = [] }: { ignored?: string[] } = {},
 ): Record<string, unknown> | null {
   const text = readText(path, problems);
   if (text === null) return null;

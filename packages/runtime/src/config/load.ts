@@ -9,7 +9,7 @@ export interface Settings {
   env: Environment;
   models: ConfiguredModels;
   /** Variables that start with KITH_ and mean nothing to Kith. They may be another program's, so they stop nothing. */
-  strangers: string[];
+  unknownVariables: string[];
 }
 
 /** What a command is about to do. Each brings requirements of its own. */
@@ -65,10 +65,8 @@ export function loadSettings(
   const set = Object.entries(environment).filter(([, value]) => value?.trim());
   const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
   const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
-  const file = readConfigFile(path, env, problems, [
-    ...(needs.bridge ? [] : ['bridge']),
-    ...(needs.remote ? MODEL_KEYS : []),
-  ]);
+  const ignored = [...(needs.bridge ? [] : ['bridge']), ...(needs.remote ? MODEL_KEYS : [])];
+  const file = readConfigFile(path, env, problems, { ignored });
   if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
 
   const variables = Object.entries(VARIABLE_OF).filter(([, variable]) => env[variable]?.trim());
@@ -88,7 +86,7 @@ export function loadSettings(
   const config = parsed.errors ? Config.parse(given) : parsed.value;
   const models = configureModels(config, env);
   if (!needs.remote && !parsed.errors?.some((error) => /^(model|provider|alias)/.test(error.path)))
-    problems.push(...models.problems(needs.models ?? false));
+    problems.push(...models.problems({ needsKeys: needs.models ?? false }));
 
   if (problems.length > 0)
     throw new KithError(
@@ -100,6 +98,6 @@ export function loadSettings(
     config,
     env,
     models,
-    strangers: Object.keys(env).filter((name) => name.startsWith('KITH_') && !known.includes(name)),
+    unknownVariables: Object.keys(env).filter((name) => name.startsWith('KITH_') && !known.includes(name)),
   };
 }

@@ -3,7 +3,7 @@ import { endAtOwnField, refuseJson, unwrapJson } from './json.ts';
 import { withoutMarkdown } from './markdown.ts';
 import { endAtControlToken, endAtToolCall } from './markup.ts';
 import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
-import { eachText, type Setting, type Stage, unusable } from './stage.ts';
+import { type ChatContext, eachText, type Stage, unusable } from './stage.ts';
 
 /** The text by which a model says nothing. */
 export const SILENCE = '[silence]';
@@ -33,11 +33,11 @@ const withoutRepeats: Stage = (texts) => {
 /** A model may give each tag and each thought a text of its own, so the texts are read as one. No text holds a NUL. */
 const withoutThoughts: Stage = (texts) => withoutReasoning(texts.join('\n\0')).split('\0');
 
-const QUOTED_SPEECH = /^"[^"]*[.!?]"$/;
+const QUOTED_SENTENCE = /^"[^"]*[.!?]"$/;
 
 /** A model may put each of its texts in quotes, as speech. The quotes of a short reply are more likely meant. */
 const withoutOuterQuotes: Stage = (texts) =>
-  texts.join('').length > 60 && texts.every((text) => QUOTED_SPEECH.test(text))
+  texts.join('').length > 60 && texts.every((text) => QUOTED_SENTENCE.test(text))
     ? texts.map((text) => text.slice(1, -1))
     : texts;
 
@@ -66,9 +66,9 @@ const trimmed = (texts: string[]): string[] => texts.map((text) => text.trim()).
  * Turns what a model wrote into what a person would send. Where nothing fit to send is left, it throws a `ModelError`
  * whose message tells the model why. A reply that was empty, or only `SILENCE`, is a choice to say nothing.
  */
-export function cleanTexts(written: string[], setting: Setting): string[] {
+export function cleanTexts(written: string[], context: ChatContext): string[] {
   const given = trimmed(written);
-  const texts = STAGES.reduce((each, stage) => trimmed(stage(each, setting)), given);
+  const texts = STAGES.reduce((each, stage) => trimmed(stage(each, context)), given);
   if (texts.length === 0 && given.length > 0) throw unusable('holds nothing that the character says');
   return texts.filter((text) => !isSilence(text));
 }

@@ -1,7 +1,7 @@
 import { ModelError } from '@kith/models';
 
 /** What cleaning needs to know of the chat. */
-export interface Setting {
+export interface ChatContext {
   personaName: string;
   userName: string | null;
   /** The persona was offered actions. */
@@ -9,7 +9,7 @@ export interface Setting {
 }
 
 /** One step from a model's texts toward bubbles. It throws `unusable` to have the model asked again. */
-export type Stage = (texts: string[], setting: Setting) => string[];
+export type Stage = (texts: string[], context: ChatContext) => string[];
 
 export const unusable = (fault: string): ModelError => new ModelError('model_invalid_output', `The reply ${fault}.`);
 
