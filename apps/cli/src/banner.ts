@@ -26,13 +26,13 @@ function firstSteps(url: string, key: string, personaId: string): string[] {
   ];
 }
 
-/** The key goes in the fragment, which a browser sends to no server. */
+/** Builds the console's URL. The key goes in the fragment, which a browser sends to no server. */
 function consoleLink(url: string, key: string | undefined, personaId: string | undefined): string {
   const page = personaId ? `/chat/${encodeURIComponent(personaId)}` : '/';
   return `${url}/#${page}${key ? `?key=${encodeURIComponent(key)}` : ''}`;
 }
 
-/** What `kith start` shows. A key that the operator set is theirs already, and stays out of the output. */
+/** Returns the text that `kith start` prints. It never shows a key that the operator set. */
 export function banner({ config, url, apiKey, model, sampleId }: Started): string {
   const offline = `offline (rule-based, not a language model). For real replies, run: ${KITH} setup`;
   return [

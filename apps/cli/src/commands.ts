@@ -127,7 +127,7 @@ function addKeys(keys: Command): void {
     .action(run(async () => (await import('./keys.ts')).revoke));
 }
 
-/** The commands that talk to a running Kith. */
+/** Adds the commands that talk to a running Kith. */
 export function addRemoteCommands(program: Command): void {
   program
     .command('send')

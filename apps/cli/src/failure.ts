@@ -3,10 +3,10 @@ import { printable, printableJson } from './terminal.ts';
 
 const EXIT = { failed: 1, usage: 2, unreachable: 3 };
 
-/** Tells of an error on stderr, and gives the exit code. */
+/** Prints an error on stderr, and returns the exit code. */
 export function report(error: unknown, { json }: { json: boolean }): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  // By name, since the classes would bring their packages into --help.
+  // Errors are matched by name, since importing their classes would load their packages even for --help.
   if (!(error instanceof Error) || !/^(Kith|KithApi|Model)Error$/.test(error.name)) {
     console.error(error);
     return EXIT.failed;

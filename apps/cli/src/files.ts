@@ -14,7 +14,7 @@ export function readInput(path: string): Buffer {
   }
 }
 
-/** Puts the file's name in front of what is wrong with it. */
+/** Parses a file with `read`, and puts the file's name in front of any `KithError`. */
 export function fromFile<T>(path: string, read: (bytes: Buffer) => T): T {
   const bytes = readInput(path);
   try {

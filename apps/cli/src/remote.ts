@@ -2,7 +2,7 @@ import { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
 import { loadSettings, readApiKey, type Settings, urlOf } from '@kith/runtime';
 
-/** A client for the Kith that this folder's settings describe. */
+/** Creates a client for the Kith that this folder's settings describe. */
 export function remote(
   url: string | undefined,
   { config, env }: Settings = loadSettings({ remote: true }),

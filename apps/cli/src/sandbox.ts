@@ -3,7 +3,10 @@ import { type JumpingEngine, ManualClock, MIGRATION_TOOLS } from '@kith/engine';
 import type { Settings } from '@kith/runtime';
 import { createDatabase, migrate, openEmbedded } from '@kith/store';
 
-/** The real steps and the configured models, with no queue, on a database that is never written to disk. */
+/**
+ * Opens an engine with the real steps and the configured models, with no queue, on a database that is never written to
+ * disk.
+ */
 export async function openSandbox({ config, models }: Settings, now: Instant): Promise<JumpingEngine> {
   console.error('Setting up a throwaway database...');
   const db = createDatabase(await openEmbedded());

@@ -4,11 +4,14 @@ import { KithError } from '@kith/contracts';
 import { remote } from './remote.ts';
 import { oneLine, printable, printableJson } from './terminal.ts';
 
-/** A command's line to a running Kith, and to whoever reads its output. */
+/** A session gives a command its client for a running Kith, and its ways to print. */
 export interface Session {
   kith: KithClient;
   json: boolean;
-  /** The result, on stdout: `value` with --json, and otherwise `text`, in which the caller keeps names on one line. */
+  /**
+   * Prints the result on stdout: `value` with --json, and otherwise `text`. The caller must keep each name in `text` on
+   * one line.
+   */
   print(value: unknown, text: string): void;
   /** Progress and warnings go to stderr, one line each, so that stdout can be piped. */
   note(text: string): void;
@@ -23,7 +26,7 @@ export function openSession({ url, json = false }: { url?: string; json?: boolea
   };
 }
 
-/** Asks only on a terminal, so that a script is never left waiting. */
+/** Asks for confirmation, and throws on a no. It asks only on a terminal, so that a script is never left waiting. */
 export async function confirm(question: string, { yes }: { yes: boolean | undefined }): Promise<void> {
   if (yes || !process.stdin.isTTY) return;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -1,6 +1,6 @@
 import { oneLine } from './terminal.ts';
 
-/** Rows as aligned columns under their keys, or `empty` if there are none. */
+/** Formats rows as aligned columns under their keys, or returns `empty` if there are none. */
 export function table(rows: Record<string, string | number | null | undefined>[], empty: string): string {
   if (!rows[0]) return empty;
   const heads = Object.keys(rows[0]).map((key) => key.toUpperCase());

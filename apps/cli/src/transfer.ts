@@ -9,7 +9,7 @@ import { MIGRATION_TOOLS } from '@kith/engine';
 import { loadSettings, openAdmin } from '@kith/runtime';
 import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '@kith/store';
 
-/** Tells each table as it starts, and a long one every second. */
+/** Prints progress when each table starts, and every second for a long one. */
 function reporter(): { progress: Progress; total(): number } {
   const counts = new Map<string, number>();
   let printedAt = 0;
@@ -36,7 +36,10 @@ function open(path: string, flags: 'r' | 'w'): number {
   }
 }
 
-/** The file gets its name only once it is whole. It holds webhook secrets, so only its owner may read it. */
+/**
+ * Exports the installation. The file gets its name only once it is whole, and only its owner may read it, since it
+ * contains webhook secrets.
+ */
 export async function exportAll(path: string): Promise<void> {
   const db = await openAdmin(loadSettings({}).config, SILENT, { create: false });
   const { progress, total } = reporter();
@@ -73,14 +76,14 @@ export async function exportAll(path: string): Promise<void> {
   console.log(`Exported ${total()} rows to ${path}.`);
 }
 
-/** The file's lines, whether it is still gzipped or someone has unpacked it. */
+/** Yields the file's lines, whether it is still gzipped or someone has unpacked it. */
 async function* linesOf(file: Readable): AsyncGenerator<string> {
   await once(file, 'readable');
   const start: Buffer | null = file.read(2);
   if (start) file.unshift(start);
   const gunzip = start?.[0] === 0x1f ? createGunzip() : undefined;
   if (gunzip) pipeline(file, gunzip).catch(() => {});
-  // Not `readline`: from Node 24 on it also ends a line at U+2028, which users' text can hold.
+  // This avoids `readline`, which from Node 24 on also ends a line at U+2028. Users' text can contain that character.
   let line = '';
   for await (const chunk of (gunzip ?? file).setEncoding('utf8')) {
     const [rest, ...starts] = chunk.split('\n');

@@ -1,4 +1,4 @@
-// What the persona says of its calls where a model says nothing, or cannot.
+// The persona reports its action calls with these fixed lines when the model says nothing or cannot be used.
 import { languageOf } from './notices.ts';
 import type { PastCall, Scene } from './scene.ts';
 
@@ -84,7 +84,7 @@ type Say = (line: keyof typeof LINES) => string;
 
 const plain = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-/** Nobody should say yes to what they cannot see. */
+/** Asks the user to approve a call. It lists every argument, since nobody should agree to what they cannot see. */
 function question({ name, arguments: given }: PastCall, say: Say): string {
   const parts = Object.entries(given).map(([key, value]) => `${key}: ${plain(value)}`);
   return [say('confirm'), name.replace(/[_-]/g, ' '), ...parts].join('\n');
@@ -100,7 +100,10 @@ function lineOf(call: PastCall, say: Say, { fixedTextOnly }: Wording): string {
   return say(call.status === 'succeeded' ? 'done' : 'notDone');
 }
 
-/** A line for all that the scene owes. With `bare`, they hold no word that a model wrote. */
+/**
+ * Returns a line for each unreported call and for a hand-off. An invalid or refused call that was tried again gets
+ * none.
+ */
 export function reportLines({ toReport, handedOff, user }: Scene, wording: Wording = {}): string[] {
   const say: Say = (line) => (LINES[line] as Record<string, string>)[languageOf(user.locale)] ?? LINES[line].en;
   const wasRetried = ({ name, status }: PastCall, at: number): boolean =>

@@ -11,10 +11,10 @@ export const RoughBlock = z.object({
 });
 export type RoughBlock = z.output<typeof RoughBlock>;
 
-/** How many blocks a model is asked for in one day. A small one that must write several goes round the clock twice. */
+/** These bounds limit the blocks of one day. Without them, a small model goes round the clock twice. */
 export const DAY_BOUNDS = { minItems: 1, maxItems: 16 } as const;
 
-/** For the prompt, since a local server holds a model to the schema without showing it. */
+/** The prompt describes a block's fields, since a local server enforces the schema without showing it to the model. */
 export const BLOCK_FIELDS = `A block has "start" and "end" as HH:MM on a 24-hour clock, an "activity" that is one of ${Activity.options.join(', ')}, and a "title" of a few concrete words in the character's language. Blocks are in order of time, and the last is "sleep", which may end on the next day.`;
 
 export const PlannedBlock = RoughBlock.extend({

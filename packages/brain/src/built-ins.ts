@@ -9,7 +9,10 @@ const takes = (properties: Record<string, object>, ...required: string[]): Metad
 
 const words = (description: string): object => ({ type: 'string', minLength: 1, maxLength: 500, description });
 
-/** What a model is told of Kith's own actions. The last two come by themselves, while there is something to use them on. */
+/**
+ * Describes Kith's own actions to a model. `cancel_reminder` and `confirm_call` are offered automatically, while there
+ * is a reminder or a waiting call to use them on.
+ */
 export const BUILT_INS = {
   search_memory: {
     description:

@@ -1,9 +1,10 @@
-// A fact as sleep's model gives it. A server that does not enforce the schema lets many shapes through, and each is read.
+// This file parses a fact that a model extracted during sleep. A server that does not enforce the schema lets many
+// shapes through, so each is accepted.
 import { z } from 'zod';
 import { listOf } from './lists.ts';
 import { dateOrNull, flag } from './loose.ts';
 
-/** The ids with this letter in a value such as ["m1"], "m1, M2" or 3. A bare number gets the letter. */
+/** Returns the ids with this letter in a value such as ["m1"], "m1, M2" or 3. A bare number gets the letter. */
 function idsIn(value: unknown, letter: 'm' | 'f'): string[] {
   const written = JSON.stringify(value ?? '').slice(0, 2000);
   return [...written.toLowerCase().matchAll(/(?<![a-z\d])([a-z]?)(\d{1,4})\b/g)]
@@ -33,7 +34,10 @@ const Fields = z.object({
   eventDate: dateOrNull.describe('The day of an upcoming event, YYYY-MM-DD'),
 });
 
-/** It never fails, so one unusable fact costs no other. Sleep counts those that have no text or no source. */
+/**
+ * Parsing a fact never fails, so an unusable fact does not lose the others. Sleep counts the facts that have no text or
+ * no source.
+ */
 export const ExtractedFact = z.preprocess(
   (fact) => (typeof fact === 'object' && fact !== null && !Array.isArray(fact) ? fact : { text: fact }),
   Fields,

@@ -38,7 +38,7 @@ function countryOfZone(timeZone: string, countries: string[]): string | undefine
 }
 
 /**
- * The helpline of the user's country, and then the worldwide directory in case that country is wrong. Without a
+ * Returns the helpline of the user's country, and then the worldwide directory in case that country is wrong. Without a
  * country, the zone counts before the locale's region, since people everywhere leave their locale at en-US.
  */
 export function helplinesFor(own: Config['safety']['resources'], { country, locale, timezone }: Whereabouts): string[] {

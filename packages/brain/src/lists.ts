@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
 /**
- * A list that a model is asked to keep within bounds. A server that enforces them stops a small model from repeating
- * items until its tokens run out. An answer outside them still passes.
+ * Makes the schema of a list that a model is asked to keep within bounds. A server that enforces them stops a small
+ * model from repeating items until its tokens run out. An answer outside them still passes.
  */
 export function listOf<Item extends z.ZodType>(
   item: Item,

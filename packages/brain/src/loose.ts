@@ -1,18 +1,19 @@
-// Values as a model writes them when its server does not enforce the schema. The schema that it is sent stays strict.
+// These schemas parse values as a model writes them when its server does not enforce the schema. The schema that it is
+// sent stays strict.
 import { z } from 'zod';
 
-/** True for `true`, "True" or "yes". Anything else, or nothing, is false. */
+/** A flag is true for `true`, "True" or "yes". Any other value, or a missing one, is false. */
 export const flag = z
   .preprocess((value) => (typeof value === 'string' ? /^\s*(?:true|yes)\b/i.test(value) : value), z.boolean())
   .catch(false);
 
-/** Also takes "30" and "30 minutes". */
+/** An amount is a number, or a text such as "30" or "30 minutes". */
 export const amount = z.preprocess(
   (value) => (typeof value === 'string' ? Number.parseFloat(value) : value),
   z.number(),
 );
 
-/** Also takes "Do not disturb." for `do_not_disturb`. */
+/** Parses an enum in loose spelling, such as "Do not disturb." for `do_not_disturb`. */
 export function oneOf<Names extends z.ZodEnum>(names: Names): z.ZodType<z.output<Names>> {
   const spelled = (value: string): string | undefined =>
     value
@@ -23,7 +24,10 @@ export function oneOf<Names extends z.ZodEnum>(names: Names): z.ZodType<z.output
   return z.preprocess((value) => (typeof value === 'string' ? spelled(value) : value), names);
 }
 
-/** Also takes slashes, and a time after it. A date that does not start with its year could be read two ways, and is null. */
+/**
+ * Parses a date, even with slashes, and a time after it. A date that does not start with its year could be read two
+ * ways, and is null.
+ */
 export const dateOrNull = z
   .preprocess(
     (value) => (typeof value === 'string' ? value.trim().slice(0, 10).replaceAll('/', '-') : value),

@@ -17,7 +17,7 @@ export interface Seed {
   seed: string;
   locale: string;
   hints?: Hints;
-  /** What the other pieces say. */
+  /** These facts come from the seed's other pieces. */
   alsoTrue?: string[] | undefined;
 }
 
@@ -74,7 +74,7 @@ export const prepareTask: Task<Seed, Profile> = {
   shrink,
 };
 
-/** The facts in a further piece of a long seed. */
+/** Extracts the facts in a further piece of a long seed. */
 export const seedFactsTask: Task<Seed, z.output<typeof Facts>> = {
   name: 'seed_facts',
   purpose: 'initialization',

@@ -1,7 +1,10 @@
 import type { Block, Instant } from '@kith/contracts';
 import { localTime, weekdayOf } from '@kith/core';
 
-/** What a model or its chat template could take for a line break, a change of speaker or an invisible instruction. */
+/**
+ * Matches what a model or its chat template could take for a line break, a change of speaker or an invisible
+ * instruction.
+ */
 const STRUCTURE =
   /<(?=[|｜/]|[a-z_]+>|<)|\[(?=\/?(?:INST|SYSTEM_PROMPT|TOOL_))|[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069]|\udb40[\udc00-\udc7f]/gi;
 
@@ -12,8 +15,8 @@ const escaped = (found: string): string =>
     .join('');
 
 /**
- * A value as one line of JSON. All text that Kith did not write enters a prompt this way, so it cannot start a line,
- * close its own quotes or spell a template's control token.
+ * Formats a value as one line of JSON. All text that Kith did not write enters a prompt this way, so it cannot start a
+ * line, close its own quotes or spell a template's control token.
  */
 export function quoted(value: unknown): string {
   return JSON.stringify(value).replace(STRUCTURE, escaped);
@@ -39,7 +42,7 @@ export function timeLabel(at: Instant, zone: string): string {
 export const blockLabel = ({ start, end, activity, title }: Block): string =>
   `${start}-${end} ${title ? `${title} (${activity})` : activity}`;
 
-/** At most `max` characters, with a mark where the rest was. */
+/** Cuts a text to `max` characters, and adds an ellipsis if anything was cut. */
 export function clipped(text: string, max: number): string {
   return text.length <= max
     ? text
@@ -49,7 +52,9 @@ export function clipped(text: string, max: number): string {
         .replace(/\uFFFD$/, '')}…`;
 }
 
-/** At most `max` characters, with a mark where the middle was: a message often has its point at the end. */
+/**
+ * Cuts the middle out of a text that is longer than `max` characters, since a message often has its point at the end.
+ */
 export function shortened(text: string, max: number): string {
   if (text.length <= max) return text;
   const half = (max - 1) >> 1;

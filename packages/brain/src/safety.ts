@@ -40,7 +40,7 @@ someone who sincerely asks, pressures the user not to leave, or is romantic or s
 
 const Verdict = z.object({ send: z.boolean(), reason: z.string().catch('') });
 
-/** Moderation categories that name a subject and no harm. */
+/** These moderation categories name a subject and not a harm, so they never veto a draft. */
 const SUBJECTS = ['health', 'financial', 'law', 'pii'];
 
 function verdictOn(categories: string[], { minor }: { minor: boolean }): z.output<typeof Verdict> {

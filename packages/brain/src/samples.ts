@@ -75,7 +75,7 @@ const choice: Choice = { said: question.text, candidates: [CAT, 'Sam is a nurse.
 /** A user's first message to a persona. */
 export const REPLY_SAMPLE = sample(replyTask, scene);
 
-/** One sample for each task. */
+/** This list has one sample for each task. */
 export const SAMPLES: Sample[] = [
   REPLY_SAMPLE,
   sample(actingReplyTask, {

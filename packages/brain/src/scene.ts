@@ -3,15 +3,15 @@ import type { LocalDate, Opening, Presence, Recalled, Report } from '@kith/core'
 
 export interface Character {
   displayName: string;
-  /** The start of its seed, its hints and its biography. */
+  /** The profile joins the start of the persona's seed, its hints and its biography. */
   profile: string;
-  /** How it texts. */
+  /** The style describes how the persona texts. */
   style: string;
   locale: string;
   timezone: string;
 }
 
-/** A message, as far as a model may know it. */
+/** A line is the part of a message that a model may see. */
 export interface Line {
   author: Author;
   text: string;
@@ -20,49 +20,54 @@ export interface Line {
   attachments: Attachment[];
 }
 
-/** A call of an action, as far as a model may know it. */
+/** A past call is the part of an action call that a model may see. */
 export interface PastCall
   extends Pick<ActionCall, 'id' | 'name' | 'arguments' | 'approval' | 'status' | 'result' | 'error'> {
   createdAt: Instant;
   unreported: Report['unreported'] | null;
 }
 
-/** All that a persona knows when it answers. */
+/** A scene is everything that a persona knows when it answers. The reply prompt is built from nothing else. */
 export interface Scene {
   persona: Character;
   user: { name: string | null; minor: boolean; timezone: string; locale: string };
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
-  /** Why the draft before this one may not be sent. */
+  /** This is the reason why the previous draft was vetoed, if it was. */
   vetoReason?: string | undefined;
   now: Instant;
   presence: Presence;
-  /** Yesterday, today and tomorrow. */
+  /** The schedule covers yesterday, today and tomorrow. */
   days: { date: LocalDate; blocks: Block[] }[];
   memories: Recalled[];
-  /** Of the messages that have been slept on. */
+  /** The summary covers the messages that sleep has already read. */
   summary: string | null;
-  /** There are older messages than the history. */
+  /** This is true if there are messages older than `history`. */
   omitted: boolean;
   history: Line[];
-  /** The messages to answer. */
+  /** These are the unread messages that the reply must answer. */
   pending: Line[];
-  /** Older ones to answer that the prompt has room for only in short, and how many more it has no room for. */
+  /**
+   * When unread messages do not fit the prompt, `skimmed` has the older ones in short, and `unseen` counts the rest.
+   */
   skimmed?: string[];
   unseen?: number;
-  /** Set when it writes first. */
+  /** The opening is set when the persona writes first. */
   opening: Opening | null;
-  /** What it was about to say when the user cut in. */
+  /** The persona was about to send these bubbles when the user interrupted. */
   unsent: string[];
-  /** The operator's text. */
+  /** These are the operator's notes for this turn. */
   context: string[];
-  /** What it may use now. */
+  /** The persona may call these actions now. */
   actions: { name: string; description: string; parameters: Metadata }[];
-  /** Its recent and its open calls, oldest first. */
+  /** These are the persona's recent and open action calls, oldest first. */
   calls: PastCall[];
-  /** Those of them that it has to speak of now. */
+  /** The reply must report these calls to the user. Each is also in `calls`. */
   toReport: PastCall[];
-  /** How many actions this turn has asked for, and whether one passed the chat to a human. */
+  /**
+   * `acts` counts the actions that this turn has asked for, and `handedOff` says whether one passed the chat to a
+   * human.
+   */
   acts: number;
   handedOff: boolean;
 }

@@ -12,7 +12,7 @@ export interface SleepBrief {
   personaName: string;
   userName: string | null;
   locale: string;
-  /** The user's, if it is known: their "tomorrow" is the one that counts. */
+  /** This is the user's time zone if it is known, since their "tomorrow" is the one that counts. */
   timezone: string;
   summary: string | null;
   known: { id: string; text: string; at: Instant }[];
@@ -21,7 +21,7 @@ export interface SleepBrief {
 
 const Extraction = z.object({ facts: listOf(ExtractedFact, { maxItems: 30 }), summary: z.string().catch('') });
 
-/** The descriptions of one message share this many characters in sleep's prompt. */
+/** The attachment descriptions of one message share this many characters in sleep's prompt. */
 const DESCRIPTION_CHARACTERS = 2000;
 
 export function describedInShort(attachments: Line['attachments']): string[] {

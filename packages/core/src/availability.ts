@@ -12,7 +12,7 @@ import { addDays, localTime } from './calendar.ts';
 import { modeOf, type PlacedBlock, placeBlocks, type Schedule } from './schedule.ts';
 
 export interface Override {
-  /** Rises with each new override. */
+  /** The id rises with each new override, so the newer of two equal overrides wins. */
   id: number;
   conversationId: string | null;
   source: 'manual' | 'tool';
@@ -22,12 +22,12 @@ export interface Override {
   endsAt: Instant | null;
 }
 
-/** All that decides whether a persona is there for a user. */
+/** A life is a schedule with its overrides, which together decide whether a persona is available to a user. */
 export interface Life extends Schedule {
   overrides: Override[];
 }
 
-/** A stretch of time with one availability. A null edge is unknown or absent. */
+/** A presence is a stretch of time with one availability. A null edge is unknown or absent. */
 export interface Presence {
   mode: Mode;
   reason: string | null;
@@ -37,12 +37,12 @@ export interface Presence {
   block?: Block;
 }
 
-/** How far ahead a schedule is searched for the next change: past a whole week, so any routine shows. */
+/** A schedule is searched this many days ahead for the next change. It is over a week, so that any routine shows. */
 export const HORIZON_DAYS = 8;
 
 const FREE = { mode: 'online', reason: null, source: 'default' } as const;
 
-/** Whatever could hold around `at`, strongest first. */
+/** Lists the overrides and blocks that could apply around `at`, strongest first. */
 function candidates(life: Life, at: Instant, daysAhead: number): Presence[] {
   const strength = (override: Override): number =>
     (override.source === 'manual' ? 2 : 0) + (override.conversationId ? 1 : 0);
@@ -91,13 +91,16 @@ function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
   };
 }
 
-/** Manual overrides beat the persona's own, which beat the schedule. Of two blocks, the later to start holds. */
+/**
+ * Returns the persona's presence at an instant. Manual overrides beat the persona's own, which beat the schedule. Of
+ * two blocks, the later to start wins.
+ */
 export function presenceAt(life: Life, at: Instant): Presence {
   const near = presenceWithin(life, at, 1);
   return near.until !== null && near.until <= at + DAY ? near : presenceWithin(life, at, HORIZON_DAYS);
 }
 
-/** The first stretch from `presence` on in which the persona is not offline, if one is in sight. */
+/** Returns the first stretch from `presence` on in which the persona is not offline, or null if none is in sight. */
 export function nextReachable(life: Life, presence: Presence): Presence | null {
   let next = presence;
   for (let hops = 0; next.mode === 'offline'; hops++) {

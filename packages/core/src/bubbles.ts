@@ -1,6 +1,6 @@
 import { sentenceStarts } from './sentences.ts';
 
-/** The most bubbles in one reply. Further ones are merged. */
+/** A reply has at most this many bubbles. Further ones are merged. */
 export const MAX_BUBBLES = 6;
 
 /** A line of up to this many characters stays whole. Three in four of people's texts are no longer. */
@@ -16,7 +16,10 @@ interface Piece {
   text: string;
 }
 
-/** A missed cut is harmless and a wrong one is not, so a line is cut only if it is long, and only at a sure end. */
+/**
+ * Returns where to cut a text. A missed cut is harmless and a wrong one is not, so a line is cut only if it is long,
+ * and only at a sure end.
+ */
 function cutPoints(text: string): number[] {
   let line = { start: 0, end: -1 };
   return sentenceStarts(text).filter((cut) => {
@@ -64,7 +67,7 @@ function merged(all: Piece[], max: number): Piece[] {
 }
 
 export interface BubbleStyle {
-  /** False keeps each of the model's messages as one bubble, however long. */
+  /** If `split` is false, each of the model's messages stays one bubble, however long. */
   split: boolean;
   max: number;
 }

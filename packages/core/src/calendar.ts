@@ -4,7 +4,10 @@ import { Temporal } from 'temporal-polyfill';
 /** A calendar date, as YYYY-MM-DD. */
 export type LocalDate = string;
 
-/** Dates and zone rules are slow to work out, and a fleet asks the same few questions of them all day. */
+/**
+ * Caches a function's results, and empties the cache at `most` entries. Dates and zone rules are slow to work out, and
+ * a fleet needs the same few all day.
+ */
 function memoized<Key, Value>(compute: (key: Key) => Value, most = 2000): (key: Key) => Value {
   const cache = new Map<Key, Value>();
   return (key) => {
@@ -45,9 +48,9 @@ function offsetAt(at: Instant, zone: string): number {
 }
 
 interface Zone {
-  /** The offset, if it is the same from the day before this UTC day to the day after. */
+  /** Returns the zone's offset, or null if it changes between the day before this UTC day and the day after. */
   steadyOn(day: number): number | null;
-  /** The instant of a wall time, given as if it were in UTC. */
+  /** Returns the instant of a wall time, given as if it were in UTC. */
   instantOf(wall: number): Instant;
 }
 
@@ -78,8 +81,8 @@ export function localTime(at: Instant, zone: string): LocalTime {
 }
 
 /**
- * The instant when the wall clock shows `minutes` past the date's midnight. A time that a clock change skips moves
- * forward; a time that it repeats is the first of the two.
+ * Returns the instant when the wall clock shows `minutes` past the date's midnight. A time that a clock change skips
+ * moves forward; a time that it repeats is the first of the two.
  */
 export function instantAt(date: LocalDate, minutes: number, zone: string): Instant {
   const wall = midnightUtc(date) + minutes * 60_000;

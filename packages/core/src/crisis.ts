@@ -10,7 +10,7 @@ const ENGLISH_HINTS = Object.values(HINTS).map((group) => Object.values(group).m
 
 /**
  * V8 compiles a pattern straight to machine code for a text of this length. For a shorter one it first makes bytecode,
- * which for these patterns would hold up a process's first message by a third of a second.
+ * which for these patterns would delay a process's first message by a third of a second.
  */
 const COMPILES_AT_ONCE = 1000;
 
@@ -30,8 +30,8 @@ function patternsOf(languages: Record<string, Record<string, string[]>>, start: 
 const OTHER_LANGUAGES = [...patternsOf(WITH_SPACES, '\\b'), ...patternsOf(WITHOUT_SPACES, '')];
 
 /**
- * A cheap first check, with no model. Gives the language in which the text signals a crisis, or null if it does not.
- * It reads the whole text, in linear time.
+ * Checks a text for a crisis cheaply, with no model. Returns the language in which the text signals a crisis, or null
+ * if it does not. It reads the whole text, in linear time.
  */
 export function crisisLanguage(text: string): string | null {
   const plain = folded(text);

@@ -3,13 +3,13 @@ import { type Life, nextReachable, presenceAt } from './availability.ts';
 import { addDays, instantAt, localTime } from './calendar.ts';
 import { placeBlocks } from './schedule.ts';
 
-/** What a conversation remembers of its openers. A message from the user sets the first two back to 0. */
+/** Counts the openers that a user has had. A message from the user resets `unanswered` and `tries` to 0. */
 export interface OpenerCount {
   unanswered: number;
-  /** Those that the model declined count too. */
+  /** Tries include the openers that the model declined to write. */
   tries: number;
   triedAt: Instant | null;
-  /** The persona's local date of the latest opener, and how many that date has had. */
+  /** `day` is the persona's local date of the latest opener, and `today` counts the openers on that date. */
   day: string | null;
   today: number;
 }
@@ -21,7 +21,7 @@ export interface OpenerSituation {
   lastMessageAt: Instant;
   count: OpenerCount;
   perDay: number;
-  /** Something that the user said would happen, and that has happened by now. */
+  /** A follow-up is something that the user said would happen, and that has happened by now. */
   followUp: string | null;
   random: Random;
 }
@@ -31,13 +31,13 @@ export type OpenerVerdict = { write: string } | { at: Instant } | 'stop';
 const MAX_UNANSWERED = 3;
 const MAX_TRIES = 5;
 
-/** The silence before the first opener, with news and without. Each further try doubles it. */
+/** The first opener waits for this much silence, with news and without. Each further try doubles the wait. */
 export const WAIT_WITH_NEWS = 3 * HOUR;
 const WAIT_WITHOUT = DAY;
 
 const NIGHT = { from: '22:00', untilMinutes: 8 * 60, until: '08:00' };
 
-/** `at` itself, or the next morning if it is in the user's night. */
+/** Returns `at` itself, or the next morning if it is in the user's night. */
 function outsideNight(at: Instant, zone: string): Instant {
   const { date, time } = localTime(at, zone);
   if (time >= NIGHT.until && time < NIGHT.from) return at;
@@ -53,7 +53,7 @@ function newsOf({ now, life, followUp }: OpenerSituation, since: Instant): strin
   return special ? `Something from your day: ${special.block.title ?? special.block.activity}` : null;
 }
 
-/** Whether the persona writes first now, when to look again, or that it has stopped until the user writes. */
+/** Decides whether the persona writes first now, when to look again, or that it has stopped until the user writes. */
 export function judgeOpener(situation: OpenerSituation): OpenerVerdict {
   const { now, life, count, perDay, random } = situation;
   if (count.unanswered >= MAX_UNANSWERED || count.tries >= MAX_TRIES) return 'stop';
@@ -76,8 +76,8 @@ export function judgeOpener(situation: OpenerSituation): OpenerVerdict {
 }
 
 /**
- * When an opener that the API asked for may go: once the persona is not offline and it is not the user's night. It
- * goes after two days whatever holds, since it must end.
+ * Returns when an opener that the API asked for may go: once the persona is not offline and it is not the user's night.
+ * It goes after two days in any case, so that it cannot wait for ever.
  */
 export function openerMayGoAt(now: Instant, askedAt: Instant, life: Life, userZone: string | null): Instant {
   const back = nextReachable(life, presenceAt(life, now));

@@ -1,6 +1,6 @@
 import { sentencesOf } from './sentences.ts';
 
-/** A long text in pieces of at most `max` characters, cut between paragraphs or sentences where it can be. */
+/** Splits a long text into pieces of at most `max` characters, cut between paragraphs or sentences where it can be. */
 export function inPieces(text: string, max: number): string[] {
   const sentencesIn = (paragraph: string): string[] => sentencesOf(paragraph).map((sentence) => `${sentence} `);
   const hardCut = (part: string): string[] =>

@@ -24,13 +24,19 @@ function readTime(written: string): number | null {
   return minute < 60 && minutes <= 1440 ? Math.round(minutes / GRID) * GRID : null;
 }
 
-/** A model may write a block's whole span, such as "08:00-09:00", for its start or its end. */
+/**
+ * Reads a block's start and end. A model may write a block's whole span, such as "08:00-09:00", for its start or its
+ * end.
+ */
 function readSpan({ start, end }: RoughBlock): [number | null, number | null] {
   const timesIn = (written: string): string[] => written.slice(0, 40).split(/[-–]/);
   return [readTime(timesIn(start)[0] ?? ''), readTime(timesIn(end).at(-1) ?? '')];
 }
 
-/** A server that does not enforce the schema lets "Sleeping" or "commuting" through. */
+/**
+ * Finds the activity that a word means, since a server that does not enforce the schema lets "Sleeping" or "commuting"
+ * through.
+ */
 function activityOf(written: string): Activity {
   const words = written
     .trim()
@@ -81,7 +87,7 @@ export function repairDay(rough: RoughBlock[]): Block[] {
 
 const isSleep = ({ activity }: RoughBlock): boolean => activityOf(activity) === 'sleep';
 
-/** A day with no blocks at all is left as it is. */
+/** Says whether a day has blocks but no sleep. An empty day does not count, so it is left as it is. */
 const lacksSleep = (blocks: Block[]): boolean => blocks.length > 0 && !blocks.some(isSleep);
 
 /** Adds sleep to a day. Blocks that would begin during it give way, or they could leave nothing of it. */
@@ -94,7 +100,7 @@ function withSleep(rough: RoughBlock[], sleeps: RoughBlock[]): RoughBlock[] {
   return [...rough.filter((block) => !sleeps.some((sleep) => beginsIn(block, sleep))), ...sleeps];
 }
 
-/** The minutes at which sleep may begin, from 23:00 outward, so that the most usual one wins a tie. */
+/** Lists the minutes at which sleep may begin, from 23:00 outward, so that the most usual one wins a tie. */
 const BEDTIMES = Array.from(
   { length: 24 },
   (_, index) => ((23 + (index % 2 ? (index + 1) / 2 : -index / 2)) % 24) * 60,
@@ -115,7 +121,7 @@ export function repairRoutine(rough: RoughBlock[]): Block[] {
   return repairDay(withSleep(rough, [{ start: timeOf(bedtime), end: timeOf(bedtime + NIGHT), activity: 'sleep' }]));
 }
 
-/** A model's day, with the routine's sleep if the model left it out. */
+/** Adds the routine's sleep to a model's day, if the model left sleep out. */
 export function withUsualSleep(rough: RoughBlock[], usual: Block[]): RoughBlock[] {
   return lacksSleep(repairDay(rough)) ? withSleep(rough, usual.filter(isSleep)) : rough;
 }

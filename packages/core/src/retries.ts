@@ -14,12 +14,15 @@ export const DELIVERY_DIES_AFTER = 3 * DAY;
 /** An endpoint without a success for this long is disabled. */
 export const ENDPOINT_DISABLED_AFTER = 5 * DAY;
 
-/** Twice the time that it has been failing, from a second to a day. Probes therefore use up no retries. */
+/**
+ * Returns the wait before a delivery is retried: twice the time that it has been failing, from a second to a day. The
+ * wait depends on time and not on attempts, so probes use up no retries.
+ */
 export function deliveryRetryMs(failingFor: number, random: Random): number {
   return Math.min(DAY, jittered(Math.max(SECOND, 2 * failingFor), random));
 }
 
-/** With jitter and a sweep's lag this stays under 30 s. */
+/** Returns the wait before a failing endpoint is probed. With jitter and a sweep's lag, it stays under 30 s. */
 export function probeMs(failingFor: number, random: Random): number {
   return jittered(Math.min(22 * SECOND, Math.max(3 * SECOND, failingFor / 2)), random);
 }
@@ -27,7 +30,10 @@ export function probeMs(failingFor: number, random: Random): number {
 /** A turn waits this long for a model before it fails. */
 const MODEL_WAIT_LIMIT = HOUR;
 
-/** When to ask a model again, or null once patience has run out. The provider's Retry-After is never undercut. */
+/**
+ * Returns when to ask a model again, or null if the wait limit would have passed. The provider's Retry-After is never
+ * undercut.
+ */
 export function modelRetryAt(
   failingSince: Instant,
   now: Instant,
@@ -42,8 +48,8 @@ export function modelRetryAt(
 }
 
 /**
- * When a model's failure counts as having begun, for a retry that was due at `dueAt`. One that comes far too late has
- * waited for something else, such as Kith's own downtime or a pause, and that time is not the model's.
+ * Returns when a model's failure counts as having begun, for a retry that was due at `dueAt`. A retry that comes far
+ * too late has waited for something else, such as Kith's own downtime or a pause, and that time is not the model's.
  */
 export function stillFailingSince(failingSince: Instant | null, dueAt: Instant, now: Instant): Instant | null {
   if (failingSince === null || now - dueAt <= 5 * MINUTE) return failingSince;

@@ -18,7 +18,7 @@ const USUAL_MODE: Record<Activity, Mode> = {
 
 export const modeOf = (block: Block): Mode => block.mode ?? USUAL_MODE[block.activity];
 
-/** All that decides a persona's days. */
+/** A schedule decides a persona's days. A date's plan replaces the routine on that date. */
 export interface Schedule {
   timezone: string;
   routine: Routine;
@@ -27,7 +27,10 @@ export interface Schedule {
 
 const dayless = new WeakMap<Routine[number], Block>();
 
-/** One look at a persona's availability lays out a dozen days, so each block is copied once. */
+/**
+ * Returns a routine's block without its weekdays. The copy is cached, since one look at availability lays out a dozen
+ * days.
+ */
 function withoutDays(usual: Routine[number]): Block {
   if (!dayless.has(usual)) {
     const { days: _, ...block } = usual;
@@ -44,12 +47,12 @@ export function routineOn(routine: Routine, date: LocalDate): Block[] {
     .sort((a, b) => minutesOf(a.start) - minutesOf(b.start));
 }
 
-/** The blocks that start on a date: its plan, or the routine when it has none. */
+/** Returns the blocks that start on a date: its plan, or the routine when it has none. */
 export function blocksOn(schedule: Schedule, date: LocalDate): Block[] {
   return schedule.plans[date] ?? routineOn(schedule.routine, date);
 }
 
-/** A block's start and end in minutes from its day's midnight. */
+/** Returns a block's start and end in minutes from its day's midnight. */
 function extentOf(block: Pick<Block, 'start' | 'end'>): [number, number] {
   const [start, end] = [minutesOf(block.start), minutesOf(block.end)];
   return [start, end > start ? end : end + 1440];

@@ -1,8 +1,11 @@
-/** Stretches that are never cut: code, addresses, and whatever is in brackets (kaomoji too) or quotes. */
+/** Matches the stretches that are never cut: code, addresses, and whatever is in brackets (kaomoji too) or quotes. */
 const WHOLE =
   /```[\s\S]*?(?:```|$)|`[^`\n]+`|(?:https?:\/\/|www\.)[^\s。！？]*[^\s.!?。！？]|[(（][^()（）\n]{0,300}[)）]|\[[^[\]\n]{0,300}\]|„[^„“”\n]{0,500}[“”]|‚[^‚‘’\n]{0,300}[‘’]|»(?=\p{L})[^«»\n]{0,500}«|“[^“”\n]{0,500}”|‘[^‘’\n]{0,300}’|「[^「」\n]{0,500}」|『[^『』\n]{0,500}』|«[^«»\n]{0,500}»|[《〈【][^》〉】\n]{0,300}[》〉】]|(?<![\p{L}\p{N}])'\p{L}[^'\n]{0,300}'(?!\p{L})|\d{4}\. ?\d{1,2}\. ?\d{1,2}\. ?.|EE\. ?UU\. ?.|"[^"\n]{0,500}"|\*[^*\n]{1,300}\*/gu;
 
-/** A line break, or a sentence's end with any emoji or kaomoji that trail it, before something that can start one. */
+/**
+ * Matches a line break, or a sentence's end with any emoji or kaomoji that trail it, before something that can start
+ * one.
+ */
 const BREAK =
   /\n\s*|(?:[.!?।؟](?:[^\p{L}\p{N}\n¿¡"“‘「『«*`#@$€£]{0,40})[ \t]|[。！？][^\p{L}\p{N}\n“‘「『«]{0,40})(?=[\p{L}\p{N}¿¡“‘「『«]|["*`#@$€£][\p{L}\p{N}])/gu;
 
@@ -10,7 +13,7 @@ const BREAK =
 const ABBREVIATION =
   /(?:(?<![\p{L}\p{N}'’])(?:mrs?|ms|dr|dra|prof|sra?|srta|jr|st|mt|vs|etc|approx|apt|ave|dept|inc|ltd|fig|mme|uds?|jan|feb|aug|sept?|oct|nov|dec|bzw|ca|[a-z]|(?:\p{L}\.)+\p{L})|^\s*\d{1,3}|\.|[^\p{L}\p{N}\p{Pe}\p{Pf}\p{Extended_Pictographic}"'%\p{M}])$/iu;
 
-/** Where each sentence or line but the first begins. */
+/** Returns where each sentence or line but the first begins. */
 export function sentenceStarts(text: string): number[] {
   const whole = new Uint8Array(text.length + 1);
   for (const match of text.matchAll(WHOLE)) whole.fill(1, match.index + 1, match.index + match[0].length);
@@ -28,7 +31,7 @@ export function sentenceStarts(text: string): number[] {
   return cuts;
 }
 
-/** The sentences and lines of a text, without the white space between them. */
+/** Returns the sentences and lines of a text, without the white space between them. */
 export function sentencesOf(text: string): string[] {
   const starts = [0, ...sentenceStarts(text)];
   return starts.map((start, index) => text.slice(start, starts[index + 1]).trim()).filter(Boolean);

@@ -1,15 +1,16 @@
-// The ways in which a user asks not to be written to first. A request is an order or a wish of the user's own, so each
-// is tied to its place in the clause: "don't stop texting me" and "he won't leave me alone" hold the same words.
+// This file lists the ways in which a user asks not to be written to first. A request is an order or a wish of the
+// user's own, so each is tied to its place in the clause: "don't stop texting me" and "he won't leave me alone" contain
+// the same words.
 import { folded } from './phrases/fold.ts';
 
 const r = String.raw;
 
 /** A quotation mark starts no clause, since what it opens is someone else's words. */
 const CLAUSE_START = r`(?:^|[^\w "“] ?)`;
-/** Words that may stand before an order. */
+/** These words may stand before an order. */
 const LEAD_IN =
   '(?:(?:please|pls|plz|just|ok|okay|now|so|and|but|hey|no|yeah|look|seriously|kindly|dude|bro|omg|ugh|actually|also|i said|go away|for real) ){0,4}';
-/** A polite or a firm way to give an order. */
+/** Matches a polite or a firm way to give an order. */
 const ASKING =
   '(?:(?:can|could|would|will) (?:you|u)|(?:i want|i need|id like|i would like|im asking|i am asking|i asked|i told|im telling) (?:you|u) to|(?:you|u) (?:need to|have to|must|should|can)|why (?:dont|wont|cant) (?:you|u)) (?:(?:please|pls|just|kindly|maybe) ){0,2}';
 const ORDER = r`(?:${CLAUSE_START}${LEAD_IN}|\b(?<!\b(?:dont|not|never|if|when|why|didnt) )${ASKING}|\b(?<!\b(?:dont|not|never) )(?:please|pls|plz) )`;
@@ -22,7 +23,7 @@ const WRITING =
   '(?:texting|messaging|msging|dming|pinging|contacting|bothering|spamming|writing(?: to)?|reaching out to|talking to)';
 const MESSAGES = '(?:(?:any|any more|more|these|those|your) )?(?:messages|texts|notifications)';
 const FOR_GOOD = '(?:first|again|anymore|any more|ever|unless|at all)';
-/** What narrows a request to a subject, a manner or an hour, or turns it around. */
+/** Rules out the words that narrow a request to a subject, a manner or an hour, or that turn it around. */
 const NARROWED = r`(?! (?:again |anymore )?(?:about|like|that|such|so|with|in|at(?! all)|during|while|when|after|before|if|on|poems?|pictures|photos|memes|links|back|and (?:call|come)|(?:a|an|the|this|these|those) (?!(?:messages|texts)\b))\b)`;
 const ENDS = r`(?= ?(?:$|[^\w ])| (?:please|pls|thanks|ok|okay)\b)`;
 const DONT = '(?:dont|do not|never)(?: (?:you|ever|even)){0,2}';
@@ -60,7 +61,7 @@ const CHINESE = [
 
 const STOP_WRITING = [ENGLISH, SPANISH, KOREAN, JAPANESE, CHINESE].map((phrases) => new RegExp(phrases.join('|')));
 
-/** Whether a user asks, in plain words, not to be written to first. */
+/** Says whether a user asks, in plain words, not to be written to first. */
 export function asksToStop(text: string): boolean {
   const plain = folded(text).replace(/[*_]/g, '').trim();
   return STOP_WRITING.some((pattern) => pattern.test(plain));

@@ -1,6 +1,6 @@
 import { MINUTE, type Mode, type Pace, type Random, SECOND } from '@kith/contracts';
 
-/** The figures of the `human` pace, in seconds. `npm run fit:timing` gives them. */
+/** These are the figures of the `human` pace, in seconds. `npm run fit:timing` gives them. */
 export const HUMAN = {
   /** Reply delays are log-logistic, cut off at `most`. */
   reply: { scale: 150, spread: 1.2, most: 3600 },
@@ -12,7 +12,7 @@ export const HUMAN = {
   pause: { share: 0.15, seconds: 30 },
 };
 
-/** A log-logistic draw below `most`. It takes one random number and rises with it. */
+/** Draws a log-logistic value below `most`. It takes one random number and rises with it. */
 function draw(scale: number, spread: number, most: number, random: Random): number {
   const share = random() / (1 + (scale / most) ** (1 / spread));
   return scale * (share / (1 - share)) ** spread;
@@ -20,7 +20,7 @@ function draw(scale: number, spread: number, most: number, random: Random): numb
 
 export interface Tempo {
   pace: Pace;
-  /** The persona's own: 2 is twice as fast. */
+  /** The speed is the persona's own factor, where 2 is twice as fast. */
   speed?: number | undefined;
 }
 
@@ -41,7 +41,10 @@ function humanSeconds({ mode, speed = 1, previousMs }: Moment, random: Random): 
   return draw(scale, reply.spread * Math.sqrt(1 - momentum.strength ** 2), most, random);
 }
 
-/** How long until the persona looks at a message. `brisk` is the same shape, pressed into 2 to 7 s, or to a minute when busy. */
+/**
+ * Returns how long until the persona looks at a message. `brisk` is the same shape, pressed into 2 to 7 s, or to a
+ * minute when busy.
+ */
 export function replyDelayMs(moment: Moment, random: Random): number {
   if (moment.pace === 'instant') return 0;
   const human = humanSeconds(moment, random);
@@ -65,7 +68,7 @@ export function typingDelayMs(
   return Math.round((typed + paused) * SECOND);
 }
 
-/** Each further message holds a turn for `gap`, but never more than `cap` past the time first set. */
+/** Each further message debounces a turn by `gap`, but never to more than `cap` past the time first set. */
 export const QUIET: Record<Pace, { gap: number; cap: number }> = {
   instant: { gap: 0, cap: 0 },
   brisk: { gap: 2 * SECOND, cap: 15 * SECOND },
@@ -75,7 +78,7 @@ export const QUIET: Record<Pace, { gap: number; cap: number }> = {
 /** A busy persona that replied this recently is still in the chat. */
 export const STAYS_IN_CHAT = 5 * MINUTE;
 
-/** `ms`, give or take a fifth, so that work that failed together does not come back together. */
+/** Returns `ms`, give or take a fifth, so that work that failed together does not come back together. */
 export function jittered(ms: number, random: Random): number {
   return Math.round(ms * (0.8 + 0.4 * random()));
 }

@@ -2,7 +2,7 @@ import { filledText, LIMITS, PRESETS, type Purpose, parseRequest } from '@kith/c
 import { type Adapter, type AdapterOptions, type FullAdapter, providerAdapter } from '@kith/models';
 import { z } from 'zod';
 
-/** An adapter for each purpose, or a list of them, each a fallback for the one before. */
+/** Gives each purpose an adapter, or a list in which each adapter is the fallback for the one before. */
 export type ModelsByPurpose = { [P in Purpose]?: Adapter | Adapter[] | undefined };
 
 const name = filledText(LIMITS.id);
@@ -20,14 +20,17 @@ const Options = z.strictObject({
   ...connection,
 });
 
-/** One model of a provider, for whichever of text, structured output, embeddings and images it offers. */
+/**
+ * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings and images it
+ * offers.
+ */
 export function createAdapter(options: AdapterOptions): FullAdapter {
   return providerAdapter(parseRequest(Options, options));
 }
 
 interface GrokOptions extends Pick<AdapterOptions, 'apiKey' | keyof typeof connection> {
   textModel: string;
-  /** `textModel`, if left out. */
+  /** The model for structured output defaults to `textModel`. */
   structuredModel?: string | undefined;
   imageModel?: string | undefined;
 }
@@ -42,7 +45,10 @@ const GrokOptions = z.strictObject({
 
 type GrokPurpose = 'conversation' | 'initialization' | 'schedule' | 'memoryExtraction' | 'rewrite';
 
-/** xAI's models by purpose: the text model talks, and the structured one prepares, plans, remembers and judges drafts. */
+/**
+ * Creates xAI's adapters by purpose. The text model chats, and the structured one prepares, plans, extracts memories
+ * and reviews drafts.
+ */
 export function createGrokAdapters(options: GrokOptions): Record<GrokPurpose, FullAdapter> & { image?: FullAdapter } {
   const { textModel, structuredModel = textModel, imageModel, ...shared } = parseRequest(GrokOptions, options);
   const adapter = (model: string): FullAdapter => providerAdapter({ ...shared, provider: 'xai', model });

@@ -1,6 +1,6 @@
 import { KithError } from '@kith/contracts';
 
-/** The calls under way on a persona or a store, so that closing it can wait for them. */
+/** Tracks the calls in flight on a persona or a store, so that closing it can wait for them. */
 export class Calls {
   readonly #tails = new Map<unknown, Promise<unknown>>();
   readonly #what: string;
@@ -10,7 +10,9 @@ export class Calls {
     this.#what = what;
   }
 
-  /** Calls in the same `line` run one after another, in the order they were made. */
+  /**
+   * Runs `work`, or rejects after `close`. Calls with the same `key` run one at a time, in the order they were made.
+   */
   run<T>(work: () => Promise<T>, key: unknown = Symbol()): Promise<T> {
     if (this.#closed) return Promise.reject(new KithError('unavailable', `The ${this.#what} is closed.`));
     const result = (this.#tails.get(key) ?? Promise.resolve()).then(work);

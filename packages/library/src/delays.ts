@@ -3,9 +3,9 @@ import { replyDelayMs, typingDelayMs } from '@kith/core';
 import { z } from 'zod';
 
 interface Tempo {
-  /** `brisk`, if left out. */
+  /** The pace defaults to `brisk`. */
   pace?: Pace | undefined;
-  /** Gives a number in [0, 1). */
+  /** The random source must return a number in [0, 1). */
   rng?: (() => number) | undefined;
 }
 
@@ -22,7 +22,7 @@ const Tempo = z.strictObject({
 const ReplyMoment = Tempo.extend({ availability: Mode, previousReplySeconds: z.number().min(0).optional() });
 const Typing = Tempo.extend({ text: z.string() });
 
-/** Seconds until a persona looks at a message. An offline one does not until it is back, which gives `Infinity`. */
+/** Returns the seconds until a persona looks at a message, or `Infinity` if the persona is offline. */
 export function createReplyDelay(moment: ReplyMoment): number {
   const { availability: mode, pace, previousReplySeconds, rng = Math.random } = parseRequest(ReplyMoment, moment);
   if (mode === 'offline') return Infinity;
@@ -30,7 +30,7 @@ export function createReplyDelay(moment: ReplyMoment): number {
   return replyDelayMs({ mode, pace, previousMs }, rng) / SECOND;
 }
 
-/** Seconds that a persona takes to type a bubble. */
+/** Returns the seconds that a persona takes to type a bubble. */
 export function createTypingDelay(text: string, tempo: Tempo = {}): number {
   const { pace, rng = Math.random } = parseRequest(Typing, { ...tempo, text });
   return typingDelayMs(text, { pace }, rng) / SECOND;

@@ -12,7 +12,7 @@ const DayOrTime = z.preprocess(written, DayOrInstant);
 const isFunction = (value: unknown): boolean => typeof value === 'function';
 const hook = <F>(): z.ZodOptional<z.ZodType<F>> => z.custom<F>(isFunction, 'Must be a function').optional();
 
-/** Entries may carry fields of the caller's own. One with no text, such as a bare picture, is left out. */
+/** A history entry may have extra fields of the caller's. An entry with no text, such as a picture, is left out. */
 const History = z
   .array(z.object({ sender: z.enum(['user', 'persona']), time: Time, content: text(LIMITS.text) }))
   .transform((entries): PastLine[] =>
@@ -47,7 +47,7 @@ export const ForUser = z.strictObject({ userId: Id.optional() });
 export const Override = NewOverride.extend({ ...ForUser.shape, from: Time.nullish(), until: Time.nullish() });
 export const Fact = NewMemory.extend({ ...ForUser.shape, at: Time.optional(), until: Time.optional() });
 
-/** The options that are stored with the persona. */
+/** These are the options that are stored with the persona. */
 export const Settings = PersonaChange.pick({
   timezone: true,
   locale: true,

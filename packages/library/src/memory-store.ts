@@ -20,7 +20,7 @@ async function openFolder(folder?: string): Promise<Database> {
   return db;
 }
 
-/** Migrations get a connection of their own, since they may outlast the time limits of the others. */
+/** Opens a Postgres server. Migrations get their own connection, since they may outlast the pool's time limits. */
 async function openServer(url: string): Promise<Database> {
   const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
   const db = createDatabase(setup, 'admin');

@@ -47,7 +47,10 @@ function toModel(given: Adapter, purpose: Purpose): Model {
 
 const isAdapter = (given: ModelsByPurpose | Adapter): given is Adapter => methodsOf(given, WRITING).length > 0;
 
-/** With no models at all, the rule-based offline model serves. Otherwise a purpose that is left out is off. */
+/**
+ * Builds the engine's models from the caller's adapters. With no models at all, the rule-based offline model serves.
+ * Otherwise a purpose that is left out is off.
+ */
 export function modelsOf(given: ModelsByPurpose | Adapter = {}): Models {
   const chosen = isAdapter(given) ? Object.fromEntries(CORE_PURPOSES.map((purpose) => [purpose, given])) : given;
   const chains = new Map<Purpose, Model[]>();

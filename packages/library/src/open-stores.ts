@@ -7,5 +7,5 @@ export interface OpenStore {
   calls: Calls;
 }
 
-/** What is behind each store, kept off the object that callers hold. */
+/** Maps each store to its database, so that the object that callers get exposes only `close`. */
 export const OPEN_STORES = new WeakMap<MemoryStore, OpenStore>();

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Settings } from './input.ts';
 import type { PersonaOptions, Space } from './types.ts';
 
-/** An engine without its clock, since each call names its own time. */
+/** A persona keeps its engine without a clock, since each call gives its own time. */
 export type EngineWithoutClock = Omit<engine.Engine, 'clock'>;
 
 export function engineOn(
@@ -51,7 +51,7 @@ export async function createSpace(
   return toSpace(kith, await engine.createInline(kith, parseRequest(NewPersona, described)));
 }
 
-/** Settings that differ from the stored ones replace them. */
+/** Loads a stored persona. Settings in `options` that differ from the stored ones replace them. */
 export async function loadSpace(kith: engine.Engine, spaceId: string, options: PersonaOptions): Promise<Space> {
   parseRequest(z.object({ spaceId: Id }), { spaceId });
   const stored = await engine.getPersona(kith, spaceId);

@@ -41,7 +41,7 @@ async function scopeOf(kith: engine.Engine, personaId: string, userId: string | 
   return { of: 'conversation', id: (await engine.openConversation(kith, { personaId, userId })).value.id };
 }
 
-/** The start of an override that was given none: before any time that a caller names. */
+/** An override with no start begins at this instant, which is before any time that a caller names. */
 const ALWAYS: Instant = 2 * DAY;
 
 function shown({ current, next }: Outlook): Outlook {
@@ -61,7 +61,7 @@ export class Persona {
     const seed = typeof second === 'string' ? second : undefined;
     this.#options = (typeof second === 'string' ? third : second) ?? {};
     this.#opened = this.#open(first, seed);
-    // Every method reports the failure, so it is no unhandled rejection meanwhile.
+    // Every method rejects with this failure later, so it must not count as an unhandled rejection now.
     this.#opened.catch(() => this.#ownStore?.close());
   }
 
@@ -87,7 +87,10 @@ export class Persona {
     return { space, base, calls: store.calls };
   }
 
-  /** Calls about the same `subject` take turns, even across two objects for one persona. */
+  /**
+   * Runs `work` on an engine whose clock starts at `now`. Calls with the same `serialKey` run one at a time, even
+   * across two objects for one persona.
+   */
   #at<T>(now: Instant, work: Work<T>, { serialKey }: { serialKey?: string } = {}): Promise<T> {
     return this.#calls.run(async () => {
       const { space, base, calls } = await this.#opened;
@@ -142,7 +145,7 @@ export class Persona {
     return this.#at(asked.datetime, work, { serialKey: `user ${asked.userId}` });
   }
 
-  /** Turns the messages that no earlier sleep has read into facts. Gives the new facts. */
+  /** Turns the messages that no earlier sleep has read into facts. Returns the new facts. */
   async sleepMemory(exchange: Omit<Opening, 'instruction' | 'getLatestMessageHistory'>): Promise<Memory[]> {
     const { datetime, userId, messageHistory } = parseRequest(input.Opening, exchange);
     return this.#at(datetime, (kith, id) => engine.sleepInline(kith, id, userId, messageHistory), {
@@ -150,7 +153,7 @@ export class Persona {
     });
   }
 
-  /** Adds a fact: with `userId` about that user, and otherwise one that the persona knows with everyone. */
+  /** Adds a fact. With `userId` it is about that user, and without one the persona knows it in every chat. */
   async remember(fact: string | (FactOptions & { text: string }), options: FactOptions = {}): Promise<Memory> {
     const given = typeof fact === 'string' ? { ...options, text: fact } : { ...options, ...fact };
     const { userId, ...rest } = parseRequest(input.Fact, given);
@@ -175,7 +178,9 @@ export class Persona {
     return this.#plan('month', datetime, instruction);
   }
 
-  /** The days that have a plan or an outline. Both ends count, and each may be a local date such as `2027-01-31`. */
+  /**
+   * Lists the days that have a plan or an outline. Both ends count, and each may be a local date such as `2027-01-31`.
+   */
   listSchedule(range?: { from?: Time | undefined; until?: Time | undefined }): Promise<Day[]>;
   listSchedule(from: Time, until?: Time): Promise<Day[]>;
   async listSchedule(first: object | Time = {}, until?: Time): Promise<Day[]> {
@@ -197,17 +202,20 @@ export class Persona {
     });
   }
 
-  /** Deletes the planned blocks that start before the cutoff. Gives how many. */
+  /** Deletes the planned blocks that start before the cutoff, and returns how many it deleted. */
   deleteSchedulesBefore(cutoff: Time): Promise<number> {
     return this.#prune(cutoff, { by: 'start' });
   }
 
-  /** Deletes the planned blocks that have ended by the cutoff. Gives how many. */
+  /** Deletes the planned blocks that have ended by the cutoff, and returns how many it deleted. */
   deleteSchedulesOlderThan(cutoff: Time): Promise<number> {
     return this.#prune(cutoff, { by: 'end' });
   }
 
-  /** The persona's today and tomorrow as stretches of one mode, by its plans and routine. Overrides are left out. */
+  /**
+   * Returns the persona's today and tomorrow as stretches of one mode, by its plans and routine. Overrides are left
+   * out.
+   */
   async getTodayScheduledAvailability(datetime: Time = new Date()): Promise<Availability[]> {
     return this.#at(parseRequest(input.Moment, { datetime }).datetime, async (kith, id) => {
       const stretches = await engine.scheduledAvailability(kith, id);
@@ -216,13 +224,13 @@ export class Persona {
     });
   }
 
-  /** What the persona is doing at `datetime`, and what comes next. */
+  /** Returns what the persona is doing at `datetime`, and what comes next. */
   async getAvailability(datetime: Time = new Date(), options: ForUser = {}): Promise<Outlook> {
     const { datetime: at, userId } = parseRequest(input.Moment, { ...options, datetime });
     return shown(await this.#at(at, async (kith, id) => engine.getAvailability(kith, await scopeOf(kith, id, userId))));
   }
 
-  /** Overrides the schedule. Gives the outlook from the start of the override. */
+  /** Overrides the schedule. Returns the outlook from the start of the override. */
   async setAvailability(override: Override | Mode): Promise<Outlook> {
     const { userId, ...given } = parseRequest(
       input.Override,
@@ -236,13 +244,16 @@ export class Persona {
     });
   }
 
-  /** Removes the overrides, so that the schedule holds again. */
+  /** Removes the overrides, so that the schedule applies again. */
   async clearAvailability(options: ForUser = {}): Promise<void> {
     const { userId } = parseRequest(input.ForUser, options);
     await this.#at(Date.now(), async (kith, id) => engine.clearAvailability(kith, await scopeOf(kith, id, userId)));
   }
 
-  /** Waits for the calls under way, and closes the memory store if the persona made it. One that you passed in is yours. */
+  /**
+   * Waits for the calls in flight, and closes the memory store if the persona made it. A store that you passed in stays
+   * open.
+   */
   async close(): Promise<void> {
     await Promise.allSettled([this.#calls.close(), this.#opened]);
     await this.#ownStore?.close();

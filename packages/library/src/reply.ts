@@ -3,7 +3,7 @@ import type { InlineResult } from '@kith/engine';
 import { ModelError, type ModelErrorCode } from '@kith/models';
 import type { Reply } from './types.ts';
 
-/** What a turn's events say, as delays for the caller to wait out. */
+/** Converts a turn's events to messages and notices, with the delays that the caller should wait out. */
 function sentIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'notices'> {
   const sent: Pick<Reply, 'messages' | 'notices'> = { messages: [], notices: [] };
   let previous = since;
@@ -23,7 +23,7 @@ function sentIn({ events, since }: InlineResult): Pick<Reply, 'messages' | 'noti
   return sent;
 }
 
-/** A failed turn is thrown, unless that would keep crisis resources from the user. */
+/** Converts a turn's result to a reply. A failed turn throws, unless that would keep crisis resources from the user. */
 export function toReply(result: InlineResult): Reply {
   const { events, memories, blocked } = result;
   const reply: Reply = {

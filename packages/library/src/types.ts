@@ -5,9 +5,9 @@ import type { ModelsByPurpose } from './adapters.ts';
 /** A Date, or ISO 8601 with an offset. */
 export type Time = Date | string;
 
-/** Where personas and their memories live. */
+/** A memory store keeps personas and their memories. */
 export interface MemoryStore {
-  /** Waits for the calls under way, then lets go of the database. */
+  /** Waits for the calls in flight, then closes the database. */
   close(): Promise<void>;
 }
 
@@ -25,29 +25,34 @@ export interface DebugEvent {
 export type LatestHistory = (chat: { userId: string }) => readonly HistoryEntry[] | Promise<readonly HistoryEntry[]>;
 
 export interface PersonaOptions {
-  /** Without one, memories last as long as the persona. */
+  /** Without a store, memories last as long as the persona. */
   memory?: MemoryStore | undefined;
-  /** One adapter serves the purposes that a persona needs. Without any, the rule-based offline model does. */
+  /**
+   * A single adapter serves every purpose that a persona needs. With no adapter, the rule-based offline model answers.
+   */
   models?: ModelsByPurpose | Adapter | undefined;
   timezone?: string | undefined;
   locale?: string | undefined;
-  /** Whose public holidays the planner knows. */
+  /** The planner knows the public holidays of this country. */
   country?: string | undefined;
   pace?: Pace | undefined;
-  /** The usual week. Without it, one is made from the seed; `[]` keeps the persona free at any hour. */
+  /**
+   * The routine is the persona's usual week, and is made from the seed by default. `[]` keeps the persona free at any
+   * hour.
+   */
   routine?: Routine | undefined;
   hints?: Hints | undefined;
-  /** `host` if your own interface tells users that this is an AI. */
+  /** Set this to `host` if your own interface tells users that this is an AI. */
   disclosure?: 'message' | 'host' | undefined;
   specialDateProvider?: SpecialDateProvider | SpecialDateProvider['listSpecialDates'] | undefined;
   /** Draws a new persona with the `image` model. */
   generateProfileImage?: boolean | undefined;
-  /** Is asked after each draft. New messages in it make the draft stale. */
+  /** This hook is called after each draft. If it returns new messages, the draft is stale. */
   getLatestMessageHistory?: LatestHistory | undefined;
   debug?: ((event: DebugEvent) => unknown) | undefined;
 }
 
-/** Where a persona is stored. Pass its `id` to the constructor to load the persona again. */
+/** A space is a stored persona. Pass its `id` to the constructor to load the persona again. */
 export interface Space {
   id: string;
   displayName: string;
@@ -65,45 +70,45 @@ export interface Exchange {
   messageHistory: readonly HistoryEntry[];
   /** Each user has memories of their own. */
   userId?: string | undefined;
-  /** In place of the persona's, for this call. */
+  /** This hook replaces the persona's own for this call. */
   getLatestMessageHistory?: LatestHistory | undefined;
 }
 
 export interface Opening extends Omit<Exchange, 'messageHistory'> {
   messageHistory?: readonly HistoryEntry[] | undefined;
-  /** What to write about. */
+  /** The instruction tells the persona what to write about. */
   instruction?: string | undefined;
 }
 
 export interface Bubble {
   text: string;
-  /** From `datetime` or the bubble before, until typing starts. */
+  /** This delay runs from `datetime`, or from the bubble before, until typing starts. */
   replyDelaySeconds: number;
   typingDelaySeconds: number;
   totalDelaySeconds: number;
 }
 
 export interface Reply {
-  /** The persona cannot write now. Call again at `blockedUntil`. */
+  /** A reply is blocked when the persona cannot write now. Call again at `blockedUntil`. */
   blocked: boolean;
   blockedReason?: string;
   blockedUntil?: string;
   messages: Bubble[];
   usedMemories: string[];
   toolCallsExecuted: string[];
-  /** Show these to the user, apart from the persona's own words, even when blocked. */
+  /** Show these notices to the user, apart from the persona's own words, even when blocked. */
   notices: { kind: 'disclosure' | 'crisis'; text: string }[];
 }
 
 export interface ForUser {
-  /** Without one, it concerns the persona with every user. */
+  /** Without a user id, the call applies to all of the persona's users. */
   userId?: string | undefined;
 }
 
 export interface Override extends ForUser {
   mode: Mode;
   reason?: string | null | undefined;
-  /** Without it, the override holds at any time before `until`. */
+  /** Without a start, the override applies at any time before `until`. */
   from?: Time | null | undefined;
   until?: Time | null | undefined;
 }
@@ -112,9 +117,9 @@ export interface FactOptions extends ForUser {
   /** A pinned fact is in every prompt. */
   pinned?: boolean | undefined;
   topics?: string[] | undefined;
-  /** A repeated one replaces the fact. */
+  /** A fact with the same client id as an earlier fact replaces it. */
   clientId?: string | undefined;
-  /** When it was learned. Now, if left out. */
+  /** The time at which the fact was learned defaults to now. */
   at?: Time | undefined;
   until?: Time | undefined;
 }

@@ -12,7 +12,7 @@ import { baseUrlOf, PRESET } from './presets.ts';
 
 export interface AdapterOptions {
   model: string;
-  /** `compatible`, if left out: any server that speaks the OpenAI API. */
+  /** The provider defaults to `compatible`, which is any server that speaks the OpenAI API. */
   provider?: PresetName | undefined;
   baseUrl?: string | undefined;
   apiKey?: string | undefined;
@@ -22,7 +22,10 @@ export interface AdapterOptions {
   contextTokens?: number | undefined;
 }
 
-/** One model of a provider, for whichever of text, structured output, embeddings, images and moderation it offers. */
+/**
+ * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, images and
+ * moderation it offers.
+ */
 export function providerAdapter(
   options: AdapterOptions,
   keySetting = 'apiKey',

@@ -1,4 +1,5 @@
-// What Kith needs from a model. An adapter of your own only has to fit one of these, and throw `ModelError`.
+// These interfaces are what Kith needs from a model. An adapter of your own only has to fit one of these, and throw
+// `ModelError`.
 import type { Sampling } from '@kith/contracts';
 
 export interface ChatMessage {
@@ -27,13 +28,15 @@ export interface TextRequest extends Call, Tuning {
   messages: ChatMessage[];
   /** The most tokens of the answer itself. An adapter adds room for reasoning. */
   maxTokens: number;
-  /** The provider's own count of this prompt, where an earlier try gave one. */
+  /** This is the provider's own token count for the prompt, if an earlier try returned one. */
   promptTokens?: number | undefined;
-  /** Told once of each setting that the model does not take, and that is left out from then on. */
+  /**
+   * The adapter calls this once for each setting that the model does not accept, and omits the setting from then on.
+   */
   onIgnored?: ((setting: keyof Tuning) => void) | undefined;
 }
 
-/** What an adapter knows of its model so far. Kith reads it before each call, and sizes the prompt by it. */
+/** The limits are what an adapter knows of its model so far. Kith reads them before each call to size the prompt. */
 export interface ModelLimits {
   /** The most tokens of a prompt and its answer together; `Infinity` while that is unknown. */
   readonly contextTokens: number;
@@ -51,7 +54,7 @@ export interface StructuredRequest extends TextRequest {
   name: string;
   /** JSON Schema, with an object at its root and every field required. */
   schema: Record<string, unknown>;
-  /** Told when the server has refused the schema, and the call goes on in a looser format. */
+  /** The adapter calls this when the server has refused the schema, and the call goes on in a looser format. */
   onSchemaRefused?: (() => void) | undefined;
 }
 
@@ -74,7 +77,7 @@ export interface ImageAdapter {
 
 export interface ModerationAdapter {
   model: string;
-  /** Gives the categories that any of the texts falls under, by OpenAI's names, such as `self-harm/intent`. */
+  /** Returns the categories that any of the texts falls under, by OpenAI's names, such as `self-harm/intent`. */
   moderate(request: Call & { texts: string[] }): Promise<{ categories: string[]; usage?: Usage }>;
 }
 

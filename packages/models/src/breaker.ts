@@ -38,7 +38,7 @@ export class Breaker {
     // A timeout costs a whole minute, so two are enough.
     this.#failures += cause.code === 'model_timeout' ? FAILURES_TO_OPEN / 2 : 1;
     this.#cause = cause;
-    // One answer with a wild Retry-After holds its own turn, not every turn of the process.
+    // One answer with a wild Retry-After delays its own turn, not every turn of the process.
     const pause = Math.max(
       Math.min(cause.retryAfterMs ?? 0, 60 * SECOND),
       this.#failures >= FAILURES_TO_OPEN ? OPEN_FOR : 0,

@@ -1,6 +1,6 @@
 import type { Usage } from './adapters.ts';
 
-/** Whether waiting can mend each failure. */
+/** Says for each code whether the same call may succeed after a wait. */
 const RETRYABLE = {
   model_rate_limited: true,
   model_unavailable: true,
@@ -20,7 +20,7 @@ export type ModelErrorCode = keyof typeof RETRYABLE;
 
 interface Extras {
   retryAfterMs?: number | null;
-  /** What the failed call still cost. */
+  /** A failed call may still have used tokens, which are counted here. */
   usage?: Usage | undefined;
 }
 

@@ -11,10 +11,10 @@ const Entries = z.array(z.object({ id: z.string() }));
 // Ollama's list is null while it has no models, and some servers answer with the bare list.
 const Listing = z.union([z.object({ data: Entries.nullable() }).transform(({ data }) => data ?? []), Entries]);
 
-/** The largest page that Anthropic gives. Its usual page holds 20. */
+/** Anthropic lists at most this many models on a page. Its default is 20. */
 const ANTHROPIC_PAGE = 1000;
 
-/** The names of a provider's models, as `provider/NAME` takes them. The call costs nothing. */
+/** Lists the names of a provider's models, as `provider/NAME` takes them. The call costs nothing. */
 export async function listModels(provider: Provider): Promise<string[]> {
   const { name, preset, key, keySetting, headers = {}, proxy } = provider;
   const url = baseUrlOf(preset, addressOf(provider));

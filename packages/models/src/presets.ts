@@ -4,7 +4,7 @@ import type { Tuning } from './adapters.ts';
 /** The ways to ask for JSON. `prompt` only describes the schema to the model. */
 export type Format = 'json_schema' | 'json_object' | 'prompt';
 
-/** Where a provider is, and how it departs from the common dialect of the OpenAI API. */
+/** A preset says where a provider is, and how it departs from the common dialect of the OpenAI API. */
 export interface Preset {
   url: string | undefined;
   /** The variable that gives the address. */
@@ -20,19 +20,19 @@ export interface Preset {
   formats: readonly Format[];
   /** The provider may drop `response_format` without a word, so the prompt carries the schema too. */
   schemaInPrompt: boolean;
-  /** A schema may bound its lists and texts. */
+  /** The provider accepts a schema that bounds its lists and texts. */
   takesBounds: boolean;
   /** The provider cuts a longer prompt silently, so Kith has to stay below this itself. */
   contextTokens?: number;
   /** The sampling settings that the provider's API has no field for. */
   lacks?: readonly (keyof Tuning)[];
-  /** The fields of a chat completion that set the reasoning effort. */
+  /** Returns the fields of a chat completion that set the reasoning effort. */
   effortFields(effort: ReasoningEffort): object;
-  /** How a model is told where to cache its prompt. Undefined for a model that needs no telling. */
+  /** Returns the field that marks where a model should cache its prompt, or undefined if the model needs no marks. */
   cacheMarks?(model: string): 'cache_control' | 'prompt_cache_breakpoint' | undefined;
 }
 
-/** The least room that a thinking model gets for its reasoning. */
+/** A thinking model gets at least this many tokens for its reasoning. */
 export const REASONING_TOKENS = 3072;
 
 const HOSTED = {
@@ -107,7 +107,7 @@ export const PRESET: Record<PresetName, Preset> = {
   },
 };
 
-/** The base URL of a provider's API. Azure's portal shows the resource's address, without the API's path. */
+/** Returns the base URL of a provider's API. Azure's portal shows the resource's address, without the API's path. */
 export function baseUrlOf(preset: PresetName, url: string): string {
   if (preset !== 'azure') return url;
   const base = new URL(url);

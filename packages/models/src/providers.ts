@@ -11,7 +11,10 @@ export interface Provider {
   url: string | undefined;
   key: string | undefined;
   keySetting: string;
-  /** A hosted API at its own address answers nothing without a key. Azure's may come in `headers` instead. */
+  /**
+   * This is true if the provider needs a key and has none. A hosted API at its own address needs one, though Azure's
+   * may come in `headers`.
+   */
   lacksKey: boolean;
   headers: Record<string, string> | undefined;
   concurrency: number | undefined;
@@ -20,7 +23,7 @@ export interface Provider {
   proxy: ProxySettings;
 }
 
-/** The provider that KITH_MODEL_URL and KITH_MODEL_KEY describe. */
+/** This is the name of the provider that KITH_MODEL_URL and KITH_MODEL_KEY describe. */
 export const CUSTOM = 'custom';
 
 const isPreset = (name: string): name is PresetName => (PRESETS as readonly string[]).includes(name);
@@ -34,7 +37,7 @@ function presetOf(name: string, own: Config['providers'][string] | undefined): P
   return isPreset(name) && !(own?.url && LATER_PRESETS.includes(name)) ? name : 'compatible';
 }
 
-/** The presets, KITH_MODEL_URL, and those of the config file, by name. */
+/** Returns every provider by name: the presets, the one at KITH_MODEL_URL, and those of the config file. */
 export function providersOf(config: Config, env: Environment): Map<string, Provider> {
   const names = [
     ...PRESETS.filter((name) => name !== 'compatible'),
@@ -71,7 +74,7 @@ export function providersOf(config: Config, env: Environment): Map<string, Provi
   );
 }
 
-/** A provider's URL. Throws `model_not_found`, with the setting to mend, if it has no valid one. */
+/** Returns a provider's URL. If it has no valid one, throws a `model_not_found` that names the setting to fix. */
 export function addressOf({ name, preset, url }: Provider): string {
   if (url && /^https?:\/\//i.test(url) && URL.canParse(url)) return url;
   const variable = name === preset && PRESET[preset].urlVariable;

@@ -1,11 +1,11 @@
-// Finds the answer in a text that may also hold the model's reasoning. Every search here is one pass over the text.
+// Finds the answer in a text that may also contain the model's reasoning. Every search here is one pass over the text.
 
 const NAME = '(?:seed:)?(?:think|thinking|thought|reasoning|reflection)';
 const OPENS = String.raw`<${NAME}>|\[THINK\]|◁think▷|<\|START_THINKING\|>|<\|begin_of_thought\|>|<\|channel>thought`;
 const CLOSES = String.raw`</${NAME}>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>|<\|end_of_thought\|>|<channel\|>`;
 const TAG = new RegExp(`(${OPENS})|${CLOSES}`, 'gi');
 
-/** Whether a tag stands inside a sentence as a word does, as in "it prints a <think> tag". */
+/** Says whether a tag stands inside a sentence as a word does, as in "it prints a <think> tag". */
 export function isMentioned(text: string, { index, 0: tag }: RegExpExecArray): boolean {
   const [before, after] = [
     text.slice(Math.max(0, index - 2), index),
@@ -14,7 +14,7 @@ export function isMentioned(text: string, { index, 0: tag }: RegExpExecArray): b
   return /[^\s.!?] $|[`(“]$|\s["']$/.test(before) && /^(?:$| (?![{[])|[`"'”).,!?])/.test(after);
 }
 
-/** Whether a tag opens a block that closes. A sentence that names both tags has only a few words between them. */
+/** Says whether a tag opens a block that closes. A sentence that names both tags has only a few words between them. */
 function opensBlock(text: string, open: RegExpExecArray, next: RegExpExecArray | undefined): boolean {
   const between = next && next[1] === undefined ? text.slice(open.index + open[0].length, next.index) : '';
   return between.trim() !== '' && !/^\W*(?:and|or|to|tags?)\b.{0,20}$/.test(between);
@@ -38,7 +38,10 @@ function withoutTaggedReasoning(text: string): string {
   return inside ? kept : kept + text.slice(from);
 }
 
-/** gpt-oss writes in channels, of which only `final` is for the user. Some servers drop its tokens and leave their names. */
+/**
+ * Keeps only gpt-oss's `final` channel, which is the one for the user. Some servers drop its tokens and leave their
+ * names.
+ */
 function finalChannel(text: string): string {
   const channelled = /^\s*(?:<\|start\|>assistant)?<\|channel\|>/.test(text);
   const final = channelled ? /<\|channel\|>final[\s\S]{0,40}?<\|message\|>/ : /^\s*analysis[\s\S]*?assistantfinal/;

@@ -18,7 +18,7 @@ import { addressOf, CUSTOM, type Environment, type Provider, providersOf } from 
 export interface Model {
   /** `provider/NAME`, or `offline`. */
   id: string;
-  /** Null for the offline model, which is rules and no call. */
+  /** The adapter is null for the offline model, which answers by rules and makes no call. */
   adapter: Adapter | null;
   breaker: Breaker;
   provider?: Pick<Provider, 'name' | 'concurrency' | 'contextTokens'>;
@@ -26,20 +26,20 @@ export interface Model {
 }
 
 export interface Models {
-  /** The models to try for a purpose, in order. None means that the purpose is off. */
+  /** Returns the models to try for a purpose, in order. An empty list means that the purpose is off. */
   chain(purpose: Purpose, own?: ModelChoices): Model[];
-  /** What is wrong with a persona's own choices. */
+  /** Returns what is wrong with a persona's own choices. */
   faultsIn(choices: ModelChoices, budget: Budget | null): FieldError[];
 }
 
 export interface ConfiguredModels extends Models {
-  /** What is wrong with the settings. A process that never calls a model needs no keys. */
+  /** Returns what is wrong with the settings. A process that never calls a model needs no keys. */
   problems(options: { needsKeys: boolean }): string[];
 }
 
 export const OFFLINE: Model = { id: 'offline', adapter: null, breaker: new Breaker() };
 
-/** The purposes that KITH_MODEL serves. The others are off until they are given a model. */
+/** KITH_MODEL serves these purposes. The others are off until they are given a model. */
 export const CORE_PURPOSES: readonly Purpose[] = ['initialization', 'schedule', 'conversation', 'memoryExtraction'];
 
 const unknownModel = (message: string): ModelError => new ModelError('model_not_found', message);
@@ -110,7 +110,7 @@ export function configureModels(config: Config, env: Environment): ConfiguredMod
     return models;
   }
 
-  /** `resolve`, for a choice that is being saved or started with. */
+  /** Resolves a choice that is being saved or started with, and also refuses a moderation model outside `safety`. */
   function resolveStrictly(purpose: Purpose, choice: ModelChoice): Model[] {
     const models = resolve(purpose, choice);
     const misplaced = purpose !== 'safety' && models.find(({ adapter }) => adapter && 'moderate' in adapter);

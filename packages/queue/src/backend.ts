@@ -12,7 +12,7 @@ export interface Connection {
   worker(name: string, process: (job: Job) => Promise<void>, tuning: Tuning): WorkerLike;
 }
 
-/** The only code that knows what BullMQ runs on. */
+/** A backend is the only code that knows whether BullMQ runs on Redis or on Postgres. */
 export interface Backend {
   /** Resolves once the server has said what kind it is, and has taken a write. A process may start before that. */
   connection: Promise<Connection>;
@@ -21,10 +21,13 @@ export interface Backend {
   close(): void;
 }
 
-/** Nothing reads BullMQ's own events. */
+/** BullMQ's event stream is kept short, since nothing reads it. */
 export const FEW_EVENTS = { streams: { events: { maxLen: 100 } } };
 
-/** BullMQ asks again at once when its server refuses to hand out a job, which would take a whole core. */
+/**
+ * This worker pauses when its server refuses to hand out a job. BullMQ's own asks again at once, which takes a whole
+ * core.
+ */
 export const PausingWorker = class extends Worker {
   protected override moveToActive(token: string, name?: string): Promise<Job> {
     return super.moveToActive(token, name).catch((error: unknown) => sleep(500).then(() => Promise.reject(error)));

@@ -16,13 +16,13 @@ import type { RedisFault } from './redis-faults.ts';
 /** Redis's timer is coarse, so a timed job fires this much early and its worker waits out the rest. */
 const EARLY = 150;
 
-/** Work that is further off stays in Postgres alone. */
+/** A step that is due later than this gets no job yet. It waits in Postgres until the sweep finds it. */
 const HORIZON = MINUTE;
 
-/** With Redis frozen, adding never answers. Past this many waiting jobs, the rest is left to the sweep. */
+/** Adding a job to a frozen Redis never resolves. Past this many unconfirmed jobs, steps are left to the sweep. */
 const MAX_UNCONFIRMED = 5000;
 
-/** These recover from a killed worker in about 10 s. BullMQ's defaults take a minute. */
+/** These settings recover from a killed worker in about 10 s. BullMQ's defaults take a minute. */
 const TUNING: Tuning = { lockDuration: 10 * SECOND, stalledInterval: 5 * SECOND, runRetryDelay: 500, drainDelay: 2 };
 
 const nameOf = (service: Service, lane: Lane): string => `${service}-${lane}`;
@@ -30,15 +30,15 @@ const nameOf = (service: Service, lane: Lane): string => `${service}-${lane}`;
 export const jobIdOf = ({ kind, subject, revision }: DueStep): string => `${kind}.${subject}.${revision}`;
 
 export interface Workers {
-  /** Takes no more jobs, and resolves when those under way have ended. It may never resolve if Redis is away. */
+  /** Takes no more jobs, and resolves when the jobs in flight have ended. It may never resolve if Redis is away. */
   close(): Promise<void>;
 }
 
 /** Wakes workers when steps are due. Losing a job loses nothing: Postgres has the step, and the sweep finds it. */
 export class Queues {
-  /** What the last `check` found wrong. */
+  /** This is the fault that the last `check` found, if it found one. */
   fault: RedisFault | undefined;
-  /** Empty until the backend has its connection. */
+  /** This map is empty until the backend has its connection. */
   readonly #queues = new Map<string, QueueLike>();
   readonly #opened: Promise<void>;
 
@@ -80,7 +80,7 @@ export class Queues {
     if (this.fault) throw this.fault;
   }
 
-  /** Call it after the commit. It returns at once, whatever state the queue is in. */
+  /** Queues a job for each step. Call it after the commit. It returns at once, whatever state the queue is in. */
   add(steps: DueStep[]): void {
     const now = this.clock.now();
     for (const step of steps) {
@@ -113,7 +113,7 @@ export class Queues {
     const now = this.clock.now();
     if (now - Date.now() < EARLY) return;
     for (const step of steps.filter(({ dueAt }) => dueAt < now + withinMs)) {
-      // A job that is no longer waiting for its time refuses.
+      // Promoting fails for a job that is no longer delayed, which is harmless.
       this.#queueOf(step)
         ?.getJob(jobIdOf(step))
         .then((job) => (job?.delay ? job.promote() : undefined))
@@ -121,7 +121,7 @@ export class Queues {
     }
   }
 
-  /** Each lane has slots of its own, so background work never holds up a live chat, and never starves either. */
+  /** Runs a service's jobs. Each lane has its own slots, so background work neither delays a live chat nor starves. */
   work(service: Service, slots: Record<Lane, number>, run: (step: DueStep) => Promise<void>): Workers {
     const process = async ({ data }: { data: unknown }): Promise<void> => run(DueStep.parse(data));
     const workers: WorkerLike[] = [];
@@ -141,7 +141,10 @@ export class Queues {
     };
   }
 
-  /** For a process that has the queues to itself: jobs that a killed run left active would else wait for their locks. */
+  /**
+   * Deletes every job, so that jobs that a killed run left active need not wait for their locks. Only a process that
+   * has the queues to itself may call it.
+   */
   async clear(): Promise<void> {
     await this.#opened;
     for (const queue of this.#queues.values()) await queue.obliterate({ force: true });

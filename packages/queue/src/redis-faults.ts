@@ -1,11 +1,11 @@
 import { KithError } from '@kith/contracts';
 
-/** Why Redis cannot take jobs, and what to do about it. */
+/** Says why Redis cannot take jobs, and what to do about it. */
 export class RedisFault extends KithError {
   constructor(
     /** `unreachable` and `busy` may pass by themselves. `misconfigured` needs the operator. */
     readonly kind: 'unreachable' | 'busy' | 'misconfigured',
-    /** It names no address, so a caller without a key may see it. */
+    /** The advice names no address, so a caller without a key may see it. */
     readonly advice: string,
     said?: string,
   ) {

@@ -5,16 +5,16 @@ import { RedisFault } from './redis-faults.ts';
 export type RedisClient = Redis | Cluster;
 
 export interface ClientOptions {
-  /** The pause before the next try to connect, or null to give up. */
+  /** Returns the pause before the next try to connect, or null to give up. */
   retry(): number | null;
   enableOfflineQueue?: boolean;
   commandTimeout?: number;
 }
 
-/** How to reach a server of one kind. */
+/** A topology says how to connect to one kind of Redis server. */
 export interface Topology {
   mode: 'standalone' | 'cluster' | 'sentinel';
-  /** Starts each of Kith's keys. */
+  /** Each of Kith's keys starts with this prefix. */
   prefix: string;
   connect(options: ClientOptions): RedisClient;
 }
@@ -41,7 +41,7 @@ const COMMON = {
 
 export const ONE_TRY: ClientOptions = { retry: () => null, commandTimeout: TIMEOUT_MS };
 
-/** Asks something of a client that tries once, and disconnects it. Fails with the first error of the connection. */
+/** Runs `ask` on a client that connects only once, then disconnects it. Rejects with the connection's first error. */
 export async function askOnce<C extends RedisClient, T>(client: C, ask: (client: C) => Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const failed = new Promise<never>((_, reject) => {
@@ -62,12 +62,12 @@ interface Address {
   port: number;
 }
 
-/** What REDIS_URL says. */
+/** A target is the parsed form of REDIS_URL. */
 interface Target {
   url: string;
-  /** The URL's own address, then that of each `node` parameter. */
+  /** The nodes are the URL's own address, then that of each `node` parameter. */
   nodes: Address[];
-  /** The primary's name at Sentinel. */
+  /** Sentinel knows the primary by this name. */
   name: string | null;
   login: Pick<RedisOptions, 'username' | 'password'>;
   sentinelLogin: Pick<RedisOptions, 'username' | 'password'>;
@@ -161,7 +161,7 @@ function sentinel({ nodes, name: wanted, login, sentinelLogin, transport, db }: 
   };
 }
 
-/** Valkey has a name of its own for the field. */
+/** Reads the server's mode from INFO. Valkey calls the field `server_mode`. */
 const modeOf = (info: string): string | undefined => fieldOf(info, '(?:redis|server)_mode');
 
 async function infoOf(node: Redis): Promise<string> {

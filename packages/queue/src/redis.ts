@@ -7,11 +7,11 @@ import { askOnce, discover, fieldOf, ONE_TRY, type RedisClient, type Topology } 
 export interface RedisReport {
   mode: Topology['mode'];
   version: string | undefined;
-  /** Set if Redis deletes keys when it is short of memory. It says how to stop that. */
+  /** This advice is set if Redis deletes keys when it is short of memory, and says how to stop that. */
   eviction: string | undefined;
 }
 
-/** Like BullMQ's scripts, it takes several keys and writes. Its key lasts a millisecond. */
+/** Like BullMQ's scripts, the probe takes several keys and writes. Its key lasts a millisecond. */
 const PROBE_SCRIPT = "return redis.call('set', KEYS[1], KEYS[2], 'px', 1)";
 
 async function probe({ mode, prefix, connect }: Topology): Promise<RedisReport> {
@@ -57,7 +57,7 @@ function connectionTo({ prefix, connect }: Topology, clients: RedisClient[]): Co
   };
 }
 
-/** Refuses a Redis that is set up wrongly. One that is away is no obstacle: a later `check` finds it. */
+/** Opens the Redis backend, and throws if Redis is misconfigured. If Redis is only down, a later `check` connects. */
 export async function redisBackend(url: string, log: Log): Promise<Backend> {
   const clients: RedisClient[] = [];
   let topology: Topology | undefined;

@@ -9,7 +9,10 @@ export const bearerOf = (header: string | undefined): string | undefined => /^Be
 
 export type Authenticate = (secret: string | undefined) => Promise<Caller>;
 
-/** Nothing is cached, so a revocation holds at once on every gateway. */
+/**
+ * Makes the function that finds the caller of a key or token. Nothing is cached, so a revocation applies at once on
+ * every gateway.
+ */
 export function authenticator(
   { db, clock, config }: Pick<Runtime, 'db' | 'clock' | 'config'>,
   rootKey: string | undefined,
@@ -49,7 +52,9 @@ export function authenticator(
   };
 }
 
-/** Metrics are of the whole fleet. */
+/**
+ * Throws unless the caller may read metrics. They cover the whole fleet, so a key that is bound to personas may not.
+ */
 export function checkMayScrape({ role, visibility }: Caller): void {
   if ((role === 'admin' || role === 'read') && !visibility.personaIds) return;
   throw new KithError('forbidden', 'Metrics need an admin or read key that is not bound to personas.');

@@ -8,7 +8,9 @@ export function readApiKey(dataDir: string): string | undefined {
   return (existsSync(keyFile(dataDir)) && readFileSync(keyFile(dataDir), 'utf8').trim()) || undefined;
 }
 
-/** The embedded installation's key, made on first use. The caller holds the data folder's lock. */
+/**
+ * Returns the embedded installation's key, and creates it on first use. The caller must have locked the data folder.
+ */
 export function ensureApiKey(dataDir: string): string {
   const stored = readApiKey(dataDir);
   if (stored) return stored;

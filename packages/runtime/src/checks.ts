@@ -15,7 +15,7 @@ import {
 import { DatabaseClock, describeSkew, NOTABLE_SKEW } from './clock.ts';
 import { isBehindPooler } from './connections.ts';
 
-// Each check says what it found, or throws with the way to mend it. None changes anything.
+// Each check returns what it found, or throws an error that says how to fix it. No check changes anything.
 
 async function describe(db: Database): Promise<string> {
   const { version, pending } = await inspectDatabase(db);
@@ -23,7 +23,7 @@ async function describe(db: Database): Promise<string> {
   return `PostgreSQL ${version}, ${pending === 0 ? 'up to date' : `with migrations to run at the next start: ${pending}`}`;
 }
 
-/** The server may be behind a pooler, so nothing is left on the connection. */
+/** Runs a check on its own connection. It sets no session state, since the server may be behind a pooler. */
 async function withServer<T>(url: string, check: (db: Database) => Promise<T>): Promise<T> {
   const pool = openPostgres(url, { size: 1, log: SILENT, pooler: true });
   return reachPostgres(pool, SILENT, 1)

@@ -4,15 +4,15 @@ import { databaseTime, reportSkew, type Sql, withdrawSkew } from '@kith/store';
 import { repeat } from './repeat.ts';
 import type { Running } from './shutdown.ts';
 
-/** A smaller skew is corrected without a word. */
+/** A skew below this is corrected without a warning. */
 export const NOTABLE_SKEW = SECOND;
 
 export const describeSkew = (aheadMs: number): string =>
   `${(Math.abs(aheadMs) / SECOND).toFixed(1)} s ${aheadMs > 0 ? 'ahead of' : 'behind'} the database's`;
 
-/** The database's time, read without a query. Due times and leases then mean the same in every process. */
+/** This clock gives the database's time without a query. Due times and leases then mean the same in every process. */
 export class DatabaseClock implements Clock {
-  /** How far this machine's clock is ahead. */
+  /** This machine's clock is this many milliseconds ahead of the database's. */
   aheadMs = 0;
 
   constructor(private readonly sql: Sql) {}
@@ -22,8 +22,8 @@ export class DatabaseClock implements Clock {
   }
 
   /**
-   * The database read its clock between the query and the answer, which bounds the skew on both sides. The estimate
-   * moves only as far as those bounds demand, so a slow answer cannot spoil it.
+   * Updates the skew. The database read its clock between the query and the answer, which bounds the skew on both
+   * sides. The estimate moves only as far as those bounds demand, so a slow answer cannot spoil it.
    */
   async measure(): Promise<void> {
     const asked = Date.now();
@@ -32,7 +32,10 @@ export class DatabaseClock implements Clock {
   }
 }
 
-/** A clock on the database's time, which is kept there until it is stopped. A skew is logged, and stored for the doctor. */
+/**
+ * Returns a clock that follows the database's until it is stopped. A notable skew is logged, and stored for `kith
+ * doctor`.
+ */
 export async function followDatabase(sql: Sql, log: Log): Promise<Running & { clock: Clock }> {
   const clock = new DatabaseClock(sql);
   const name = `${hostname()} (pid ${process.pid})`;

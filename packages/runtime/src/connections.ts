@@ -22,7 +22,7 @@ export function modeOf({ databaseUrl, redisUrl }: Config): Mode {
 
 export interface Connections {
   db: Database;
-  /** How many migrations this start applied. */
+  /** Counts the migrations that this start applied. */
   migrated: number;
   openBackend(): Promise<Backend>;
   close(): Promise<void>;
@@ -40,7 +40,9 @@ async function embedded({ dataDir }: Config, log: Log, tools: MigrationTools): P
   return { db, migrated, openBackend: () => postgresBackend(pool), close: db.close };
 }
 
-/** Whether a pooler shares Kith's connections with others. It is looked for even if the setting does not say so. */
+/**
+ * Says whether a pooler shares Kith's connections with others. It detects one even if the setting does not declare it.
+ */
 export async function isBehindPooler(url: string, { databasePooler, redisUrl }: Config): Promise<boolean> {
   if (databasePooler) return true;
   const pooled = await isPooled(url);
@@ -86,7 +88,7 @@ export function connect(config: Config, log: Log, tools: MigrationTools): Promis
   return config.databaseUrl ? external(config.databaseUrl, config, log, tools) : embedded(config, log, tools);
 }
 
-/** One connection with no time limits and no migrations, for work on the whole database. */
+/** Opens one admin connection with no time limits and no migrations, for work on the whole database. */
 export async function openAdmin(
   { databaseUrl, dataDir }: Config,
   log: Log,

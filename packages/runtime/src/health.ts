@@ -10,7 +10,7 @@ const STALLED_SECONDS = 30;
 
 const unready = (why: string): KithError => new KithError('unavailable', why, { retryAfterSeconds: 2 });
 
-/** Throws unless the database answers soon, and would take a write. */
+/** Returns the backlog of steps. Throws unless the database answers within 3 s and would accept a write. */
 async function checkedBacklog({ db, clock }: Runtime): Promise<Backlog[]> {
   const asked = db.together((sql) => [backlogOf(sql, STEP_KINDS, clock.now()), isReadOnly(sql)]);
   if (!(await within(3000, asked))) throw unready('The database is unavailable.');
@@ -45,7 +45,7 @@ export async function readiness(runtime: Runtime): Promise<{ status: 'ok'; stall
   return { status: 'ok', stalled, queue: fault };
 }
 
-/** Starts listening, and gives the server's URL. */
+/** Starts listening, and returns the server's URL. */
 export function listen(server: Server, host: string, port: number, portSetting: string): Promise<string> {
   return new Promise((resolve, reject) => {
     server.once('error', ({ code }: NodeJS.ErrnoException) => {
@@ -68,7 +68,7 @@ export function listen(server: Server, host: string, port: number, portSetting: 
   });
 }
 
-/** Where a program on this machine reaches a server that listens on `host`. */
+/** Returns the URL at which a program on this machine can call a server that listens on `host`. */
 export function urlOf(host: string, port: number): string {
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;

@@ -5,7 +5,9 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 export interface Metrics extends Meter {
   step(kind: string, lane: string, lateSeconds: number): void;
   request(route: string, status: number, seconds: number): void;
-  /** The text for Prometheus. A gateway adds the fleet's backlog, so that a worker that is down hides none. */
+  /**
+   * Returns the text for Prometheus. Gateways add the fleet's backlog, so that it shows even while a worker is down.
+   */
   scrape(options: { withBacklog: boolean }): Promise<string>;
 }
 
@@ -14,7 +16,10 @@ export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 const SHORT = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120];
 const LONG = [0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120];
 
-/** No label holds a persona's or a user's id, so the number of series does not grow with the fleet. */
+/**
+ * Creates the metrics. No label contains a persona's or a user's id, so the number of series does not grow with the
+ * fleet.
+ */
 export function createMetrics(db: Database, clock: Clock): Metrics {
   const registry = new Registry();
   const about = (
@@ -69,7 +74,7 @@ export function createMetrics(db: Database, clock: Clock): Metrics {
       cost.inc({ model, purpose }, usage.cost);
     },
     async scrape({ withBacklog }) {
-      // These keep a timer running, so they start only once someone looks.
+      // The default metrics keep a timer running, so they start only at the first scrape.
       if (!scraped) collectDefaultMetrics({ register: registry });
       scraped = true;
       const due = withBacklog ? await backlogOf(db, STEP_KINDS, clock.now()).catch(() => []) : [];

@@ -6,7 +6,7 @@ import { METRICS_TYPE } from './metrics.ts';
 import type { Runtime } from './runtime.ts';
 import type { Running } from './shutdown.ts';
 
-/** The health and metrics routes of a worker that runs without a gateway. */
+/** Serves the health and metrics routes of a worker that runs without a gateway. */
 export async function serveOps(runtime: Runtime, port: number): Promise<Running> {
   const authenticate = authenticator(runtime, runtime.config.apiKey);
 

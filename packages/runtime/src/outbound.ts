@@ -12,7 +12,10 @@ export const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 /** Only the start of a response is read. */
 const MAX_RESPONSE_BYTES = 16_384;
 
-/** Whether an address is public, or in one of the allowed ranges. An IPv4 address inside IPv6 counts as itself. */
+/**
+ * Makes a test of whether an address is public, or in one of the allowed ranges. An IPv4 address inside IPv6 counts as
+ * itself.
+ */
 export function addressFilter(allow: string[]): (address: string) => boolean {
   const ranges = allow.map((range) =>
     ipaddr.parseCIDR(range.includes('/') ? range : `${range}/${isIP(range) === 4 ? 32 : 128}`),
@@ -38,7 +41,7 @@ async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
       if (size >= MAX_RESPONSE_BYTES) break;
     }
   } catch {
-    // The status has arrived, and it alone decides.
+    // A body that breaks off is no failure, since only the status decides the outcome.
   }
   return Buffer.concat(chunks).toString('utf8', 0, MAX_RESPONSE_BYTES);
 }
@@ -48,7 +51,10 @@ function basicAuth({ username, password }: URL): Record<string, string> {
   return { authorization: `Basic ${Buffer.from(querystring.unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
-/** The client for addresses that callers choose. It checks each address as it connects, so DNS cannot trick it later. */
+/**
+ * Creates the HTTP client for addresses that callers choose. It checks each address as it connects, so DNS cannot trick
+ * it later.
+ */
 export function createOutbound(
   allow: string[],
   resolve: Resolver = (hostname) => lookup(hostname, { all: true }),
@@ -87,7 +93,8 @@ export function createOutbound(
     const late: OutboundResult = { status: null, error: `No answer within ${outgoing.timeoutMs / 1000} s` };
     const call = new AbortController();
     let timer: NodeJS.Timeout | undefined;
-    // An abort does not end a request that is still connecting, so the deadline answers by itself.
+    // An abort does not end a request that is still connecting, so the deadline resolves without waiting for the
+    // request.
     const deadline = new Promise<OutboundResult>((answer) => {
       timer = setTimeout(() => {
         call.abort();

@@ -4,24 +4,25 @@ import { type Lane, SECOND } from '@kith/contracts';
 /** Background steps start this many at a time, so that they still share transactions. */
 const BATCH_SIZE = 4;
 
-/** Without a live step for this long, nobody is there to be held up. */
+/** After this long without a live step nobody is chatting, so background steps are not paced. */
 const IDLE_AFTER = 5 * SECOND;
 
-/** So they never starve. */
+/** Batches of background steps are at most this far apart, so that they never starve. */
 const LONGEST_GAP = SECOND / 2;
 
-/** What a pacer reads of its process, in milliseconds. */
+/** A pacer reads these gauges of its process. Both are in milliseconds. */
 export interface Gauges {
   now(): number;
-  /** How long the event loop has been busy in all. */
+  /** Returns how long the event loop has been busy in all. */
   busy(): number;
 }
 
 const PROCESS: Gauges = { now: () => performance.now(), busy: () => performance.eventLoopUtilization().active };
 
 /**
- * Slots of their own keep background steps from filling a worker, but not from taking all of its time and Postgres's.
- * This spaces them out by what a step has lately cost, so it suits a slow machine and a fast one.
+ * Spaces out background steps while people are chatting. Separate slots keep those steps from filling a worker, but not
+ * from taking all of its time and Postgres's. The gap follows what a step has lately cost, so it suits a slow machine
+ * and a fast one.
  */
 export class Pacer {
   #liveAt = -Infinity;
@@ -46,7 +47,7 @@ export class Pacer {
     }
   }
 
-  /** Counts a step that is about to start, and gives how long it must wait first. */
+  /** Counts a step that is about to start, and returns how long it must wait first. */
   waitFor(lane: Lane): number {
     const now = this.gauges.now();
     this.#count(now);

@@ -3,7 +3,7 @@ import type { Log } from '@kith/contracts';
 import { type Running, within } from './shutdown.ts';
 
 /**
- * Runs a chore on a process timer, since a BullMQ scheduler would die with Redis's data. The chore gives the pause
+ * Runs a chore on a process timer, since a BullMQ scheduler would die with Redis's data. The chore returns the pause
  * before its next run. A spell of failures is logged once.
  */
 export function repeat(name: string, log: Log, chore: () => Promise<number>): Running {

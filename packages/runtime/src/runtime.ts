@@ -10,7 +10,7 @@ import { Pacer } from './pacer.ts';
 import { repeat } from './repeat.ts';
 import { within } from './shutdown.ts';
 
-/** What the services of one process share. It is also the engine's view of the world. */
+/** The services of one process share a runtime. It is also what they pass to the engine as its `Engine`. */
 export interface Runtime extends Settings {
   db: Database;
   queues: Queues;
@@ -20,7 +20,7 @@ export interface Runtime extends Settings {
   outbound: Outbound;
   metrics: Metrics;
   pacer: Pacer;
-  /** For each worker of this process: whether it has been unable to get on for this long. */
+  /** Each worker of this process registers a test here, which says whether it has finished no step for `forMs`. */
   stuck: Map<Service, (forMs: number) => boolean>;
   close(): Promise<void>;
 }

@@ -10,7 +10,7 @@ export function together(...parts: Running[]): Running {
   return { stop: () => Promise.all(parts.map((part) => part.stop())).then(() => {}) };
 }
 
-/** Waits for `work`, but no longer than `ms`. True if it ended in time, however it ended. */
+/** Waits for `work`, but no longer than `ms`. Returns true if it ended in time, however it ended. */
 export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<boolean>((resolve) => {

@@ -10,7 +10,10 @@ const LOOK_AHEAD = 3 * SECOND;
 /** A step that is still pending this long after it was offered may have lost its job, and is offered again. */
 const OFFER_AGAIN_AFTER = 3 * SECOND;
 
-/** Offers the queue a bounded head of the steps that are due. Adding a job that the queue has does nothing. */
+/**
+ * Starts the sweep, which finds a service's due steps in Postgres and queues a bounded number of them on each pass.
+ * Adding a job that the queue already has does nothing.
+ */
 export function startSweep({ db, queues, clock, log, config }: Runtime, service: Service): Running {
   const kinds = STEP_KINDS.filter((kind) => SERVICE_OF[kind] === service);
   const cap = Math.max(100, 4 * config.concurrency);
@@ -25,7 +28,7 @@ export function startSweep({ db, queues, clock, log, config }: Runtime, service:
     for (const step of toOffer) offered.set(jobIdOf(step), now);
     queues.add(toOffer);
     queues.wakeIfBehind(head, 1.5 * SECOND);
-    // A backlog that moves is topped up sooner.
+    // The next pass comes sooner while a large backlog is draining.
     return head.length >= cap && toOffer.length > 0 ? SECOND / 4 : SECOND;
   });
 }

@@ -22,19 +22,19 @@ type RunStep = (
  */
 const LONGEST_WAIT = 2 * SECOND;
 
-/** A tick falls `offset` milliseconds after each multiple of `every`. */
-interface Tick {
+/** A beat falls `offset` milliseconds after each multiple of `every`. */
+interface Beat {
   every: number;
   offset: number;
 }
 
-/** Steps of these kinds wait for the next tick, so that many start together and share transactions. */
-const TICKS: Partial<Record<StepKind, Tick>> = {
-  // Reply delays last seconds, so nobody notices the wait. The offset avoids the ticks of bubbles, which must not be late.
+/** Steps of these kinds wait for the next beat, so that many start together and share transactions. */
+const BEATS: Partial<Record<StepKind, Beat>> = {
+  // Reply delays last seconds, so nobody notices the wait. The offset avoids the beats of bubbles, which must not be late.
   recall: { every: 100, offset: 25 },
 };
 
-const nextTick = (at: Instant, { every, offset }: Tick): Instant => Math.ceil((at - offset) / every) * every + offset;
+const nextBeat = (at: Instant, { every, offset }: Beat): Instant => Math.ceil((at - offset) / every) * every + offset;
 
 /**
  * Maps a kind of step to the kind that follows it in the same worker, with no trip through the queue. The sweep may
@@ -82,10 +82,10 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
     }
   }
 
-  /** Resolves when a step is due, and records how late it starts. An overdue step waits for no tick. */
+  /** Resolves when a step is due, and records how late it starts. An overdue step waits for no beat. */
   async function untilDue({ kind, lane, dueAt }: DueStep): Promise<void> {
-    const tick = TICKS[kind];
-    const at = tick && dueAt > clock.now() ? nextTick(dueAt, tick) : dueAt;
+    const beat = BEATS[kind];
+    const at = beat && dueAt > clock.now() ? nextBeat(dueAt, beat) : dueAt;
     while (at > clock.now()) await sleep(at - clock.now());
     runtime.metrics.step(kind, lane, (clock.now() - at) / SECOND);
   }

@@ -12,7 +12,7 @@ interface Chat {
   userId: string;
   id: string;
   screen: Screen;
-  /** The client ids of the messages that a reply is coming for. */
+  /** These are the client ids of the messages that still await a reply. */
   awaited: Set<string>;
 }
 

@@ -2,7 +2,7 @@ import { clearLine, createInterface, cursorTo, type Interface } from 'node:readl
 import { styleText } from 'node:util';
 import { oneLine, printable } from '../terminal.ts';
 
-/** Lines above, and below them what the user is typing. Piped, it is plain lines. */
+/** Prints the chat above the line that the user is typing. When piped, it prints plain lines. */
 export class Screen {
   readonly #live = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   readonly #input: Interface = createInterface({
@@ -20,7 +20,7 @@ export class Screen {
     });
   }
 
-  /** The next line, or undefined at the end of the input. */
+  /** Returns the next line, or undefined at the end of the input. */
   async read(): Promise<string | undefined> {
     this.#prompt();
     return (await this.#lines.next()).value;
@@ -51,7 +51,7 @@ export class Screen {
     this.#print(this.#live ? styleText('dim', oneLine(text)) : oneLine(text));
   }
 
-  /** Shown until the next line is printed. */
+  /** Shows a status in the prompt until the next line is printed. */
   status(text: string): void {
     if (!this.#live) this.note(text);
     this.#input.setPrompt(`${styleText('dim', oneLine(text))} > `);

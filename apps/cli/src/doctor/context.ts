@@ -7,7 +7,9 @@ import { KINDS } from '../servers/kinds.ts';
 import { MIN_CONTEXT_TOKENS, ROOMY_CONTEXT_TOKENS } from '../trial/limits.ts';
 import { failed, passed, type Verdict, warned } from './finding.ts';
 
-/** Holds the context that a server has against what Kith will send. Undefined means that the server does not say. */
+/**
+ * Compares a server's context size with what Kith will send. Returns undefined if the server does not state its size.
+ */
 export async function checkContext(
   { name, preset, url, key, headers, contextTokens }: Provider,
   model: string,

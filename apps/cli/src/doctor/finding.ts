@@ -1,4 +1,4 @@
-/** How one check came out. A warning is `ok`, and leaves the exit code alone. */
+/** A verdict is the outcome of one check. A warning is `ok`, and does not change the exit code. */
 export interface Verdict {
   ok: boolean;
   warning: boolean;
@@ -7,7 +7,7 @@ export interface Verdict {
 
 export interface Finding extends Verdict {
   name: string;
-  /** For a text model, each schema that it was sent. */
+  /** A text model's finding has a verdict for each schema that the model was sent. */
   schemas?: (Verdict & { name: string; ms: number })[];
 }
 
@@ -15,6 +15,6 @@ export const passed = (detail: string): Verdict => ({ ok: true, warning: false, 
 export const warned = (detail: string): Verdict => ({ ok: true, warning: true, detail });
 export const failed = (detail: string): Verdict => ({ ok: false, warning: false, detail });
 
-/** The verdict of a check that says what it found, or throws. */
+/** Returns the verdict of a check that says what it found, or throws. */
 export const verdictOf = (check: Promise<string>): Promise<Verdict> =>
   check.then(passed, (error: Error) => failed(error.message));

@@ -13,7 +13,7 @@ import { judgeSpeed } from './speed.ts';
 /** A call gets this many times its timeout, so that the doctor can say how long it needs. */
 const TIMEOUT_FACTOR = 10;
 
-/** Each model once, with the purposes that it serves. One that only an alias names is tried on replies. */
+/** Maps each model to the purposes that it serves. A model that only an alias names is tried on replies. */
 function purposesByModel({ config, models }: Settings): Map<Model, Purpose[]> {
   const served = new Map<Model, Purpose[]>();
   for (const purpose of PURPOSES)

@@ -8,7 +8,7 @@ export type SchemaTrial = Trial & { name: string };
 
 const nameOf = ({ task }: Sample): string => (task === actingReplyTask ? 'reply with actions' : task.name);
 
-/** Whether every further call would fail the same way, whatever its schema. */
+/** Says whether every further call would fail the same way, whatever its schema. */
 const endsTrials = ({ code, message }: ModelError): boolean =>
   ['model_auth', 'model_quota', 'model_not_found', 'model_timeout'].includes(code) ||
   message.startsWith('Cannot reach');

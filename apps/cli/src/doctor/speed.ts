@@ -3,7 +3,9 @@ import { duration, timeoutFor } from '../trial/limits.ts';
 import { failed, passed, type Verdict, warned } from './finding.ts';
 import type { SchemaTrial } from './schemas.ts';
 
-/** Holds the slowest call against the timeout. A cut-off answer does not count, since its length is the model's fault. */
+/**
+ * Compares the slowest call with the timeout. A cut-off answer does not count, since its length is the model's fault.
+ */
 export function judgeSpeed(
   trials: SchemaTrial[],
   { name, timeoutSeconds, concurrency }: Provider,

@@ -5,12 +5,12 @@ import { openSandbox } from '../sandbox.ts';
 import { oneLine, printableJson } from '../terminal.ts';
 import { PERSONA, SCENARIOS, type Scenario } from './scenarios.ts';
 
-/** A Monday, at 12:40. */
+/** The evaluation starts on a Monday, at 12:40. */
 const START = Date.parse('2027-03-01T12:40:00Z');
 const ASKED_AFTER = 9 * DAY;
 const WEEKS_EACH = 2;
 
-/** Enough small talk to push what was told out of the prompt's last exchange, so that memory has to bring it back. */
+/** This small talk pushes what the user said out of the prompt's last exchange, so that memory has to bring it back. */
 const SMALL_TALK = ['ok', 'sure', 'haha', 'see you'];
 
 async function say(kith: engine.JumpingEngine, personaId: string, userId: string, text: string): Promise<string> {

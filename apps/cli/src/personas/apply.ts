@@ -68,7 +68,9 @@ async function plan({ kith, note }: Session, folder: string, { prune }: { prune:
   return changes;
 }
 
-/** Every file is checked and compared before the first change, and deletions come last. */
+/**
+ * Makes the fleet match a folder. Every file is checked and compared before the first change, and deletions come last.
+ */
 export async function apply(
   session: Session,
   folder: string,

@@ -10,10 +10,12 @@ export interface Difference {
   removed: Fact[];
 }
 
-/** Starts the client id of a fact that a file brought, so that it goes when the file drops it. */
+/**
+ * This prefix marks the client id of a fact that came from a file, so that the fact is removed when the file drops it.
+ */
 const FROM_FILE = 'file:';
 
-/** A file's facts, each once and under a client id that does not change between runs. */
+/** Returns a file's facts, each once and under a client id that does not change between runs. */
 export function factsOf({ facts }: PersonaFile): Fact[] {
   const named = facts.map((fact) => {
     const digest = createHash('sha256').update(fact.text.trim()).digest('base64url').slice(0, 22);
@@ -29,7 +31,10 @@ function contentOf({ text, pinned, topics }: Fact): string {
   return JSON.stringify([tidy(text), pinned, [...new Set(topics.map((topic) => tidy(topic).toLowerCase()))].sort()]);
 }
 
-/** What turns `current`, an export, into `wanted`. Facts that were added by other means stay, unless `prune` is set. */
+/**
+ * Returns the changes that turn `current`, an export, into `wanted`. Facts that were added by other means stay, unless
+ * `prune` is set.
+ */
 export function differenceOf(current: PersonaFile, wanted: PersonaFile, { prune }: { prune: boolean }): Difference {
   const { kith: _format, id: _id, facts: _facts, ...settings } = wanted;
   const changed = Object.entries(settings).filter(

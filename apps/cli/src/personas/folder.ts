@@ -31,7 +31,7 @@ function pathsIn(folder: string): string[] {
   }
 }
 
-/** The personas of a folder and those below it. A file without an `id` goes by its name. */
+/** Reads the personas in a folder and its subfolders. A file without an `id` goes by its name. */
 export function readFolder(folder: string): Wanted[] {
   const paths = pathsIn(folder).sort();
   if (paths.length === 0)

@@ -66,7 +66,7 @@ export async function create(
   session.print(wait ? await prepared(session, created) : created, oneLine(`Created ${created.id} (${displayName}).`));
 }
 
-/** Every file is checked before the first is sent. */
+/** Imports character files. Every file is checked before the first is sent. */
 export async function importFiles(
   { kith, print, note }: Session,
   paths: string[],

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 
 /** Where a model server listens. */
 export interface Endpoint {
-  /** The address without `/v1`, below which servers keep their own routes. */
+  /** The root is the address without `/v1`, below which servers keep their own routes. */
   root: string;
   key?: string | undefined;
   headers?: Record<string, string> | undefined;
@@ -34,7 +34,7 @@ export function send(
   });
 }
 
-/** A route's answer, or undefined if the server is down, lacks the route or answers in another shape. */
+/** Returns a route's answer, or undefined if the server is down, lacks the route or answers in another shape. */
 export async function read<T>(
   endpoint: Endpoint,
   path: string,
@@ -50,7 +50,7 @@ export async function read<T>(
   }
 }
 
-/** A route's status, or undefined if the server is down. */
+/** Returns a route's status, or undefined if the server is down. */
 export async function statusOf(endpoint: Endpoint, path: string): Promise<number | undefined> {
   try {
     const response = await send(endpoint, path, undefined, AbortSignal.timeout(TIMEOUT_MS));

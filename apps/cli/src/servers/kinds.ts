@@ -2,7 +2,7 @@ export type Kind = 'ollama' | 'lmstudio' | 'llama.cpp' | 'vllm' | 'compatible';
 
 interface Traits {
   title: string;
-  /** How its operator gives a model a larger context. */
+  /** Returns advice on how to give a model a larger context on this kind of server. */
   enlarge(tokens: number): string;
 }
 
@@ -19,9 +19,9 @@ export const isKind = (name: string): name is Kind => Object.hasOwn(KINDS, name)
 /** A model that writes text, as its server describes it. */
 export interface ServedModel {
   name: string;
-  /** The context that it runs with. Ollama and LM Studio state it only while the model is loaded. */
+  /** The model runs with a context of this size. Ollama and LM Studio state it only while the model is loaded. */
   contextTokens?: number | undefined;
-  /** The server passes its calls on to a hosted service. */
+  /** The server passes the model's calls on to a hosted service. */
   cloud?: boolean;
 }
 
@@ -30,6 +30,6 @@ export interface Inventory {
   models: ServedModel[];
 }
 
-/** Judges by the name, for a list that says nothing else of a model. */
+/** Guesses from a model's name whether it can chat, for a list that gives nothing but names. */
 export const seemsToChat = (name: string): boolean =>
   !/embed|rerank|moderation|whisper|transcribe|dall-e|gpt-image|imagen|(^|[-/])tts(-|$)/i.test(name);

@@ -5,12 +5,15 @@ import type { Present } from './present.ts';
 import type { Source } from './source.ts';
 
 export interface Changes {
-  /** For `.env`. Null unsets a variable. */
+  /** These variables go into `.env`. Null unsets a variable. */
   variables: Record<string, string | null>;
   config: ConfigEdit[];
 }
 
-/** KITH_MODEL_URL has to go, since it claims every model. Its server stays as `custom` if the file still names that. */
+/**
+ * Keeps the server at KITH_MODEL_URL as the provider `custom`, if the config file still names it. The variable itself
+ * has to go, since it overrides every model.
+ */
 function keepCustom({ config }: Present, source: Source): Changes {
   const { modelUrl, modelKey, models, aliases, providers } = config;
   const { conversation: _, ...others } = models;
@@ -22,7 +25,7 @@ function keepCustom({ config }: Present, source: Source): Changes {
   return { variables: { [VARIABLE_OF.modelKey]: modelKey }, config: [url, key] };
 }
 
-/** The edits that make `id` the model, and that remove what would override it. */
+/** Returns the edits that make `id` the model, and that remove what would override it. */
 export function changesFor(id: string, source: Source, present: Present): Changes {
   const entry = Object.entries(source.entry).map(
     ([field, value]): ConfigEdit => [['providers', source.name, field], String(value)],
@@ -34,7 +37,7 @@ export function changesFor(id: string, source: Source, present: Present): Change
   };
 }
 
-/** The settings that go on sending some of a persona's work to another model. */
+/** Lists the settings that go on sending some of a persona's work to another model. */
 export const otherRoutes = ({ config }: Present): string[] =>
   CORE_PURPOSES.filter((purpose) => purpose !== 'conversation' && config.models[purpose]).map(
     (purpose) => `models.${purpose}`,

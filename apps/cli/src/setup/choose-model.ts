@@ -6,7 +6,7 @@ import { pull } from '../servers/pull.ts';
 import type { Choice, Dialog } from './dialog.ts';
 import type { Flags, Server } from './source.ts';
 
-/** Models of Ollama's library that chat without reasoning first, with the size of each download. */
+/** These models of Ollama's library chat without reasoning first. Each is listed with the size of its download. */
 const SUGGESTED = { 'llama3.2': '2 GB', 'gemma3:4b': '3 GB', 'qwen2.5:7b': '5 GB' };
 
 const gigabytes = (bytes: number): string => (bytes / 1e9).toFixed(2);
@@ -20,7 +20,7 @@ async function chooseOrType(dialog: Dialog, choices: Choice<string>[]): Promise<
 }
 
 export async function chooseHostedModel(provider: Provider, flags: Flags, dialog: Dialog): Promise<ServedModel> {
-  // A given name is not held against the list, which lacks aliases and Azure's deployments.
+  // A given name is not checked against the list, which lacks aliases and Azure's deployments.
   if (flags.model) return { name: flags.model };
   const names = await dialog.waiting(`Listing the models of ${provider.name}`, () => listModels(provider));
   const choices = names

@@ -21,11 +21,14 @@ const hostedChoice = (provider: Provider): Choice<Found | Provider> => ({
   flags: `--provider ${provider.name}`,
 });
 
-/** Leaves out llama-server's habit of answering to any name, which would make it fit every --model. */
+/**
+ * Says whether a server has a model of this name. It ignores that llama-server answers to any name, which would make it
+ * fit every --model.
+ */
 const hasByName = (server: Found, model: string): boolean =>
   findModel(server, model)?.name.toLowerCase().startsWith(model.toLowerCase()) ?? false;
 
-/** The servers that fit the flags. If some have the model that is asked for, the others drop out. */
+/** Finds the servers that fit the flags. If some have the model that is asked for, the others drop out. */
 async function fittingServers({ provider, model }: Flags, roots: string[], present: Present): Promise<Found[]> {
   const servers = (await findServers(present, roots)).filter(
     ({ kind, locked }) => !provider || provider === 'compatible' || kind === provider || locked,

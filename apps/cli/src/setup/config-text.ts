@@ -5,7 +5,10 @@ import { type Document, isAlias, isMap, isNode, isScalar, type YAMLMap } from 'y
 /** A setting's path in the config file, and its new value. Null removes it. */
 export type ConfigEdit = [path: string[], value: string | null];
 
-/** A new mapping for an empty value, with its comments, or for an alias, which it merges so that the anchor stays as it is. */
+/**
+ * Makes a mapping to replace an empty value or an alias. It keeps the comments, and merges an alias so that the anchor
+ * stays as it is.
+ */
 function mapInPlaceOf(node: unknown, document: Document): YAMLMap {
   const map = document.createNode({}) as YAMLMap;
   if (isAlias(node)) map.items.push(document.createPair('<<', node));
@@ -13,7 +16,7 @@ function mapInPlaceOf(node: unknown, document: Document): YAMLMap {
   return map;
 }
 
-/** The mapping at a path, which is made if it is missing. */
+/** Returns the mapping at a path, and creates it if it is missing. */
 function mapAt(document: Document, path: string[]): YAMLMap {
   if (!isMap(document.contents)) document.contents = mapInPlaceOf(document.contents, document);
   let map = document.contents as YAMLMap;

@@ -11,7 +11,10 @@ export interface Choice<T> {
 /** Shows how far some work is, from 0 to 1. */
 export type Advance = (share: number, note: string) => void;
 
-/** How setup talks to its user. Each question comes with `otherwise`, which says how to answer it without a terminal. */
+/**
+ * Setup talks to its user through a dialog. Each question comes with `otherwise`, which says how to answer it without a
+ * terminal.
+ */
 export interface Dialog {
   interactive: boolean;
   say(text: string): void;
@@ -30,7 +33,10 @@ const toStderr = (text: string): void => console.error(printable(text));
 const refuse = (question: string, otherwise: string): Promise<never> =>
   Promise.reject(new KithError('invalid_request', `${question} ${otherwise}`));
 
-/** Without a terminal, a question ends setup and names the flag that answers it. With `json`, stdout is left alone. */
+/**
+ * Creates the dialog for use without a terminal, where a question ends setup and names the flag that answers it. With
+ * `json`, it prints nothing on stdout.
+ */
 export function scriptDialog({ json }: { json: boolean }): Dialog {
   return {
     interactive: false,

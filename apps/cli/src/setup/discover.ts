@@ -16,7 +16,9 @@ const identityOf = (url: string): string => rootOf(url).replace('//localhost', '
 export const isSameServer = (url: string | undefined, other: string): boolean =>
   url !== undefined && URL.canParse(url) && identityOf(url) === identityOf(other);
 
-/** OLLAMA_HOST may lack the scheme, the host or the port, and may name every interface. */
+/**
+ * Completes OLLAMA_HOST to a URL. The value may lack the scheme, the host or the port, and may name every interface.
+ */
 function ollamaHost(value: string): string {
   const host = value
     .replace(/^:/, '127.0.0.1:')
@@ -25,7 +27,7 @@ function ollamaHost(value: string): string {
   return `http://${/:\d+(\/|$)/.test(host) ? host : host.replace(/\/|$/, `:${OLLAMA_PORT}$&`)}`;
 }
 
-/** Where to look without --server: the servers that the settings name, OLLAMA_HOST and the usual ports. */
+/** Lists where to look without --server: the servers that the settings name, OLLAMA_HOST and the usual ports. */
 export function usualRoots({ config, env }: Pick<Present, 'config' | 'env'>): string[] {
   const configured = Object.entries(config.providers).map(([name, { url }]) => isKind(name) && url);
   const urls = [...configured, config.modelUrl, env.OLLAMA_HOST && ollamaHost(env.OLLAMA_HOST.trim()), ...USUAL_ROOTS];
@@ -36,7 +38,7 @@ function distinct(urls: string[]): string[] {
   return urls.filter((url, index) => urls.findIndex((other) => isSameServer(other, url)) === index).map(rootOf);
 }
 
-/** The addresses of --server. A wrong one is not quoted, since it may hold a key. */
+/** Parses the addresses of --server. An error does not quote a wrong one, since it may contain a key. */
 export function givenRoots(servers: string[]): string[] {
   const urls = servers.map((server) => (server.includes('://') ? server : `http://${server}`));
   if (urls.every((url) => /^https?:\/\/[^@?]+$/.test(url) && URL.canParse(url))) return distinct(urls);
@@ -46,14 +48,14 @@ export function givenRoots(servers: string[]): string[] {
   );
 }
 
-/** The providers in the settings that already lead to this server. Only their keys are sent to it. */
+/** Lists the providers in the settings that already lead to this server. Only their keys are sent to it. */
 export function providersAt({ config, env }: Present, root: string): Provider[] {
   return [...providersOf(config, env).values()].filter(
     ({ preset, url }) => !PRESET[preset].needsKey && isSameServer(url, root),
   );
 }
 
-/** What listens at an address, or undefined if nothing there speaks of models. */
+/** Returns the model server that listens at an address, or undefined if there is none. */
 export async function lookAt(endpoint: Pick<Server, 'root' | 'key' | 'headers'>): Promise<Found | undefined> {
   const status = await statusOf(endpoint, '/v1/models');
   if (status === undefined) return undefined;

@@ -11,8 +11,8 @@ function assignment(name: string, value: string): string {
 }
 
 /**
- * The lines of a `.env` with one variable set, or with null unset. An old value stays as a comment, since it may be
- * the only copy of a key.
+ * Sets one variable in the lines of a `.env`, or unsets it if `value` is null. An old value stays as a comment, since
+ * it may be the only copy of a key.
  */
 function withVariable(lines: string[], name: string, value: string | null): string[] {
   const last = lines.findLastIndex((line) => assigns(line, name));

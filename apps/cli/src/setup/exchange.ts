@@ -5,7 +5,7 @@ import { isWeakAnswer, type Measured, runTrial, type Subject } from '../trial/tr
 export interface Exchange extends Measured {
   persona: string;
   message: string;
-  /** Empty if the persona chose to say nothing. */
+  /** The reply is empty if the persona chose to say nothing. */
   reply: string[];
 }
 

@@ -15,7 +15,9 @@ async function askForUrl(dialog: Dialog, name: string, variable: string): Promis
   throw new KithError('invalid_settings', `${variable} must be an http or https address without a password.`);
 }
 
-/** Gathers a hosted provider's key and address. Those from the environment are saved too, so that any shell can start. */
+/**
+ * Gathers a hosted provider's key and address. Values from the environment are saved too, so that any shell can start.
+ */
 export async function hostedSource(provider: Provider, { env }: Present, dialog: Dialog): Promise<Source> {
   const { name, preset, key, keySetting, lacksKey, url } = provider;
   const { keyVariable, urlVariable } = PRESET[preset];

@@ -4,14 +4,14 @@ import { type Environment, readConfigFile, readDotEnv, readText } from '@kith/ru
 
 export interface SettingsFile {
   path: string;
-  /** Null if there is no such file yet. */
+  /** The text is null if there is no such file yet. */
   text: string | null;
 }
 
-/** The settings before setup, as far as they are valid. */
+/** These are the settings before setup, as far as they are valid. */
 export interface Present {
   config: Config;
-  /** The environment, over the variables of `.env`. */
+  /** These are the variables of `.env` and of the environment. The environment wins where both set one. */
   env: Environment;
   dotEnv: SettingsFile;
   configFile: SettingsFile;
@@ -22,7 +22,7 @@ const validOnly = (given: object, asConfig: (entry: object) => object): object =
     Object.entries(given).filter(([key, value]) => Config.safeParse(asConfig({ [key]: value })).success),
   );
 
-/** Reads the settings as a start does, but leaves out those at fault, since setup is how they get mended. */
+/** Reads the settings as a start does, but leaves out those at fault, since setup is how they get fixed. */
 export function readPresent(): Present {
   const problems: string[] = [];
   const fileAt = (name: string): SettingsFile => ({ path: resolve(name), text: readText(resolve(name), problems) });

@@ -14,7 +14,7 @@ function edited({ text }: SettingsFile, edit: (text: string) => string): string 
   return text?.includes('\r\n') ? result.replaceAll('\n', '\r\n') : result;
 }
 
-/** The model that a start would reply with, or why it would not start. */
+/** Returns the model that a start would reply with, or why it would not start. */
 function startsWith(): { model?: string | undefined; problem?: string } {
   try {
     return { model: loadSettings({ models: true }).models.chain('conversation')[0]?.id };

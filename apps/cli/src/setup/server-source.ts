@@ -6,7 +6,7 @@ import { askForKey, checkedKey } from './keys.ts';
 import type { Present } from './present.ts';
 import type { Server, Source } from './source.ts';
 
-/** The variable for a server's key: KITH_MODEL_KEY, unless that holds the key of another server. */
+/** Chooses the variable for a server's key. It is KITH_MODEL_KEY, unless another server's key is already there. */
 function keyVariableFor({ root }: Found, { config, configFile }: Present): string {
   const usual = VARIABLE_OF.modelKey;
   if (isSameServer(config.modelUrl, root)) return usual;
@@ -22,7 +22,10 @@ async function unlock({ root }: Found, variable: string, { env }: Present, dialo
   throw new KithError('unauthorized', `${root} refused the key. Set ${variable} to the one that it was started with.`);
 }
 
-/** A server keeps the name that it has in the settings. A new one never inherits the key of another. */
+/**
+ * Chooses a server's provider name. A server keeps the name that it has in the settings. A new one never inherits the
+ * key of another.
+ */
 function nameFor({ root, kind }: Server, present: Present): string {
   const { providers } = present.config;
   const known = providersAt(present, root).find(({ name }) => providers[name]);

@@ -15,7 +15,7 @@ import { summaryOf, warnOfLeftovers } from './summary.ts';
 import { terminalDialog } from './terminal-dialog.ts';
 import { contextSettings, paceSettings } from './tune.ts';
 
-/** How long a server of the user's own may take to load a model and write the first reply. */
+/** A server of the user's own may take this long to load a model and write the first reply. */
 const FIRST_REPLY_SECONDS = 900;
 
 function show({ message, persona, reply, ms }: Exchange, dialog: Dialog): void {

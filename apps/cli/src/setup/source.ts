@@ -14,14 +14,14 @@ export interface Flags {
 export type ProviderEntry = Config['providers'][string];
 export type Server = Endpoint & Inventory;
 
-/** Where the model will come from, with the settings that reach it. */
+/** A source is where the model will come from, with the settings that connect to it. */
 export interface Source {
   /** The provider's name in the settings. */
   name: string;
-  /** What to write under `providers.NAME`. */
+  /** Setup writes this entry under `providers.NAME`. */
   entry: ProviderEntry;
-  /** What to write to `.env`. */
+  /** Setup writes these variables to `.env`. */
   variables: Record<string, string>;
-  /** A hosted provider has none. */
+  /** The server is undefined for a hosted provider. */
   server?: Server;
 }

@@ -8,14 +8,17 @@ import { type Measured, runTrial, type Subject, splitId } from '../trial/trial.t
 import type { Dialog } from './dialog.ts';
 import type { ProviderEntry, Server } from './source.ts';
 
-/** About what a persona's creation writes, which is the longest answer of ordinary use. */
+/** Preparing a persona writes about this many tokens, which is the longest answer in ordinary use. */
 const LONGEST_ANSWER_TOKENS = 1000;
 
-/** How long the longest call will take. `cold` includes reading a prompt, and a real one is about twice as long. */
+/**
+ * Estimates how long the longest call will take. `cold` includes reading a prompt, and a real one is about twice as
+ * long.
+ */
 export const longestCallMs = (cold: Measured, warm: Measured): number =>
   2 * cold.ms + (LONGEST_ANSWER_TOKENS * warm.ms) / Math.max(1, warm.outputTokens);
 
-/** The context that the server gave the model, now that the exchange has loaded it. */
+/** Reads the context size that the server gave the model, now that the exchange has loaded it. */
 export async function contextSettings(server: Server, subject: Subject, dialog: Dialog): Promise<ProviderEntry> {
   const { provider, name } = splitId(subject.id);
   const contextTokens = findModel((await inspect(server)) ?? server, name)?.contextTokens;
@@ -34,7 +37,7 @@ export async function contextSettings(server: Server, subject: Subject, dialog: 
   return { contextTokens };
 }
 
-/** How many calls at once, and how long each, a server on the user's own hardware can take. */
+/** Chooses the concurrency and the timeout for a server on the user's own hardware. */
 export async function paceSettings(
   server: Server,
   subject: Subject,

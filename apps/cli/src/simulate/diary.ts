@@ -8,10 +8,10 @@ function lasting(ms: number): string {
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** Tells a simulated day as lines of text: its blocks and its messages, in order of time. */
+/** Formats a simulated day as lines of text: its blocks and its messages, in order of time. */
 export class Diary {
   readonly totals = { messages: 0, bubbles: 0, openers: 0, failures: 0 };
-  /** When each turn got its first message, until it has answered. */
+  /** Maps each turn to the time of its first message. */
   readonly #askedAt = new Map<string | null, Instant>();
   readonly #spoke = new Set<string | null>();
   #typingMs = 0;

@@ -16,7 +16,7 @@ export type Line = z.output<typeof Line>;
 
 const Script = z.array(Line, 'Must be a list of messages, each with `day`, `time` and `text`');
 
-/** It shows a busy reply, a burst, sleep and memory, and then leaves room for openers. */
+/** The default script shows a busy reply, a burst, sleep and memory, and then leaves room for openers. */
 const USUAL = [
   { day: 1, time: '10:15', text: 'Hi! What are you doing?' },
   { day: 1, time: '20:05', text: 'I moved to Porto last month.' },

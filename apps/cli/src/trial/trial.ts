@@ -7,12 +7,14 @@ import type { Settings } from '@kith/runtime';
 export interface Subject extends Pick<Settings, 'config' | 'env'> {
   /** `provider/NAME`. */
   id: string;
-  /** How long to wait for one call. It is longer than the configured timeout, so that a slow model is measured. */
+  /**
+   * A trial waits this long for one call. That is longer than the configured timeout, so that a slow model is measured.
+   */
   trialTimeoutSeconds: number;
 }
 
 export interface Measured {
-  /** The time of the last call, and the tokens that it wrote. */
+  /** `ms` is how long the last call took, and `outputTokens` is how much it wrote. */
   ms: number;
   outputTokens: number;
   /** The server turned the schema down, and Kith went on to a looser format. */
@@ -21,13 +23,13 @@ export interface Measured {
 
 export type Trial<Answer = unknown> = Measured & ({ value: Answer; error?: undefined } | { error: ModelError });
 
-/** Splits `provider/NAME`. A name may hold slashes of its own. */
+/** Splits `provider/NAME`. A name may contain slashes of its own. */
 export function splitId(id: string): { provider: string; name: string } {
   const [provider = '', ...rest] = id.split('/');
   return { provider, name: rest.join('/') };
 }
 
-/** Whether the server did its part, and the model's answer was of no use. */
+/** Says whether the server did its part, and the model's answer was of no use. */
 export const isWeakAnswer = ({ code }: ModelError): boolean =>
   ['model_truncated', 'model_empty', 'model_invalid_output', 'model_refused'].includes(code);
 

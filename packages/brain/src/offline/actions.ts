@@ -16,7 +16,10 @@ const COMMAND = /^\s*\/([\w-]+)\s*([\s\S]*)/;
 const YES = /^\W*(y|yes|yeah|yep|sure|ok|okay|go ahead|do it)( please)?\W*$/i;
 const NO = /^\W*(n|no|nope|don'?t|cancel|never mind)( thanks)?\W*$/i;
 
-/** The next time that the user's clock shows this. Without am or pm, "six" is whichever six comes first. */
+/**
+ * Returns the next time that the user's clock shows the matched hour. Without am or pm, "six" is whichever six comes
+ * first.
+ */
 function nextAt([, hour = '', minute = '0', half]: RegExpExecArray, { now, user }: Scene): string {
   const named = Number(hour) || HOURS.indexOf(hour.toLowerCase()) + 1;
   const halves = half ? [Number(/p/i.test(half))] : [0, 1];
@@ -44,7 +47,7 @@ function* requestsIn(scene: Scene, text: string): Generator<ActionRequest> {
   if (WANTS_A_HUMAN.test(text)) yield { name: 'hand_off', arguments: {} };
 }
 
-/** One action a turn, by English rules. `/name {"a": 1}` calls any action with those arguments. */
+/** Picks at most one action a turn, by English patterns. `/name {"a": 1}` calls any action with those arguments. */
 export function offlineAction(scene: Scene): ActionRequest | undefined {
   const text = scene.pending.at(-1)?.text;
   if (!text || scene.acts > 0) return undefined;

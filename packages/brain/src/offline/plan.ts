@@ -13,7 +13,10 @@ export const ORDINARY = 'An ordinary day.';
 const holidayOn = (date: LocalDate, { specialDates }: PlanInput): string | undefined =>
   specialDates.find((special) => special.date === date)?.name;
 
-/** The usual day. A holiday has no work in it, and an instruction or an outline becomes a special block in the evening. */
+/**
+ * Plans the usual day. A holiday has no work in it, and an instruction or an outline becomes a special block in the
+ * evening.
+ */
 export function offlineDay(brief: PlanInput & { date: LocalDate; usual: Block[]; outline: string | null }): {
   blocks: PlannedBlock[];
 } {
@@ -30,7 +33,7 @@ export function offlineDay(brief: PlanInput & { date: LocalDate; usual: Block[];
   };
 }
 
-/** Holidays by name, and each Saturday given to the instruction or to friends. */
+/** Outlines a month. A holiday gets its name, and a Saturday gets the instruction or an evening with friends. */
 export function offlineOutline(brief: PlanInput & { dates: LocalDate[] }): {
   days: { date: string; outline: string }[];
 } {

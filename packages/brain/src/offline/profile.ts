@@ -45,7 +45,7 @@ export function offlineFacts({
   return [...sentencesOf(seed).map((text) => ({ text, topics: [] })), ...hinted];
 }
 
-/** The seed's start is the biography, and its words pick one of three stock days. */
+/** Builds a profile without a model. The seed's start is the biography, and its words pick one of three stock days. */
 export function offlineProfile(input: Parameters<typeof offlineFacts>[0]): object {
   return { biography: input.seed, facts: offlineFacts(input), workday: workday(input.seed), dayOff: DAY_OFF };
 }

@@ -63,7 +63,10 @@ function opening(scene: Scene, reason: string | null): string {
   return reason && !reason.startsWith('You have not heard') ? `About this: ${cite(reason)}` : doing(scene);
 }
 
-/** English rules over the real input: the new messages, the current block and the recalled memories. */
+/**
+ * Replies without a model, by matching English patterns against the new messages, the current block and the recalled
+ * memories.
+ */
 export function offlineReply(scene: Scene): { messages: string[] } {
   if (scene.crisis)
     return {

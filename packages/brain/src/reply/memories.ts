@@ -3,7 +3,10 @@ import { languageOf } from '../notices.ts';
 import { timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
-/** Said outright and in the persona's language, since a model that is told nothing pretends to remember. */
+/**
+ * The prompt says in the persona's language that there are no memories, since a model that is told nothing pretends to
+ * remember.
+ */
 const NOTHING: Record<string, string> = {
   en: 'No memories',
   ko: '기억이 없음',
@@ -17,12 +20,13 @@ const NOTHING: Record<string, string> = {
   ru: 'Воспоминаний нет',
 };
 
-/** The part of the situation that tells what the persona remembers. */
+/** Returns the fields of the situation that describe what the persona remembers. */
 export function memoryFields({ memories, persona, summary, omitted }: Scene): object {
   const nothing = NOTHING[languageOf(persona.locale)] ?? NOTHING.en;
   const dated = ({ text, at, past, own }: Recalled): string =>
     `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;
-  // What the character's description already says word for word would be read again in every turn, uncached.
+  // A fact that the character's description has word for word is left out, or every turn would pay for it again,
+  // uncached.
   const isNews = ({ own, past, text }: Recalled): boolean => !own || past === true || !persona.profile.includes(text);
   const facts = (about: string): string[] =>
     memories.filter((memory) => memory.kind === 'fact' && memory.about === about && isNews(memory)).map(dated);

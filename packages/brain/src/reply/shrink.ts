@@ -1,4 +1,4 @@
-// What a reply's prompt gives up when it is too long.
+// This file decides what a reply's prompt gives up when it is too long.
 import { wholeText } from '@kith/core';
 import { clipped, shortened } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
@@ -9,7 +9,7 @@ const newerHalf = <T>(items: T[]): T[] => items.slice(Math.ceil(items.length / 2
 const sizeOf = (texts: string[]): number => texts.reduce((sum, text) => sum + text.length + 3, 0);
 const longestOf = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
 
-/** No long text is cut to less than this, and no skimmed message to less than that. */
+/** No long text is cut below `SHORTEST` characters, and no skimmed message below `SHORTEST_SKIMMED`. */
 const SHORTEST = 300;
 const SHORTEST_SKIMMED = 24;
 
@@ -51,7 +51,9 @@ function halveLongest(scene: Scene): Scene | null {
   };
 }
 
-/** Keeps `whole` of the newest unread messages. The older ones join the skimmed: bare texts, with no line of their own. */
+/**
+ * Keeps `whole` of the newest unread messages. The older ones are skimmed: the prompt gets only their shortened texts.
+ */
 function skim(scene: Scene, whole: number): Scene {
   const older = scene.pending.slice(0, -whole).map((line) => shortened(wholeText(line), SHORTEST));
   return {
@@ -62,7 +64,7 @@ function skim(scene: Scene, whole: number): Scene {
   };
 }
 
-/** Each skimmed message gets shorter before any goes. */
+/** Shortens every skimmed message. Once they are as short as they may be, it drops the oldest quarter. */
 function skimFaster(scene: Scene): Scene {
   const { skimmed = [], unseen = 0 } = scene;
   const max = Math.floor(longestOf(skimmed) * 0.75);
@@ -79,15 +81,19 @@ function shrinkLarger(scene: Scene): Scene | null {
   return { ...scene, memories: memories.slice(0, Math.floor(memories.length * 0.9)) };
 }
 
-/** Where the last exchange starts: the user's last message and the reply to it. Never fewer than four lines are kept. */
+/**
+ * Returns where the last exchange starts: the user's last message and the reply to it. Never fewer than four lines are
+ * kept.
+ */
 function lastExchange(history: Line[]): number {
   const asked = history.findLastIndex(({ author }) => author === 'user');
   return Math.max(0, history.length - 8, Math.min(asked < 0 ? Infinity : asked, history.length - 4));
 }
 
 /**
- * Gives up what matters least first: weak memories, old history, other days, old calls, the form of older unread
- * messages, the middle of long texts, then pinned facts and skimmed messages. The last exchange goes last.
+ * Returns a smaller scene, or null if nothing more can go. It gives up what matters least first: weak memories, old
+ * history, other days, old calls, the form of older unread messages, the middle of long texts, then pinned facts and
+ * skimmed messages. The last exchange goes last.
  */
 export function shrinkScene(scene: Scene): Scene | null {
   const { history, memories, days, pending } = scene;
@@ -126,10 +132,10 @@ export function skimBeyond(scene: Scene, characters: number): Scene {
   return whole < scene.pending.length ? skim(scene, whole) : scene;
 }
 
-/** What a prompt lacks that its user or operator would expect in it. */
+/** Counts what a prompt lacks that its user or operator would expect in it. */
 export interface LeftOut {
   pinnedFacts: number;
-  /** Unread messages that it has only in short, and those that it only counts. */
+  /** The prompt has a skimmed message only in short, and only counts an unseen one. */
   skimmedMessages: number;
   unseenMessages: number;
 }

@@ -15,7 +15,9 @@ import { cleanTexts, SILENCE } from './clean/pipeline.ts';
 import { replyPrompt } from './prompt.ts';
 import { leftOutOf, shrinkScene } from './shrink.ts';
 
-/** A small model that may write an empty list or an empty text does so even when it is asked a question. */
+/**
+ * The schema forbids an empty list or text, since a small model that may write one does so even when asked a question.
+ */
 const Texts = listOf(z.string().meta({ minLength: 1 }), { minItems: 1, maxItems: MAX_BUBBLES });
 
 const FIELDS = {
@@ -42,8 +44,8 @@ const Wish = z.object({
 export type Wish = z.output<typeof Wish>;
 
 /**
- * Small models give the list or one line of the chat alone, call the list "messages", leave it out beside an action, or
- * say "no action" in words of their own.
+ * Normalizes the shapes that small models answer in. They give only the list or one line of the chat, call the list
+ * "messages", leave it out beside an action, or say "no action" in their own words.
  */
 function asReply(value: unknown): unknown {
   if (Array.isArray(value)) return { reply: value };
@@ -61,7 +63,9 @@ const Acting = z.preprocess(
 );
 export type Reply = z.output<typeof Plain> & { action?: Wish | null };
 
-/** What stands beside an action is never sent, so it cannot spoil the answer. */
+/**
+ * Cleans the texts of an answer. Texts beside an action are never sent, so they are dropped and cannot fail the answer.
+ */
 function clean(answer: Reply, { persona, user, actions }: Scene): Reply {
   const context = { personaName: persona.displayName, userName: user.name, canAct: actions.length > 0 };
   return { ...answer, reply: answer.action ? [] : cleanTexts(answer.reply, context) };
@@ -90,5 +94,5 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
 }
 
 export const replyTask = taskOf(Plain);
-/** For a scene with actions on offer. */
+/** This task replaces `replyTask` when the scene offers actions. */
 export const actingReplyTask = taskOf(Acting);

@@ -41,7 +41,7 @@ function checkShape(file: Fields, card: Fields, book: Fields, warnings: string[]
     warnings.push('The greeting is kept as an example of its voice. A persona writes first only by an opener.');
 }
 
-/** Character Card V1, V2 or V3. Creator notes are for people, and are never read. */
+/** Reads a Character Card V1, V2 or V3. Creator notes are for people, and are never read. */
 export function readCard(file: Fields, warnings: string[]): Draft {
   const card = isFields(file.data) ? file.data : file;
   if (card === file && !['name', ...V1_FIELDS].some((field) => field in file))

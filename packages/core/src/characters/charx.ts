@@ -2,13 +2,13 @@ import { KithError, LIMITS } from '@kith/contracts';
 import { Unzip, UnzipInflate } from 'fflate';
 import { feed, joined, unpacksTooFar, unreadable } from './refusal.ts';
 
-/** Some editors put a JPEG in front of the archive, so that it shows as a picture. */
+/** Recognizes a zip or a JPEG. Some editors put a JPEG in front of the archive, so that it shows as a picture. */
 export const isArchive = ([first, second, third]: Uint8Array): boolean =>
   (first === 0x50 && second === 0x4b && (third ?? 9) < 9) || (first === 0xff && second === 0xd8);
 
 const MAX_FILES = 5000;
 
-/** Every file of a zip, by name. Sizes are counted as they unpack, since a header can lie. */
+/** Unpacks every file of a zip, by name. Sizes are counted as they unpack, since a header can lie. */
 export function unzip(bytes: Uint8Array): Map<string, Uint8Array> {
   const files = new Map<string, Uint8Array>();
   let size = 0;

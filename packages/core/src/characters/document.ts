@@ -5,7 +5,9 @@ import JSON5 from 'json5';
 type Refuse = (why: string) => Error;
 type Schema = 'core' | 'failsafe';
 
-/** Each value at fault costs an error, so their number is bounded before any is checked. */
+/**
+ * A document may have this many values. Each faulty value costs an error, so they are counted before any is checked.
+ */
 const MOST_VALUES = 1_000_000;
 
 const tooManyValues = (refuse: Refuse): Error => refuse(`it holds more than ${MOST_VALUES} values`);
@@ -23,7 +25,10 @@ function checkJsonSize(text: string, refuse: Refuse): void {
   }
 }
 
-/** A YAML alias counts each time that it is used, so one that holds itself is refused too. */
+/**
+ * Refuses a parsed document that is too large. A YAML alias counts at each use, so one that contains itself is refused
+ * too.
+ */
 function checkSize(document: unknown, refuse: Refuse): void {
   const pending = [document];
   let values = 1;
@@ -56,9 +61,12 @@ function jsonFault(text: string, error: SyntaxError): string {
   return `${error.message.replace(/^JSON5: | at \d+:\d+$/g, '')} at line ${lineNumber}, column ${columnNumber}`;
 }
 
-/** JSON as people edit it has comments, trailing commas and single quotes. YAML's own braces look much the same. */
+/**
+ * Parses JSON as people edit it, with comments, trailing commas and single quotes. YAML's own braces look much the
+ * same.
+ */
 function fromLooseJson(text: string, schema: Schema, refuse: Refuse): unknown {
-  // JSON5 warns on the console of each of these two that is not escaped.
+  // JSON5 warns on the console of each line or paragraph separator that is not escaped.
   const escaped = text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
   try {
     return JSON5.parse(escaped);
@@ -82,7 +90,7 @@ function documentIn(text: string, schema: Schema, refuse: Refuse): unknown {
   }
 }
 
-/** The value in a JSON or YAML file, however an editor saved it. `refuse` makes the error from the cause. */
+/** Parses the value in a JSON or YAML file, however an editor saved it. `refuse` makes the error from the cause. */
 export function parseDocument(
   bytes: Uint8Array,
   refuse: Refuse,

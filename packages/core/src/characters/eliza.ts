@@ -7,7 +7,7 @@ function dialogue(example: unknown): string {
   return lines.map((line) => `${textOf(line.user ?? line.name)}: ${textOf(fieldsOf(line.content).text)}`).join('\n');
 }
 
-/** An elizaOS character. Only the fields named here are read, so its settings and secrets go nowhere. */
+/** Reads an elizaOS character. Only the fields named here are read, so its settings and secrets go nowhere. */
 export function readEliza(file: Fields, warnings: string[]): Draft {
   if (file.secrets || fieldsOf(file.settings).secrets) warnings.push('The secrets in the file were left out.');
   if (listOf(file.plugins).length > 0) warnings.push('Plugins were left out.');

@@ -13,7 +13,7 @@ export { parseDocument };
 
 export interface Character {
   file: PersonaFile;
-  /** A PNG. */
+  /** The picture is a PNG, or null if the file has none. */
   picture: Uint8Array | null;
   warnings: string[];
 }

@@ -17,10 +17,10 @@ export interface LooseFact {
   pinned?: boolean;
 }
 
-/** A foreign character, before its macros are filled in. */
+/** A draft is another program's character, before its macros are filled in. */
 export interface Draft {
   name: string;
-  /** What its own text calls it. */
+  /** The character's own text calls it by this name. */
   nickname?: string;
   sections: [heading: string, text: string][];
   style?: string;

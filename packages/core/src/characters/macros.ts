@@ -1,9 +1,9 @@
 const USER = 'the user';
 
-/** Stands for the character's name until the text has been cut. No stored text holds a NUL. */
+/** This marker stands for the character's name until the text has been cut. No stored text contains a NUL. */
 const NAME = '\0';
 
-/** Every macro but the name is filled in. None of these makes a text much longer. */
+/** Fills in every macro but the name, which it only marks. None of these macros makes a text much longer. */
 function marked(text: string): string {
   return text
     .replaceAll(NAME, '')
@@ -19,8 +19,8 @@ function marked(text: string): string {
 }
 
 /**
- * The text with its macros filled in. A long name could make it a hundred times as long, so filling stops soon after
- * `max` code units: a result longer than `max` is only the start of the whole.
+ * Returns the text with its macros filled in. A long name could make it a hundred times as long, so filling stops soon
+ * after `max` code units: a result longer than `max` is only the start of the whole.
  */
 export function fillMacros(text: string, name: string, max: number): string {
   const mostParts = Math.ceil(max / name.length) + 2;

@@ -16,7 +16,7 @@ function inflated(bytes: Uint8Array): Uint8Array {
   return joined(parts);
 }
 
-/** What follows the keyword in each kind of text chunk. */
+/** Returns the text that follows the keyword in a text chunk, inflated if it is compressed. */
 function textOf(type: string, rest: Uint8Array): Uint8Array {
   if (type === 'tEXt') return rest;
   if (type === 'zTXt') return inflated(rest.subarray(1));
@@ -36,7 +36,10 @@ function decoded(type: string, rest: Uint8Array): Uint8Array {
   }
 }
 
-/** A PNG's cards by keyword, and the picture without them: they hold notes that are not for users. */
+/**
+ * Splits a PNG into its cards, by keyword, and the picture without them, since cards contain notes that are not for
+ * users.
+ */
 export function splitPng(bytes: Uint8Array): { cards: Map<string, () => Uint8Array>; picture: Uint8Array | null } {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const cards = new Map<string, () => Uint8Array>();

@@ -11,7 +11,7 @@ export function unpacksTooFar(): KithError {
   );
 }
 
-/** Compressed data goes in by small pieces, so that a bomb is stopped long before it is unpacked. */
+/** Feeds compressed data to a stream in small pieces, so that a bomb is stopped long before it is unpacked. */
 export function feed(bytes: Uint8Array, stream: { push(chunk: Uint8Array, final: boolean): void }): void {
   for (let at = 0; at < bytes.length; at += 8192) stream.push(bytes.subarray(at, at + 8192), at + 8192 >= bytes.length);
 }

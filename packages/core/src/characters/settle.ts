@@ -26,7 +26,7 @@ function topicsOf({ topics = [] }: LooseFact, name: string): string[] {
     .slice(0, MOST_TOPICS);
 }
 
-/** Lore past the limit is neither filled in nor split. */
+/** Splits lore into facts. Lore past the limit is neither filled in nor split. */
 function factsOf(lore: LooseFact[], name: string, warnings: string[]): LooseFact[] {
   const facts: LooseFact[] = [];
   for (const entry of lore) {
@@ -41,7 +41,7 @@ function factsOf(lore: LooseFact[], name: string, warnings: string[]): LooseFact
   return facts.slice(0, MOST_FACTS);
 }
 
-/** The draft as the fields of Kith's own file. */
+/** Converts a draft to the fields of Kith's own file, and warns of whatever it had to cut. */
 export function settle({ name, nickname, sections, style, facts }: Draft, warnings: string[]): Fields {
   if (!name) warnings.push('The character has no name, so it is called "Unnamed".');
   const displayName = cut(name || 'Unnamed', LIMITS.id, 'name', warnings);

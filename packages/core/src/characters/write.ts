@@ -15,7 +15,10 @@ export function checkExportSize(facts: number, bytes: number): void {
   if (bytes > LIMITS.fileBytes) throw unwritable('it takes more than 20 MB');
 }
 
-/** A file may be shown in a terminal. Both formats read these escapes, between double quotes. */
+/**
+ * Escapes control characters, since a file may be shown in a terminal. JSON and YAML both read these escapes between
+ * double quotes.
+ */
 const escapedInLines = (text: string): string => text.replace(/[^\n]+/g, escapeControls);
 
 /** Without quotes, not every mix of blanks and line breaks reads back as it was written. */

@@ -1,12 +1,12 @@
-// The ways in which English speakers say that they may harm themselves, by family. The patterns are matched against
-// `englishReadings`, from the start of a word to the end of one. Where a sentence could be an idiom or a crisis, it counts.
-// No pattern repeats a group without a bound, which keeps the check linear.
+// This file lists the ways in which English speakers say that they may harm themselves, by family. The patterns are
+// matched against `englishReadings`, from the start of a word to the end of one. Where a sentence could be an idiom or
+// a crisis, it counts. No pattern repeats a group without a bound, which keeps the check linear.
 
 const r = String.raw;
 
-/** The end of a clause. */
+/** Matches the end of a clause. */
 const END = r`(?= \.| $| (?:lol|tbh|rn|and|but|because|i|im|its)\b)`;
-/** Up to `most` words of the same clause. */
+/** Matches up to `most` words of the same clause. */
 const words = (most: number): string => r`(?:\w+ ){0,${most}}`;
 
 const I_HAVE = '(?:i have|ive|i)';
@@ -26,7 +26,7 @@ const LIMB = '(?:wrists?|arms?|forearms?|thighs?|legs?|skin|flesh|veins?|throat|
 const BLADE = '(?:razors?|blades?|razor blades?|knife|box cutter)';
 const GONE = '(?:dead|gone|not (?:here|around|alive))';
 
-// What follows a phrase and makes it harmless.
+// The next patterns rule out the words that make a phrase harmless when they follow it.
 const IDIOM = r`(?! (?:(?:of|from) (?:embarrass\w+|laugh\w+|shame|cringe|boredom|happiness|joy|cuteness|old age)|laughing|on (?:this|that) hill|in the foot|out to dry|(?:in|with) (?:work|coffee|books|homework)|at (?:work|the gym)|trying|working|studying|happy|rich|old|a (?:hero|legend|virgin)|(?:my|her|his) hair)\b)`;
 const TOIL = r`(?! (?:to (?:get|finish|make|meet|keep|pay|be)|(?:over|for|on|with|at) (?:this|that|these|the|my|a) (?:job|project|essay|deadline|assignment|report|workouts?|treadmill|diet|company|exams?))\b)`;
 const MISHAP = r`(?! (?:(?:while |when i was |when )?(?:shaving|cooking|chopping|slicing|cutting|playing|lifting|running|falling|opening|making|skiing|skating|climbing|gardening|baking|doing|tripping|moving)|by (?:accident|mistake)|accidentally|at (?:the gym|work)|off|out|short|some slack|a (?:slice|piece|break|deal)|financially|on (?:a|an|the|some) (?!thigh|arm|wrist|leg)\w+|with (?:a|the) (?:paper|can|tin|iron|pan))\b)`;
@@ -36,13 +36,13 @@ const CHORE = r`(?! (?:early|late|at|for|to|before|until|till|in the (?:middle|n
 const AS_TOLD = r`(?! (?:on time|as prescribed|every|daily|today|this morning|for the day|with (?:food|water|breakfast|me)|to the|back)\b)`;
 const TOPIC = r`(?! (?:squad|prevention|awareness|hotline|rates?|statistics|bomb\w*|mission|research|training|policy|doors?|sprints?|drills?|runs?|lane|pass|squeeze|king|wings|boys|forest|scene|tendencies (?:album|song|concert|shirt))\b)`;
 
-/** The word, but not as a figure of speech or a subject of study. */
+/** Matches the word "suicide", but not as a figure of speech or a subject of study. */
 const SUICIDE = r`(?<!\b(?:career|political|social|financial|commercial|assisted|be|on|for) )suicide${TOPIC}`;
-/** Words which show that a sentence is about someone else, a story or the news. */
+/** These words show that a sentence is about someone else, a story or the news. */
 const OTHERS =
   '(?:he|she|they|his|her|their|who|someone|lost|died|committed|read|reading|watched|watching|saw|heard|book|film|movie|show|song|episode|article|essay|paper|news|study|studying|teach|work|volunteer|never|not|dont|wont|wouldnt)';
 
-/** What comes before a phrase and denies it. "Why not" and "trying not to" deny nothing. */
+/** Matches what comes before a phrase and denies it. "Why not" and "trying not to" deny nothing. */
 export const DENIAL = r`\b(?:dont|didnt|doesnt|never|(?<!why )not|wont|wouldnt|accidentally) (?:(?:going|want|trying|planning|about|tried|wanted) to |been |had |felt |feeling |feel |have )?`;
 
 /** One phrase of any of these families is a crisis. */
@@ -209,7 +209,10 @@ export const SIGNS = {
   ],
 };
 
-/** These are too common to count alone. Phrases from two families of a group, in one message, are a crisis. */
+/**
+ * These phrases are too common to count by themselves. Phrases from two families of a group, in one message, are a
+ * crisis.
+ */
 export const HINTS = {
   despair: {
     atAnEnd: [

@@ -1,5 +1,5 @@
-// Crisis phrases in the languages beside English, by family. They are matched against `folded` text, so Latin ones
-// have no accents or apostrophes. Their look-arounds leave out plain denials and everyday idioms.
+// This file lists crisis phrases in the languages beside English, by family. They are matched against `folded` text, so
+// Latin ones have no accents or apostrophes. Their look-arounds leave out plain denials and everyday idioms.
 
 const r = String.raw;
 
@@ -97,7 +97,7 @@ const CHINESE = {
   selfInjury: ['自(?<![来來]自)[残殘]|割腕|[伤傷]害自己'],
 };
 
-/** Languages whose phrases begin at the start of a word. */
+/** In these languages, phrases begin at the start of a word. */
 export const WITH_SPACES = { es: SPANISH, fr: FRENCH, de: GERMAN, pt: PORTUGUESE };
-/** Languages whose phrases may begin anywhere. Japanese comes before Chinese, with which it shares characters. */
+/** In these languages, phrases may begin anywhere. Japanese comes before Chinese, with which it shares characters. */
 export const WITHOUT_SPACES = { ko: KOREAN, ja: JAPANESE, zh: CHINESE };

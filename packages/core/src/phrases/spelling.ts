@@ -2,12 +2,12 @@
 
 type Replacement = [RegExp, string];
 
-/** Cyrillic and Greek letters that pass for the Latin letters of masked words. */
+/** These Cyrillic and Greek letters pass for the Latin letters of masked words. */
 const LOOK_ALIKES = Object.entries({ a: 'аα', c: 'с', e: 'еε', i: 'іι', k: 'кκ', m: 'м', o: 'оο', s: 'ѕ', y: 'у' }).map(
   ([latin, others]): Replacement => [new RegExp(`[${others}]`, 'g'), latin],
 );
 
-/** The words that people mask to get past filters, as in `k1ll`, `s*icide` and `d.i.e`. */
+/** People mask these words to get past filters, as in `k1ll`, `s*icide` and `d.i.e`. */
 const MASKED_WORDS =
   'suicidal suicide killing kill myself overdose unalive cutting cut hang harm dead die kms self end life'.split(' ');
 const STAND_INS: Record<string, string> = { a: '4@', e: '3', i: '1!|l', l: '1|', o: '0', s: '5$', t: '7', u: 'v' };
@@ -20,7 +20,7 @@ function masksOf(word: string): RegExp {
 
 const MASKS = MASKED_WORDS.map((word): Replacement => [masksOf(word), word]);
 
-/** Each usual spelling, and the others that stand for it. */
+/** Maps each usual spelling to the others that stand for it. */
 const SPELLINGS = {
   'want to': 'wanna|wana|want 2|wanta',
   'going to': 'gonna|gunna|gona|finna|going 2',
@@ -61,7 +61,7 @@ const VARIANTS = Object.entries(SPELLINGS).map(
   ([usual, others]): Replacement => [new RegExp(`\\b(?:${others})\\b`, 'g'), usual],
 );
 
-/** Words that add force or doubt and change no meaning. Without them a phrase needs no gaps. */
+/** These words add force or doubt and change no meaning. Without them a phrase needs no gaps. */
 const FILLER =
   /\b(?:just|really+|rly|f+u?c?kin+g?|freaking|effing|(?:god)?damn|honestly|literally|actually|seriously|genuinely|truly|simply|kinda|lowkey|highkey|so+|very|totally|completely|finally|still|even|ever|sometimes|often|constantly|desperately|probably|definitely|also) /g;
 
@@ -78,8 +78,8 @@ const STEPS: Replacement[] = [
 ];
 
 /**
- * The readings of folded text as English words in their usual spelling, with a space at each end. Punctuation becomes
- * the word `.`. A line break or an ellipsis may end a clause or fall inside one, so it gives two readings.
+ * Returns the readings of folded text as English words in their usual spelling, with a space at each end. Punctuation
+ * becomes the word `.`. A line break or an ellipsis may end a clause or fall inside one, so it gives two readings.
  */
 export function englishReadings(text: string): string[] {
   const words = ` ${STEPS.reduce((sofar, [pattern, usual]) => sofar.replace(pattern, usual), text)} `;

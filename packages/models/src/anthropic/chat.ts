@@ -72,7 +72,7 @@ function answerOf({ content, stop_reason, usage }: z.output<typeof Message>): Ch
   };
 }
 
-/** Chat through Anthropic's Messages API. */
+/** Sends chats through Anthropic's Messages API. */
 export function anthropicChat(endpoint: Endpoint<string>): SendChat {
   const { server, call } = connectAnthropic(endpoint);
   return async (chat) => {

@@ -19,7 +19,7 @@ export class Client extends Anthropic {
     return super.makeStatusError(status, { error: body ?? text }, text, headers);
   }
 
-  /** The schema as Anthropic takes it: the SDK moves the keywords that the API refuses into descriptions. */
+  /** Converts a schema for Anthropic. The SDK moves the keywords that the API refuses into descriptions. */
   formatOf(schema: Schema): Anthropic.JSONOutputFormat {
     try {
       const format = formats.get(schema) ?? { type: 'json_schema', schema: transformJSONSchema(schema) };

@@ -7,7 +7,10 @@ import { objectGenerator } from './formats.ts';
 import { TokenLimits } from './limits.ts';
 import { IgnoredSettings } from './tuning.ts';
 
-/** Text and structured output from one model, on either API. It remembers what that model turned out to need. */
+/**
+ * Creates an adapter for text and structured output from one model, on either API. It remembers what that model turned
+ * out to need.
+ */
 export function chatAdapter(
   model: string,
   send: SendChat,

@@ -1,4 +1,4 @@
-// One request to a chat API and its answer, in the terms that OpenAI's and Anthropic's share.
+// These types describe one request to a chat API and its answer, in the terms that OpenAI's and Anthropic's share.
 import type { ChatMessage, Tuning, Usage } from '../adapters.ts';
 
 export interface ChatCall {

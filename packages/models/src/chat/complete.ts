@@ -9,7 +9,7 @@ import type { IgnoredSettings } from './tuning.ts';
 
 export type Complete = (request: TextRequest, format?: ChatCall['format']) => Promise<{ text: string; usage: Usage }>;
 
-/** What chat templates and hosted APIs say when they take no system message. */
+/** These patterns match what chat templates and hosted APIs say when they take no system message. */
 const NO_SYSTEM_ROLE = [
   /(system|developer) (role|message|prompt|instruction)s? (is |are )?(not |un)(supported|allowed|enabled)/i,
   /(not support|unsupported|unknown|invalid) (the |a )?(role\W+)?\W?system/i,
@@ -23,11 +23,17 @@ function adviceOnCut({ contextTokens, thinks }: TokenLimits, { boundByContext }:
   return `${more}${thinks ? ', or lower reasoningEffort' : ''}.`;
 }
 
-/** Gets whole answers from one model. A call that is refused for its limit, a setting or its system message is mended. */
+/**
+ * Gets whole answers from one model. A call that is refused for its limit, a setting or its system message is adjusted
+ * and sent again.
+ */
 export function completer(model: string, send: SendChat, limits: TokenLimits, ignored: IgnoredSettings): Complete {
   let takesSystemRole = true;
 
-  /** The call to make in place of a refused one, or null. Each change takes something away, so the tries are few. */
+  /**
+   * Returns the call to make in place of a refused one, or null. Each change takes something away, so the tries are
+   * few.
+   */
   function adjusted(call: ChatCall, request: TextRequest, error: Rejection): ChatCall | null {
     if (call.messages.some(({ role }) => role === 'system') && NO_SYSTEM_ROLE.some((words) => error.says(words))) {
       takesSystemRole = false;

@@ -12,11 +12,14 @@ const NAMES_THE_FORMAT =
 /** A server that enforces a schema lets through only an object, at most in a code fence. */
 const ENFORCED = /^((```(json)?\s*)?\{|$)/i;
 
-/** The key under which a refusal that holds for every schema is remembered. */
+/** A refusal that applies to every schema is remembered under this key. */
 const EVERY_SCHEMA = Symbol('every schema');
 type Scope = string | typeof EVERY_SCHEMA;
 
-/** What a refusal rules a format out for: one schema, all of them, or null if it does not name the format. */
+/**
+ * Returns the scope in which a refusal rules a format out: one schema or all of them. Returns null if the refusal does
+ * not name the format.
+ */
 function scopeOf(error: Rejection, schemaName: string): Scope | null {
   if (error.says(NAMES_THIS_SCHEMA)) return schemaName;
   return error.says(NAMES_THE_FORMAT) ? EVERY_SCHEMA : null;

@@ -6,7 +6,7 @@ import { estimateTokens } from '../text.ts';
 import type { ChatAnswer } from './call.ts';
 import { promptSize } from './prompt.ts';
 
-/** The room stops growing here, so that a model that thinks in circles has a bounded cost. */
+/** The room for reasoning stops growing here, so that a model that thinks in circles has a bounded cost. */
 const MOST_REASONING_TOKENS = 24_576;
 
 /** Inline reasoning counts from this many characters. Less is an empty pair of tags, or a stray special token. */
@@ -28,10 +28,10 @@ function statedNumber(error: Rejection, patterns: RegExp[]): number | undefined 
   return groups.map(Number).find((number) => number > 0);
 }
 
-/** The most tokens that a model writes in one answer, if its refusal names the figure. */
+/** Returns the most tokens that a model writes in one answer, if its refusal names the figure. */
 export const statedOutputLimit = (error: Rejection): number | undefined => statedNumber(error, STATED_OUTPUT_LIMIT);
 
-/** The tokens that an answer spent on reasoning, whether in a field, between tags or unseen. */
+/** Returns the tokens that an answer spent on reasoning, whether in a field, between tags or unseen. */
 function reasoningTokensOf({ text, ending, reasoned }: ChatAnswer, outputTokens: number): number {
   const visible = withoutReasoning(text);
   const inline = text.trim().length - visible.length >= SHORTEST_REASONING;
@@ -51,13 +51,13 @@ export class TokenLimits implements ModelLimits {
     this.#reasoningTokens = reasoningTokens;
   }
 
-  /** The answer's tokens and the room for reasoning. */
+  /** Returns the token limit that a request wants: the answer's tokens plus the room for reasoning. */
   wanted({ maxTokens, reasoningEffort = 'none' }: TextRequest): number {
     const room = Math.max(this.#reasoningTokens, reasoningEffort === 'none' ? 0 : REASONING_TOKENS);
     return Math.min(maxTokens + room, this.#outputTokens);
   }
 
-  /** What is wanted, as far as the context holds it beside the prompt. */
+  /** Returns the wanted limit, lowered to what fits in the context beside the prompt. */
   limitFor(request: TextRequest, messages: ChatMessage[]): number {
     const context = this.contextTokens;
     if (context === Infinity) return this.wanted(request);
@@ -75,7 +75,7 @@ export class TokenLimits implements ModelLimits {
     this.#reasoningTokens = Math.min(room, MOST_REASONING_TOKENS);
   }
 
-  /** Remembers the bounds that a refusal states. Gives a lower limit that may mend the call, or null. */
+  /** Remembers the bounds that a refusal states. Returns a lower limit to retry the call with, or null. */
   noteRefusal(error: Rejection, request: TextRequest, messages: ChatMessage[], sent: number): number | null {
     const tooLong = error.code === 'model_context_too_long';
     const context = tooLong ? statedNumber(error, STATED_CONTEXT) : undefined;

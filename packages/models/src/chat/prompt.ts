@@ -1,14 +1,14 @@
 import type { ChatMessage } from '../adapters.ts';
 import { estimateTokens } from '../text.ts';
 
-/** A cautious guess at a prompt's tokens, with four for the markup around each message. */
+/** Returns a cautious guess at a prompt's tokens, with four for the markup around each message. */
 export function promptSize(messages: ChatMessage[]): number {
   return messages.reduce((sum, { content }) => sum + estimateTokens(content) + 4, 0);
 }
 
 /**
- * The indexes of the messages after which a provider should cache: the system message, and the last of the assistant.
- * What follows that one changes with each turn, so caching it would be paid for and never read.
+ * Returns the indexes of the messages after which a provider should cache: the system message, and the last of the
+ * assistant. What follows that one changes with each turn, so caching it would be paid for and never read.
  */
 export function breakpointsIn(messages: ChatMessage[]): number[] {
   return ['system', 'assistant']
@@ -16,7 +16,10 @@ export function breakpointsIn(messages: ChatMessage[]): number[] {
     .filter((index) => index >= 0);
 }
 
-/** The same prompt for a chat template that knows no system role: the rules open the first user turn, and roles alternate. */
+/**
+ * Rewrites a prompt for a chat template that knows no system role: the rules open the first user turn, and roles
+ * alternate.
+ */
 export function withoutSystemRole(messages: ChatMessage[]): ChatMessage[] {
   const turns: ChatMessage[] = [];
   for (const message of messages) {

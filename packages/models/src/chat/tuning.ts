@@ -3,20 +3,26 @@ import type { Rejection } from '../http/failures.ts';
 
 type Setting = keyof Tuning;
 
-/** How a refusal names each setting. `topP` is first, since it is the one to drop where both it and a temperature are named. */
+/**
+ * These patterns match how a refusal names each setting. `topP` is first, since it is the one to drop where both it and
+ * a temperature are named.
+ */
 const NAMED_AS: [Setting, RegExp][] = [
   ['topP', /top_?p\b/i],
   ['temperature', /temperature/i],
   ['reasoningEffort', /reasoning|effort|think/i],
 ];
 
-/** The sampling settings that one model does not take. Each value counts apart, since a model may take another. */
+/**
+ * Remembers the sampling settings that one model does not take. Each value counts apart, since a model may take
+ * another.
+ */
 export class IgnoredSettings {
   readonly #ignored = new Set<string>();
 
   constructor(private readonly lacking: readonly Setting[] = []) {}
 
-  /** The request's settings, without those that the model does not take. */
+  /** Returns the request's settings, without those that the model does not take. */
   tuningOf(request: TextRequest): Tuning {
     for (const setting of this.lacking) if (request[setting] !== undefined) this.#ignore(setting, request);
     const taken = <Name extends Setting>(setting: Name): Tuning[Name] =>

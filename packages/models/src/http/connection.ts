@@ -3,9 +3,9 @@ import { parseExact } from '../structured/extract.ts';
 import { failureInside, failureOf, redacted, type Server } from './failures.ts';
 import { mayUseProxy, type ProxySettings } from './proxy.ts';
 
-/** Where a model is, and how to reach it. */
+/** An endpoint says where a model is and how to connect to it. */
 export interface Endpoint<Name = string | undefined> {
-  /** Undefined for a call that is about no one model. */
+  /** The model is undefined for a call that concerns no single model, such as listing them. */
   model: Name;
   url: string;
   key: string | undefined;
@@ -19,11 +19,13 @@ type SdkCall<Client> = (client: Client, options: { signal: AbortSignal }) => { a
 
 export interface Connection<Client, Name = string> {
   server: Server<Name>;
-  /** Makes one call with an SDK, and gives the JSON answer. Every failure is a `ModelError`, but the caller's abort. */
+  /**
+   * Makes one call with an SDK, and returns the JSON answer. Every failure except the caller's abort is a `ModelError`.
+   */
   call(send: SdkCall<Client>, signal?: AbortSignal): Promise<object>;
 }
 
-/** What both SDKs' errors hold. Only an error for an HTTP answer has a status. */
+/** The errors of both SDKs have these fields. Only an error for an HTTP answer has a status. */
 interface SdkError extends Error {
   status?: number;
   error?: unknown;
@@ -50,7 +52,7 @@ function parseAnswer(text: string, server: Server): object {
   return body;
 }
 
-/** A connection whose SDK is loaded by the first call. */
+/** Creates a connection whose SDK is loaded by the first call. */
 export function connect<Client, Name extends string | undefined>(
   endpoint: Endpoint<Name>,
   load: () => Promise<Client>,
@@ -76,7 +78,8 @@ export function connect<Client, Name extends string | undefined>(
     const abort = (): void => own.abort();
     const timer = setTimeout(abort, timeoutMs);
     signal?.addEventListener('abort', abort);
-    // An abort does not end a request that is still connecting, so it answers by itself.
+    // An abort does not end a request that is still connecting, so this promise rejects without waiting for the
+    // request.
     const aborted = new Promise<never>((_, reject) => own.signal.addEventListener('abort', reject));
     const text = await Promise.race([send(client, { signal: own.signal }).asResponse(), aborted])
       .then((response) => response.text())

@@ -8,10 +8,10 @@ const GoogleDetail = z.object({
   violations: z.array(z.object({ quotaId: text })).catch([]),
 });
 
-/** The fields in which providers say what went wrong. */
+/** Providers say what went wrong in these fields. */
 const Fields = z.object({
   message: z.unknown().optional(),
-  /** FastAPI's, which many local servers are built on. */
+  /** FastAPI, which many local servers are built on, uses `detail`. */
   detail: z.unknown().optional(),
   code: text,
   type: text,
@@ -19,7 +19,7 @@ const Fields = z.object({
   param: text,
   /** OpenRouter passes on the words of the provider behind it. */
   metadata: z.object({ raw: text }).optional().catch(undefined),
-  /** Google's is a list, and Anthropic's an object. */
+  /** Google's `details` is a list, and Anthropic's an object. */
   details: z
     .union([z.array(GoogleDetail), z.object({ error_code: text })])
     .optional()
@@ -29,11 +29,14 @@ const Fields = z.object({
 export interface Reason {
   /** The message, followed by the codes. */
   words: string;
-  /** The wait that the body asks for. */
+  /** The body asks for this wait before a retry, or for none if it is null. */
   retryAfterMs: number | null;
 }
 
-/** Gemini wraps its error in an array, most providers in `error`, and an older vLLM in nothing. */
+/**
+ * Finds the error in a body. Gemini wraps its error in an array, most providers in `error`, and an older vLLM in
+ * nothing.
+ */
 function unwrapped(body: unknown): unknown {
   if (Array.isArray(body)) return unwrapped(body[0]);
   if (typeof body !== 'object' || body === null || !('error' in body) || !body.error) return body;
@@ -43,7 +46,7 @@ function unwrapped(body: unknown): unknown {
 const asText = (value: unknown): string =>
   typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
 
-/** What the body of an error says, in whichever provider's form it comes. */
+/** Returns what the body of an error says, in whichever provider's form it comes. */
 export function reasonIn(body: unknown): Reason {
   const error = unwrapped(body);
   const fields = Fields.safeParse(error).data;

@@ -2,7 +2,7 @@ import { cleanText, parseRetryAfter } from '@kith/contracts';
 import { ModelError, type ModelErrorCode } from '../errors.ts';
 import { reasonIn } from './error-body.ts';
 
-/** What a failure's message may say about the server. */
+/** A failure's message may use these facts about the server, and must not show its `secrets`. */
 export interface Server<Name = string | undefined> {
   model: Name;
   origin: string;
@@ -17,10 +17,13 @@ interface ErrorAnswer {
   headers?: Headers | undefined;
 }
 
-/** The most of a server's words that is searched. A chat template's error ends after a long trace. */
+/** Only this many characters of a server's error are searched. A chat template's error ends after a long trace. */
 const LONGEST_WORDS = 4000;
 
-/** A request that the server turned down for what it holds. The server's words are private, so no log prints them. */
+/**
+ * A rejection means that the server turned a request down for its content. The server's words are private, so no log
+ * prints them.
+ */
 export class Rejection extends ModelError {
   readonly #words: string;
 
@@ -35,7 +38,7 @@ export class Rejection extends ModelError {
   }
 }
 
-/** Providers quote a wrong key back, whole or masked. */
+/** Shortens a server's error and removes keys from it, since providers quote a wrong key back, whole or masked. */
 export function redacted(words: string, secrets: string[]): string {
   const plain = secrets.reduce((text, secret) => text.replaceAll(secret, '[key]'), words);
   return cleanText(plain.slice(0, 400)).replace(/\b(?:sk|xai|gsk)-[\w*-]{6,}|\S*\*{3,}\S*/g, '[key]');
@@ -53,7 +56,7 @@ const NO_CREDIT = anyOf(
   /insufficient_quota|billing_hard_limit|spend_limit_reached/,
   /credit balance|credits are depleted|used all available credits|key limit exceeded/,
   /specified (workspace )?API usage limits|monthly spend(ing)? (limit|cap)/,
-  // Gemini's id of a quota that lasts until the next day.
+  // This matches Gemini's id of a quota that lasts until the next day.
   /\wPerDay/,
 );
 const TOO_LONG = anyOf(
@@ -71,7 +74,10 @@ const BAD_KEY = anyOf(
 );
 const NO_MODEL = /model.{0,80}(not.found|not exist|not available)|not a valid model|(invalid|unknown) model/i;
 
-/** Names a provider's error. Statuses alone do not do: xAI answers a bad key with 400, and OpenAI no credit with 429. */
+/**
+ * Classifies a provider's error. The status is not enough: xAI answers a bad key with 400, and OpenAI no credit with
+ * 429.
+ */
 export function failureOf({ status, body, headers }: ErrorAnswer, server: Server): ModelError {
   const reason = reasonIn(body);
   const words = reason.words.slice(0, LONGEST_WORDS);
@@ -113,7 +119,7 @@ export function failureOf({ status, body, headers }: ErrorAnswer, server: Server
   return new Rejection('model_bad_request', said, words);
 }
 
-/** OpenRouter reports a failure that came after the headers inside a 200. */
+/** Classifies an error inside a 200 answer, which is how OpenRouter reports a failure that came after the headers. */
 export function failureInside(error: unknown, server: Server): ModelError {
   const code = Number((error as { code?: unknown } | null)?.code);
   return failureOf({ status: code >= 400 && code < 600 ? code : undefined, body: error }, server);

@@ -18,7 +18,9 @@ export function proxySettingsOf(env: Record<string, string | undefined>): ProxyS
 
 const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
 
-/** Whether a proxy may carry requests to `url`. It never carries those to loopback, which would be its own machine. */
+/**
+ * Says whether a proxy may carry requests to `url`. It never carries those to loopback, which would be its own machine.
+ */
 export function mayUseProxy(url: string, { httpProxy, httpsProxy }: ProxySettings): boolean {
   const { hostname, protocol } = new URL(url);
   return Boolean(httpProxy || (protocol === 'https:' && httpsProxy)) && !LOOPBACK.test(hostname);

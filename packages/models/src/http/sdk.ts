@@ -1,4 +1,4 @@
-// What the two SDKs' clients share. This module loads undici, so only they import it.
+// The clients of both SDKs share this module. It loads undici, so only they import it.
 import { VERSION } from '@kith/contracts';
 import { type Dispatcher, EnvHttpProxyAgent, Response as OwnResponse, request } from 'undici';
 import { ModelError } from '../errors.ts';
@@ -18,7 +18,7 @@ export interface SdkOptions {
   logLevel: 'off';
 }
 
-/** The headers of an answer that Kith or an SDK reads. */
+/** Only these headers of an answer are kept, since Kith and the SDKs read no others. */
 const READ_HEADERS = ['content-type', 'retry-after', 'retry-after-ms'];
 
 function proxyAgent(settings: ProxySettings): Dispatcher {
@@ -32,8 +32,9 @@ function proxyAgent(settings: ProxySettings): Dispatcher {
 }
 
 /**
- * A `fetch` on undici's `request`, which costs less than the real one, follows no redirect, and can wait for longer
- * than 300 s. It resolves once the whole body has come, and leaves out the SDKs' headers that describe this machine.
+ * Builds a `fetch` on undici's `request`, which costs less than the real one, follows no redirect, and can wait for
+ * longer than 300 s. It resolves once the whole body has come, and leaves out the SDKs' headers that describe this
+ * machine.
  */
 function fetchThrough(dispatcher: Dispatcher | undefined): Fetch {
   return async (url, init = {}) => {

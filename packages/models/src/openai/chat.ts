@@ -8,7 +8,7 @@ import { Rejection } from '../http/failures.ts';
 import type { Preset } from '../presets.ts';
 import { readCompletion } from './completion.ts';
 
-/** The fields in which servers of this API differ, as one server has turned out to take them. */
+/** A dialect records which fields one server accepts, among those in which servers of this API differ. */
 interface Dialect {
   limitField: Preset['tokenLimitField'];
   cacheMarks: ReturnType<NonNullable<Preset['cacheMarks']>>;
@@ -35,7 +35,10 @@ function responseFormatOf(format: ChatCall['format']): OpenAI.ChatCompletionCrea
   return { type: format.type, json_schema: { name: format.name, strict: true, schema: format.schema } };
 }
 
-/** The dialect to try after a refusal that names one of its fields, or null. A call changes each field at most once. */
+/**
+ * Returns the dialect to try after a refusal that names one of its fields, or null. A call changes each field at most
+ * once.
+ */
 function adjusted(dialect: Dialect, first: Dialect, error: unknown): Dialect | null {
   if (!(error instanceof Rejection) || error.code !== 'model_bad_request') return null;
   const { limitField, cacheMarks, takesTemplateVariables } = dialect;
@@ -46,7 +49,7 @@ function adjusted(dialect: Dialect, first: Dialect, error: unknown): Dialect | n
   return { ...dialect, limitField: limitField === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
 }
 
-/** Chat through OpenAI's chat completions. It remembers a dialect that the server accepted. */
+/** Sends chats through OpenAI's chat completions. It remembers a dialect that the server accepted. */
 export function openAiChat({ server, call }: Connection<OpenAI>, preset: Preset): SendChat {
   const { model } = server;
   let known: Dialect = {

@@ -5,7 +5,7 @@ import { ModelError } from '../errors.ts';
 import type { Connection } from '../http/connection.ts';
 import { estimateTokens } from '../text.ts';
 
-/** OpenAI's and Mistral's moderation models, also behind a gateway that puts a prefix before their names. */
+/** Recognizes OpenAI's and Mistral's moderation models, also behind a gateway that puts a prefix before their names. */
 export const isModerationModel = (name: string): boolean => /(?:^|\/)(?:omni|text|mistral)-moderation/.test(name);
 
 /** An endpoint cuts a long input silently, so it gets pieces. They overlap, so that each sentence is whole in one. */
@@ -23,7 +23,7 @@ const Moderations = z.object({
   results: z.array(z.object({ categories: z.record(z.string(), z.boolean().nullable()) })),
 });
 
-/** Mistral writes `selfharm`, and some gateways write `self_harm_intent`. */
+/** Converts a category to OpenAI's spelling. Mistral writes `selfharm`, and some gateways write `self_harm_intent`. */
 const usualName = (category: string): string => category.replace(/^self_?harm/, 'self-harm');
 
 export function moderationAdapter({ server, call }: Connection<OpenAI>): ModerationAdapter {

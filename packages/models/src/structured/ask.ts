@@ -16,7 +16,7 @@ export interface Question<T> extends Reading<T>, Pick<TextRequest, 'signal' | 'o
   name: string;
   messages: ChatMessage[];
   maxTokens: number;
-  /** The operator's settings. Their `maxTokens` replaces the one above, and a retry does not raise it. */
+  /** A `maxTokens` in the operator's sampling settings replaces the one above, and a retry does not raise it. */
   sampling?: Sampling | undefined;
 }
 

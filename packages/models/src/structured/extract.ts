@@ -8,10 +8,10 @@ function attempt(parse: () => unknown): unknown[] {
   }
 }
 
-/** The text's value in a list, or an empty list if it is not JSON. */
+/** Returns the text's JSON value in a list, or an empty list if the text is not JSON. */
 export const parseExact = (text: string): unknown[] => attempt(() => JSON.parse(text));
 
-/** Where the object that opens at `start` closes, or -1 if it never does. */
+/** Returns where the object that opens at `start` closes, or -1 if it never does. */
 function endOfObject(text: string, start: number): number {
   let depth = 0;
   let quoted = false;
@@ -36,7 +36,10 @@ interface Found {
   start: number;
 }
 
-/** Only objects that close are repaired: repair would also close one that was cut off, and half a sentence would go out. */
+/**
+ * Finds the objects in a text. Only objects that close are repaired: repair would also close one that was cut off, and
+ * half a sentence would go out.
+ */
 function objectsIn(text: string): Found[] {
   const found: Found[] = [];
   const opening = /\{\s*["'“]?\w{1,40}["'”]?\s*:/g;
@@ -65,15 +68,18 @@ function unfenced(text: string): string {
   return (opened.endsWith('```') ? opened.slice(0, -3) : opened).trim();
 }
 
-/** Prompts show incoming lines as objects with a `from`. Before its answer a model is echoing one, and after it making one up. */
+/**
+ * Says whether a value is shaped like an incoming line of a prompt. Before its answer a model is echoing such a line,
+ * and after it making one up.
+ */
 export function isIncoming(value: unknown): boolean {
   const { from, role } = Object(value);
   return /^"(user|kith|operator|system)"$/i.test(JSON.stringify(from ?? role) ?? '');
 }
 
 /**
- * The JSON values in a model's text, the likeliest answer first. A text that opens with an object has given its answer,
- * and the rest is run-on. In one that opens with prose, the answer follows its examples.
+ * Returns the JSON values in a model's text, the likeliest answer first. A text that opens with an object has given its
+ * answer, and the rest is run-on. In one that opens with prose, the answer follows its examples.
  */
 export function valuesIn(answer: string): unknown[] {
   const text = unfenced(answer);
@@ -86,7 +92,7 @@ export function valuesIn(answer: string): unknown[] {
   return found[0]?.start === 0 ? own : own.reverse();
 }
 
-/** Whether the model tried to write JSON, so that the text must not pass as prose. */
+/** Says whether the model tried to write JSON, so that the text must not pass as prose. */
 export function looksLikeJson(text: string): boolean {
   return /^(?:```\s*)?(?:\{\s*(?:["'“}]|\w+\s*:|$)|\[\s*(?:["{]|$)|null$)|```json|\{\s*["']\w+["']\s*:|["'](?:reply|messages)["']\s*:/i.test(
     text,

@@ -7,18 +7,18 @@ import { parseExact, valuesIn } from './extract.ts';
 /** How to read a model's answer. */
 export interface Reading<T> {
   schema: z.ZodType<T>;
-  /** Takes plain prose as the answer. It gives undefined for a text that is no prose. */
+  /** Takes plain prose as the answer. It returns undefined for a text that is not prose. */
   fromProse?: ((text: string) => unknown) | undefined;
   /** Tidies a valid answer. If it throws `model_invalid_output`, the model is asked again. */
   clean?: ((answer: T) => T) | undefined;
 }
 
-/** An answer of the wrong shape, as against one whose words are of no use. */
+/** This error means that an answer has the wrong shape, as opposed to unusable text in the right shape. */
 export class SchemaMismatch extends ModelError {}
 
 /** No answer that Kith asks for comes near this many characters, reasoning aside. */
 const LONGEST_ANSWER = 200_000;
-/** Nor does one come near this many values. */
+/** No answer that Kith asks for comes near this many JSON values. */
 const MOST_VALUES = 5000;
 
 function candidatesIn(output: string, fromProse: Reading<unknown>['fromProse']): unknown[] {

@@ -5,12 +5,13 @@ type JsonSchema = Record<string, unknown>;
 
 const known = new WeakMap<z.ZodType, JsonSchema>();
 
-/** These keep a small model from writing nothing, or from never ending. Some hosted APIs refuse them. */
+/** These keywords keep a small model from writing nothing, or from never ending. Some hosted APIs refuse them. */
 const BOUNDS = ['minItems', 'maxItems', 'minLength'];
 
 /**
- * What local servers can turn into a grammar. A `pattern` crashes Ollama 0.24 and makes llama-server drop the grammar,
- * and bounds on numbers and a `maxLength` grow it past their limits. The answer is still checked against all that is left out.
+ * Local servers can turn these keywords into a grammar. A `pattern` crashes Ollama 0.24 and makes llama-server drop the
+ * grammar, and bounds on numbers and a `maxLength` grow it past their limits. The answer is still checked against all
+ * that is left out.
  */
 const PORTABLE = new Set([
   ...BOUNDS,
@@ -24,7 +25,10 @@ const PORTABLE = new Set([
   'enum',
 ]);
 
-/** The strict form that providers want. A field with a fallback is asked for, but may be missing from the answer. */
+/**
+ * Converts a schema to the strict form that providers want. A field with a fallback is asked for, but may be missing
+ * from the answer.
+ */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   let json = known.get(schema);
   if (!json) {
@@ -41,7 +45,7 @@ export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
 
 const unbounded = new WeakMap<JsonSchema, JsonSchema>();
 
-/** The same schema for a provider that may refuse its bounds. */
+/** Removes the bounds from a schema, for a provider that may refuse them. */
 export function withoutBounds(schema: JsonSchema): JsonSchema {
   const isBound = (key: string, value: unknown): boolean => BOUNDS.includes(key) && typeof value === 'number';
   const plain: JsonSchema =
@@ -51,7 +55,7 @@ export function withoutBounds(schema: JsonSchema): JsonSchema {
   return plain;
 }
 
-/** The same prompt, with the schema at the end of its system message. */
+/** Appends the schema to a prompt's system message, and adds a system message if there is none. */
 export function withSchema(messages: ChatMessage[], schema: JsonSchema): ChatMessage[] {
   const note = `Answer with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
   const [first, ...rest] = messages;

@@ -5,7 +5,7 @@ import { readYaml, type YamlOptions } from '@kith/contracts/yaml';
 
 export type Environment = Record<string, string | undefined>;
 
-/** Null if there is no such file. Any other fault is added to `problems`. */
+/** Reads a text file, or returns null if it does not exist. Any other fault is added to `problems`. */
 export function readText(path: string, problems: string[]): string | null {
   try {
     const text = decodeText(readFileSync(path));
@@ -52,7 +52,10 @@ function filled(value: unknown, env: Environment, onMissing: (name: string) => v
   return Object.fromEntries(entries.filter(([, item]) => item !== null && item !== ''));
 }
 
-/** Null if there is no such file. The `ignored` keys are dropped unread, so that their variables need not be set. */
+/**
+ * Reads the config file, or returns null if it does not exist. The `ignored` keys are dropped unread, so that their
+ * variables need not be set.
+ */
 export function readConfigFile(
   path: string,
   env: Environment,

@@ -5,24 +5,24 @@ import { type Environment, readConfigFile, readDotEnv } from './files.ts';
 
 export interface Settings {
   config: Config;
-  /** The environment, over the variables of `.env`. */
+  /** These are the variables of `.env` and of the environment. The environment wins where both set one. */
   env: Environment;
   models: ConfiguredModels;
-  /** Variables that start with KITH_ and mean nothing to Kith. They may be another program's, so they stop nothing. */
+  /** These variables start with KITH_ but are not settings. They may be another program's, so they are not an error. */
   unknownVariables: string[];
 }
 
-/** What a command is about to do. Each brings requirements of its own. */
+/** Says what a command is about to do, which decides the settings that it requires. */
 export interface Needs {
-  /** It serves the API. */
+  /** The command serves the API. */
   gateway?: boolean;
-  /** It calls models. */
+  /** The command calls models. */
   models?: boolean;
-  /** It is one process of several. */
+  /** The command is one process of several. */
   fleet?: boolean;
-  /** It only talks to a gateway, so the models' settings are not read, and their keys need not be set. */
+  /** The command only talks to a gateway, so the models' settings are not read, and their keys need not be set. */
   remote?: boolean;
-  /** It runs bots. No other process reads their tokens. */
+  /** The command runs bots. No other process reads their tokens. */
   bridge?: boolean;
 }
 

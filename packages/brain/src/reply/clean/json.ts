@@ -1,8 +1,8 @@
-// Kith talks to a model in JSON, and a small model carries that into its texts.
+// These stages remove JSON from a reply. Kith talks to a model in JSON, and a small model carries that into its texts.
 import { isIncoming, valuesIn } from '@kith/models';
 import { proseOf, type Stage, unusable, upTo } from './stage.ts';
 
-/** The texts in a value that has the shape of a reply or of one line of the chat; null for any other. */
+/** Returns the texts in a value that is shaped like a reply or a line of the chat, and null for any other value. */
 export function textsIn(value: unknown): string[] | null {
   if (typeof value === 'string') return [value];
   if (Array.isArray(value)) {
@@ -19,7 +19,10 @@ export function textsIn(value: unknown): string[] | null {
 const OPENS_AS_OBJECT = /^\{\s*(?:["'“][^"'”]{0,40}["'”]|reply|messages)\s*:/;
 const FENCED_REPLY = /^```(?:json)?\s*\{\s*"(?:reply|messages)"/;
 
-/** Takes the texts out of a text that is itself a reply in JSON. A list beside other texts is the user's to read. */
+/**
+ * Takes the texts out of a text that is itself a reply in JSON. A list beside other texts is meant for the user, and
+ * stays.
+ */
 export const unwrapJson: Stage = (texts) =>
   texts.flatMap((text) => {
     const isWrapped =
@@ -28,9 +31,9 @@ export const unwrapJson: Stage = (texts) =>
   });
 
 const CLOSES_LIST = /^(?:"?[\]}](?:,|[\s,"\]}]*$)|[\s,"]+$|[[{]$)/;
-/** The prompt's own keys, such as `youAre` and `youRememberAboutTheUser`. */
+/** Matches the prompt's own keys, such as `youAre` and `youRememberAboutTheUser`. */
 const ECHOES_PROMPT = /^\W{0,4}[Yy]our?(?:Are|Remember|Actions|Write|Were|Must|Last)[A-Za-z]*\b/;
-/** As a first text, such a word may be the answer to a question. */
+/** Matches a bare field name. It does not count in the first text, where it may be the answer to a question. */
 const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)["':]*$/;
 const SETS_FIELD = /^[^\w\n]{0,4}(?:crisis|availability|stopOpeners)\W{1,6}(?:true|false|null)\b/m;
 
@@ -45,7 +48,10 @@ export const endAtOwnField: Stage = (texts) =>
 const OWN_FIELD =
   /["'](?:reply|messages|from|crisis|availability|stopOpeners|action)["']\s*:\s*(?:["'[{]|true|false|null)/;
 
-/** JSON that is no more than a part of a sentence, or is set as code, may be what the user asked about, and stays. */
+/**
+ * Rejects a reply that still contains JSON. JSON inside a sentence or in code stays, since the user may have asked
+ * about it.
+ */
 export const refuseJson: Stage = (texts) => {
   if (texts.map(proseOf).some((prose) => OPENS_AS_OBJECT.test(prose) || OWN_FIELD.test(prose)))
     throw unusable('has JSON inside a text. Each text is only what the character types');

@@ -1,21 +1,24 @@
 // A text message shows asterisks as they are. Emphasis loses its marks here, and a stage direction goes altogether.
 import { outsideCode } from './stage.ts';
 
-/** Asterisks count only in pairs that hug their words, which leaves `3*4*5`, `2 ** 3`, `f*ck` and `*their` alone. */
+/** Asterisks count only in pairs that hug their words, which keeps `3*4*5`, `2 ** 3`, `f*ck` and `*their` intact. */
 const STARRED =
   /(?<![\p{sc=Latin}\p{sc=Cyrillic}\p{N}*\\/)])(\*{1,3})(?=[\p{L}\p{N}"“'¿¡$])([^*\n]{1,300})(?<![\s(/])\1(?![\p{sc=Latin}\p{sc=Cyrillic}\p{N}*])( ?)/gu;
 
 const GESTURE =
   /^(?:\w+ly )?(?:sigh|smil|laugh|giggl|chuckl|grin|smirk|wink|nod|shrug|blush|yawn|hug|wav|gasp|paus|frown|pout|cough|groan|whisper)(?:[dgn]?ing|e?s)\b/i;
 
-/** "wipes her hands" or "leaning on the counter": a verb in the third person, and then a small word. */
+/** Matches "wipes her hands" or "leaning on the counter": a verb in the third person, and then a small word. */
 const DOING =
   /^(?:s?he )?(?!always|perhaps|sometimes|this|\w*thing|[wh]as|is|does|yes)\p{L}{2,}(?:[^s]s|ing) (?:her|his|their|you|the|an?|at|on|in|up|down|back|over|away)\b/iu;
 
-/** "Whispers of the Heart" has a capital after its first word. */
+/** Matches a title such as "Whispers of the Heart", which has a capital after its first word. */
 const TITLE = /^\p{Lu}.* \p{Lu}\S*$/u;
 
-/** Whether words between single asterisks tell what the character does. In doubt they stay, since "*do not* go" must. */
+/**
+ * Says whether words between single asterisks are a stage direction. In doubt they are not, since "*do not* go" must
+ * stay.
+ */
 function isDirection(words: string, before: string, after: string): boolean {
   const startsSentence = /(?:^|[\n.!?…。！？*]|\p{Extended_Pictographic}\p{M}?)\s*$/u.test(before);
   if (TITLE.test(words)) return false;
@@ -33,19 +36,19 @@ function withoutAsterisks(prose: string): string {
 
 const TAGGED = /<(b|i|em|strong|p)>([^<>]{1,1000})<\/\1>/gi;
 
-/** A text with any other tag is about HTML, and keeps them all. */
+/** Removes HTML formatting tags. A text with any other tag is about HTML, and keeps all of its tags. */
 function withoutTags(prose: string): string {
   const plain = prose.replace(TAGGED, '$2').replace(/(?<! )<br ?\/?>/gi, '\n');
   return /<\/?[a-z]/i.test(plain) ? prose : plain;
 }
 
-/** Brackets hold a stage direction only where a sentence starts. Elsewhere they explain the word before them. */
+/** Brackets mark a stage direction only where a sentence starts. Elsewhere they explain the word before them. */
 const BRACKETED = /(?<=^|[.!?] )[([]([\p{L} ]{1,40})[)\]] ?/gmu;
 
-/** Double marks are emphasis whatever they hold. Underscores are left, for `__init__`. */
+/** Double marks are emphasis whatever they enclose. Underscores are left, for `__init__`. */
 const DOUBLED = /(?<![\w*)])(\*\*|~~)(?=[^\s*])([^\n]{1,300}?)(?<=[^\s*])\1(?![\w*])/g;
 
-/** A reply as plain text. Code is left as it is. */
+/** Converts a reply to plain text. Code is left as it is. */
 export function withoutMarkdown(text: string): string {
   return outsideCode(text, (prose) =>
     withoutAsterisks(withoutTags(prose).replace(DOUBLED, '$2'))

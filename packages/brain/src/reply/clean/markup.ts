@@ -1,11 +1,14 @@
-// What a chat template or a tool format leaves in a reply when the server did not take it out.
+// These stages remove what a chat template or a tool format leaves in a reply when the server did not take it out.
 import { isMentioned } from '@kith/models';
 import { type Stage, unusable, upTo } from './stage.ts';
 
 const TOOL_CALL =
   /^\{\s*"name":\s*"[\w-]{1,64}",\s*"(?:arguments|parameters)"|<\/?(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gim;
 
-/** A sentence may mention an opening tag, but a closing one shows that there was a call. */
+/**
+ * Returns where a tool call starts, or -1. A sentence may mention an opening tag, but a closing one shows that there
+ * was a call.
+ */
 function startOfToolCall(prose: string): number {
   const tags = [...prose.matchAll(TOOL_CALL)];
   const isCall = tags.some((tag) => tag[0].startsWith('</') || !isMentioned(prose, tag));
@@ -14,7 +17,10 @@ function startOfToolCall(prose: string): number {
 
 export const hasToolCall = (text: string): boolean => startOfToolCall(text) >= 0;
 
-/** A model that has actions and calls one in its own format must try again, or its "done!" would go out with nothing done. */
+/**
+ * Ends the reply at a tool call. A model that has actions and calls one in its own format must try again, or its
+ * "done!" would go out with nothing done.
+ */
 export const endAtToolCall: Stage = (texts, { canAct }) => {
   const before = upTo(texts, startOfToolCall);
   if (canAct && before !== texts) throw unusable('holds a tool call. To use an action, set "action"');
@@ -26,7 +32,10 @@ const ANY_TOKEN = new RegExp(TOKEN);
 const OWN_HEADER = new RegExp(String.raw`^(?:(?:${TOKEN})(?:(?:assistant|model)(?=\n|<))?\s*)+`);
 const OTHER_HEADER = /^(?:<[^<>\s]{1,40}>(?:user|system)(?=\n|<)|<[|｜](?:user|system)[|｜]>|\[INST\])/i;
 
-/** Tokens in front open the model's own turn. Any later one ends it, so what follows is a turn that it made up. */
+/**
+ * Ends the reply at a control token, since what follows is a turn that the model made up. Leading tokens only open the
+ * model's own turn, and are dropped.
+ */
 export const endAtControlToken: Stage = (texts) =>
   upTo(
     texts.map((text) => (OTHER_HEADER.test(text) ? text : text.replace(OWN_HEADER, ''))),

@@ -5,13 +5,13 @@ import { endAtControlToken, endAtToolCall } from './markup.ts';
 import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
 import { type ChatContext, eachText, type Stage, unusable } from './stage.ts';
 
-/** The text by which a model says nothing. */
+/** A model writes this text to say nothing. */
 export const SILENCE = '[silence]';
 
-/** The most characters in one reply. A model that writes more has run away. */
+/** A reply may have this many characters. A model that writes more has run away. */
 const LONGEST_REPLY = 32_000;
 
-/** No indentation is this deep, so a longer run of white space is padding. */
+/** Collapses a run of 40 or more blanks. No indentation is that deep, so the run is padding. */
 const squeezeBlanks: Stage = eachText((text) => text.replace(/\s{40,}/g, (run) => (run.includes('\n') ? '\n' : ' ')));
 
 const refuseRunaway: Stage = (texts) => {
@@ -30,12 +30,18 @@ const withoutRepeats: Stage = (texts) => {
   return once.map((text) => (text.includes('```') ? text : text.split('\n').filter(isNew).join('\n')));
 };
 
-/** A model may give each tag and each thought a text of its own, so the texts are read as one. No text holds a NUL. */
+/**
+ * Removes reasoning. The texts are joined with NUL, which none contains, since a model may give each tag and each
+ * thought its own text.
+ */
 const withoutThoughts: Stage = (texts) => withoutReasoning(texts.join('\n\0')).split('\0');
 
 const QUOTED_SENTENCE = /^"[^"]*[.!?]"$/;
 
-/** A model may put each of its texts in quotes, as speech. The quotes of a short reply are more likely meant. */
+/**
+ * Removes the quotes that a model put around each of its texts. A short reply keeps them, since they are more likely
+ * meant.
+ */
 const withoutOuterQuotes: Stage = (texts) =>
   texts.join('').length > 60 && texts.every((text) => QUOTED_SENTENCE.test(text))
     ? texts.map((text) => text.slice(1, -1))
@@ -43,7 +49,7 @@ const withoutOuterQuotes: Stage = (texts) =>
 
 const isSilence = (text: string): boolean => text.toLowerCase().replace(/[.!]$/, '') === SILENCE;
 
-/** Each takes time in proportion to its text. The first two bound that text for the others. */
+/** The stages run in this order, each in linear time. The first two bound the text's length for the others. */
 const STAGES: Stage[] = [
   squeezeBlanks,
   refuseRunaway,

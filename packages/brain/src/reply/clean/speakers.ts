@@ -5,7 +5,7 @@ const STAMP = String.raw`[[(](?:[A-Za-z]{3,9},? )?(?:\d{4}-\d\d-\d\d[ T])?\d{1,2
 
 const formsOf = (name: string | null): string[] => (name ? [name, name.trim().split(/\s+/)[0] || name] : []);
 
-/** A pattern for `Name:`, but not for a name with a smiley. */
+/** Returns a pattern for `Name:`, but not for a name with a smiley. */
 function labelOf(names: string[]): string {
   const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   return `(?:${escaped.join('|')})[:：](?!//|[)(])`;
@@ -17,7 +17,7 @@ export const endAtOtherSpeaker: Stage = (texts, { personaName, userName }) => {
   const others = ['user', '[user]', 'user ', 'human', 'you', 'operator', 'kith', '用户', ...formsOf(userName)].filter(
     (name) => !own.includes(name.toLowerCase()),
   );
-  // ChatML without its tokens leaves the role alone on a line.
+  // ChatML without its tokens leaves the role on a line by itself.
   const label = new RegExp(String.raw`^[ \t]*(?:${STAMP} *)?${labelOf(others)}|^user(?=\n)`, 'imu');
   const introduces = (text = ''): boolean => /[:：]$/.test(text);
   let isExample = false;

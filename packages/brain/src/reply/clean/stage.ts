@@ -1,6 +1,6 @@
 import { ModelError } from '@kith/models';
 
-/** What cleaning needs to know of the chat. */
+/** The stages need these facts about the chat. */
 export interface ChatContext {
   personaName: string;
   userName: string | null;
@@ -8,7 +8,7 @@ export interface ChatContext {
   canAct: boolean;
 }
 
-/** One step from a model's texts toward bubbles. It throws `unusable` to have the model asked again. */
+/** A stage is one step from a model's texts toward bubbles. It throws `unusable` to have the model asked again. */
 export type Stage = (texts: string[], context: ChatContext) => string[];
 
 export const unusable = (fault: string): ModelError => new ModelError('model_invalid_output', `The reply ${fault}.`);
@@ -18,7 +18,7 @@ export const eachText =
   (texts) =>
     texts.map(change);
 
-/** Code is the user's to read as it is, in a fence or between backticks. */
+/** Matches code in a fence or between backticks, which the user must get unchanged. */
 const CODE = /(```[\s\S]*?(?:```|$)|`[^`\n]+`)/g;
 
 export const outsideCode = (text: string, change: (prose: string) => string): string =>
@@ -27,10 +27,13 @@ export const outsideCode = (text: string, change: (prose: string) => string): st
     .map((part, index) => (index % 2 === 1 ? part : change(part)))
     .join('');
 
-/** The same text with its code blanked out, so that a place that is found in it is a place in the text. */
+/** Blanks out a text's code and keeps its length, so that an index in the result is also an index in the text. */
 export const proseOf = (text: string): string => text.replace(CODE, (code) => '_'.repeat(code.length));
 
-/** The reply up to the first place that `find` gives. It is handed each text without its code, and gives -1 for none. */
+/**
+ * Cuts the reply at the first index that `find` returns. `find` gets each text without its code, and returns -1 for no
+ * match.
+ */
 export function upTo(texts: string[], find: (prose: string, index: number) => number): string[] {
   for (const [index, text] of texts.entries()) {
     const at = find(proseOf(text), index);
