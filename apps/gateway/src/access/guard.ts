@@ -97,7 +97,7 @@ export async function checkReach(sql: Sql, name: RouteName, caller: Caller, requ
 
   for (const [field, bound] of Object.entries(visibility)) {
     if (bound === undefined || name === 'importPersona') continue;
-    if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not visibility that ${field}.`);
+    if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not reach that ${field}.`);
     query[field] = bound;
   }
 }

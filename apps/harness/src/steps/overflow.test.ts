@@ -102,11 +102,11 @@ test('a long conversation is searched outside the transaction that others share'
   const searchedInShared = [];
   const { db } = world.engine;
   const watched = (tx) => {
-    const query = (text, values) => {
-      if (text.one?.includes('message_matches')) searchedInShared.push(`/v1/conversations/${values[0]}`);
-      return tx.query(text, values);
+    const query = (text, values, options) => {
+      if (text.includes('message_matches')) searchedInShared.push(`/v1/conversations/${values[0]}`);
+      return tx.query(text, values, options);
     };
-    return new Proxy(tx, { get: (target, key) => (key === 'query' ? query : target[key]?.bind?.(target)) });
+    return { ...tx, query };
   };
   world.engine.db = { ...db, sharedTransaction: (kind, work) => db.sharedTransaction(kind, (tx) => work(watched(tx))) };
   for (const { personaId } of [long, short]) await world.api.say(personaId, 'tea?');
