@@ -2,7 +2,7 @@ import type { Clock, Config, Log, Meter, Random, SpecialDateProvider } from '@ki
 import type { Models } from '@kith/models';
 import type { Database } from '@kith/store';
 
-/** All that the steps use of the world. A service, the library and a test each bring their own. */
+/** Everything that steps depend on. A service, the library and a test each build their own. */
 export interface Engine {
   db: Database;
   clock: Clock;
@@ -22,13 +22,13 @@ export interface Engine {
     | 'promptMemories'
   >;
   metrics?: Meter;
-  /** Public holidays, if left out. */
+  /** The source of special dates for plans. The default is the public holidays. */
   specialDates?: SpecialDateProvider | undefined;
-  /** Is told of each step, under the names that traces use. */
+  /** A hook that is called for each trace entry, with the entry's name and data. */
   debug?: ((event: { name: string; data: Record<string, unknown> }) => unknown) | undefined;
 }
 
-/** A hook that throws, rejects or changes what it is given breaks nothing. */
+/** Calls the debug hook with a copy of the data. A hook that throws, rejects or changes that copy breaks nothing. */
 export function observe({ debug }: Engine, name: string, data: object): void {
   if (debug) new Promise((resolve) => resolve(debug({ name, data: structuredClone({ ...data }) }))).catch(() => {});
 }

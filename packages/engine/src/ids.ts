@@ -3,13 +3,16 @@ import type { Instant } from '@kith/contracts';
 
 type Prefix = 'per' | 'con' | 'msg' | 'turn' | 'evt' | 'wh' | 'key' | 'call';
 
-/** Every id from `at` on sorts after this. */
+/** Gives a string that sorts before every id made at or after `at`. */
 export const idFloor = (prefix: Prefix, at: Instant): string =>
   `${prefix}_${Math.floor(at).toString(36).padStart(9, '0')}`;
 
 const last = { at: -1, count: 0 };
 
-/** Sorts by time, and within a process by order of making. Lower case only, since IdentityDB folds the case of names. */
+/**
+ * Makes an id that sorts by time, and within a process by order of making. It is lower case, since IdentityDB folds the
+ * case of names.
+ */
 export function newId(prefix: Prefix, now: Instant): string {
   last.count = now === last.at ? last.count + 1 : 0;
   last.at = now;

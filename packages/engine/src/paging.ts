@@ -21,7 +21,10 @@ export function readCursor<T>(cursor: string | undefined, schema: z.ZodType<T>):
   }
 }
 
-/** `rows` were read with a limit of one more than the page, which shows whether another page follows. */
+/**
+ * Makes a page. Read `rows` with a limit of one more than the page, since the extra row shows whether another page
+ * follows.
+ */
 export function toPage<Row, Item>(
   rows: Row[],
   limit: number,

@@ -16,7 +16,7 @@ export interface Handler {
 
 export type Handlers = Partial<Record<StepKind, Handler>>;
 
-/** Gives up work that nobody waits for. */
+/** Gives up a step that nobody waits for, by deleting it. */
 export async function drop({ db }: Engine, step: DueStep): Promise<DueStep[]> {
   await finishStep(db, step);
   return [];

@@ -17,10 +17,13 @@ const dateWords = (year: string | undefined, month: number, day: number | undefi
 /** How many of a document's terms stand for its date. They do not count as its length. */
 export const DATE_TERMS = 3;
 
-/** A search reads each term of its conversation, so a text with more keeps each once, up to this many. */
+/**
+ * A text with more terms than this keeps each only once, and at most this many, since a search reads every term of its
+ * conversation.
+ */
 const MOST_TERMS = LIMITS.text;
 
-/** The terms of a text, repeats included, and then those of its date, so that "in May" finds what was said then. */
+/** Gives the terms of a text, repeats included, and then those of its date, so that "in May" finds what was said then. */
 export function indexTerms(text: string, at: Instant, { locale, timezone }: Language): number[] {
   const [year, month, day] = localTime(at, timezone).date.split('-');
   const words = wordsOf(text, locale);
@@ -28,7 +31,10 @@ export function indexTerms(text: string, at: Instant, { locale, timezone }: Lang
   return [...kept, ...dateWords(year, Number(month), Number(day))].map(termOf);
 }
 
-/** The terms of a message. Its descriptions share as many characters as one text may have, the short ones first. */
+/**
+ * Gives the terms of a message. Its attachments' descriptions share as many characters as one text may have, the short
+ * ones first.
+ */
 export function messageTerms(
   { text, attachments = [] }: { text: string; attachments?: Attachment[] },
   at: Instant,
@@ -64,10 +70,10 @@ const NAMED = new RegExp(
 );
 const NUMBERED = /(\d{4})-(\d\d)(?:-(\d\d))?|(?:(\d{4}) ?[年년] ?)?(\d{1,2}) ?[月월](?: ?(\d{1,2}) ?[日일号])?/g;
 
-/** The dates that a query names, as index words. */
+/** Gives the dates that a query names, as index words. */
 export function datesIn(query: string): string[] {
   const named = [...query.toLowerCase().matchAll(NAMED)].flatMap(([, before, preposition, month = '', after, year]) =>
-    // Alone, these two are more often verbs.
+    // With no day, year or preposition beside them, "may" and "march" are more often verbs.
     /^(may|march)$/.test(month) && !(before ?? preposition ?? after ?? year)
       ? []
       : dateWords(year, MONTHS.indexOf(month) + 1, Number(before ?? after)),

@@ -1,6 +1,6 @@
 import { wordsOf } from './terms.ts';
 
-/** Of a longer query, the excerpt looks for this many of the last words. */
+/** An excerpt looks for at most this many of a query's last words. */
 const MOST_WORDS = 16;
 
 /** Gives a function that cuts a text to `max` characters, around the longest of the query's words that it has. */

@@ -14,14 +14,14 @@ export interface Fact {
   /** `seed`, `added`, `sleep`, or `plan` with the plan's date. */
   origin: string;
   clientId: string | null;
-  /** When it was learned. One from a plan is unknown until then. */
+  /** When the fact was learned. A fact from a plan is hidden until this time. */
   at: Instant;
   until: Instant | null;
   pinned: boolean;
-  /** One of the few things that the persona should always have in mind. */
+  /** The fact is one of the few that the persona should always have in mind. */
   isKey: boolean;
   supersededBy: string | null;
-  /** When what it announces is over, until an opener has asked about it. */
+  /** When the event that the fact announces is over. It is cleared once an opener has asked about it. */
   followUpAt: Instant | null;
   /** The ids of the messages that it came from. */
   sources: string[];
@@ -32,7 +32,7 @@ export type NewFact = Pick<Fact, 'text' | 'about' | 'origin' | 'at'> &
 
 const canonical = (name: string): string => name.trim().replace(/\s+/g, ' ').slice(0, 200).toWellFormed();
 
-/** IdentityDB wants at least one topic, and tells topics apart without case. */
+/** Gives a fact's distinct topics. IdentityDB needs at least one, and ignores case when it compares them. */
 function topicsOf({ topics = [], about }: NewFact): { name: string; key: string }[] {
   const named = topics.map(canonical).filter(Boolean);
   return [...new Map((named.length > 0 ? named : [about]).map((name) => [name.toLowerCase(), name]))].map(
@@ -42,7 +42,7 @@ function topicsOf({ topics = [], about }: NewFact): { name: string; key: string 
 
 /**
  * Writes facts to IdentityDB's tables as its own `addFact` would, and to the index, in one statement: `addFact` takes
- * several for each fact. The caller holds the lock of the space's persona or conversation.
+ * several for each fact. The caller must have locked the space's persona or conversation.
  */
 export async function addFacts(
   tx: Sql,
@@ -98,7 +98,7 @@ export const FACT_COLUMNS = `i.id, space, (select statement from facts where id 
   is_key, superseded_by, follow_up_at, sources, ordinal`;
 export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
-/** Holds at the instant `place`, though it may be superseded. */
+/** Gives the SQL condition that a fact is known and unexpired at the instant `place`. A superseded fact meets it too. */
 export const known = (place: string): string =>
   `(until is null or until > ${place}) and (at <= ${place} or origin not like 'plan%')`;
 
@@ -110,7 +110,7 @@ export async function findFactByClientId(sql: Sql, space: Space, clientId: strin
   return (await sql.query<Fact>(`${FACT} where space = $1 and client_id = $2`, [space, clientId]))[0];
 }
 
-/** Newest first. */
+/** Lists a space's facts that are known and unexpired at `now`, newest first. */
 export function listFacts(
   sql: Sql,
   space: Space,
@@ -125,12 +125,12 @@ export function listFacts(
   );
 }
 
-/** Past and expired ones too. */
+/** Lists all of a space's facts, oldest first, including the superseded and the expired. */
 export function everyFact(sql: Sql, space: Space): Promise<Fact[]> {
   return sql.query(`${FACT} where space = $1 order by ordinal`, [space]);
 }
 
-/** The facts that callers added, oldest first, with their topics. It gives up to `limit` that follow the ordinal `after`. */
+/** Lists the facts that callers added, oldest first and with their topics: up to `limit` after the ordinal `after`. */
 export function addedFacts(
   sql: Sql,
   space: Space,
@@ -144,7 +144,7 @@ export function addedFacts(
   );
 }
 
-/** Topics that no fact has any more go too: their names are the user's words. */
+/** Deletes facts, and the topics that no other fact has, since a topic's name is the user's words too. */
 export async function deleteFacts(tx: Sql, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   const topics = await tx.query<{ topicId: string }>(
@@ -183,7 +183,7 @@ export async function replaceFacts(
   );
 }
 
-/** The old fact is kept, as past. */
+/** Marks a fact as superseded by another. The old fact is kept. */
 export async function supersede(tx: Sql, id: string, byId: string, now: Instant): Promise<void> {
   await tx.query(
     `with indexed as (update fact_index set superseded_by = $2, follow_up_at = null where id = $1)
@@ -199,7 +199,7 @@ export async function addSources(tx: Sql, id: string, sources: string[]): Promis
   ]);
 }
 
-/** The latest event that the user announced, and that has passed since `since`. */
+/** Finds the latest fact about an event that the user announced and that ended between `since` and `now`. */
 export async function dueFollowUp(sql: Sql, space: Space, since: Instant, now: Instant): Promise<Fact | undefined> {
   return (
     await sql.query<Fact>(

@@ -7,7 +7,7 @@ import { FIRST_FOLDING, type Folding } from './letters.ts';
 import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
 import { termOf } from './terms.ts';
 
-/** A message that has this much of a fact's words tells it again. */
+/** A text that has this share of a fact's words counts as repeating the fact. */
 const RETELLS = 0.6;
 
 const MOST_NEIGHBOURS = 200;
@@ -15,15 +15,19 @@ const MOST_NEIGHBOURS = 200;
 const termsOf = (text: string, speakers: Speakers, folding?: Folding): number[] =>
   [...gistOf(text, speakers, folding)].map(termOf);
 
-/** Names and numbers, any one of which gives a fact away when the persona repeats it. Its date does not. */
+/**
+ * Gives the terms of a fact's names and numbers, any one of which reveals the fact if the persona repeats it. Dates are
+ * left out.
+ */
 function giveaways(text: string, speakers: Speakers): number[] {
   const marked = text.replace(/\d{4}-\d\d-\d\d/g, '').match(/(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{N}]+|\p{N}{3,}/gu) ?? [];
   return termsOf(marked.join(' '), speakers);
 }
 
 /**
- * A fact that stays and shares words with a forgotten one. A text is the neighbour's, and stays too, if the neighbour
- * has all the forgotten words that the text has, and the text is its source or has one of its `own` words.
+ * A fact that stays, and that shares words with a forgotten one. A text belongs to the neighbour, and so stays too, if
+ * the neighbour has all the forgotten words that the text has, and the text is its source or has one of its `own`
+ * words.
  */
 interface Neighbour {
   shared: number[];
@@ -48,7 +52,7 @@ async function neighboursOf(sql: Sql, space: Space, terms: number[], speakers: S
 }
 
 interface Report {
-  /** The messages that it came from. */
+  /** The messages that the forgotten memory came from. */
   ids: string[];
   terms?: number[];
   marks?: number[];
@@ -80,7 +84,10 @@ async function hideMessages(
   );
 }
 
-/** Deletes a fact with its copies, and hides what told them. Only hashes stay, to know it again. */
+/**
+ * Deletes a fact with its copies, and hides the messages that state it. Only hashes of its words stay, to recognize it
+ * later.
+ */
 export async function forgetFact(tx: Sql, fact: Fact, speakers: Speakers): Promise<void> {
   const terms = termsOf(fact.text, speakers);
   const alike = await tx.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
@@ -116,7 +123,7 @@ export async function forgetMessage(tx: Sql, space: Space, { id, at }: { id: str
   return derived.map(({ text }) => text);
 }
 
-/** A summary without each sentence that shares a word with what is forgotten, unless it tells a fact that stays. */
+/** Removes from a summary each sentence that shares a word with what was forgotten, unless it states a fact that stays. */
 export async function withoutMention(
   sql: Sql,
   space: Space,
@@ -137,7 +144,10 @@ export async function withoutMention(
   return sentencesOf(summary).filter(stays).join(' ') || null;
 }
 
-/** Gives a test for facts that were forgotten. One may come back only if its own messages tell it anew. */
+/**
+ * Gives a function that tells whether a new fact repeats a forgotten one. Such a fact is allowed only if its own
+ * messages state it again.
+ */
 export async function loadForgotten(
   sql: Sql,
   space: Space,

@@ -33,7 +33,7 @@ export interface Folding {
 
 const lowered = (text: string): string => normalized(text, 'NFKC').toLowerCase();
 
-/** A change here changes stored terms, so it needs a migration that indexes them again. */
+/** The folding in use. A change to it changes stored terms, and so needs a migration that indexes them again. */
 export const FOLDING: Folding = {
   text: (text) =>
     lowered(text.replace(LOOKS, ''))

@@ -8,18 +8,18 @@ export interface Speakers {
   locale: string;
 }
 
-/** The words that every fact of a conversation may have, which say nothing of which fact it is. */
+/** Gives the words that any fact of a conversation may have, such as its speakers' names. They do not tell facts apart. */
 export function frameOf({ user, persona, locale }: Speakers, folding?: Folding): Set<string> {
   return new Set([...wordsOf('user said says told', 'en'), ...wordsOf(`${user ?? ''} ${persona}`, locale, folding)]);
 }
 
-/** What a text is about, as a bag of words. It finds candidates, and never decides that two texts mean the same. */
+/** Gives what a text is about, as a bag of words. This finds candidates, and never decides that two texts mean the same. */
 export function gistOf(text: string, speakers: Speakers, folding?: Folding): Set<string> {
   const frame = frameOf(speakers, folding);
   return new Set(wordsOf(text, speakers.locale, folding).filter((word) => !frame.has(word)));
 }
 
-/** The share of `gist` that `other` has. */
+/** Gives the share of the words of `gist` that `other` has too. */
 export function coverage<Word>(gist: Set<Word>, other: Set<Word>): number {
   return gist.size === 0 ? 0 : [...gist].filter((word) => other.has(word)).length / gist.size;
 }
@@ -36,7 +36,7 @@ const ARTICLE = /\b(?:an?|the) +(?=[\p{L}\p{N}])/giu;
 const POSSESSIVE = /(?<=\p{L})['’]s\b/gu;
 const THE_USER = ['user', 'i', 'me', 'my'];
 
-/** A note such as "my biopsy in London" leaves these verbs out. */
+/** These verbs are compared apart from the other words, since a note such as "my biopsy in London" leaves them out. */
 const LINKING_VERBS = new Map([
   ['am', 'is'],
   ['is', 'is'],

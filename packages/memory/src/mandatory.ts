@@ -4,7 +4,7 @@ import { FACT_COLUMNS, type Fact, known, type Space } from './facts.ts';
 
 const MAX_PINNED = 500;
 
-/** Tells the lists apart in the one result that holds them all. */
+/** Numbers the lists of facts, which one query returns together. */
 const LIST = { pinned: 0, keyOnUser: 1, newestHere: 2, ownCore: 3, ownNewest: 4 } as const;
 
 const pick = (list: number, where: string, order: string, limit = '$4::int'): string =>
@@ -21,9 +21,9 @@ const PICKS = `select kind, pins, ${FACT_COLUMNS} from (${[
 type Picked = Fact & { kind: number; pins: number; ordinal: number };
 
 /**
- * What a persona has in mind whatever is said, most needed first: every pinned fact, then by turns the key facts on this
- * user, the newest of this conversation, its own core and its own newest. Up to `each` of those four.
- * `pins` is how many are pinned, which may be more than it gives.
+ * Gives the facts that a persona has in mind whatever is said, most needed first. Every pinned fact comes first. Then
+ * four lists take turns, with up to `each` facts each: the key facts on this user, the newest of this conversation, the
+ * persona's core and its newest. `pins` counts all pinned facts, which may be more than are given.
  */
 export async function mandatoryFacts(
   sql: Sql,

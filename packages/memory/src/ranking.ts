@@ -3,7 +3,7 @@ import { HOUR, type Instant } from '@kith/contracts';
 /** A fact or a message that has some of the query's terms. */
 export interface Match {
   length: number;
-  /** Those terms, with repeats. */
+  /** The query's terms that it has, with repeats. */
   terms: number[];
 }
 
@@ -36,7 +36,7 @@ function counted(terms: number[]): Map<number, number> {
   return counts;
 }
 
-/** Inverse document frequency, within this conversation and its persona alone. */
+/** Weighs each term by its inverse document frequency, counted only within this conversation and its persona. */
 export function weigh(matches: Match[], { size }: Corpus): Weights {
   const frequencies = counted(matches.flatMap(({ terms }) => (terms.length === 1 ? terms : [...new Set(terms)])));
   return new Map(
@@ -60,7 +60,7 @@ function sittingsOf(matches: MessageMatch[]): MessageMatch[][] {
   return sittings;
 }
 
-/** A score for each of `count` places, from the matches there and nearby. They come in order of place. */
+/** Scores each of `count` places by the matches there and nearby. The matches must be in order of place. */
 export function rankMessages(matches: MessageMatch[], count: number, corpus: Corpus, weights: Weights): Float64Array {
   const sittings = sittingsOf(matches).map((members) => ({
     members,

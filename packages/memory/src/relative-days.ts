@@ -13,7 +13,7 @@ const ENGLISH_DAYS = new Map([
 /** A chat may be in any of these, whatever the persona's locale. */
 const LANGUAGES = 'zh zh-Hant ja ko ru uk ar he hi th el es pt fr de it nl pl tr sv vi id'.split(' ');
 
-/** Each language's own words for the days from two before to two after. Some have none, and count the days. */
+/** Gives a language's words for the days from two before today to two after. A phrase that only counts days is left out. */
 function daysIn(locale: string): [string, number][] {
   const format = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
   return [-2, -1, 0, 1, 2]
@@ -27,7 +27,10 @@ const isLatin = (words: string): boolean => /\p{Script=Latin}/u.test(words);
 const isUnspaced = (words: string): boolean =>
   /[\p{Script=Han}\p{Script=Hangul}\p{Script=Thai}\p{Script=Hiragana}]/u.test(words);
 
-/** A quoted title, a date's words in Spanish for "the morning", and the word after "song is" and its like. */
+/**
+ * Matches uses of a day's word that mean no day: a quoted title, Spanish "la mañana" for the morning, and the word
+ * after "song is" and its like.
+ */
 const NO_DAY =
   /["“„«《「『][^"“”«»《》「」『』]{0,200}["”“»》」』]|\b(?:la|esta|cada|una) mañana|\b(?:called|named|titled|(?:song|film|movie|book|album|show|paper)(?: is)?) (?:yesterday|today\b(?=[.!]?$))/;
 
@@ -38,7 +41,10 @@ interface Finder {
 
 const finders = new Map<string, Finder>();
 
-/** Of another language in Latin letters, only the days ahead count: French "hier" is German for "here". */
+/**
+ * Builds the pattern that finds words for days. Of other languages in Latin letters, only the days ahead count, since
+ * French "hier" is German for "here".
+ */
 function finderOf(locale: string): Finder {
   const others = LANGUAGES.flatMap(daysIn).filter(([words, offset]) => offset > 0 || !isLatin(words));
   const days = new Map([...others, ...daysIn(locale), ...ENGLISH_DAYS]);
@@ -49,7 +55,7 @@ function finderOf(locale: string): Finder {
   return { days, pattern: new RegExp(`(${NO_DAY.source})|${choices.join('|')}`, 'giu') };
 }
 
-/** A day's word with a capital is a title, unless it only starts the sentence. */
+/** Tells whether a day's word is a title. It is if it has a capital, unless that is only because it starts the sentence. */
 function isTitle(words: string, before: string, after: string): boolean {
   if (words === words.toLowerCase()) return false;
   return (

@@ -10,7 +10,7 @@ export interface PastMessage {
   id: string;
   seq: number;
   author: Author;
-  /** With what its attachments show. */
+  /** The message's text, followed by its attachments' descriptions. */
   text: string;
   at: Instant;
   clientId: string | null;
@@ -20,7 +20,10 @@ export type Hit = { score: number } & (({ kind: 'fact' } & Fact) | ({ kind: 'mes
 
 const largest = (values: Iterable<number>): number => [...values].reduce((most, value) => Math.max(most, value), 0);
 
-/** Words and meaning count alike, each scaled to its own best. Meaning counts from the middle candidate up, since models differ in their floor. */
+/**
+ * Adds up the scores by words and by meaning, each scaled to its own best. Meaning counts only above the median
+ * candidate, since models differ in their lowest cosine.
+ */
 function fused(words: Map<string, number>, meaning: Map<string, number>): Map<string, number> {
   const cosines = [...meaning.values()].sort((a, b) => a - b);
   const floor = cosines.length > 2 ? Math.max(0, cosines[(cosines.length - 1) >> 1] as number) : 0;
@@ -57,7 +60,10 @@ async function load(
   ];
 }
 
-/** Facts and past messages, best first. With an embedding of the query it is hybrid. */
+/**
+ * Searches facts and past messages, and gives the best first. With an embedding of the query, it goes by meaning as
+ * well as by words.
+ */
 export async function searchMemory(
   sql: Sql,
   search: Search,
@@ -69,7 +75,7 @@ export async function searchMemory(
     embedding?.then((query) => query && scoreByMeaning(sql, search, query)),
   ]);
   const scores = meaning ? fused(words, meaning) : words;
-  // A few spare ones stand in for candidates that have expired.
+  // A search by meaning loads a few spare candidates, since some may have expired.
   const keys = [...scores]
     .sort(([, a], [, b]) => b - a)
     .slice(0, meaning ? limit + 10 : limit)

@@ -49,7 +49,10 @@ function stemmed(word: string, algorithm: string): string {
   return stem;
 }
 
-/** Pairs of characters; each Han character, which can be a word; and a Korean word's first syllable, which can be its noun. */
+/**
+ * Cuts unspaced text into index words: each pair of characters; each Han character, which can be a word; and a Korean
+ * word's first syllable, which can be its noun.
+ */
 function gramsOf(run: string): string[] {
   const characters = [...run];
   const pairs = characters.slice(1).map((character, before) => characters[before] + character);
@@ -79,7 +82,10 @@ export function wordsOf(text: string, locale: string, folding: Folding = FOLDING
   return [...words.flatMap(stemsOf), ...(folded.match(UNSPACED) ?? []).flatMap(gramsOf)];
 }
 
-/** FNV-1a. The index holds these numbers, which are small and quick to compare. Changing it needs a migration. */
+/**
+ * Hashes a word with FNV-1a. The index stores these numbers, which are small and quick to compare, so changing the hash
+ * needs a migration.
+ */
 export function termOf(word: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);

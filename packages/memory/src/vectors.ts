@@ -8,7 +8,10 @@ import { SEARCHABLE, type Search, skippedKeys } from './words.ts';
 const SIGNS = 512;
 const CANDIDATES = 100;
 
-/** The signs after a fixed random rotation, so that they tell angles apart for sparse and off-centre vectors too. */
+/**
+ * Gives a vector's signs after a fixed random rotation, which makes them reflect angles for sparse and off-centre
+ * vectors too.
+ */
 function signsOf(vector: number[]): string {
   const size = Math.max(SIGNS, 2 ** Math.ceil(Math.log2(vector.length)));
   const values = new Float64Array(size);
@@ -79,7 +82,7 @@ export function unembedded(
   );
 }
 
-/** What was deleted or forgotten during the model call gets no vector. */
+/** Stores vectors. A fact or message that was deleted or forgotten during the model call gets none. */
 export async function saveVectors(
   tx: Sql,
   space: Space,
@@ -104,7 +107,7 @@ export async function saveVectors(
   );
 }
 
-/** The cosines of the nearest candidates, by key. */
+/** Scores the nearest candidates by their cosine with the query, by key. */
 export async function scoreByMeaning(
   sql: Sql,
   search: Search,

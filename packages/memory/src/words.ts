@@ -5,7 +5,7 @@ import { known, type Space } from './facts.ts';
 import { bm25, type MessageMatch, rankMessages, weigh } from './ranking.ts';
 import { termOf, wordsOf } from './terms.ts';
 
-/** A run of a conversation's newest messages, which ends at the first that breaks any of these. */
+/** Limits on a run of a conversation's newest messages. The run ends at the first message that breaks any of them. */
 export interface HistoryLimits {
   count: number;
   tokens: number;
@@ -18,14 +18,14 @@ export interface Search {
   query: string;
   language: Language;
   now: Instant;
-  /** Whose facts. */
+  /** The spaces whose facts are searched. */
   spaces: Space[];
-  /** Whose messages, if any. */
+  /** The conversation whose messages are searched, or null for none. */
   conversationId: string | null;
   names: { user: string | null; persona: string };
-  /** Leaves out this many of the newest messages, however old or long: a turn's prompt always holds them. */
+  /** Leaves out this many of the newest messages, however old or long, since a turn's prompt always shows them. */
   skipAlways?: number;
-  /** Also leaves out the newest messages that fit these limits, which that prompt is sure to hold. */
+  /** Also leaves out the newest messages within these limits, which that prompt is sure to show. */
   skipWithin?: HistoryLimits;
   /** Of a longer query, only this many of the last terms count. */
   maxTerms?: number;
@@ -33,7 +33,7 @@ export interface Search {
 
 export const SEARCHABLE = "not hidden and status <> 'undelivered' and author <> 'system'";
 
-/** A fact is the distilled form of messages, so it goes ahead of one that matches as well. A past one goes behind. */
+/** A fact ranks above a message that matches equally well, since it sums up messages. A superseded fact ranks below. */
 const FACT_LIFT = 1.5;
 const PAST_LIFT = 0.5;
 /** A query that names one side is most often about what that side said. */
@@ -42,10 +42,13 @@ const SPEAKER_LIFT = 1.6;
 const OWN_TERMS = `cardinality(terms) - ${DATE_TERMS}`;
 const MATCHED = "array_to_string(array(select term from unnest(terms) term where term = any($6::int[])), ' ')";
 
-/** A message's `seq`, doubled, and odd if it is the user's. */
+/** Packs a message's `seq` and its author into one number: twice the `seq`, plus one if the user wrote it. */
 const CODE = "seq * 2 + (author = 'user')::int";
 
-/** The time of the newest message that is not skipped. Half its bytes and 12 more are never fewer than its tokens. */
+/**
+ * Selects the time of the newest message that is not skipped. It estimates a message's tokens as half its bytes plus
+ * 12, which is never too few.
+ */
 const UNSKIPPED = `select at from (
     select at, seq, row_number() over newest as count, sum((octet_length(text) + octet_length(attachments::text)) / 2 + 12) over newest as tokens
     from messages where conversation_id = $1 and ${SEARCHABLE} window newest as (order by at desc, seq desc rows unbounded preceding)) m
@@ -56,7 +59,7 @@ function skipping({ conversationId, skipWithin }: Search): unknown[] {
   return [conversationId, count, tokens, since, orAfterSeq];
 }
 
-/** The keys of the messages that a search leaves out. */
+/** Gives the keys of the messages that a search leaves out. */
 export async function skippedKeys(sql: Sql, search: Search): Promise<string[]> {
   if (!search.conversationId || (!search.skipWithin && !search.skipAlways)) return [];
   const rows = await sql.query<{ key: string }>(
@@ -88,7 +91,7 @@ interface Scan {
   messageMatches: string | null;
 }
 
-/** `third` is, for a fact, 1 if it is superseded; and for a message, its time. */
+/** Unpacks the matches of a scan. `third` is a message's time, or for a fact 1 if it is superseded. */
 function unpack(packed: string | null): { key: string; length: number; third: number; terms: number[] }[] {
   return (packed?.split(',') ?? []).map((row) => {
     const [key = '', length, third, ...terms] = row.split(' ');
@@ -99,7 +102,10 @@ function unpack(packed: string | null): { key: string; length: number; third: nu
 /** Only the end of a long query is read: this many characters for each term that may count. */
 const CHARACTERS_A_TERM = 32;
 
-/** The two sides' names are no search words: each side says the other's, not its own. */
+/**
+ * Gives a query's terms, and the side that it names, if any. The two names are not searched for, since each side says
+ * the other's name and not its own.
+ */
 function readQuery({ query, language, names, maxTerms = 64 }: Search): {
   terms: number[];
   speaker: 'user' | 'persona' | null;
@@ -132,7 +138,7 @@ function placed(scan: Scan, codes: Float64Array): MessageMatch[] {
   return matches.filter((match) => match.place < codes.length);
 }
 
-/** The scores of the facts and of at least the best `limit` messages, by key: a fact's id, or a message's `seq`. */
+/** Scores the facts and at least the best `limit` messages, by key: a fact's id, or a message's `seq`. */
 export async function scoreByWords(sql: Sql, search: Search, limit: number): Promise<Map<string, number>> {
   const { terms, speaker } = readQuery(search);
   const scores = new Map<string, number>();

@@ -3,7 +3,7 @@ import type { AuditEntry, Instant, Key, Role } from '@kith/contracts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
-/** Keys and tokens are long and random, so a fast hash is enough. */
+/** Hashes a key or a token. They are long and random, so a fast hash is enough. */
 export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
 
 export interface KeyRow extends Omit<Key, 'createdAt' | 'revokedAt'> {
@@ -32,7 +32,7 @@ export function listKeys(sql: Sql, afterId: string, limit: number): Promise<KeyR
   return sql.query(`select ${KEY.names} from api_keys where id > $1 order by id limit $2`, [afterId, limit]);
 }
 
-/** False if there is no such key. */
+/** Revokes a key, and tells whether it exists. Revoking it again keeps the first time. */
 export async function revokeKey(sql: Sql, id: string, now: Instant): Promise<boolean> {
   return (
     (await sql.query('update api_keys set revoked_at = coalesce(revoked_at, $2) where id = $1 returning 1', [id, now]))
@@ -62,7 +62,7 @@ export async function insertToken(sql: Sql, token: TokenRow): Promise<void> {
   await sql.query(`insert into tokens (${TOKEN.names}) values (${TOKEN.parameters(1)})`, TOKEN.valuesOf(token));
 }
 
-// Looking one up also counts the request in its row, where every gateway sees it.
+// Looking up a key or a token also counts the request in its row, where every gateway sees the count.
 const COUNT = 'minute_count = case when minute = $2 then minute_count + 1 else 1 end, minute = $2';
 
 export async function useKey(

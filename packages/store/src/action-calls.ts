@@ -15,12 +15,12 @@ import type { Sql } from './database/database.ts';
 type Times = 'decidedAt' | 'expiresAt' | 'createdAt' | 'endedAt';
 
 export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'> {
-  /** Of its turn. */
+  /** The trigger of the turn that made the call. */
   trigger: Trigger;
   seq: number;
-  /** Null if its name is that of no action on offer. */
+  /** The action's id, or null if the model named no action that was on offer. */
   actionId: string | null;
-  /** The newest inbound message's, when it was made. */
+  /** The metadata of the newest inbound message when the call was made. */
   metadata: Metadata;
   decidedAt: Instant | null;
   expiresAt: Instant | null;
@@ -58,7 +58,7 @@ const CALL = listColumns<CallRow>({
   reminderTurnId: 'text',
 });
 
-// Prompts tell of a call while it is open or owed, so that no model makes it again, and for a day after that.
+// Prompts show a call while it is open or unreported, so that no model makes it again, and for a day after that.
 const ALWAYS = Number.MAX_SAFE_INTEGER;
 
 export async function saveCall(sql: Sql, call: CallRow, now: Instant): Promise<void> {
@@ -70,7 +70,7 @@ export async function saveCall(sql: Sql, call: CallRow, now: Instant): Promise<v
   );
 }
 
-/** Changes nothing if the call has moved on since. */
+/** Records that the user was told of a call. It changes nothing if the call has something newer to report. */
 export async function markReported(sql: Sql, { id, unreported }: Report, now: Instant): Promise<void> {
   await sql.query(
     `update action_calls set unreported = null,
@@ -93,10 +93,13 @@ export async function hasUnreportedCalls(sql: Sql, conversationId: string): Prom
   return (await sql.query(text, [conversationId])).length > 0;
 }
 
-/** Enough for all that may wait, all reminders that may be set, and the latest that have ended. */
+/**
+ * Prompts show at most this many calls: enough for all that may wait, all reminders that may be set, and the latest
+ * that have ended.
+ */
 const MOST_SHOWN = 50;
 
-/** A query for the calls that prompts tell of. */
+/** Gives the SQL that selects the calls which prompts show. */
 export const shownCallsQuery = (conversationId: string, now: string): string =>
   `select * from action_calls where conversation_id = ${conversationId} and shown_until > ${now} order by shown_until desc, id desc limit ${MOST_SHOWN}`;
 
@@ -104,7 +107,10 @@ export function shownCalls(sql: Sql, conversationId: string, now: Instant): Prom
   return sql.query(shownCallsQuery('$1', '$2'), [conversationId, now]);
 }
 
-/** After something is forgotten: what searches found goes, and prompts stop telling of the calls that are over. */
+/**
+ * Erases what a conversation's searches found, and stops prompts from showing its finished calls. It is for when
+ * something was forgotten.
+ */
 export async function hideCalls(sql: Sql, conversationId: string): Promise<void> {
   await sql.query(
     `update action_calls set result = case when name <> 'search_memory' then result end,
@@ -114,7 +120,10 @@ export async function hideCalls(sql: Sql, conversationId: string): Promise<void>
   );
 }
 
-/** After a fact of the persona's own is deleted. */
+/**
+ * Erases what searches found in all of a persona's conversations. It is for when one of the persona's own facts was
+ * deleted.
+ */
 export async function clearSearches(sql: Sql, personaKey: string): Promise<void> {
   await sql.query(
     `update action_calls set result = null where name = 'search_memory' and result is not null

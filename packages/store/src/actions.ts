@@ -51,7 +51,7 @@ export async function findAction(sql: Sql, personaKey: string, name: string): Pr
   return (await sql.query<ActionRow>(text, [personaKey, name]))[0];
 }
 
-/** The steps of its calls fall due, so that those end. False if there is no such action. */
+/** Deletes an action, and tells whether it existed. The steps of its waiting calls fall due, so that those calls end. */
 export async function deleteAction(sql: Sql, personaKey: string, name: string, now: Instant): Promise<boolean> {
   const rows = await sql.query(
     `with gone as (delete from actions where persona_key = $1 and name = $2 returning id),

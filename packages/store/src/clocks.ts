@@ -30,7 +30,7 @@ export async function withdrawSkew(sql: Sql, process: string): Promise<void> {
   await sql.query('delete from clock_skews where process = $1', [process]);
 }
 
-/** What running processes have reported. A database that is not migrated yet has no reports. */
+/** Lists the skews that running processes have reported. A database that is not migrated yet has none. */
 export async function listSkews(sql: Sql): Promise<ClockSkew[]> {
   if ((await sql.query("select where to_regclass('clock_skews') is null")).length > 0) return [];
   return sql.query(`select process, ahead_ms from clock_skews where ${CURRENT} order by process`);

@@ -139,7 +139,8 @@ export async function listConversations(
 /** Deletes conversations with their participants, messages, turns, events, deliveries and steps. Gives how many. */
 export async function deleteConversations(sql: Sql, ids: string[]): Promise<number> {
   const rows = await sql.query('delete from conversations where id = any($1) returning 1', [ids]);
-  // A conversation's steps are under its id, or under its id, a dot and more.
+  // A conversation's steps have its id as their subject, or its id, a dot and more. "/" sorts right after ".", so this
+  // is one index range.
   await sql.query(
     `delete from steps using unnest($1::text[]) id where subject >= id collate "C" and subject < (id || '/') collate "C"`,
     [ids],

@@ -14,10 +14,13 @@ export interface DeliveryRow extends EventRow {
   status: DeliveryStatus;
   attemptCount: number;
   attempts: Attempt[];
-  /** It moves forward by the time that does not count as failure, so `triedAt` less this is the time that does. */
+  /**
+   * When the delivery began to fail, moved forward by any time that does not count. So `triedAt - failingSince` is its
+   * failing time.
+   */
   failingSince: Instant | null;
   triedAt: Instant | null;
-  /** From the receiver's Retry-After. */
+  /** The earliest next try, from the receiver's Retry-After. */
   notBefore: Instant | null;
 }
 
@@ -65,7 +68,7 @@ const LEASE = `with head as (
 
 type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
 
-/** A stream's head, which its holder alone may send until `step` falls due. */
+/** A stream's oldest pending delivery. Only the worker with the lease may send it, until `step` falls due. */
 export interface Lease {
   step: DueStep;
   head: DeliveryRow;
@@ -73,8 +76,8 @@ export interface Lease {
 }
 
 /**
- * Leases the head of a step's stream, or ends the step if the stream is empty. Undefined then, and if the step has moved.
- * Lock the step first: whoever adds a delivery takes the same lock, so none is missed.
+ * Leases the head of a step's stream, or ends the step if the stream is empty. Gives undefined in that case, and if the
+ * step has moved. Lock the step first: whoever adds a delivery takes the same lock, so none is missed.
  */
 export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempts: number): Promise<Lease | undefined> {
   const [row] = await sql.query<LeaseRow>(LEASE, [...keyOf(step), until, attempts]);
@@ -86,7 +89,7 @@ export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempt
 const SAVE = `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
   where ordinal = $1 and ${STREAM} = $2`;
 
-/** For the holder of its lease, with that step locked. */
+/** Saves a delivery's status and attempts. The caller must have its lease, and must have locked that step. */
 export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
   await sql.query(SAVE, [
     d.ordinal,
@@ -140,7 +143,10 @@ export async function releaseBacklog(sql: Sql, endpointId: string, now: Instant)
   await sql.query(`with failed as (${FAILED}) ${HASTEN}`, [endpointId, now]);
 }
 
-/** Gives each of a conversation's crisis events that waits behind another a stream of its own, named by the event. */
+/**
+ * Moves each of a conversation's crisis events that waits behind another event to a stream of its own, named by the
+ * event.
+ */
 export function detachCrisisDeliveries(sql: Sql, conversationId: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
     `with queued as (

@@ -8,7 +8,7 @@ export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'perso
   oldSecret: string | null;
   oldSecretUntil: Instant | null;
   failingSince: Instant | null;
-  /** How much of the time since then counts as failure, and when that was last added to. */
+  /** How much of the time since `failingSince` counts as failure. `countedAt` is when it last grew. */
   failedMs: number;
   countedAt: Instant | null;
   /** When Kith last came back from downtime while this endpoint was probed. */
@@ -47,7 +47,7 @@ export async function findEndpoint(sql: Sql, id: string): Promise<Endpoint | und
   return (await sql.query<Endpoint>('select * from endpoints where id = $1', [id]))[0];
 }
 
-/** Take this before any lock on the endpoint's steps. */
+/** Locks an endpoint and reads it. Take this lock before any lock on the endpoint's steps. */
 export async function lockEndpoint(sql: Sql, id: string): Promise<Endpoint | undefined> {
   return (await sql.query<Endpoint>('select * from endpoints where id = $1 for update', [id]))[0];
 }
@@ -56,10 +56,16 @@ export function listEndpoints(sql: Sql, afterId: string, limit: number): Promise
   return sql.query('select * from endpoints where id > $1 order by id limit $2', [afterId, limit]);
 }
 
-/** An endpoint's steps are its probe, under its id, and its streams, under its id and a dot. */
+/**
+ * Matches an endpoint's steps: its probe, under its id, and its streams, under its id and a dot. "/" sorts right after
+ * ".", so this is one index range.
+ */
 const OWN_STEPS = "subject >= $1 and subject < $1 || '/'";
 
-/** An endpoint's deliveries are indexed by exactly this expression, and then by `ordinal + 0`. */
+/**
+ * Deliveries are indexed by exactly this expression, and then by `ordinal + 0`. No other index has either, so the
+ * planner has one choice whatever its statistics say.
+ */
 export const BY_STATUS = "endpoint_id || '.' || status";
 
 export async function deleteEndpoint(sql: Sql, id: string): Promise<void> {

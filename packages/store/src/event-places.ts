@@ -19,8 +19,9 @@ interface Entry {
 }
 
 /**
- * The row comparison leaves the planner no other index to take. With `owner = …`, a plan made while one owner had all
- * the events would walk the whole log. The upper bound stays outside, since inside it would not end the scan.
+ * Gives the SQL that reads each owner's next places. The row comparison leaves the planner no other index to take. With
+ * `owner = …`, a plan made while one owner had all the events would walk the whole log. The upper bound stays outside,
+ * since inside it would not end the scan.
  */
 const nextOfEach = ({ owner, place, only = 'true' }: OwnerIndex): string =>
   `select given.owner, place, n = $3 as is_last from unnest($1::text[], $2::bigint[]) given (owner, after),
@@ -32,8 +33,9 @@ const nextOfEach = ({ owner, place, only = 'true' }: OwnerIndex): string =>
    where place <= $4 order by place limit $5`;
 
 /**
- * The first `limit` places after `after` and up to `through`, of all these owners together, in order. Taking `limit` from
- * each would cost their product. So each gives a few, and only those that may still have one in the page are asked for more.
+ * Gives the first `limit` places after `after` and up to `through`, of all these owners together, in order. Reading
+ * `limit` from each owner would cost their product. So each gives a few, and only those that may still have one in the
+ * page are asked for more.
  */
 export async function firstPlaces(
   sql: Sql,

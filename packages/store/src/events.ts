@@ -74,7 +74,7 @@ export interface EventFilter extends Visibility {
   personaId?: string | undefined;
 }
 
-/** The same test as `readEvents` makes in SQL. */
+/** Tells whether an event passes a filter. It is the same test that `readEvents` makes in SQL. */
 export function passes(filter: EventFilter, { data }: KithEvent): boolean {
   const own = data as { conversationId?: string; personaId?: string; userId?: string };
   const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
@@ -105,7 +105,7 @@ async function personaKeysOf(sql: Sql, ids: string[]): Promise<string[]> {
   return (await sql.query<{ key: string }>('select key from personas where id = any($1)', [ids])).map(({ key }) => key);
 }
 
-/** The conversations or personas whose events pass a filter. Undefined if all events do. */
+/** Finds the conversations or personas whose events pass a filter. Gives undefined if all events pass. */
 async function ownersOf(
   sql: Sql,
   { conversationId, userId, personaId, personaIds }: EventFilter,
@@ -113,7 +113,8 @@ async function ownersOf(
   const ids = personaId === undefined ? personaIds : [personaId].filter((id) => personaIds?.includes(id) ?? true);
   const keys = ids && (await personaKeysOf(sql, ids));
   if (conversationId === undefined && userId === undefined) return keys && [OF_PERSONA, keys];
-  // The empty string keeps the planner from going through all of a persona's conversations.
+  // `|| ''` rules out the index on `persona_key`, with which the planner would go through all of a persona's
+  // conversations.
   const where = new Conditions()
     .add('id = ?', conversationId)
     .add('user_id = ?', userId)
@@ -123,8 +124,8 @@ async function ownersOf(
 }
 
 /**
- * The first `limit` events after a position that pass a filter, at a cost that does not grow with the log. The stretch
- * ends at `through` unless the limit cut it short, so a reader's cursor also moves past the events of others.
+ * Reads the first `limit` events after a position that pass a filter, at a cost that does not grow with the log. The
+ * stretch ends at `through` unless the limit cut it short, so a reader's cursor also moves past the events of others.
  */
 export async function readEvents(
   sql: Sql,
@@ -151,7 +152,10 @@ export async function positionOfEvent(sql: Sql, id: string): Promise<number | nu
   return row?.position ?? null;
 }
 
-/** Numbered or not: within a conversation, events commit in order. */
+/**
+ * Lists a conversation's events in order, including those with no position yet. Within a conversation, events commit in
+ * order.
+ */
 export async function eventsOfConversation(sql: Sql, conversationId: string): Promise<KithEvent[]> {
   const text = 'select id, type, at, data from events where conversation_id = $1 order by ordinal';
   return (await sql.query<EventRow>(text, [conversationId])).map(toEvent);
@@ -164,7 +168,7 @@ export async function listFlags(
   limit: number,
 ): Promise<(EventRow & { ordinal: number })[]> {
   if (personaIds) {
-    // The newest come first, so their places are their ordinals below zero.
+    // The newest flags come first, so a flag's place is its negated ordinal.
     const page = { after: -(before ?? Number.MAX_SAFE_INTEGER), through: 0, limit };
     const places = await firstPlaces(sql, FLAGS_OF_PERSONA, await personaKeysOf(sql, personaIds), page);
     return sql.query('select * from events where ordinal = any($1) order by ordinal desc', [places.map(Math.abs)]);

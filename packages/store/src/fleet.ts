@@ -1,14 +1,17 @@
 import type { Instant, Lane, StepKind } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 
-/** Every transition shares this lock, so none can park a turn unseen while the fleet resumes. */
+/**
+ * The key of the fleet's advisory lock. Every transition shares it, so that none can park a turn unnoticed while the
+ * fleet resumes.
+ */
 export const FLEET_LOCK = "hashtext('kith'), 2";
 
 export async function isFleetPaused(sql: Sql): Promise<boolean> {
   return (await sql.query('select from fleet where paused')).length > 0;
 }
 
-/** Resuming makes every parked turn due. The sweep feeds them in. */
+/** Pauses or resumes the fleet. Resuming makes every parked turn due, and the sweep then queues them. */
 export async function setFleetPaused(tx: Sql, paused: boolean, now: Instant): Promise<void> {
   await tx.query(`select pg_advisory_xact_lock(${FLEET_LOCK})`);
   await tx.query('update fleet set paused = $1', [paused]);
@@ -37,7 +40,7 @@ export interface Backlog {
   oldestSeconds: number;
 }
 
-/** The steps that are due, for each kind and lane. The age is that of the oldest that no worker has started. */
+/** Counts the steps that are due, for each kind and lane. The age is that of the oldest step that no worker has started. */
 export function backlogOf(sql: Sql, kinds: readonly StepKind[], now: Instant): Promise<Backlog[]> {
   return sql.query(
     `select k as kind, l as lane, due.* from unnest($1::text[]) k, unnest(array['live', 'background']) l,

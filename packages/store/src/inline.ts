@@ -35,7 +35,7 @@ export async function takeEvents(sql: Sql, conversationId: string): Promise<Kith
 export interface Occupancy {
   inboundMetadata: Metadata;
   hasMessages: boolean;
-  /** A turn that no message started, and that does not have the given client id. */
+  /** The conversation has a turn that no message started, and that does not have the given client id. */
   hasOtherOpener: boolean;
 }
 
@@ -61,11 +61,11 @@ export async function clearTurns(sql: Sql, conversationId: string): Promise<void
 }
 
 export interface StoredLine extends Pick<MessageRow, 'id' | 'seq' | 'author' | 'text' | 'at'> {
-  /** The persona wrote it, and no history has shown yet that it was sent. */
+  /** The persona wrote the line, and no history has shown yet that it was sent. */
   drafted: boolean;
 }
 
-/** What both sides said from `since` on, and the latest drafted bubbles of any time. Oldest first. */
+/** Lists what both sides said from `since` on, and the latest drafted bubbles of any time, oldest first. */
 export function linesSince(sql: Sql, conversationId: string, since: Instant): Promise<StoredLine[]> {
   return sql.query(
     `select id, seq, author, text, at, author = 'persona' and turn_id is not null as drafted from messages
@@ -76,7 +76,7 @@ export function linesSince(sql: Sql, conversationId: string, since: Instant): Pr
   );
 }
 
-/** Drafted bubbles were sent, at these times. */
+/** Records that drafted bubbles were sent, at these times. */
 export async function confirmBubbles(sql: Sql, bubbles: { id: string; at: Instant }[]): Promise<void> {
   await sql.query(
     `update messages m set at = sent.at, turn_id = null

@@ -3,7 +3,7 @@ import { HORIZON_DAYS, type Life, type Override, utcDate } from '@kith/core';
 import { camel } from './database/camel.ts';
 import type { Sql } from './database/database.ts';
 
-/** The columns of a `Life`, for a query that has the persona as `p` and `lifeWindow` as $1 to $3. */
+/** Gives the SQL for the columns of a `Life`. The query must have the persona as `p`, and `lifeWindow` as $1 to $3. */
 export function lifeColumns(conversationId: string): string {
   return `p.timezone, p.routine,
     (select coalesce(json_object_agg(date, blocks), '{}') from plans
@@ -62,7 +62,7 @@ export async function addOverride(
   );
 }
 
-/** False if there were none. */
+/** Deletes a subject's overrides, and tells whether it had any. */
 export async function clearOverrides(sql: Sql, subject: Subject): Promise<boolean> {
   const rows = await sql.query(`delete from overrides where ${OF_SUBJECT} returning 1`, [
     subject.personaKey,

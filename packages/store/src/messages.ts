@@ -55,7 +55,7 @@ export function findAllByClientId(sql: Sql, conversationId: string, clientIds: s
   return sql.query(`${SELECT} where conversation_id = $1 and client_id = any($2)`, [conversationId, clientIds]);
 }
 
-/** What may be slept on. Long descriptions are cut. */
+/** Lists the messages after `seq` that sleep may read, oldest first. Long descriptions are cut. */
 export function messagesAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
     `select ${MESSAGE.names.replace('attachments', `${attachmentsWithin(String(LIMITS.text))} as attachments`)} from messages
@@ -78,16 +78,19 @@ export async function findByClientId(
   return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId], { readOnly: true }))[0];
 }
 
-/** SQL for a message's text, then what its attachments show. A longer one than twice the limit of a text is cut. */
+/**
+ * The SQL for a message's text followed by its attachments' descriptions. The whole is cut at twice the limit of a
+ * text.
+ */
 export const WHOLE_TEXT = `case when attachments = '[]' then text else left(concat_ws(E'\\n', nullif(text, ''),
     (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
   ${2 * LIMITS.text}) end`;
 
-/** SQL for a text of at most `most` characters, and a mark where its middle was. */
+/** Gives the SQL that cuts a text to `most` characters, with an ellipsis in place of its middle. */
 const shortened = (text: string, most: string): string =>
   `case when length(${text}) <= ${most} then ${text} else left(${text}, ${most} / 2) || '…' || right(${text}, ${most} / 2) end`;
 
-/** SQL for a message's attachments, whose long descriptions share `room` characters. */
+/** Gives the SQL for a message's attachments, whose long descriptions share `room` characters. */
 const attachmentsWithin = (room: string): string =>
   `case when attachments = '[]' then attachments else (
      select jsonb_agg(case when said is null then item else jsonb_set(item, '{description}', to_jsonb(${shortened('said', 'share')})) end order by n)
@@ -100,7 +103,10 @@ const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 export type Unsettled = HistoryLine &
   Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean };
 
-/** Messages that a provider refused are hidden from the new turn, which would else be refused too, and each one after it. */
+/**
+ * Moves a failed turn's messages to a new turn. Messages that a provider refused are hidden, since that turn and every
+ * later one would otherwise be refused too.
+ */
 export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: string): Promise<void> {
   await sql.query(
     `update messages m set turn_id = $2,
@@ -122,7 +128,10 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
   await sql.query(SETTLE, [ids]);
 }
 
-/** Any number of messages may wait, so only the newest get their full room, and the oldest none. */
+/**
+ * The characters that an unsettled message may keep. Any number of messages may wait, so only the newest get their full
+ * room, and the oldest none.
+ */
 const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
@@ -131,7 +140,10 @@ const ALL_UNSETTLED = `select id, client_id, turn_id, read_at, hidden, seq, at, 
     ${attachmentsWithin('room')} as attachments
   from (select *, ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`;
 
-/** Each has at most `room` characters of its text, and about as many of its descriptions. */
+/**
+ * Lists a conversation's unsettled messages, oldest first. Each has at most `room` characters of its text, and about as
+ * many of its descriptions.
+ */
 export function unsettledMessages(sql: Sql, conversationId: string, room = 2000): Promise<Unsettled[]> {
   return sql.query(ALL_UNSETTLED, [conversationId, room], { readOnly: true });
 }
@@ -153,7 +165,7 @@ const HISTORY = `select id, seq, at, author, text, ${attachmentsWithin(String(LI
   where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
   order by at desc, seq desc limit $2::int`;
 
-/** The latest of what was really said and has been dealt with, oldest first. Long descriptions are cut. */
+/** Lists the latest messages that were delivered or settled, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {
   return (await sql.query<HistoryLine>(HISTORY, [conversationId, limit])).reverse();
 }

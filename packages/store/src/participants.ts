@@ -49,7 +49,7 @@ export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({
   openerCount: 'jsonb',
 });
 
-/** The empty string keeps Postgres from going through all the conversations of that user. */
+/** `|| ''` rules out the index on `user_id`, with which Postgres would go through all the conversations of that user. */
 const UPDATE_USER = `update user_participants set (${USER_PARTICIPANT.names}) = (${USER_PARTICIPANT.parameters(3)})
   where conversation_id = $1 and user_id || '' = $2`;
 
@@ -68,7 +68,7 @@ export async function updatePersonaParticipant(
   await sql.query(UPDATE_PERSONA, [conversationId, row.personaKey, ...PERSONA_PARTICIPANT.valuesOf(row)]);
 }
 
-/** How many messages a user has sent in this minute, in all conversations. */
+/** Counts the messages that a user has sent in this minute, in all conversations. */
 export async function messagesThisMinute(sql: Sql, userId: string, minute: number): Promise<number> {
   const [row] = await sql.query<{ count: number }>(
     'select coalesce(sum(minute_count), 0) as count from user_participants where user_id = $1 and minute = $2',
@@ -78,7 +78,7 @@ export async function messagesThisMinute(sql: Sql, userId: string, minute: numbe
   return row?.count ?? 0;
 }
 
-/** Whether any user has written to the persona since then. */
+/** Tells whether any user has written to the persona since `since`. */
 export async function hasInboundSince(sql: Sql, personaKey: string, since: Instant): Promise<boolean> {
   const rows = await sql.query(
     `select from conversations join user_participants on conversation_id = id

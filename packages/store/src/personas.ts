@@ -7,13 +7,13 @@ import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 
 export interface PersonaRow extends Omit<Persona, keyof Profile | 'createdAt' | 'imageUrl' | 'style'> {
   key: string;
-  /** The operator wrote the routine, so preparing leaves it alone. */
+  /** The operator wrote the routine, so preparing does not replace it. */
   routineGiven: boolean;
-  /** As the operator gave it. */
+  /** The style that the operator gave. `madeStyle` is the one that was made from the seed. */
   style: NewPersona['style'];
   madeStyle: Partial<Style>;
   hasImage: boolean;
-  /** It has a step that plans each next day. */
+  /** The persona has a step that plans each next day. */
   planningAhead: boolean;
   createdAt: Instant;
 }
@@ -54,7 +54,7 @@ const SUMMARY_COLUMNS = {
   planningAhead: 'bool',
 } satisfies Columns<Omit<PersonaSummary, 'paused'>>;
 
-/** A snapshot works out `paused` by itself, since the fleet's pause counts too. */
+/** The columns of a summary, without `paused`. A snapshot works that out by itself, since the fleet's pause counts too. */
 export const PERSONA_SUMMARY = listColumns<Omit<PersonaSummary, 'paused'>>(SUMMARY_COLUMNS);
 
 const { key: _key, ...CHANGING_COLUMNS } = SUMMARY_COLUMNS;
@@ -74,7 +74,7 @@ const values = (persona: WholePersona): unknown[] => [
   ...PROFILE.valuesOf(persona),
 ];
 
-/** False if the id is taken. */
+/** Inserts a persona with its profile. Gives false, and changes nothing, if the id is taken. */
 export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
   const rows = await sql.query(
     `with made as (insert into personas (key, ${PERSONA.names}) values ($1, ${PERSONA_PARAMETERS}) on conflict (id) do nothing returning key)
@@ -101,8 +101,8 @@ export async function findPersonaByKey(sql: Sql, key: string): Promise<WholePers
 }
 
 /**
- * Waits for the persona's conversations to finish their transitions, and holds back new ones. Those share this lock,
- * so none can time a turn by what is about to change.
+ * Locks a persona and reads it. This waits for its conversations' transitions and blocks new ones, since they share the
+ * lock. So no turn is timed by what is about to change.
  */
 export async function lockPersona(sql: Sql, key: string): Promise<WholePersona | undefined> {
   await sql.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [key]);

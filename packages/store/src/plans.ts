@@ -3,13 +3,13 @@ import type { Sql } from './database/database.ts';
 
 export interface PlanRow {
   date: string;
-  /** Null on a day that has only an outline. */
+  /** The day's blocks, or null if it has only an outline. */
   blocks: Block[] | null;
   generated: boolean;
   outline: string | null;
 }
 
-/** False if the day was written by hand, which a generated plan never replaces. */
+/** Saves a day's plan. Gives false, and changes nothing, if a generated plan would replace one that an operator wrote. */
 export async function savePlan(
   sql: Sql,
   personaKey: string,
@@ -67,7 +67,7 @@ export interface PlanOrder {
   scope: 'day' | 'month';
   date: string;
   instruction: string | null;
-  /** Kith's own planning ahead, which leaves a day that has a plan alone. */
+  /** Kith ordered the plan by itself, so a day that already has a plan keeps it. */
   automatic: boolean;
 }
 

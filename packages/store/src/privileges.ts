@@ -4,7 +4,7 @@ import { readLedger } from './migrations/ledger.ts';
 import { MIGRATIONS } from './migrations/list.ts';
 import { TABLES } from './transfer.ts';
 
-/** The names are quoted as SQL needs them. */
+/** What the current role may do in the database. The names are quoted as SQL needs them. */
 interface Standing {
   role: string;
   database: string;
@@ -39,7 +39,7 @@ const OWN = [
   'revisions',
 ];
 
-/** Kith's tables and sequences, and the queue's if `$2`, that the role cannot work with. */
+/** Selects the tables and sequences that the role cannot work with: Kith's, and the queue's if `$2`. */
 const DENIED = `select quote_ident(nspname) as schema, min(relname::text) as name
   from pg_class c join pg_namespace n on n.oid = relnamespace
   where (nspname = any(current_schemas(false)) and relname = any($1) or nspname = 'bullmq' and $2)

@@ -2,7 +2,7 @@ import type { Instant } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import type { Sql } from './database/database.ts';
 
-// Each deletes one batch, so that no transaction runs long, and gives how many rows that was.
+// Each function here deletes one batch, so that no transaction runs long, and gives how many rows it deleted.
 
 export const PRUNE_BATCH = 2000;
 
@@ -10,7 +10,7 @@ async function count(sql: Sql, text: string, values: unknown[]): Promise<number>
   return (await sql.query<{ count: number }>(text, values))[0]?.count ?? 0;
 }
 
-/** Their deliveries and attempts go with them. An event that is still to be delivered stays. */
+/** Deletes old events with their deliveries. An event that is still to be delivered stays. */
 export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
   return count(
     sql,
@@ -24,7 +24,10 @@ export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
   );
 }
 
-/** With their traces. A failed turn that can still be retried stays. `beforeId` is the id that a turn of that age has. */
+/**
+ * Deletes old turns with their traces. A failed turn that can still be retried stays. `beforeId` is the id that a turn
+ * of that age has.
+ */
 export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise<number> {
   return count(
     sql,
@@ -43,7 +46,7 @@ function pruneWhere(sql: Sql, table: string, condition: string, ...values: unkno
   return count(sql, text, values);
 }
 
-/** Those that have ended, and that no prompt tells of. `beforeId` is the id that a call of that age has. */
+/** Deletes old calls that have ended and that no prompt shows. `beforeId` is the id that a call of that age has. */
 export function pruneCalls(sql: Sql, before: Instant, beforeId: string, now: Instant): Promise<number> {
   return pruneWhere(sql, 'action_calls', 'id < $1 and ended_at < $2 and shown_until < $3', beforeId, before, now);
 }

@@ -5,7 +5,7 @@ import type { Database, Sql } from './database/database.ts';
 export interface Ticket {
   id: string;
   provider: string;
-  /** Lower goes first; then the earlier. */
+  /** A lower rank goes first. Within a rank, the earlier `since` goes first. */
   rank: number;
   since: Instant;
 }
@@ -33,7 +33,7 @@ export function trySlot(
   });
 }
 
-/** False if the slot has lapsed. */
+/** Extends a slot's lease. Gives false if the slot has lapsed already. */
 export async function renewSlot(sql: Sql, id: string, expiresAt: Instant): Promise<boolean> {
   return (await sql.query('update slots set expires_at = $2 where id = $1 returning 1', [id, expiresAt])).length > 0;
 }

@@ -102,7 +102,7 @@ export async function makeConversation(
   return made?.id;
 }
 
-// Each `lateral` with its `limit` is a look-up by key. As a plain join, it could be planned as a scan of a whole index.
+// Each `lateral … limit 1` forces a look-up by key. As a plain join, it could be planned as a scan of a whole index.
 const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')},
     ${USER_PARTICIPANT.as('userParticipant', 'up')}, ${PERSONA_PARTICIPANT.as('personaParticipant', 'pp')},
     ${PERSONA_SUMMARY.as('persona', 'p')}, p.paused or (select paused from fleet) as "persona.paused",

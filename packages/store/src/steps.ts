@@ -4,7 +4,10 @@ import type { Database, Sql } from './database/database.ts';
 
 export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
 
-/** A filter and no index condition, so that one descent of the key finds whichever kind there is. */
+/**
+ * Matches a turn's step of any kind. `|| ''` makes it a filter and not an index condition, so that one descent of the
+ * index by subject finds the step.
+ */
 export const IS_TURN_STEP = `kind || '' in (${TURN_STEPS.map((kind) => `'${kind}'`)})`;
 
 /** The subject of a delivery's step. Pending deliveries are indexed by exactly this expression. */
@@ -40,7 +43,7 @@ export function ensureStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): 
   );
 }
 
-/** Takes a step away, whatever its revision. False if there was none. */
+/** Deletes a step whatever its revision, and tells whether there was one. */
 export async function dropStep(sql: Sql, kind: StepKind, subject: string): Promise<boolean> {
   return (
     (await sql.query('delete from steps where subject = $1 and kind = $2 returning 1', [subject, kind])).length > 0
@@ -77,7 +80,7 @@ export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueS
   return unparked(await sql.query(text, [conversationId]))[0];
 }
 
-/** A revision is never reused, so it also tells the kind. */
+/** Matches a step unless it has moved. A revision is never reused, so the kind need not be compared. */
 export const THIS_STEP = 'subject = $1 and revision = $2::bigint';
 export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision];
 
@@ -89,22 +92,26 @@ export interface Claim {
 const LOCK = `select subject from steps where ${THIS_STEP} for update`;
 const TRY_LOCK = `${LOCK} skip locked`;
 
-/** Locks a step for the rest of the transaction. False if it has moved. */
+/** Locks a step for the rest of the transaction. Gives false if the step has moved. */
 export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
   const [row] = await sql.query<{ subject: string }>(sql.shared ? TRY_LOCK : LOCK, keyOf(step), { readOnly: true });
   sql.shared?.claim(row?.subject);
   return row !== undefined;
 }
 
-// The commit does not wait for the disk: a count that a crash of Postgres loses is no fault of the step's. Without
-// fsync it does wait, at no cost: the embedded database would else lose the count with the process that the step kills.
+// A claim's commit does not wait for the disk, since a count that a crash of Postgres loses is no fault of the step's.
+// Without fsync it does wait, which costs nothing: the embedded database would otherwise lose the count with the
+// process that the step kills.
 const COMMIT_MODE = "case current_setting('fsync') when 'on' then 'off' else 'on' end";
 const claiming = (where: string): string => `update steps set attempts = attempts + 1 where ${where}
   returning attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`;
 const CLAIM = claiming(THIS_STEP);
 const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);
 
-/** Counts an attempt before it runs, so that even one that kills its process is counted. Null if the step has moved. */
+/**
+ * Counts an attempt before it runs, so that even one that kills its process is counted. Gives null if the step has
+ * moved.
+ */
 export async function claimStep(db: Database, step: DueStep): Promise<Claim | null> {
   const [[claim]] = await db.together((sql) => [sql.query<Claim>(TRY_CLAIM, keyOf(step))], {
     sharedAs: `claim ${step.lane}`,
@@ -145,7 +152,10 @@ export function wakeWaitingTurns(sql: Sql, personaKey: string, now: Instant): Pr
   );
 }
 
-/** The earliest steps of each kind and lane that are due by `until`. Those under way do not count against `limit`. */
+/**
+ * Lists the earliest steps of each kind and lane that are due by `until`. Steps under way do not count against `limit`.
+ * The `lateral` makes one short index scan for each kind and lane.
+ */
 export function dueSteps(sql: Sql, kinds: readonly StepKind[], until: Instant, limit: number): Promise<DueStep[]> {
   return sql.query(
     `select ${STEP_COLUMNS} from unnest($1::text[]) k, unnest(array['live', 'background']) l,

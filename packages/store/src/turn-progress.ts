@@ -5,7 +5,7 @@ import { z } from 'zod';
 
 type Upgrade = (stored: Record<string, unknown>) => Record<string, unknown>;
 
-/** Version 2 renames four fields. */
+/** Turns version 1 into version 2, which renames its fields for debouncing, budgets and reports. */
 function toVersion2({
   holdUntil,
   withheldUntil,
@@ -29,7 +29,7 @@ const UPGRADES: Upgrade[] = [toVersion2];
 const instant = z.number();
 const count = z.number().int();
 
-/** Unknown fields are kept, since a newer Kith that shares the database may have added them. */
+/** The current shape. Unknown fields are kept, since a newer Kith that shares the database may have added them. */
 const CURRENT: z.ZodType<Progress> = z.looseObject({
   readyAt: instant.nullable(),
   debounceUntil: instant,

@@ -37,7 +37,7 @@ const SAVE = `insert into turns (conversation_id, recalled, ${TURN.names}) value
         (excluded.state, excluded.is_open, excluded.outcome, excluded.code, excluded.detail, excluded.progress, excluded.ended_at),
       recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`;
 
-/** What it recalled is kept while the turn is open. */
+/** Inserts or updates a turn. What it recalled is kept only while the turn is open. */
 export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {
   await sql.query(SAVE, [
     conversationId,
@@ -52,7 +52,7 @@ export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[
   await sql.query(TRACE, [turnId, JSON.stringify(entries)]);
 }
 
-/** For a turn that may be past its retention. */
+/** Appends to the trace of an older turn. It does nothing if that turn has been pruned. */
 export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
   const text = 'insert into traces (turn_id, entries) select id, $2 from turns where id = $1 for key share';
   await sql.query(text, [turnId, JSON.stringify(entries)]);
@@ -114,7 +114,7 @@ export interface PlannedOpener {
   anyHour: boolean;
 }
 
-/** The conversation's openers that have neither opened nor ended. */
+/** Lists the conversation's openers that have neither opened nor ended. */
 export function plannedOpeners(sql: Sql, conversationId: string): Promise<PlannedOpener[]> {
   return sql.query(
     `select id, (progress->>'readyAt')::bigint as ready_at, (progress->'opening'->>'anyHour')::boolean as any_hour
@@ -181,8 +181,8 @@ export async function deleteTracesWith(
 }
 
 /**
- * Has each of a persona's turns that has recalled, and not yet spoken, start again. A model call under way then changes
- * nothing, since its step has moved. The caller holds the persona.
+ * Restarts each of a persona's turns that has recalled and not yet sent a bubble. A model call under way then changes
+ * nothing, since its step has moved. The caller must have locked the persona.
  */
 export function dropDrafts(sql: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
@@ -196,7 +196,7 @@ export function dropDrafts(sql: Sql, personaKey: string, now: Instant): Promise<
   );
 }
 
-/** The conversations of a persona whose open turn recalled this memory. */
+/** Lists the conversations of a persona whose open turn recalled this memory. */
 export async function recalling(sql: Sql, personaKey: string, memoryId: string): Promise<string[]> {
   const rows = await sql.query<{ conversationId: string }>(
     `select conversation_id from turns where is_open and strpos(recalled::text, $2) > 0

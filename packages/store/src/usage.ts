@@ -23,7 +23,10 @@ const APPEND = `insert into usage_log (persona_key, ${COLUMNS})
   values ($1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6,
     $7, $8, $9, $10, $11, $12)`;
 
-/** The user's id is read from the conversation, so a call that outlives an erasure is anonymous. */
+/**
+ * Logs a model call's usage. The user's id is read from the conversation, so a call that outlives an erasure is
+ * anonymous.
+ */
 export async function appendUsage(db: Database, s: Spent): Promise<void> {
   const who = [s.personaKey, s.day, s.personaId, s.conversationId, s.purpose, s.model];
   const figures = [s.calls, s.inputTokens, s.cachedTokens, s.outputTokens, s.images, s.cost];
@@ -32,7 +35,10 @@ export async function appendUsage(db: Database, s: Spent): Promise<void> {
 
 const ROLLUP_LOCK = "hashtext('kith'), 1";
 
-/** Gives the number of calls that it moved. Only one process at a time does any. */
+/**
+ * Moves a batch of the log into the sums, and gives how many calls that was. While one process does so, the others move
+ * none.
+ */
 export async function rollUpUsage(sql: Sql): Promise<number> {
   const [row] = await sql.query<{ count: number }>(
     `with moved as (
@@ -60,7 +66,7 @@ export async function spentOn(sql: Sql, scope: string, day: string): Promise<{ t
   return row as { tokens: number; cost: number };
 }
 
-/** True the first time only. */
+/** Records a budget alert, and tells whether it is the first of its kind for that scope and day. */
 export async function raiseAlert(sql: Sql, scope: string, day: string, alert: string): Promise<boolean> {
   const text = 'insert into budget_alerts values ($1, $2, $3) on conflict do nothing returning 1';
   return (await sql.query(text, [scope, day, alert])).length > 0;

@@ -37,7 +37,7 @@ export async function updateUser(sql: Sql, user: User): Promise<void> {
   await sql.query(`update users set (${USER.names}) = (${USER.parameters(1)}) where id = $1`, USER.valuesOf(user));
 }
 
-/** Gives the ids of the user's conversations, locked. */
+/** Deletes a user's own row, and locks the user's conversations. Gives their ids. */
 export async function deleteUser(sql: Sql, id: string): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     'with gone as (delete from users where id = $1) select id from conversations where user_id = $1 order by id for update',

@@ -1,7 +1,7 @@
 import type { Instant } from '@kith/contracts';
 import type { Effect, Situation, Transition, Turn, TurnStep } from './types.ts';
 
-/** A transition while it is worked out. Its turns are copies, which the rules may change. */
+/** A transition that the rules are still working out. Its turns are copies, so the rules may change them in place. */
 export interface Change extends Transition {
   at: Situation;
 }

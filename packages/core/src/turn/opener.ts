@@ -4,7 +4,7 @@ import { openTurn } from './sending.ts';
 import type { Opening, Turn } from './types.ts';
 import { timeWait } from './waiting.ts';
 
-/** Whether the turn is the persona's own idea, which gives way to anything else. */
+/** Tells whether the persona started the turn unasked. Such a turn gives way to any message, pause or spent budget. */
 export const isOpener = ({ progress: { opening } }: Turn): boolean => opening !== null && !opening.isReport;
 
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */
@@ -26,7 +26,7 @@ function drop(change: Change, planned: Turn, why: string): void {
   addEffect(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
-/** A turn that is waiting says what is owed too, and stops waiting. */
+/** Merges a planned report into the open turn, which stops waiting and makes the report itself. */
 function passOn(change: Change, planned: Turn, open: Turn): void {
   open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, isReport: true };
   drop(change, planned, `The turn ${open.id} says it.`);
@@ -39,8 +39,8 @@ function obstacleTo({ open, at }: Change, { progress }: Turn): string | null {
 }
 
 /**
- * Opens a planned turn, or drops it: a persona does not write first into a chat that is under way or paused. One that
- * is owed must not be handed in while the open turn is past its wait.
+ * Opens a planned turn, or drops it: a persona does not write first into a chat that is under way or paused. The caller
+ * must not pass a report while the open turn is past its wait, since that turn's draft would not include it.
  */
 export function onOpening(change: Change, planned: Turn, refusal: string | null): void {
   const why = refusal ?? obstacleTo(change, planned);

@@ -37,14 +37,14 @@ function queueBehind(change: Change, { progress }: Turn): void {
   assignMessage(change, next);
 }
 
-/** A draft that does not know of the crisis must never go out, and the next one has no delays. */
+/** Makes a turn urgent: drops its draft, which does not know of the crisis, and removes all its delays. */
 function hurry(change: Change, turn: Turn): void {
   dropDraft(turn);
   Object.assign(turn.progress, { urgent: true, lane: 'live', awaits: null });
   timeWait(change, turn);
 }
 
-/** The persona speaks to a crisis even if its reply has begun, or has gone out. */
+/** Makes the persona answer a crisis that a model found, even if its reply has begun or has gone out. */
 function onAlarm(change: Change, turn: Turn | null): void {
   if (turn?.progress.urgent) return;
   if (turn && turn.progress.sent === 0 && !turn.progress.nextTurnId && !isOpener(turn)) {
@@ -55,7 +55,7 @@ function onAlarm(change: Change, turn: Turn | null): void {
   timeWait(change, openTurn(change, turn?.progress.nextTurnId ?? change.at.newTurnId(), { urgent: true }));
 }
 
-/** Ends a turn for the one that follows, and gives what it leaves unsaid. */
+/** Ends a turn as interrupted to make way for the next one, and gives the texts of its unsent bubbles. */
 function cutShort(change: Change, turn: Turn): string[] {
   if (turn.progress.sent === 0) {
     dropDraft(turn);
@@ -94,7 +94,7 @@ function leaveUnanswered(change: Change): void {
   addEffect(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
-/** A turn is written again at most once for a flood, since it is urgent from then on. */
+/** Takes a message from a flooding sender. A flood causes at most one rewrite, since the turn is urgent from then on. */
 function onFlood(change: Change, turn: Turn | null): void {
   if (turn && (!turn.progress.urgent || turn.state === 'waiting')) onMessage(change, turn, true);
   else leaveUnanswered(change);
@@ -146,7 +146,7 @@ function onOverBudget(
   schedule(change, turn, 'recall', recheckAt);
 }
 
-/** False if the turn was paused or went stale on the way, which this then deals with. */
+/** Tells whether the turn may go on. If it was paused or went stale, this ends it, parks it or starts a rewrite instead. */
 function mayProceed(change: Change, turn: Turn): boolean {
   const { paused } = change.at;
   if (paused && turn.progress.sent > 0) complete(change, turn, 'interrupted');
@@ -158,7 +158,7 @@ function mayProceed(change: Change, turn: Turn): boolean {
   return false;
 }
 
-/** While the turn waits for a call, its draft is parked. */
+/** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
 function toDraft(change: Change, turn: Turn): void {
   if (!mayProceed(change, turn)) return;
   turn.state = 'drafting';
@@ -176,7 +176,7 @@ function onActed(change: Change, turn: Turn, { awaits, handedOff }: Extract<Turn
   toDraft(change, turn);
 }
 
-/** A draft that does not know how the call ended is written again. */
+/** Takes the end of an action's call. A draft that was written before the call ended is written again. */
 function onReturned(change: Change, turn: Turn, callId: string): void {
   if (turn.progress.awaits === callId) turn.progress.awaits = null;
   if (turn.state !== 'drafting' && turn.state !== 'sending') return;
@@ -216,11 +216,12 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
 }
 
-/** Every rule of a turn: what `input` does to a conversation whose open turn is `open`. */
+/** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
   const turn = open && { ...open, progress: { ...open.progress } };
   const change: Change = { at, open: turn, turns: turn ? [turn] : [], arrival: null, effects: [], step: 'same' };
-  // An opener does not outwait a pause or a budget: its hour and its reason would have passed.
+  // An opener is dropped at a pause or a spent budget, since its hour and its reason would have passed by the end of
+  // it.
   const lapses =
     turn &&
     isOpener(turn) &&

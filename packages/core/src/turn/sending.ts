@@ -8,7 +8,10 @@ import { debounce, keepWaiting, timeWait } from './waiting.ts';
 /** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
 export const MAX_REWRITES = 2;
 
-/** Typing ends on a beat this long, which nobody can tell. A fleet's bubbles then fall due together, and share transactions. */
+/**
+ * Typing ends on a multiple of this many milliseconds, too few to notice. A fleet's bubbles then fall due together, and
+ * share transactions.
+ */
 const BEAT = 50;
 
 export function openTurn(change: Change, id: string, progress: Partial<Progress> = {}): Turn {
@@ -28,7 +31,7 @@ function close(change: Change, turn: Turn): void {
   change.step = null;
 }
 
-/** Settles the turn's messages, and gives what it leaves unsaid. The caller opens whatever comes next. */
+/** Completes the turn, and gives the texts of its unsent bubbles. The caller opens whatever turn comes next. */
 export function settle(change: Change, turn: Turn, outcome: Outcome): string[] {
   const unsent = turn.progress.bubbles.slice(turn.progress.sent).map((bubble) => bubble.text);
   trace(change, turn, 'turn.completed', { outcome, sent: turn.progress.sent, cancelled: unsent.length });
@@ -43,7 +46,7 @@ function openQueued(change: Change, { progress, state }: Turn, unsent: string[])
   if (progress.nextTurnId) timeWait(change, openTurn(change, progress.nextTurnId, { unsent, urgent }));
 }
 
-/** The next turn is already timed by it. */
+/** Starts the leave that the persona announced. It also goes into `change.at`, so that the next turn is timed by it. */
 function takeLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): void {
   const { now, life } = change.at;
   const override: Override = {
@@ -78,7 +81,7 @@ export function dropDraft(turn: Turn): void {
   Object.assign(turn.progress, { stale: false, bubbles: [], sendAt: null, leave: null });
 }
 
-/** Back to waiting, for a new recall and a new draft. */
+/** Drops the draft and sends the turn back to waiting, for a new recall and a new draft. */
 export function redraft(change: Change, turn: Turn): void {
   dropDraft(turn);
   turn.progress.readyAt = change.at.now;
@@ -86,7 +89,7 @@ export function redraft(change: Change, turn: Turn): void {
   debounce(change, turn);
 }
 
-/** Sets a stale draft aside: for the `rewrite` model to judge if there is one, else for good. */
+/** Has the `rewrite` model review a stale draft. Without that model, or without a draft, the turn is drafted again. */
 export function rewrite(change: Change, turn: Turn): void {
   const { progress } = turn;
   const review = change.at.canReview && progress.bubbles.length > 0;
@@ -99,7 +102,7 @@ export function rewrite(change: Change, turn: Turn): void {
   } else redraft(change, turn);
 }
 
-/** The first bubble's typing is shortened by the time that the model took. */
+/** Gives each text its typing time. The first bubble's is shortened by the time that the model took. */
 export function planBubbles({ at }: Change, turn: Turn, texts: string[], tookMs: number): void {
   const pace = turn.progress.urgent ? 'instant' : at.pace;
   turn.progress.bubbles = texts.map((text, index) => ({

@@ -23,36 +23,39 @@ export interface Turn {
 /** Why the persona writes first. */
 export interface Opening {
   reason: string | null;
-  /** Its time was named, so neither sleep nor the user's night holds it. */
+  /** The caller named the turn's time, so neither the persona's sleep nor the user's night delays it. */
   anyHour: boolean;
-  /** The user expects it: a reminder, or how a call ended. Unlike an opener, it gives way to nothing. */
+  /**
+   * The turn gives a reminder, or says how a call ended. The user expects it, so unlike an opener it is never dropped
+   * for a message or a pause.
+   */
   isReport?: true;
 }
 
-/** A word that the user is owed on an action's call. */
+/** An action's call that the user has yet to be told about, and what there is to tell. */
 export interface Report {
   id: string;
   unreported: CallStatus | 'reminder';
 }
 
-/** The persona's own word that it will be away, or will stay, for this user. */
+/** The persona's announcement to one user that it will be away, or will stay, for `ms`. */
 export interface Leave {
   mode: Mode;
   reason: string | null;
   ms: number;
 }
 
-/** What only the rules read. */
+/** The working state of a turn, which is stored as JSON and is not public. */
 export interface Progress {
   /** When the wait ends, or null while nothing in sight ends it. */
   readyAt: Instant | null;
-  /** Quiet gaps never push the wait past this. */
+  /** Debouncing never pushes the end of the wait past this time. */
   debounceUntil: Instant;
-  /** What the wait was timed for. When that changes, it is timed again. */
+  /** The conditions under which the wait was timed. When they change, the wait is timed again. */
   timedFor: { mode: Mode | 'paused'; pace: Pace; backAt: Instant | null } | null;
-  /** Set by a failed model call. Nothing shortens it. */
+  /** The earliest retry after a failed model call. Nothing moves it forward. */
   notBefore: Instant;
-  /** While a spent budget holds the turn: when that budget starts anew. */
+  /** When the spent budget that blocks this turn starts anew, or null if no budget blocks it. */
   overBudgetUntil: Instant | null;
   /** The last deferral that was announced, so that it is not announced again. */
   deferral: string | null;
@@ -68,23 +71,23 @@ export interface Progress {
   sendAt: Instant | null;
   /** What the persona was about to say when the turn before was cut short. */
   unsent: string[];
-  /** One of its messages signals a crisis, so it has no delays. */
+  /** One of the turn's messages signals a crisis, so the turn has no delays. */
   urgent: boolean;
   modelFailingSince: Instant | null;
   opening: Opening | null;
-  /** Takes effect when the reply has gone out whole. */
+  /** The leave that the draft announces. It takes effect only when the whole reply has gone out. */
   leave: Leave | null;
-  /** How many actions it has asked for. */
+  /** How many actions the model has asked for in this turn. */
   acts: number;
-  /** What its draft has told, once that has gone out whole. */
+  /** The reports that the draft makes. They count as made only when the whole reply has gone out. */
   reports: Report[];
-  /** The call whose end its next draft waits for. */
+  /** The id of the call that must end before the next draft. */
   awaits: string | null;
-  /** It has paused the conversation for a human, and may still say so. */
+  /** The turn has paused the conversation for a human, and may still tell the user so. */
   handedOff: boolean;
 }
 
-/** The world as a transition finds it. */
+/** Everything outside the turn that the rules need to know. */
 export interface Situation {
   now: Instant;
   life: Life;
@@ -110,7 +113,7 @@ export type TurnInput =
   /** The wait is over, or what it was timed for has changed. */
   | { type: 'wake' }
   | { type: 'recalled' }
-  /** The response worker found the turn stale or paused before it called the model. */
+  /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }
   | { type: 'drafted'; texts: string[]; tookMs: number; urgent?: boolean; leave?: Leave | null; reports?: Report[] }
   /** The model asked for an action in place of a reply. */
@@ -161,7 +164,7 @@ export interface Transition {
    */
   arrival: { turn: Turn; effectsBefore: TurnEffect[] } | null;
   effects: TurnEffect[];
-  /** The conversation's next turn step; null for none; `same` leaves the pending one and its revision alone. */
+  /** The conversation's next turn step, or null for none. `same` keeps the pending step and its revision. */
   step: TurnStep | null | 'same';
 }
 
@@ -169,13 +172,13 @@ export interface Transition {
 export interface Recalled {
   id: string;
   kind: 'fact' | 'message';
-  /** Of a message, who wrote it. */
+  /** Whom a fact is about, or who wrote a message. */
   about: 'persona' | 'user';
   text: string;
   at: Instant;
   score: number;
   stage: 'pinned' | 'mandatory' | 'contextual';
-  /** It is of the persona's own space. */
+  /** The fact is from the persona's own space, and not from this conversation's. */
   own?: boolean;
   past?: boolean;
 }

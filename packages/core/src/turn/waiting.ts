@@ -11,7 +11,7 @@ interface Outset extends Timing {
   back: Presence | null;
 }
 
-/** What a wait that began now would be timed for. */
+/** Gives the mode and pace that would time a wait which began now. */
 function outset({ at }: Change, turn: Turn): Outset {
   const presence = presenceAt(at.life, at.now);
   const pace = turn.progress.urgent ? 'instant' : at.pace;
@@ -22,7 +22,7 @@ function outset({ at }: Change, turn: Turn): Outset {
     const back = nextReachable(at.life, presence);
     return { ...plain, mode: 'offline', back, backAt: back?.from ?? null };
   }
-  // A persona that has said that it is busy now means it.
+  // A persona that replied lately is still in the chat, unless it has itself announced that it is busy.
   const inChat = presence.source !== 'tool' && at.lastReplyAt !== null && at.now - at.lastReplyAt < STAYS_IN_CHAT;
   return { ...plain, mode: inChat ? 'online' : presence.mode };
 }
@@ -46,7 +46,7 @@ export function announceDeferral(change: Change, turn: Turn, reason: string, unt
   addEffect(change, turn, { type: 'deferred', reason, until });
 }
 
-/** When a waiting turn's step is due. */
+/** Gives the time at which a waiting turn's step is due, or null if the step is parked. */
 export function dueAt({ readyAt, notBefore }: Progress): Instant | null {
   return readyAt === null ? null : Math.max(readyAt, notBefore);
 }
@@ -56,7 +56,10 @@ export function keepWaiting(change: Change, turn: Turn): void {
   schedule(change, turn, 'recall', dueAt(turn.progress));
 }
 
-/** Times the wait from now. With `atLatest`, a persona that became freer never answers later for it. */
+/**
+ * Times the turn's wait from now. The wait ends by `atLatest`, so that a persona that became freer never answers later
+ * than it would have.
+ */
 export function timeWait(
   change: Change,
   turn: Turn,
@@ -88,7 +91,7 @@ export function timeWait(
   keepWaiting(change, turn);
 }
 
-/** A further message holds the turn for a quiet gap, up to the cap. */
+/** Extends the wait by a quiet gap after a further message, but never past `debounceUntil`. */
 export function debounce(change: Change, turn: Turn): void {
   const { progress } = turn;
   const { now, pace } = change.at;
@@ -103,7 +106,10 @@ export function debounce(change: Change, turn: Turn): void {
   keepWaiting(change, turn);
 }
 
-/** Checks availability again. True if the wait is over; otherwise the turn is left waiting for the right time. */
+/**
+ * Checks availability again, and tells whether the wait is over. If it is not, this schedules the turn for the right
+ * time.
+ */
 export function waitIsOver(change: Change, turn: Turn): boolean {
   const { now } = change.at;
   const { readyAt, timedFor, notBefore } = turn.progress;

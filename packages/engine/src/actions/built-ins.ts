@@ -17,7 +17,7 @@ const MOST_FOUND = 10;
 const MOST_REMINDERS = 20;
 const FURTHEST = 366 * DAY;
 
-/** It may call the embedding model, so it runs before the lock is taken. */
+/** Runs the `search_memory` action. It may call the embedding model, so it runs before the lock is taken. */
 export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);

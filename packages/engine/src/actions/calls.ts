@@ -16,7 +16,7 @@ import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { decide, report } from './record.ts';
 
-/** The schema drops the fields that are Kith's own. */
+/** Gives a call its public form. Parsing drops the fields that are internal to Kith. */
 export function toCall(row: store.ListedCall): ActionCall {
   const { decidedAt, expiresAt, createdAt, endedAt } = row;
   return ActionCall.parse({
@@ -28,7 +28,7 @@ export function toCall(row: store.ListedCall): ActionCall {
   });
 }
 
-/** A browser's token knows only of the calls that ask for its user's confirmation. */
+/** Lists calls. A browser's token sees only the calls that ask for its user's confirmation. */
 export async function listCalls(
   { db }: Engine,
   { role }: Caller,
@@ -51,7 +51,7 @@ function whyTooLate({ status, decidedAt, expiresAt }: store.CallRow, now: number
   return status !== 'waiting' || expiresAt <= now ? `This call expired at ${iso(expiresAt)}.` : null;
 }
 
-/** The conversation's lock orders decisions, so the first one wins. */
+/** Approves or denies a waiting call. The conversation's lock orders decisions, so the first one wins. */
 export async function decideCall(
   engine: Engine,
   caller: Caller,

@@ -26,7 +26,7 @@ export type Offer = store.ActionOffer & { description: string; parameters: Metad
 export const USUAL = { approval: 'none', expirySeconds: 86_400, timeoutSeconds: 10 } as const;
 const NO_PARAMETERS = { type: 'object', properties: {}, additionalProperties: false };
 
-/** With Kith's own words, where the action is built in. */
+/** Fills in the description and parameters of a built-in action, where the operator gave none. */
 export function described(action: store.ActionOffer): Offer {
   const own = isBuiltIn(action.name) ? BUILT_INS[action.name] : undefined;
   return {
@@ -61,7 +61,7 @@ async function faultsOfOwn(
   return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
 }
 
-/** Replacing an action keeps its secret. */
+/** Adds or replaces a persona's action. A replaced action keeps its secret. */
 export async function putAction(
   engine: Engine,
   outbound: Outbound,

@@ -1,4 +1,4 @@
-// Which actions a draft is offered. A call of any other is refused.
+// Decides which actions a draft is offered. A call of any other action is refused.
 
 import type { Turn } from '@kith/core';
 import type * as store from '@kith/store';
@@ -15,7 +15,10 @@ export interface TurnContext {
 
 export const isSetReminder = (call: store.CallRow): boolean => call.reminderTurnId !== null;
 
-/** Only a message that the user wrote after being asked, and in time, is an answer. No action's result can stand in for one. */
+/**
+ * Tells whether the user wrote after being asked to confirm the call, and before it expired. Only such a message counts
+ * as an answer: an action's result never does.
+ */
 export function userMayHaveAnswered(call: store.CallRow, { history, pending }: TurnContext): boolean {
   const asked = history.find(({ author, seq }) => author === 'persona' && seq > call.seq);
   const waits = call.status === 'waiting' && call.approval === 'user';
@@ -25,8 +28,9 @@ export function userMayHaveAnswered(call: store.CallRow, { history, pending }: T
 const own = (name: string): store.ActionOffer => ({ id: name, name, description: null, parameters: null, ...USUAL });
 
 /**
- * What would have the persona write again later needs a user who has just written, so that it cannot keep itself
- * going. In a crisis nothing may hold the reply up.
+ * Lists the actions that a draft may call. An action that makes the persona write again later is offered only when the
+ * user has just written, so that the persona cannot keep itself going. A crisis gets only `hand_off`, since nothing may
+ * delay its reply.
  */
 export function offersIn(context: TurnContext, actions: store.ActionOffer[]): Offer[] {
   const { turn, calls, pending } = context;

@@ -19,8 +19,8 @@ const OUTSIDE: Record<string, string> = {
 };
 
 /**
- * What RE2 lacks or reads another way: look-arounds, back-references, escapes that mean something only to it, halves of
- * surrogate pairs, and a range that ends in a set.
+ * Matches what RE2 lacks or reads differently: look-arounds, back-references, escapes that mean something only to RE2,
+ * halves of surrogate pairs, and a range that ends in a set.
  */
 const BEYOND_RE2 = /\(\?<?[=!]|\\(?:[1-9kaACEQz]|u[dD][89a-fA-F]|[sS]-[^\]])|-\\[sS]/;
 
@@ -31,7 +31,10 @@ function inClass(set: string): string {
 const forRe2 = (source: string): string =>
   source.replace(/\\.|\[(?:\\.|[^\\\]])*\]|\./gs, (part) => OUTSIDE[part] ?? (part[0] === '[' ? inClass(part) : part));
 
-/** Many patterns in the wild, such as `[\w-.]`, are errors under the `u` flag. */
+/**
+ * Compiles a pattern with the `u` flag, or else without it: many real patterns, such as `[\w-.]`, are errors under that
+ * flag.
+ */
 function nativeOf(source: string): RegExp {
   try {
     return new RegExp(source, 'u');

@@ -12,7 +12,7 @@ export interface Ending {
   status: CallOutcome;
   result?: string | null;
   error?: string | null;
-  /** The user need not hear of it. */
+  /** The user is not told of this ending. */
   quiet?: boolean;
 }
 
@@ -23,12 +23,15 @@ const causeOf = ({ turnId: id, trigger }: store.CallRow): Cause => ({ id, trigge
 
 const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 
-/** The call's one step: at its expiry while it waits, and else at its next try. */
+/** Schedules the call's `act` step. A call has one: at its expiry while it waits, and otherwise at its next try. */
 export function actAt(locked: LockedConversation, call: store.CallRow, dueAt: number): void {
   deferSteps(locked, store.putStep(locked.tx, { kind: 'act', subject: stepSubjectOf(call), dueAt, lane: 'live' }));
 }
 
-/** `by` is a key's id, `user`, `persona` or `kith`. The audit log gets no argument and no result. */
+/**
+ * Saves a call, and notes one step of it in the audit log and the trace. `by` is a key's id, `user`, `persona` or
+ * `kith`. The audit log gets no argument and no result.
+ */
 export function record(
   locked: LockedConversation,
   call: store.CallRow,
@@ -38,7 +41,7 @@ export function record(
 ): void {
   const { tx, conversation, now } = locked;
   const action = `action.${step}`;
-  // A name that is no action's is the model's own text.
+  // The name of an unknown action is text that the model wrote, so it stays out of the audit log.
   const name = call.actionId ? call.name : null;
   tx.defer(store.saveCall(tx, call, now));
   tx.defer(
@@ -53,7 +56,7 @@ export function record(
     }),
   );
   const note = { name: action, data: { callId: call.id, action: call.name, ...data } };
-  // The turn in which the user answers tells of the rest too.
+  // The open turn's trace gets the note too, if the user answered in that turn or if it waits for this call.
   const { turn } = locked;
   const turnIds = [call.turnId, ...(turn && (by === 'user' || turn.progress.awaits === call.id) ? [turn.id] : [])];
   for (const turnId of new Set(turnIds)) addToTrace(locked, turnId, note);
@@ -80,7 +83,7 @@ export function end(
   emitEvent(locked, causeOf(call), 'action.completed', { callId, name, approval, status, result: shown, error });
 }
 
-/** Has the persona speak of a call that has ended: in the turn that made it or waits for it, or else in one of its own. */
+/** Has the persona report a call that has ended: in the turn that made it or waits for it, or else in a new turn. */
 export async function report(locked: LockedConversation, call: store.CallRow): Promise<void> {
   const { turn, participants, now } = locked;
   if (turn && turn.progress.sent === 0 && (turn.progress.awaits === call.id || turn.id === call.turnId))
@@ -89,7 +92,7 @@ export async function report(locked: LockedConversation, call: store.CallRow): P
   if (call.unreported) await planReportTurn(locked, 'action', now, { anyHour });
 }
 
-/** Takes a waiting call's first decision. The caller reports a denial. */
+/** Records the decision on a waiting call, and starts the call if it is approved. The caller reports a denial. */
 export function decide(
   locked: LockedConversation,
   call: store.CallRow,

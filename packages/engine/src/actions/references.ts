@@ -15,10 +15,10 @@ const PARTS = {
 };
 const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 
-/** With no references, a schema of 8 KB cannot have this many parts. */
+/** The most checks of one value that a schema may cause. A schema of 8 KB can only exceed it through references. */
 const MOST_CHECKS = 10_000;
 
-/** Only resolves relative ids. Nothing is fetched. */
+/** The base against which relative ids are resolved. Nothing is fetched from it. */
 const ROOT = 'kith://schema/';
 
 const isObject = (value: unknown): value is Metadata => value !== null && typeof value === 'object';
@@ -64,8 +64,8 @@ function referencesIn(root: Metadata): (schema: Metadata) => Metadata[] {
 }
 
 /**
- * Why checking a value against this schema would never end, or take too long, if it would. A schema may refer to itself
- * for a part of the value, as that of a tree does, since the value ends.
+ * Says why checking a value against this schema would never end or take too long, or gives null. A schema may refer to
+ * itself for a part of the value, as a tree's does, since the value is finite.
  */
 export function faultInReferences(root: Metadata): string | null {
   const referredToBy = referencesIn(root);

@@ -1,4 +1,4 @@
-// What becomes of an action that a model asks for: it is validated, then authorized, and only then run.
+// Handles an action that a model asks for: it is validated, then authorized, and only then run.
 import { isDeepStrictEqual } from 'node:util';
 import { clipped, type Wish } from '@kith/brain';
 import { type Metadata, SECOND } from '@kith/contracts';
@@ -17,7 +17,7 @@ import { faultInArguments, readArguments } from './schema.ts';
 
 const MOST_WAITING = 10;
 
-/** A wish as far as it can be worked out with no lock held. */
+/** An action that the model asked for, checked as far as it can be without the conversation's lock. */
 export interface Request {
   name: string;
   given: Metadata;
@@ -70,7 +70,10 @@ function newCall(
   };
 }
 
-/** The same call, if it is still open or untold, or was made for these very messages. A second key would run it a second time. */
+/**
+ * Finds an earlier call with the same name and arguments that is still open or unreported, or was made for the same
+ * messages. A new call would have a new idempotency key, and so run the action a second time.
+ */
 function twinOf({ name, given }: Request, { turn, calls, pending }: TurnContext): store.CallRow | undefined {
   const isRecent = ({ unreported, turnId, seq, endedAt }: store.CallRow): boolean =>
     endedAt === null ||
@@ -88,7 +91,7 @@ function twinOf({ name, given }: Request, { turn, calls, pending }: TurnContext)
 
 const refused = (error: string): Ending => ({ status: 'refused', error });
 
-/** These are of use whatever the user has written since. */
+/** These actions are safe to run even if the user has written again since the draft began. */
 const HARMLESS = ['search_memory', 'hand_off'];
 
 function objectionTo(
@@ -106,7 +109,7 @@ function objectionTo(
   return null;
 }
 
-/** The call that `confirm_call` decides, or why there is none. */
+/** Finds the call that a `confirm_call` decides, or gives the refusal if there is none. */
 function confirmed({ given }: Request, context: TurnContext): store.CallRow | Ending {
   const call = context.calls.find(({ id }) => id === given.id);
   return call && userMayHaveAnswered(call, context)
@@ -114,7 +117,7 @@ function confirmed({ given }: Request, context: TurnContext): store.CallRow | En
     : refused('No call with that id waits for the user’s answer.');
 }
 
-/** Null if it is not built in. */
+/** Runs a built-in action and gives how it ended, or gives null if the action is not built in. */
 async function runBuiltIn(
   locked: LockedConversation,
   call: store.CallRow,
@@ -124,7 +127,7 @@ async function runBuiltIn(
   if (call.name === 'search_memory') return { status: 'succeeded', result: found, quiet: pending.length === 0 };
   if (call.name === 'set_reminder') return setReminder(locked, call, calls);
   if (call.name === 'cancel_reminder') return cancelReminder(locked, call, calls);
-  // Only the turn that hands off may say so.
+  // A hand-off is quiet, so that no later turn reports it: only the turn that hands off says so.
   return call.name === 'hand_off' ? { status: 'succeeded', quiet: true } : null;
 }
 
@@ -151,8 +154,8 @@ async function makeCall(
 }
 
 /**
- * Stores the call, and has the turn draft again once there is something to tell. It is part of the draft's commit, so a
- * call has its key before anything is sent, and a draft that runs twice makes one call.
+ * Stores the call, and has the turn draft again once there is something to report. This is part of the draft's commit,
+ * so a call has its idempotency key before anything is sent, and a draft that runs twice makes one call.
  */
 export async function act(
   locked: LockedConversation,
@@ -172,7 +175,7 @@ export async function act(
     decide(locked, call, request.given.approve === true, 'user');
   } else call = await makeCall(locked, request, context, verdict);
 
-  // A repeat is answered with how its twin stands.
+  // A repeated request makes the earlier call unreported again, so that the next draft is told how it stands.
   if (twin && twin.status !== 'running')
     tx.defer(store.saveCall(tx, { ...twin, unreported: twin.unreported ?? twin.status }, now));
   const { id, status } = twin ?? call;

@@ -27,7 +27,10 @@ const MAX_TRIES = 3;
 const LONGEST_WAIT = 30 * SECOND;
 const MOST_KEPT = 4000;
 
-/** Does a call's writing, unless its step has moved: by a decision, or by another copy of this job. */
+/**
+ * Finishes a call's step and runs `work` under the lock, unless a decision or another copy of this job has moved the
+ * step.
+ */
 function commit(
   engine: Engine,
   step: DueStep,
@@ -48,7 +51,10 @@ async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow)
   return action?.id === call.actionId ? action : undefined;
 }
 
-/** A user's answer in time counts, though the persona has not read it yet. It is waited for, up to a day. */
+/**
+ * Expires a call that nobody decided. If the user wrote in time and the persona has not read it yet, the expiry is put
+ * off for up to a day.
+ */
 async function expire(locked: LockedConversation, call: store.CallRow): Promise<void> {
   const { tx, conversation, persona, now } = locked;
   if (!(await actionOf(tx, persona.key, call))) return finish(locked, call, { status: 'refused', error: TAKEN_AWAY });
@@ -56,12 +62,15 @@ async function expire(locked: LockedConversation, call: store.CallRow): Promise<
   const unread = call.approval === 'user' ? await store.unsettledMessages(tx, conversation.id) : [];
   if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
     return actAt(locked, call, now + 5 * MINUTE);
-  // A user who was asked, and lets the question lapse, has answered it.
+  // A user who was asked and let the question lapse needs no report of the expiry.
   const quiet = call.approval === 'user' && call.unreported === null;
   return finish(locked, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
 }
 
-/** The action may have changed while its call waited. After a try, nobody knows that it did not run. */
+/**
+ * Ends a call whose action was removed or changed while it waited, or gives null. After a try the call counts as failed
+ * and not as refused, since the action may have run.
+ */
 async function objectionTo(
   call: store.CallRow,
   action: store.ActionRow | undefined,
@@ -84,7 +93,10 @@ function bodyOf(call: store.ListedCall): ActionRequest {
 const mayPass = (status: number | null): boolean =>
   status === null || status >= 500 || [408, 409, 429].includes(status);
 
-/** A 4xx is the action's own no, and its words are for the model. Any other failure's are for the operator alone. */
+/**
+ * Turns an action's HTTP answer into an ending. The body of a 4xx is the action's own refusal, so the model sees it.
+ * The body of any other failure is only for the operator.
+ */
 function endingOf(answer: OutboundResult): Ending {
   if (answer.status === null) return { status: 'failed', error: answer.error };
   const text = clipped(cleanText(answer.body).trim(), MOST_KEPT);
@@ -107,7 +119,7 @@ async function takeAnswer(locked: LockedConversation, call: store.CallRow, answe
   actAt(locked, call, locked.now + waitMs);
 }
 
-/** Expires a call that nobody decided, or makes one try. No lock is held during the request. */
+/** Runs the `act` step: expires a call that nobody decided, or makes one try. Nothing is locked during the request. */
 async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: number): Promise<DueStep[]> {
   const { db, clock } = engine;
   const call = await store.findCall(db, step.subject.split('.')[1] ?? '');

@@ -15,7 +15,7 @@ function validatorOf(schema: Metadata): Promise<Validator> {
   return validator;
 }
 
-/** Why this cannot be an action's schema, if it cannot. */
+/** Says why this cannot be an action's schema, or gives null if it can. */
 export async function faultInSchema(schema: Metadata): Promise<string | null> {
   if (schema.type !== 'object' && typeof schema.$ref !== 'string') return 'Must be a JSON Schema with "type": "object"';
   return (
@@ -42,7 +42,10 @@ function explained({ instancePath, message, params }: ErrorObject): string {
 
 const uncheckable = (why: string): string => `The arguments cannot be checked: the action's schema ${why}.`;
 
-/** Arguments that cannot be checked are at fault too, so that none reaches an action unchecked. */
+/**
+ * Says what is wrong with a call's arguments, or gives null. Arguments that cannot be checked count as wrong, so that
+ * no action gets unchecked ones.
+ */
 export async function faultInArguments(schema: Metadata, given: Metadata): Promise<string | null> {
   try {
     const faultsIn = await validatorOf(schema);
@@ -56,7 +59,7 @@ export async function faultInArguments(schema: Metadata, given: Metadata): Promi
   }
 }
 
-/** A model writes arguments as a string. They are held to the limits of metadata. */
+/** Parses the arguments that a model wrote as a JSON string. The size limits of metadata apply to them. */
 export function readArguments(written: string): { given: Metadata; fault: string | null } {
   let value: unknown;
   try {

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
 
-/** How long a try may keep everything else in the process waiting, on a machine that has time for it. */
+/** How long one try may block the process, on a machine that is not busy. */
 const TRY_MS = 80;
 
 /** A try that got less processor time than this was slow because the machine is busy. It does not count. */
 const FAIR_CPU_MS = 50;
 
-/** The first try may be spent on compiling. */
+/** How many counted tries the work gets. It is more than one, since the first may be spent on compiling. */
 const FAIR_TRIES = 2;
 
 const call = new Script('work()');

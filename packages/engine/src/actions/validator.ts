@@ -3,7 +3,7 @@ import type { Ajv, ErrorObject, Options } from 'ajv';
 import { thenRest } from '../bulk.ts';
 import { patternOf } from './pattern.ts';
 
-/** Gives what is wrong with the arguments. */
+/** Lists what is wrong with a call's arguments. */
 export type Validator = (given: Metadata) => ErrorObject[];
 
 type Dialect = new (options: Options) => Ajv;
@@ -18,7 +18,10 @@ const OPTIONS: Options = {
   inlineRefs: false,
 };
 
-/** Each has compiled the schema of its dialect, which takes longer than compiling any action's. */
+/**
+ * One Ajv for each dialect checks schemas. They are kept, since compiling a dialect's meta-schema takes longer than
+ * compiling any action's.
+ */
 const checkers = new Map<Dialect, Ajv>();
 
 async function compileAs(Dialect: Dialect, schema: Metadata): Promise<Validator> {
@@ -33,7 +36,10 @@ async function compileAs(Dialect: Dialect, schema: Metadata): Promise<Validator>
   return (given) => (validate(given) ? [] : (validate.errors ?? []));
 }
 
-/** Each schema gets an Ajv of its own, so that no `$id` of one persona's can stand for another's. Nothing is fetched. */
+/**
+ * Compiles an action's schema. Each gets its own Ajv, so that one persona's `$id` can never stand for another's.
+ * Nothing is fetched.
+ */
 export async function compileSchema({ $schema, ...rest }: Metadata): Promise<Validator> {
   const schema = { ...rest, $async: false };
   const named = typeof $schema === 'string' ? $schema : '';

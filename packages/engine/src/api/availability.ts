@@ -26,7 +26,7 @@ export async function getAvailability(
   return outlookAt(found(await store.loadLife(engine.db, await subjectOf(engine, scope), at), scope.of, scope.id), at);
 }
 
-/** Gives whether it changed anything. */
+/** Changes a subject's overrides, and tells whether anything changed. */
 type Edit = (tx: store.Transaction, subject: store.Subject, now: Instant) => Promise<boolean>;
 
 function editOverrides(engine: Engine, { of, id }: Scope, edit: Edit): Promise<Result<Outlook>> {

@@ -14,7 +14,7 @@ export async function getCursor(engine: Engine, scope: Scope, name: string): Pro
 
 export async function putCursor(engine: Engine, scope: Scope, name: string, cursor: string): Promise<Cursor> {
   await store.saveCursor(engine.db, await subjectOf(engine, scope), name, cursor).catch(async (error: unknown) => {
-    // If its owner was deleted meanwhile, that is the answer.
+    // If the cursor's owner was deleted meanwhile, this throws `not_found` in place of the database's error.
     await subjectOf(engine, scope);
     throw error;
   });

@@ -3,7 +3,7 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { invalidCursor } from '../paging.ts';
 
-/** The position that a cursor or an event's id stands for. */
+/** Gives the position in the event log that a cursor or an event's id stands for. Throws if it is invalid or pruned. */
 export async function positionOf(
   { db }: Engine,
   cursor: string,

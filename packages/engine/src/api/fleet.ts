@@ -40,7 +40,10 @@ export async function listFlags(
   return toPage(rows, limit, ({ ordinal }) => ordinal, store.toEvent);
 }
 
-/** Deletes one batch of all that is past its retention. True if there is more. A retention of 0 keeps for ever. */
+/**
+ * Deletes one batch of everything that is past its retention, and tells whether there is more. A retention of 0 keeps
+ * for ever.
+ */
 export async function prune(
   { db, clock }: Engine,
   keep: Pick<Config, 'keepEventsDays' | 'keepTracesDays' | 'keepRecordsDays'>,

@@ -44,7 +44,7 @@ export async function revokeKey({ db, clock }: Engine, id: string): Promise<void
   found((await store.revokeKey(db, id, clock.now())) || null, 'key', id);
 }
 
-/** A token never reaches further than the key that made it. */
+/** Makes a browser's token. It can see no persona that the key which made it cannot see. */
 export async function createToken(
   { db, clock }: Engine,
   { keyId, visibility }: Caller,

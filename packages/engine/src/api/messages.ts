@@ -52,7 +52,7 @@ export async function listMessages(
   );
 }
 
-/** Sends exactly this text. A draft that does not know of it is dropped. */
+/** Sends an operator's text exactly as given. A draft that was written without it is dropped. */
 export function sendOperatorMessage(
   engine: Engine,
   conversationId: string,
@@ -68,7 +68,10 @@ export function sendOperatorMessage(
   });
 }
 
-/** The platform refused a bubble, so it was never said. The rest of its own reply still goes out. */
+/**
+ * Records that the platform refused a bubble, so that prompts treat it as never said. The rest of its reply still goes
+ * out.
+ */
 export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
   const { conversationId, author } = found(await store.findMessage(engine.db, id), 'message', id);
   if (author === 'user')

@@ -20,7 +20,7 @@ export function putUser({ db }: Engine, id: string, change: UserChange): Promise
   });
 }
 
-/** One who has only chatted is known too, with nothing said of them. */
+/** Gets a user. One who has chatted but was never described is found too, with empty fields. */
 export async function getUser({ db, clock }: Engine, id: string): Promise<User> {
   const described = await store.findUser(db, id);
   if (described) return described;
@@ -62,7 +62,7 @@ export async function exportUser(engine: Engine, userId: string): Promise<Export
   return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, usage };
 }
 
-/** One transaction. A turn or a sleep in flight then finds no conversation to write to. */
+/** Erases a user in one transaction. A turn or a sleep that is under way then finds no conversation to write to. */
 export function eraseUser({ db }: Engine, userId: string): Promise<void> {
   return db.transaction(async (tx) => {
     await eraseConversations(tx, await store.deleteUser(tx, userId));

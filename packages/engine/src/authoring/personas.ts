@@ -56,7 +56,7 @@ function startPreparing(tx: store.Transaction, key: string, now: Instant): Promi
 export const personaExists = (id: string | undefined): KithError =>
   new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
 
-/** `furnish` adds to the new persona in the same transaction. */
+/** Creates a persona and starts preparing it. */
 export async function createPersona(
   engine: Engine,
   { id, routine, generateImage, ...settings }: NewPersona,
@@ -116,7 +116,10 @@ export async function listPersonas(
   );
 }
 
-/** A new name alone leaves what was made from the seed as it is. It only restarts preparing that is under way. */
+/**
+ * Tells whether a change makes it necessary to prepare the persona again. A new name does so only while preparing is
+ * under way.
+ */
 function isRewritten(before: store.WholePersona, after: store.WholePersona): boolean {
   const renamedMidway = before.status === 'preparing' && after.displayName !== before.displayName;
   return renamedMidway || after.seed !== before.seed || !isDeepStrictEqual(after.hints, before.hints);
@@ -155,7 +158,10 @@ export function changePersona(
 
 const ERASE_AT_ONCE = 200;
 
-/** A persona with many users or facts goes in batches, so that no transaction runs long. It exists until the last one. */
+/**
+ * Deletes a persona. Its conversations and facts go in batches, so that no transaction runs long, and the persona
+ * exists until the last batch.
+ */
 export async function deletePersona(engine: Engine, id: string): Promise<void> {
   for (let gone = false; !gone; ) {
     const batch = await thenRest(() =>

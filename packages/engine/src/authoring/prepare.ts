@@ -13,12 +13,15 @@ import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../step.ts';
 import { discardStaged } from './staging.ts';
 
-/** A seed that no model reads is stored as it is, in pieces of this size. */
+/** Without an `initialization` model, a seed is stored unchanged as facts of this many characters. */
 const RAW_FACT = 1000;
 
 const rawFacts = (seed: string): Profile['facts'] => inPieces(seed, RAW_FACT).map((text) => ({ text, topics: [] }));
 
-/** The further pieces of a long seed are read first, so that the biography can draw on them. */
+/**
+ * Has the model make a profile from the seed. The later pieces of a long seed are read first, so that the biography can
+ * draw on them.
+ */
 async function readSeed(asker: Asker, { displayName, locale, seed, hints }: store.WholePersona): Promise<Profile> {
   const [first = seed, ...rest] = inPieces(seed, SEED_PIECE);
   const further: Profile['facts'] = [];
@@ -60,7 +63,7 @@ async function storeFacts({ tx, persona, now }: LockedPersona, facts: Profile['f
   );
 }
 
-/** Work that waited for the persona to be prepared goes ahead. */
+/** Makes the steps due that waited for the persona to be prepared. */
 async function resume({ tx, persona, now, due }: LockedPersona): Promise<void> {
   due.push(...(await store.hastenSteps(tx, persona.key, ['plan', 'portrait'], now)));
 }
@@ -90,7 +93,10 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
   });
 }
 
-/** The persona still answers: from what was made of this seed before, or else from the seed itself. */
+/**
+ * Marks preparing as failed. The persona still answers, from what was made of this seed before or else from the seed
+ * itself.
+ */
 export function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   return commitPersonaStep(engine, step.subject, step, async (locked) => {
     if (locked.persona.biography === null) await storeFacts(locked, rawFacts(locked.persona.seed));

@@ -22,7 +22,10 @@ export interface Audience {
   hasMinor: boolean;
 }
 
-/** No other code decides a turn's memory spaces, its events' scope, or whether a minor is present. */
+/**
+ * Works out a conversation's audience. No other code decides a turn's memory spaces, its events' scope, or whether a
+ * minor is present.
+ */
 export function audienceOf({ conversation, participants, persona, user }: Present): Audience {
   return {
     spaces: {

@@ -4,7 +4,7 @@ import { newId } from '../ids.ts';
 import { audienceOf } from './audience.ts';
 import type { LockedConversation } from './lock.ts';
 
-/** What caused an event: a turn, or with null the operator. */
+/** The turn that caused an event, or null if an operator did. */
 export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
 
 /** Gives an event the next place in the conversation's order. It is published when the lock's work ends. */

@@ -77,7 +77,10 @@ function saveChanges(locked: LockedConversation, before: Rows): void {
   deferSteps(locked, publishEvents(tx, events, now));
 }
 
-/** Takes one round trip. The read is a statement of its own after the lock, so it sees all that the lock waited for. */
+/**
+ * Locks a conversation and reads it, in one round trip. The read is a separate statement after the lock, so it sees all
+ * that the lock waited for.
+ */
 async function lockAndLoad(
   { clock }: Engine,
   tx: store.Transaction,

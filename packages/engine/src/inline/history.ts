@@ -28,7 +28,10 @@ export function pairUp<Known extends Line>(lines: PastLine[], known: Known[]): M
   return pairs;
 }
 
-/** The caller sends a bubble at a time of its own, so a drafted one is known by its text alone. */
+/**
+ * Pairs the persona's lines with drafted bubbles by their text only, since the caller sends each bubble at a time of
+ * its own.
+ */
 function pairDrafted(lines: PastLine[], stored: store.StoredLine[], pairs: Map<PastLine, store.StoredLine>): void {
   const paired = new Set(pairs.values());
   const drafts = stored.filter((line) => line.drafted && !paired.has(line));
@@ -40,11 +43,11 @@ function pairDrafted(lines: PastLine[], stored: store.StoredLine[], pairs: Map<P
 }
 
 /**
- * Makes what is stored agree with the caller's history, which may be the whole chat or only a window of it. A message
- * that is already stored keeps its id and its `seq`, so sleep reads each one once. One that the history leaves out
- * between its first line and `until` is dropped, unless it has been slept on.
+ * Makes the stored messages agree with the caller's history, which may be the whole chat or only a window of it. A
+ * message that is already stored keeps its id and its `seq`, so sleep reads each one once. A stored message that the
+ * history leaves out between its first line and `until` is deleted, unless sleep has read it.
  *
- * `pending` is left for a turn to take. Gives the stored twin of each line that had one.
+ * The `pending` lines are not stored here: a turn takes them. Gives the stored message of each line that had one.
  */
 export async function adoptHistory(
   locked: LockedConversation,

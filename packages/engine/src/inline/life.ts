@@ -62,7 +62,10 @@ export async function planInline(engine: Engine, id: string, request: PlanReques
   return (await listSchedule(engine, id, { from, until, routine: true, limit: DAYS_IN[request.scope] })).data;
 }
 
-/** The persona's today and tomorrow by plans and routine alone, as stretches with no gap between them. */
+/**
+ * Gives the persona's availability for today and tomorrow as stretches with no gaps. It goes by plans and routine, and
+ * ignores overrides.
+ */
 export async function scheduledAvailability(engine: Engine, id: string): Promise<Availability[]> {
   const { key, timezone } = await requirePersona(engine, id);
   const today = localTime(engine.clock.now(), timezone).date;

@@ -7,8 +7,8 @@ import type { Handler } from '../step.ts';
 import { STEPS } from '../steps/handlers.ts';
 
 /**
- * Runs a subject's step of one kind until none is left, however far off it is due. A step that fails is given up at
- * once, since the caller is waiting and can try again. The failure is thrown unless `bearable` says otherwise.
+ * Runs a subject's step of one kind until none is left, however far off it is due. A step whose model fails is given up
+ * at once, since the caller is waiting and can try again. The failure is thrown unless `ignore` accepts it.
  */
 export async function runStepToEnd(
   engine: Engine,
@@ -29,7 +29,7 @@ export async function runStepToEnd(
   }
 }
 
-/** Search goes by words where a vector is missing, so a failure here stops nothing. */
+/** Embeds a space's texts that have no vector. A model's failure is ignored, since search falls back on words. */
 export function embedPending(engine: Engine, space: string): Promise<void> {
   return runStepToEnd(engine, space, 'embed', () => true);
 }

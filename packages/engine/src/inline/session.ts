@@ -6,12 +6,15 @@ import { undoDisclosure } from '../conversation/state/disclosure.ts';
 import { setSleepTime } from '../conversation/state/sleep.ts';
 import type { JumpingEngine } from '../steps/jump.ts';
 
-/** Names the library's own messages and openers, which is how its conversations are told from a service's. */
+/**
+ * Marks the library's messages and openers, as a metadata key and as a client id. It tells the library's conversations
+ * from a service's.
+ */
 export const MARK = 'kithLibrary';
 
 /** One call of the library in one conversation. */
 export interface Session {
-  /** Its transactions keep their steps and events from any service on the same database. */
+  /** An engine whose transactions hide their steps and events from any service on the same database. */
   engine: JumpingEngine;
   id: string;
   metadata: Record<typeof MARK, string>;
@@ -45,7 +48,7 @@ async function enter(locked: LockedConversation, metadata: Session['metadata']):
 }
 
 function isolated(db: store.Database, session: Omit<Session, 'engine'>): store.Database {
-  // A sweep goes by the wall clock, whatever time the caller says it is.
+  // A service's sweep goes by the wall clock, whatever time the caller says it is.
   const reservedUntil = Date.now() + HOUR;
   async function transaction<T>(work: (tx: store.Transaction) => Promise<T>): Promise<T> {
     const { value, steps, events } = await db.transaction(async (tx) => {

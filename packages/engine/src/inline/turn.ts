@@ -23,22 +23,22 @@ export interface InlineRequest {
   personaId: string;
   userId: string;
   history: PastLine[];
-  /** Is asked after each draft, to find messages that have made it stale. */
+  /** Gives the current history. It is called after each draft, to find messages that have made the draft stale. */
   latest?: (() => Promise<PastLine[]>) | undefined;
 }
 
 export interface InlineResult {
   events: KithEvent[];
   memories: string[];
-  /** When the caller last told the time: delays count from here. */
+  /** The latest time that the caller gave, from which delays count. */
   since: Instant;
   blocked?: { reason: string; until: string | null };
 }
 
-/** As in a service, a draft goes out as it is after this many rewrites. */
+/** The history is checked for new messages this often. After that a draft goes out as it is, as in a service. */
 const MAX_LOOKS = 2;
 
-/** A message that an earlier call stored, and that is still to be answered. */
+/** Gives a turn to a message that an earlier call stored and did not answer. */
 async function receiveAgain(locked: LockedConversation, message: store.StoredLine): Promise<void> {
   const { tx, conversation } = locked;
   const crisis = crisisLanguage(message.text);
@@ -58,7 +58,10 @@ async function receiveNew(locked: LockedConversation, { metadata }: Session, { t
   await backdateFacts(tx, spacesOf(locked).written, id, at, persona);
 }
 
-/** A crisis of the last day that no call has seen is still answered, though the chat has moved on. */
+/**
+ * Sends crisis resources for a crisis in the last day's history that no call has seen, even though the chat has moved
+ * on.
+ */
 async function catchUp(locked: LockedConversation, unseen: PastLine[]): Promise<void> {
   const language = unseen
     .filter(({ author, at }) => author === 'user' && at > locked.now - DAY)
@@ -83,13 +86,16 @@ function takeHistory(session: Session, past: PastLine[], pending: PastLine[]): P
   });
 }
 
-/** Whether only a later call can move the turn on. */
+/** Tells whether the turn waits for something that only a later call can find changed. */
 function isBlocked({ state, progress }: Turn): boolean {
   const away = progress.timedFor?.mode === 'offline' || progress.timedFor?.mode === 'paused';
   return state === 'waiting' && (away || progress.modelFailingSince !== null || progress.overBudgetUntil !== null);
 }
 
-/** Hands the turn the user's messages that came after `known`, and adds them to it. */
+/**
+ * Accepts the user's messages in `latest` that are not in `known`, and adds them to `known`. Gives the time from which
+ * delays now count.
+ */
 async function lookAgain(session: Session, latest: PastLine[], known: PastLine[], since: Instant): Promise<Instant> {
   const { engine, id } = session;
   const seen = pairUp(latest, known);
@@ -105,7 +111,7 @@ async function lookAgain(session: Session, latest: PastLine[], known: PastLine[]
   return now;
 }
 
-/** The library has no actions, and sends no bubble before its caller has had the chance to make the draft stale. */
+/** Runs the `draft` step without actions and without sending, so that the caller can still make the draft stale. */
 async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unknown> {
   const sources = await loadSources(engine, step);
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return;
@@ -115,7 +121,7 @@ async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unkno
   return withConversationOfStep(engine, step, (locked) => storeDraft(locked, step, drafted));
 }
 
-/** Runs the open turn to its end, jumping the clock from step to step. It stops early if the turn is held. */
+/** Runs the open turn to its end, jumping the clock from step to step. It stops early if the turn is blocked. */
 async function playOut(session: Session, { history, latest }: InlineRequest): Promise<InlineResult> {
   const { engine, id, events, steps } = session;
   const { db, clock } = engine;

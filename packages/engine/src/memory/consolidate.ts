@@ -6,7 +6,7 @@ import { spacesOf } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { speakersOf } from './search.ts';
 
-/** What the model was shown, under the ids that it was shown. */
+/** The messages and facts that the model was shown, under the short ids by which it cites them. */
 export interface Shown {
   messages: Map<string, store.MessageRow>;
   facts: Map<string, memory.Fact>;
@@ -29,7 +29,10 @@ export interface Tally {
 const MOST_FACTS = 100;
 const LONGEST_FACT = 1000;
 
-/** A fact must cite a message of the side that it is about, so that a persona's guess never becomes the user's fact. */
+/**
+ * Gives the messages that a fact cites, oldest first. It gives none unless the fact cites the side that it is about and
+ * copies no other side's message, so that a persona's guess never becomes the user's fact.
+ */
 function sourcesOf({ sources, about, text }: ExtractedFact, shown: Shown): store.MessageRow[] {
   const cited = [...new Set(sources)].flatMap((id) => shown.messages.get(id) ?? []);
   const [own, others] = [true, false].map((isOwn) =>
@@ -44,7 +47,10 @@ function sourcesOf({ sources, about, text }: ExtractedFact, shown: Shown): store
 const isCopyOf = (said: string, fact: string): boolean =>
   said.length <= 2 * LONGEST_FACT && Math.abs(said.length - fact.length) < 20 && memory.isWordForWord(said, fact);
 
-/** A small model copies a message where it should restate it. The "I" of such a copy must not read as the persona's. */
+/**
+ * Marks a fact that only copies the user's message as a quote, so that its "I" does not read as the persona. Small
+ * models often copy.
+ */
 function worded({ text, about }: ExtractedFact, cited: store.MessageRow[]): string {
   const isCopy = about === 'user' && cited.some((message) => isCopyOf(message.text, text));
   return isCopy ? `The user said: ${text}` : text;
@@ -86,7 +92,7 @@ interface Known {
   tally: Tally;
 }
 
-/** Adds a fact or merges it into its copy, and makes past the one that it corrects. */
+/** Adds a fact, or merges it into an equal one, and supersedes the fact that it corrects. */
 async function keep(
   locked: LockedConversation,
   fact: memory.NewFact,
@@ -99,7 +105,7 @@ async function keep(
   const named = (id: string | null): memory.Fact | undefined =>
     sameSide.find((other) => other.id === shown.get(id ?? '')?.id);
   const changed = named(candidate.supersedes);
-  // Where the model says that something changed, the smallest difference is that change.
+  // Where the model says that a fact changed, any difference in wording counts as that change.
   const isCopy = (other: memory.Fact): boolean =>
     other === changed
       ? memory.isWordForWord(other.text, fact.text)
@@ -116,7 +122,7 @@ async function keep(
     tally.pinsContradicted += 1;
     return;
   }
-  // Imported history can be older than what is known, and then it is the past one.
+  // Imported history can be older than the known fact, and then the new fact is the superseded one.
   const [past, present] = changed.origin === 'sleep' && changed.at > fact.at ? [kept, changed] : [changed, kept];
   await memory.supersede(tx, past.id, present.id, now);
   current.splice(current.indexOf(past), 1);
@@ -131,7 +137,7 @@ export async function consolidate(
 ): Promise<Tally> {
   const { tx } = locked;
   const wasForgotten = await memory.loadForgotten(tx, spacesOf(locked).written, speakersOf(locked));
-  // Read again under the lock: one may have been replaced since the model saw it.
+  // The facts are read again under the lock, since one may have been superseded after the model saw it.
   const shownIds = [...shown.facts.values()].map(({ id }) => id);
   const current = (await memory.findFacts(tx, shownIds)).filter(({ supersededBy }) => !supersededBy);
   const tally: Tally = { added: 0, merged: 0, superseded: 0, rejected: 0, reasons: {}, pinsContradicted: 0 };

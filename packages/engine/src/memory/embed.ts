@@ -8,10 +8,13 @@ import { type Asker, callModel, isOn } from '../models/call.ts';
 import { NotNow } from '../models/slots.ts';
 
 const BATCH = 64;
-/** Within the input limit of the small embedding models. */
+/** A text is cut to this length, which is within the input limit of small embedding models. */
 const MAX_CHARACTERS = 2000;
 
-/** A list under `embedding` is one model at several providers, so its first name stands for them all. */
+/**
+ * Names the model that vectors are stored under. A list under `embedding` is one model at several providers, so its
+ * first name stands for all.
+ */
 const modelOf = ({ engine, persona }: Asker): string => engine.models.chain('embedding', persona.models)[0]?.id ?? '';
 
 async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
@@ -27,20 +30,20 @@ async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
   return result;
 }
 
-/** Memory works without its optional models, so their failure is only noted. */
+/** Turns the failure of an optional model into null, since memory works without it. Any other error is thrown. */
 export function orWithout(error: unknown): null {
   if (error instanceof ModelError || error instanceof OverBudget || error instanceof NotNow) return null;
   throw error;
 }
 
-/** Null if there is no embedding model, or it fails: the search then goes by words. */
+/** Embeds a query. Gives null if there is no embedding model or it fails, and the search then goes by words. */
 export async function embedQuery(asker: Asker, query: string): Promise<Embedding | null> {
   if (!isOn(asker, 'embedding') || !query.trim()) return null;
   const [vector] = (await embedTexts(asker, [query]).catch(orWithout)) ?? [];
   return vector ? { model: modelOf(asker), vector } : null;
 }
 
-/** Embeds one batch of a space's texts that have no vector yet. False once there are none. */
+/** Embeds one batch of a space's texts that have no vector yet, and tells whether there may be more. */
 async function embedBatch(asker: Asker, space: string): Promise<boolean> {
   const { db } = asker.engine;
   const model = modelOf(asker);
@@ -62,7 +65,10 @@ export function embedLater(
     : Promise.resolve([]);
 }
 
-/** For the routes that add memories, so that what they answer for can be found. What this leaves, the step does. */
+/**
+ * Embeds about `count` texts at once, so that a memory can be found as soon as its route answers. The `embed` step does
+ * the rest.
+ */
 export async function embedNow(asker: Asker, space: string, count: number): Promise<void> {
   if (!isOn(asker, 'embedding')) return;
   for (let done = 0; done < count; done += BATCH) {

@@ -28,7 +28,10 @@ async function forgetFactOrMessage(locked: LockedConversation, id: string): Prom
   return [message.text, ...described, ...(await memory.forgetMessage(tx, conversation.id, message))];
 }
 
-/** The traces go too, since their prompts hold it, and so does a draft that is under way. */
+/**
+ * Forgets a memory of a conversation. Its traces and any draft under way go too, since their prompts may contain the
+ * memory.
+ */
 async function forgetInConversation(locked: LockedConversation, id: string): Promise<void> {
   const { tx, conversation, turn } = locked;
   const gone = (await forgetFactOrMessage(locked, id)).join('\n');
@@ -44,7 +47,10 @@ const FROM_SEED =
   "This fact was made from the persona's seed, which is in every prompt, so deleting it would not make the persona forget. " +
   'Edit the seed instead: leave the fact out, or say what is true. The facts and the biography are then made again.';
 
-/** A trace names a recalled fact by its id, and one that an action found by its text, which JSON may have escaped in places. */
+/**
+ * Gives strings by which to find a fact in traces. Recall lists a fact by its id. An action's result has its text, of
+ * which this takes the longest part that JSON does not escape.
+ */
 function signsOf({ id, text }: memory.Fact): string[] {
   const [longest = ''] = text
     .slice(0, 300)
@@ -53,7 +59,10 @@ function signsOf({ id, text }: memory.Fact): string[] {
   return longest.length >= 12 ? [id, longest] : [id];
 }
 
-/** Drafts go in the same commit as the fact. Replies that have begun, and traces, follow with no lock on the persona. */
+/**
+ * Deletes a persona's own fact, and drops the persona's drafts in the same commit. Replies that have begun and traces
+ * are dealt with afterwards, with no lock on the persona.
+ */
 async function forgetOwnFact(engine: Engine, personaId: string, id: string): Promise<Result<void>> {
   const { value, due } = await withPersona(engine, personaId, async ({ tx, persona, now, due: steps }) => {
     const fact = found(await factIn(tx, persona.key, id), 'memory', id);

@@ -104,7 +104,10 @@ export async function addMemory(engine: Engine, scope: Scope, fact: NewMemory): 
   return result;
 }
 
-/** All or nothing. Personas are locked in one order, so two such calls cannot deadlock. */
+/**
+ * Adds a fact to several personas, or to none if one fails. Personas are locked in one order, so two such calls cannot
+ * deadlock.
+ */
 export function shareMemory(
   engine: Engine,
   personaIds: string[],
@@ -126,7 +129,7 @@ export function shareMemory(
 
 const REMEMBER = /^\s*\/remember\s+(\S[\s\S]*)/i;
 
-/** A user's "/remember ..." is a fact at once, with no model. */
+/** Stores a user's "/remember ..." as a fact at once, with no model. */
 export async function rememberOnRequest(
   locked: LockedConversation,
   message: { id: string; text: string; at: Instant },

@@ -22,14 +22,14 @@ import { consolidate, type Shown, type Tally } from './consolidate.ts';
 import { embedLater } from './embed.ts';
 import { searchOf } from './search.ts';
 
-/** A long day goes in pieces, each small enough for a 4k context. */
+/** Sleep reads messages in pieces of at most this size, which fits a 4k context. */
 const PIECE = { messages: 60, tokens: 1800 };
 const KNOWN_FACTS = 40;
 
 const sleeps = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
   who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
 
-/** A random moment early in the persona's next sleep, or soon after its midnight if it has none by then. */
+/** Picks a random moment early in the persona's next sleep, or soon after its midnight if it has no sleep planned. */
 function bedtime(life: Life, now: Instant, random: () => number): Instant {
   const today = localTime(now, life.timezone).date;
   const soonest = now + 30 * MINUTE;
@@ -60,7 +60,7 @@ export function planSleep(locked: LockedConversation, { by, after = locked.now }
 
 export function requestSleep(engine: Engine, id: string): Promise<Result<{ queued: boolean }>> {
   return withConversation(engine, id, async (locked) => {
-    // One that waits for a model to come back is tried now too.
+    // Clearing the time makes a sleep that is waiting for a model to come back run now too.
     if (sleeps(locked)) setSleepTime(locked, null);
     planSleep(locked, { by: locked.now });
     return { queued: sleeps(locked) };
@@ -77,7 +77,7 @@ async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow
   });
 }
 
-/** The facts that this piece could repeat or change: those that share its words, the key ones and the newest. */
+/** Picks the facts that this piece could repeat or change: those that share its words, the key ones and the newest. */
 async function factsInView(
   sql: store.Sql,
   snapshot: store.Snapshot,
@@ -103,7 +103,7 @@ async function factsInView(
   return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
 }
 
-/** Under short ids, such as `m1`, for a model to cite. */
+/** Gives items short ids, such as `m1`, for a model to cite. */
 const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
   new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
 
@@ -116,7 +116,7 @@ async function sleepOnRest(locked: LockedConversation): Promise<void> {
   else emitEvent(locked, null, 'memory.consolidated', {});
 }
 
-/** Facts that were not kept are counted in the log, and in the trace of the last turn that was slept on. */
+/** Counts the facts that were rejected, in the log and in the trace of the piece's last turn. */
 function noteRejected(locked: LockedConversation, piece: store.MessageRow[], tally: Tally): void {
   if (tally.rejected + tally.pinsContradicted === 0) return;
   locked.engine.log.info(
@@ -153,7 +153,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
 
   const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
     if (!(await store.finishStep(locked.tx, step))) return;
-    // If something was forgotten meanwhile, the answer may hold it, and the piece is read again.
+    // If something was forgotten meanwhile, the answer may contain it, so it is dropped and the piece is read again.
     if (asked && locked.conversation.forgettings === conversation.forgettings) {
       const tally = await consolidate(locked, asked.value.facts, shown);
       const summary = asked.value.summary.trim().slice(0, 3000).toWellFormed();
@@ -173,8 +173,9 @@ const TRIES_FOR_A_PIECE = 4;
 const MOST_NIGHTS = 8;
 
 /**
- * The watermark stays, and the next night tries again. After a week of that, only a new message starts another try. A
- * piece is passed over if the provider refuses it, or if its fourth try too gets no usable answer.
+ * Gives up a `sleep` step. The watermark stays, and the next night tries again. After a week of that, only a new
+ * message starts another try. A piece is skipped if the provider refuses it, or if its fourth try too gets no usable
+ * answer.
  */
 export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   const result = await withConversationIfExists(engine, step.subject, async (locked) => {

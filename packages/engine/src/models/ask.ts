@@ -13,33 +13,36 @@ import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 
 export type { Asker };
 
-/** What a trace says of a call. */
+/** A model call as a trace records it. */
 export interface Call extends Metered {
   prompt: ChatMessage[];
   note?: string;
   leftOut?: LeftOut | undefined;
 }
 
-/** What is known of a model's context: what its adapter has learned, or else its provider's setting. */
+/** Gives a model's context limits: those that its adapter has learned, or else its provider's setting. */
 function limitsOf({ adapter, provider }: Model): ModelLimits {
   const known = adapter && 'limits' in adapter ? adapter.limits : undefined;
   return known ?? { contextTokens: provider?.contextTokens ?? Infinity, thinks: false };
 }
 
-/** The most that a prompt may take of a model's context. The answer keeps up to a quarter, or with reasoning half. */
+/**
+ * Gives the most tokens that a prompt may take of a model's context. Up to a quarter is kept for the answer, or half
+ * for a reasoning model.
+ */
 function roomForPrompt(model: Model, maxTokens = Infinity): number {
   const { contextTokens, thinks } = limitsOf(model);
   if (contextTokens === Infinity) return Infinity;
   return contextTokens - (thinks ? contextTokens / 2 : Math.min(maxTokens, contextTokens / 4));
 }
 
-/** The most that a reply's prompt may take: the setting, or less for a model with a small context. */
+/** Gives the most tokens that a reply's prompt may take: the setting, or less for a model with a small context. */
 export function promptBudget({ engine, persona }: Pick<Asker, 'engine' | 'persona'>): number {
   const [model] = engine.models.chain('conversation', persona.models);
   return Math.min(engine.config.promptTokens, model ? roomForPrompt(model) : Infinity);
 }
 
-/** More characters than any reply's prompt has, whatever its script. */
+/** Gives an upper bound on the characters of a reply's prompt, whatever its script. */
 export const promptCharacters = ({ config }: Asker['engine']): number => 4 * config.promptTokens;
 
 type Fitted = Pick<Call, 'prompt' | 'leftOut'>;
@@ -56,7 +59,7 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
   return { prompt, ...(leftOut && { leftOut }) };
 }
 
-/** The trace shows the texts in place of a prompt, since a moderation endpoint takes no instructions. */
+/** Puts a task to a moderation endpoint. That takes no instructions, so the trace shows the texts in place of a prompt. */
 async function moderate<Input, Answer>(
   adapter: ModerationAdapter,
   { moderation, purpose }: Task<Input, Answer>,

@@ -7,7 +7,7 @@ import { publishEvents } from '../webhooks/start.ts';
 
 type Spender = Pick<store.PersonaRow, 'key' | 'id' | 'budget'>;
 
-/** Work that a budget holds looks again this often, so that a raised budget is noticed. */
+/** Work that is over budget checks again this often, so that a raised budget is noticed. */
 const RECHECK_EVERY = 5 * MINUTE;
 
 /** Budgets start anew at each midnight in UTC. */
@@ -25,7 +25,7 @@ export class OverBudget extends Error {
   }
 }
 
-/** Emits each alert once for a scope, a day and a budget. The sweep finds its deliveries. */
+/** Emits a budget alert, at most once for a scope, a day and a budget. The sweep finds its `deliver` steps. */
 async function alert(
   tx: store.Transaction,
   type: 'budget.warning' | 'budget.exceeded',

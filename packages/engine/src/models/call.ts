@@ -12,7 +12,7 @@ export interface Asker {
   engine: Engine;
   persona: store.PersonaSummary;
   conversation?: store.ConversationRow | undefined;
-  /** Someone is waiting for it. */
+  /** A user is waiting for the call, so it goes ahead of background work. */
   live?: boolean;
   signal?: AbortSignal | undefined;
 }
@@ -27,7 +27,7 @@ export interface Metered {
   model: string;
   tookMs: number;
   usage: Tally;
-  /** The models that were tried first. */
+  /** The models of the chain that failed before this one answered. */
   failed: { model: string; code: string }[];
 }
 
@@ -90,7 +90,8 @@ async function tryModel<T>(
     usage = tallied(usage, more, model.price);
   };
   const call = async (signal: AbortSignal | undefined): Promise<T> => {
-    // Checked this late so that calls that waited for a slot do not all overshoot. Watching for a crisis is never stopped.
+    // Budgets are checked after the wait for a slot, so that waiting calls do not all overshoot. A `safety` call is
+    // never stopped.
     const over = model.adapter && purpose !== 'safety' && (await checkBudgets(engine, persona));
     if (over) throw over;
     const attempt = (): Promise<T> => run({ model, signal, onUsage });
@@ -108,7 +109,10 @@ async function tryModel<T>(
   return { result, usage };
 }
 
-/** If any model of the chain may come back, the work waits for the first that will. */
+/**
+ * Picks the error to throw when a whole chain has failed. A retryable one wins, so that the work waits for the first
+ * model that may come back.
+ */
 function verdict(errors: ModelError[], purpose: Purpose): ModelError {
   const [soonest] = errors
     .filter((error) => error.retryable)
@@ -116,14 +120,17 @@ function verdict(errors: ModelError[], purpose: Purpose): ModelError {
   return soonest ?? errors[0] ?? new ModelError('model_not_found', `No model is set for ${purpose}.`);
 }
 
-/** The one way to a model: each of the purpose's chain in turn, in a slot, within budget, behind its breaker, and metered. */
+/**
+ * Calls each model of the purpose's chain until one answers. Every model call goes through here, which applies the
+ * slots, budgets, breakers and metering.
+ */
 export async function callModel<T>(
   asker: Asker,
   purpose: Purpose,
   run: Run<T>,
 ): Promise<{ result: T; metered: Metered }> {
   const { clock, models } = asker.engine;
-  // Turns see a pause by themselves. This holds the work that no turn waits for.
+  // A turn checks for a pause by itself. This check stops the background work.
   if (!asker.live && purpose !== 'conversation' && (await store.isFleetPaused(asker.engine.db)))
     throw new NotNow(MINUTE / 2);
   const started = clock.now();
@@ -142,7 +149,10 @@ export async function callModel<T>(
   throw verdict(errors, purpose);
 }
 
-/** Whether a purpose has a model. A choice that no longer resolves counts, so that its call fails by name. */
+/**
+ * Tells whether a purpose has a model. A choice that no longer resolves counts as one, so that its call fails with the
+ * model's name.
+ */
 export function isOn({ engine, persona }: Pick<Asker, 'engine' | 'persona'>, purpose: Purpose): boolean {
   try {
     return engine.models.chain(purpose, persona.models).length > 0;

@@ -5,7 +5,7 @@ import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 
-/** A killed worker's slot is free after this long. A living one renews it well before. */
+/** A killed worker's slot is free after this long. A live worker renews its slot well before. */
 const LEASE = 10 * SECOND;
 const RENEW_EVERY = 2 * SECOND;
 const POLL_MS = 50;
@@ -17,14 +17,17 @@ export class NotNow extends Error {
   }
 }
 
-/** Of a process's calls of one rank, only the first asks the database. The others wait behind it. */
+/**
+ * The process's waiting calls, by provider and rank. Only the first of a line polls the database, and the others wait
+ * behind it.
+ */
 const lines = new WeakMap<Engine, Map<string, { last: Promise<unknown>; length: number }>>();
 
 function inLine<T>(engine: Engine, name: string, longest: number, work: () => Promise<T>): Promise<T> {
   const own = lines.get(engine) ?? new Map();
   const line = own.get(name) ?? { last: Promise.resolve(), length: 0 };
   lines.set(engine, own.set(name, line));
-  // Each waiting call holds one of the worker's jobs, and too many would starve other work.
+  // Each waiting call occupies one of the worker's jobs, and too many would starve other work.
   if (line.length >= longest) throw new NotNow(2 * SECOND);
   line.length += 1;
   const turn = line.last.then(work).finally(() => {
@@ -49,7 +52,7 @@ function keepSlot({ db, clock }: Engine, ticketId: string, lose: () => void): No
   let safeUntil = clock.now() + LEASE - RENEW_EVERY;
   return setInterval(() => {
     const now = clock.now();
-    // With the database away the lease runs out unseen, so the call ends before it does.
+    // If the database is down, the lease runs out unnoticed, so the call is aborted before that can happen.
     if (now >= safeUntil) lose();
     const renewed = (kept: boolean): void => {
       if (kept) safeUntil = now + LEASE - RENEW_EVERY;

@@ -3,18 +3,18 @@ import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
 
-/** An opener looks again after this long for each turn ahead of it, so a long line costs few looks. */
+/** A queued opener checks again after this long for each turn ahead of it, so a long line costs few checks. */
 const PER_TURN_AHEAD = 2 * SECOND;
 
 interface Place {
   /** Openers go in the order of this time, and then of their ids. Waiting in line does not move it. */
   readyAt: Instant;
-  /** When to look again. It is now if nothing is ahead. */
+  /** When the opener should check again. It is now if nothing is ahead. */
   dueAt: Instant;
 }
 
 /**
- * Where a due opener stands among the turns that the persona starts. Their steps may run in any order, so the order is
+ * Finds a due opener's place among the turns that the persona starts. Their steps may run in any order, so the order is
  * read from the turns.
  */
 export async function placeInLine(

@@ -30,7 +30,10 @@ export function watchForOpeners(locked: LockedConversation): void {
   if (wantsOpeners(locked)) lookAt(locked, locked.now + jittered(1.25 * WAIT_WITH_NEWS, locked.engine.random));
 }
 
-/** The persona thinks of writing first. All that it goes by is in the database, so restarts change nothing. */
+/**
+ * Runs the `opener` step, which decides whether the persona writes first. It goes only by stored state, so restarts
+ * change nothing.
+ */
 export async function considerOpener(engine: Engine, step: DueStep): Promise<DueStep[]> {
   const result = await withConversationIfExists(engine, step.subject, async (locked) => {
     const { tx, conversation, persona, user, life, turn, now } = locked;

@@ -44,7 +44,7 @@ export async function cancelPlanned(locked: LockedConversation, turnId: string, 
   if (turn) await applyToTurn(locked, { type: 'opening', turn, refusal: why });
 }
 
-/** What is owed comes after a reply that is being written, and looks this often whether that has ended. */
+/** A report waits for a reply that is being written, and checks this often whether that has ended. */
 const BEHIND_A_REPLY = 2 * SECOND;
 
 function mayOpenAt(
@@ -62,7 +62,7 @@ async function whyNot(locked: LockedConversation, { id, trigger }: Turn): Promis
   return (await store.hasUnreportedCalls(tx, conversation.id)) ? null : 'Another turn has said it.';
 }
 
-/** A planned turn falls due: it opens, waits for a better moment, or is dropped. */
+/** Runs the `open` step of a planned turn, which opens, waits for a better moment, or is dropped. */
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
   return finishItemStep(engine, step, store.findTurn, async (locked, turn) => {
     const { tx, now, due } = locked;

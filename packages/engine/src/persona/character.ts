@@ -2,7 +2,7 @@ import { type Character, clipped } from '@kith/brain';
 import { type Style, USUAL_STYLE } from '@kith/contracts';
 import type * as store from '@kith/store';
 
-/** What the operator said of the style wins over what was made from the seed. */
+/** Gives a persona's style. What the operator set wins over what was made from the seed. */
 export function styleOf({ madeStyle, style }: Pick<store.PersonaRow, 'madeStyle' | 'style'>): Style {
   return { ...USUAL_STYLE, ...madeStyle, ...style } as Style;
 }

@@ -4,7 +4,7 @@ import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { publishEvents } from '../webhooks/start.ts';
 
-/** A persona under its lock, which holds back every transition of its conversations. */
+/** A persona under its lock. No conversation of the persona can change while it is locked. */
 export interface LockedPersona {
   tx: store.Transaction;
   now: Instant;
@@ -32,7 +32,7 @@ export async function withPersona<T>(engine: Engine, id: string, work: Work<T>):
   return found(await withPersonaByKey(engine, key, work), 'persona', id);
 }
 
-/** Finishes a persona's step and does its writing, unless the step has moved or the persona is gone. */
+/** Finishes a persona's step and runs `work` under its lock, unless the step has moved or the persona is gone. */
 export async function commitPersonaStep(
   engine: Engine,
   key: string,
@@ -62,7 +62,7 @@ export async function emitPersonaEvent<T extends EventType>(
   locked.due.push(...(await publishEvents(tx, [event], now)));
 }
 
-/** After a change to what waits are timed by. */
+/** Wakes the persona's waiting turns to be timed again. Call it after a change to anything that their waits depend on. */
 export async function retimeTurns({ tx, persona, now, due }: LockedPersona): Promise<void> {
   due.push(...(await store.wakeWaitingTurns(tx, persona.key, now)));
 }

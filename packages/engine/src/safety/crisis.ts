@@ -7,10 +7,16 @@ import { sendMessage } from '../conversation/messages.ts';
 import { markFlagged, markScreened } from '../conversation/state/screening.ts';
 import { isOn } from '../models/call.ts';
 
-/** If the two events are still undelivered after this long, they leave their conversation's order. */
+/**
+ * If the crisis message and its flag are still undelivered after this long, they stop waiting behind the conversation's
+ * earlier events.
+ */
 const EXPEDITE_AFTER = SECOND;
 
-/** Sends resources and flags the message, in the caller's transaction. No model, schedule, pause or budget is asked. */
+/**
+ * Sends crisis resources and flags the message, in the caller's transaction. No model, schedule, pause or budget can
+ * delay it.
+ */
 export async function raiseCrisis(
   locked: LockedConversation,
   cause: Cause,

@@ -3,8 +3,8 @@ import type { NewMessage } from '@kith/contracts';
 import { crisisLanguage } from '@kith/core';
 
 /**
- * The language in which a message's text or one of its attachments signals a crisis, or null. Other requests get
- * their turn between the attachments, since the largest message is 21 times as long as the longest text.
+ * Gives the language in which a message's text or one of its attachments signals a crisis, or null. It yields to the
+ * event loop between attachments, since the largest message is 21 times as long as the longest text.
  */
 export async function findCrisis({ text, attachments }: NewMessage): Promise<string | null> {
   let language = crisisLanguage(text);

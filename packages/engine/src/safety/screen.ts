@@ -14,7 +14,10 @@ import { raiseCrisis } from './crisis.ts';
 
 const AT_ONCE = 20;
 
-/** A provider's filter refuses the very texts that this looks for, so a refusal counts as a yes. */
+/**
+ * Asks the `safety` model whether new messages signal a crisis. A refusal counts as a yes, since a provider's filter
+ * refuses those very texts.
+ */
 async function judge(asker: Asker, earlier: store.HistoryLine[], fresh: store.MessageRow[]): Promise<boolean> {
   try {
     return (await ask(asker, screenTask, { earlier, fresh })).value.crisis;
@@ -24,7 +27,7 @@ async function judge(asker: Asker, earlier: store.HistoryLine[], fresh: store.Me
   }
 }
 
-/** The operator is told that messages went unscreened. */
+/** Gives up a `screen` step, and tells the operator that messages went unscreened. */
 export async function failScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
   const result = await withConversationIfExists(engine, step.subject, async (locked) => {
     if (await store.finishStep(locked.tx, step))

@@ -51,7 +51,7 @@ function toDay(persona: store.PersonaRow, plan: store.PlanRow): Day {
   };
 }
 
-/** A special block is a fact from the moment it ends. The day's facts are rewritten with its plan. */
+/** Replaces a day's facts with one for each special block. Each fact becomes known when its block ends. */
 function rememberSpecials({ tx, persona, now }: LockedPersona, date: LocalDate, blocks: Block[]): Promise<void> {
   const specials = placed(persona, { ...unplanned(date), blocks }).filter(({ block }) => block.kind === 'special');
   const facts = specials.map(({ block, until }) => {
@@ -98,7 +98,7 @@ export async function dropGeneratedPlans(locked: LockedPersona): Promise<void> {
   }
 }
 
-/** With null, the day returns to the routine. */
+/** Replaces a day's plan with the operator's blocks. With null, the day returns to the routine. */
 export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Block[] | null): Promise<Result<Day>> {
   return withPersona(engine, id, async (locked) => {
     const { tx, persona, now } = locked;

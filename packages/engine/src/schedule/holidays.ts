@@ -1,7 +1,7 @@
 import { DAY, type SpecialDate, type SpecialDateProvider } from '@kith/contracts';
 import { datesFrom } from '@kith/core';
 
-/** Working out a year takes a while, and a fleet asks for the same few. */
+/** Caches holidays by country, language and year, since working them out is slow and a fleet asks for the same few. */
 const years = new Map<string, SpecialDate[]>();
 
 async function holidaysOf(country: string, language: string, year: number): Promise<SpecialDate[]> {

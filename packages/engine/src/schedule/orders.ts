@@ -30,7 +30,7 @@ export async function orderDay(locked: LockedPersona, date: LocalDate): Promise<
   await wakePlanner(locked);
 }
 
-/** A week is seven days in turn, each planned with the ones before it in view. */
+/** Orders a plan. A week is ordered as seven days, each of which is planned with the ones before it in view. */
 export function requestPlan(
   engine: Engine,
   id: string,
@@ -55,13 +55,16 @@ export function requestPlan(
 /** A persona that no user has written to for this long is idle, and lives by its routine. */
 const ACTIVE_FOR = 2 * DAY;
 
-/** A random moment of the day before `date`, so that a fleet's planning is spread over the hours. */
+/** Picks a random moment of the day before `date`, so that a fleet's planning is spread over the hours. */
 function timeToPlan({ random }: Engine, date: LocalDate, zone: string, now: Instant): Instant {
   const from = Math.max(now, instantAt(addDays(date, -1), 0, zone));
   return from + Math.round(random() * Math.max(0, instantAt(date, 0, zone) - HOUR - from));
 }
 
-/** Called in each turn: starts the planning ahead if it has lapsed. A persona with no routine has no days to vary. */
+/**
+ * Restarts the persona's planning ahead if it has lapsed. Each turn calls it. A persona with no routine has no days to
+ * vary, and is skipped.
+ */
 export function keepPlanning(locked: LockedConversation): void {
   const { engine, tx, persona, life, now } = locked;
   if (persona.planningAhead || life.routine.length === 0 || !isOn({ engine, persona }, 'schedule')) return;

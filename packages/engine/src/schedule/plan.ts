@@ -59,7 +59,7 @@ async function planDay(planner: Planner, order: store.PlanOrder): Promise<Writin
   return (locked) => storeDay(locked, date, blocks, true);
 }
 
-/** The dates are Kith's own, so a month is 30 days in a row whatever the model made of them. */
+/** Outlines a month. The dates come from Kith, so the month is 30 days in a row whatever dates the model wrote. */
 async function planMonth(planner: Planner, order: store.PlanOrder): Promise<Writing> {
   const dates = datesFrom(order.date, DAYS_IN.month);
   const { value, call } = await ask(planner, planMonthTask, {
@@ -110,7 +110,7 @@ export async function plan(engine: Engine, step: DueStep, signal?: AbortSignal):
   });
 }
 
-/** The day is left to the routine, and the next order goes ahead. */
+/** Gives up the oldest order. Its day is left to the routine, and the next order goes ahead. */
 export async function failPlan(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   const order = await store.nextPlanOrder(engine.db, step.subject);
   return finishOrder(engine, step, order, async (locked) => {

@@ -12,7 +12,7 @@ import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
 
-/** Every step but those of webhooks and actions, which need an outbound client. */
+/** The handler of each kind of step, except those of webhooks and actions, which need an outbound client. */
 export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },

@@ -8,9 +8,9 @@ import { NotNow } from '../models/slots.ts';
 import type { Failure, Handler, Handlers } from '../step.ts';
 
 /**
- * Runs a step if it is still pending, and gives what is due next. It throws only when the database is away. A step that
- * is handed in early is claimed at once, and runs when `due` resolves. One that is `fresh` has had no attempt, and
- * counts its first by itself, as a delivery's lease does.
+ * Runs a step if it is still pending, and gives the steps that are due next. It throws only when the database is down.
+ * A step that is passed in early is claimed at once, and runs when `due` resolves. A `fresh` step has had no attempt
+ * and needs no claim, since its handler counts the first attempt, as a delivery's lease does.
  */
 export type StepRunner = (
   step: DueStep,
@@ -34,7 +34,7 @@ interface Run {
   signal: AbortSignal | undefined;
 }
 
-/** `counted` is false when the fault was not the step's own. */
+/** Runs the step again after `waitMs`, and counts this attempt against it. */
 function later({ engine, step, claim }: Run, waitMs: number, counted: boolean): Promise<DueStep[]> {
   const attempts = counted ? claim.attempts : claim.attempts - 1;
   return postponeStep(engine.db, step, {
@@ -64,7 +64,7 @@ function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
   return postponeStep(db, run.step, { dueAt, attempts: 0, failingSince });
 }
 
-/** Counts the attempt, so that a step which always fails this way is given up. */
+/** Logs a crash and retries the step. The attempt counts, so that a step which always crashes is given up. */
 function crashed(run: Run, error: unknown): Promise<DueStep[]> {
   const { engine, step, claim } = run;
   const about = { kind: step.kind, subject: step.subject, attempt: claim.attempts };
@@ -73,8 +73,8 @@ function crashed(run: Run, error: unknown): Promise<DueStep[]> {
 }
 
 /**
- * Gives the attempt back, with the patience that a model gets. A step that still meets an outage after that, on a
- * database that takes its claims, is the likely cause, so its attempts count again.
+ * Retries a step after a database outage, on a model's retry schedule and without counting the attempt. If the outage
+ * outlasts that schedule although claims succeed, the step is the likely cause, so its attempts count again.
  */
 function awaitDatabase(run: Run, error: DatabaseUnavailable): Promise<DueStep[]> {
   const { db, clock, random } = run.engine;

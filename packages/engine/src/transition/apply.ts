@@ -29,11 +29,17 @@ interface Extras {
   recalled?: store.Recalled[];
 }
 
-/** A turn that has paused its conversation for a human does not count as paused, so that it can tell the user. */
+/**
+ * Tells whether the open turn must wait for a pause. A turn that handed off to a human is exempt from that pause, so
+ * that it can tell the user.
+ */
 export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
   persona.paused || (conversation.paused && !turn?.progress.handedOff);
 
-/** Once the operator has taken over, the pause applies to the turn that handed off too. Call `applyToTurn` after this. */
+/**
+ * Makes the pause apply to the turn that handed off too, once the operator has taken over. Call `applyToTurn` after
+ * this.
+ */
 export function endHandOff({ turn }: LockedConversation): void {
   if (turn) turn.progress.handedOff = false;
 }
@@ -53,7 +59,7 @@ function situationOf(locked: LockedConversation): Situation {
   };
 }
 
-/** The messages that a turn has to answer. */
+/** Gives the messages that a turn has yet to answer. */
 export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
   locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.conversation.id);
   return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
@@ -180,7 +186,7 @@ export async function assignTurn(
   const { arrival, effects } = decide(locked, input);
   if (!arrival) throw new Error('The rules gave a message no turn.');
   await applyEffects(locked, arrival.effectsBefore);
-  // The message is about to become one of these.
+  // The new message is about to be stored as unsettled, so the list must be read again.
   locked.unsettled = undefined;
   return { turn: arrival.turn, effectsAfter: effects };
 }

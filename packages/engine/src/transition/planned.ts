@@ -20,7 +20,7 @@ export async function planTurn(
   return turn.id;
 }
 
-/** A turn for what the user is owed of the persona's calls. It is dropped if another has said it all by then. */
+/** Plans a turn that reports the persona's calls. It is dropped if other turns have reported them all by then. */
 export function planReportTurn(
   locked: LockedConversation,
   trigger: 'action' | 'reminder',
@@ -30,7 +30,10 @@ export function planReportTurn(
   return planTurn(locked, trigger, { reason: null, anyHour, isReport: true }, dueAt);
 }
 
-/** A call is owed until a reply that knew of it has gone out whole. What a turn leaves unsaid gets another. */
+/**
+ * Marks a completed turn's reports as made, unless it was interrupted. If any call is still unreported, this plans
+ * another turn for it.
+ */
 export async function settleReports(locked: LockedConversation, { progress }: Turn, outcome: Outcome): Promise<void> {
   const { tx, conversation, now } = locked;
   const { reports, acts, urgent, opening } = progress;

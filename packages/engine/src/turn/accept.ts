@@ -21,7 +21,7 @@ import { applyEffects, assignTurn } from '../transition/apply.ts';
 interface Checks {
   /** The language in which the message signals a crisis, or null if it signals none. */
   crisis: string | null;
-  /** Its caller has used up the replies that a crisis gets past a rate limit. */
+  /** The caller has used up the replies that crisis messages get past a rate limit. */
   callerFloods: boolean;
 }
 
@@ -35,7 +35,7 @@ export async function acceptMessage(engine: Engine, posted: NewMessage, caller?:
   return withConversationOf(engine, posted, { sharedAs: 'accept' }, (locked) => receiveMessage(locked, posted, checks));
 }
 
-/** The part of accepting a message that runs under the lock. */
+/** Does the part of accepting a message that runs under the lock. A repeat of a client id gets the first receipt. */
 export async function receiveMessage(locked: LockedConversation, posted: NewMessage, checks: Checks): Promise<Receipt> {
   const { text, attachments, clientId } = posted;
   const { crisis } = checks;
@@ -68,7 +68,10 @@ export async function receiveMessage(locked: LockedConversation, posted: NewMess
   return receipt;
 }
 
-/** The next turn adopts a failed turn's messages, so it is urgent if that turn was. */
+/**
+ * Tells whether the conversation has a failed turn that was urgent. The next turn adopts its messages, and so is urgent
+ * too.
+ */
 async function failedTurnWasUrgent({ tx, conversation: { failedTurnId } }: LockedConversation): Promise<boolean> {
   return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
 }

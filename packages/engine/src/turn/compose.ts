@@ -57,7 +57,10 @@ async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Finding
   return { type: 'reviewed', keep: value.keep };
 }
 
-/** The user never sees an error. The turn waits where that can help, and a draft that cannot be judged is written again. */
+/**
+ * Decides what a turn does after a model's failure, which the user never sees. The turn waits if that can help, and a
+ * draft that cannot be reviewed is written again.
+ */
 function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { notes }: Findings): StepInput {
   const { clock, random } = asker.engine;
   if (error instanceof OverBudget) return { type: 'overBudget', until: error.until, recheckAt: error.recheckAt };
@@ -65,7 +68,7 @@ function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { 
   const { code, message: detail, retryable, retryAfterMs } = error;
   notes.push({ name: 'model.failed', data: { code, detail } });
   if (turn.progress.bubbles.length > 0) return { type: 'reviewed', keep: false };
-  // A reminder is better plain than late.
+  // A reminder or a call's result goes out in fixed words, since that is better than late.
   if (scene.opening?.isReport && scene.toReport.length > 0 && scene.pending.length === 0)
     return {
       type: 'drafted',

@@ -16,7 +16,10 @@ import { sendDue } from './send.ts';
 export const isStaleOrPaused = (snapshot: store.Snapshot): boolean =>
   snapshot.turn?.progress.stale === true || isPaused(snapshot);
 
-/** The `draft` step: reads the sources, calls the model with no lock, stores the result, and sends what is due already. */
+/**
+ * Runs the `draft` step: reads the sources, calls the model with no lock, stores the result, and sends any bubble that
+ * is due already.
+ */
 export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const sources = await loadSources(engine, step);
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return [];

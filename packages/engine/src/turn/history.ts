@@ -1,4 +1,4 @@
-// Which of a conversation's latest messages a prompt shows.
+// Decides which of a conversation's latest messages a prompt shows.
 import type { Instant } from '@kith/contracts';
 import { addDays, instantAt, localTime, wholeText } from '@kith/core';
 import type { HistoryLimits } from '@kith/memory';
@@ -9,16 +9,19 @@ import type { Asker } from '../models/call.ts';
 
 export const MAX_HISTORY = 200;
 
-/** However old or long they are. */
+/** A prompt shows this many of the newest messages, however old or long they are. */
 export const ALWAYS_SHOWN = 6;
 
-/** What a line's speaker and time cost. */
+/** The tokens that a line's speaker and time add to its text. */
 const LINE_TOKENS = 12;
 
 /** The history's start moves in steps of this many `seq`, so that the prompt's prefix stays cacheable for many turns. */
 const STEP = 128;
 
-/** Yesterday and today, and whatever the summary does not cover yet, in up to half of the prompt. */
+/**
+ * Gives the most history that a prompt shows: yesterday, today and whatever the summary does not cover yet, in up to
+ * half of the prompt.
+ */
 function mostShown(asker: Asker, now: Instant): HistoryLimits {
   const { persona, conversation } = asker;
   const yesterday = addDays(localTime(now, persona.timezone).date, -1);
@@ -30,13 +33,16 @@ function mostShown(asker: Asker, now: Instant): HistoryLimits {
   };
 }
 
-/** Moving the start to a step gives up at most a third. Recall leaves out the rest, so its places go to what the prompt lacks. */
+/**
+ * Gives the history that a prompt is sure to show, which is two thirds of the most, since moving the start to a step
+ * drops up to a third. Recall skips these messages, so that it finds what the prompt lacks.
+ */
 export function surelyShown(asker: Asker, now: Instant): HistoryLimits {
   const most = mostShown(asker, now);
   return { ...most, count: Math.floor((2 * most.count) / 3), tokens: Math.floor((2 * most.tokens) / 3) };
 }
 
-/** Where the newest lines that are within these limits start. */
+/** Gives the index at which the newest lines within these limits start. */
 function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
   let start = lines.length;
   for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
@@ -55,7 +61,7 @@ function startOf(lines: HistoryLine[], most: HistoryLimits, sure: HistoryLimits)
   return Math.max(0, Math.min(nearby ? aligned : start, lines.length - ALWAYS_SHOWN));
 }
 
-/** `needsSummary` says that messages have left the prompt that no summary covers yet. */
+/** Picks the lines that a prompt shows. `needsSummary` says that messages which no summary covers yet were left out. */
 export function historyToShow(
   asker: Asker,
   latest: HistoryLine[],

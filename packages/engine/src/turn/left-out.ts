@@ -2,7 +2,10 @@ import type { LeftOut } from '@kith/brain';
 import type { Note } from '../conversation/trace.ts';
 import type { Asker } from '../models/call.ts';
 
-/** The trace's note on what a prompt had no room for. A pinned fact is promised a place, so its loss is logged too. */
+/**
+ * Makes the trace's note on what a prompt had no room for. A lost pinned fact is logged too, since it is promised a
+ * place.
+ */
 export function noteLeftOut({ engine, persona, conversation }: Asker, leftOut: Partial<LeftOut>): Note {
   if (leftOut.pinnedFacts)
     engine.log.warn(

@@ -11,10 +11,16 @@ import { keepPlanning } from '../schedule/orders.ts';
 import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
 import { callsModels, selectMemories } from './select-memories.ts';
 
-/** A conversation up to this size is searched in some milliseconds. A larger one would hold up those who share its transaction. */
+/**
+ * A conversation up to this size is searched in a few milliseconds. A larger one would delay the others in its shared
+ * transaction.
+ */
 const QUICK_SEARCH = 50_000;
 
-/** True if the wait is over, and the messages are read. */
+/**
+ * Ends the turn's wait if it is over and the budget allows, and tells whether it did. The turn's messages are then
+ * marked read.
+ */
 async function wake(locked: LockedConversation): Promise<boolean> {
   const { engine, tx, turn, persona, now } = locked;
   const over = turn && waitHasEnded(turn, now) && (await checkBudgets(engine, persona, tx));
@@ -34,7 +40,10 @@ function finish(locked: LockedConversation, memories: store.Recalled[], notes: N
   return applyToTurn(locked, { type: 'recalled' }, { recalled: memories, notes: [...notes, loaded] });
 }
 
-/** Ends the wait if the persona is there, marks the messages read, and stores what they call to mind. */
+/**
+ * Runs the `recall` step: ends the wait if the persona is available, marks the messages read, and stores the memories
+ * that they call up.
+ */
 export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const notes: Note[] = [];
   const woken = await withConversationOfStep(engine, step, async (locked) => {

@@ -26,7 +26,7 @@ export interface Sources extends store.DraftNotes {
   unsettled: store.Unsettled[];
 }
 
-/** Undefined if the conversation is gone. */
+/** Reads a draft's sources in one round trip, with no lock. Gives undefined if the conversation is gone. */
 export async function loadSources(engine: Engine, { subject: id, lane }: DueStep): Promise<Sources | undefined> {
   const { db, clock } = engine;
   const [snapshot, notes, latest, unsettled] = await db.together(
@@ -66,7 +66,7 @@ export function sceneOf(
     actions: offersIn({ turn, calls, history: latest, pending }, actions),
     calls,
     acts,
-    // In a crisis, the rest can wait.
+    // In a crisis, reports wait for a later turn.
     toReport: urgent ? [] : calls.filter(({ unreported }) => unreported !== null),
     handedOff,
     crisis: urgent,

@@ -12,13 +12,16 @@ import { noteLeftOut } from './left-out.ts';
 
 type Stage = 'mandatoryMemory' | 'contextualMemory';
 
-/** A model that chooses is shown this many times as much as it may keep. */
+/** A model that chooses memories is shown this many times as many as it may keep. */
 const POOL = 3;
 
 /** A prompt has this many characters of a recalled message. */
 const EXCERPT = 600;
 
-/** What a turn searches for: its newest messages. A search reads a long query's end, so a text follows its descriptions. */
+/**
+ * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
+ * after its attachments' descriptions.
+ */
 const queryOf = (pending: store.Unsettled[]): string =>
   pending
     .slice(-20)
@@ -27,7 +30,10 @@ const queryOf = (pending: store.Unsettled[]): string =>
     .slice(-4000)
     .toWellFormed();
 
-/** The pinned facts that a prompt could hold, most needed first: those that the search found, then those on the user. */
+/**
+ * Picks the pinned facts that fit in a prompt, most needed first: those that the search found, then those about the
+ * user.
+ */
 function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
   const matching = new Set(found.map(({ id }) => id));
   const rank = ({ id, about }: { id: string; about: string }): number =>
@@ -45,7 +51,7 @@ function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: numbe
 export const callsModels = (asker: Asker): boolean =>
   (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
 
-/** Without the stage's model, or if it fails, the best by rank are kept. */
+/** Has the stage's model choose among the candidates. Without that model, or if it fails, the best by rank are kept. */
 async function choose(
   asker: Asker,
   stage: Stage,
@@ -82,7 +88,10 @@ function toRecalled(hit: Hit, personaSpace: string, stage: store.Recalled['stage
   };
 }
 
-/** Both stages of recall. Pinned facts come on top of the cap; of the rest, the mandatory take at most half. */
+/**
+ * Picks a turn's memories: the pinned facts, the mandatory ones, and then what a search finds. Pinned facts do not
+ * count against the cap, and the mandatory ones take at most half of it.
+ */
 export async function selectMemories(
   sql: store.Sql,
   asker: Asker & Parties,

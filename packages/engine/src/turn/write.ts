@@ -15,21 +15,24 @@ import { type Asker, isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { noteLeftOut } from './left-out.ts';
 
-/** What came of a turn's model calls. It fills as they go, so that a later failure loses none of it. */
+/** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
 export interface Findings {
   notes: Note[];
   crisis: boolean;
   stopOpeners: boolean;
-  /** Why the `safety` model held a draft back, for each one that it did. */
+  /** The `safety` model's reason for each draft that it vetoed. */
   vetoes: string[];
   /** Some of the messages were in the prompt only in short, or not at all. */
   skimmed?: boolean;
 }
 
-/** A draft that is held back is written once more. After that the persona says only what it owes. */
+/** A vetoed draft is written once more. After a second veto the persona sends only its reports, in fixed words. */
 const MAX_DRAFTS = 2;
 
-/** Gives bubbles, or the action that the model wants first. What it writes beside an action may claim too much, and is dropped. */
+/**
+ * Has the model write bubbles, or ask for an action first. Text that comes with an action is dropped, since it may
+ * claim a result that does not exist yet.
+ */
 export async function writeReply(
   asker: Asker,
   scene: Scene,

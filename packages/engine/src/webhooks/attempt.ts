@@ -13,7 +13,7 @@ import type { DeliveryRow } from '@kith/store';
 
 const KEPT_ATTEMPTS = 20;
 
-/** A typing event gets one try of this length. */
+/** A typing event gets one try, with this timeout. */
 export const TYPING_TIMEOUT = 2 * SECOND;
 const TYPING_GRACE = 10 * SECOND;
 
@@ -37,7 +37,10 @@ function logged(result: OutboundResult, started: Instant, now: Instant): Attempt
   };
 }
 
-/** The delivery after one attempt: delivered, dropped, dead, or still pending. A failure adds `failedMs` to its failing time. */
+/**
+ * Gives the delivery as it is after one attempt: delivered, dropped, dead, or still pending. A failure adds `failedMs`
+ * to its failing time.
+ */
 export function afterAttempt(
   delivery: DeliveryRow,
   result: OutboundResult,

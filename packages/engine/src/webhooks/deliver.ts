@@ -13,7 +13,7 @@ import { signedRequest } from './signing.ts';
 export interface WebhookSettings {
   outbound: Outbound;
   timeoutMs: number;
-  /** Requests at once to one endpoint. */
+  /** The most requests that one process makes to an endpoint at once. */
   perEndpoint: number;
 }
 
@@ -23,10 +23,13 @@ const LEASE_MARGIN = 5 * SECOND;
 /** One job sends a stream's deliveries for this long, then makes way for other streams. */
 const RUN_FOR = SECOND;
 
-/** The attempts that a head has when it is leased straight after the one before it. */
+/** The attempt count of a head that is leased straight after the one before it. */
 const FIRST_ATTEMPT = 1;
 
-/** Records what became of a head, if anything did, and leases the next. */
+/**
+ * Saves the `done` delivery, if there is one, and leases the stream's next head. Gives undefined if the stream is empty
+ * or the step has moved.
+ */
 async function leaseNext(
   { db, clock }: Engine,
   { timeoutMs }: WebhookSettings,
@@ -86,7 +89,10 @@ async function sendHead(
   return sent;
 }
 
-/** Lease, send, record; and again while the stream has more. No connection is held during a request. */
+/**
+ * Leases, sends and records one head after another while the stream has more. No database connection is in use during a
+ * request.
+ */
 async function sendStream(
   engine: Engine,
   settings: WebhookSettings,
@@ -127,7 +133,7 @@ async function sendStream(
   return due;
 }
 
-/** The head that keeps crashing its worker is dead, and the stream goes on. */
+/** Gives up a `deliver` step: the head that keeps crashing its worker is marked dead, and the stream goes on. */
 function skipHead({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
   return db.transaction(async (tx) => {
     const [, lease] = await Promise.all([store.lockStep(tx, step), store.leaseHead(tx, step, clock.now(), 0)]);
@@ -142,7 +148,8 @@ export function webhookSteps(settings: WebhookSettings): Handlers {
   const gates = { all: new Gate(settings.perEndpoint), retries: new Gate(Math.ceil(settings.perEndpoint / 4)) };
   async function run(engine: Engine, step: DueStep, _signal: unknown, attempts: number): Promise<DueStep[]> {
     const [endpointId = '', stream = ''] = step.subject.split('.');
-    // An event that travels alone is rare and must not wait: a crisis, a fleet's alert or a test.
+    // An event with a stream of its own skips the gates. It is rare and must not wait: a crisis, a fleet's alert or a
+    // test.
     if (stream.startsWith('evt_')) return sendStream(engine, settings, step, attempts);
     const send = (): Promise<DueStep[] | undefined> =>
       gates.all.pass(endpointId, () => sendStream(engine, settings, step, attempts));

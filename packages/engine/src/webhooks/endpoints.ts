@@ -90,7 +90,7 @@ export async function listWebhooks({ db }: Engine, { cursor, limit }: PageQuery)
   );
 }
 
-/** A new URL, or enabling, forgets past failures and tries the backlog at once. */
+/** Changes an endpoint. Enabling it or giving it a new URL forgets its past failures, and tries its backlog at once. */
 export function changeWebhook(
   engine: Engine,
   outbound: Outbound,

@@ -2,7 +2,7 @@ import type { DueStep } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 
-/** Takes a conversation's undelivered crisis events out of its order, so that no stuck event holds them back. */
+/** Takes a conversation's undelivered crisis events out of its order, so that no stuck event blocks them. */
 export function expedite({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
   return db.transaction(async (tx) => {
     await store.lockConversation(tx, step.subject);

@@ -1,5 +1,5 @@
-// Deliveries die and endpoints are disabled by how long they have failed. That time is counted between tries that failed,
-// so neither Kith's own downtime nor a stretch with nothing to send is held against a receiver.
+// Deliveries die and endpoints are disabled by how long they have failed. That time is counted between tries that
+// failed, so neither Kith's own downtime nor a stretch with nothing to send counts against a receiver.
 import { HOUR, type Instant, MINUTE } from '@kith/contracts';
 import { deliveryRetryMs } from '@kith/core';
 import type { DeliveryRow, Endpoint } from '@kith/store';
@@ -10,7 +10,7 @@ export const LATE_AFTER = 5 * MINUTE;
 /** A late try still counts for up to this long, so that retries go on backing off while the workers are behind. */
 const MOST_WHEN_LATE = HOUR;
 
-/** How much of the time since a delivery's last try counts as failure, given that it fails again `now`. */
+/** Gives how much of the time since a delivery's last try counts as failure, when it fails again `now`. */
 export function failedSinceLastTry(
   { failingSince, triedAt, notBefore }: DeliveryRow,
   { resumedAt }: Endpoint,

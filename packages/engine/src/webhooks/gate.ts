@@ -2,8 +2,9 @@ interface Line {
   running: number;
   waiting: (() => void)[];
   /**
-   * How many may wait. A wait that runs out sets it to 0, since more waiting would only hold up other endpoints, and each
-   * request that ends adds one. So a quick endpoint soon has its line back, and a slow one's stays short.
+   * How many requests may wait. A wait that times out sets it to 0, since more waiting would only delay other
+   * endpoints, and each request that ends adds one. So a quick endpoint soon has its line back, and a slow one's stays
+   * short.
    */
   mostWaiting: number;
 }
@@ -16,7 +17,7 @@ export class Gate {
 
   constructor(private readonly cap: number) {}
 
-  /** Undefined if there is no place soon. */
+  /** Runs `work` once the endpoint has a free place. Gives undefined, and does not run it, if none is free soon. */
   async pass<T>(endpointId: string, work: () => Promise<T>): Promise<T | undefined> {
     return (await this.#enter(endpointId)) ? work().finally(() => this.#leave(endpointId)) : undefined;
   }

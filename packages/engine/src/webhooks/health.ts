@@ -5,13 +5,16 @@ import type { Engine } from '../engine.ts';
 import { succeeded } from './attempt.ts';
 import { LATE_AFTER } from './failing-time.ts';
 
-/** An endpoint that refuses one conversation and takes the others would else have its backlog released all the time. */
+/**
+ * A backlog is released at most this often. An endpoint that refuses one conversation and takes the others would
+ * otherwise cause releases all the time.
+ */
 const RELEASE_AT_MOST_EVERY = 10 * SECOND;
 
 /** An endpoint's failing time grows by at least this much, so that a busy one's row is not written for each try. */
 const LEAST_COUNTED = 10 * SECOND;
 
-/** The receiver asks for no more requests. */
+/** Tells whether the receiver asked for no more requests. */
 export const isGone = ({ status }: OutboundResult): boolean => status === 410;
 
 export async function disable(
@@ -72,7 +75,10 @@ function noteFirstFailure(engine: Engine, seen: store.Endpoint, { status, error 
   });
 }
 
-/** An endpoint's deliveries fail side by side, so only the part of `failedMs` that no other has counted is new. */
+/**
+ * Gives the part of `failedMs` that the endpoint has not counted yet. Its deliveries fail side by side, so their times
+ * overlap.
+ */
 function uncounted({ failingSince, countedAt }: store.Endpoint, failedMs: number, now: Instant): number {
   return failingSince === null ? 0 : Math.min(failedMs, now - (countedAt ?? failingSince));
 }
@@ -106,7 +112,7 @@ export async function noteResult(
   if (!endpoint || endpoint.disabledReason) return [];
   if (endpoint.failingSince === null) return noteFirstFailure(engine, seen, result);
   const now = clock.now();
-  // The probes have ended if nothing was left to try.
+  // The probes end when nothing is left to try, so a new failure must start them again.
   const probing = await store.ensureStep(db, probeStep(endpoint.id, now + probeMs(endpoint.failedMs, random)));
   if (uncounted(endpoint, failedMs, now) >= LEAST_COUNTED) await countFailure(engine, seen, failedMs);
   return probing;

@@ -9,12 +9,12 @@ export const withoutPassword = (url: string): string => url.replace(/^(\w+:\/\/[
 
 type Signer = Pick<Endpoint, 'url' | 'secret' | 'oldSecret' | 'oldSecretUntil'>;
 
-/** A new secret, beside which the old one signs for a while. */
+/** Makes a new secret. The old one also signs requests until the overlap ends. */
 export function rotated(oldSecret: string, now: Instant, overlapSeconds: number): Omit<Signer, 'url'> {
   return { secret: newSecret(), oldSecret, oldSecretUntil: now + overlapSeconds * SECOND };
 }
 
-/** A Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
+/** Signs an event as a Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
 export function signedRequest(
   endpoint: Signer,
   event: { id: string },

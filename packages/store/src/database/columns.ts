@@ -1,6 +1,6 @@
 type JsonType = 'json' | 'jsonb';
 
-/** The SQL types that can hold a field of this TypeScript type. */
+/** The SQL types that can store a field of this TypeScript type. */
 type SqlType<Field> = [Field] extends [string]
   ? 'text'
   : [Field] extends [number]

@@ -4,7 +4,7 @@ export class Conditions {
 
   constructor(readonly values: unknown[] = []) {}
 
-  /** Each `?` of the clause takes the next value. It is left out if the first is undefined. */
+  /** Adds a clause, in which each `?` takes the next value. The clause is left out if its first value is undefined. */
   add(clause: string, ...values: unknown[]): this {
     if (values[0] !== undefined) this.#parts.push(clause.replaceAll('?', () => `$${this.values.push(values.shift())}`));
     return this;

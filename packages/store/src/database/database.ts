@@ -14,8 +14,8 @@ export interface Sql {
   /** Set inside a shared transaction. There a lock must only be tried, and it keeps no other member out. */
   shared?: {
     /**
-     * Takes the key of what was locked, or undefined if the lock was not got. Unless this member alone has the key, it
-     * throws, and the work runs again in a transaction of its own.
+     * Takes the key of what was locked, or undefined if the lock was not free. Unless this is the only member with that
+     * key, it throws, and the work runs again in a transaction of its own.
      */
     claim(key: string | undefined): void;
   };

@@ -1,6 +1,6 @@
 /// <reference path="./pg-utils.d.ts" />
 import type { Writable } from 'node:stream';
-// A private file of `pg`, which is why the manifest pins that package and `pg-protocol`.
+// `utils` is a private file of `pg`, which is why the manifest pins that package and `pg-protocol`.
 import utils from 'pg/lib/utils.js';
 import { serialize } from 'pg-protocol';
 import { type Field, type RowReader, rowReader } from './rows.ts';
@@ -19,13 +19,13 @@ export class Prepared extends Map<string, RowReader> {
 
 const numbers = new Map<string, number>();
 
-/** The text of every query is a constant, so there are only so many names. */
+/** Names a prepared statement. The text of every query is a constant, so the number of names is bounded. */
 function nameOf(text: string, { prefix }: Prepared): string {
   if (!numbers.has(text)) numbers.set(text, numbers.size);
   return `kith_${prefix}_${numbers.get(text)}`;
 }
 
-/** A value as Postgres reads it. */
+/** Converts a value to the form that Postgres reads. */
 const textOf = (value: unknown): string | Buffer | null => utils.prepareValue(value);
 
 const NO_ROWS = rowReader([]);

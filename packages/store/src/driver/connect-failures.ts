@@ -51,10 +51,10 @@ const PASSING: [RegExp, string][] = [
 const adviceOn = (error: unknown, among: [RegExp, string][]): string | undefined =>
   among.find(([pattern]) => pattern.test(`${codeOf(error)} ${describe(error)}`))?.[1];
 
-/** Waiting will not mend it. */
+/** Tells whether a failure to connect is one that waiting will not mend. */
 export const isLasting = (error: unknown): boolean => adviceOn(error, LASTING) !== undefined;
 
-/** Why a connection failed, and how to mend that. */
+/** Makes the error that says why a connection failed, and how to mend that. */
 export function connectFailure(error: unknown): KithError {
   const advice = adviceOn(error, [...LASTING, ...PASSING]);
   return new KithError('database_unusable', `Cannot use the database at DATABASE_URL: ${describe(error)}. ${advice}`);

@@ -24,7 +24,7 @@ async function runOnce<T>(pool: Pool, setup: Setup, work: (tx: Pipeline) => Prom
   }
 }
 
-/** Defers the statements, so that they travel with the commit. */
+/** Runs statements in a transaction without awaiting them, so that they travel in one round trip with the commit. */
 async function inOneTrip<T>(run: Queries['transaction'], statements: (sql: Sql) => Promise<T>): Promise<T> {
   const { results } = await run(async (tx: Transaction) => {
     const results = statements(tx);

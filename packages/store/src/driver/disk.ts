@@ -7,7 +7,7 @@ const MB = 2 ** 20;
 /** Postgres adds to its log in files of 16 MB, and crashes if it cannot. Even a read may add to the log. */
 const RESERVE = 32 * MB;
 
-/** A file system that does not tell its size is taken to have room. */
+/** Gives the free bytes on a folder's disk. A file system that does not tell its size is taken to have room. */
 function freeBytes(folder: string): number {
   try {
     const { blocks, bavail, bsize } = statfsSync(folder);
@@ -26,7 +26,7 @@ export class Disk {
     private readonly log: Log,
   ) {}
 
-  /** Says why `bytes` cannot be stored. Undefined if they can. */
+  /** Says why `bytes` cannot be stored, or gives undefined if they can. */
   shortage(bytes: number): string | undefined {
     const [free, needed] = [freeBytes(this.folder), RESERVE + bytes];
     if (free >= needed) return undefined;

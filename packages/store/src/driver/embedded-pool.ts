@@ -10,7 +10,7 @@ import { FORCE_PLANS } from './session.ts';
 /** PGlite neither vacuums nor trims its log by itself, so the pool does both after this many round trips. */
 const TIDY_EVERY = 10_000;
 
-/** What is sent may be stored in the log, a table and an index. */
+/** A statement's data may be stored this many times: in the log, a table and an index. */
 const COPIES = 3;
 
 type Unlock = () => void;
@@ -53,7 +53,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     return unlock;
   }
 
-  /** Runs a batch for whoever holds the lock. */
+  /** Runs a batch. The caller must have taken the lock. */
   async runBatch(batch: Batch): Promise<void> {
     this.#statements += 1;
     try {
@@ -74,7 +74,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     return this.server.inTransaction;
   }
 
-  /** Runs a statement for whoever holds the lock. */
+  /** Runs a statement. The caller must have taken the lock. */
   async run(text: string, values: unknown[] = []): Promise<RawResult> {
     if (values.length > 0) {
       // BullMQ's queries are hot too: planning them each time would take half of the process's time.
@@ -91,7 +91,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
       return { rows: rows as RawResult['rows'], rowCount: Number(words.at(-1)) || 0, command: words[0] ?? '' };
     }
     this.#statements += 1;
-    // As in `pg`, only a query without parameters may hold several statements.
+    // As in `pg`, only a query without parameters may contain several statements.
     const results = await this.server.use(text === 'ROLLBACK' ? null : COPIES * text.length, (database) =>
       database.exec(text, { parsers: { [INT8]: String } }),
     );

@@ -15,7 +15,7 @@ export class EmbeddedServer {
   /** The LISTEN statements so far, which a restart repeats. */
   readonly listens = new Set<string>();
   onNotification: (channel: string, payload: string) => void = () => {};
-  /** Undefined after a crash. */
+  /** The running database. It is undefined after a crash. */
   #database: PGlite | undefined;
   #closed = false;
 

@@ -11,9 +11,12 @@ import type { Pool } from './pool.ts';
 /** An empty database takes about this much. */
 const FIRST_SIZE = 44 * 2 ** 20;
 
-/** The lock is the operating system's, so it ends with its process however that ends. */
+/**
+ * Locks a data folder against other processes. The lock is the operating system's, so it ends with its process however
+ * that ends.
+ */
 async function lockFolder(folder: string): Promise<() => void> {
-  // Pinned: version 1.6 crashes Node 20 as it loads.
+  // This package is pinned, since version 1.6 crashes Node 20 as it loads.
   const { tryLock } = await import('fs-native-extensions');
   let descriptor: number;
   try {
@@ -30,7 +33,10 @@ async function lockFolder(folder: string): Promise<() => void> {
   );
 }
 
-/** A first start that is killed halfway must not leave a cluster that can never open. */
+/**
+ * Makes the database's files under another name and then renames them, so that a killed first start leaves no cluster
+ * that cannot open.
+ */
 async function createFiles(files: string): Promise<void> {
   const { PGlite } = await import('@electric-sql/pglite');
   const draft = `${files}.new`;
@@ -55,7 +61,7 @@ export async function openEmbedded(dataDir?: string, log: Log = SILENT): Promise
     const shortage = disk.shortage(bytes);
     if (shortage) throw refusal(`${shortage} Free some space, or move the folder to another disk.`);
   }
-  // Before the lock, so that the doctor names a full disk under a running Kith too.
+  // The disk is checked before the lock, so that the doctor reports a full disk under a running Kith too.
   if (existsSync(files)) requireRoom(0);
   const unlock = await lockFolder(folder);
   try {

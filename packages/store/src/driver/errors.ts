@@ -40,7 +40,10 @@ const NETWORK_CODE =
 const LOST_CONNECTION =
   /^(Connection terminated|Client .* is not queryable|timeout expired|timeout exceeded when trying to connect|Cannot use a pool after)/;
 
-/** Postgres is down, cut off or overloaded, and nothing is wrong with the work itself. */
+/**
+ * Tells whether an error means that Postgres is down, cut off or overloaded, and that nothing is wrong with the work
+ * itself.
+ */
 export function isOutage(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   // A Unix socket that is not there yet has the code of any missing file.
@@ -51,20 +54,32 @@ export function isOutage(error: unknown): boolean {
   return code ? OUTAGE_STATE.test(code) || NETWORK_CODE.test(code) : LOST_CONNECTION.test(error.message);
 }
 
-/** Postgres itself failed a statement, by its SQLSTATE. A shutdown or a lost connection says nothing of the transaction. */
+/**
+ * Tells whether Postgres itself failed a statement, which rolls its transaction back. A shutdown or a lost connection
+ * says nothing of the transaction.
+ */
 export const isRefusal = (error: unknown): boolean => /^(?!08|57P)[\dP][\dA-Z]{4}$/.test(codeOf(error));
 
-/** Postgres is down or out of reach. At a lock timeout or another of its limits, it has answered. */
+/**
+ * Tells whether Postgres is down or cut off. At a lock timeout or another of its limits it is not, since it has
+ * answered.
+ */
 export const isDown = (error: unknown): boolean =>
   error instanceof DatabaseUnavailable &&
   codeOf(error.cause) !== LOCK_TIMEOUT &&
   !LIMIT_STATE.test(codeOf(error.cause));
 
-/** An error that `endedConnection` is an outage whatever its code, such as a failure of TLS. */
+/**
+ * Wraps an error that is an outage or a limit in its class. One that ended the connection is an outage whatever its
+ * code, such as a failure of TLS.
+ */
 export function named(error: unknown, endedConnection: boolean): unknown {
   if (isOverLimit(error)) return new DatabaseLimitReached(error);
   return endedConnection || isOutage(error) ? new DatabaseUnavailable(error) : error;
 }
 
-/** A deadlock, or a prepared statement whose result a migration has changed or that a restart has lost. */
+/**
+ * Tells whether a transaction should run again: after a deadlock, or after a migration changed a prepared statement's
+ * result or a restart lost it.
+ */
 export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000', '26000'].includes(codeOf(error));

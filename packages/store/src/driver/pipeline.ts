@@ -79,7 +79,10 @@ export class Pipeline implements Transaction {
     this.#sending = undefined;
   }
 
-  /** A transaction that fits in one batch needs no BEGIN and COMMIT: a batch is one by itself. */
+  /**
+   * Sends statements as one batch. A transaction that fits in one batch needs no BEGIN and COMMIT, since a batch is a
+   * transaction by itself.
+   */
   async #send(asked: Statement[]): Promise<unknown[][]> {
     if (this.#failure) throw this.#failure.error;
     if (this.client.endedBy) throw this.client.endedBy;

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { connectFailure } from './connect-failures.ts';
 
-/** Several, since a balancer may spread them over several poolers. */
+/** The test opens up to this many clients, since a balancer may spread them over several poolers. */
 const CLIENTS = 4;
 const ROUNDS = 3;
 
@@ -10,8 +10,8 @@ async function backendOf(client: pg.Client): Promise<number | undefined> {
 }
 
 /**
- * Whether the URL leads to a pooler in transaction or statement mode. Such a pooler shows by serving two clients from
- * one of Postgres's processes, or one client from two. The test leaves nothing on a connection.
+ * Tells whether the URL leads to a pooler in transaction or statement mode. Such a pooler serves two clients from one
+ * of Postgres's processes, or one client from two. The test leaves nothing on a connection.
  */
 export async function isPooled(url: string): Promise<boolean> {
   const clients: pg.Client[] = [];
@@ -35,7 +35,7 @@ export async function isPooled(url: string): Promise<boolean> {
     }
     return false;
   } catch (error) {
-    // A pooler in session mode keeps a client waiting when those before it hold all its connections.
+    // A pooler in session mode keeps a client waiting when those before it use all its connections.
     if (backends.size > 0) return false;
     throw connectFailure(error);
   } finally {

@@ -11,9 +11,9 @@ interface PoolOptions {
   log: Log;
   /** The schema of BullMQ's tables, for the pool that it uses. */
   searchPath?: string;
-  /** Behind a pooler, a connection's settings would reach other programs and miss Kith. */
+  /** The URL leads to a pooler, so connections get no settings: those would affect other programs and miss Kith. */
   pooler?: boolean;
-  /** Migrations may run long. Everything else gives up on a server that has stopped answering. */
+  /** Turns off the time limits, for migrations. Any other pool gives up on a server that has stopped answering. */
   patient?: boolean;
 }
 
@@ -28,7 +28,7 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
     fallback_application_name: 'kith',
     ...(patient ? {} : { query_timeout: 15_000 }),
     async onConnect(client) {
-      // The pool listens only to idle clients. Unheard, the error of a cut transaction would end the process.
+      // The pool listens only to idle clients. With no listener, the error of a cut transaction would end the process.
       client.on('error', (error) => {
         (client as Pick<Client, 'endedBy'>).endedBy ??= error;
       });
@@ -39,7 +39,10 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
   return pool as Pool;
 }
 
-/** Lets Kith start before Postgres does. A refusal that waiting cannot mend, such as a bad password, ends it at once. */
+/**
+ * Waits until Postgres answers, so that Kith can start first. A refusal that waiting cannot mend, such as a bad
+ * password, throws at once.
+ */
 export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {

@@ -28,8 +28,8 @@ function setting(scope: Scope, settings: Settings): string {
 }
 
 /**
- * Postgres ends a statement just before the driver gives up on it, since it would otherwise run on and keep its locks.
- * A timeout that the operator has set stays.
+ * Gives the statement that sets the time limits. Postgres ends a statement just before the driver gives up on it, since
+ * it would otherwise run on and keep its locks. A timeout that the operator has set stays.
  */
 function limiting(scope: Scope): string {
   const timeout = "coalesce(nullif(current_setting('statement_timeout'), '0'), '14s')";
@@ -45,7 +45,7 @@ export type PlanGroup = 'usual' | 'hot';
 
 /** How a transaction uses its connection. */
 export interface Setup {
-  /** Null leaves no prepared statement on the connection. */
+  /** The group in which statements are prepared. Null leaves no prepared statement on the connection. */
   plans: PlanGroup | null;
   /** The statements that start the transaction. */
   opening: string[];

@@ -11,7 +11,7 @@ const create = ({ name, unique }: Index, how: string): string =>
   `create ${unique ? 'unique ' : ''}index ${how} ${name} on `;
 const drop = ({ name }: Index, how: string): string => `drop index ${how} if exists ${name};`;
 
-/** For a database that nobody else can see yet. */
+/** Builds an index inside the transaction. That blocks writes, so it is only for a database that is not in use yet. */
 export async function buildIndexInside(tx: Transaction, index: Index): Promise<void> {
   await tx.connection.query(drop(index, '') + create(index, '') + index.indexOn);
 }
@@ -45,8 +45,8 @@ async function nextMove(tx: Transaction, version: number, index: Index): Promise
 }
 
 /**
- * A concurrent build runs outside any transaction, so no lock of ours can cover it. Two at once would deadlock, so a
- * process claims the part first, and the others poll.
+ * Builds an index without blocking writes. The build runs outside any transaction, so no lock of Kith's can cover it.
+ * Two at once would deadlock, so a process claims the part first, and the others poll.
  */
 export async function buildIndexConcurrently(db: Database, version: number, index: Index): Promise<void> {
   for (;;) {

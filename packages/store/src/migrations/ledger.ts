@@ -20,12 +20,18 @@ export interface PartState {
   claimed: boolean;
 }
 
-/** The lock ends with its transaction, so it holds behind a pooler, and a killed process leaves none. */
+/**
+ * Takes the migrations' lock. It ends with its transaction, so it works behind a pooler, and a killed process leaves
+ * none.
+ */
 export async function lockLedger(tx: Transaction): Promise<void> {
   await tx.query("select pg_advisory_xact_lock(hashtext('kith'), 0)");
 }
 
-/** `to_regclass` answers from a cache, and would miss a table that was made while this transaction waited for the lock. */
+/**
+ * Tells whether a table exists. `to_regclass` would not do: it answers from a cache, and misses a table that was made
+ * while this transaction waited for the lock.
+ */
 async function hasTable(sql: Sql, table: string): Promise<boolean> {
   const text = 'select from pg_tables where tablename = $1 and schemaname = any(current_schemas(false))';
   return (await sql.query(text, [table])).length > 0;
@@ -35,7 +41,10 @@ async function rowsOf<Row>(sql: Sql, table: string): Promise<Row[]> {
   return (await hasTable(sql, table)) ? sql.query<Row>(`select * from ${table}`) : [];
 }
 
-/** Changes nothing, and throws if the schema is one that this code may not run on. */
+/**
+ * Reads which migrations are pending. It changes nothing, and throws if the schema is one that this code may not run
+ * on.
+ */
 export async function readLedger(sql: Sql, migrations: Migration[]): Promise<Ledger> {
   const begun = await rowsOf<{ version: number; oldestCode?: number | null }>(sql, 'kith_migrations');
   const version = begun.length;

@@ -6,7 +6,7 @@ import { LATEST_VERSION, MIGRATIONS } from './list.ts';
 import type { Migration, MigrationTools } from './migration.ts';
 import { advancePart, finishPart, withLedger } from './parts.ts';
 
-/** The server's major version, how many migrations it lacks, and whether a newer Kith has migrated it. */
+/** Gives the server's major version, how many migrations it lacks, and whether a newer Kith has migrated it. */
 export async function inspectDatabase(sql: Sql): Promise<{ version: number; pending: number; newer: boolean }> {
   const [row] = await sql.query<{ version: number }>(
     "select current_setting('server_version_num')::int / 10000 as version",
@@ -32,7 +32,10 @@ function failure(doing: string, error: unknown, advice: string): KithError {
   return new KithError('database_unusable', `Cannot ${doing}: ${describe(cause)}.${advice}`);
 }
 
-/** A new database is set up all or nothing. Gives undefined for one that has been set up before. */
+/**
+ * Sets up a new database in one transaction, and gives how many migrations that took. Gives undefined if it was set up
+ * before.
+ */
 async function setUpIfNew(db: Database, tools: MigrationTools, migrations: Migration[]): Promise<number | undefined> {
   const isNew = async (sql: Sql): Promise<boolean> => (await readLedger(sql, migrations)).version === 0;
   try {

@@ -6,12 +6,18 @@ import { buildIndexConcurrently, buildIndexInside } from './indexes.ts';
 import { lockLedger, readPart, savePart } from './ledger.ts';
 import type { MigrationTools, Part } from './migration.ts';
 
-/** While a statement waits for a table, every query on that table waits behind it. So it gives way, and tries again. */
+/**
+ * While a statement waits for a table, every query on that table waits behind it. So a migration gives way after this
+ * long, and tries again.
+ */
 const LOCK_WAIT_MS = 1000;
 const LOCK_TRIES = 150;
 const REPORT_EVERY_MS = 10_000;
 
-/** Runs a change, an index or one batch of a backfill, and records it. True once the part is done. The caller holds the lock. */
+/**
+ * Runs a change, an index or one batch of a backfill, records it, and tells whether the part is done. The caller must
+ * have locked the ledger.
+ */
 export async function advancePart(
   tx: Transaction,
   version: number,
@@ -33,7 +39,10 @@ export async function advancePart(
 const isLockTimeout = (error: unknown): boolean =>
   codeOf(error) === '55P03' || (error instanceof Error && codeOf(error.cause) === '55P03');
 
-/** One transaction under the migrations' lock, which does not keep running processes waiting at a table. */
+/**
+ * Runs `work` in a transaction under the migrations' lock. It gives way at a locked table and tries again, so that
+ * running processes do not queue behind it.
+ */
 export async function withLedger<T>(db: Database, log: Log, work: (tx: Transaction) => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {

@@ -3,7 +3,7 @@ import { localTime } from '@kith/core';
 import type { LockedConversation } from '../lock.ts';
 import { change } from './change.ts';
 
-/** Null leaves it to the persona's setting. */
+/** Sets whether the persona may write first. Null leaves it to the persona's setting. */
 export function allowOpeners({ participants }: LockedConversation, openers: boolean | null): void {
   change(participants.user, { openers });
 }
@@ -21,7 +21,7 @@ export function countOpenerSent({ participants: { persona }, life, now }: Locked
   change(persona, { openerCount: { ...count, unanswered: count.unanswered + 1, day, today } });
 }
 
-/** Any message from the user answers all openers so far. */
+/** Resets the counts of unanswered openers and of tries, since any message from the user answers them all. */
 export function markOpenersAnswered({ participants: { persona } }: LockedConversation): void {
   const count = persona.openerCount;
   if (count.unanswered + count.tries > 0) change(persona, { openerCount: { ...count, unanswered: 0, tries: 0 } });

@@ -6,7 +6,10 @@ import type { Engine } from '../../engine.ts';
 import type { LockedConversation } from '../lock.ts';
 import { change } from './change.ts';
 
-/** Past a rate limit, this many crisis messages a minute still get a reply. The rest are a flood, and get the helpline alone. */
+/**
+ * Past a rate limit, this many crisis messages a minute still get a reply. The rest are a flood, and get only the
+ * helpline.
+ */
 const REPLIES_OVER_LIMIT = 3;
 
 /** Counts a crisis message if its caller is over its limit, and tells whether that caller floods. */
@@ -15,7 +18,7 @@ export async function callerFloods({ db, clock }: Engine, { keyId, retryAfterSec
   return (await store.countCrisisOverLimit(db, keyId, minuteOf(clock.now()).minute)) > REPLIES_OVER_LIMIT;
 }
 
-/** Whether a user who has sent this many messages floods. Only crisis messages are counted past the limit. */
+/** Tells whether a user who has sent this many messages floods. Only crisis messages are counted past the limit. */
 export function userFloods({ config: { userMessagesPerMinute: limit } }: Engine, sent: number): boolean {
   return limit > 0 && sent >= limit + REPLIES_OVER_LIMIT;
 }

@@ -17,7 +17,7 @@ export function countSleepFailure({ conversation }: LockedConversation): void {
   change(conversation, { sleepAt: null, sleepFailures: conversation.sleepFailures + 1 });
 }
 
-/** Takes the summary without what was forgotten, and makes a sleep that is under way read its messages again. */
+/** Stores the summary without what was forgotten, and makes a sleep that is under way read its messages again. */
 export function markForgotten({ conversation }: LockedConversation, summary: string | null): void {
   change(conversation, { summary, forgettings: conversation.forgettings + 1 });
 }
