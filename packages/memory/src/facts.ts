@@ -110,18 +110,23 @@ export async function findFactByClientId(sql: Sql, space: Space, clientId: strin
   return (await sql.query<Fact>(`${FACT} where space = $1 and client_id = $2`, [space, clientId]))[0];
 }
 
+interface FactPage {
+  withSuperseded?: boolean | undefined;
+  /** Lists only the facts with a lower ordinal. */
+  before?: number | undefined;
+  limit: number;
+}
+
 /** Lists a space's facts that are known and unexpired at `now`, newest first. */
 export function listFacts(
   sql: Sql,
   space: Space,
   now: Instant,
-  past: boolean,
-  before: number,
-  limit: number,
+  { withSuperseded = false, before = Number.MAX_SAFE_INTEGER, limit }: FactPage,
 ): Promise<(Fact & { ordinal: number })[]> {
   return sql.query(
     `${FACT} where space = $1 and ${known('$2')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
-    [space, now, past, before, limit],
+    [space, now, withSuperseded, before, limit],
   );
 }
 

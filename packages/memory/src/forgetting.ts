@@ -8,7 +8,7 @@ import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likenes
 import { termOf } from './terms.ts';
 
 /** A text that has this share of a fact's words counts as repeating the fact. */
-const RETELLS = 0.6;
+const REPEAT_SHARE = 0.6;
 
 const MOST_NEIGHBOURS = 200;
 
@@ -51,7 +51,7 @@ async function neighboursOf(sql: Sql, space: Space, terms: number[], speakers: S
   });
 }
 
-interface Report {
+interface HideCriteria {
   /** The messages that the forgotten memory came from. */
   ids: string[];
   terms?: number[];
@@ -64,7 +64,7 @@ interface Report {
 async function hideMessages(
   tx: Sql,
   space: Space,
-  { ids, terms = [], marks = [], since = 0, neighbours = [] }: Report,
+  { ids, terms = [], marks = [], since = 0, neighbours = [] }: HideCriteria,
 ): Promise<void> {
   await tx.query(
     `with neighbours as materialized (
@@ -72,15 +72,15 @@ async function hideMessages(
      alike as materialized (
        select id, turn_id, author, at, terms, array(select distinct term from unnest(terms) term where term = any($3)) as found
        from messages where conversation_id = $1 and (id = any($2) or terms && $3::integer[])),
-     telling as (
+     repeating as (
        select id, turn_id, author from alike where id = any($2)
          or ((cardinality(found) >= $5 or (author = 'persona' and at >= $6 and found && $4::integer[]))
            and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms)))),
      hid as (
-       update messages set hidden = true, terms = '{}' where conversation_id = $1 and author <> 'system' and (id in (select id from telling)
-         or (author = 'persona' and turn_id in (select turn_id from telling where author = 'user'))) returning id)
+       update messages set hidden = true, terms = '{}' where conversation_id = $1 and author <> 'system' and (id in (select id from repeating)
+         or (author = 'persona' and turn_id in (select turn_id from repeating where author = 'user'))) returning id)
      delete from vectors where message_id in (select id from hid)`,
-    [space, ids, terms, marks, Math.max(1, Math.ceil(RETELLS * terms.length)), since, JSON.stringify(neighbours)],
+    [space, ids, terms, marks, Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)), since, JSON.stringify(neighbours)],
   );
 }
 
@@ -137,9 +137,9 @@ export async function withoutMention(
   const stays = (sentence: string): boolean => {
     const words = new Set(termsOf(sentence, speakers));
     const found = terms.filter((term) => words.has(term));
-    const tells = ({ shared, own }: Neighbour): boolean =>
+    const isStatedBy = ({ shared, own }: Neighbour): boolean =>
       found.every((term) => shared.includes(term)) && own.some((term) => words.has(term));
-    return found.length === 0 || neighbours.some(tells);
+    return found.length === 0 || neighbours.some(isStatedBy);
   };
   return sentencesOf(summary).filter(stays).join(' ') || null;
 }
@@ -160,9 +160,9 @@ export async function loadForgotten(
   return (text, sourceTexts) => {
     if (gists.length === 0) return false;
     const stated = hashed(text);
-    const alike = gists.filter((gist) => coverage(gist, stated) >= RETELLS);
+    const alike = gists.filter((gist) => coverage(gist, stated) >= REPEAT_SHARE);
     if (alike.length === 0) return false;
-    const told = hashed(sourceTexts.join(' '));
-    return alike.some((gist) => coverage(gist, told) < 0.5);
+    const inSources = hashed(sourceTexts.join(' '));
+    return alike.some((gist) => coverage(gist, inSources) < 0.5);
   };
 }

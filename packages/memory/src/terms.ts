@@ -56,11 +56,11 @@ function stemmed(word: string, algorithm: string): string {
 function gramsOf(run: string): string[] {
   const characters = [...run];
   const pairs = characters.slice(1).map((character, before) => characters[before] + character);
-  const alone = (character: string, index: number): boolean =>
+  const standsAsWord = (character: string, index: number): boolean =>
     characters.length === 1 ||
     /\p{Script=Han}/u.test(character) ||
     (index === 0 && /\p{Script=Hangul}/u.test(character));
-  return [...pairs, ...characters.filter(alone)];
+  return [...pairs, ...characters.filter(standsAsWord)];
 }
 
 /**

@@ -69,8 +69,7 @@ export function unembedded(
   sql: Sql,
   space: Space,
   model: string,
-  withMessages: boolean,
-  limit: number,
+  { withMessages, limit }: { withMessages: boolean; limit: number },
 ): Promise<Unembedded[]> {
   return sql.query(
     `select * from (

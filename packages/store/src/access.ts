@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { AuditEntry, Instant, Key, Role } from '@kith/contracts';
+import type { Instant, Key, Role } from '@kith/contracts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 
@@ -121,26 +121,7 @@ export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: 
   return (await sql.query<Owner>(text, [id]))[0];
 }
 
-export type AuditRow = Omit<AuditEntry, 'at'> & { at: Instant };
-
-const AUDIT = listColumns<Omit<AuditRow, 'id'>>({
-  at: 'bigint',
-  keyId: 'text',
-  action: 'text',
-  subject: 'text',
-  name: 'text',
-  userId: 'text',
-  fields: 'text[]',
-});
-
-export async function appendAudit(sql: Sql, entry: AuditRow): Promise<void> {
-  await sql.query(`insert into audit (${AUDIT.names}) values (${AUDIT.parameters(1)})`, AUDIT.valuesOf(entry));
-}
-
-export function listAudit(sql: Sql, beforeId: number, limit: number): Promise<(AuditRow & { id: number })[]> {
-  return sql.query('select * from audit where id < $1 order by id desc limit $2', [beforeId, limit]);
-}
-
+/** Deletes a user's tokens, and takes the user's id out of the audit log. */
 export async function eraseAccess(sql: Sql, userId: string): Promise<void> {
   await sql.query(
     'with revoked as (delete from tokens where user_id = $1) update audit set user_id = null where user_id = $1',

@@ -53,6 +53,7 @@ export async function findAction(sql: Sql, personaKey: string, name: string): Pr
 
 /** Deletes an action, and tells whether it existed. The steps of its waiting calls fall due, so that those calls end. */
 export async function deleteAction(sql: Sql, personaKey: string, name: string, now: Instant): Promise<boolean> {
+  // `any(array(…))` works out the subjects first, so that the steps are looked up by key and not scanned.
   const rows = await sql.query(
     `with gone as (delete from actions where persona_key = $1 and name = $2 returning id),
      ended as (

@@ -54,9 +54,11 @@ export function startDeliveries(sql: Sql, eventIds: string[], now: Instant): Pro
   return sql.query(START, [eventIds, now]);
 }
 
+/** Joins a delivery's event. `lateral … limit 1` forces a look-up by key, where a plain join could scan the whole log. */
 const ITS_EVENT =
   'lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e';
 
+/** Orders by `ordinal + 0`, which only the index of pending streams has, so the planner cannot walk the primary key. */
 const LEASE = `with head as (
     select d.*, e.* from deliveries d, ${ITS_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1),
   ended as (delete from steps where ${THIS_STEP} and not exists (select from head)),
@@ -103,6 +105,7 @@ export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
   ]);
 }
 
+/** Lists an endpoint's deliveries, newest first, with one short scan of the `BY_STATUS` index for each status. */
 export function listDeliveries(
   sql: Sql,
   endpointId: string,

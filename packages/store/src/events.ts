@@ -94,6 +94,7 @@ export interface Stretch {
 }
 
 const OF_CONVERSATION: OwnerIndex = { owner: 'conversation_id', place: 'position' };
+/** This `only` and the next are worded unlike any other index's condition, so each query has one index to take. */
 const OF_PERSONA: OwnerIndex = { owner: 'persona_key', place: 'position', only: 'coalesce(position, 0) > 0' };
 const FLAGS_OF_PERSONA: OwnerIndex = {
   owner: 'persona_key',

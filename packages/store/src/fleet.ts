@@ -22,6 +22,7 @@ export async function setFleetPaused(tx: Sql, paused: boolean, now: Instant): Pr
     );
 }
 
+/** Counts personas and turns. `code is not null` lets the failed turns be found by their partial index. */
 export async function countFleet(
   sql: Sql,
 ): Promise<{ paused: boolean; personas: number; openTurns: number; failedTurns: number }> {

@@ -1,11 +1,13 @@
 export * from './access.ts';
 export * from './action-calls.ts';
 export * from './actions.ts';
+export * from './audit.ts';
 export * from './clocks.ts';
 export * from './conversations.ts';
 export * from './cursors.ts';
 export type { Database, Queries, Sql, Transaction } from './database/database.ts';
 export * from './deliveries.ts';
+export * from './draft-notes.ts';
 export {
   createDatabase,
   DatabaseLimitReached,
@@ -33,6 +35,7 @@ export * from './retention.ts';
 export * from './slots.ts';
 export * from './snapshots.ts';
 export * from './steps.ts';
+export * from './traces.ts';
 export * from './transfer.ts';
 export * from './turns.ts';
 export * from './usage.ts';

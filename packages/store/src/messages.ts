@@ -116,16 +116,12 @@ export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: s
   );
 }
 
-const MARK_READ = "update messages set status = 'read', read_at = $2::bigint where id = any($1::text[])";
-
 export async function markRead(sql: Sql, ids: string[], now: Instant): Promise<void> {
-  await sql.query(MARK_READ, [ids, now]);
+  await sql.query("update messages set status = 'read', read_at = $2 where id = any($1)", [ids, now]);
 }
 
-const SETTLE = "update messages set status = 'settled' where id = any($1::text[])";
-
 export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
-  await sql.query(SETTLE, [ids]);
+  await sql.query("update messages set status = 'settled' where id = any($1)", [ids]);
 }
 
 /**

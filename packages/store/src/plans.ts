@@ -9,14 +9,15 @@ export interface PlanRow {
   outline: string | null;
 }
 
+export interface NewPlan {
+  date: string;
+  blocks: Block[];
+  /** A model wrote the plan, and not an operator. */
+  generated: boolean;
+}
+
 /** Saves a day's plan. Gives false, and changes nothing, if a generated plan would replace one that an operator wrote. */
-export async function savePlan(
-  sql: Sql,
-  personaKey: string,
-  date: string,
-  blocks: Block[],
-  generated: boolean,
-): Promise<boolean> {
+export async function savePlan(sql: Sql, personaKey: string, { date, blocks, generated }: NewPlan): Promise<boolean> {
   const rows = await sql.query(
     `insert into plans (persona_key, date, blocks, generated) values ($1, $2, $3, $4)
      on conflict (persona_key, date) do update set blocks = $3, generated = $4 where plans.generated or not $4 returning 1`,

@@ -25,8 +25,8 @@ const PUT = `insert into steps (kind, subject, due_at, lane) values ($1, $2, $3,
     set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
       leased = false
   returning ${STEP_COLUMNS}`;
+/** Puts a turn's step and deletes one of another kind. `|| ''` keeps `kind` a filter, as in `IS_TURN_STEP`. */
 const MOVE = `with gone as (delete from steps where subject = $2 and ${IS_TURN_STEP} and kind || '' <> $1) ${PUT}`;
-const END = `delete from steps where subject = $1 and ${IS_TURN_STEP}`;
 
 const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.dueAt !== null);
 
@@ -72,7 +72,7 @@ export async function startOpenerTimers(sql: Sql, personaKey: string, now: Insta
 /** Replaces a conversation's turn step, whatever its kind. */
 export async function moveTurnStep(sql: Sql, conversationId: string, step: TurnStep | null): Promise<DueStep[]> {
   if (step) return unparked(await sql.query(MOVE, [step.kind, conversationId, step.dueAt, step.lane]));
-  return sql.query(END, [conversationId]);
+  return sql.query(`delete from steps where subject = $1 and ${IS_TURN_STEP}`, [conversationId]);
 }
 
 export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueStep | undefined> {
@@ -81,7 +81,7 @@ export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueS
 }
 
 /** Matches a step unless it has moved. A revision is never reused, so the kind need not be compared. */
-export const THIS_STEP = 'subject = $1 and revision = $2::bigint';
+export const THIS_STEP = 'subject = $1 and revision = $2';
 export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision];
 
 export interface Claim {

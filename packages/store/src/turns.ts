@@ -1,20 +1,10 @@
 import type { DueStep, Instant, TurnState, Visibility } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
-import { type CallRow, shownCallsQuery } from './action-calls.ts';
-import type { ActionOffer } from './actions.ts';
-import { camel } from './database/camel.ts';
 import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import type { Profile } from './personas.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
-
-export interface TraceEntry {
-  name: string;
-  at: Instant;
-  data: Record<string, unknown>;
-}
 
 export type { Recalled };
 
@@ -46,18 +36,6 @@ export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, rec
   ]);
 }
 
-const TRACE = 'insert into traces (turn_id, entries) values ($1, $2)';
-
-export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
-  await sql.query(TRACE, [turnId, JSON.stringify(entries)]);
-}
-
-/** Appends to the trace of an older turn. It does nothing if that turn has been pruned. */
-export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
-  const text = 'insert into traces (turn_id, entries) select id, $2 from turns where id = $1 for key share';
-  await sql.query(text, [turnId, JSON.stringify(entries)]);
-}
-
 export async function nameTurn(sql: Sql, id: string, clientId: string, digest: string): Promise<void> {
   await sql.query('update turns set client_id = $2, digest = $3 where id = $1', [id, clientId, digest]);
 }
@@ -69,29 +47,6 @@ export async function findNamedTurn(
 ): Promise<{ id: string; digest: string } | undefined> {
   const text = 'select id, digest from turns where conversation_id = $1 and client_id = $2';
   return (await sql.query<{ id: string; digest: string }>(text, [conversationId, clientId]))[0];
-}
-
-/** The long texts that a draft needs: its persona's profile and actions, the calls made, and what the open turn recalled. */
-export interface DraftNotes {
-  profile: Profile;
-  recalled: Recalled[];
-  actions: ActionOffer[];
-  calls: CallRow[];
-}
-
-const DRAFT_NOTES = `select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
-    coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
-    (select json_agg(a) from (select id, name, description, parameters, approval, expiry_seconds from actions
-       where persona_key = f.persona_key order by name) a) as actions,
-    (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
-  from profiles f where persona_key = (select persona_key from conversations where id = $1)`;
-
-export async function loadDraftNotes(sql: Sql, conversationId: string, now: Instant): Promise<DraftNotes | undefined> {
-  type Row = Omit<DraftNotes, 'actions' | 'calls'> & Record<'actions' | 'calls', object[] | null>;
-  const [row] = await sql.query<Row>(DRAFT_NOTES, [conversationId, now]);
-  return (
-    row && { ...row, actions: row.actions?.map(camel<ActionOffer>) ?? [], calls: row.calls?.map(camel<CallRow>) ?? [] }
-  );
 }
 
 export interface ListedTurn extends Turn {
@@ -129,6 +84,7 @@ export async function listTurns(
   beforeId: string,
   limit: number,
 ): Promise<ListedTurn[]> {
+  // The second test follows from the state. It is there to match the condition of a partial index.
   const where = new Conditions([beforeId, limit])
     .add(
       `t.state = ? and ${filter.state === 'failed' ? 't.code is not null' : filter.state === 'completed' ? 'true' : 't.ended_at is null'}`,
@@ -140,44 +96,12 @@ export async function listTurns(
   return (await sql.query<ListedTurn>(text, where.values)).map((row) => fromStoredTurn(row));
 }
 
-export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {
-  const rows = await sql.query<{ entries: TraceEntry[] }>(
-    'select entries::json from traces where turn_id = $1 order by ordinal',
-    [turnId],
-  );
-  return rows.flatMap((row) => row.entries);
-}
-
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' order by seq",
     [conversationId, turnId],
   );
   return rows.map((row) => row.id);
-}
-
-export async function deleteTraces(sql: Sql, conversationId: string): Promise<void> {
-  await sql.query('delete from traces where turn_id in (select id from turns where conversation_id = $1)', [
-    conversationId,
-  ]);
-}
-
-/** Deletes the traces that have one of these texts, for a persona's next few users. Gives the last of those users. */
-export async function deleteTracesWith(
-  sql: Sql,
-  personaKey: string,
-  texts: string[],
-  afterUserId: string,
-): Promise<string | undefined> {
-  const [last] = await sql.query<{ userId: string }>(
-    `with batch as (select id, user_id from conversations where persona_key = $1 and user_id > $3 order by user_id limit 20),
-       gone as (delete from traces where turn_id in (
-         select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
-           and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
-     select user_id from batch order by user_id desc limit 1`,
-    [personaKey, texts, afterUserId],
-  );
-  return last?.userId;
 }
 
 /**

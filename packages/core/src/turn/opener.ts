@@ -13,7 +13,7 @@ export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now:
   return { ...turn, trigger, isOpen: false, progress: { ...turn.progress, opening, readyAt: dueAt } };
 }
 
-function drop(change: Change, planned: Turn, why: string): void {
+function endUnopened(change: Change, planned: Turn, why: string): void {
   const turn: Turn = {
     ...planned,
     state: 'completed',
@@ -27,13 +27,13 @@ function drop(change: Change, planned: Turn, why: string): void {
 }
 
 /** Merges a planned report into the open turn, which stops waiting and makes the report itself. */
-function passOn(change: Change, planned: Turn, open: Turn): void {
+function mergeReport(change: Change, planned: Turn, open: Turn): void {
   open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, isReport: true };
-  drop(change, planned, `The turn ${open.id} says it.`);
+  endUnopened(change, planned, `The turn ${open.id} says it.`);
   timeWait(change, open);
 }
 
-function obstacleTo({ open, at }: Change, { progress }: Turn): string | null {
+function whyNotOpen({ open, at }: Change, { progress }: Turn): string | null {
   if (progress.opening?.isReport) return null;
   return open ? 'The user is writing.' : at.paused ? 'The conversation is paused.' : null;
 }
@@ -43,14 +43,14 @@ function obstacleTo({ open, at }: Change, { progress }: Turn): string | null {
  * must not pass a report while the open turn is past its wait, since that turn's draft would not include it.
  */
 export function onOpening(change: Change, planned: Turn, refusal: string | null): void {
-  const why = refusal ?? obstacleTo(change, planned);
+  const why = refusal ?? whyNotOpen(change, planned);
   if (why) {
-    drop(change, planned, why);
+    endUnopened(change, planned, why);
     return;
   }
   const { opening, lane } = planned.progress;
   if (change.open) {
-    passOn(change, planned, change.open);
+    mergeReport(change, planned, change.open);
     return;
   }
   const turn = openTurn(change, planned.id, { opening, lane, readyAt: change.at.now });

@@ -3,7 +3,8 @@ import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
 import { isOpener, onOpening } from './opener.ts';
 import {
-  complete,
+  completeAndOpenNext,
+  completeTurn,
   dropDraft,
   fail,
   MAX_REWRITES,
@@ -12,16 +13,71 @@ import {
   redraft,
   rewrite,
   sendBubble,
-  settle,
   typeNext,
 } from './sending.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
 
+/** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
+export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
+  const turn = open && { ...open, progress: { ...open.progress } };
+  const change: Change = { at, open: turn, turns: turn ? [turn] : [], arrival: null, effects: [], step: 'same' };
+  // An opener is dropped at a pause or a spent budget, since its hour and its reason would have passed by the end of
+  // it.
+  const lapses =
+    turn &&
+    isOpener(turn) &&
+    turn.progress.sent === 0 &&
+    input.type !== 'message' &&
+    (at.paused || input.type === 'overBudget');
+  if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
+  else if (input.type === 'alarm') onAlarm(change, turn);
+  else if (input.type === 'flood') onFlood(change, turn);
+  else if (turn && lapses) interrupt(change, turn);
+  else if (turn) applyToOpen(change, turn, input);
+  else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
+  else if (input.type === 'retry') onRetry(change, input.turn);
+  const { at: _at, ...transition } = change;
+  return transition;
+}
+
+function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
+  if (input.type === 'message') onMessage(change, turn, input);
+  else if (input.type === 'interjection') onInterjection(change, turn);
+  else if (input.type === 'wake') onWake(change, turn);
+  else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
+  else if (input.type === 'acted') onActed(change, turn, input);
+  else if (input.type === 'returned') onReturned(change, turn, input.callId);
+  else if (input.type === 'drafted') onDrafted(change, turn, input);
+  else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
+  else if (input.type === 'defer') onDefer(change, turn, input);
+  else if (input.type === 'overBudget') onOverBudget(change, turn, input);
+  else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
+  else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
+}
+
 function startTurn(change: Change, id: string, progress: Partial<Progress>): void {
   const turn = openTurn(change, id, progress);
   assignMessage(change, turn);
   timeWait(change, turn);
+}
+
+/** Gives a message to the open turn, to a turn queued behind it, or to a new turn that interrupts it. */
+function onMessage(change: Change, turn: Turn, { urgent }: { urgent: boolean }): void {
+  const { progress } = turn;
+  const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
+  if (progress.sent > 0 || isOpener(turn) || (urgent && progress.nextTurnId)) {
+    const unsent = interrupt(change, turn);
+    startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
+  } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
+  else join(change, turn, { urgent });
+}
+
+function join(change: Change, turn: Turn, { urgent }: { urgent: boolean }): void {
+  assignMessage(change, turn);
+  if (urgent) makeUrgent(change, turn);
+  else if (turn.state === 'waiting') debounce(change, turn);
+  else markStale(change, turn);
 }
 
 function markStale(change: Change, turn: Turn): void {
@@ -38,47 +94,36 @@ function queueBehind(change: Change, { progress }: Turn): void {
 }
 
 /** Makes a turn urgent: drops its draft, which does not know of the crisis, and removes all its delays. */
-function hurry(change: Change, turn: Turn): void {
+function makeUrgent(change: Change, turn: Turn): void {
   dropDraft(turn);
   Object.assign(turn.progress, { urgent: true, lane: 'live', awaits: null });
   timeWait(change, turn);
+}
+
+/** Ends a turn as interrupted to make way for the next one, and gives the texts of its unsent bubbles. */
+function interrupt(change: Change, turn: Turn): string[] {
+  if (turn.progress.sent === 0) {
+    dropDraft(turn);
+    addEffect(change, turn, { type: 'read' });
+  }
+  return completeTurn(change, turn, 'interrupted');
 }
 
 /** Makes the persona answer a crisis that a model found, even if its reply has begun or has gone out. */
 function onAlarm(change: Change, turn: Turn | null): void {
   if (turn?.progress.urgent) return;
   if (turn && turn.progress.sent === 0 && !turn.progress.nextTurnId && !isOpener(turn)) {
-    hurry(change, turn);
+    makeUrgent(change, turn);
     return;
   }
-  if (turn) cutShort(change, turn);
+  if (turn) interrupt(change, turn);
   timeWait(change, openTurn(change, turn?.progress.nextTurnId ?? change.at.newTurnId(), { urgent: true }));
 }
 
-/** Ends a turn as interrupted to make way for the next one, and gives the texts of its unsent bubbles. */
-function cutShort(change: Change, turn: Turn): string[] {
-  if (turn.progress.sent === 0) {
-    dropDraft(turn);
-    addEffect(change, turn, { type: 'read' });
-  }
-  return settle(change, turn, 'interrupted');
-}
-
-function join(change: Change, turn: Turn, urgent: boolean): void {
-  assignMessage(change, turn);
-  if (urgent) hurry(change, turn);
-  else if (turn.state === 'waiting') debounce(change, turn);
-  else markStale(change, turn);
-}
-
-function onMessage(change: Change, turn: Turn, urgent: boolean): void {
-  const { progress } = turn;
-  const outOfRewrites = turn.state !== 'waiting' && progress.rewrites >= MAX_REWRITES;
-  if (progress.sent > 0 || isOpener(turn) || (urgent && progress.nextTurnId)) {
-    const unsent = cutShort(change, turn);
-    startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
-  } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
-  else join(change, turn, urgent);
+/** Takes a message from a flooding sender. A flood causes at most one rewrite, since the turn is urgent from then on. */
+function onFlood(change: Change, turn: Turn | null): void {
+  if (turn && (!turn.progress.urgent || turn.state === 'waiting')) onMessage(change, turn, { urgent: true });
+  else leaveUnanswered(change);
 }
 
 /** Gives the message a turn that ends at once. The open turn, if there is one, goes on undisturbed. */
@@ -94,14 +139,8 @@ function leaveUnanswered(change: Change): void {
   addEffect(change, turn, { type: 'complete', outcome: 'silent' });
 }
 
-/** Takes a message from a flooding sender. A flood causes at most one rewrite, since the turn is urgent from then on. */
-function onFlood(change: Change, turn: Turn | null): void {
-  if (turn && (!turn.progress.urgent || turn.state === 'waiting')) onMessage(change, turn, true);
-  else leaveUnanswered(change);
-}
-
 function onInterjection(change: Change, turn: Turn): void {
-  if (turn.progress.sent > 0) complete(change, turn, 'interrupted');
+  if (turn.progress.sent > 0) completeAndOpenNext(change, turn, 'interrupted');
   else if (turn.state !== 'waiting') redraft(change, turn);
 }
 
@@ -146,23 +185,23 @@ function onOverBudget(
   schedule(change, turn, 'recall', recheckAt);
 }
 
+/** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
+function toDraft(change: Change, turn: Turn): void {
+  if (!mayProceed(change, turn)) return;
+  turn.state = 'drafting';
+  schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
+}
+
 /** Tells whether the turn may go on. If it was paused or went stale, this ends it, parks it or starts a rewrite instead. */
 function mayProceed(change: Change, turn: Turn): boolean {
   const { paused } = change.at;
-  if (paused && turn.progress.sent > 0) complete(change, turn, 'interrupted');
+  if (paused && turn.progress.sent > 0) completeAndOpenNext(change, turn, 'interrupted');
   else if (paused) {
     dropDraft(turn);
     timeWait(change, turn);
   } else if (turn.progress.stale) rewrite(change, turn);
   else return true;
   return false;
-}
-
-/** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
-function toDraft(change: Change, turn: Turn): void {
-  if (!mayProceed(change, turn)) return;
-  turn.state = 'drafting';
-  schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
 }
 
 function onActed(change: Change, turn: Turn, { awaits, handedOff }: Extract<TurnInput, { type: 'acted' }>): void {
@@ -199,42 +238,4 @@ function onReviewed(change: Change, turn: Turn, keep: boolean): void {
     addEffect(change, turn, { type: 'read' });
     typeNext(change, turn);
   }
-}
-
-function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
-  if (input.type === 'message') onMessage(change, turn, input.urgent);
-  else if (input.type === 'interjection') onInterjection(change, turn);
-  else if (input.type === 'wake') onWake(change, turn);
-  else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
-  else if (input.type === 'acted') onActed(change, turn, input);
-  else if (input.type === 'returned') onReturned(change, turn, input.callId);
-  else if (input.type === 'drafted') onDrafted(change, turn, input);
-  else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
-  else if (input.type === 'defer') onDefer(change, turn, input);
-  else if (input.type === 'overBudget') onOverBudget(change, turn, input);
-  else if (input.type === 'fail') fail(change, turn, input.code, input.detail);
-  else if (input.type === 'send' && mayProceed(change, turn)) sendBubble(change, turn);
-}
-
-/** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
-export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
-  const turn = open && { ...open, progress: { ...open.progress } };
-  const change: Change = { at, open: turn, turns: turn ? [turn] : [], arrival: null, effects: [], step: 'same' };
-  // An opener is dropped at a pause or a spent budget, since its hour and its reason would have passed by the end of
-  // it.
-  const lapses =
-    turn &&
-    isOpener(turn) &&
-    turn.progress.sent === 0 &&
-    input.type !== 'message' &&
-    (at.paused || input.type === 'overBudget');
-  if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
-  else if (input.type === 'alarm') onAlarm(change, turn);
-  else if (input.type === 'flood') onFlood(change, turn);
-  else if (turn && lapses) cutShort(change, turn);
-  else if (turn) applyToOpen(change, turn, input);
-  else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
-  else if (input.type === 'retry') onRetry(change, input.turn);
-  const { at: _at, ...transition } = change;
-  return transition;
 }

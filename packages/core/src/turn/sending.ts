@@ -12,7 +12,7 @@ export const MAX_REWRITES = 2;
  * Typing ends on a multiple of this many milliseconds, too few to notice. A fleet's bubbles then fall due together, and
  * share transactions.
  */
-const BEAT = 50;
+const TYPING_STEP_MS = 50;
 
 export function openTurn(change: Change, id: string, progress: Partial<Progress> = {}): Turn {
   const turn = newTurn(id, change.at.now);
@@ -32,7 +32,7 @@ function close(change: Change, turn: Turn): void {
 }
 
 /** Completes the turn, and gives the texts of its unsent bubbles. The caller opens whatever turn comes next. */
-export function settle(change: Change, turn: Turn, outcome: Outcome): string[] {
+export function completeTurn(change: Change, turn: Turn, outcome: Outcome): string[] {
   const unsent = turn.progress.bubbles.slice(turn.progress.sent).map((bubble) => bubble.text);
   trace(change, turn, 'turn.completed', { outcome, sent: turn.progress.sent, cancelled: unsent.length });
   addEffect(change, turn, { type: 'complete', outcome });
@@ -47,7 +47,7 @@ function openQueued(change: Change, { progress, state }: Turn, unsent: string[])
 }
 
 /** Starts the leave that the persona announced. It also goes into `change.at`, so that the next turn is timed by it. */
-function takeLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): void {
+function startLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): void {
   const { now, life } = change.at;
   const override: Override = {
     id: Number.MAX_SAFE_INTEGER,
@@ -63,10 +63,10 @@ function takeLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): voi
   addEffect(change, turn, { type: 'leave', override });
 }
 
-export function complete(change: Change, turn: Turn, outcome: Outcome): void {
+export function completeAndOpenNext(change: Change, turn: Turn, outcome: Outcome): void {
   const { leave, urgent } = turn.progress;
-  if (leave && !urgent && outcome !== 'interrupted') takeLeave(change, turn, leave);
-  openQueued(change, turn, settle(change, turn, outcome));
+  if (leave && !urgent && outcome !== 'interrupted') startLeave(change, turn, leave);
+  openQueued(change, turn, completeTurn(change, turn, outcome));
 }
 
 export function fail(change: Change, turn: Turn, code: string, detail: string): void {
@@ -116,12 +116,12 @@ export function typeNext(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
   if (!bubble) {
-    complete(change, turn, progress.sent > 0 ? 'replied' : 'silent');
+    completeAndOpenNext(change, turn, progress.sent > 0 ? 'replied' : 'silent');
     return;
   }
   turn.state = 'sending';
   const { now } = change.at;
-  progress.sendAt = bubble.typingMs === 0 ? now : Math.ceil((now + bubble.typingMs) / BEAT) * BEAT;
+  progress.sendAt = bubble.typingMs === 0 ? now : Math.ceil((now + bubble.typingMs) / TYPING_STEP_MS) * TYPING_STEP_MS;
   addEffect(change, turn, { type: 'typing', durationMs: progress.sendAt - now });
   schedule(change, turn, 'send', progress.sendAt);
 }

@@ -6,13 +6,13 @@ import type { Progress, Turn } from './types.ts';
 
 type Timing = NonNullable<Progress['timedFor']>;
 
-interface Outset extends Timing {
+interface WaitStart extends Timing {
   presence: Presence;
   back: Presence | null;
 }
 
 /** Gives the mode and pace that would time a wait which began now. */
-function outset({ at }: Change, turn: Turn): Outset {
+function waitStartOf({ at }: Change, turn: Turn): WaitStart {
   const presence = presenceAt(at.life, at.now);
   const pace = turn.progress.urgent ? 'instant' : at.pace;
   const plain = { presence, pace, back: null, backAt: null };
@@ -27,7 +27,7 @@ function outset({ at }: Change, turn: Turn): Outset {
   return { ...plain, mode: inChat ? 'online' : presence.mode };
 }
 
-function endOfWait({ at }: Change, { mode, pace, presence, back, backAt }: Outset): Instant | null {
+function endOfWait({ at }: Change, { mode, pace, presence, back, backAt }: WaitStart): Instant | null {
   if (mode === 'paused') return null;
   const tempo = { pace, speed: at.speed };
   if (mode === 'offline')
@@ -64,7 +64,7 @@ export function timeWait(
   change: Change,
   turn: Turn,
   atLatest: Instant = Infinity,
-  start: Outset = outset(change, turn),
+  start: WaitStart = waitStartOf(change, turn),
 ): void {
   const { now } = change.at;
   const { mode, pace, backAt } = start;
@@ -113,7 +113,7 @@ export function debounce(change: Change, turn: Turn): void {
 export function waitIsOver(change: Change, turn: Turn): boolean {
   const { now } = change.at;
   const { readyAt, timedFor, notBefore } = turn.progress;
-  const start = outset(change, turn);
+  const start = waitStartOf(change, turn);
   const blocked = start.mode === 'paused' || start.mode === 'offline';
   if (!blocked && readyAt !== null && now >= Math.max(readyAt, notBefore)) return true;
 

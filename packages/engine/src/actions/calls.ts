@@ -14,7 +14,7 @@ import * as store from '@kith/store';
 import { withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
-import { decide, report } from './record.ts';
+import { recordDecision, report } from './record.ts';
 
 /** Gives a call its public form. Parsing drops the fields that are internal to Kith. */
 export function toCall(row: store.ListedCall): ActionCall {
@@ -65,7 +65,7 @@ export async function decideCall(
     const call = found(await store.findCall(locked.tx, id), 'call', id);
     const late = whyTooLate(call, locked.now);
     if (late) throw new KithError('already_decided', late);
-    decide(locked, call, approve, caller.role === 'user' ? 'user' : caller.keyId, reason);
+    recordDecision(locked, call, { approve, by: caller.role === 'user' ? 'user' : caller.keyId, reason });
     if (!approve) await report(locked, call);
     return toCall(call);
   });

@@ -23,11 +23,11 @@ import { faultInSchema } from './schema.ts';
 
 export type Offer = store.ActionOffer & { description: string; parameters: Metadata };
 
-export const USUAL = { approval: 'none', expirySeconds: 86_400, timeoutSeconds: 10 } as const;
+export const ACTION_DEFAULTS = { approval: 'none', expirySeconds: 86_400, timeoutSeconds: 10 } as const;
 const NO_PARAMETERS = { type: 'object', properties: {}, additionalProperties: false };
 
 /** Fills in the description and parameters of a built-in action, where the operator gave none. */
-export function described(action: store.ActionOffer): Offer {
+export function toOffer(action: store.ActionOffer): Offer {
   const own = isBuiltIn(action.name) ? BUILT_INS[action.name] : undefined;
   return {
     ...action,
@@ -37,7 +37,7 @@ export function described(action: store.ActionOffer): Offer {
 }
 
 function toAction(row: store.ActionRow): Action {
-  const { name, description, parameters, approval, expirySeconds } = described(row);
+  const { name, description, parameters, approval, expirySeconds } = toOffer(row);
   const url = row.url && withoutPassword(row.url);
   return { name, description, parameters, url, approval, expirySeconds, timeoutSeconds: row.timeoutSeconds };
 }
@@ -83,7 +83,16 @@ export async function putAction(
       oldSecretUntil = null,
     } = before ?? {};
     const unset = { description: null, parameters: null, url: null };
-    const row = { id, name, ...unset, ...USUAL, ...settings, secret, oldSecret, oldSecretUntil } as store.ActionRow;
+    const row = {
+      id,
+      name,
+      ...unset,
+      ...ACTION_DEFAULTS,
+      ...settings,
+      secret,
+      oldSecret,
+      oldSecretUntil,
+    } as store.ActionRow;
     await store.saveAction(tx, persona.key, row);
     return { ...toAction(row), secret };
   });

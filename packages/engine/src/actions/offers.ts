@@ -2,7 +2,7 @@
 
 import type { Turn } from '@kith/core';
 import type * as store from '@kith/store';
-import { described, type Offer, USUAL } from './definitions.ts';
+import { ACTION_DEFAULTS, type Offer, toOffer } from './definitions.ts';
 
 const MAX_ACTS = 5;
 
@@ -25,7 +25,13 @@ export function userMayHaveAnswered(call: store.CallRow, { history, pending }: T
   return waits && asked !== undefined && pending.some(({ seq, at }) => seq > asked.seq && at < (call.expiresAt ?? 0));
 }
 
-const own = (name: string): store.ActionOffer => ({ id: name, name, description: null, parameters: null, ...USUAL });
+const implicitOffer = (name: string): store.ActionOffer => ({
+  id: name,
+  name,
+  description: null,
+  parameters: null,
+  ...ACTION_DEFAULTS,
+});
 
 /**
  * Lists the actions that a draft may call. An action that makes the persona write again later is offered only when the
@@ -36,12 +42,12 @@ export function offersIn(context: TurnContext, actions: store.ActionOffer[]): Of
   const { turn, calls, pending } = context;
   const { acts, urgent, handedOff } = turn.progress;
   if (acts >= MAX_ACTS || handedOff) return [];
-  if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(described);
+  if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(toOffer);
   if (pending.length === 0)
-    return actions.filter(({ name, approval }) => approval === 'none' && name !== 'set_reminder').map(described);
+    return actions.filter(({ name, approval }) => approval === 'none' && name !== 'set_reminder').map(toOffer);
   return [
     ...actions,
-    ...(calls.some(isSetReminder) ? [own('cancel_reminder')] : []),
-    ...(calls.some((call) => userMayHaveAnswered(call, context)) ? [own('confirm_call')] : []),
-  ].map(described);
+    ...(calls.some(isSetReminder) ? [implicitOffer('cancel_reminder')] : []),
+    ...(calls.some((call) => userMayHaveAnswered(call, context)) ? [implicitOffer('confirm_call')] : []),
+  ].map(toOffer);
 }

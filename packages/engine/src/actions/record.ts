@@ -24,7 +24,7 @@ const causeOf = ({ turnId: id, trigger }: store.CallRow): Cause => ({ id, trigge
 const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 
 /** Schedules the call's `act` step. A call has one: at its expiry while it waits, and otherwise at its next try. */
-export function actAt(locked: LockedConversation, call: store.CallRow, dueAt: number): void {
+export function scheduleCall(locked: LockedConversation, call: store.CallRow, dueAt: number): void {
   deferSteps(locked, store.putStep(locked.tx, { kind: 'act', subject: stepSubjectOf(call), dueAt, lane: 'live' }));
 }
 
@@ -69,7 +69,7 @@ export function recordRequest(locked: LockedConversation, call: store.CallRow): 
   emitEvent(locked, causeOf(call), 'action.requested', { callId, name, ...asked });
 }
 
-export function end(
+export function endCall(
   locked: LockedConversation,
   call: store.CallRow,
   { status, result = null, error = null, quiet }: Ending,
@@ -93,21 +93,19 @@ export async function report(locked: LockedConversation, call: store.CallRow): P
 }
 
 /** Records the decision on a waiting call, and starts the call if it is approved. The caller reports a denial. */
-export function decide(
+export function recordDecision(
   locked: LockedConversation,
   call: store.CallRow,
-  approve: boolean,
-  by: string,
-  reason?: string,
+  { approve, by, reason }: { approve: boolean; by: string; reason?: string | undefined },
 ): void {
   Object.assign(call, { decidedBy: by, decidedAt: locked.now });
   if (approve) {
     Object.assign(call, { status: 'running', unreported: null });
     record(locked, call, 'approved', by, { by });
-    actAt(locked, call, locked.now);
+    scheduleCall(locked, call, locked.now);
     return;
   }
   locked.tx.defer(store.dropStep(locked.tx, 'act', stepSubjectOf(call)));
   const who = call.approval === 'user' ? 'The user' : 'A member of staff';
-  end(locked, call, { status: 'denied', error: `${who} said no${reason ? `: ${reason}` : '.'}` }, by);
+  endCall(locked, call, { status: 'denied', error: `${who} said no${reason ? `: ${reason}` : '.'}` }, by);
 }

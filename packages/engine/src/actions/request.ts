@@ -12,13 +12,13 @@ import { applyToTurn } from '../transition/apply.ts';
 import { cancelReminder, searchFor, setReminder } from './built-ins.ts';
 import type { Offer } from './definitions.ts';
 import { type TurnContext, userMayHaveAnswered } from './offers.ts';
-import { actAt, decide, type Ending, end, recordRequest } from './record.ts';
+import { type Ending, endCall, recordDecision, recordRequest, scheduleCall } from './record.ts';
 import { faultInArguments, readArguments } from './schema.ts';
 
 const MOST_WAITING = 10;
 
 /** An action that the model asked for, checked as far as it can be without the conversation's lock. */
-export interface Request {
+export interface CheckedRequest {
   name: string;
   given: Metadata;
   offer: Offer | undefined;
@@ -27,11 +27,11 @@ export interface Request {
   found: string | null;
 }
 
-export async function examine(
+export async function checkRequest(
   asker: Asker & Parties,
   { name, arguments: written }: Wish,
   offers: Offer[],
-): Promise<Request> {
+): Promise<CheckedRequest> {
   const offer = offers.find((each) => each.name === name.trim());
   const { given, fault: unreadable } = readArguments(written);
   const fault = offer ? (unreadable ?? (await faultInArguments(offer.parameters, given))) : null;
@@ -42,7 +42,7 @@ export async function examine(
 function newCall(
   { conversation, now }: LockedConversation,
   turn: Turn,
-  { name, given, offer }: Request,
+  { name, given, offer }: CheckedRequest,
 ): store.CallRow {
   return {
     id: newId('call', now),
@@ -74,7 +74,10 @@ function newCall(
  * Finds an earlier call with the same name and arguments that is still open or unreported, or was made for the same
  * messages. A new call would have a new idempotency key, and so run the action a second time.
  */
-function twinOf({ name, given }: Request, { turn, calls, pending }: TurnContext): store.CallRow | undefined {
+function findDuplicate(
+  { name, given }: CheckedRequest,
+  { turn, calls, pending }: TurnContext,
+): store.CallRow | undefined {
   const isRecent = ({ unreported, turnId, seq, endedAt }: store.CallRow): boolean =>
     endedAt === null ||
     (unreported !== null && unreported !== 'reminder') ||
@@ -94,14 +97,15 @@ const refused = (error: string): Ending => ({ status: 'refused', error });
 /** These actions are safe to run even if the user has written again since the draft began. */
 const HARMLESS = ['search_memory', 'hand_off'];
 
-function objectionTo(
-  { offer, fault }: Request,
-  twin: store.CallRow | undefined,
+function whyNotCall(
+  { offer, fault }: CheckedRequest,
+  duplicate: store.CallRow | undefined,
   { turn, calls }: TurnContext,
 ): Ending | null {
   if (!offer) return refused('You have no such action now.');
   if (fault) return { status: 'invalid', error: fault };
-  if (twin) return { ...refused(`It is the same as the call ${twin.id}, whose outcome stands.`), quiet: true };
+  if (duplicate)
+    return { ...refused(`It is the same as the call ${duplicate.id}, whose outcome stands.`), quiet: true };
   if (turn.progress.nextTurnId && !HARMLESS.includes(offer.name))
     return refused('The user has written again, and may have changed their mind. You will see it next.');
   if (offer.approval !== 'none' && calls.filter(({ status }) => status === 'waiting').length >= MOST_WAITING)
@@ -110,7 +114,7 @@ function objectionTo(
 }
 
 /** Finds the call that a `confirm_call` decides, or gives the refusal if there is none. */
-function confirmed({ given }: Request, context: TurnContext): store.CallRow | Ending {
+function callToConfirm({ given }: CheckedRequest, context: TurnContext): store.CallRow | Ending {
   const call = context.calls.find(({ id }) => id === given.id);
   return call && userMayHaveAnswered(call, context)
     ? call
@@ -121,7 +125,7 @@ function confirmed({ given }: Request, context: TurnContext): store.CallRow | En
 async function runBuiltIn(
   locked: LockedConversation,
   call: store.CallRow,
-  { found }: Request,
+  { found }: CheckedRequest,
   { calls, pending }: TurnContext,
 ): Promise<Ending | null> {
   if (call.name === 'search_memory') return { status: 'succeeded', result: found, quiet: pending.length === 0 };
@@ -133,13 +137,13 @@ async function runBuiltIn(
 
 async function makeCall(
   locked: LockedConversation,
-  request: Request,
+  request: CheckedRequest,
   context: TurnContext,
-  objection: Ending | null,
+  rejection: Ending | null,
 ): Promise<store.CallRow> {
   const { offer } = request;
   const call = newCall(locked, context.turn, request);
-  if (offer && offer.approval !== 'none' && !objection)
+  if (offer && offer.approval !== 'none' && !rejection)
     Object.assign(call, {
       approval: offer.approval,
       status: 'waiting',
@@ -147,9 +151,9 @@ async function makeCall(
       expiresAt: locked.now + offer.expirySeconds * SECOND,
     });
   recordRequest(locked, call);
-  const ending = objection ?? (await runBuiltIn(locked, call, request, context));
-  if (ending) end(locked, call, ending);
-  else actAt(locked, call, call.expiresAt ?? locked.now);
+  const ending = rejection ?? (await runBuiltIn(locked, call, request, context));
+  if (ending) endCall(locked, call, ending);
+  else scheduleCall(locked, call, call.expiresAt ?? locked.now);
   return call;
 }
 
@@ -159,26 +163,27 @@ async function makeCall(
  */
 export async function act(
   locked: LockedConversation,
-  request: Request,
+  request: CheckedRequest,
   seen: Omit<TurnContext, 'calls'>,
 ): Promise<void> {
   const { tx, conversation, now } = locked;
   const context = { ...seen, calls: await store.shownCalls(tx, conversation.id, now) };
   // A search changes nothing, so it may be repeated.
-  const twin = request.name === 'search_memory' ? undefined : twinOf(request, context);
+  const duplicate = request.name === 'search_memory' ? undefined : findDuplicate(request, context);
   const verdict =
-    objectionTo(request, twin, context) ?? (request.name === 'confirm_call' ? confirmed(request, context) : null);
+    whyNotCall(request, duplicate, context) ??
+    (request.name === 'confirm_call' ? callToConfirm(request, context) : null);
 
   let call: store.CallRow;
   if (verdict && 'id' in verdict) {
     call = verdict;
-    decide(locked, call, request.given.approve === true, 'user');
+    recordDecision(locked, call, { approve: request.given.approve === true, by: 'user' });
   } else call = await makeCall(locked, request, context, verdict);
 
   // A repeated request makes the earlier call unreported again, so that the next draft is told how it stands.
-  if (twin && twin.status !== 'running')
-    tx.defer(store.saveCall(tx, { ...twin, unreported: twin.unreported ?? twin.status }, now));
-  const { id, status } = twin ?? call;
+  if (duplicate && duplicate.status !== 'running')
+    tx.defer(store.saveCall(tx, { ...duplicate, unreported: duplicate.unreported ?? duplicate.status }, now));
+  const { id, status } = duplicate ?? call;
   const handedOff = call.name === 'hand_off' && call.status === 'succeeded';
   await applyToTurn(locked, { type: 'acted', awaits: status === 'running' ? id : null, handedOff });
   if (handedOff) conversation.paused = true;

@@ -18,8 +18,8 @@ import { NotNow } from '../models/slots.ts';
 import type { Handlers } from '../step.ts';
 import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
-import { described } from './definitions.ts';
-import { actAt, type Ending, end, record, report } from './record.ts';
+import { toOffer } from './definitions.ts';
+import { type Ending, endCall, record, report, scheduleCall } from './record.ts';
 import { faultInArguments } from './schema.ts';
 
 /** A user may be waiting, so there are few tries, and they are close together. */
@@ -39,12 +39,12 @@ function commit(
   return finishItemStep(engine, step, store.findCall, work);
 }
 
-function finish(locked: LockedConversation, call: store.CallRow, ending: Ending): Promise<void> {
-  end(locked, call, ending);
+function endAndReport(locked: LockedConversation, call: store.CallRow, ending: Ending): Promise<void> {
+  endCall(locked, call, ending);
   return report(locked, call);
 }
 
-const TAKEN_AWAY = 'The action was taken away.';
+const ACTION_REMOVED = 'The action was taken away.';
 
 async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow): Promise<store.ActionRow | undefined> {
   const action = await store.findAction(sql, personaKey, call.name);
@@ -57,30 +57,31 @@ async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow)
  */
 async function expire(locked: LockedConversation, call: store.CallRow): Promise<void> {
   const { tx, conversation, persona, now } = locked;
-  if (!(await actionOf(tx, persona.key, call))) return finish(locked, call, { status: 'refused', error: TAKEN_AWAY });
+  if (!(await actionOf(tx, persona.key, call)))
+    return endAndReport(locked, call, { status: 'refused', error: ACTION_REMOVED });
   const expiresAt = call.expiresAt ?? now;
   const unread = call.approval === 'user' ? await store.unsettledMessages(tx, conversation.id) : [];
   if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
-    return actAt(locked, call, now + 5 * MINUTE);
+    return scheduleCall(locked, call, now + 5 * MINUTE);
   // A user who was asked and let the question lapse needs no report of the expiry.
   const quiet = call.approval === 'user' && call.unreported === null;
-  return finish(locked, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
+  return endAndReport(locked, call, { status: 'expired', error: 'Nobody decided in time.', quiet });
 }
 
 /**
  * Ends a call whose action was removed or changed while it waited, or gives null. After a try the call counts as failed
  * and not as refused, since the action may have run.
  */
-async function objectionTo(
+async function whyNotRun(
   call: store.CallRow,
   action: store.ActionRow | undefined,
-  tried: boolean,
+  { tried }: { tried: boolean },
 ): Promise<Ending | null> {
   const stopped = (error: string): Ending => ({ status: tried ? 'failed' : 'refused', error });
-  if (!action) return stopped(TAKEN_AWAY);
+  if (!action) return stopped(ACTION_REMOVED);
   if (action.approval !== 'none' && action.approval !== call.approval)
     return stopped('The action now needs another approval.');
-  const fault = await faultInArguments(described(action).parameters, call.arguments);
+  const fault = await faultInArguments(toOffer(action).parameters, call.arguments);
   return fault ? stopped(`The action has changed. ${fault}`) : null;
 }
 
@@ -90,7 +91,7 @@ function bodyOf(call: store.ListedCall): ActionRequest {
   return { id, type: 'action.call', timestamp: iso(call.createdAt), data };
 }
 
-const mayPass = (status: number | null): boolean =>
+const isTransient = (status: number | null): boolean =>
   status === null || status >= 500 || [408, 409, 429].includes(status);
 
 /**
@@ -113,10 +114,10 @@ async function takeAnswer(locked: LockedConversation, call: store.CallRow, answe
   call.attempts += 1;
   const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, locked.now);
   const waitMs = Math.max(asked ?? 0, call.attempts * SECOND);
-  if (!mayPass(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT)
-    return finish(locked, call, ending);
+  if (!isTransient(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT)
+    return endAndReport(locked, call, ending);
   record(locked, call, 'retried', 'kith', { error: ending.error, waitMs });
-  actAt(locked, call, locked.now + waitMs);
+  scheduleCall(locked, call, locked.now + waitMs);
 }
 
 /** Runs the `act` step: expires a call that nobody decided, or makes one try. Nothing is locked during the request. */
@@ -130,12 +131,12 @@ async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: 
   if (persona.paused) throw new NotNow(10 * SECOND);
 
   const action = await actionOf(db, persona.key, call);
-  const objection = await objectionTo(call, action, call.attempts > 0 || attempts > 1);
-  if (objection) return commit(engine, step, (locked, own) => finish(locked, own, objection));
+  const rejection = await whyNotRun(call, action, { tried: call.attempts > 0 || attempts > 1 });
+  if (rejection) return commit(engine, step, (locked, current) => endAndReport(locked, current, rejection));
   const signer = action as store.ActionRow & { url: string; secret: string };
   const request = signedRequest(signer, bodyOf(call), clock.now(), signer.timeoutSeconds * SECOND);
   const answer = await outbound.post({ ...request, headers: { ...request.headers, 'idempotency-key': call.id } });
-  return commit(engine, step, (locked, own) => takeAnswer(locked, own, answer));
+  return commit(engine, step, (locked, current) => takeAnswer(locked, current, answer));
 }
 
 export function actionSteps(outbound: Outbound): Handlers {
@@ -143,7 +144,7 @@ export function actionSteps(outbound: Outbound): Handlers {
     act: {
       run: (engine, step, _signal, attempts) => run(engine, outbound, step, attempts),
       giveUp: (engine, step, { detail }) =>
-        commit(engine, step, (locked, call) => finish(locked, call, { status: 'failed', error: detail })),
+        commit(engine, step, (locked, call) => endAndReport(locked, call, { status: 'failed', error: detail })),
     },
   };
 }

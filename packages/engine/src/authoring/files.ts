@@ -24,12 +24,12 @@ export async function importPersona(
   const image = picture && picturePieces(key, picture);
   const pieces = [...factPieces(key, [...distinct.values()], described, engine.clock.now()), ...(image?.pieces ?? [])];
   const writeLastPiece = await stage(engine, key, pieces);
-  async function furnish({ tx, persona }: LockedPersona): Promise<void> {
+  async function onCreate({ tx, persona }: LockedPersona): Promise<void> {
     await writeLastPiece(tx);
     if (image) await store.saveImage(tx, key, image.start);
     persona.hasImage = picture !== null;
   }
-  const { value, due } = await createPersona(engine, { ...described, generateImage: false }, furnish, key);
+  const { value, due } = await createPersona(engine, { ...described, generateImage: false }, { onCreate, key });
   return { value: { ...value, warnings }, due };
 }
 

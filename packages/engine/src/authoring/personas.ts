@@ -56,12 +56,18 @@ function startPreparing(tx: store.Transaction, key: string, now: Instant): Promi
 export const personaExists = (id: string | undefined): KithError =>
   new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
 
+interface CreateOptions {
+  /** Adds to the new persona in the transaction that creates it. */
+  onCreate?: (locked: LockedPersona) => Promise<void>;
+  /** The persona's key, if the caller has stored something under it already. */
+  key?: string;
+}
+
 /** Creates a persona and starts preparing it. */
 export async function createPersona(
   engine: Engine,
   { id, routine, generateImage, ...settings }: NewPersona,
-  furnish?: (locked: LockedPersona) => Promise<void>,
-  key: string = newId('per', engine.clock.now()),
+  { onCreate, key = newId('per', engine.clock.now()) }: CreateOptions = {},
 ): Promise<Result<Persona>> {
   checkModels(engine, settings);
   const now = engine.clock.now();
@@ -86,7 +92,7 @@ export async function createPersona(
   return engine.db.transaction(async (tx) => {
     if (!(await store.insertPersona(tx, persona))) throw personaExists(id);
     const locked: LockedPersona = { tx, now, persona, due: [] };
-    await furnish?.(locked);
+    await onCreate?.(locked);
     locked.due.push(...(await startPreparing(tx, key, now)));
     if (generateImage) await orderPortrait(engine, locked);
     return { value: toPersona(persona), due: locked.due };

@@ -74,7 +74,7 @@ export async function stage({ db, clock }: Engine, key: string, pieces: Piece[])
 
 /** Erases a few of a persona's facts. True once all are gone, and their space with them. */
 export async function eraseSomeFacts(tx: store.Sql, key: string, now: Instant): Promise<boolean> {
-  const facts = await listFacts(tx, key, now, true, Number.MAX_SAFE_INTEGER, ERASED_AT_ONCE);
+  const facts = await listFacts(tx, key, now, { withSuperseded: true, limit: ERASED_AT_ONCE });
   const done = facts.length < ERASED_AT_ONCE;
   await (done
     ? deleteSpaces(tx, [key])

@@ -22,8 +22,8 @@ export function pairUp<Known extends Line>(lines: PastLine[], known: Known[]): M
   for (const line of known) waiting.set(keyOf(line), [...(waiting.get(keyOf(line)) ?? []), line]);
   const pairs = new Map<PastLine, Known>();
   for (const line of lines) {
-    const twin = waiting.get(keyOf(line))?.shift();
-    if (twin) pairs.set(line, twin);
+    const match = waiting.get(keyOf(line))?.shift();
+    if (match) pairs.set(line, match);
   }
   return pairs;
 }

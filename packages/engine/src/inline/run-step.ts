@@ -14,7 +14,7 @@ export async function runStepToEnd(
   engine: Engine,
   subject: string,
   kind: keyof typeof STEPS,
-  bearable: (error: ModelError) => boolean = () => false,
+  { ignore }: { ignore?: (error: ModelError) => boolean } = {},
 ): Promise<void> {
   const handler: Handler = STEPS[kind];
   for (;;) {
@@ -24,12 +24,12 @@ export async function runStepToEnd(
       if (error instanceof NotNow) throw new KithError('unavailable', 'The fleet on this database is paused.');
       if (!(error instanceof ModelError)) throw error;
       await handler.giveUp(engine, step, { code: error.code, detail: error.message });
-      if (!bearable(error)) throw error;
+      if (!ignore?.(error)) throw error;
     });
   }
 }
 
 /** Embeds a space's texts that have no vector. A model's failure is ignored, since search falls back on words. */
 export function embedPending(engine: Engine, space: string): Promise<void> {
-  return runStepToEnd(engine, space, 'embed', () => true);
+  return runStepToEnd(engine, space, 'embed', { ignore: () => true });
 }

@@ -10,22 +10,22 @@ import type { JumpingEngine } from '../steps/jump.ts';
  * Marks the library's messages and openers, as a metadata key and as a client id. It tells the library's conversations
  * from a service's.
  */
-export const MARK = 'kithLibrary';
+export const LIBRARY_MARKER = 'kithLibrary';
 
 /** One call of the library in one conversation. */
 export interface Session {
   /** An engine whose transactions hide their steps and events from any service on the same database. */
   engine: JumpingEngine;
   id: string;
-  metadata: Record<typeof MARK, string>;
+  metadata: Record<typeof LIBRARY_MARKER, string>;
   events: KithEvent[];
   /** The latest step of each kind, with its true due time. */
   steps: Map<StepKind, DueStep>;
 }
 
 async function isOurs(tx: store.Sql, { id, metadata }: Pick<Session, 'id' | 'metadata'>): Promise<boolean> {
-  const occupancy = await store.occupancyOf(tx, id, MARK);
-  return occupancy?.inboundMetadata[MARK] === metadata[MARK] && !occupancy.hasOtherOpener;
+  const occupancy = await store.occupancyOf(tx, id, LIBRARY_MARKER);
+  return occupancy?.inboundMetadata[LIBRARY_MARKER] === metadata[LIBRARY_MARKER] && !occupancy.hasOtherOpener;
 }
 
 async function clear(locked: LockedConversation): Promise<void> {
@@ -38,8 +38,8 @@ async function clear(locked: LockedConversation): Promise<void> {
 /** Takes a conversation that is empty or the library's own, and clears what a killed call left in it. */
 async function enter(locked: LockedConversation, metadata: Session['metadata']): Promise<void> {
   const { tx, conversation } = locked;
-  const occupancy = await store.occupancyOf(tx, conversation.id, MARK);
-  if (occupancy?.hasOtherOpener || (occupancy?.hasMessages && !(MARK in occupancy.inboundMetadata))) {
+  const occupancy = await store.occupancyOf(tx, conversation.id, LIBRARY_MARKER);
+  if (occupancy?.hasOtherOpener || (occupancy?.hasMessages && !(LIBRARY_MARKER in occupancy.inboundMetadata))) {
     const message = 'This user talks to the persona through a Kith service. Use its API, or another userId';
     throw invalidRequest([{ path: 'userId', message }]);
   }
@@ -75,7 +75,7 @@ export async function withSession<T>(
   userId: string,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const metadata = { [MARK]: randomUUID() };
+  const metadata = { [LIBRARY_MARKER]: randomUUID() };
   const { value: entered } = await withConversationOf(engine, { personaId, userId }, {}, (locked) =>
     enter(locked, metadata).then(() => locked),
   );

@@ -24,7 +24,7 @@ export function sleepInline(
         'purpose_off',
         'Sleep needs a `memoryExtraction` model, and a persona whose memory is `auto`.',
       );
-    await runStepToEnd(engine, id, 'sleep', ({ code }) => code === 'model_refused');
+    await runStepToEnd(engine, id, 'sleep', { ignore: ({ code }) => code === 'model_refused' });
     await embedPending(engine, id);
     return (await facts()).filter((fact) => !known.has(fact.id)).reverse();
   });

@@ -17,7 +17,7 @@ import { isStaleOrPaused, storeDraft } from '../turn/draft.ts';
 import { loadSources } from '../turn/scene.ts';
 import { adoptHistory, type PastLine, pairUp } from './history.ts';
 import { embedPending, runStepToEnd } from './run-step.ts';
-import { MARK, type Session, withSession } from './session.ts';
+import { LIBRARY_MARKER, type Session, withSession } from './session.ts';
 
 export interface InlineRequest {
   personaId: string;
@@ -36,7 +36,7 @@ export interface InlineResult {
 }
 
 /** The history is checked for new messages this often. After that a draft goes out as it is, as in a service. */
-const MAX_LOOKS = 2;
+const MAX_HISTORY_CHECKS = 2;
 
 /** Gives a turn to a message that an earlier call stored and did not answer. */
 async function receiveAgain(locked: LockedConversation, message: store.StoredLine): Promise<void> {
@@ -62,25 +62,26 @@ async function receiveNew(locked: LockedConversation, { metadata }: Session, { t
  * Sends crisis resources for a crisis in the last day's history that no call has seen, even though the chat has moved
  * on.
  */
-async function catchUp(locked: LockedConversation, unseen: PastLine[]): Promise<void> {
+async function raiseMissedCrisis(locked: LockedConversation, unseen: PastLine[]): Promise<void> {
   const language = unseen
     .filter(({ author, at }) => author === 'user' && at > locked.now - DAY)
     .map(({ text }) => crisisLanguage(text))
     .findLast(Boolean);
-  if (language) await raiseCrisis(locked, null, { id: MARK, seq: locked.conversation.seq }, 'phrase', language);
+  if (language)
+    await raiseCrisis(locked, null, { id: LIBRARY_MARKER, seq: locked.conversation.seq }, 'phrase', language);
 }
 
 function takeHistory(session: Session, past: PastLine[], pending: PastLine[]): Promise<{ value: LockedConversation }> {
   return withConversation(session.engine, session.id, async (locked) => {
-    const twins = await adoptHistory(locked, past, pending, Infinity);
+    const stored = await adoptHistory(locked, past, pending, Infinity);
     observe(locked.engine, 'persona.availability.refreshed', toAvailability(presenceAt(locked.life, locked.now)));
-    await catchUp(
+    await raiseMissedCrisis(
       locked,
-      past.filter((line) => !twins.has(line)),
+      past.filter((line) => !stored.has(line)),
     );
     for (const line of pending) {
-      const twin = twins.get(line);
-      await (twin ? receiveAgain(locked, twin) : receiveNew(locked, session, line));
+      const message = stored.get(line);
+      await (message ? receiveAgain(locked, message) : receiveNew(locked, session, line));
     }
     return locked;
   });
@@ -96,7 +97,12 @@ function isBlocked({ state, progress }: Turn): boolean {
  * Accepts the user's messages in `latest` that are not in `known`, and adds them to `known`. Gives the time from which
  * delays now count.
  */
-async function lookAgain(session: Session, latest: PastLine[], known: PastLine[], since: Instant): Promise<Instant> {
+async function receiveLatest(
+  session: Session,
+  latest: PastLine[],
+  known: PastLine[],
+  since: Instant,
+): Promise<Instant> {
   const { engine, id } = session;
   const seen = pairUp(latest, known);
   const newest = known.at(-1)?.at ?? since;
@@ -122,16 +128,18 @@ async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unkno
 }
 
 /** Runs the open turn to its end, jumping the clock from step to step. It stops early if the turn is blocked. */
-async function playOut(session: Session, { history, latest }: InlineRequest): Promise<InlineResult> {
+async function runTurn(session: Session, { history, latest }: InlineRequest): Promise<InlineResult> {
   const { engine, id, events, steps } = session;
   const { db, clock } = engine;
   const known = [...history];
   const result: InlineResult = { events, memories: [], since: clock.now() };
-  for (let looks = 0; ; ) {
-    await runStepToEnd(engine, id, 'screen', () => true);
-    const { turn, revision, persona } = found(await store.loadSnapshot(db, id, clock.now()), 'conversation', id);
+  for (let checks = 0; ; ) {
+    await runStepToEnd(engine, id, 'screen', { ignore: () => true });
+    const snapshot = found(await store.loadSnapshot(db, id, clock.now()), 'conversation', id);
+    const { turn, revision } = snapshot;
     if (!turn) {
-      for (const space of [id, persona.key]) await embedPending(engine, space);
+      const spaces = spacesOf(snapshot);
+      for (const space of [spaces.written, spaces.persona]) await embedPending(engine, space);
       return result;
     }
     if (isBlocked(turn)) {
@@ -141,17 +149,18 @@ async function playOut(session: Session, { history, latest }: InlineRequest): Pr
       return { ...result, blocked: { reason: deferral?.reason ?? 'paused', until } };
     }
     // Any other revision is from a change to the persona, which wakes its waiting turns to time them again.
-    const own = [...steps.values()].find((step) => step.revision === revision);
-    const step = own ?? (await store.turnStepOf(db, id));
+    const ownStep = [...steps.values()].find((step) => step.revision === revision);
+    const step = ownStep ?? (await store.turnStepOf(db, id));
     if (!step) throw new Error('An open turn has no step.');
-    if (own) clock.set(Math.max(clock.now(), own.dueAt));
+    if (ownStep) clock.set(Math.max(clock.now(), ownStep.dueAt));
     if (step.kind !== 'draft') {
       await STEPS[step.kind as 'recall' | 'send'].run(engine, step);
       continue;
     }
     result.memories = (await store.loadDraftNotes(db, id, clock.now()))?.recalled.map(({ text }) => text) ?? [];
     await draftWithoutSending(engine, step);
-    if (latest && looks++ < MAX_LOOKS) result.since = await lookAgain(session, await latest(), known, result.since);
+    if (latest && checks++ < MAX_HISTORY_CHECKS)
+      result.since = await receiveLatest(session, await latest(), known, result.since);
   }
 }
 
@@ -165,7 +174,7 @@ export function answerInline<T>(
   const split = history.findLastIndex(({ author }) => author === 'persona') + 1;
   return withSession(engine, personaId, userId, async (session) => {
     await takeHistory(session, history.slice(0, split), history.slice(split));
-    return finish(await playOut(session, request));
+    return finish(await runTurn(session, request));
   });
 }
 
@@ -190,10 +199,10 @@ export function openInline<T>(
     if (blocked) return finish({ events: session.events, memories: [], since: now, blocked });
     const { value } = await requestOpener(session.engine, session.id, {
       instruction: request.instruction,
-      clientId: MARK,
+      clientId: LIBRARY_MARKER,
       at: now,
     });
     await runStepToEnd(session.engine, `${session.id}.${value.turnId}`, 'open');
-    return finish(await playOut(session, request));
+    return finish(await runTurn(session, request));
   });
 }

@@ -51,12 +51,17 @@ const isCopyOf = (said: string, fact: string): boolean =>
  * Marks a fact that only copies the user's message as a quote, so that its "I" does not read as the persona. Small
  * models often copy.
  */
-function worded({ text, about }: ExtractedFact, cited: store.MessageRow[]): string {
+function quotedIfCopied({ text, about }: ExtractedFact, cited: store.MessageRow[]): string {
   const isCopy = about === 'user' && cited.some((message) => isCopyOf(message.text, text));
   return isCopy ? `The user said: ${text}` : text;
 }
 
-function dated(text: string, eventDate: string | null, saidOn: string, locale: string): [string, string | null] {
+function withEventDate(
+  text: string,
+  eventDate: string | null,
+  saidOn: string,
+  locale: string,
+): [string, string | null] {
   const { text: plain, ahead } = memory.withDates(text, saidOn, locale);
   const event = eventDate ?? ahead;
   if (event === null || event < saidOn || event >= '9') return [plain, null];
@@ -72,7 +77,12 @@ function toFact(
   const { about, topics, important } = candidate;
   const at = cited.at(-1)?.at ?? locked.now;
   const saidOn = localTime(at, zone).date;
-  const [text, event] = dated(worded(candidate, cited), candidate.eventDate, saidOn, locked.persona.locale);
+  const [text, event] = withEventDate(
+    quotedIfCopied(candidate, cited),
+    candidate.eventDate,
+    saidOn,
+    locked.persona.locale,
+  );
   return {
     text,
     about,
@@ -146,8 +156,8 @@ export async function consolidate(
     if (!text) return 'noText';
     if (cited.length === 0) return 'noSource';
     if (/[?？؟]$/.test(text)) return 'question';
-    const told = cited.map((message) => wholeText(message).slice(0, 16_000));
-    return wasForgotten(text, told) ? 'forgotten' : undefined;
+    const sourceTexts = cited.map((message) => wholeText(message).slice(0, 16_000));
+    return wasForgotten(text, sourceTexts) ? 'forgotten' : undefined;
   }
 
   for (const [index, given] of extracted.entries()) {

@@ -31,7 +31,7 @@ async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
 }
 
 /** Turns the failure of an optional model into null, since memory works without it. Any other error is thrown. */
-export function orWithout(error: unknown): null {
+export function nullIfUnavailable(error: unknown): null {
   if (error instanceof ModelError || error instanceof OverBudget || error instanceof NotNow) return null;
   throw error;
 }
@@ -39,7 +39,7 @@ export function orWithout(error: unknown): null {
 /** Embeds a query. Gives null if there is no embedding model or it fails, and the search then goes by words. */
 export async function embedQuery(asker: Asker, query: string): Promise<Embedding | null> {
   if (!isOn(asker, 'embedding') || !query.trim()) return null;
-  const [vector] = (await embedTexts(asker, [query]).catch(orWithout)) ?? [];
+  const [vector] = (await embedTexts(asker, [query]).catch(nullIfUnavailable)) ?? [];
   return vector ? { model: modelOf(asker), vector } : null;
 }
 
@@ -47,7 +47,7 @@ export async function embedQuery(asker: Asker, query: string): Promise<Embedding
 async function embedBatch(asker: Asker, space: string): Promise<boolean> {
   const { db } = asker.engine;
   const model = modelOf(asker);
-  const items = await unembedded(db, space, model, asker.persona.memory === 'auto', BATCH);
+  const items = await unembedded(db, space, model, { withMessages: asker.persona.memory === 'auto', limit: BATCH });
   if (items.length === 0) return false;
   const texts = items.map(({ text }) => text);
   await saveVectors(db, space, model, items, await embedTexts(asker, texts));
@@ -72,11 +72,12 @@ export function embedLater(
 export async function embedNow(asker: Asker, space: string, count: number): Promise<void> {
   if (!isOn(asker, 'embedding')) return;
   for (let done = 0; done < count; done += BATCH) {
-    const more = await embedBatch(asker, space).catch(orWithout);
+    const more = await embedBatch(asker, space).catch(nullIfUnavailable);
     if (!more) return;
   }
 }
 
+/** Runs the `embed` step: embeds one batch of a space's texts, and comes back while there are more. */
 export async function embed(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const { db, clock } = engine;
   const conversation = await store.findConversation(db, step.subject);

@@ -25,7 +25,7 @@ async function forgetFactOrMessage(locked: LockedConversation, id: string): Prom
   const stored = await store.findMessage(tx, id);
   const message = found(stored?.conversationId === conversation.id ? stored : null, 'memory', id);
   const described = message.attachments.map(({ description = '' }) => description.slice(0, 1000));
-  return [message.text, ...described, ...(await memory.forgetMessage(tx, conversation.id, message))];
+  return [message.text, ...described, ...(await memory.forgetMessage(tx, spacesOf(locked).written, message))];
 }
 
 /**
@@ -51,7 +51,7 @@ const FROM_SEED =
  * Gives strings by which to find a fact in traces. Recall lists a fact by its id. An action's result has its text, of
  * which this takes the longest part that JSON does not escape.
  */
-function signsOf({ id, text }: memory.Fact): string[] {
+function traceSearchTexts({ id, text }: memory.Fact): string[] {
   const [longest = ''] = text
     .slice(0, 300)
     .split(/["\\<[\p{C}]/u)
@@ -70,17 +70,17 @@ async function forgetOwnFact(engine: Engine, personaId: string, id: string): Pro
     await memory.deleteFacts(tx, [fact.id]);
     steps.push(...(await store.dropDrafts(tx, persona.key, now)));
     await store.clearSearches(tx, persona.key);
-    return { fact, speaking: await store.recalling(tx, persona.key, fact.id) };
+    return { fact, replying: await store.recalling(tx, persona.key, fact.id) };
   });
-  const { fact, speaking } = value;
-  for (const conversationId of speaking) {
+  const { fact, replying } = value;
+  for (const conversationId of replying) {
     const stopped = await withConversationIfExists(engine, conversationId, (locked) =>
       applyToTurn(locked, { type: 'interjection' }),
     );
     due.push(...(stopped?.due ?? []));
   }
   for (let after: string | undefined = ''; after !== undefined; )
-    after = await store.deleteTracesWith(engine.db, fact.space, signsOf(fact), after);
+    after = await store.deleteTracesWith(engine.db, fact.space, traceSearchTexts(fact), after);
   return { value: undefined, due };
 }
 

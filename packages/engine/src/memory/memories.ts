@@ -47,19 +47,23 @@ export async function searchMemories(
   { query, past, cursor, limit }: MemoryQuery,
 ): Promise<Page<Memory>> {
   const { db, clock } = engine;
-  const who = await partiesOf(engine, scope);
+  const parties = await partiesOf(engine, scope);
   if (query?.trim()) {
     const hits = await memory.searchMemory(
       db,
-      searchOf(who, query, clock.now()),
+      searchOf(parties, query, clock.now()),
       limit,
-      embedQuery({ engine, ...who, live: true }, query),
+      embedQuery({ engine, ...parties, live: true }, query),
     );
     return { data: hits.map(toMemory), nextCursor: null };
   }
-  const before = readCursor(cursor, NUMBER_CURSOR) ?? Number.MAX_SAFE_INTEGER;
+  const before = readCursor(cursor, NUMBER_CURSOR);
   return toPage(
-    await memory.listFacts(db, spacesOf(who).written, clock.now(), past, before, limit + 1),
+    await memory.listFacts(db, spacesOf(parties).written, clock.now(), {
+      withSuperseded: past,
+      before,
+      limit: limit + 1,
+    }),
     limit,
     ({ ordinal }) => ordinal,
     toMemory,
@@ -92,15 +96,15 @@ async function storeFact(
 }
 
 export async function addMemory(engine: Engine, scope: Scope, fact: NewMemory): Promise<Result<Memory>> {
-  let who: Parties | undefined;
+  let parties: Parties | undefined;
   const add = (locked: LockedConversation | LockedPersona): Promise<Memory> => {
-    who = locked;
+    parties = locked;
     return storeFact(engine, locked, fact);
   };
   const result = await (scope.of === 'persona'
     ? withPersona(engine, scope.id, add)
     : withConversation(engine, scope.id, add));
-  if (who) await embedNow({ engine, ...who }, spacesOf(who).written, 1);
+  if (parties) await embedNow({ engine, ...parties }, spacesOf(parties).written, 1);
   return result;
 }
 

@@ -26,7 +26,7 @@ import { searchOf } from './search.ts';
 const PIECE = { messages: 60, tokens: 1800 };
 const KNOWN_FACTS = 40;
 
-const sleeps = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
+const canSleep = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
   who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
 
 /** Picks a random moment early in the persona's next sleep, or soon after its midnight if it has no sleep planned. */
@@ -50,7 +50,7 @@ interface SleepTime {
 /** Makes sure that the conversation has a `sleep` step. An earlier one that is pending stays. */
 export function planSleep(locked: LockedConversation, { by, after = locked.now }: SleepTime = {}): void {
   const { engine, tx, conversation, life } = locked;
-  if (!sleeps(locked) || (conversation.sleepAt !== null && conversation.sleepAt <= (by ?? Infinity))) return;
+  if (!canSleep(locked) || (conversation.sleepAt !== null && conversation.sleepAt <= (by ?? Infinity))) return;
   setSleepTime(locked, by ?? bedtime(life, after, engine.random));
   deferSteps(
     locked,
@@ -61,9 +61,9 @@ export function planSleep(locked: LockedConversation, { by, after = locked.now }
 export function requestSleep(engine: Engine, id: string): Promise<Result<{ queued: boolean }>> {
   return withConversation(engine, id, async (locked) => {
     // Clearing the time makes a sleep that is waiting for a model to come back run now too.
-    if (sleeps(locked)) setSleepTime(locked, null);
+    if (canSleep(locked)) setSleepTime(locked, null);
     planSleep(locked, { by: locked.now });
-    return { queued: sleeps(locked) };
+    return { queued: canSleep(locked) };
   });
 }
 
@@ -78,7 +78,7 @@ async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow
 }
 
 /** Picks the facts that this piece could repeat or change: those that share its words, the key ones and the newest. */
-async function factsInView(
+async function relatedFacts(
   sql: store.Sql,
   snapshot: store.Snapshot,
   piece: store.MessageRow[],
@@ -94,7 +94,7 @@ async function factsInView(
     { ...searchOf(snapshot, said, now), spaces: [space], conversationId: null, maxTerms: 400 },
     KNOWN_FACTS / 2,
   );
-  const newest = await listFacts(sql, space, now, false, Number.MAX_SAFE_INTEGER, 500);
+  const newest = await listFacts(sql, space, now, { limit: 500 });
   const all = [
     ...hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : [])),
     ...newest.filter(({ isKey }) => isKey),
@@ -107,10 +107,11 @@ async function factsInView(
 const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
   new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
 
+/** Plans the next piece at once, or announces that sleep is done if no message is left. */
 async function sleepOnRest(locked: LockedConversation): Promise<void> {
   setSleepTime(locked, null);
   const more =
-    sleeps(locked) &&
+    canSleep(locked) &&
     (await store.messagesAfter(locked.tx, locked.conversation.id, locked.conversation.sleptSeq, 1)).length > 0;
   if (more) planSleep(locked, { by: locked.now });
   else emitEvent(locked, null, 'memory.consolidated', {});
@@ -133,8 +134,8 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   const snapshot = await store.loadSnapshot(db, step.subject, clock.now());
   if (!snapshot) return [];
   const { persona, conversation, user } = snapshot;
-  const piece = sleeps({ engine, persona }) ? await nextPiece(db, conversation) : [];
-  const known = piece.length > 0 ? await factsInView(db, snapshot, piece, clock.now()) : [];
+  const piece = canSleep({ engine, persona }) ? await nextPiece(db, conversation) : [];
+  const known = piece.length > 0 ? await relatedFacts(db, snapshot, piece, clock.now()) : [];
   const shown: Shown = {
     facts: numbered('f', known),
     messages: numbered('m', piece),

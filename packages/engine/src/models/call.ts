@@ -113,7 +113,7 @@ async function tryModel<T>(
  * Picks the error to throw when a whole chain has failed. A retryable one wins, so that the work waits for the first
  * model that may come back.
  */
-function verdict(errors: ModelError[], purpose: Purpose): ModelError {
+function errorToThrow(errors: ModelError[], purpose: Purpose): ModelError {
   const [soonest] = errors
     .filter((error) => error.retryable)
     .sort((a, b) => (a.retryAfterMs ?? 0) - (b.retryAfterMs ?? 0));
@@ -146,7 +146,7 @@ export async function callModel<T>(
       failed.push({ model: model.id, code: error.code });
     }
   }
-  throw verdict(errors, purpose);
+  throw errorToThrow(errors, purpose);
 }
 
 /**

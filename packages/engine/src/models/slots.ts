@@ -30,11 +30,11 @@ function inLine<T>(engine: Engine, name: string, longest: number, work: () => Pr
   // Each waiting call occupies one of the worker's jobs, and too many would starve other work.
   if (line.length >= longest) throw new NotNow(2 * SECOND);
   line.length += 1;
-  const turn = line.last.then(work).finally(() => {
+  const result = line.last.then(work).finally(() => {
     line.length -= 1;
   });
-  line.last = turn.catch(() => {});
-  return turn;
+  line.last = result.catch(() => {});
+  return result;
 }
 
 export interface SlotRequest {
@@ -70,16 +70,16 @@ export async function withSlot<T>(
 ): Promise<T> {
   const { db, clock } = engine;
   const ticket: store.Ticket = { id: randomUUID(), provider, rank: live ? 0 : 1, since: clock.now() };
-  const locked = new AbortController();
-  const abort = (): void => locked.abort(signal?.reason);
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signal?.reason);
   const lose = (): void =>
-    locked.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
+    controller.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
   async function waitForSlot(): Promise<void> {
     signal?.throwIfAborted();
     for (;;) {
       check();
       if (await store.trySlot(db, ticket, limit, clock.now(), clock.now() + LEASE)) return;
-      await sleep(POLL_MS, undefined, { signal: locked.signal });
+      await sleep(POLL_MS, undefined, { signal: controller.signal });
     }
   }
   let renewal: NodeJS.Timeout | undefined;
@@ -89,7 +89,7 @@ export async function withSlot<T>(
     const longestLine = Math.ceil(engine.config.concurrency / (live ? 2 : 8));
     await inLine(engine, `${ticket.rank} ${provider}`, longestLine, waitForSlot);
     renewal = keepSlot(engine, ticket.id, lose);
-    return await call(locked.signal);
+    return await call(controller.signal);
   } finally {
     clearInterval(renewal);
     signal?.removeEventListener('abort', abort);

@@ -18,7 +18,7 @@ function wantsOpeners(locked: LockedConversation): boolean {
   return (user.openers ?? persona.openers) && user.lastInboundAt !== null && !refusalOf(locked);
 }
 
-function lookAt(locked: LockedConversation, dueAt: Instant): void {
+function scheduleCheck(locked: LockedConversation, dueAt: Instant): void {
   deferSteps(
     locked,
     store.putStep(locked.tx, { kind: 'opener', subject: locked.conversation.id, dueAt, lane: 'background' }),
@@ -27,7 +27,7 @@ function lookAt(locked: LockedConversation, dueAt: Instant): void {
 
 /** Starts the conversation's opener timer anew, after a message or a change of settings. */
 export function watchForOpeners(locked: LockedConversation): void {
-  if (wantsOpeners(locked)) lookAt(locked, locked.now + jittered(1.25 * WAIT_WITH_NEWS, locked.engine.random));
+  if (wantsOpeners(locked)) scheduleCheck(locked, locked.now + jittered(1.25 * WAIT_WITH_NEWS, locked.engine.random));
 }
 
 /**
@@ -53,7 +53,7 @@ export async function considerOpener(engine: Engine, step: DueStep): Promise<Due
         ? { at: now + jittered(6 * HOUR, engine.random) }
         : judgeOpener({ ...situation, perDay: engine.config.openersPerDay, random: engine.random });
     if (verdict === 'stop') return;
-    if ('at' in verdict) return lookAt(locked, verdict.at);
+    if ('at' in verdict) return scheduleCheck(locked, verdict.at);
 
     if (followUp) await closeFollowUp(tx, followUp.id);
     countOpenerTry(locked);

@@ -55,7 +55,7 @@ function mayOpenAt(
   return opening?.isReport && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
 }
 
-async function whyNot(locked: LockedConversation, { id, trigger }: Turn): Promise<string | null> {
+async function whyDrop(locked: LockedConversation, { id, trigger }: Turn): Promise<string | null> {
   const { tx, conversation } = locked;
   if (trigger === 'opener') return refusalOf(locked);
   if (trigger === 'reminder') await store.markReminderDue(tx, conversation.id, id);
@@ -66,7 +66,7 @@ async function whyNot(locked: LockedConversation, { id, trigger }: Turn): Promis
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
   return finishItemStep(engine, step, store.findTurn, async (locked, turn) => {
     const { tx, now, due } = locked;
-    const refusal = await whyNot(locked, turn);
+    const refusal = await whyDrop(locked, turn);
     const at = refusal ? now : mayOpenAt(locked, turn);
     const queues = !refusal && at <= now && turn.trigger === 'opener';
     const { readyAt, dueAt } = queues ? await placeInLine(locked, turn) : { readyAt: at, dueAt: at };

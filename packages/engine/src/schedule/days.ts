@@ -66,14 +66,9 @@ function rememberSpecials({ tx, persona, now }: LockedPersona, date: LocalDate, 
   return replaceFacts(tx, persona.key, `plan ${date}`, facts, persona, now);
 }
 
-export async function storeDay(
-  locked: LockedPersona,
-  date: LocalDate,
-  blocks: Block[],
-  generated: boolean,
-): Promise<void> {
-  if (!(await store.savePlan(locked.tx, locked.persona.key, date, blocks, generated))) return;
-  await rememberSpecials(locked, date, blocks);
+export async function storeDay(locked: LockedPersona, plan: store.NewPlan): Promise<void> {
+  if (!(await store.savePlan(locked.tx, locked.persona.key, plan))) return;
+  await rememberSpecials(locked, plan.date, plan.blocks);
   await retimeTurns(locked);
 }
 
@@ -103,7 +98,7 @@ export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Blo
   return withPersona(engine, id, async (locked) => {
     const { tx, persona, now } = locked;
     const sorted = blocks?.toSorted((a, b) => a.start.localeCompare(b.start));
-    if (sorted) await storeDay(locked, date, sorted, false);
+    if (sorted) await storeDay(locked, { date, blocks: sorted, generated: false });
     else await clearDay(locked, date);
     const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
     await emitPersonaEvent(locked, 'availability.changed', outlookAt(life, now));
@@ -156,7 +151,7 @@ export function pruneSchedule(
         .map(({ block }) => block);
       deleted += all.length - kept.length;
       if (kept.length === 0 && plan.date < lastDate) emptied.push(plan.date);
-      else if (kept.length < all.length) await store.savePlan(tx, persona.key, plan.date, kept, plan.generated);
+      else if (kept.length < all.length) await store.savePlan(tx, persona.key, { ...plan, blocks: kept });
     }
     await store.deletePlans(tx, persona.key, emptied);
     await retimeTurns(locked);

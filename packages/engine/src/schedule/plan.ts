@@ -24,7 +24,7 @@ async function briefFor(
 ): Promise<PlanBrief> {
   const { db, clock, specialDates = PUBLIC_HOLIDAYS } = engine;
   const before = await store.listPlans(db, persona.key, addDays(from, -3), addDays(from, -1), 3);
-  const facts = await listFacts(db, persona.key, clock.now(), false, Number.MAX_SAFE_INTEGER, 30);
+  const facts = await listFacts(db, persona.key, clock.now(), { limit: 30 });
   return {
     persona: characterOf(persona),
     facts: facts.map(({ text }) => text.slice(0, 300).toWellFormed()),
@@ -56,7 +56,7 @@ async function planDay(planner: Planner, order: store.PlanOrder): Promise<Writin
   if (blocks.length === 0 && usual.length > 0)
     throw new ModelError('model_invalid_output', 'The plan has no block that can be read.');
   observe(engine, 'persona.schedule.daily.generated', { ...call, date, blocks });
-  return (locked) => storeDay(locked, date, blocks, true);
+  return (locked) => storeDay(locked, { date, blocks, generated: true });
 }
 
 /** Outlines a month. The dates come from Kith, so the month is 30 days in a row whatever dates the model wrote. */

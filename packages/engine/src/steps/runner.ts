@@ -35,8 +35,7 @@ interface Run {
 }
 
 /** Runs the step again after `waitMs`, and counts this attempt against it. */
-function later({ engine, step, claim }: Run, waitMs: number, counted: boolean): Promise<DueStep[]> {
-  const attempts = counted ? claim.attempts : claim.attempts - 1;
+function retry({ engine, step, claim }: Run, waitMs: number, attempts = claim.attempts): Promise<DueStep[]> {
   return postponeStep(engine.db, step, {
     dueAt: engine.clock.now() + waitMs,
     attempts,
@@ -44,14 +43,22 @@ function later({ engine, step, claim }: Run, waitMs: number, counted: boolean): 
   });
 }
 
-const causeOf = (error: unknown): unknown => (error instanceof DatabaseUnavailable ? error.cause : error);
+/** Runs the step again after `waitMs` without counting this attempt, since the step was not at fault. */
+function postpone(run: Run, waitMs: number): Promise<DueStep[]> {
+  return retry(run, waitMs, run.claim.attempts - 1);
+}
+
+const underlyingError = (error: unknown): unknown => (error instanceof DatabaseUnavailable ? error.cause : error);
 
 function giveUp(run: Run, failure: Failure): Promise<DueStep[]> {
   const { engine, handler, step } = run;
   engine.log.error({ kind: step.kind, subject: step.subject, code: failure.code }, 'A step was given up');
   return handler.giveUp(engine, step, failure).catch((error: unknown) => {
-    engine.log.error({ kind: step.kind, subject: step.subject, err: causeOf(error) }, 'Giving up a step failed');
-    return later(run, MINUTE, true);
+    engine.log.error(
+      { kind: step.kind, subject: step.subject, err: underlyingError(error) },
+      'Giving up a step failed',
+    );
+    return retry(run, MINUTE);
   });
 }
 
@@ -68,8 +75,8 @@ function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
 function crashed(run: Run, error: unknown): Promise<DueStep[]> {
   const { engine, step, claim } = run;
   const about = { kind: step.kind, subject: step.subject, attempt: claim.attempts };
-  engine.log.error({ ...about, err: causeOf(error) }, 'A step crashed');
-  return later(run, stepRetryMs(claim.attempts, engine.random), true);
+  engine.log.error({ ...about, err: underlyingError(error) }, 'A step crashed');
+  return retry(run, stepRetryMs(claim.attempts, engine.random));
 }
 
 /**
@@ -89,11 +96,11 @@ async function attempt(run: Run): Promise<DueStep[]> {
   try {
     return await handler.run(engine, step, signal, claim.attempts);
   } catch (error) {
-    if (signal?.aborted) return later(run, 0, false);
+    if (signal?.aborted) return postpone(run, 0);
     if (error instanceof DatabaseLimitReached) return crashed(run, error);
     if (error instanceof DatabaseUnavailable) return awaitDatabase(run, error);
-    if (error instanceof NotNow) return later(run, jittered(error.waitMs, engine.random), false);
-    if (error instanceof OverBudget) return later(run, error.recheckAt - engine.clock.now(), false);
+    if (error instanceof NotNow) return postpone(run, jittered(error.waitMs, engine.random));
+    if (error instanceof OverBudget) return postpone(run, error.recheckAt - engine.clock.now());
     if (error instanceof ModelError) return awaitModel(run, error);
     return crashed(run, error);
   }
@@ -110,7 +117,7 @@ export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner
     const run: Run = { engine, handler, step, claim: { ...claim, failingSince }, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
     if (claim.attempts < SUSPECT_FROM) return attempt(run);
-    if (suspectRunning) return later(run, jittered(SECOND / 2, engine.random), false);
+    if (suspectRunning) return postpone(run, jittered(SECOND / 2, engine.random));
     suspectRunning = true;
     return attempt(run).finally(() => {
       suspectRunning = false;

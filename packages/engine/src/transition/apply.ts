@@ -29,19 +29,65 @@ interface Extras {
   recalled?: store.Recalled[];
 }
 
-/**
- * Tells whether the open turn must wait for a pause. A turn that handed off to a human is exempt from that pause, so
- * that it can tell the user.
- */
-export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
-  persona.paused || (conversation.paused && !turn?.progress.handedOff);
+type MessageInput = Extract<TurnInput, { type: 'message' | 'flood' }>;
+
+/** Any input to a turn but a user's message. */
+export type StepInput = Exclude<TurnInput, MessageInput>;
+
+/** Runs a turn step's `work` under the lock, unless the step's revision has moved. So a late or repeated job changes nothing. */
+export async function commitStep(
+  engine: Engine,
+  step: DueStep,
+  work: (locked: LockedConversation) => Promise<void>,
+): Promise<DueStep[]> {
+  const result = await withConversationOfStep(engine, step, async (locked) => {
+    if (locked.revision === step.revision) await work(locked);
+  });
+  return result?.due ?? [];
+}
+
+/** Changes the conversation's turn: the rules decide, and this carries out what they decided. */
+export function applyToTurn(locked: LockedConversation, input: StepInput, extras?: Extras): Promise<void> {
+  return applyEffects(locked, decide(locked, input, extras).effects);
+}
 
 /**
- * Makes the pause apply to the turn that handed off too, once the operator has taken over. Call `applyToTurn` after
- * this.
+ * Finds or opens the turn for an incoming message, and ends any turn that the message interrupts. The caller stores the
+ * message, and then applies `effectsAfter`, so that the events come in that order.
  */
-export function endHandOff({ turn }: LockedConversation): void {
-  if (turn) turn.progress.handedOff = false;
+export async function assignTurn(
+  locked: LockedConversation,
+  input: MessageInput,
+): Promise<{ turn: Turn; effectsAfter: TurnEffect[] }> {
+  const { arrival, effects } = decide(locked, input);
+  if (!arrival) throw new Error('The rules gave a message no turn.');
+  await applyEffects(locked, arrival.effectsBefore);
+  // The new message is about to be stored as unsettled, so the list must be read again.
+  locked.unsettled = undefined;
+  return { turn: arrival.turn, effectsAfter: effects };
+}
+
+/** Asks the rules what `input` does, and notes the turns, traces and next step that they decide on. */
+function decide(locked: LockedConversation, input: TurnInput, extras: Extras = {}): Transition {
+  const { now, turn: before, changedTurns } = locked;
+  const transition = advance(before, input, situationOf(locked));
+  const effects = [...(transition.arrival?.effectsBefore ?? []), ...transition.effects];
+
+  for (const turn of transition.turns) {
+    const { notes = [], recalled } = turn.id === before?.id ? extras : {};
+    const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
+    const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
+    const earlier = changedTurns.get(turn.id);
+    changedTurns.set(turn.id, {
+      turn,
+      trace: [...(earlier?.trace ?? []), ...trace],
+      recalled: recalled ?? earlier?.recalled,
+    });
+    for (const { name, data } of trace) observe(locked.engine, name, data);
+  }
+  locked.turn = transition.open;
+  if (transition.step !== 'same') locked.nextStep = transition.step;
+  return transition;
 }
 
 function situationOf(locked: LockedConversation): Situation {
@@ -59,47 +105,23 @@ function situationOf(locked: LockedConversation): Situation {
   };
 }
 
-/** Gives the messages that a turn has yet to answer. */
-export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
-  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.conversation.id);
-  return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
+/**
+ * Tells whether the open turn must wait for a pause. A turn that handed off to a human is exempt from that pause, so
+ * that it can tell the user.
+ */
+export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
+  persona.paused || (conversation.paused && !turn?.progress.handedOff);
+
+/**
+ * Makes the pause apply to the turn that handed off too, once the operator has taken over. Call `applyToTurn` after
+ * this.
+ */
+export function endHandOff({ turn }: LockedConversation): void {
+  if (turn) turn.progress.handedOff = false;
 }
 
-async function markRead(locked: LockedConversation, turn: Turn): Promise<void> {
-  const unread = (await unsettledOf(locked, turn)).filter(({ readAt }) => readAt === null);
-  if (unread.length === 0) return;
-  const ids = idsOf(unread);
-  for (const message of unread) message.readAt = locked.now;
-  locked.tx.defer(store.markRead(locked.tx, ids.messageIds, locked.now));
-  emitEvent(locked, turn, 'message.read', ids);
-}
-
-async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
-  const ids = idsOf(await unsettledOf(locked, turn));
-  locked.unsettled = undefined;
-  locked.tx.defer(store.settleMessages(locked.tx, ids.messageIds));
-  emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
-  await settleReports(locked, turn, outcome);
-}
-
-async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
-  if (!locked.conversation.failedTurnId) return;
-  // The query reads the failed turn's code, and that turn may have failed in this transaction.
-  saveTurns(locked);
-  await store.adoptUnsettled(locked.tx, locked.conversation.id, turn.id);
-  locked.conversation.failedTurnId = null;
-  locked.unsettled = undefined;
-}
-
-function idsOf(messages: store.Unsettled[]): { messageIds: string[]; clientIds: string[] } {
-  return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
-}
-
-async function storeLeave(locked: LockedConversation, turn: Turn, override: Override): Promise<void> {
-  const { tx, conversation, life, now } = locked;
-  await store.addOverride(tx, { personaKey: conversation.personaKey, conversationId: conversation.id }, override, now);
-  locked.life = { ...life, overrides: [...life.overrides, override] };
-  emitEvent(locked, turn, 'availability.changed', outlookAt(locked.life, now));
+export async function applyEffects(locked: LockedConversation, effects: TurnEffect[]): Promise<void> {
+  for (const effect of effects) await applyEffect(locked, effect);
 }
 
 async function applyEffect(locked: LockedConversation, effect: TurnEffect): Promise<void> {
@@ -138,67 +160,45 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
   }
 }
 
-/** Asks the rules what `input` does, and notes the turns, traces and next step that they decide on. */
-function decide(locked: LockedConversation, input: TurnInput, extras: Extras = {}): Transition {
-  const { now, turn: before, changedTurns } = locked;
-  const transition = advance(before, input, situationOf(locked));
-  const effects = [...(transition.arrival?.effectsBefore ?? []), ...transition.effects];
-
-  for (const turn of transition.turns) {
-    const { notes = [], recalled } = turn.id === before?.id ? extras : {};
-    const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
-    const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
-    const earlier = changedTurns.get(turn.id);
-    changedTurns.set(turn.id, {
-      turn,
-      trace: [...(earlier?.trace ?? []), ...trace],
-      recalled: recalled ?? earlier?.recalled,
-    });
-    for (const { name, data } of trace) observe(locked.engine, name, data);
-  }
-  locked.turn = transition.open;
-  if (transition.step !== 'same') locked.nextStep = transition.step;
-  return transition;
-}
-
-export async function applyEffects(locked: LockedConversation, effects: TurnEffect[]): Promise<void> {
-  for (const effect of effects) await applyEffect(locked, effect);
-}
-
-type MessageInput = Extract<TurnInput, { type: 'message' | 'flood' }>;
-
-/** Any input to a turn but a user's message. */
-export type StepInput = Exclude<TurnInput, MessageInput>;
-
-/** Changes the conversation's turn: the rules decide, and this carries out what they decided. */
-export function applyToTurn(locked: LockedConversation, input: StepInput, extras?: Extras): Promise<void> {
-  return applyEffects(locked, decide(locked, input, extras).effects);
-}
-
-/**
- * Finds or opens the turn for an incoming message, and ends any turn that the message interrupts. The caller stores the
- * message, and then applies `effectsAfter`, so that the events come in that order.
- */
-export async function assignTurn(
-  locked: LockedConversation,
-  input: MessageInput,
-): Promise<{ turn: Turn; effectsAfter: TurnEffect[] }> {
-  const { arrival, effects } = decide(locked, input);
-  if (!arrival) throw new Error('The rules gave a message no turn.');
-  await applyEffects(locked, arrival.effectsBefore);
-  // The new message is about to be stored as unsettled, so the list must be read again.
+async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
+  if (!locked.conversation.failedTurnId) return;
+  // The query reads the failed turn's code, and that turn may have failed in this transaction.
+  saveTurns(locked);
+  await store.adoptUnsettled(locked.tx, locked.conversation.id, turn.id);
+  locked.conversation.failedTurnId = null;
   locked.unsettled = undefined;
-  return { turn: arrival.turn, effectsAfter: effects };
 }
 
-/** Runs a turn step's `work` under the lock, unless the step's revision has moved. So a late or repeated job changes nothing. */
-export async function commitStep(
-  engine: Engine,
-  step: DueStep,
-  work: (locked: LockedConversation) => Promise<void>,
-): Promise<DueStep[]> {
-  const result = await withConversationOfStep(engine, step, async (locked) => {
-    if (locked.revision === step.revision) await work(locked);
-  });
-  return result?.due ?? [];
+async function markRead(locked: LockedConversation, turn: Turn): Promise<void> {
+  const unread = (await unsettledOf(locked, turn)).filter(({ readAt }) => readAt === null);
+  if (unread.length === 0) return;
+  const ids = idsOf(unread);
+  for (const message of unread) message.readAt = locked.now;
+  locked.tx.defer(store.markRead(locked.tx, ids.messageIds, locked.now));
+  emitEvent(locked, turn, 'message.read', ids);
+}
+
+async function storeLeave(locked: LockedConversation, turn: Turn, override: Override): Promise<void> {
+  const { tx, conversation, life, now } = locked;
+  await store.addOverride(tx, { personaKey: conversation.personaKey, conversationId: conversation.id }, override, now);
+  locked.life = { ...life, overrides: [...life.overrides, override] };
+  emitEvent(locked, turn, 'availability.changed', outlookAt(locked.life, now));
+}
+
+async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
+  const ids = idsOf(await unsettledOf(locked, turn));
+  locked.unsettled = undefined;
+  locked.tx.defer(store.settleMessages(locked.tx, ids.messageIds));
+  emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
+  await settleReports(locked, turn, outcome);
+}
+
+/** Gives the messages that a turn has yet to answer. */
+export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
+  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.conversation.id);
+  return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
+}
+
+function idsOf(messages: store.Unsettled[]): { messageIds: string[]; clientIds: string[] } {
+  return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
 }

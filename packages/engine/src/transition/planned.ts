@@ -38,7 +38,7 @@ export async function settleReports(locked: LockedConversation, { progress }: Tu
   const { tx, conversation, now } = locked;
   const { reports, acts, urgent, opening } = progress;
   if (reports.length === 0 && acts === 0 && !urgent && !opening?.isReport) return;
-  if (outcome !== 'interrupted') for (const told of reports) tx.defer(store.markReported(tx, told, now));
+  if (outcome !== 'interrupted') for (const report of reports) tx.defer(store.markReported(tx, report, now));
   if (await store.hasUnreportedCalls(tx, conversation.id))
     await planReportTurn(locked, 'action', now + (urgent ? 15 : 1) * MINUTE);
 }

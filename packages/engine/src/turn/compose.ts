@@ -4,7 +4,7 @@ import { type DueStep, HOUR, MINUTE } from '@kith/contracts';
 import { type Leave, modelRetryAt, type Report, type Turn } from '@kith/core';
 import { ModelError } from '@kith/models';
 import type * as store from '@kith/store';
-import { examine, type Request } from '../actions/request.ts';
+import { type CheckedRequest, checkRequest } from '../actions/request.ts';
 import type { Parties } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
 import { ask } from '../models/ask.ts';
@@ -16,29 +16,44 @@ import { type Findings, writeReply } from './write.ts';
 
 const LONGEST_LEAVE = 12 * HOUR;
 
-function leaveOf(answer: Reply | undefined): Leave | null {
-  const said = answer?.availability;
-  if (!said || said.minutes <= 0) return null;
-  return {
-    mode: said.mode,
-    reason: clipped(said.reason.trim(), 200) || null,
-    ms: Math.min(LONGEST_LEAVE, Math.ceil(said.minutes) * MINUTE),
-  };
+/** What a model call leads to: an input to the turn, or an action first. */
+export type Next = StepInput | { type: 'act'; request: CheckedRequest };
+
+export interface Draft {
+  /** The turn as it was before the model call. */
+  turn: Turn;
+  scene: LoadedScene;
+  history: store.HistoryLine[];
+  next: Next;
+  findings: Findings;
 }
 
-/** What a model call leads to: an input to the turn, or an action first. */
-export type Next = StepInput | { type: 'act'; request: Request };
-
-const reportsOf = ({ toReport }: Scene): Report[] =>
-  toReport.flatMap(({ id, unreported }) => (unreported ? { id, unreported } : []));
+/** Has the model write a reply, or review a stale one. A failure of the model is a result too. */
+export async function composeDraft(
+  engine: Engine,
+  step: DueStep,
+  sources: Sources,
+  turn: Turn,
+  signal?: AbortSignal,
+): Promise<Draft> {
+  const { persona, conversation, participants, user } = sources.snapshot;
+  const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
+  const scene = sceneOf(engine, sources, turn);
+  const findings: Findings = { notes: [], crisis: false, stopOpeners: false, vetoes: [] };
+  const writeOrReview = turn.progress.bubbles.length > 0 ? review : write;
+  const next = await writeOrReview(asker, scene, turn, findings).catch((error: unknown) =>
+    afterFailure(asker, scene, turn, error, findings),
+  );
+  return { turn, scene, history: sources.latest, next, findings };
+}
 
 async function write(asker: Asker & Parties, scene: LoadedScene, turn: Turn, findings: Findings): Promise<Next> {
   const { clock } = asker.engine;
   const started = clock.now();
   const written = await writeReply(asker, scene, findings);
-  if ('wish' in written) {
+  if ('action' in written) {
     if (findings.crisis && !turn.progress.urgent) return { type: 'alarm' };
-    return { type: 'act', request: await examine(asker, written.wish, scene.actions) };
+    return { type: 'act', request: await checkRequest(asker, written.action, scene.actions) };
   }
   const { texts, answer } = written;
   return {
@@ -82,30 +97,15 @@ function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { 
   return until === null ? { type: 'fail', code, detail } : { type: 'defer', reason: 'model_unavailable', until };
 }
 
-export interface Draft {
-  /** The turn as it was before the model call. */
-  turn: Turn;
-  scene: LoadedScene;
-  history: store.HistoryLine[];
-  next: Next;
-  findings: Findings;
+function leaveOf(answer: Reply | undefined): Leave | null {
+  const said = answer?.availability;
+  if (!said || said.minutes <= 0) return null;
+  return {
+    mode: said.mode,
+    reason: clipped(said.reason.trim(), 200) || null,
+    ms: Math.min(LONGEST_LEAVE, Math.ceil(said.minutes) * MINUTE),
+  };
 }
 
-/** Has the model write a reply, or review a stale one. A failure of the model is a result too. */
-export async function composeDraft(
-  engine: Engine,
-  step: DueStep,
-  sources: Sources,
-  turn: Turn,
-  signal?: AbortSignal,
-): Promise<Draft> {
-  const { persona, conversation, participants, user } = sources.snapshot;
-  const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
-  const scene = sceneOf(engine, sources, turn);
-  const findings: Findings = { notes: [], crisis: false, stopOpeners: false, vetoes: [] };
-  const callModel = turn.progress.bubbles.length > 0 ? review : write;
-  const next = await callModel(asker, scene, turn, findings).catch((error: unknown) =>
-    afterFailure(asker, scene, turn, error, findings),
-  );
-  return { turn, scene, history: sources.latest, next, findings };
-}
+const reportsOf = ({ toReport }: Scene): Report[] =>
+  toReport.flatMap(({ id, unreported }) => (unreported ? { id, unreported } : []));

@@ -13,9 +13,6 @@ import { composeDraft, type Draft } from './compose.ts';
 import { loadSources } from './scene.ts';
 import { sendDue } from './send.ts';
 
-export const isStaleOrPaused = (snapshot: store.Snapshot): boolean =>
-  snapshot.turn?.progress.stale === true || isPaused(snapshot);
-
 /**
  * Runs the `draft` step: reads the sources, calls the model with no lock, stores the result, and sends any bubble that
  * is due already.
@@ -65,3 +62,6 @@ async function keepFindings(locked: LockedConversation, { turn, scene, findings 
   if (scene.needsSummary || findings.skimmed) planSleep(locked, { by: locked.now });
   if (findings.stopOpeners) allowOpeners(locked, false);
 }
+
+export const isStaleOrPaused = (snapshot: store.Snapshot): boolean =>
+  snapshot.turn?.progress.stale === true || isPaused(snapshot);

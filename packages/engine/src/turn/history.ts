@@ -18,6 +18,23 @@ const LINE_TOKENS = 12;
 /** The history's start moves in steps of this many `seq`, so that the prompt's prefix stays cacheable for many turns. */
 const STEP = 128;
 
+/** Picks the lines that a prompt shows. `needsSummary` says that messages which no summary covers yet were left out. */
+export function historyToShow(
+  asker: Asker,
+  latest: HistoryLine[],
+  now: Instant,
+): { history: HistoryLine[]; needsSummary: boolean } {
+  const most = mostShown(asker, now);
+  const lines = latest.filter(
+    ({ at, seq }, index) => at >= most.since || seq > most.orAfterSeq || index >= latest.length - ALWAYS_SHOWN,
+  );
+  const start = startOf(lines, most, surelyShown(asker, now));
+  return {
+    history: lines.slice(start),
+    needsSummary: (lines[start - 1]?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0),
+  };
+}
+
 /**
  * Gives the most history that a prompt shows: yesterday, today and whatever the summary does not cover yet, in up to
  * half of the prompt.
@@ -42,16 +59,6 @@ export function surelyShown(asker: Asker, now: Instant): HistoryLimits {
   return { ...most, count: Math.floor((2 * most.count) / 3), tokens: Math.floor((2 * most.tokens) / 3) };
 }
 
-/** Gives the index at which the newest lines within these limits start. */
-function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
-  let start = lines.length;
-  for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
-    sum += estimateTokens(wholeText(lines[start - 1] as HistoryLine)) + LINE_TOKENS;
-    if (sum > tokens) break;
-  }
-  return start;
-}
-
 function startOf(lines: HistoryLine[], most: HistoryLimits, sure: HistoryLimits): number {
   const start = startWithin(lines, most);
   if (start === 0 && lines.length < MAX_HISTORY) return 0;
@@ -61,19 +68,12 @@ function startOf(lines: HistoryLine[], most: HistoryLimits, sure: HistoryLimits)
   return Math.max(0, Math.min(nearby ? aligned : start, lines.length - ALWAYS_SHOWN));
 }
 
-/** Picks the lines that a prompt shows. `needsSummary` says that messages which no summary covers yet were left out. */
-export function historyToShow(
-  asker: Asker,
-  latest: HistoryLine[],
-  now: Instant,
-): { history: HistoryLine[]; needsSummary: boolean } {
-  const most = mostShown(asker, now);
-  const lines = latest.filter(
-    ({ at, seq }, index) => at >= most.since || seq > most.orAfterSeq || index >= latest.length - ALWAYS_SHOWN,
-  );
-  const start = startOf(lines, most, surelyShown(asker, now));
-  return {
-    history: lines.slice(start),
-    needsSummary: (lines[start - 1]?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0),
-  };
+/** Gives the index at which the newest lines within these limits start. */
+function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
+  let start = lines.length;
+  for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
+    sum += estimateTokens(wholeText(lines[start - 1] as HistoryLine)) + LINE_TOKENS;
+    if (sum > tokens) break;
+  }
+  return start;
 }

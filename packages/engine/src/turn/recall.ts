@@ -18,29 +18,6 @@ import { callsModels, selectMemories } from './select-memories.ts';
 const QUICK_SEARCH = 50_000;
 
 /**
- * Ends the turn's wait if it is over and the budget allows, and tells whether it did. The turn's messages are then
- * marked read.
- */
-async function wake(locked: LockedConversation): Promise<boolean> {
-  const { engine, tx, turn, persona, now } = locked;
-  const over = turn && waitHasEnded(turn, now) && (await checkBudgets(engine, persona, tx));
-  await applyToTurn(
-    locked,
-    over ? { type: 'overBudget', until: over.until, recheckAt: over.recheckAt } : { type: 'wake' },
-  );
-  if (locked.turn?.state !== 'recalling') return false;
-  keepPlanning(locked);
-  const { spaces } = audienceOf(locked);
-  for (const space of [spaces.written, spaces.persona]) deferSteps(locked, embedLater(tx, locked, space, now + MINUTE));
-  return true;
-}
-
-function finish(locked: LockedConversation, memories: store.Recalled[], notes: Note[]): Promise<void> {
-  const loaded = { name: 'persona.conversation.context.loaded', data: { memories } };
-  return applyToTurn(locked, { type: 'recalled' }, { recalled: memories, notes: [...notes, loaded] });
-}
-
-/**
  * Runs the `recall` step: ends the wait if the persona is available, marks the messages read, and stores the memories
  * that they call up.
  */
@@ -53,9 +30,32 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
     const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
     if (callsModels(asker) || conversation.searchSize > QUICK_SEARCH) return { asker, pending };
     // With no model to wait for and little to search, it is all one transaction.
-    return finish(locked, await selectMemories(tx, asker, pending, notes), notes).then(() => undefined);
+    return storeRecalled(locked, await selectMemories(tx, asker, pending, notes), notes).then(() => undefined);
   });
   if (!woken?.value) return woken?.due ?? [];
   const memories = await selectMemories(engine.db.hot, woken.value.asker, woken.value.pending, notes);
-  return [...woken.due, ...(await commitStep(engine, step, (locked) => finish(locked, memories, notes)))];
+  return [...woken.due, ...(await commitStep(engine, step, (locked) => storeRecalled(locked, memories, notes)))];
+}
+
+/**
+ * Ends the turn's wait if it is over and the budget allows, and tells whether it did. The turn's messages are then
+ * marked read.
+ */
+async function wake(locked: LockedConversation): Promise<boolean> {
+  const { engine, tx, turn, persona, now } = locked;
+  const overBudget = turn && waitHasEnded(turn, now) && (await checkBudgets(engine, persona, tx));
+  await applyToTurn(
+    locked,
+    overBudget ? { type: 'overBudget', until: overBudget.until, recheckAt: overBudget.recheckAt } : { type: 'wake' },
+  );
+  if (locked.turn?.state !== 'recalling') return false;
+  keepPlanning(locked);
+  const { spaces } = audienceOf(locked);
+  for (const space of [spaces.written, spaces.persona]) deferSteps(locked, embedLater(tx, locked, space, now + MINUTE));
+  return true;
+}
+
+function storeRecalled(locked: LockedConversation, memories: store.Recalled[], notes: Note[]): Promise<void> {
+  const loaded = { name: 'persona.conversation.context.loaded', data: { memories } };
+  return applyToTurn(locked, { type: 'recalled' }, { recalled: memories, notes: [...notes, loaded] });
 }

@@ -41,6 +41,7 @@ export async function loadSources(engine: Engine, { subject: id, lane }: DueStep
   return snapshot && notes && { snapshot, ...notes, latest, unsettled };
 }
 
+/** Builds what a reply's prompt shows from a draft's sources. */
 export function sceneOf(
   engine: Engine,
   { snapshot, profile, recalled, latest, unsettled, actions, calls: newestFirst }: Sources,

@@ -3,7 +3,7 @@ import { excerptsFor, type Hit, mandatoryFacts, searchMemory } from '@kith/memor
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
-import { embedQuery, orWithout } from '../memory/embed.ts';
+import { embedQuery, nullIfUnavailable } from '../memory/embed.ts';
 import { searchOf } from '../memory/search.ts';
 import { ask, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
@@ -17,76 +17,6 @@ const POOL = 3;
 
 /** A prompt has this many characters of a recalled message. */
 const EXCERPT = 600;
-
-/**
- * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
- * after its attachments' descriptions.
- */
-const queryOf = (pending: store.Unsettled[]): string =>
-  pending
-    .slice(-20)
-    .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
-    .join('\n')
-    .slice(-4000)
-    .toWellFormed();
-
-/**
- * Picks the pinned facts that fit in a prompt, most needed first: those that the search found, then those about the
- * user.
- */
-function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
-  const matching = new Set(found.map(({ id }) => id));
-  const rank = ({ id, about }: { id: string; about: string }): number =>
-    matching.has(id) ? 0 : about === 'user' ? 1 : 2;
-  let size = 0;
-  return facts
-    .filter(({ pinned }) => pinned)
-    .sort((a, b) => rank(a) - rank(b))
-    .filter(({ text }) => {
-      size += Math.min(text.length, room / 8);
-      return size <= room;
-    });
-}
-
-export const callsModels = (asker: Asker): boolean =>
-  (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
-
-/** Has the stage's model choose among the candidates. Without that model, or if it fails, the best by rank are kept. */
-async function choose(
-  asker: Asker,
-  stage: Stage,
-  said: string,
-  candidates: Hit[],
-  most: number,
-  notes: Note[],
-): Promise<Hit[]> {
-  const asked =
-    candidates.length > 0 &&
-    isOn(asker, stage) &&
-    (await ask(asker, chooseTask(stage), { said, most, candidates: candidates.map(({ text }) => text) }).catch(
-      orWithout,
-    ));
-  if (!asked) return candidates.slice(0, most);
-  notes.push({ name: 'turn.memories.chosen', data: { stage, ...asked.call } });
-  return [...new Set(asked.value.keep)].flatMap((number) => candidates[number] ?? []).slice(0, most);
-}
-
-function toRecalled(hit: Hit, personaSpace: string, stage: store.Recalled['stage']): store.Recalled {
-  const { id, kind, text, at, score } = hit;
-  if (hit.kind === 'message')
-    return { id, kind, text, at, score, stage, about: hit.author === 'user' ? 'user' : 'persona' };
-  return {
-    id,
-    kind,
-    text,
-    at,
-    score,
-    stage,
-    about: hit.about,
-    own: hit.space === personaSpace,
-    past: hit.supersededBy !== null,
-  };
-}
 
 /**
  * Picks a turn's memories: the pinned facts, the mandatory ones, and then what a search finds. Pinned facts do not
@@ -144,4 +74,75 @@ export async function selectMemories(
     ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
     ...others.sort((a, b) => b.score - a.score),
   ];
+}
+
+/** Tells whether picking memories calls a model, and so must not run under the lock. */
+export const callsModels = (asker: Asker): boolean =>
+  (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
+
+/**
+ * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
+ * after its attachments' descriptions.
+ */
+const queryOf = (pending: store.Unsettled[]): string =>
+  pending
+    .slice(-20)
+    .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
+    .join('\n')
+    .slice(-4000)
+    .toWellFormed();
+
+/**
+ * Picks the pinned facts that fit in a prompt, most needed first: those that the search found, then those about the
+ * user.
+ */
+function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
+  const matching = new Set(found.map(({ id }) => id));
+  const rank = ({ id, about }: { id: string; about: string }): number =>
+    matching.has(id) ? 0 : about === 'user' ? 1 : 2;
+  let size = 0;
+  return facts
+    .filter(({ pinned }) => pinned)
+    .sort((a, b) => rank(a) - rank(b))
+    .filter(({ text }) => {
+      size += Math.min(text.length, room / 8);
+      return size <= room;
+    });
+}
+
+/** Has the stage's model choose among the candidates. Without that model, or if it fails, the best by rank are kept. */
+async function choose(
+  asker: Asker,
+  stage: Stage,
+  said: string,
+  candidates: Hit[],
+  most: number,
+  notes: Note[],
+): Promise<Hit[]> {
+  const asked =
+    candidates.length > 0 &&
+    isOn(asker, stage) &&
+    (await ask(asker, chooseTask(stage), { said, most, candidates: candidates.map(({ text }) => text) }).catch(
+      nullIfUnavailable,
+    ));
+  if (!asked) return candidates.slice(0, most);
+  notes.push({ name: 'turn.memories.chosen', data: { stage, ...asked.call } });
+  return [...new Set(asked.value.keep)].flatMap((number) => candidates[number] ?? []).slice(0, most);
+}
+
+function toRecalled(hit: Hit, personaSpace: string, stage: store.Recalled['stage']): store.Recalled {
+  const { id, kind, text, at, score } = hit;
+  if (hit.kind === 'message')
+    return { id, kind, text, at, score, stage, about: hit.author === 'user' ? 'user' : 'persona' };
+  return {
+    id,
+    kind,
+    text,
+    at,
+    score,
+    stage,
+    about: hit.about,
+    own: hit.space === personaSpace,
+    past: hit.supersededBy !== null,
+  };
 }

@@ -4,16 +4,18 @@ import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { applyToTurn, commitStep } from '../transition/apply.ts';
 
+/** Runs the `send` step: sends the bubble whose typing has ended, and any others that are due. */
+export function send(engine: Engine, step: DueStep): Promise<DueStep[]> {
+  return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'send' }).then(() => sendDue(locked)));
+}
+
 /** Writes each bubble that is due, with its event and deliveries, then starts the next or completes the turn. */
 export async function sendDue(locked: LockedConversation): Promise<void> {
   while (locked.turn?.state === 'sending' && (locked.turn.progress.sendAt ?? Infinity) <= locked.now)
     await applyToTurn(locked, { type: 'send' });
 }
 
-export function send(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'send' }).then(() => sendDue(locked)));
-}
-
+/** Gives up any step of a turn, by failing the turn. */
 export function failTurn(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
   return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'fail', ...failure }));
 }

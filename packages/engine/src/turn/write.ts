@@ -37,7 +37,7 @@ export async function writeReply(
   asker: Asker,
   scene: Scene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply } | { wish: Wish }> {
+): Promise<{ texts: string[]; answer?: Reply } | { action: Wish }> {
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   const skimmed = skimBeyond(scene, promptCharacters(asker.engine));
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
@@ -54,7 +54,7 @@ export async function writeReply(
       findings.skimmed ||= call.leftOut.skimmedMessages + call.leftOut.unseenMessages > 0;
     }
     findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
-    if (answer.action) return { wish: answer.action };
+    if (answer.action) return { action: answer.action };
     if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, answer };
 
     const chat = [...scene.history.slice(-6), ...scene.pending];

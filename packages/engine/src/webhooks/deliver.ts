@@ -26,123 +26,7 @@ const RUN_FOR = SECOND;
 /** The attempt count of a head that is leased straight after the one before it. */
 const FIRST_ATTEMPT = 1;
 
-/**
- * Saves the `done` delivery, if there is one, and leases the stream's next head. Gives undefined if the stream is empty
- * or the step has moved.
- */
-async function leaseNext(
-  { db, clock }: Engine,
-  { timeoutMs }: WebhookSettings,
-  step: DueStep,
-  attempts: number,
-  done?: store.DeliveryRow,
-): Promise<store.Lease | undefined> {
-  const { lease } = await db.sharedTransaction('deliver', async (tx) => {
-    if (!(await store.lockStep(tx, step))) return {};
-    if (done) tx.defer(store.saveDelivery(tx, done));
-    const leasing = store.leaseHead(tx, step, clock.now() + timeoutMs + LEASE_MARGIN, attempts);
-    tx.defer(leasing);
-    return { lease: leasing };
-  });
-  return lease;
-}
-
-function retryLater({ db, clock, random }: Engine, step: DueStep, failed: store.DeliveryRow): Promise<DueStep[]> {
-  const now = clock.now();
-  const dueAt = Math.max(failed.notBefore ?? 0, now + deliveryRetryMs(now - (failed.failingSince ?? now), random));
-  return db.transaction(async (tx) => {
-    if (!(await store.lockStep(tx, step))) return [];
-    tx.defer(store.saveDelivery(tx, failed));
-    return store.postponeStep(tx, step, { dueAt, attempts: 0, lane: 'background' });
-  });
-}
-
-interface Sent {
-  /** The lease of the next head. There is none if the stream is empty, or waits for a retry. */
-  next: store.Lease | undefined;
-  due: DueStep[];
-  endpointGone: boolean;
-}
-
-/** Posts a leased head, and records the result: first on the delivery, then on the endpoint. */
-async function sendHead(
-  engine: Engine,
-  settings: WebhookSettings,
-  { step, head }: store.Lease,
-  endpoint: store.Endpoint,
-  started: Instant,
-): Promise<Sent> {
-  const { outbound, timeoutMs } = settings;
-  const patience = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
-  const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, patience));
-  const now = engine.clock.now();
-  const failedMs = failedSinceLastTry(head, endpoint, now);
-  const tried = afterAttempt(head, result, started, now, failedMs);
-  engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
-
-  const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
-  if (tried.status === 'pending') sent.due.push(...(await retryLater(engine, step, tried)));
-  else sent.next = await leaseNext(engine, settings, step, FIRST_ATTEMPT, tried);
-  // A typing event gets one short try, so its failure does not count against the endpoint.
-  if (tried.status !== 'dropped' || sent.endpointGone)
-    sent.due.push(...(await noteResult(engine, endpoint, result, failedMs)));
-  return sent;
-}
-
-/**
- * Leases, sends and records one head after another while the stream has more. No database connection is in use during a
- * request.
- */
-async function sendStream(
-  engine: Engine,
-  settings: WebhookSettings,
-  step: DueStep,
-  attempts: number,
-): Promise<DueStep[]> {
-  const { db, clock } = engine;
-  const passOver = (lease: store.Lease, status: 'dead' | 'dropped'): Promise<store.Lease | undefined> =>
-    leaseNext(engine, settings, lease.step, FIRST_ATTEMPT, { ...lease.head, status });
-  const due: DueStep[] = [];
-  let stopAt = clock.now() + RUN_FOR;
-  const first = await leaseNext(engine, settings, step, attempts);
-  let lease = first;
-  while (lease) {
-    const { endpoint, head } = lease;
-    const now = clock.now();
-    if (!endpoint || endpoint.disabledReason) {
-      lease = await passOver(lease, 'dead');
-      continue;
-    }
-    if (isStale(head, now)) {
-      lease = await passOver(lease, 'dropped');
-      continue;
-    }
-    const dueAt = Math.max(now, head.notBefore ?? 0);
-    const outOfTime = lease !== first && now >= stopAt;
-    if (outOfTime || dueAt > now)
-      return [...due, ...(await store.postponeStep(db, lease.step, { dueAt, attempts: 0, lane: 'live' }))];
-    // A process that stood still since it took the lease may have lost it.
-    if (now + settings.timeoutMs > lease.step.dueAt) return due;
-
-    const sent = await sendHead(engine, settings, lease, endpoint, now);
-    due.push(...sent.due);
-    // The next lease was taken before the endpoint was disabled, and still shows it as enabled.
-    if (sent.endpointGone) stopAt = now;
-    lease = sent.next;
-  }
-  return due;
-}
-
-/** Gives up a `deliver` step: the head that keeps crashing its worker is marked dead, and the stream goes on. */
-function skipHead({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
-  return db.transaction(async (tx) => {
-    const [, lease] = await Promise.all([store.lockStep(tx, step), store.leaseHead(tx, step, clock.now(), 0)]);
-    if (!lease) return [];
-    await store.saveDelivery(tx, { ...lease.head, status: 'dead' });
-    return store.postponeStep(tx, lease.step, { dueAt: clock.now(), attempts: 0 });
-  });
-}
-
+/** Makes the handlers of the webhook steps. A `deliver` step sends one stream's events to one endpoint, in order. */
 export function webhookSteps(settings: WebhookSettings): Handlers {
   // Retries share a small lane, so one endpoint gets only a part of that too.
   const gates = { all: new Gate(settings.perEndpoint), retries: new Gate(Math.ceil(settings.perEndpoint / 4)) };
@@ -164,4 +48,121 @@ export function webhookSteps(settings: WebhookSettings): Handlers {
     probe: { run: probe, giveUp: drop },
     expedite: { run: expedite, giveUp: drop },
   };
+}
+
+/**
+ * Leases, sends and records one head after another while the stream has more. No database connection is in use during a
+ * request.
+ */
+async function sendStream(
+  engine: Engine,
+  settings: WebhookSettings,
+  step: DueStep,
+  attempts: number,
+): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const skip = (lease: store.Lease, status: 'dead' | 'dropped'): Promise<store.Lease | undefined> =>
+    leaseNext(engine, settings, lease.step, FIRST_ATTEMPT, { ...lease.head, status });
+  const due: DueStep[] = [];
+  let stopAt = clock.now() + RUN_FOR;
+  const first = await leaseNext(engine, settings, step, attempts);
+  let lease = first;
+  while (lease) {
+    const { endpoint, head } = lease;
+    const now = clock.now();
+    if (!endpoint || endpoint.disabledReason) {
+      lease = await skip(lease, 'dead');
+      continue;
+    }
+    if (isStale(head, now)) {
+      lease = await skip(lease, 'dropped');
+      continue;
+    }
+    const dueAt = Math.max(now, head.notBefore ?? 0);
+    const outOfTime = lease !== first && now >= stopAt;
+    if (outOfTime || dueAt > now)
+      return [...due, ...(await store.postponeStep(db, lease.step, { dueAt, attempts: 0, lane: 'live' }))];
+    // A process that stood still since it took the lease may have lost it.
+    if (now + settings.timeoutMs > lease.step.dueAt) return due;
+
+    const sent = await sendHead(engine, settings, lease, endpoint, now);
+    due.push(...sent.due);
+    // The next lease was taken before the endpoint was disabled, and still shows it as enabled.
+    if (sent.endpointGone) stopAt = now;
+    lease = sent.next;
+  }
+  return due;
+}
+
+/**
+ * Saves the `done` delivery, if there is one, and leases the stream's next head. Gives undefined if the stream is empty
+ * or the step has moved.
+ */
+async function leaseNext(
+  { db, clock }: Engine,
+  { timeoutMs }: WebhookSettings,
+  step: DueStep,
+  attempts: number,
+  done?: store.DeliveryRow,
+): Promise<store.Lease | undefined> {
+  const { lease } = await db.sharedTransaction('deliver', async (tx) => {
+    if (!(await store.lockStep(tx, step))) return {};
+    if (done) tx.defer(store.saveDelivery(tx, done));
+    const leasing = store.leaseHead(tx, step, clock.now() + timeoutMs + LEASE_MARGIN, attempts);
+    tx.defer(leasing);
+    return { lease: leasing };
+  });
+  return lease;
+}
+
+interface Sent {
+  /** The lease of the next head. There is none if the stream is empty, or waits for a retry. */
+  next: store.Lease | undefined;
+  due: DueStep[];
+  endpointGone: boolean;
+}
+
+/** Posts a leased head, and records the result: first on the delivery, then on the endpoint. */
+async function sendHead(
+  engine: Engine,
+  settings: WebhookSettings,
+  { step, head }: store.Lease,
+  endpoint: store.Endpoint,
+  started: Instant,
+): Promise<Sent> {
+  const { outbound, timeoutMs } = settings;
+  const timeout = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
+  const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, timeout));
+  const now = engine.clock.now();
+  const failedMs = failedSinceLastTry(head, endpoint, now);
+  const tried = afterAttempt(head, result, started, now, failedMs);
+  engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
+
+  const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
+  if (tried.status === 'pending') sent.due.push(...(await retryLater(engine, step, tried)));
+  else sent.next = await leaseNext(engine, settings, step, FIRST_ATTEMPT, tried);
+  // A typing event gets one short try, so its failure does not count against the endpoint.
+  if (tried.status !== 'dropped' || sent.endpointGone)
+    sent.due.push(...(await noteResult(engine, endpoint, result, failedMs)));
+  return sent;
+}
+
+function retryLater({ db, clock, random }: Engine, step: DueStep, failed: store.DeliveryRow): Promise<DueStep[]> {
+  const now = clock.now();
+  const dueAt = Math.max(failed.notBefore ?? 0, now + deliveryRetryMs(now - (failed.failingSince ?? now), random));
+  return db.transaction(async (tx) => {
+    if (!(await store.lockStep(tx, step))) return [];
+    tx.defer(store.saveDelivery(tx, failed));
+    return store.postponeStep(tx, step, { dueAt, attempts: 0, lane: 'background' });
+  });
+}
+
+/** Gives up a `deliver` step: the head that keeps crashing its worker is marked dead, and the stream goes on. */
+function skipHead({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
+  return db.transaction(async (tx) => {
+    const [, lease] = await Promise.all([store.lockStep(tx, step), store.leaseHead(tx, step, clock.now(), 0)]);
+    if (!lease) return [];
+    await store.saveDelivery(tx, { ...lease.head, status: 'dead' });
+    return store.postponeStep(tx, lease.step, { dueAt: clock.now(), attempts: 0 });
+  });
 }

@@ -73,7 +73,7 @@ export const isDown = (error: unknown): boolean =>
  * Wraps an error that is an outage or a limit in its class. One that ended the connection is an outage whatever its
  * code, such as a failure of TLS.
  */
-export function named(error: unknown, endedConnection: boolean): unknown {
+export function classifyError(error: unknown, endedConnection: boolean): unknown {
   if (isOverLimit(error)) return new DatabaseLimitReached(error);
   return endedConnection || isOutage(error) ? new DatabaseUnavailable(error) : error;
 }

@@ -1,6 +1,6 @@
 import type { RawSql, Transaction } from '../database/database.ts';
 import { Batch, Prepared, type Statement } from './batch.ts';
-import { isDown, isRefusal, named } from './errors.ts';
+import { classifyError, isDown, isRefusal } from './errors.ts';
 import type { Client } from './pool.ts';
 import type { PlanGroup, Setup } from './session.ts';
 
@@ -72,7 +72,7 @@ export class Pipeline implements Transaction {
         const results = await this.#send(asked);
         for (const [at, { resolve }] of asked.entries()) resolve(results[at] as never[]);
       } catch (error) {
-        this.#failure ??= { error: named(error, error === this.client.endedBy) };
+        this.#failure ??= { error: classifyError(error, error === this.client.endedBy) };
         for (const { reject } of asked) reject(this.#failure.error);
       }
     } while (this.#waiting.length > 0 || (this.#committing && this.#begun && !this.#failure));

@@ -7,13 +7,13 @@ import type { Index } from './migration.ts';
 const CLAIM_SECONDS = 5;
 const POLL_MS = 200;
 
-const create = ({ name, unique }: Index, how: string): string =>
+const createStatement = ({ name, unique }: Index, how: string): string =>
   `create ${unique ? 'unique ' : ''}index ${how} ${name} on `;
-const drop = ({ name }: Index, how: string): string => `drop index ${how} if exists ${name};`;
+const dropStatement = ({ name }: Index, how: string): string => `drop index ${how} if exists ${name};`;
 
 /** Builds an index inside the transaction. That blocks writes, so it is only for a database that is not in use yet. */
 export async function buildIndexInside(tx: Transaction, index: Index): Promise<void> {
-  await tx.connection.query(drop(index, '') + create(index, '') + index.indexOn);
+  await tx.connection.query(dropStatement(index, '') + createStatement(index, '') + index.indexOn);
 }
 
 /** Gives the statement that this process should run next, or says that it should wait, or that the index is there. */
@@ -21,7 +21,7 @@ async function nextMove(tx: Transaction, version: number, index: Index): Promise
   await lockLedger(tx);
   const { done, claimed } = await readPart(tx, version, index);
   if (done) return 'done';
-  const [creating, dropping] = [create(index, 'concurrently'), drop(index, 'concurrently')];
+  const [creating, dropping] = [createStatement(index, 'concurrently'), dropStatement(index, 'concurrently')];
   // Postgres finishes a build even if the process that asked for it was killed.
   const running = await tx.query(
     `select from pg_stat_activity

@@ -1,0 +1,50 @@
+import type { Instant } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+export interface TraceEntry {
+  name: string;
+  at: Instant;
+  data: Record<string, unknown>;
+}
+
+export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
+  await sql.query('insert into traces (turn_id, entries) values ($1, $2)', [turnId, JSON.stringify(entries)]);
+}
+
+/** Appends to the trace of an older turn. It does nothing if that turn has been pruned. */
+export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
+  const text = 'insert into traces (turn_id, entries) select id, $2 from turns where id = $1 for key share';
+  await sql.query(text, [turnId, JSON.stringify(entries)]);
+}
+
+export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {
+  const rows = await sql.query<{ entries: TraceEntry[] }>(
+    'select entries::json from traces where turn_id = $1 order by ordinal',
+    [turnId],
+  );
+  return rows.flatMap((row) => row.entries);
+}
+
+export async function deleteTraces(sql: Sql, conversationId: string): Promise<void> {
+  await sql.query('delete from traces where turn_id in (select id from turns where conversation_id = $1)', [
+    conversationId,
+  ]);
+}
+
+/** Deletes the traces that have one of these texts, for a persona's next few users. Gives the last of those users. */
+export async function deleteTracesWith(
+  sql: Sql,
+  personaKey: string,
+  texts: string[],
+  afterUserId: string,
+): Promise<string | undefined> {
+  const [last] = await sql.query<{ userId: string }>(
+    `with batch as (select id, user_id from conversations where persona_key = $1 and user_id > $3 order by user_id limit 20),
+       gone as (delete from traces where turn_id in (
+         select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
+           and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
+     select user_id from batch order by user_id desc limit 1`,
+    [personaKey, texts, afterUserId],
+  );
+  return last?.userId;
+}
