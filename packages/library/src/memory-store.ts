@@ -25,7 +25,7 @@ async function openServer(url: string): Promise<Database> {
   const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
   const db = createDatabase(setup, 'admin');
   await reachPostgres(setup, SILENT, 1)
-    .then(() => checkPrivileges(db, { holdsQueue: false }))
+    .then(() => checkPrivileges(db, { withQueue: false }))
     .then(() => migrate(db, MIGRATION_TOOLS))
     .finally(() => setup.end());
   const pooler = await isPooled(url);

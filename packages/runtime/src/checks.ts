@@ -47,7 +47,7 @@ export function checkDatabase(config: Config): Promise<string> {
   if (!databaseUrl) return checkEmbedded(dataDir);
   return withServer(databaseUrl, async (db) => {
     const pooled = await isBehindPooler(databaseUrl, config);
-    await checkPrivileges(db, { holdsQueue: !redisUrl });
+    await checkPrivileges(db, { withQueue: !redisUrl });
     return `${await describe(db)}${pooled ? ', behind a pooler' : ''}`;
   });
 }

@@ -61,7 +61,7 @@ async function external(url: string, config: Config, log: Log, tools: MigrationT
     const db = createDatabase(setup, 'admin');
     await reachPostgres(setup, log);
     const pooler = await isBehindPooler(url, config);
-    await checkPrivileges(db, { holdsQueue: !redisUrl });
+    await checkPrivileges(db, { withQueue: !redisUrl });
     return { pooler, migrated: await migrate(db, tools, log) };
   }
   const { pooler, migrated } = await prepare().finally(() => setup.end());
@@ -101,6 +101,6 @@ export async function openAdmin(
     : await openEmbedded(dataDir, log);
   await reachPostgres(pool, log, 1);
   const db = createDatabase(pool, 'admin');
-  if (databaseUrl && create) await checkPrivileges(db, { holdsQueue: false });
+  if (databaseUrl && create) await checkPrivileges(db, { withQueue: false });
   return db;
 }

@@ -52,7 +52,7 @@ const DENIED = `select quote_ident(nspname) as schema, min(relname::text) as nam
 export const isReadOnly = async (sql: Sql): Promise<boolean> =>
   (await sql.query("select where current_setting('transaction_read_only')::bool")).length > 0;
 
-async function obstacle(sql: Sql, holdsQueue: boolean): Promise<string | undefined> {
+async function obstacle(sql: Sql, withQueue: boolean): Promise<string | undefined> {
   const [standing] = await sql.query<Standing>(STANDING);
   const { role, database, schema, otherOwner, ...state } = standing as Standing;
   if (state.standby) return 'It is a read-only standby. Point the URL at the primary.';
@@ -61,7 +61,7 @@ async function obstacle(sql: Sql, holdsQueue: boolean): Promise<string | undefin
   if (schema === null)
     return `The role ${role} may use no schema on its search_path. Run: GRANT USAGE, CREATE ON SCHEMA public TO ${role};`;
 
-  const denied = await sql.query<{ schema: string; name: string }>(DENIED, [state.hasTables ? OWN : [], holdsQueue]);
+  const denied = await sql.query<{ schema: string; name: string }>(DENIED, [state.hasTables ? OWN : [], withQueue]);
   if (denied.length > 0) {
     const where = `SCHEMA ${denied.map((each) => each.schema).join(', ')} TO ${role};`;
     const grants = `GRANT USAGE ON ${where} GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN ${where} GRANT USAGE ON ALL SEQUENCES IN ${where}`;
@@ -73,13 +73,13 @@ async function obstacle(sql: Sql, holdsQueue: boolean): Promise<string | undefin
     if (!state.mayCreateTables)
       return `The role ${role} may not create tables. Run: GRANT CREATE ON SCHEMA ${schema} TO ${role};`;
   }
-  if (holdsQueue && !state.hasQueueSchema && !state.mayCreateSchemas)
+  if (withQueue && !state.hasQueueSchema && !state.mayCreateSchemas)
     return `The role ${role} may not create the queue's schema. Set REDIS_URL, or run: GRANT CREATE ON DATABASE ${database} TO ${role};`;
   return undefined;
 }
 
 /** Throws with the cause and the fix unless this role can migrate and use the database. It changes nothing. */
-export async function checkPrivileges(sql: Sql, { holdsQueue }: { holdsQueue: boolean }): Promise<void> {
-  const found = await obstacle(sql, holdsQueue);
+export async function checkPrivileges(sql: Sql, { withQueue }: { withQueue: boolean }): Promise<void> {
+  const found = await obstacle(sql, withQueue);
   if (found) throw new KithError('database_unusable', `Cannot use the database at DATABASE_URL. ${found}`);
 }

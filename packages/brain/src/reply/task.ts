@@ -35,13 +35,13 @@ const FIELDS = {
 };
 
 /** Arguments are a string, since strict schemas allow no free object. Models that give the object itself are understood. */
-const Wish = z.object({
+const RequestedAction = z.object({
   name: z.string(),
   arguments: z
     .preprocess((value) => (typeof value === 'string' ? value : JSON.stringify(value ?? {})), z.string())
     .describe('A JSON object, written as a string.'),
 });
-export type Wish = z.output<typeof Wish>;
+export type RequestedAction = z.output<typeof RequestedAction>;
 
 /**
  * Normalizes the shapes that small models answer in. They give only the list or one line of the chat, call the list
@@ -59,9 +59,12 @@ function asReply(value: unknown): unknown {
 const Plain = z.preprocess(asReply, z.object(FIELDS));
 const Acting = z.preprocess(
   asReply,
-  z.object({ action: Wish.nullable().default(null).describe('Only to use one of your actions now.'), ...FIELDS }),
+  z.object({
+    action: RequestedAction.nullable().default(null).describe('Only to use one of your actions now.'),
+    ...FIELDS,
+  }),
 );
-export type Reply = z.output<typeof Plain> & { action?: Wish | null };
+export type Reply = z.output<typeof Plain> & { action?: RequestedAction | null };
 
 /**
  * Cleans the texts of an answer. Texts beside an action are never sent, so they are dropped and cannot fail the answer.

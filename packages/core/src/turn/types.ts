@@ -53,7 +53,7 @@ export interface Progress {
   debounceUntil: Instant;
   /** The conditions under which the wait was timed. When they change, the wait is timed again. */
   timedFor: { mode: Mode | 'paused'; pace: Pace; backAt: Instant | null } | null;
-  /** The earliest retry after a failed model call. Nothing moves it forward. */
+  /** The earliest retry after a failed model call. Nothing makes it earlier. */
   notBefore: Instant;
   /** When the spent budget that blocks this turn starts anew, or null if no budget blocks it. */
   overBudgetUntil: Instant | null;

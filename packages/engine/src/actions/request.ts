@@ -1,6 +1,6 @@
 // Handles an action that a model asks for: it is validated, then authorized, and only then run.
 import { isDeepStrictEqual } from 'node:util';
-import { clipped, type Wish } from '@kith/brain';
+import { clipped, type RequestedAction } from '@kith/brain';
 import { type Metadata, SECOND } from '@kith/contracts';
 import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
@@ -29,7 +29,7 @@ export interface CheckedRequest {
 
 export async function checkRequest(
   asker: Asker & Parties,
-  { name, arguments: written }: Wish,
+  { name, arguments: written }: RequestedAction,
   offers: Offer[],
 ): Promise<CheckedRequest> {
   const offer = offers.find((each) => each.name === name.trim());

@@ -1,12 +1,12 @@
 import {
   actingReplyTask,
   type Reply,
+  type RequestedAction,
   replyTask,
   reportLines,
   type Scene,
   skimBeyond,
   vetTask,
-  type Wish,
 } from '@kith/brain';
 import { MAX_BUBBLES, toBubbles } from '@kith/core';
 import type { Note } from '../conversation/trace.ts';
@@ -37,7 +37,7 @@ export async function writeReply(
   asker: Asker,
   scene: Scene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply } | { action: Wish }> {
+): Promise<{ texts: string[]; answer?: Reply } | { action: RequestedAction }> {
   const task = scene.actions.length > 0 ? actingReplyTask : replyTask;
   const skimmed = skimBeyond(scene, promptCharacters(asker.engine));
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {

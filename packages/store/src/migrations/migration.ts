@@ -12,7 +12,7 @@ interface Language {
   timezone: string;
 }
 
-/** A quick change, such as a new column or table, in one transaction. A string may hold several statements. */
+/** A quick change, such as a new column or table, in one transaction. A string may contain several statements. */
 export interface Change {
   name: string;
   change: string | ((tx: Transaction) => Promise<void>);
