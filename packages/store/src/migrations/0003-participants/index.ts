@@ -26,15 +26,17 @@ create table persona_participants (
 ) with (fillfactor = 80)`,
 };
 
+/** The parts of a statement that copy the participants of the conversations in `batch`. */
+const COPY = `their_users as (
+    insert into user_participants
+    select id, user_id, user_name, last_inbound_at, disclosed_at, minute, minute_count, streak, openers from batch),
+  their_personas as (insert into persona_participants select id, persona_key, last_reply_at, opener_count from batch)`;
+
 const rows: Backfill = {
   name: 'participant_rows',
   async backfill(tx, after) {
     const [last] = await tx.query<{ id: string }>(
-      `with batch as (select * from conversations where id > $1 order by id limit 500),
-       their_users as (
-         insert into user_participants
-         select id, user_id, user_name, last_inbound_at, disclosed_at, minute, minute_count, streak, openers from batch),
-       their_personas as (insert into persona_participants select id, persona_key, last_reply_at, opener_count from batch)
+      `with batch as (select * from conversations where id > $1 order by id limit 500), ${COPY}
        select id from batch order by id desc limit 1`,
       [after],
     );
@@ -42,10 +44,15 @@ const rows: Backfill = {
   },
 };
 
+/** An older Kith that was left running may have made conversations behind the backfill, so those are copied first. */
 const movedColumns: Change = {
   name: 'moved_columns',
-  change: `alter table conversations drop user_name, drop last_inbound_at, drop disclosed_at, drop minute, drop minute_count,
-    drop streak, drop openers, drop last_reply_at, drop opener_count`,
+  change: `
+lock table conversations;
+with batch as (select * from conversations where not exists (select from user_participants where conversation_id = id)), ${COPY}
+select;
+alter table conversations drop user_name, drop last_inbound_at, drop disclosed_at, drop minute, drop minute_count,
+  drop streak, drop openers, drop last_reply_at, drop opener_count`,
 };
 
 const unreported: Change = { name: 'unreported', change: 'alter table action_calls rename owes to unreported' };
