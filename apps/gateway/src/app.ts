@@ -19,12 +19,13 @@ import { readJson, readUpload } from './body.ts';
 import type { CharacterFiles } from './character-files.ts';
 import { serveConsole } from './console.ts';
 import type { Env, RequestContext } from './context.ts';
-import { cors } from './cors.ts';
+import { corsFor } from './cors.ts';
 import { serveDocs } from './docs.ts';
 import type { Feed } from './feed.ts';
 import { handlersOf } from './handlers.ts';
 import { serveMcp } from './mcp.ts';
 import { answerError, problemResponse } from './problems.ts';
+import { discardRefusedBodies } from './refused-body.ts';
 import { streamEvents } from './stream.ts';
 
 const Params = z.record(z.string(), Id);
@@ -33,16 +34,13 @@ const NO_QUERY = z.strictObject({});
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
 async function requestOf(c: RequestContext, route: Route): Promise<Request> {
-  const { incoming } = c.env;
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);
   return {
     id: params.id ?? params.userId,
     params,
     query: parseRequest(route.query ?? NO_QUERY, c.req.query()),
-    body: route.upload
-      ? await readUpload(incoming, route.upload)
-      : route.body && parseRequest(route.body, await readJson(incoming)),
+    body: route.upload ? await readUpload(c, route.upload) : route.body && parseRequest(route.body, await readJson(c)),
   };
 }
 
@@ -82,6 +80,7 @@ export function createApp(
   const app = new Hono<Env>();
   app.onError((error, c) => answerError(error, { route: c.req.routePath }, log));
   app.notFound(() => problemResponse(new KithError('not_found', 'There is no such route. /docs lists them all.')));
+  app.use(discardRefusedBodies(stopping));
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
   app.get('/readyz', async (c) => c.json(await readiness(runtime)));
   app.get('/metrics', async (c) => {
@@ -90,7 +89,7 @@ export function createApp(
   });
   serveConsole(app);
   serveDocs(app);
-  if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, cors(config.corsOrigins));
+  if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, corsFor(config.corsOrigins));
   serveMcp(app, authenticate, config.corsOrigins, stopping);
 
   const routes = Object.entries<Route>(ROUTES) as [RouteName, Route][];

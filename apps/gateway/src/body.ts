@@ -1,40 +1,40 @@
-import type { IncomingMessage } from 'node:http';
 import { decodeText, hasMoreValues, invalidRequest, KithError, LIMITS } from '@kith/contracts';
+import { bodyLimit } from 'hono/body-limit';
+import type { RequestContext } from './context.ts';
+
+const CUT_OFF = 'The body was cut off';
 
 const tooLarge = (limit: number): KithError =>
   new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
 
-/** Refuses a large body by its declared length, or as soon as it passes the limit. The rest is never buffered. */
-function readBytes(incoming: IncomingMessage, limit: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const encoding = incoming.headers['content-encoding'];
-    if (encoding && encoding !== 'identity')
-      throw invalidRequest([
-        { path: '', message: 'A compressed body is not accepted. Send it without Content-Encoding' },
-      ]);
-    if (Number(incoming.headers['content-length']) > limit) throw tooLarge(limit);
-    const cutOff = (): void => reject(invalidRequest([{ path: '', message: 'The body was cut off' }]));
-    if (incoming.destroyed) cutOff();
-    const chunks: Buffer[] = [];
-    let size = 0;
-    incoming.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= limit) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge(limit));
-    });
-    incoming.on('end', () => resolve(Buffer.concat(chunks)));
-    incoming.on('error', cutOff);
-  });
+const invalidBody = (message: string): KithError => invalidRequest([{ path: '', message }]);
+
+/**
+ * Reads the body, and refuses a large one by its declared length or as soon as it passes the limit. `bodyLimit` is
+ * called here and not mounted on the route, so that no body is buffered before its caller's key has been checked.
+ */
+async function readBytes(c: RequestContext, limit: number): Promise<Uint8Array> {
+  const encoding = c.req.header('content-encoding');
+  if (encoding && encoding !== 'identity')
+    throw invalidBody('A compressed body is not accepted. Send it without Content-Encoding');
+  if (c.env.incoming.destroyed) throw invalidBody(CUT_OFF);
+  const checkSize = bodyLimit({ maxSize: limit, onError: () => Promise.reject(tooLarge(limit)) });
+  try {
+    await checkSize(c, async () => {});
+    return new Uint8Array(await c.req.arrayBuffer());
+  } catch (error) {
+    throw error instanceof KithError ? error : invalidBody(CUT_OFF);
+  }
 }
 
-/** The body's own bytes, or the first file of a form. */
-export async function readUpload(incoming: IncomingMessage, limit: number): Promise<Uint8Array> {
-  const bytes = await readBytes(incoming, limit);
-  const type = incoming.headers['content-type'] ?? '';
+/** Reads an uploaded file, which is either the whole body or the first file of a multipart form. */
+export async function readUpload(c: RequestContext, limit: number): Promise<Uint8Array> {
+  const bytes = await readBytes(c, limit);
+  const type = c.req.header('content-type') ?? '';
   if (!/^multipart\/form-data/i.test(type)) return bytes;
   const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => undefined);
   const file = [...(form?.values() ?? [])].find((value) => typeof value !== 'string');
-  if (!file) throw invalidRequest([{ path: '', message: 'The form holds no file' }]);
+  if (!file) throw invalidBody('The form holds no file');
   return new Uint8Array(await file.arrayBuffer());
 }
 
@@ -64,9 +64,9 @@ function tooManyValues(body: object): KithError {
   return invalidRequest([{ path, message: `Too many: the limit is ${LIMITS.bodyValues} values in one body` }]);
 }
 
-/** Any content type is read as JSON, since curl's default is a form's. An empty body is an empty object. */
-export async function readJson(incoming: IncomingMessage): Promise<unknown> {
-  const body = parseJson(decodeText(await readBytes(incoming, LIMITS.bodyBytes)));
+/** Reads the body as JSON whatever its content type, since curl labels it a form by default. An empty body is `{}`. */
+export async function readJson(c: RequestContext): Promise<unknown> {
+  const body = parseJson(decodeText(await readBytes(c, LIMITS.bodyBytes)));
   if (hasMoreValues(body, LIMITS.bodyValues)) throw tooManyValues(body as object);
   return body;
 }

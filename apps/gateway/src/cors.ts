@@ -1,23 +1,26 @@
 import type { MiddlewareHandler } from 'hono';
+import { cors } from 'hono/cors';
 import type { Env } from './context.ts';
 
-export const allows = (origins: string[], origin: string): boolean => origins.includes(origin) || origins.includes('*');
+export const allowsOrigin = (origins: string[], origin: string): boolean =>
+  origins.includes(origin) || origins.includes('*');
 
-/** Hono's own sets headers on its response object, which the event stream does not use. */
-export function cors(origins: string[]): MiddlewareHandler<Env> {
-  return async (c, next) => {
-    const { incoming, outgoing } = c.env;
-    const { origin } = incoming.headers;
-    outgoing.setHeader('vary', 'Origin');
-    if (!origin || !allows(origins, origin)) return next();
-    outgoing.setHeader('access-control-allow-origin', origin);
-    outgoing.setHeader('access-control-expose-headers', 'Retry-After, Kith-Cursor, X-Request-Id');
-    if (incoming.method !== 'OPTIONS') return next();
-    return c.body(null, 204, {
-      'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
-      'access-control-allow-headers':
-        'Authorization, Content-Type, Last-Event-ID, MCP-Protocol-Version, Mcp-Method, Mcp-Name',
-      'access-control-max-age': '7200',
-    });
+/**
+ * Applies Hono's CORS to requests from the given origins. Other requests skip it, because it would answer their OPTIONS
+ * with 204 before the key or the origin is checked.
+ */
+export function corsFor(origins: string[]): MiddlewareHandler<Env> {
+  const allow = cors({
+    origin: (origin) => origin,
+    allowMethods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
+    allowHeaders: ['Authorization', 'Content-Type', 'Last-Event-ID', 'MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name'],
+    exposeHeaders: ['Retry-After', 'Kith-Cursor', 'X-Request-Id'],
+    maxAge: 7200,
+  });
+  return (c, next) => {
+    const origin = c.req.header('origin');
+    if (origin && allowsOrigin(origins, origin)) return allow(c, next);
+    c.env.outgoing.setHeader('vary', 'Origin');
+    return next();
   };
 }

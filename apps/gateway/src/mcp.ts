@@ -4,17 +4,17 @@ import { type Authenticate, bearerOf, urlOf } from '@kith/runtime';
 import type { Hono } from 'hono';
 import { readJson } from './body.ts';
 import type { Env } from './context.ts';
-import { allows } from './cors.ts';
+import { allowsOrigin } from './cors.ts';
 
 /** Its tools call this gateway's own routes with the caller's key, so roles, limits and the audit log hold as they are. */
 export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: string[], stopping: AbortSignal): void {
   app.all('/mcp', async (c) => {
     const { headers, socket, method } = c.env.incoming;
-    if (headers.origin !== undefined && !allows(origins, headers.origin))
+    if (headers.origin !== undefined && !allowsOrigin(origins, headers.origin))
       throw new KithError('forbidden', 'This origin is not in KITH_CORS_ORIGINS.');
     const apiKey = bearerOf(headers.authorization);
     await authenticate(apiKey);
-    const body = method === 'POST' ? await readJson(c.env.incoming) : undefined;
+    const body = method === 'POST' ? await readJson(c) : undefined;
     const kith = new KithClient({ url: urlOf(socket.localAddress ?? '', socket.localPort ?? 0), apiKey, retries: 0 });
     const { answerOverHttp } = await import('@kith/mcp');
     const request = new Request(c.req.url, {
