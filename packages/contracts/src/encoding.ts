@@ -11,6 +11,10 @@ export function cleanJson<T>(value: T): T {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [cleanText(key), cleanJson(item)])) as T;
 }
 
+/**
+ * Tells UTF-16 from UTF-8 by the byte order mark, or by the zero byte of a first character in Latin-1. `TextDecoder`
+ * must be told the encoding, and the libraries that choose one take UTF-16 without a mark for something else.
+ */
 function encodingOf(bytes: Uint8Array): string {
   const [first, second] = bytes;
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
