@@ -9,7 +9,7 @@ export interface Bot {
   platform: Platform;
   personaId: string;
   log: Log;
-  /** Once it aborts, no new work starts. */
+  /** Aborts when the bot stops. No new work starts after that. */
   signal: AbortSignal;
 }
 
@@ -19,24 +19,28 @@ export const prefixOf = ({ platform }: Bot): string => `${platform.name}:`;
 
 const LONGEST_WAIT = 10 * SECOND;
 
-function mayPass(error: unknown): error is KithApiError | PlatformError {
+function isTemporary(error: unknown): error is KithApiError | PlatformError {
   if (error instanceof PlatformError) return error.kind === 'later';
   return error instanceof KithApiError && (error.status >= 500 || [0, 408, 429].includes(error.status));
 }
 
-/** Repeats a request through an outage, which is logged once. With `signal` null, it goes on while the bot stops. */
-export async function persist<T>(
+/**
+ * Retries a request until an outage ends, and logs the outage once. It gives up when the bot stops, ignoring
+ * `whileStopping` is set.
+ */
+export async function withRetries<T>(
   bot: Bot,
   work: () => Promise<T>,
-  signal: AbortSignal | null = bot.signal,
+  { whileStopping = false }: { whileStopping?: boolean } = {},
 ): Promise<T> {
+  const signal = whileStopping ? undefined : bot.signal;
   for (let failures = 0; ; failures++) {
     signal?.throwIfAborted();
     try {
       return await work();
     } catch (error) {
       signal?.throwIfAborted();
-      if (!mayPass(error)) throw error;
+      if (!isTemporary(error)) throw error;
       if (failures === 0)
         bot.log.warn({ ...idsOf(bot), error: error.message }, 'A request failed, and is tried until it works');
       const backoff = Math.min(LONGEST_WAIT, 250 * 2 ** failures);
@@ -45,14 +49,14 @@ export async function persist<T>(
   }
 }
 
-/** Ends early once `work` has. */
+/** Waits for `ms`, or until `work` settles. */
 export function pause(ms: number, work: Promise<unknown>): Promise<unknown> {
   const ended = new AbortController();
   return Promise.race([work, sleep(ms, undefined, { signal: ended.signal })]).finally(() => ended.abort());
 }
 
-/** For `catch`: gives undefined for these problems, and throws any other. */
-export const unless =
+/** Makes a `catch` handler that returns undefined for these problem codes, and rethrows any other error. */
+export const ignoring =
   (...codes: string[]) =>
   (error: unknown): undefined => {
     if (error instanceof KithApiError && codes.includes(error.code)) return undefined;
@@ -62,5 +66,5 @@ export const unless =
 export async function stopOpeners(bot: Bot, id: string): Promise<void> {
   const change = (): Promise<unknown> =>
     bot.kith.request('patch', '/v1/conversations/{id}', { id, body: { openers: false } });
-  await persist(bot, change).catch(unless('conversation_not_found'));
+  await withRetries(bot, change).catch(ignoring('conversation_not_found'));
 }

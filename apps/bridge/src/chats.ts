@@ -4,30 +4,30 @@ import { MINUTE } from '@kith/contracts';
 import { type Bot, prefixOf } from './bot.ts';
 import { Chat } from './chat.ts';
 
-/** Longer than any typing. */
+/** An idle chat is dropped from memory after this long, which is longer than any typing indicator lasts. */
 const FORGET_AFTER = 10 * MINUTE;
 
-/** A bot's conversations. They go side by side, so that one that has to wait holds up no other. */
+/** Delivers a bot's conversations concurrently, so that one that has to wait delays no other. */
 export class Chats {
   readonly #open = new Map<string, { chat: Chat; events: number; idle?: NodeJS.Timeout }>();
   #freeAt = 0;
 
   constructor(private readonly bot: Bot) {}
 
-  readonly #botsTurn = (): Promise<void> => {
+  readonly #waitForSendSlot = (): Promise<void> => {
     const now = performance.now();
     const at = Math.max(now, this.#freeAt);
     this.#freeAt = at + this.bot.platform.limits.botGapMs;
     return sleep(at - now, undefined, { signal: this.bot.signal });
   };
 
-  /** Resolves once the event is dealt with. Those of users on other platforms are passed over. */
+  /** Passes an event to its chat, and resolves once it is handled. It skips events of users on other platforms. */
   async take(event: KithEvent): Promise<void> {
     const { conversationId: id, userId } = event.data as { conversationId?: string; userId?: string };
     const prefix = prefixOf(this.bot);
     if (!id || !userId?.startsWith(prefix) || !this.bot.platform.isUser(userId.slice(prefix.length))) return;
     const open = this.#open.get(id) ?? {
-      chat: new Chat(this.bot, id, userId.slice(prefix.length), this.#botsTurn),
+      chat: new Chat(this.bot, id, userId.slice(prefix.length), this.#waitForSendSlot),
       events: 0,
     };
     this.#open.set(id, open);

@@ -1,5 +1,5 @@
-// The bridge's only storage: named cursors of its persona, or with `conversationId` of that conversation.
-import { type Bot, unless } from './bot.ts';
+// Named cursors are the bridge's only storage. A cursor belongs to the persona, or to a conversation if one is given.
+import { type Bot, ignoring } from './bot.ts';
 
 const OF_PERSONA = '/v1/personas/{id}/cursors/{name}';
 const OF_CONVERSATION = '/v1/conversations/{id}/cursors/{name}';
@@ -13,7 +13,7 @@ export async function readCursor(
     id: conversationId ?? personaId,
     name,
   });
-  return (await reading.catch(unless('cursor_not_found')))?.cursor;
+  return (await reading.catch(ignoring('cursor_not_found')))?.cursor;
 }
 
 export async function writeCursor(

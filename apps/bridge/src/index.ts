@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { KithApiError, type KithClient } from '@kith/client';
 import { type Config, KithError, type Log } from '@kith/contracts';
-import { type Bot, idsOf, persist } from './bot.ts';
-import { carryInbound, clientIdPrefix } from './inbound.ts';
-import { carryOutbound, startingCursor } from './outbound.ts';
+import { type Bot, idsOf, withRetries } from './bot.ts';
+import { clientIdPrefix, runInbound } from './inbound.ts';
+import { runOutbound, startingCursor } from './outbound.ts';
 import { type Platform, PlatformError } from './platform.ts';
 import { Telegram } from './telegram/platform.ts';
 
@@ -14,7 +14,10 @@ interface Options {
   signal: AbortSignal;
 }
 
-/** Runs until `signal` aborts, or gives why it cannot go on. What it has not confirmed or stored waits for its next start. */
+/**
+ * Runs one bot until `signal` aborts, or returns why it cannot go on. Whatever it has not confirmed or stored is picked
+ * up at its next start.
+ */
 async function runBot(
   { kith, log, signal }: Options,
   personaId: string,
@@ -30,17 +33,17 @@ async function runBot(
     failed.abort(`${personaId} on ${platform.name}: ${(error as Error).message}`);
   }
   try {
-    const name = await persist(bot, () => platform.identify(bot.signal));
+    const name = await withRetries(bot, () => platform.identify(bot.signal));
     const [cursor, idPrefix] = await Promise.all([startingCursor(bot), clientIdPrefix(bot)]);
     log.info({ ...idsOf(bot), bot: name }, 'Ready');
-    await Promise.all([carryInbound(bot, idPrefix, fail).catch(fail), carryOutbound(bot, cursor, fail)]);
+    await Promise.all([runInbound(bot, idPrefix, fail).catch(fail), runOutbound(bot, cursor, fail)]);
   } catch (error) {
     fail(error);
   }
   return failed.signal.reason;
 }
 
-/** Makes personas contacts on chat platforms. A bot that fails leaves the others running, and it throws once none is left. */
+/** Runs every configured bot. A bot that fails leaves the others running, and this throws once all have failed. */
 export async function runBridge(options: Options): Promise<void> {
   const bots = options.bots.telegram.map(({ personaId, ...settings }) =>
     runBot(options, personaId, new Telegram(settings)),

@@ -1,34 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@kith/contracts';
-import { type Bot, idsOf, persist, unless } from './bot.ts';
+import { type Bot, idsOf, ignoring, withRetries } from './bot.ts';
 import { Chats } from './chats.ts';
 import { readCursor, writeCursor } from './cursors.ts';
 
 /** While this many events wait for the platform, no more are read. */
-const MOST_WAITING = 10_000;
+const MAX_WAITING = 10_000;
 
-/** Stores a cursor a second at most. One that lags only has a restart read more: each chat knows what it has sent. */
+/**
+ * Stores the bot's place in the event log, at most once a second. A stored cursor that lags only makes a restart read
+ * more events, since each chat knows what it has sent.
+ */
 class Bookmark {
-  #reached: string | undefined;
+  #latest: string | undefined;
 
   constructor(
     private readonly bot: Bot,
     private stored: string,
   ) {}
 
-  reach(cursor: string): void {
-    this.#reached = cursor;
+  advance(cursor: string): void {
+    this.#latest = cursor;
   }
 
   async store(): Promise<void> {
-    const cursor = this.#reached ?? this.stored;
+    const cursor = this.#latest ?? this.stored;
     if (cursor !== this.stored) await storeCursor(this.bot, cursor);
     this.stored = cursor;
   }
 
   async keepStoring(): Promise<never> {
     for (;;)
-      await sleep(SECOND, undefined, { signal: this.bot.signal }).then(() => persist(this.bot, () => this.store()));
+      await sleep(SECOND, undefined, { signal: this.bot.signal }).then(() => withRetries(this.bot, () => this.store()));
   }
 }
 
@@ -48,46 +51,49 @@ async function endOfLog({ kith, personaId, signal }: Bot): Promise<string> {
   return cursor;
 }
 
-/** Where the bot goes on. A new one starts now, and has stored that before it posts its first message. */
+/**
+ * Returns the cursor that the bot resumes from. A new bot starts at the end of the log, and stores that cursor before
+ * it posts its first message.
+ */
 export async function startingCursor(bot: Bot): Promise<string> {
-  const stored = await persist(bot, () => readCursor(bot, nameOf(bot)));
+  const stored = await withRetries(bot, () => readCursor(bot, nameOf(bot)));
   if (stored) return stored;
   const cursor = await endOfLog(bot);
-  await persist(bot, () => storeCursor(bot, cursor));
+  await withRetries(bot, () => storeCursor(bot, cursor));
   return cursor;
 }
 
-/** Carries the persona's events to the platform, until the bot stops. `fail` must stop it. */
-export async function carryOutbound(bot: Bot, from: string, fail: (error: unknown) => void): Promise<void> {
+/** Delivers the persona's events to the platform until the bot stops. `fail` must stop the bot. */
+export async function runOutbound(bot: Bot, from: string, fail: (error: unknown) => void): Promise<void> {
   const { kith, personaId, signal } = bot;
   const chats = new Chats(bot);
   const bookmark = new Bookmark(bot, from);
-  const underWay = new Set<Promise<void>>();
-  /** Whether every event so far has been dealt with, once that is known. */
+  const inFlight = new Set<Promise<void>>();
+  /** Resolves to true once every event so far is handled, or to false if one failed. */
   let allDone = Promise.resolve(true);
 
   async function follow(cursor: string): Promise<true> {
-    const onCursor = (reached: string): void => void allDone.then((done) => done && bookmark.reach(reached));
+    const onCursor = (reached: string): void => void allDone.then((done) => done && bookmark.advance(reached));
     for await (const event of kith.stream({ personaId, cursor, onCursor, signal })) {
       const taken = chats.take(event);
-      const settled: Promise<void> = taken.catch(fail).finally(() => underWay.delete(settled));
-      underWay.add(settled);
+      const settled: Promise<void> = taken.catch(fail).finally(() => inFlight.delete(settled));
+      inFlight.add(settled);
       allDone = Promise.all([allDone, taken]).then(
         ([done]) => done,
         () => false,
       );
-      if (underWay.size >= MOST_WAITING) await allDone;
+      if (inFlight.size >= MAX_WAITING) await allDone;
     }
     return true;
   }
 
   const storing = bookmark.keepStoring().catch(fail);
   try {
-    for (let cursor = from; !(await follow(cursor).catch(unless('cursor_expired'))); cursor = '0')
+    for (let cursor = from; !(await follow(cursor).catch(ignoring('cursor_expired'))); cursor = '0')
       bot.log.warn(idsOf(bot), 'Events expired while the bridge was away. It goes on with the oldest that is kept');
   } catch (error) {
     fail(error);
   }
-  await Promise.all([storing, ...underWay]);
+  await Promise.all([storing, ...inFlight]);
   await bookmark.store().catch(() => {});
 }

@@ -2,7 +2,7 @@ import type { Attachment, Metadata } from '@kith/contracts';
 
 export interface Incoming {
   type: 'message';
-  /** The platform's own, with no prefix. */
+  /** The platform's own id for the user, without the bridge's prefix. */
   userId: string;
   messageId: string;
   userName: string;
@@ -17,14 +17,14 @@ export type Arrival = Incoming | { type: 'blocked'; userId: string };
 
 /** All that the bridge needs of one bot on one chat platform. Its methods fail only with `PlatformError`. */
 export interface Platform {
-  /** Prefixes user ids, and names the cursors. */
+  /** The platform's name, which prefixes user ids and names the cursors. */
   name: string;
-  /** Tells this bot from another on the platform. It is no secret. */
+  /** The id that tells this bot from others on the platform. It is not a secret. */
   botId: string;
   limits: {
-    /** In UTF-16 units. */
+    /** The length of the longest message, in UTF-16 units. */
     textLength: number;
-    /** Between two messages to one user, and between any two. */
+    /** The shortest time between two messages to one user. `botGapMs` is the same for any two messages. */
     chatGapMs: number;
     botGapMs: number;
     typingRenewMs: number;
@@ -33,7 +33,10 @@ export interface Platform {
   identify(signal: AbortSignal): Promise<string>;
   /** Whether this is the id of a person, and not of a group or a channel. */
   isUser(userId: string): boolean;
-  /** Confirms what it gave before, but for the `unfinished`, which the platform must keep. Then gives what is new. */
+  /**
+   * Confirms the arrivals that it returned before, except the `unfinished` ones, which the platform must keep. Then it
+   * returns the new arrivals.
+   */
   receive(unfinished: Arrival[], signal: AbortSignal): Promise<Arrival[]>;
   /** Sends plain text, which must never be read as markup. */
   send(userId: string, text: string): Promise<void>;
@@ -41,8 +44,9 @@ export interface Platform {
 }
 
 /**
- * `later`: it may work another time. `refused`: this message never will. `blocked`: nor will any other to this user.
- * `unusable`: the bot's credentials are refused. The message holds no secret and no user's text.
+ * A platform's failure. Its `kind` is `later` if a retry may work, `refused` if this message will never be accepted,
+ * `blocked` if no message to this user will be, and `unusable` if the bot's credentials are refused. Its message
+ * contains no secret and no user's text.
  */
 export class PlatformError extends Error {
   constructor(

@@ -13,7 +13,7 @@ import { authenticator, bearerOf, checkMayScrape, METRICS_TYPE, type Runtime, re
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { audit } from './access/audit.ts';
-import { checkReach, checkRole, type Request } from './access/guard.ts';
+import { checkRole, checkVisibility, type Request } from './access/guard.ts';
 import { forUser } from './access/redaction.ts';
 import { readJson, readUpload } from './body.ts';
 import type { CharacterFiles } from './character-files.ts';
@@ -44,7 +44,10 @@ async function requestOf(c: RequestContext, route: Route): Promise<Request> {
   };
 }
 
-/** A browser's EventSource sends no headers, so the stream also takes a token, though never a key, in its URL. */
+/**
+ * Finds the request's key or token. A browser's EventSource sends no headers, so the event stream also takes a token,
+ * though never a key, in its URL.
+ */
 function secretOf(c: RequestContext, name?: RouteName): string | undefined {
   const inUrl = name === 'streamEvents' ? c.req.query('token') : undefined;
   return bearerOf(c.env.incoming.headers.authorization) ?? (inUrl?.startsWith(TOKEN_PREFIX) ? inUrl : undefined);
@@ -66,7 +69,7 @@ export function createApp(
     const caller = await identify();
     checkRole(name, caller);
     const request = await requestOf(c, route);
-    await checkReach(db, name, caller, request);
+    await checkVisibility(db, name, caller, request);
     if (name === 'streamEvents') return streamEvents(c, { runtime, feed, stopping, identify, caller }, request.query);
 
     const answer = await handlers[name]?.({ ...request, caller } as never);
@@ -106,10 +109,11 @@ export function createApp(
   }
   app.all('/v1/*', async (c) => {
     await authenticate(secretOf(c));
-    const fits = (path: string): boolean => new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(c.req.path);
-    const allow = [...new Set(routes.flatMap(([, { path, method }]) => (fits(path) ? method.toUpperCase() : [])))].join(
-      ', ',
-    );
+    const matchesPath = (path: string): boolean =>
+      new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(c.req.path);
+    const allow = [
+      ...new Set(routes.flatMap(([, { path, method }]) => (matchesPath(path) ? method.toUpperCase() : []))),
+    ].join(', ');
     return allow
       ? problemResponse(new KithError('method_not_allowed', `This route takes ${allow}.`), { allow })
       : c.notFound();

@@ -3,13 +3,13 @@ import type { Character } from '@kith/core';
 import { Piscina } from 'piscina';
 import type { Job, Outcome } from './character-thread.ts';
 
-/** Where the gateway has character files read and written. */
+/** Reads and writes character files for the gateway, on its own thread or on others. */
 export interface CharacterFiles {
   read(bytes: Uint8Array, settings: ImportSettings): Character | Promise<Character>;
   write(file: PersonaFile, format: 'json' | 'yaml'): Uint8Array | Promise<Uint8Array>;
 }
 
-const MOST_HEAP_MB = 768;
+const MAX_HEAP_MB = 768;
 
 /**
  * A file of 20 MB takes seconds to parse, so it is kept off the thread that answers requests. A second thread lets small
@@ -21,13 +21,13 @@ export function characterFilesOnThreads(): CharacterFiles {
     minThreads: 0,
     maxThreads: 2,
     idleTimeout: 10 * SECOND,
-    resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
   });
 
   async function run<T>(job: Job): Promise<T> {
     const outcome = await pool.run(job).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-      throw new KithError('body_too_large', `The file takes more than ${MOST_HEAP_MB} MB of memory to read.`);
+      throw new KithError('body_too_large', `The file takes more than ${MAX_HEAP_MB} MB of memory to read.`);
     });
     if ('value' in outcome) return outcome.value as T;
     const { code, message, errors } = outcome.refusal;

@@ -1,4 +1,4 @@
-// What a thread of `character-files.ts` runs. The build makes it a file of its own.
+// The worker threads of `character-files.ts` run this file. The build bundles it separately.
 import { KithError } from '@kith/contracts';
 import { readCharacter, writeCharacter } from '@kith/core';
 

@@ -48,7 +48,10 @@ async function asset(c: RequestContext): Promise<Response> {
   return (await fileResponse(`assets/${name}`, 'max-age=31536000, immutable')) ?? c.notFound();
 }
 
-/** The console's files. They hold no data, so they need no key. Run from source, there are none, and `/` leads to the reference. */
+/**
+ * Serves the console's files, which contain no data and so need no key. When Kith runs from source there are no such
+ * files, and `/` redirects to the API reference.
+ */
 export function serveConsole(app: Hono<Env>): void {
   app.get('/', async (c) => (await fileResponse('index.html', 'no-cache')) ?? c.redirect('docs'));
   app.get('/assets/:name', asset);

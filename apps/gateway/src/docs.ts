@@ -21,7 +21,7 @@ const POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 's
 
 const ASSETS = { 'swagger-ui.css': 'text/css', 'swagger-ui-bundle.js': 'text/javascript' };
 
-/** The OpenAPI document and its reference page. Nothing is loaded from another host. */
+/** Serves the OpenAPI document and its reference page. The page loads nothing from another host. */
 export function serveDocs(app: Hono<Env>): void {
   let document: Promise<object> | undefined;
   app.get('/openapi.json', async (c) => {

@@ -38,7 +38,7 @@ export class Feed implements Running {
     return POLL_MS;
   }
 
-  #moved(waitMs: number, signal: AbortSignal): Promise<void> {
+  #waitForEvents(waitMs: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
@@ -52,9 +52,9 @@ export class Feed implements Running {
     });
   }
 
-  /** What follows `after`, waiting up to `waitMs` for the log to move. */
+  /** Returns the events after position `after`, waiting up to `waitMs` if there are none yet. */
   async next(after: number, filter: EventFilter, waitMs: number, signal: AbortSignal): Promise<Stretch> {
-    if (after >= this.#newest.through) await this.#moved(waitMs, signal);
+    if (after >= this.#newest.through) await this.#waitForEvents(waitMs, signal);
     this.#wantedAt = this.runtime.clock.now();
     const newest = this.#newest;
     if (after >= newest.through) return { events: [], through: after };

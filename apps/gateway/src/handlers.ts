@@ -6,7 +6,7 @@ import type { CharacterFiles } from './character-files.ts';
 export interface Input<N extends RouteName> {
   caller: Caller;
   id: string;
-  /** The path's other parameters. */
+  /** The path's parameters other than `id`. */
   params: Record<keyof ((typeof ROUTES)[N] extends { params: infer P } ? P : unknown), string>;
   query: Parsed<N, 'query'>;
   body: (typeof ROUTES)[N] extends { upload: number } ? Uint8Array : Parsed<N, 'body'>;
@@ -23,66 +23,67 @@ function download(content: string | Uint8Array, mediaType: string): Response {
   return new Response(content, { headers: { 'content-type': mediaType, 'x-content-type-options': 'nosniff' } });
 }
 
-/** Each route's operation. */
+/** Maps each route to the engine operation that answers it. */
 export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
   const { outbound, queues } = kith;
 
-  /** Wakes workers after the commit, and does not wait for the queue. */
-  async function waking<T>(operation: Promise<Result<T>>): Promise<T> {
+  /** Awaits an operation, then wakes workers for the steps that it made due. It does not wait for the queue. */
+  async function wakeAfter<T>(operation: Promise<Result<T>>): Promise<T> {
     const { value, due } = await operation;
     queues.add(due);
     return value;
   }
 
   return {
-    createPersona: ({ body }) => waking(engine.createPersona(kith, body)),
+    createPersona: ({ body }) => wakeAfter(engine.createPersona(kith, body)),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     getPersona: ({ id }) => engine.getPersona(kith, id),
-    changePersona: ({ id, body }) => waking(engine.changePersona(kith, id, body)),
+    changePersona: ({ id, body }) => wakeAfter(engine.changePersona(kith, id, body)),
     deletePersona: ({ id }) => engine.deletePersona(kith, id),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
-    setPersonaAvailability: ({ id, body }) => waking(engine.setAvailability(kith, persona(id), body)),
-    clearPersonaAvailability: ({ id }) => waking(engine.clearAvailability(kith, persona(id))),
+    setPersonaAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, persona(id), body)),
+    clearPersonaAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, persona(id))),
     listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
 
-    importPersona: async ({ body, query }) => waking(engine.importPersona(kith, await files.read(body, query))),
+    importPersona: async ({ body, query }) => wakeAfter(engine.importPersona(kith, await files.read(body, query))),
     exportPersona: async ({ id, query: { format } }) =>
       download(await files.write(await engine.exportPersona(kith, id), format), `application/${format}`),
     getPersonaImage: ({ id }) => engine.getImage(kith, id).then(({ bytes, mediaType }) => download(bytes, mediaType)),
-    drawPersonaImage: ({ id }) => waking(engine.requestPortrait(kith, id)),
-    requestPlan: ({ id, body }) => waking(engine.requestPlan(kith, id, body)),
+    drawPersonaImage: ({ id }) => wakeAfter(engine.requestPortrait(kith, id)),
+    requestPlan: ({ id, body }) => wakeAfter(engine.requestPlan(kith, id, body)),
     listSchedule: ({ id, query }) => engine.listSchedule(kith, id, query),
-    pruneSchedule: ({ id, query }) => waking(engine.pruneSchedule(kith, id, query.before, 'start')),
-    putDay: ({ id, params, body }) => waking(engine.editDay(kith, id, params.date, body.blocks)),
-    deleteDay: ({ id, params }) => waking(engine.editDay(kith, id, params.date, null)),
-    requestOpener: ({ id, body }) => waking(engine.requestOpener(kith, id, body)),
+    pruneSchedule: ({ id, query }) => wakeAfter(engine.pruneSchedule(kith, id, query.before, 'start')),
+    putDay: ({ id, params, body }) => wakeAfter(engine.editDay(kith, id, params.date, body.blocks)),
+    deleteDay: ({ id, params }) => wakeAfter(engine.editDay(kith, id, params.date, null)),
+    requestOpener: ({ id, body }) => wakeAfter(engine.requestOpener(kith, id, body)),
 
-    postMessage: ({ body, caller }) => waking(engine.acceptMessage(kith, body, caller)),
-    markUndelivered: ({ id }) => waking(engine.markUndelivered(kith, id)),
-    openConversation: ({ body }) => waking(engine.openConversation(kith, body)),
+    postMessage: ({ body, caller }) => wakeAfter(engine.acceptMessage(kith, body, caller)),
+    markUndelivered: ({ id }) => wakeAfter(engine.markUndelivered(kith, id)),
+    openConversation: ({ body }) => wakeAfter(engine.openConversation(kith, body)),
     listConversations: ({ query }) => engine.listConversations(kith, query),
     getConversation: ({ id }) => engine.getConversation(kith, id),
-    changeConversation: ({ id, body }) => waking(engine.changeConversation(kith, id, body)),
+    changeConversation: ({ id, body }) => wakeAfter(engine.changeConversation(kith, id, body)),
     deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
     listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
-    sendOperatorMessage: ({ id, body }) => waking(engine.sendOperatorMessage(kith, id, body)),
+    sendOperatorMessage: ({ id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body)),
     getConversationAvailability: ({ id, query }) => engine.getAvailability(kith, conversation(id), query.at),
-    setConversationAvailability: ({ id, body }) => waking(engine.setAvailability(kith, conversation(id), body)),
-    clearConversationAvailability: ({ id }) => waking(engine.clearAvailability(kith, conversation(id))),
+    setConversationAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, conversation(id), body)),
+    clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),
     listConversationOverrides: ({ id, query }) => engine.listOverrides(kith, conversation(id), query),
     listTurns: ({ query }) => engine.listTurns(kith, query),
     getTurn: ({ id }) => engine.getTurn(kith, id),
-    retryTurn: ({ id }) => waking(engine.retryTurn(kith, id)),
+    retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
 
     searchPersonaMemories: ({ id, query }) => engine.searchMemories(kith, persona(id), query),
-    addPersonaMemory: ({ id, body }) => waking(engine.addMemory(kith, persona(id), body)),
-    forgetPersonaMemory: ({ id, params }) => waking(engine.forgetMemory(kith, persona(id), params.memoryId)),
+    addPersonaMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, persona(id), body)),
+    forgetPersonaMemory: ({ id, params }) => wakeAfter(engine.forgetMemory(kith, persona(id), params.memoryId)),
     searchConversationMemories: ({ id, query }) => engine.searchMemories(kith, conversation(id), query),
-    addConversationMemory: ({ id, body }) => waking(engine.addMemory(kith, conversation(id), body)),
-    forgetConversationMemory: ({ id, params }) => waking(engine.forgetMemory(kith, conversation(id), params.memoryId)),
-    shareMemory: ({ body: { personaIds, ...fact } }) => waking(engine.shareMemory(kith, personaIds, fact)),
-    importHistory: ({ id, body }) => waking(engine.importHistory(kith, id, body)),
-    requestSleep: ({ id }) => waking(engine.requestSleep(kith, id)),
+    addConversationMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, conversation(id), body)),
+    forgetConversationMemory: ({ id, params }) =>
+      wakeAfter(engine.forgetMemory(kith, conversation(id), params.memoryId)),
+    shareMemory: ({ body: { personaIds, ...fact } }) => wakeAfter(engine.shareMemory(kith, personaIds, fact)),
+    importHistory: ({ id, body }) => wakeAfter(engine.importHistory(kith, id, body)),
+    requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
 
     listActions: ({ id, query }) => engine.listActions(kith, id, query),
     putAction: ({ id, params, body }) => engine.putAction(kith, outbound, id, params.name, body),
@@ -90,7 +91,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     deleteAction: ({ id, params }) => engine.deleteAction(kith, id, params.name),
     listActionCalls: ({ caller, query }) => engine.listCalls(kith, caller, query),
     getActionCall: ({ caller, id }) => engine.getCall(kith, caller, id),
-    decideActionCall: ({ caller, id, body }) => waking(engine.decideCall(kith, caller, id, body)),
+    decideActionCall: ({ caller, id, body }) => wakeAfter(engine.decideCall(kith, caller, id, body)),
 
     exportUser: ({ id }) => engine.exportUser(kith, id),
     eraseUser: ({ id }) => engine.eraseUser(kith, id),
@@ -117,10 +118,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createWebhook: ({ body }) => engine.createWebhook(kith, outbound, body),
     listWebhooks: ({ query }) => engine.listWebhooks(kith, query),
     getWebhook: ({ id }) => engine.getWebhook(kith, id),
-    changeWebhook: ({ id, body }) => waking(engine.changeWebhook(kith, outbound, id, body)),
+    changeWebhook: ({ id, body }) => wakeAfter(engine.changeWebhook(kith, outbound, id, body)),
     deleteWebhook: ({ id }) => engine.deleteWebhook(kith, id),
     rotateWebhookSecret: ({ id, body }) => engine.rotateSecret(kith, id, body.overlapSeconds),
-    testWebhook: ({ id }) => waking(engine.testWebhook(kith, id)),
+    testWebhook: ({ id }) => wakeAfter(engine.testWebhook(kith, id)),
     listDeliveries: ({ id, query }) => engine.listDeliveries(kith, id, query),
     replayDeliveries: ({ id, body }) => engine.replayDeliveries(kith, id, body),
   };

@@ -11,15 +11,15 @@ export { characterFilesOnThreads } from './character-files.ts';
 
 export interface Port {
   url: string;
-  /** Starts answering, the requests that came early included. */
+  /** Starts answering requests, including those that arrived since the port was opened. */
   serve(runtime: Runtime, apiKey: string, files: CharacterFiles): Running;
 }
 
-/** Takes the port before anything is stored, so that a start on a taken port leaves nothing behind. */
+/** Opens the port. Call it before anything is stored, so that a start on a taken port leaves nothing behind. */
 export async function openPort({ host, port, shutdownSeconds }: Config): Promise<Port> {
   const early: Parameters<RequestListener>[] = [];
   let answer: RequestListener = (...request) => early.push(request);
-  // Longer than the idle timeout of the usual load balancers, so that they close first.
+  // The keep-alive timeout is longer than that of the usual load balancers, so that they close a connection first.
   const server = createServer({ keepAliveTimeout: 65 * SECOND }, (incoming, outgoing) => answer(incoming, outgoing));
   const url = await listen(server, host, port, 'KITH_PORT');
 

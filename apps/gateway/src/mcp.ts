@@ -6,7 +6,10 @@ import { readJson } from './body.ts';
 import type { Env } from './context.ts';
 import { allowsOrigin } from './cors.ts';
 
-/** Its tools call this gateway's own routes with the caller's key, so roles, limits and the audit log hold as they are. */
+/**
+ * Serves MCP over HTTP. The tools call this gateway's own routes with the caller's key, so roles, rate limits and the
+ * audit log apply to them too.
+ */
 export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: string[], stopping: AbortSignal): void {
   app.all('/mcp', async (c) => {
     const { headers, socket, method } = c.env.incoming;
@@ -22,7 +25,7 @@ export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: st
       headers: c.req.raw.headers,
       signal: c.req.raw.signal,
     });
-    // A signal of its own, since `AbortSignal.any` leaves a trace of each use on one that lives as long as the gateway.
+    // Each request gets its own signal, since `AbortSignal.any` leaks a little memory on the long-lived `stopping`.
     const ending = new AbortController();
     const end = (): void => ending.abort();
     stopping.addEventListener('abort', end);

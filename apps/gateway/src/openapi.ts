@@ -9,7 +9,7 @@ Fields, event types and enum values may be added in later releases. Ignore those
 
 type Content = Record<string, { schema: { type: 'string'; format: 'binary' } }>;
 
-/** A parameter that is read as true or false is described as a boolean. As a string, its default would not fit its type. */
+/** Describes each true-or-false query parameter as a boolean, since its default would not fit the type `string`. */
 function withBooleans({ shape }: z.ZodObject): z.ZodObject {
   const fields = Object.entries<z.ZodType>(shape).map(([name, field]) => [
     name,
@@ -51,7 +51,7 @@ function describe(
   };
 }
 
-/** The OpenAPI document, from the same schemas that check the requests. */
+/** Builds the OpenAPI document from the same schemas that check the requests. */
 export function openApiDocument(): object {
   const api = new OpenAPIHono();
   api.openAPIRegistry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' });

@@ -1,7 +1,7 @@
 import { createStepRunner, STEPS } from '@kith/engine';
 import { type Running, type Runtime, startWorker } from '@kith/runtime';
 
-/** Recalls for turns, turns chats into facts, and embeds them. */
+/** Recalls memories for turns, extracts facts from chats, and embeds those facts. */
 export function startMemoryWorker(runtime: Runtime): Running {
   return startWorker(
     runtime,

@@ -1,6 +1,6 @@
 import type { Problem } from '@kith/contracts';
 
-/** A refusal by the gateway, or with status 0 a gateway that cannot be reached. */
+/** An error response from the gateway. Its status is 0 if the gateway could not be reached. */
 export class KithApiError extends Error {
   override readonly name = 'KithApiError';
   readonly status: number;
@@ -19,8 +19,8 @@ export class KithApiError extends Error {
   }
 }
 
-/** The answer may come from a proxy, and then it is no problem document. */
-export async function refusalIn(response: Response, url: string): Promise<KithApiError> {
+/** Turns an error response into an error. A response from a proxy has no problem document, and gets `http_error`. */
+export async function errorFrom(response: Response, url: string): Promise<KithApiError> {
   const problem = (await response.json().catch(() => null)) as Partial<Problem> | null;
   const header = response.headers.get('retry-after') ?? '';
   const seconds = /^\d+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;

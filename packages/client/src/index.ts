@@ -19,7 +19,7 @@ async function jsonIn<T>(response: Response): Promise<T> {
   }
 }
 
-/** The HTTP API, typed from the contracts. */
+/** A client for Kith's HTTP API. Its types come from the same schemas that the gateway checks requests with. */
 export class KithClient {
   readonly #transport: Transport;
 
@@ -48,20 +48,20 @@ export class KithClient {
     return this.#transport.exchange('get', path, request as Outgoing, (response) => response.blob());
   }
 
-  /** Each page of a list, fetched when it is needed. */
+  /** Yields each page of a list, and fetches a page only when it is needed. */
   async *pages<P extends ListPath>(path: P, ...[given]: RequestArguments<'get', P>): AsyncGenerator<Page<ItemOf<P>>> {
     const request = (given ?? {}) as Outgoing;
     const query: { cursor?: string } = { ...request.query };
     for (;;) {
       const page = await this.#transport.exchange('get', path, { ...request, query }, jsonIn<Page<ItemOf<P>>>);
       yield page;
-      // The event log always has a next cursor. It has ended when that stands still.
+      // The event log always has a next cursor, so its last page is the one whose cursor does not move.
       if (!page.nextCursor || page.nextCursor === query.cursor) return;
       query.cursor = page.nextCursor;
     }
   }
 
-  /** Each item of a list, across its pages. */
+  /** Yields each item of a list, across its pages. */
   async *list<P extends ListPath>(path: P, ...request: RequestArguments<'get', P>): AsyncGenerator<ItemOf<P>> {
     for await (const { data } of this.pages(path, ...request)) yield* data;
   }

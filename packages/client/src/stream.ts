@@ -8,7 +8,10 @@ export type StreamOptions = Written<'streamEvents', 'query'> & {
   signal?: AbortSignal | undefined;
   /** Called with true each time the stream opens, and with false when it is lost. */
   onConnection?(open: boolean): void;
-  /** Called when the stream opens, once an event has been dealt with, and while none comes. Keep the cursor to resume after a restart. */
+  /**
+   * Called when the stream opens, after each event has been handled, and on each heartbeat. Store the cursor to resume
+   * after a restart.
+   */
   onCursor?(cursor: string): void;
 };
 
@@ -16,7 +19,7 @@ const RECONNECT_MS = 1000;
 /** The gateway writes every 15 s, so a connection that is quiet for this long is dead. */
 const SILENCE_MS = 45_000;
 
-/** Ends when the connection does, for whatever reason. */
+/** Yields the messages of one connection, and returns when that connection ends for any reason. */
 async function* messagesIn(response: Response, signal: AbortSignal | undefined): AsyncGenerator<EventSourceMessage> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   const cancel = (): Promise<void> | undefined => reader?.cancel().catch(() => {});

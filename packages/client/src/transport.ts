@@ -1,5 +1,5 @@
-import { KithApiError, refusalIn } from './errors.ts';
-import { madeSafe, pause, retryWait } from './retries.ts';
+import { errorFrom, KithApiError } from './errors.ts';
+import { pause, retryWait, withClientIds } from './retries.ts';
 
 export interface ClientOptions {
   url: string;
@@ -7,9 +7,9 @@ export interface ClientOptions {
   apiKey?: string | undefined;
   /** Gives a new token: for the first request if there is no `apiKey`, and after each 401. */
   getToken?: (() => string | Promise<string>) | undefined;
-  /** Further tries of a request that is safe to repeat. 3, if left out. */
+  /** How many times a request that is safe to repeat is retried. The default is 3. */
   retries?: number | undefined;
-  /** For each try. 60,000, if left out. */
+  /** The time limit of each try. The default is 60,000. */
   timeoutMs?: number | undefined;
   fetch?: typeof fetch | undefined;
 }
@@ -25,21 +25,23 @@ type Read<T> = (response: Response) => T | Promise<T>;
 const isFile = (body: unknown): body is Blob | ArrayBuffer | Uint8Array<ArrayBuffer> =>
   body instanceof Blob || body instanceof ArrayBuffer || ArrayBuffer.isView(body);
 
-const written = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value));
+const queryText = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value));
 
 function targetOf(path: string, request: Outgoing): string {
   const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
     const value = String(Reflect.get(request, name) ?? '');
-    // A URL swallows these, and the request would go to another route.
+    // URL parsing removes these segments, so the request would go to another route.
     if (/^\.{0,2}$/.test(value)) throw new TypeError(`${path} needs \`${name}\`, which cannot be empty, "." or "..".`);
     return encodeURIComponent(value);
   });
   const given = Object.entries(request.query ?? {}).filter(([, value]) => value !== undefined && value !== null);
-  const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, written(value)])).toString();
+  const search = new URLSearchParams(
+    given.map(([name, value]): [string, string] => [name, queryText(value)]),
+  ).toString();
   return search ? `${filled}?${search}` : filled;
 }
 
-/** Requests to one gateway, with their credential, time limit and retries. */
+/** Sends requests to one gateway, and handles their credential, time limit and retries. */
 export class Transport {
   readonly #options: ClientOptions;
   #credential: Promise<string> | undefined;
@@ -52,7 +54,7 @@ export class Transport {
     if (options.apiKey !== undefined) this.#credential = Promise.resolve(options.apiKey);
   }
 
-  /** Requests that are refused together share one new token. */
+  /** Returns the credential, or fetches a new one if it was `refused`. Requests that fail together share one fetch. */
   #authorize(refused?: Promise<string>): Promise<string> {
     if (this.#credential && this.#credential !== refused) return this.#credential;
     const fresh = Promise.resolve().then(async () => (await this.#options.getToken?.()) ?? '');
@@ -74,21 +76,21 @@ export class Transport {
     const headers: Record<string, string> = { authorization: `Bearer ${key.trim()}` };
     if (body !== undefined) headers['content-type'] = isFile(body) ? 'application/octet-stream' : 'application/json';
     const payload = body === undefined ? null : isFile(body) ? body : JSON.stringify(body);
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), timeoutMs);
+    const timeout = new AbortController();
+    const timer = setTimeout(() => timeout.abort(), timeoutMs);
     try {
       const response = await send(url.replace(/\/+$/, '') + target, {
         method: method.toUpperCase(),
         headers,
         body: payload,
-        signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal,
+        signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
       });
-      if (!response.ok) throw await refusalIn(response, url);
+      if (!response.ok) throw await errorFrom(response, url);
       return await read(response);
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof KithApiError) throw error;
-      const [code, detail] = late.signal.aborted
+      const [code, detail] = timeout.signal.aborted
         ? ['timeout', `Kith at ${url} did not answer within ${timeoutMs} ms.`]
         : ['unreachable', `Cannot reach Kith at ${url}. Check that it is running.`];
       throw Object.assign(new KithApiError({ status: 0, code, detail }), { cause: error });
@@ -99,9 +101,9 @@ export class Transport {
 
   /** Gives what `read` makes of a successful response, or throws `KithApiError`. */
   async exchange<T>(method: string, path: string, request: Outgoing, read: Read<T>): Promise<T> {
-    const { retries: most = 3, getToken } = this.#options;
+    const { retries: maxRetries = 3, getToken } = this.#options;
     const target = targetOf(path, request);
-    const { body, safe } = madeSafe(method, path, request.body);
+    const { body, safe } = withClientIds(method, path, request.body);
     const { signal } = request;
     let refused: Promise<string> | undefined;
     for (let retries = 0; ; ) {
@@ -115,7 +117,7 @@ export class Transport {
           refused = credential;
           continue;
         }
-        const wait = retries < most ? retryWait(error, safe, retries++) : null;
+        const wait = retries < maxRetries ? retryWait(error, { safe, retries: retries++ }) : null;
         if (wait === null) throw error;
         await pause(wait, signal);
       }

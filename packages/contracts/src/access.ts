@@ -45,7 +45,7 @@ export const NewToken = z.strictObject({
 });
 export type NewToken = z.output<typeof NewToken>;
 
-/** What a caller may see. A field that is left out sets no bound. */
+/** What a caller may see. A field that is left out restricts nothing. */
 export interface Visibility {
   personaIds?: string[] | undefined;
   userId?: string | undefined;

@@ -3,7 +3,7 @@ import { cleanJson } from './encoding.ts';
 import { BoundedObject, filledText, HttpUrl, Id, Metadata, pageQuery, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
-/** Kith runs these itself. Each is off until it is put on a persona. */
+/** The actions that Kith runs itself. Each is off until it is put on a persona. */
 export const BUILT_IN_ACTIONS = ['search_memory', 'set_reminder', 'hand_off'] as const;
 
 export const ActionName = z

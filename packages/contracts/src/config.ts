@@ -3,7 +3,7 @@ import { cleanText } from './encoding.ts';
 import { Id } from './fields.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price, SamplingByPurpose } from './models.ts';
 
-const whole = (min: number, max: number): z.ZodType<number> => {
+const integer = (min: number, max: number): z.ZodType<number> => {
   const error = `Must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int({ error, abort: true }).min(min, error).max(max, error);
 };
@@ -42,15 +42,15 @@ const Provider = z.strictObject({
   headers: z
     .record(z.string().regex(/^[\w-]+$/), word.pipe(z.string().regex(/^[\x20-\x7e]*$/, 'Must be printable ASCII')))
     .optional(),
-  concurrency: whole(1, 100_000).optional(),
-  contextTokens: whole(1024, 100_000_000).optional(),
-  timeoutSeconds: whole(1, 3600).optional(),
+  concurrency: integer(1, 100_000).optional(),
+  contextTokens: integer(1024, 100_000_000).optional(),
+  timeoutSeconds: integer(1, 3600).optional(),
 });
 
 const name = z.string().regex(/^[\w.-]+$/, 'Must be letters, digits, dots and dashes');
 
 const DailyBudget = z
-  .strictObject({ cost: z.coerce.number('Must be a number').min(0).optional(), tokens: whole(0, 1e15).optional() })
+  .strictObject({ cost: z.coerce.number('Must be a number').min(0).optional(), tokens: integer(0, 1e15).optional() })
   .default({});
 
 const Budgets = z.strictObject({
@@ -99,21 +99,21 @@ const Bridge = z.strictObject({
     .default([]),
 });
 
-/** The keys of kith.config.yaml. Most have a variable, which wins. */
+/** The keys of kith.config.yaml. Most also have an environment variable, which overrides the file. */
 export const Config = z.strictObject({
   host: word.default('127.0.0.1'),
-  port: whole(0, 65_535).default(4300),
-  opsPort: whole(0, 65_535).optional(),
+  port: integer(0, 65_535).default(4300),
+  opsPort: integer(0, 65_535).optional(),
   dataDir: word.default('.kith'),
   databaseUrl: url('postgres', 'postgresql').optional(),
-  databasePoolSize: whole(2, 1000).default(10),
+  databasePoolSize: integer(2, 1000).default(10),
   databasePooler: z.union([z.boolean(), z.stringbool()], 'Must be true or false').default(false),
   redisUrl: url('redis', 'rediss').optional(),
   apiKey: secret.optional(),
   model: word.default('offline'),
   modelUrl: serverUrl.optional(),
   modelKey: secret.optional(),
-  modelTimeoutSeconds: whole(1, 3600).default(60),
+  modelTimeoutSeconds: integer(1, 3600).default(60),
   providers: z.record(name, Provider).default({}),
   aliases: z.record(name, ModelChoice).default({}),
   models: ModelChoices.default({}),
@@ -122,22 +122,22 @@ export const Config = z.strictObject({
   budgets: Budgets.prefault({}),
   safety: Safety.prefault({}),
   bridge: Bridge.prefault({}),
-  userMessagesPerMinute: whole(0, 1e9).default(600),
-  loopReplies: whole(0, 1e9).default(1000),
-  openersPerDay: whole(1, 24).default(2),
-  promptTokens: whole(1500, 10_000_000).default(8000),
-  promptMemories: whole(0, 500).default(24),
-  concurrency: whole(1, 10_000).default(64),
-  backgroundPercent: whole(1, 100).default(12),
+  userMessagesPerMinute: integer(0, 1e9).default(600),
+  loopReplies: integer(0, 1e9).default(1000),
+  openersPerDay: integer(1, 24).default(2),
+  promptTokens: integer(1500, 10_000_000).default(8000),
+  promptMemories: integer(0, 500).default(24),
+  concurrency: integer(1, 10_000).default(64),
+  backgroundPercent: integer(1, 100).default(12),
   webhookAllow: ranges.optional(),
-  webhookTimeoutSeconds: whole(1, 120).default(10),
-  webhookConcurrency: whole(1, 10_000).default(16),
+  webhookTimeoutSeconds: integer(1, 120).default(10),
+  webhookConcurrency: integer(1, 10_000).default(16),
   corsOrigins: z.preprocess(asList, z.array(origin)).default([]),
-  tokenRequestsPerMinute: whole(1, 1e9).default(600),
-  keepEventsDays: whole(0, 36_500).default(14),
-  keepTracesDays: whole(0, 36_500).default(7),
-  keepRecordsDays: whole(0, 36_500).default(400),
-  shutdownSeconds: whole(0, 3600).default(20),
+  tokenRequestsPerMinute: integer(1, 1e9).default(600),
+  keepEventsDays: integer(0, 36_500).default(14),
+  keepTracesDays: integer(0, 36_500).default(7),
+  keepRecordsDays: integer(0, 36_500).default(400),
+  shutdownSeconds: integer(0, 3600).default(20),
   logLevel: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
 });
 export type Config = z.output<typeof Config>;

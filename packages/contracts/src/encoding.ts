@@ -1,9 +1,9 @@
-/** Text as Postgres can hold it: without NUL, and with U+FFFD for a lone surrogate. */
+/** Makes text storable in Postgres: it removes NUL, and replaces a lone surrogate with U+FFFD. */
 export function cleanText(text: string): string {
   return text.replaceAll('\0', '').toWellFormed();
 }
 
-/** `cleanText` applied to every string in a JSON value, keys included. */
+/** Applies `cleanText` to every string in a JSON value, keys included. */
 export function cleanJson<T>(value: T): T {
   if (typeof value === 'string') return cleanText(value) as T;
   if (Array.isArray(value)) return value.map(cleanJson) as T;
@@ -38,7 +38,7 @@ export function decodeText(bytes: Uint8Array): string | null {
 const CONTROL = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-/** Writes each control character as its escape in JSON and YAML, which a terminal only shows. */
+/** Replaces each control character with its JSON and YAML escape, so that a terminal shows it and does not obey it. */
 export function escapeControls(text: string): string {
   return text.replace(
     CONTROL,

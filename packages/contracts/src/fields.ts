@@ -73,7 +73,7 @@ export const MetadataInput = BoundedObject.refine(
   .transform(cleanJson)
   .describe('Your own data. It never reaches a model.');
 
-/** No zone or language tag is longer than an id, so Intl is not made to read one that is. */
+/** Whether `check` accepts a time zone or language tag. A name longer than an id is refused before Intl parses it. */
 function accepted(name: string, check: () => unknown): boolean {
   if (name.length > LIMITS.id) return false;
   try {

@@ -18,14 +18,16 @@ export const LIMITS = {
   page: 1000,
 } as const;
 
-/** Whether parsed JSON holds more than `most` values. Ask before zod does its work, since it describes each value at fault. */
-export function hasMoreValues(json: unknown, most: number): boolean {
+/**
+ * Whether parsed JSON has more than `max` values. Call it before zod, which builds an error for every invalid value.
+ */
+export function hasMoreValues(json: unknown, max: number): boolean {
   let count = 1;
   for (const pending = [json]; pending.length > 0; ) {
     const value = pending.pop();
     const items = typeof value === 'object' ? Object.values(value ?? {}) : [];
     count += items.length;
-    if (count > most) return true;
+    if (count > max) return true;
     pending.push(...items);
   }
   return false;

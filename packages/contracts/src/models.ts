@@ -49,7 +49,7 @@ export type PresetName = (typeof PRESETS)[number];
 export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
 
-/** A number, or its digits as the config file gives them. Unlike coercion, this does not take null or true for one. */
+/** Accepts a number, or its digits as the config file gives them. Unlike `z.coerce`, it refuses null and true. */
 const numeric = (number: z.ZodNumber): z.ZodType<number> =>
   z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), number);
 
@@ -57,11 +57,11 @@ const TEMPERATURE = 'Must be a number from 0 to 2';
 const TOP_P = 'Must be a number above 0, and at most 1';
 const MAX_TOKENS = 'Must be a whole number from 16 to 1000000';
 
-/** How a model writes. A setting that is left out is not sent, so the model's own default holds. */
+/** A model's sampling settings. A setting that is left out is not sent, so the model's own default applies. */
 export const Sampling = z.strictObject({
   temperature: numeric(z.number(TEMPERATURE).min(0, TEMPERATURE).max(2, TEMPERATURE)).optional(),
   topP: numeric(z.number(TOP_P).gt(0, TOP_P).max(1, TOP_P)).optional(),
-  /** The most tokens of the answer itself. Room for reasoning comes on top. */
+  /** The token limit of the answer itself. Tokens for reasoning are added to it. */
   maxTokens: numeric(z.number(MAX_TOKENS).int(MAX_TOKENS).min(16, MAX_TOKENS).max(1e6, MAX_TOKENS)).optional(),
   reasoningEffort: z.enum(REASONING_EFFORTS, `Must be one of ${REASONING_EFFORTS.join(', ')}`).optional(),
 });

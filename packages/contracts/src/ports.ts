@@ -1,8 +1,8 @@
-// What the engine needs from the process that hosts it.
+// These interfaces are what the engine needs from the process that hosts it.
 
 type LogLine = (fields: Record<string, unknown>, message: string) => void;
 
-/** Fields hold ids and figures, never a user's text or a secret. */
+/** A structured log. Its fields contain ids and numbers, never a user's text or a secret. */
 export interface Log {
   debug: LogLine;
   info: LogLine;
@@ -20,7 +20,7 @@ export interface ModelCallFigures {
   usage: { inputTokens: number; outputTokens: number; cost: number };
 }
 
-/** Where the engine counts what it does. */
+/** Receives the engine's counts for metrics. */
 export interface Meter {
   modelCall(figures: ModelCallFigures): void;
   delivery(outcome: string): void;
@@ -37,10 +37,10 @@ export interface OutboundRequest {
 export type OutboundResult =
   { status: number; body: string; retryAfter: string | null; error: null } | { status: null; error: string };
 
-/** The guarded client for addresses that callers choose. */
+/** The HTTP client for URLs that API callers choose. It refuses private addresses unless they are allowed. */
 export interface Outbound {
-  /** Never throws: a failure is a result. */
+  /** Posts a request. It never throws, and returns a failure as a result. */
   post(request: OutboundRequest): Promise<OutboundResult>;
-  /** Why this URL is refused, where that shows without a DNS lookup. */
+  /** Says why a URL is refused, if that can be known without a DNS lookup. Otherwise it returns null. */
   refusal(url: string): string | null;
 }

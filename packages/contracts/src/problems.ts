@@ -37,7 +37,7 @@ const STATUS = {
   rate_limited: 429,
   internal: 500,
   unavailable: 503,
-  // The rest come only from commands and the library.
+  // The codes below come only from commands and the library.
   turn_failed: 500,
   timeout: 500,
   invalid_settings: 500,
@@ -68,7 +68,9 @@ interface Extras {
   retryAfterSeconds?: number;
 }
 
-/** The one error that crosses a boundary. Its message is written for the person who has to mend the cause. */
+/**
+ * The error that the API, the commands and the library report. Its message is for the person who must fix the cause.
+ */
 export class KithError extends Error {
   override readonly name = 'KithError';
   readonly status: number;

@@ -30,11 +30,13 @@ export const STEP_KINDS = Object.keys(SERVICE_OF) as StepKind[];
 export const LANES = ['live', 'background'] as const;
 export type Lane = (typeof LANES)[number];
 
-/** The one shape of pending work, and all that a job carries. */
+/** A step that waits to run. All pending work has this shape, and a queue job carries nothing else. */
 export interface DueStep {
   kind: StepKind;
   subject: string;
-  /** Never reused, and raised by every change, so a late or repeated job finds no step to run. */
+  /**
+   * Every change to the step raises its revision, and none is reused, so a late or repeated job finds no step to run.
+   */
   revision: number;
   dueAt: Instant;
   lane: Lane;

@@ -13,7 +13,7 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-/** Rate limits count by the clock's minute. */
+/** Returns the clock minute that rate limits count `at` in, and the seconds until the next one. */
 export function minuteOf(at: Instant): { minute: number; retryAfterSeconds: number } {
   const minute = Math.floor(at / MINUTE);
   return { minute, retryAfterSeconds: Math.ceil(((minute + 1) * MINUTE - at) / SECOND) };

@@ -1,4 +1,4 @@
 declare const KITH_VERSION: string | undefined;
 
-/** The build fills this in from the package's manifest. */
+/** Kith's version, which the build fills in from the package's manifest. */
 export const VERSION: string = typeof KITH_VERSION === 'string' ? KITH_VERSION : 'source';

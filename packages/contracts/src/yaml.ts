@@ -1,4 +1,4 @@
-// The one way in which Kith reads YAML: character files, scripts and its own settings.
+// Kith reads all YAML through this file: character files, scripts and its own settings.
 import {
   Composer,
   type CST,
@@ -14,16 +14,19 @@ import {
 
 export type YamlOptions = ParseOptions & DocumentOptions & SchemaOptions;
 
-/** Its message is the cause, with the line where there is one. It quotes no line, since a file may hold secrets. */
+/**
+ * An error in a YAML text. Its message gives the cause and any line number. It never quotes the line, since a file may
+ * contain secrets.
+ */
 export class YamlFault extends Error {}
 
 /** A token is a key, a value, a mark, an indentation or a line's end. Each costs the parser about 200 bytes. */
-const MOST_TOKENS = 2_000_000;
-/** The parser looks for each alias among all the others. */
-const MOST_ANCHORS = 10_000;
-const MOST_LEVELS = 200;
+const MAX_TOKENS = 2_000_000;
+/** Anchors and aliases are limited because the parser searches all of them to resolve each alias. */
+const MAX_ANCHORS = 10_000;
+const MAX_LEVELS = 200;
 
-/** What the lexer puts before a scalar. It is no part of the text. */
+/** The lexer emits this marker before each scalar. It is not part of the text, so it is not counted. */
 const SCALAR_MARK = '\x1f';
 
 /** Throws a `YamlFault` if the text is too large to be read. It takes a fraction of the time that reading does. */
@@ -31,10 +34,10 @@ export function checkYamlSize(text: string): void {
   let tokens = 0;
   let anchors = 0;
   for (const token of new Lexer().lex(text)) {
-    if (token !== SCALAR_MARK && ++tokens > MOST_TOKENS)
-      throw new YamlFault(`it has more than ${MOST_TOKENS} keys, values and marks. Use JSON for such a file`);
-    if ((token[0] === '&' || token[0] === '*') && ++anchors > MOST_ANCHORS)
-      throw new YamlFault(`it has more than ${MOST_ANCHORS} anchors and aliases`);
+    if (token !== SCALAR_MARK && ++tokens > MAX_TOKENS)
+      throw new YamlFault(`it has more than ${MAX_TOKENS} keys, values and marks. Use JSON for such a file`);
+    if ((token[0] === '&' || token[0] === '*') && ++anchors > MAX_ANCHORS)
+      throw new YamlFault(`it has more than ${MAX_ANCHORS} anchors and aliases`);
   }
 }
 
@@ -51,16 +54,16 @@ function* syntaxOf(text: string): Generator<CST.Token> {
       yield syntax;
       if (syntax.type === 'error') return;
     }
-    if (parser.stack.length > MOST_LEVELS)
-      throw new YamlFault(`line ${lineAt(text, parser.offset)} is nested more than ${MOST_LEVELS} levels deep`);
+    if (parser.stack.length > MAX_LEVELS)
+      throw new YamlFault(`line ${lineAt(text, parser.offset)} is nested more than ${MAX_LEVELS} levels deep`);
   }
   yield* parser.end();
 }
 
-/** Web pages and word processors put these where a space was typed. YAML takes them for letters. */
-const ODD = String.raw`[\u00a0\u2000-\u200a\u202f]`;
-const ODD_AS_SYNTAX = new RegExp(String.raw`(?<=^|[\s:,[{-])${ODD}|${ODD}(?=[\s#\]}]|$)`, 'g');
-const SWALLOWED_SYNTAX = new RegExp(String.raw`^(?:-|[a-z]\w{0,40}:)?${ODD}|${ODD}(?:#\s|$)`);
+/** The no-break and typographic spaces that web pages and word processors insert. YAML treats them as letters. */
+const ODD_SPACE = String.raw`[\u00a0\u2000-\u200a\u202f]`;
+const ODD_SPACE_AS_SYNTAX = new RegExp(String.raw`(?<=^|[\s:,[{-])${ODD_SPACE}|${ODD_SPACE}(?=[\s#\]}]|$)`, 'g');
+const SWALLOWED_SYNTAX = new RegExp(String.raw`^(?:-|[a-z]\w{0,40}:)?${ODD_SPACE}|${ODD_SPACE}(?:#\s|$)`);
 
 /** Whether this text, written without quotes, would be taken for YAML that was typed with no-break spaces. */
 export const looksMistyped = (text: string): boolean => SWALLOWED_SYNTAX.test(text);
@@ -75,9 +78,10 @@ interface Reading {
 type OnError = (source: unknown, code: string, message: string, warning?: boolean) => void;
 
 function composerFor(options: YamlOptions): Composer {
-  // The library's own check for repeated keys compares each with all before it.
+  // The library's check for repeated keys takes quadratic time, so `read` does that check itself.
   const composer = new Composer({ ...options, logLevel: 'error', uniqueKeys: false });
-  // It also makes an `Error` of each fault, at ten times the cost of a token, and has no option to stop at the first.
+  // The library builds an `Error` for every fault, at ten times the cost of a token, and has no option to stop at the
+  // first. So its private handler is wrapped to record only one.
   const record: OnError = Reflect.get(composer, 'onError');
   let recorded = false;
   const onError: OnError = (source, code, message, warning) => {
@@ -113,13 +117,19 @@ function read(text: string, options: YamlOptions): Reading {
   return { text, document, fault, mistyped };
 }
 
-/** The text as it looks on a screen. A tab's width is unknown, so tabs are read only if no line starts with a space. */
+/**
+ * Replaces unusual spaces and indenting tabs with plain spaces. A tab's width is unknown, so tabs are replaced only if
+ * no line starts with a space.
+ */
 function withPlainSpaces(text: string): string {
-  const spaced = text.replace(ODD_AS_SYNTAX, ' ');
+  const spaced = text.replace(ODD_SPACE_AS_SYNTAX, ' ');
   return /^ +[^\s#]/m.test(spaced) ? spaced : spaced.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
 }
 
-/** The parser often stumbles a line before the character that is to blame, and says nothing of it. */
+/**
+ * Describes a fault. It looks for a tab or an invisible space nearby, since the parser often reports the line before
+ * such a character and does not mention it.
+ */
 function causeOf(written: string, { text, fault }: Reading): string {
   const { message = '', from = 0, to = 0 } = fault ?? {};
   const line = lineAt(text, from);
@@ -145,13 +155,13 @@ export function parseYaml(given: string, options: YamlOptions): Document {
   throw new YamlFault(causeOf(text, meant));
 }
 
-/** The value of a YAML text. Throws a `YamlFault`. */
+/** Returns the value of a YAML text, or throws a `YamlFault`. */
 export function readYaml(text: string, options: YamlOptions): unknown {
   const document = parseYaml(text, options);
   try {
     return document.toJS();
   } catch (error) {
-    // Aliases are followed only now. One may name no anchor, or be used too often.
+    // `toJS` resolves aliases, and throws if one names no anchor or is used too often.
     throw new YamlFault((error as Error).message.slice(0, 200));
   }
 }

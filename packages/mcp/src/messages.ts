@@ -10,7 +10,7 @@ const brief = ({ author, text, at, status }: Message): object => ({ author, text
 async function replyTo(kith: KithClient, receipt: Receipt, waitMs: number, ended: AbortSignal): Promise<object> {
   const { conversationId: id, expectedAt } = receipt;
   const farOff = expectedAt === null || Date.parse(expectedAt) > Date.now() + waitMs;
-  // A repeat gets its first receipt again, and the persona may be back by now.
+  // A repeated message gets its first receipt again, so availability is read afresh: the persona may be back.
   const { availability, paused } = farOff
     ? await kith.request('get', '/v1/conversations/{id}', { id })
     : { availability: undefined, paused: false };
@@ -45,7 +45,7 @@ export const messageTools = {
           error.message += ` The message may have arrived, so send it again with the clientId ${JSON.stringify(clientId)}.`;
         throw error;
       });
-      // The message is stored. An error now would have the caller send it anew.
+      // The message is stored by now, so a failure is reported as `pending`. An error would invite a resend.
       const reply = await replyTo(kith, receipt, Math.ceil(waitSeconds * SECOND), ended).catch((error: unknown) => {
         if (!(error instanceof KithApiError)) throw error;
         return { state: 'pending', messages: [], interruption: error.message };

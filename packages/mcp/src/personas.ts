@@ -2,12 +2,12 @@ import { Pace, type Persona } from '@kith/contracts';
 import { z } from 'zod';
 import { conversationOf, paging, personaId, tool, userId } from './tool.ts';
 
-/** A seed can be 100,000 characters long, and would fill the caller's context. */
+/** Picks a persona's short fields. Its seed can be 100,000 characters long, and would fill the caller's context. */
 function brief({ id, displayName, status, timezone, locale, pace, paused }: Persona): object {
   return { id, displayName, status, timezone, locale, pace, paused };
 }
 
-/** Without an end, the route lists a week at most. */
+/** The last date that the API accepts. Without an `until`, the schedule route lists a week at most. */
 const NO_END = '8998-12-31';
 
 export const personaTools = {

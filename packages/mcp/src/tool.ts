@@ -5,15 +5,15 @@ import { z } from 'zod';
 interface Definition<Shape extends z.ZodRawShape> {
   description: string;
   input: Shape;
-  /** `reads` changes nothing, `adds` undoes nothing, and `acts` may reach beyond Kith. */
+  /** A tool that `reads` changes nothing, one that `adds` only adds data, and one that `acts` may affect the world. */
   effect: 'reads' | 'adds' | 'acts';
   run(kith: KithClient, input: z.output<z.ZodObject<Shape>>, signal: AbortSignal): Promise<object>;
 }
 
-/** A tool's wait ends when its caller cancels, and on `stopping`. */
+/** Registers a tool on a server. The tool stops waiting when its caller cancels or `stopping` aborts. */
 export type Tool = (server: McpServer, name: string, kith: KithClient, stopping?: AbortSignal) => void;
 
-/** A refusal is a result, so that the calling model can read it and mend its call. */
+/** Returns an API error as a tool result, so that the calling model can read it and correct its call. */
 async function resultOf(work: () => Promise<object>): Promise<CallToolResult> {
   try {
     const value = await work();
@@ -24,7 +24,7 @@ async function resultOf(work: () => Promise<object>): Promise<CallToolResult> {
   }
 }
 
-/** Inputs say only what a model needs to know. The gateway checks them, as it does any request. */
+/** Defines a tool. Its input schema says only what a model needs to know, since the gateway checks every request. */
 export function tool<Shape extends z.ZodRawShape>({ description, input, effect, run }: Definition<Shape>): Tool {
   const inputSchema: z.ZodObject = z.strictObject(input);
   const annotations = {
@@ -54,7 +54,7 @@ export const paging = {
   cursor: z.string().optional().describe('The `nextCursor` of the page before.'),
 };
 
-/** Reading never makes a conversation. */
+/** Finds the id of an existing conversation. It never creates one, since tools that only read use it. */
 export async function conversationOf(kith: KithClient, query: { personaId: string; userId: string }): Promise<string> {
   const [conversation] = (await kith.request('get', '/v1/conversations', { query })).data;
   if (conversation) return conversation.id;

@@ -4,18 +4,21 @@ import { arrivalIn } from './updates.ts';
 
 const POLL_SECONDS = 25;
 
-/** grammY types its signals by a polyfill, and takes Node's own as well. */
+/** grammY declares its signals with a polyfill's type, but accepts Node's own at run time. */
 type Signal = NonNullable<Parameters<Api['getMe']>[0]>;
-const theirs = (signal: AbortSignal): Signal => signal as unknown as Signal;
+const grammySignal = (signal: AbortSignal): Signal => signal as unknown as Signal;
 
 function kindOf({ error_code: status, description, method }: GrammyError): PlatformError['kind'] {
   if (status === 401 || status === 404) return 'unusable';
-  // A proxy's answer has no status here.
+  // An answer from a proxy has no Telegram error code, and so counts as `later`.
   if (method !== 'sendMessage' || (status !== 400 && status !== 403)) return 'later';
   return status === 403 || /chat not found/i.test(description) ? 'blocked' : 'refused';
 }
 
-/** The cause of a network error quotes the URL, which holds the token. Only its code is kept. */
+/**
+ * Rethrows grammY's error as a `PlatformError`. Of a network error it keeps only the code, since the cause quotes the
+ * URL, which contains the token.
+ */
 function rethrow(error: unknown): never {
   if (error instanceof HttpError)
     throw new PlatformError('later', `Telegram cannot be reached (${Object(error.error).code ?? 'no answer'}).`);
@@ -29,7 +32,10 @@ function rethrow(error: unknown): never {
   );
 }
 
-/** Private chats, by long polling. grammY's own loop confirms an update whose handler failed, so this uses its client alone. */
+/**
+ * Connects to Telegram's private chats by long polling. It uses only grammY's API client, since grammY's own loop
+ * confirms an update whose handler failed.
+ */
 export class Telegram implements Platform {
   readonly name = 'telegram';
   readonly botId: string;
@@ -46,24 +52,28 @@ export class Telegram implements Platform {
   }
 
   async identify(signal: AbortSignal): Promise<string> {
-    return `@${(await this.#api.getMe(theirs(signal)).catch(rethrow)).username}`;
+    return `@${(await this.#api.getMe(grammySignal(signal)).catch(rethrow)).username}`;
   }
 
   isUser(userId: string): boolean {
     return /^\d+$/.test(userId);
   }
 
-  /** An offset confirms all before it, so whatever follows an unfinished update comes again, and is passed over. */
+  /**
+   * Polls for updates. An offset confirms every update before it, so those after an unfinished one arrive again, and
+   * are skipped.
+   */
   async receive([oldest]: Arrival[], signal: AbortSignal): Promise<Arrival[]> {
     const newest = this.#newest;
     const offset = oldest ? this.#updateIds.get(oldest) : newest && newest + 1;
     const updates = await this.#api
       .getUpdates(
         { ...(offset ? { offset } : {}), timeout: POLL_SECONDS, allowed_updates: ['message', 'my_chat_member'] },
-        theirs(signal),
+        grammySignal(signal),
       )
       .catch(rethrow);
-    // No offset outlasts a quiet poll: after a quiet week ids start anew at random, and it could confirm what was never seen.
+    // An empty poll clears the offset. After a quiet week Telegram restarts its ids at random, and an old offset could
+    // then confirm updates that were never seen.
     this.#newest = updates.at(-1)?.update_id;
     return updates
       .filter(({ update_id: id }) => id > (newest ?? 0))
@@ -74,12 +84,15 @@ export class Telegram implements Platform {
       });
   }
 
-  /** With no `parse_mode`, nothing is markup. With a preview, Telegram would fetch whatever link a model wrote. */
+  /**
+   * Sends text without `parse_mode`, so that nothing is markup, and without a link preview, so that Telegram does not
+   * fetch whatever link a model wrote.
+   */
   async send(userId: string, text: string): Promise<void> {
     await this.#api.sendMessage(userId, text, { link_preview_options: { is_disabled: true } }).catch(rethrow);
   }
 
   async showTyping(userId: string, signal: AbortSignal): Promise<void> {
-    await this.#api.sendChatAction(userId, 'typing', {}, theirs(signal)).catch(rethrow);
+    await this.#api.sendChatAction(userId, 'typing', {}, grammySignal(signal)).catch(rethrow);
   }
 }

@@ -4,22 +4,25 @@ import type { Arrival } from '../platform.ts';
 
 type Attached = Attachment & { fileId?: string | undefined };
 
-const unseen = (type: string, what: string, file: { file_id: string } | undefined): Attached => ({
+const unopenable = (type: string, what: string, file: { file_id: string } | undefined): Attached => ({
   type,
   description: `${what}, which you cannot open.`,
   fileId: file?.file_id,
 });
 
-/** The first that fits counts: an animation is also a document, and a venue also a location. */
+/**
+ * One reader for each kind of attachment. The first match wins, since an animation is also a document, and a venue is
+ * also a location.
+ */
 const KINDS: ((message: Message) => Attached | undefined)[] = [
-  ({ photo }) => photo && unseen('photo', 'A photo', photo.at(-1)),
+  ({ photo }) => photo && unopenable('photo', 'A photo', photo.at(-1)),
   ({ sticker }) =>
     sticker && { type: 'sticker', description: `A sticker ${sticker.emoji ?? ''}`.trim(), fileId: sticker.file_id },
-  ({ voice }) => voice && unseen('voice', `A voice note of ${voice.duration} seconds`, voice),
-  ({ animation }) => animation && unseen('animation', 'An animation', animation),
-  ({ video, video_note: note }) => (video ?? note) && unseen('video', 'A video', video ?? note),
-  ({ audio }) => audio && unseen('audio', `A recording ${audio.title ?? ''}`.trim(), audio),
-  ({ document }) => document && unseen('document', `A file ${document.file_name ?? ''}`.trim(), document),
+  ({ voice }) => voice && unopenable('voice', `A voice note of ${voice.duration} seconds`, voice),
+  ({ animation }) => animation && unopenable('animation', 'An animation', animation),
+  ({ video, video_note: note }) => (video ?? note) && unopenable('video', 'A video', video ?? note),
+  ({ audio }) => audio && unopenable('audio', `A recording ${audio.title ?? ''}`.trim(), audio),
+  ({ document }) => document && unopenable('document', `A file ${document.file_name ?? ''}`.trim(), document),
   ({ venue }) => venue && { type: 'location', description: `${venue.title}, ${venue.address}` },
   ({ location }) =>
     location && { type: 'location', description: `Latitude ${location.latitude}, longitude ${location.longitude}` },
@@ -31,10 +34,10 @@ const KINDS: ((message: Message) => Attached | undefined)[] = [
       type: 'checklist',
       description: [checklist.title, ...checklist.tasks.map(({ text }) => text)].join('\n'),
     },
-  ({ story }) => story && unseen('story', 'A story', undefined),
+  ({ story }) => story && unopenable('story', 'A story', undefined),
 ];
 
-/** The fields of a rich message that hold its words: in runs, or in blocks that each get a line. */
+/** The fields of a rich message that contain its words. `RUNS` are joined inline, and `BLOCKS` each get a line. */
 const RUNS = ['text', 'expression', 'alternative_text', 'summary', 'caption', 'credit'];
 const BLOCKS = ['blocks', 'items', 'cells'];
 
@@ -48,7 +51,7 @@ function wordsIn(rich: unknown, between = ''): string {
     .join('\n');
 }
 
-/** Groups, other bots, edits and Telegram's own notices give nothing. */
+/** Turns an update into an arrival. It returns undefined for groups, other bots, edits and Telegram's own notices. */
 export function arrivalIn({ message, my_chat_member: member }: Update): Arrival | undefined {
   if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
     return { type: 'blocked', userId: String(member.chat.id) };

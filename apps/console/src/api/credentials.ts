@@ -9,12 +9,12 @@ export interface Credentials {
 const STORED = 'kith.key';
 const watchers = new Set<() => void>();
 
-// Storage that ends with the tab, so that a shared computer keeps no admin key.
+// The key is kept in session storage, which ends with the tab, so that a shared computer keeps no admin key.
 let credentials: Credentials = { key: sessionStorage.getItem(STORED), refused: false };
 
 export const currentKey = (): string => credentials.key ?? '';
 
-export function setKey(key: string | null, refused = false): void {
+export function setKey(key: string | null, { refused = false }: { refused?: boolean } = {}): void {
   if (key) sessionStorage.setItem(STORED, key);
   else sessionStorage.removeItem(STORED);
   credentials = { key, refused };

@@ -9,15 +9,15 @@ const url = new URL('.', location.href).href.replace(/\/$/, '');
 
 export const kith = (apiKey: string = currentKey()): KithClient => new KithClient({ url, apiKey });
 
-/** A failure in words. A key that is refused also signs the console out. */
+/** Describes a failure for the operator. If the gateway refused the key, it also signs the console out. */
 export function report(error: unknown): string {
   if (!(error instanceof KithApiError)) return error instanceof Error ? error.message : String(error);
-  if (error.status === 401) setKey(null, true);
+  if (error.status === 401) setKey(null, { refused: true });
   const fields = error.errors.map(({ path, message }) => (path ? `${path}: ${message}` : message));
   return fields.join('\n') || error.message;
 }
 
-/** For the routes whose body or answer is a file. */
+/** Calls a route whose body or answer is a file. */
 async function transfer(path: string, init: RequestInit = {}): Promise<Response> {
   const response = await fetch(url + path, { ...init, headers: { authorization: `Bearer ${currentKey()}` } });
   if (response.ok) return response;

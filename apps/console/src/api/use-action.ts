@@ -8,7 +8,7 @@ export interface Action {
   run(work: () => unknown): Promise<boolean>;
 }
 
-/** The progress of something that the operator asked for. */
+/** Tracks the progress and the failure of something that the operator asked for. */
 export function useAction(): Action {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();

@@ -11,7 +11,10 @@ export interface Connection {
 
 interface Listener {
   onEvent(event: KithEvent): void;
-  /** The stream starts here, so whatever came before has to be read. After a lost connection it resumes instead. */
+  /**
+   * Called when a stream starts afresh, so that the listener can load what came before. It is not called when a stream
+   * resumes after a lost connection.
+   */
   onStart?(): void;
 }
 

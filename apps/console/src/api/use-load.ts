@@ -4,7 +4,7 @@ import { report } from './gateway.ts';
 export interface Load<T> {
   data?: T | undefined;
   error?: string | undefined;
-  /** Asks again, and keeps showing what it has meanwhile. */
+  /** Loads the data again, and keeps showing the old data meanwhile. */
   reload(): Promise<void>;
 }
 
@@ -22,7 +22,7 @@ export function useLoad<T>(subject: string, read: () => Promise<T>, everyMs?: nu
       (data) => ({ data }),
       (error: unknown) => ({ error: report(error) }),
     );
-    // Answers can overtake each other.
+    // Answers can arrive out of order, so one that is older than the one on screen is dropped.
     if (mine < order.current.shown) return;
     order.current.shown = mine;
     setState((before) => ({ subject, data: before.subject === subject ? before.data : undefined, ...result }));

@@ -10,7 +10,7 @@ export interface Pages<T> extends Load<Page<T>> {
 
 const PAGE_SIZE = 24;
 
-/** One page of a list at a time, so that a long list costs no more than a short one. */
+/** Loads one page of a list at a time, so that a long list costs no more than a short one. */
 export function usePages<T>(
   subject: string,
   read: (page: { limit: number; cursor: string | undefined }) => Promise<Page<T>>,

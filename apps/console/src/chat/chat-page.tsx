@@ -9,7 +9,7 @@ import { Badge, Empty, Loaded, Notice } from '../ui/states.tsx';
 import { doing } from '../ui/wording.ts';
 import { Bubbles } from './bubbles.tsx';
 import { Composer } from './composer.tsx';
-import { HoldNotice, OfflineModelNotice, TurnNotice } from './notices.tsx';
+import { OfflineModelNotice, TurnNotice, UnavailableNotice } from './notices.tsx';
 import { CONSOLE_USER, useThread } from './use-thread.ts';
 import { WhyPanel } from './why-panel.tsx';
 
@@ -18,7 +18,7 @@ const PRESENCE_MS = 10_000;
 function Chat({ opened, persona: first }: { opened: Conversation; persona: Persona }): ReactNode {
   const { id, personaId, userId } = opened;
   const [explained, setExplained] = useState<string>();
-  // No event says that a block of the day has ended, or that something was paused.
+  // This state is polled, since no event says that a block of the day has ended or that something was paused.
   const state = useLoad(
     id,
     async () => {
@@ -72,7 +72,7 @@ function Chat({ opened, persona: first }: { opened: Conversation; persona: Perso
         {thread.connection.state === 'lost' && !thread.connection.error && (
           <Notice tone="warn">Reconnecting. Whatever is said meanwhile will appear here.</Notice>
         )}
-        <HoldNotice {...{ conversation, persona, fleet }} onChange={state.reload} />
+        <UnavailableNotice {...{ conversation, persona, fleet }} onChange={state.reload} />
         {waiting.map((call) => (
           <Notice
             key={call.id}
@@ -98,7 +98,7 @@ function Chat({ opened, persona: first }: { opened: Conversation; persona: Perso
   );
 }
 
-/** The operator's own chat with a persona, or any conversation by its id. */
+/** Shows the operator's own chat with a persona, or any conversation by its id. */
 export function ChatPage(subject: { personaId: string } | { conversationId: string }): ReactNode {
   const start = useLoad(JSON.stringify(subject), async () => {
     const opened = await ('personaId' in subject

@@ -5,7 +5,7 @@ export function Composer({ label, onSend }: { label: string; onSend(text: string
   const [text, setText] = useState('');
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    // On a phone, the keyboard would cover the chat.
+    // The box is not focused on a phone, where the keyboard would cover the chat.
     if (matchMedia('(hover: hover)').matches) box.current?.focus();
   }, []);
 

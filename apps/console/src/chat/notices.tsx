@@ -25,22 +25,22 @@ export function OfflineModelNotice({ fleet, persona }: { fleet: Fleet; persona: 
   );
 }
 
-interface HoldProps {
+interface UnavailableProps {
   conversation: Conversation;
   persona: Persona;
   fleet: Fleet | undefined;
   onChange(): Promise<void>;
 }
 
-/** What keeps the persona from answering now, and the way to end it. */
-export function HoldNotice({
+/** Says why the persona is not answering now, and offers a way to change that. */
+export function UnavailableNotice({
   conversation: { id, paused, availability },
   persona,
   fleet,
   onChange,
-}: HoldProps): ReactNode {
+}: UnavailableProps): ReactNode {
   const name = <bdi>{persona.displayName}</bdi>;
-  const held = (what: ReactNode, action: ReactNode): ReactNode => (
+  const pausedNotice = (what: ReactNode, action: ReactNode): ReactNode => (
     <Notice tone="warn" action={action}>
       {what} is paused. Messages are kept, and answered when it resumes.
     </Notice>
@@ -49,9 +49,9 @@ export function HoldNotice({
     kith()
       .request('patch', '/v1/conversations/{id}', { id, body: { paused: false } })
       .then(onChange);
-  if (fleet?.paused) return held('The fleet', <a href={href('operations')}>Operations</a>);
-  if (persona.paused) return held(name, <a href={href('personas', persona.id)}>Open profile</a>);
-  if (paused) return held('This conversation', <ActionButton label="Resume" act={resume} />);
+  if (fleet?.paused) return pausedNotice('The fleet', <a href={href('operations')}>Operations</a>);
+  if (persona.paused) return pausedNotice(name, <a href={href('personas', persona.id)}>Open profile</a>);
+  if (paused) return pausedNotice('This conversation', <ActionButton label="Resume" act={resume} />);
 
   const { mode, reason, until } = availability;
   if (mode === 'online') return null;

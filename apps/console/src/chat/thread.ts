@@ -3,7 +3,7 @@ import type { KithEvent, Message, Page } from '@kith/contracts';
 export type Line = Pick<Message, 'id' | 'clientId' | 'author' | 'kind' | 'text' | 'at' | 'turnId'> &
   Partial<Pick<Message, 'attachments' | 'status' | 'readAt'>>;
 
-/** A message of ours that the stream has not shown yet. */
+/** A message that the operator sent and the stream has not shown yet. */
 export interface Outgoing {
   clientId: string;
   text: string;
@@ -13,12 +13,14 @@ export interface Outgoing {
 export interface Thread {
   lines: Line[];
   outgoing: Outgoing[];
-  /** Kept apart from the lines, since a receipt can arrive before the page that holds its message. */
+  /**
+   * The ids of read messages. They are kept apart from `lines`, since a receipt can arrive before its message's page.
+   */
   read: ReadonlySet<string>;
   typing: boolean;
-  /** Why the open turn waits, if it has said. */
+  /** The reason from the open turn's `turn.deferred` event, if there was one. */
   deferral: string | null;
-  /** The cursor of the page before the lines. */
+  /** The cursor of the page of messages before `lines`. */
   earlier: string | null;
 }
 
@@ -68,7 +70,7 @@ function afterEvent(thread: Thread, { type, data, timestamp: at }: KithEvent): T
   }
 }
 
-/** Pages come newest first. They may overlap the lines that the stream has brought meanwhile. */
+/** Merges in a page, which lists the newest message first and may overlap lines that came from the stream. */
 function afterPage(thread: Thread, { data, nextCursor }: Page<Message>, keeps: (line: Line) => boolean): Thread {
   const ids = new Set(data.map(({ id }) => id));
   const later = thread.lines.filter((line) => !ids.has(line.id) && keeps(line));

@@ -3,7 +3,7 @@ import { counted, duration, spelled } from '../ui/wording.ts';
 
 export type Entry = TracedTurn['trace'][number];
 
-/** The API leaves an entry's data open, so any field may be missing. */
+/** The data of a trace entry. The API does not fix its shape, so any field may be missing. */
 export interface Details {
   why?: string;
   reason?: string | null;
@@ -69,7 +69,7 @@ function stepOfCall(
   return { title: `${action}: ${name.slice('action.'.length)}`, note: notes.filter(Boolean).join(' · ') };
 }
 
-function lossesIn({ pinnedFacts, skimmedMessages, unseenMessages, rejected, pinsContradicted }: Details): unknown[] {
+function omissionsIn({ pinnedFacts, skimmedMessages, unseenMessages, rejected, pinsContradicted }: Details): unknown[] {
   return [
     pinnedFacts && `${counted(pinnedFacts, 'pinned fact')} left out`,
     skimmedMessages && `${counted(skimmedMessages, 'message')} read only in short`,
@@ -79,7 +79,7 @@ function lossesIn({ pinnedFacts, skimmedMessages, unseenMessages, rejected, pins
   ];
 }
 
-/** An entry in words. One that a later release adds is shown under its own name. */
+/** Describes a trace entry in words. An entry that a later release adds is shown under its own name. */
 export function describe(entry: Entry): { title: string; note: string } {
   const details = detailsOf(entry);
   if (entry.name.startsWith('action.')) return stepOfCall(entry, details);
@@ -106,7 +106,7 @@ export function describe(entry: Entry): { title: string; note: string } {
     typingMs !== undefined && `Typed for ${duration(typingMs)}`,
     outcome && spelled(outcome),
     cancelled && `${counted(cancelled, 'bubble')} cancelled`,
-    ...lossesIn(details),
+    ...omissionsIn(details),
     reason ?? why,
     detail ?? code,
   ];

@@ -19,7 +19,7 @@ async function fromSeed(values: Values): Promise<Imported> {
   return { ...(await kith().request('post', '/v1/personas', { body })), warnings: [] };
 }
 
-/** A field that is left empty leaves the file's own value. */
+/** Imports a character card. A form field that is left empty keeps the file's own value. */
 function fromCard(card: File, values: Values): Promise<Imported> {
   const settings = ['id', 'timezone'].flatMap((name) => (values.text(name) ? [[name, values.text(name)]] : []));
   return importCard(card, Object.fromEntries(settings));

@@ -19,23 +19,23 @@ const TONES: Partial<Record<CallStatus, Tone>> = {
   refused: 'bad',
 };
 
-/** The two answers to a call that waits. */
+/** Shows the buttons that approve or deny a waiting call. */
 export function Decide({ call: { id, approval }, onChange }: { call: ActionCall; onChange(): unknown }): ReactNode {
-  const decide = (approve: boolean): Promise<unknown> =>
-    kith().request('post', '/v1/action-calls/{id}/decision', { id, body: { approve } }).then(onChange);
+  const decide = (body: { approve: boolean }): Promise<unknown> =>
+    kith().request('post', '/v1/action-calls/{id}/decision', { id, body }).then(onChange);
   return (
     <>
       <ActionButton
         label={approval === 'user' ? 'Confirm for the user' : 'Approve'}
         className="primary"
-        act={() => decide(true)}
+        act={() => decide({ approve: true })}
       />
-      <ActionButton label="Deny" act={() => decide(false)} />
+      <ActionButton label="Deny" act={() => decide({ approve: false })} />
     </>
   );
 }
 
-function storyOf({ status, approval, createdAt, expiresAt, decidedBy, attempts, error, result }: ActionCall): string {
+function summaryOf({ status, approval, createdAt, expiresAt, decidedBy, attempts, error, result }: ActionCall): string {
   const parts = [
     moment(createdAt),
     status === 'waiting' && expiresAt && `Waits for the ${approval} until ${moment(expiresAt)}`,
@@ -55,7 +55,7 @@ export function ActionCalls({ personaId }: { personaId?: string }): ReactNode {
   const all = usePages(`all ${personaId}`, read(), REFRESH_MS);
   const reload = (): Promise<unknown> => Promise.all([waiting.reload(), all.reload()]);
 
-  const row = (call: ActionCall, decidable: boolean): ReactNode => (
+  const row = (call: ActionCall, { decidable }: { decidable: boolean }): ReactNode => (
     <Row
       key={call.id}
       title={
@@ -67,7 +67,7 @@ export function ActionCalls({ personaId }: { personaId?: string }): ReactNode {
           <pre>{JSON.stringify(call.arguments)}</pre>
         </>
       }
-      note={storyOf(call)}
+      note={summaryOf(call)}
     >
       {decidable && <Decide call={call} onChange={reload} />}
       <button type="button" onClick={() => setExplained(call.turnId)}>
@@ -79,12 +79,12 @@ export function ActionCalls({ personaId }: { personaId?: string }): ReactNode {
     <>
       <Card title="Waiting for a decision">
         <Paged from={waiting} empty={<p className="muted">Nothing is waiting.</p>}>
-          {(call) => row(call, true)}
+          {(call) => row(call, { decidable: true })}
         </Paged>
       </Card>
       <Card title="Calls">
         <Paged from={all} empty={<Empty title="No calls yet">Each use of an action shows up here.</Empty>}>
-          {(call) => row(call, false)}
+          {(call) => row(call, { decidable: false })}
         </Paged>
       </Card>
       {explained && <WhyPanel turnId={explained} onClose={() => setExplained(undefined)} />}

@@ -38,10 +38,10 @@ const modelsOf = ({ models }: Fleet): Record<string, string> =>
 
 export function Overview(): ReactNode {
   const fleet = useLoad('fleet', () => kith().request('get', '/v1/fleet', {}), REFRESH_MS);
-  const pause = (paused: boolean): Promise<void> =>
-    kith().request('patch', '/v1/fleet', { body: { paused } }).then(fleet.reload);
+  const change = (body: { paused: boolean }): Promise<void> =>
+    kith().request('patch', '/v1/fleet', { body }).then(fleet.reload);
   const pauseButton = (
-    <ConfirmButton label="Pause the fleet" act={() => pause(true)}>
+    <ConfirmButton label="Pause the fleet" act={() => change({ paused: true })}>
       No persona replies until you resume. Messages are still accepted, and a crisis is still answered.
     </ConfirmButton>
   );
@@ -50,7 +50,10 @@ export function Overview(): ReactNode {
       {(data) => (
         <>
           {data.paused && (
-            <Notice tone="warn" action={<ActionButton label="Resume the fleet" act={() => pause(false)} />}>
+            <Notice
+              tone="warn"
+              action={<ActionButton label="Resume the fleet" act={() => change({ paused: false })} />}
+            >
               The fleet is paused. Messages are accepted and held.
             </Notice>
           )}

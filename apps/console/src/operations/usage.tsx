@@ -19,14 +19,14 @@ const amountOf = (row: UsageRow, measure: Measure): number =>
   measure === 'tokens' ? row.inputTokens + row.outputTokens : row[measure];
 
 function Chart({ rows, dates, measure }: { rows: UsageRow[]; dates: string[]; measure: Measure }): ReactNode {
-  const written = measure === 'cost' ? cost : figure;
+  const format = measure === 'cost' ? cost : figure;
   const byDay = new Map(rows.map((row) => [row.day, amountOf(row, measure)]));
   const bars = dates.map((date) => ({
     day: dateLabel(date, { month: 'short', day: 'numeric' }),
     amount: byDay.get(date) ?? 0,
   }));
-  const most = Math.max(0, ...byDay.values());
-  if (most === 0)
+  const highest = Math.max(0, ...byDay.values());
+  if (highest === 0)
     return (
       <Empty title={`No ${measure} in this period`}>
         The offline model uses no tokens, and a model with no configured price costs 0.
@@ -34,11 +34,11 @@ function Chart({ rows, dates, measure }: { rows: UsageRow[]; dates: string[]; me
     );
   return (
     <figure className="chart">
-      <small>{written(most)}</small>
+      <small>{format(highest)}</small>
       <ol aria-label={`${MEASURES[measure]} by day`}>
         {bars.map(({ day, amount }) => (
-          <li key={day} title={`${day}: ${written(amount)}`}>
-            <i style={{ height: `${(100 * amount) / most}%` }} />
+          <li key={day} title={`${day}: ${format(amount)}`}>
+            <i style={{ height: `${(100 * amount) / highest}%` }} />
           </li>
         ))}
       </ol>

@@ -10,7 +10,7 @@ import { Card, Row } from '../ui/layout.tsx';
 import { Badge, Empty, Loaded, Notice, Paged, type Tone } from '../ui/states.tsx';
 import { counted, duration, figure, moment, spelled } from '../ui/wording.ts';
 import { SecretDialog } from './secret-dialog.tsx';
-import { Health, reachOf } from './webhooks.tsx';
+import { Health, subscriptionOf } from './webhooks.tsx';
 
 const REFRESH_MS = 2000;
 
@@ -54,7 +54,7 @@ export function WebhookPage({ id }: { id: string }): ReactNode {
   );
 
   const test = (): Promise<void> => kith().request('post', '/v1/webhooks/{id}/test', { id }).then(deliveries.reload);
-  const disable = (disabled: boolean): Promise<void> =>
+  const setDisabled = (disabled: boolean): Promise<void> =>
     kith().request('patch', '/v1/webhooks/{id}', { id, body: { disabled } }).then(webhook.reload);
   const rotate = async (): Promise<void> =>
     setSecret((await kith().request('post', '/v1/webhooks/{id}/rotate', { id, body: {} })).secret);
@@ -72,10 +72,10 @@ export function WebhookPage({ id }: { id: string }): ReactNode {
       {(data) => (
         <>
           <Card title={data.url} action={<Health webhook={data} />}>
-            <p className="muted">{reachOf(data)}</p>
+            <p className="muted">{subscriptionOf(data)}</p>
             <div className="line">
               <ActionButton label="Send a test" act={test} />
-              <ActionButton label={data.disabled ? 'Enable' : 'Disable'} act={() => disable(!data.disabled)} />
+              <ActionButton label={data.disabled ? 'Enable' : 'Disable'} act={() => setDisabled(!data.disabled)} />
               <ConfirmButton label="Rotate the secret" act={rotate}>
                 For one day, each request is signed with both the old secret and the new one.
               </ConfirmButton>

@@ -20,7 +20,7 @@ export function Health({ webhook: { disabled, disabledReason, failingSince } }: 
   );
 }
 
-export const reachOf = ({ events, personaIds }: Webhook): string =>
+export const subscriptionOf = ({ events, personaIds }: Webhook): string =>
   `${events?.join(', ') ?? 'Every event'} · ${personaIds?.join(', ') ?? 'Every persona'}`;
 
 export function Webhooks(): ReactNode {
@@ -50,7 +50,7 @@ export function Webhooks(): ReactNode {
                   {webhook.url}
                 </a>
               }
-              note={reachOf(webhook)}
+              note={subscriptionOf(webhook)}
             >
               <Health webhook={webhook} />
             </Row>

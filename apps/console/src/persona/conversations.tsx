@@ -18,7 +18,7 @@ export function Conversations({ personaId }: { personaId: string }): ReactNode {
       kith().request('get', '/v1/conversations', { query: { ...page, personaId, userId: userId || undefined } }),
     REFRESH_MS,
   );
-  const pause = (id: string, paused: boolean): Promise<void> =>
+  const setPaused = (id: string, paused: boolean): Promise<void> =>
     kith().request('patch', '/v1/conversations/{id}', { id, body: { paused } }).then(conversations.reload);
   const empty = (
     <Empty title="No conversations">
@@ -45,7 +45,7 @@ export function Conversations({ personaId }: { personaId: string }): ReactNode {
             <a className="button" href={href('personas', personaId, 'memories', id)}>
               Memories
             </a>
-            <ActionButton label={paused ? 'Resume' : 'Pause'} act={() => pause(id, !paused)} />
+            <ActionButton label={paused ? 'Resume' : 'Pause'} act={() => setPaused(id, !paused)} />
           </Row>
         )}
       </Paged>

@@ -10,7 +10,7 @@ const share = (minutes: number): string => `${(100 * minutes) / DAY_MINUTES}%`;
 
 export const nameOf = ({ title, activity }: Block): string => title || spelled(activity);
 
-/** A block belongs to the day that it starts on, so the night before reaches into this one. */
+/** Lays out a day's blocks. A block belongs to the day that it starts on, so last night's may run into this day. */
 function spansOf(blocks: Block[], before: Block[]): { block: Block; from: number; until: number }[] {
   const overnight = ({ start, end }: Block): boolean => end <= start;
   return [

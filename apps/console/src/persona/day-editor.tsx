@@ -23,7 +23,7 @@ const ACTIVITIES: Record<Activity, string> = {
   free: 'Free',
 };
 
-/** A time input has no 24:00. An end at 00:00 means the same. */
+/** Prepares a block for the form. A time input has no 24:00, so that end becomes 00:00, which means the same. */
 function editable({ startsAt: _from, endsAt: _until, ...block }: Day['blocks'][number]): Block {
   return { ...block, end: block.end.replace('24:00', '00:00') };
 }

@@ -14,7 +14,7 @@ import { moment, spelled } from '../ui/wording.ts';
 
 interface Owner {
   personaId: string;
-  /** Without it, the memories are the persona's own. */
+  /** The conversation whose memories are shown. If undefined, the persona's own are shown. */
   conversationId: string | undefined;
 }
 

@@ -76,7 +76,7 @@ export function PersonaPage({ id, tab: asked = '', detail }: PersonaProps): Reac
       ]),
     REFRESH_MS,
   );
-  const pause = (paused: boolean): Promise<void> =>
+  const setPaused = (paused: boolean): Promise<void> =>
     kith().request('patch', '/v1/personas/{id}', { id, body: { paused } }).then(state.reload);
 
   return (
@@ -94,7 +94,7 @@ export function PersonaPage({ id, tab: asked = '', detail }: PersonaProps): Reac
                 </p>
               </div>
               <div className="line">
-                <ActionButton label={persona.paused ? 'Resume' : 'Pause'} act={() => pause(!persona.paused)} />
+                <ActionButton label={persona.paused ? 'Resume' : 'Pause'} act={() => setPaused(!persona.paused)} />
                 <a className="button primary" href={href('chat', id)}>
                   Chat
                 </a>

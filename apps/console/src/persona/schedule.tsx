@@ -70,7 +70,7 @@ export function Schedule({
 
   async function plan(values: Values): Promise<void> {
     const body = { scope: values.choice('scope', SCOPES), date, instruction: values.text('instruction') || undefined };
-    // The plan can be done before the request is answered.
+    // Planning is marked as started first, since its event can arrive before the request is answered.
     setPlanning({});
     await kith()
       .request('post', '/v1/personas/{id}/schedule', { id, body })

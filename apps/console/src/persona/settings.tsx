@@ -14,7 +14,7 @@ const MEMORY: Record<Persona['memory'], string> = {
 };
 const DISCLOSURE: Record<Persona['disclosure'], string> = { message: 'Kith, in a message', host: 'Your own interface' };
 
-/** Only what differs is sent, since a name or a seed has the persona prepared again. */
+/** Returns only the settings that differ, since sending a name or a seed prepares the persona again. */
 function changeOf(persona: Persona, values: Values): PersonaChange {
   const budget = { cost: values.number('cost'), tokens: values.number('tokens') };
   const wanted = {
@@ -29,13 +29,13 @@ function changeOf(persona: Persona, values: Values): PersonaChange {
     openers: values.checked('openers'),
     budget: budget.cost === undefined && budget.tokens === undefined ? null : budget,
   } satisfies PersonaChange;
-  const held: Record<string, unknown> = {
+  const stored: Record<string, unknown> = {
     ...persona,
     displayName: persona.displayName.trim(),
-    // A text area knows only one kind of line break.
+    // A text area turns every line break into LF, so the stored seed is compared in that form.
     seed: persona.seed.replace(/\r\n?/g, '\n').trim(),
   };
-  return Object.fromEntries(Object.entries(wanted).filter(([name, value]) => value !== held[name]));
+  return Object.fromEntries(Object.entries(wanted).filter(([name, value]) => value !== stored[name]));
 }
 
 export function Settings({ persona, onChange }: { persona: Persona; onChange(): unknown }): ReactNode {

@@ -10,7 +10,7 @@ const UNKNOWN = 'Kith does not accept this key.';
 
 async function signIn(values: Values): Promise<void> {
   const key = values.text('key');
-  // Anything else cannot go in a header, and would fail as if the gateway were down.
+  // A key that is not printable ASCII cannot go in a header, and would fail as if the gateway were down.
   if (!/^[ -~]+$/.test(key)) throw new Error(UNKNOWN);
   try {
     await kith(key).request('get', '/v1/personas', { query: { limit: 1 } });

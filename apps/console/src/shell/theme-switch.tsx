@@ -3,7 +3,7 @@ import { Icon } from '../ui/icon.tsx';
 
 const STORED = 'kith.theme';
 
-/** The system's theme holds until the operator picks the other one. */
+/** Switches between light and dark. The system's theme applies until the operator picks the other one. */
 export function ThemeSwitch(): ReactNode {
   const [chosen, setChosen] = useState(() => localStorage.getItem(STORED));
   useLayoutEffect(() => {

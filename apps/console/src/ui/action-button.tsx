@@ -25,7 +25,7 @@ export function ActionButton({ label, className, act }: ActionProps): ReactNode 
   );
 }
 
-/** For what cannot be undone, or reaches every user. */
+/** A button that asks first. Use it for an action that cannot be undone or that affects every user. */
 export function ConfirmButton({ label, act, children }: ActionProps & { children: ReactNode }): ReactNode {
   const [asking, setAsking] = useState(false);
   async function confirm(): Promise<void> {

@@ -8,7 +8,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** The browser's own modal, which holds the focus, closes on Escape and gives the focus back. */
+/** Shows the browser's own modal dialog, which traps the focus, closes on Escape and then gives the focus back. */
 export function Dialog({ title, className, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
@@ -21,7 +21,7 @@ export function Dialog({ title, className, onClose, children }: DialogProps): Re
       className={className}
       aria-label={title}
       closedby={className === 'drawer' ? 'any' : undefined}
-      // React lets a nested dialog's `close` bubble.
+      // React lets a nested dialog's `close` event bubble, so only this dialog's own event counts.
       onClose={(event) => event.target === dialog.current && onClose()}
     >
       <header className="line spread">

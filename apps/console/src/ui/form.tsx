@@ -5,7 +5,7 @@ import { Notice } from './states.tsx';
 export interface Values {
   text(name: string): string;
   checked(name: string): boolean;
-  /** Undefined if the field is empty. */
+  /** Reads a field as a number, or as undefined if it is empty. */
   number(name: string): number | undefined;
   /** A list that was typed with commas, or null if the field is empty. */
   list(name: string): string[] | null;
@@ -35,9 +35,9 @@ function valuesOf(form: HTMLFormElement): Values {
 
 interface FormProps {
   submit: string;
-  /** Shown once it has worked, until the next edit. */
+  /** The text to show after a successful submit, until the next edit. */
   done?: string;
-  /** Empties the fields once it has worked. */
+  /** Whether to empty the fields after a successful submit. */
   clears?: boolean;
   onSubmit(values: Values): unknown;
   children: ReactNode;

@@ -33,7 +33,7 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** What was read, or that it is on its way, or why it is not. Old data stays in view under a failed refresh. */
+/** Shows loaded data, a placeholder while it loads, or the error. Old data stays in view if a refresh fails. */
 export function Loaded<T>({ from, children }: { from: Load<T>; children(data: T): ReactNode }): ReactNode {
   const { data, error, reload } = from;
   const again = (

@@ -2,14 +2,14 @@ import type { Availability, Mode } from '@kith/contracts';
 
 export const MODES: Record<Mode, string> = { online: 'Online', do_not_disturb: 'Busy', offline: 'Offline' };
 
-/** `job_search` as "Job search". */
+/** Turns a name such as `job_search` into "Job search". */
 export const spelled = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
 
 export const figure = (value: number): string => value.toLocaleString();
 
 export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** Prices are configured without a currency, so none is shown. */
+/** Formats a cost. Prices are configured without a currency, so none is shown. */
 export const cost = (value: number): string =>
   value.toLocaleString(undefined, value < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
 

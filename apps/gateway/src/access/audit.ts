@@ -4,7 +4,7 @@ import { appendAudit } from '@kith/store';
 import type { Request } from './guard.ts';
 import { POLICY } from './policy.ts';
 
-/** Notes a change that succeeded, or a user's export. It keeps ids and the names of fields, never their values. */
+/** Adds a successful change, or a user's export, to the audit log. It keeps ids and field names, never values. */
 export async function audit(
   { db, clock, log }: Runtime,
   action: RouteName,
@@ -17,7 +17,7 @@ export async function audit(
   const subject = ofUser ? null : (id ?? (answer as { id?: string } | undefined)?.id ?? null);
   const userId = ofUser && action !== 'eraseUser' ? (id ?? null) : null;
   const fields = body && !(body instanceof Uint8Array) ? Object.keys(body) : [];
-  // The change has happened, so its caller must still get the answer. The log then stands in for the row.
+  // The change has happened, so its caller must still get the answer. If the row cannot be saved, it is logged.
   await appendAudit(db, { at: clock.now(), keyId, action, subject, name: params.name ?? null, userId, fields }).catch(
     (err: unknown) => log.error({ keyId, action, subject, err }, 'A change is missing from the audit log'),
   );

@@ -20,14 +20,17 @@ export interface Request {
 
 const forbidden = (why: string): KithError => new KithError('forbidden', why);
 
-function overLimit({ retryAfterSeconds }: Caller): void {
+function checkRateLimit({ retryAfterSeconds }: Caller): void {
   if (retryAfterSeconds)
     throw new KithError('rate_limited', `Too many requests this minute. Try again in ${retryAfterSeconds} s.`, {
       retryAfterSeconds,
     });
 }
 
-/** What can be told before a byte of the body is read. */
+/**
+ * Checks the caller's role and rate limit, which needs no byte of the body. A posted message's rate limit is left to
+ * `checkVisibility`, since a message about a crisis is accepted over the limit.
+ */
 export function checkRole(name: RouteName, caller: Caller): void {
   const { roles, fleetWide } = POLICY[name];
   if (caller.role !== 'admin' && !roles.includes(caller.role)) {
@@ -37,7 +40,7 @@ export function checkRole(name: RouteName, caller: Caller): void {
   }
   if (fleetWide && caller.visibility.personaIds)
     throw forbidden('This spans all personas, and the key is bound to some.');
-  if (name !== 'postMessage') overLimit(caller);
+  if (name !== 'postMessage') checkRateLimit(caller);
 }
 
 function isVisible({ personaIds, userId, conversationId }: Visibility, owner: Owner | undefined): boolean {
@@ -51,7 +54,10 @@ async function checkPersona(sql: Sql, { personaIds, conversationId }: Visibility
   found((own?.includes(id) ?? true) || null, 'persona', id);
 }
 
-/** Not `metadata`, which receivers route by. And it may turn openers off, but not on. */
+/**
+ * Whether a browser token may set a field. It may not set `metadata`, since webhook receivers route by it, and it may
+ * turn openers off but not on.
+ */
 function tokenMaySet(field: string, value: unknown): boolean {
   if (field === 'metadata') return Object.keys(value as object).length === 0;
   return field === 'openers'
@@ -80,19 +86,29 @@ async function checkBody(
   await checkPersona(sql, visibility, personaId);
 }
 
-const OWNED = { conversations: 'conversation', turns: 'turn', messages: 'message', 'action-calls': 'call' } as const;
+const RESOURCE_OF_PATH = {
+  conversations: 'conversation',
+  turns: 'turn',
+  messages: 'message',
+  'action-calls': 'call',
+} as const;
 
-/** What lies outside a caller's reach is not found, so that its existence is not told. Lists get the reach as a filter. */
-export async function checkReach(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
+/**
+ * Refuses a request for anything that the caller may not see. It answers "not found", so that the caller does not learn
+ * what exists. It also writes the caller's visibility into `request.query`, where it filters lists.
+ */
+export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { visibility } = caller;
   const { id, query, body } = request;
-  if (name === 'postMessage' && caller.retryAfterSeconds && !(await findCrisis(body as NewMessage))) overLimit(caller);
+  if (name === 'postMessage' && caller.retryAfterSeconds && !(await findCrisis(body as NewMessage)))
+    checkRateLimit(caller);
   if (!visibility.personaIds && visibility.userId === undefined) return;
 
   const collection = ROUTES[name].path.split('/')[2] ?? '';
-  const what = OWNED[collection as keyof typeof OWNED];
+  const resource = RESOURCE_OF_PATH[collection as keyof typeof RESOURCE_OF_PATH];
   if (id !== undefined && collection === 'personas') await checkPersona(sql, visibility, id);
-  if (id !== undefined && what) found(isVisible(visibility, await ownerOf(sql, what, id)) || null, what, id);
+  if (id !== undefined && resource)
+    found(isVisible(visibility, await ownerOf(sql, resource, id)) || null, resource, id);
   await checkBody(sql, name, caller, request);
 
   for (const [field, bound] of Object.entries(visibility)) {

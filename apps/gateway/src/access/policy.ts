@@ -3,9 +3,9 @@ import type { Caller, RouteName } from '@kith/contracts';
 /** Who besides an admin may call a route. */
 export interface Rule {
   roles: readonly Caller['role'][];
-  /** It spans personas, so a key that is bound to some may not call it. */
+  /** The route spans personas, so a key that is bound to some of them may not call it. */
   fleetWide?: true;
-  /** A change that is everyday traffic, and stays out of the audit log. */
+  /** The route's changes are everyday traffic, and stay out of the audit log. */
   traffic?: true;
 }
 

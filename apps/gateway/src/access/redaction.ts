@@ -1,23 +1,29 @@
 import type { ActionCall, Conversation, KithEvent, Message, Page, RouteName } from '@kith/contracts';
 
-// What a browser's token is shown: its own chat, and nothing that the operator wrote or that Kith concluded.
+// A browser token is shown its own chat, and nothing that the operator wrote or that Kith concluded.
 
-const SHOWN = /^(message\.|typing\.|turn\.|availability\.)/;
+const USER_EVENT_TYPES = /^(message\.|typing\.|turn\.|availability\.)/;
 
-/** Of a call that its user is asked to confirm, a token sees what is asked and how it ended, but not what was answered. */
-const UNTOLD = { result: null, error: null };
+/** A token sees what its user is asked to confirm and how the call ended, but not the action's result or error. */
+const HIDDEN_OUTCOME = { result: null, error: null };
 
-const callForUser = (call: ActionCall): ActionCall => ({ ...call, ...UNTOLD, decidedBy: call.decidedBy && 'user' });
+const callForUser = (call: ActionCall): ActionCall => ({
+  ...call,
+  ...HIDDEN_OUTCOME,
+  decidedBy: call.decidedBy && 'user',
+});
 
 export function eventForUser(event: KithEvent): KithEvent[] {
   if (event.type === 'action.requested' || event.type === 'action.completed') {
-    const hidden = event.type === 'action.completed' ? UNTOLD : {};
+    const hidden = event.type === 'action.completed' ? HIDDEN_OUTCOME : {};
     return event.data.approval === 'user'
       ? [{ ...event, data: { ...event.data, ...hidden, metadata: {} } } as KithEvent]
       : [];
   }
   const detail = event.type === 'turn.failed' ? { detail: 'The reply failed.' } : {};
-  return SHOWN.test(event.type) ? [{ ...event, data: { ...event.data, ...detail, metadata: {} } } as KithEvent] : [];
+  return USER_EVENT_TYPES.test(event.type)
+    ? [{ ...event, data: { ...event.data, ...detail, metadata: {} } } as KithEvent]
+    : [];
 }
 
 const messageForUser = (message: Message): Message => ({ ...message, metadata: {} });

@@ -3,16 +3,16 @@ import type { z } from 'zod';
 /** One operation of the HTTP API. The gateway, its OpenAPI document and the client all follow from it. */
 export interface Route {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
-  /** An `{id}` or `{userId}` in it is the operation's subject. */
+  /** The route's path. An `{id}` or `{userId}` in it is the operation's subject. */
   path: string;
   summary: string;
-  /** The path's other parameters. */
+  /** The path's parameters other than its subject. */
   params?: Record<string, z.ZodType>;
   query?: z.ZodObject;
   body?: z.ZodType;
-  /** It takes a file of up to this many bytes, in place of JSON. */
+  /** If set, the route takes a file of up to this many bytes in place of JSON. */
   upload?: number;
-  /** It answers with a file of one of these media types, in place of JSON. */
+  /** If set, the route answers with a file of one of these media types in place of JSON. */
   download?: readonly string[];
   status: 200 | 201 | 202 | 204;
   response?: z.ZodType;
