@@ -17,10 +17,13 @@ async function readBytes(c: RequestContext, limit: number): Promise<Uint8Array> 
   const encoding = c.req.header('content-encoding');
   if (encoding && encoding !== 'identity')
     throw invalidBody('A compressed body is not accepted. Send it without Content-Encoding');
+  // `bodyLimit` turns every body into a web stream, at half a millisecond of CPU, so it gets only those with no length.
+  const length = c.req.header('content-length');
+  if (Number(length) > limit) throw tooLarge(limit);
   if (c.env.incoming.destroyed) throw invalidBody(CUT_OFF);
   const checkSize = bodyLimit({ maxSize: limit, onError: () => Promise.reject(tooLarge(limit)) });
   try {
-    await checkSize(c, async () => {});
+    if (length === undefined) await checkSize(c, async () => {});
     return new Uint8Array(await c.req.arrayBuffer());
   } catch (error) {
     throw error instanceof KithError ? error : invalidBody(CUT_OFF);
