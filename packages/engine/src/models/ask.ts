@@ -100,7 +100,7 @@ async function answer<Input, Answer>(
   const clean = (value: Answer): Answer => task.clean?.(value, input) ?? value;
   const onIgnored = (name: string): void =>
     engine.log.warn(
-      { model: model.id, context: `sampling.${purpose}.${name}` },
+      { model: model.id, setting: `sampling.${purpose}.${name}` },
       'The model does not take this setting, so Kith leaves it out',
     );
   for (;;) {
