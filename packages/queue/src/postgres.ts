@@ -22,6 +22,16 @@ async function migrateQueue(client: never): Promise<void> {
   if (version < LATEST_SCHEMA_VERSION) await runMigrations(client);
 }
 
+/**
+ * Each of BullMQ's queues and workers checks the schema once more as it opens, and keeps a failure of that check for
+ * good. One lost connection would stop it until a restart, so the check is skipped: `migrateQueue` has made it.
+ */
+const createCheckedBackend: typeof createPostgresBackend = (...options) => {
+  const backend = createPostgresBackend(...options);
+  backend.connection.waitUntilReady = async () => {};
+  return backend;
+};
+
 export async function postgresBackend(pool: QueuePool): Promise<Backend> {
   const client = await pool.connect();
   try {
@@ -34,9 +44,9 @@ export async function postgresBackend(pool: QueuePool): Promise<Backend> {
   }
   const connection = pool as never;
   const opened: Connection = {
-    queue: (name) => new Queue(name, { connection, ...FEW_EVENTS }, createPostgresBackend),
+    queue: (name) => new Queue(name, { connection, ...FEW_EVENTS }, createCheckedBackend),
     worker: (name, process, tuning) =>
-      new PausingWorker(name, process, { connection, ...tuning }, createPostgresBackend),
+      new PausingWorker(name, process, { connection, ...tuning }, createCheckedBackend),
   };
   return { connection: Promise.resolve(opened), async check() {}, close() {} };
 }

@@ -35,6 +35,8 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
       if (!patient && !pooler) await client.query(settings);
     },
   });
+  // Each of BullMQ's queues and workers adds a listener.
+  pool.setMaxListeners(0);
   pool.on('error', (error) => log.debug({ error: describe(error) }, 'An idle database connection was lost'));
   return pool as Pool;
 }
