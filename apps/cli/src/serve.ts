@@ -6,6 +6,7 @@ import { characterFilesOnThreads, openPort } from '@kith/gateway';
 import { startMemoryWorker } from '@kith/memory-worker';
 import { startResponseWorker } from '@kith/response-worker';
 import {
+  combine,
   createLog,
   ensureApiKey,
   loadSettings,
@@ -14,7 +15,6 @@ import {
   type Running,
   type Runtime,
   serveOps,
-  together,
   untilSignal,
 } from '@kith/runtime';
 import { startScheduleWorker } from '@kith/schedule-worker';
@@ -65,7 +65,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   log.info({ mode: modeOf(config), url: port?.url, workers, model }, 'Ready');
 
   await signalled;
-  await together(...running).stop();
+  await combine(...running).stop();
   await runtime.close();
 }
 

@@ -52,7 +52,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     drawPersonaImage: ({ id }) => wakeAfter(engine.requestPortrait(kith, id)),
     requestPlan: ({ id, body }) => wakeAfter(engine.requestPlan(kith, id, body)),
     listSchedule: ({ id, query }) => engine.listSchedule(kith, id, query),
-    pruneSchedule: ({ id, query }) => wakeAfter(engine.pruneSchedule(kith, id, query.before, 'start')),
+    pruneSchedule: ({ id, query }) => wakeAfter(engine.pruneSchedule(kith, id, { before: query.before, by: 'start' })),
     putDay: ({ id, params, body }) => wakeAfter(engine.editDay(kith, id, params.date, body.blocks)),
     deleteDay: ({ id, params }) => wakeAfter(engine.editDay(kith, id, params.date, null)),
     requestOpener: ({ id, body }) => wakeAfter(engine.requestOpener(kith, id, body)),

@@ -1,11 +1,11 @@
 import { SECOND } from '@kith/contracts';
 import { actionSteps, createStepRunner, STEPS } from '@kith/engine';
-import { type Running, type Runtime, repeat, startWorker, together } from '@kith/runtime';
+import { combine, type Running, type Runtime, repeat, startWorker } from '@kith/runtime';
 import { rollUpUsage } from '@kith/store';
 
 /** Drafts replies, calls actions, screens messages, and sums up what the models cost. */
 export function startResponseWorker(runtime: Runtime): Running {
-  return together(
+  return combine(
     startWorker(
       runtime,
       'response',

@@ -1,11 +1,11 @@
 import { MINUTE } from '@kith/contracts';
 import { createStepRunner, prune, STEPS } from '@kith/engine';
-import { type Running, type Runtime, repeat, startWorker, together } from '@kith/runtime';
+import { combine, type Running, type Runtime, repeat, startWorker } from '@kith/runtime';
 
 /** Prepares personas, plans their days, starts their openers, and deletes what is past its retention. */
 export function startScheduleWorker(runtime: Runtime): Running {
   const { prepare, portrait, plan, ahead, opener, open } = STEPS;
-  return together(
+  return combine(
     startWorker(runtime, 'schedule', createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open })),
     repeat('retention', runtime.log, async () => ((await prune(runtime, runtime.config)) ? 50 : MINUTE)),
   );

@@ -101,7 +101,7 @@ export function presenceAt(life: Life, at: Instant): Presence {
 }
 
 /** Returns the first stretch from `presence` on in which the persona is not offline, or null if none is in sight. */
-export function nextReachable(life: Life, presence: Presence): Presence | null {
+export function nextAvailable(life: Life, presence: Presence): Presence | null {
   let next = presence;
   for (let hops = 0; next.mode === 'offline'; hops++) {
     if (next.until === null || hops === 100) return null;

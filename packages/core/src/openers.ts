@@ -1,5 +1,5 @@
 import { DAY, HOUR, type Instant, MINUTE, type Random } from '@kith/contracts';
-import { type Life, nextReachable, presenceAt } from './availability.ts';
+import { type Life, nextAvailable, presenceAt } from './availability.ts';
 import { addDays, instantAt, localTime } from './calendar.ts';
 import { placeBlocks } from './schedule.ts';
 
@@ -80,7 +80,7 @@ export function judgeOpener(situation: OpenerSituation): OpenerVerdict {
  * It goes after two days in any case, so that it cannot wait for ever.
  */
 export function openerMayGoAt(now: Instant, askedAt: Instant, life: Life, userZone: string | null): Instant {
-  const back = nextReachable(life, presenceAt(life, now));
+  const back = nextAvailable(life, presenceAt(life, now));
   const availableAt = back ? Math.max(now, back.from ?? now) : now + HOUR;
   return Math.min(Math.max(now, askedAt + 2 * DAY), userZone ? outsideNight(availableAt, userZone) : availableAt);
 }

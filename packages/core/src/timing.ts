@@ -69,7 +69,7 @@ export function typingDelayMs(
 }
 
 /** Each further message debounces a turn by `gap`, but never to more than `cap` past the time first set. */
-export const QUIET: Record<Pace, { gap: number; cap: number }> = {
+export const DEBOUNCE: Record<Pace, { gap: number; cap: number }> = {
   instant: { gap: 0, cap: 0 },
   brisk: { gap: 2 * SECOND, cap: 15 * SECOND },
   human: { gap: 6 * SECOND, cap: 45 * SECOND },

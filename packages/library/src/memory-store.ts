@@ -8,7 +8,7 @@ import {
   migrate,
   openEmbedded,
   openPostgres,
-  reachPostgres,
+  waitForPostgres,
 } from '@kith/store';
 import { Calls } from './calls.ts';
 import { OPEN_STORES } from './open-stores.ts';
@@ -22,9 +22,9 @@ async function openFolder(folder?: string): Promise<Database> {
 
 /** Opens a Postgres server. Migrations get their own connection, since they may outlast the pool's time limits. */
 async function openServer(url: string): Promise<Database> {
-  const setup = openPostgres(url, { size: 1, log: SILENT, patient: true });
+  const setup = openPostgres(url, { size: 1, log: SILENT, noTimeouts: true });
   const db = createDatabase(setup, 'admin');
-  await reachPostgres(setup, SILENT, 1)
+  await waitForPostgres(setup, SILENT, { tries: 1 })
     .then(() => checkPrivileges(db, { withQueue: false }))
     .then(() => migrate(db, MIGRATION_TOOLS))
     .finally(() => setup.end());

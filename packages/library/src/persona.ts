@@ -119,7 +119,7 @@ export class Persona {
 
   async #prune(cutoff: Time, { by }: { by: 'start' | 'end' }): Promise<number> {
     const before = parseRequest(input.Cutoff, { cutoff }).cutoff;
-    const { value } = await this.#at(Date.now(), (kith, id) => engine.pruneSchedule(kith, id, before, by), {
+    const { value } = await this.#at(Date.now(), (kith, id) => engine.pruneSchedule(kith, id, { before, by }), {
       serialKey: 'schedule',
     });
     return value.deleted;

@@ -10,7 +10,7 @@ import {
   listSkews,
   openEmbedded,
   openPostgres,
-  reachPostgres,
+  waitForPostgres,
 } from '@kith/store';
 import { DatabaseClock, describeSkew, NOTABLE_SKEW } from './clock.ts';
 import { isBehindPooler } from './connections.ts';
@@ -26,7 +26,7 @@ async function describe(db: Database): Promise<string> {
 /** Runs a check on its own connection. It sets no session state, since the server may be behind a pooler. */
 async function withServer<T>(url: string, check: (db: Database) => Promise<T>): Promise<T> {
   const pool = openPostgres(url, { size: 1, log: SILENT, pooler: true });
-  return reachPostgres(pool, SILENT, 1)
+  return waitForPostgres(pool, SILENT, { tries: 1 })
     .then(() => check(createDatabase(pool, 'admin')))
     .finally(() => pool.end());
 }

@@ -11,7 +11,7 @@ import {
   migrate,
   openEmbedded,
   openPostgres,
-  reachPostgres,
+  waitForPostgres,
 } from '@kith/store';
 
 export type Mode = 'embedded' | 'postgres' | 'fleet';
@@ -56,10 +56,10 @@ export async function isBehindPooler(url: string, { databasePooler, redisUrl }: 
 
 async function external(url: string, config: Config, log: Log, tools: MigrationTools): Promise<Connections> {
   const { redisUrl, databasePoolSize } = config;
-  const setup = openPostgres(url, { size: 1, log, patient: true });
+  const setup = openPostgres(url, { size: 1, log, noTimeouts: true });
   async function prepare(): Promise<{ pooler: boolean; migrated: number }> {
     const db = createDatabase(setup, 'admin');
-    await reachPostgres(setup, log);
+    await waitForPostgres(setup, log);
     const pooler = await isBehindPooler(url, config);
     await checkPrivileges(db, { withQueue: !redisUrl });
     return { pooler, migrated: await migrate(db, tools, log) };
@@ -97,9 +97,9 @@ export async function openAdmin(
   if (!databaseUrl && !create && !existsSync(dataDir))
     throw new KithError('database_unusable', `There is no data folder at ${resolve(dataDir)}.`);
   const pool = databaseUrl
-    ? openPostgres(databaseUrl, { size: 1, log, patient: true })
+    ? openPostgres(databaseUrl, { size: 1, log, noTimeouts: true })
     : await openEmbedded(dataDir, log);
-  await reachPostgres(pool, log, 1);
+  await waitForPostgres(pool, log, { tries: 1 });
   const db = createDatabase(pool, 'admin');
   if (databaseUrl && create) await checkPrivileges(db, { withQueue: false });
   return db;

@@ -6,7 +6,7 @@ export interface Running {
   stop(): Promise<void>;
 }
 
-export function together(...parts: Running[]): Running {
+export function combine(...parts: Running[]): Running {
   return { stop: () => Promise.all(parts.map((part) => part.stop())).then(() => {}) };
 }
 

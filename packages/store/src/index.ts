@@ -16,7 +16,7 @@ export {
   openEmbedded,
   openPostgres,
   type Pool,
-  reachPostgres,
+  waitForPostgres,
 } from './driver/index.ts';
 export * from './endpoints.ts';
 export * from './events.ts';

@@ -36,7 +36,7 @@ describe.each(TEST_MODE === 'fleet' ? ['Postgres', 'PgBouncer'] : ['PGlite'])('o
   let pooler;
   let db;
   const open = () =>
-    createDatabase(openPostgres((pooler ?? postgres).url, { size: 1, log: SILENT, patient: true }), 'admin');
+    createDatabase(openPostgres((pooler ?? postgres).url, { size: 1, log: SILENT, noTimeouts: true }), 'admin');
   const run = (migrations, on = db, log = SILENT) => migrate(on, TOOLS, log, migrations);
   const indexes = () =>
     db.query(

@@ -1,6 +1,6 @@
 import { type Instant, iso, MINUTE } from '@kith/contracts';
-import { nextReachable, type Presence, presenceAt } from '../availability.ts';
-import { QUIET, replyDelayMs, STAYS_IN_CHAT } from '../timing.ts';
+import { nextAvailable, type Presence, presenceAt } from '../availability.ts';
+import { DEBOUNCE, replyDelayMs, STAYS_IN_CHAT } from '../timing.ts';
 import { addEffect, type Change, schedule, trace } from './change.ts';
 import type { Progress, Turn } from './types.ts';
 
@@ -19,7 +19,7 @@ function waitStartOf({ at }: Change, turn: Turn): WaitStart {
   if (at.paused) return { ...plain, mode: 'paused' };
   if (turn.progress.urgent || turn.progress.opening) return { ...plain, pace: 'instant', mode: 'online' };
   if (presence.mode === 'offline') {
-    const back = nextReachable(at.life, presence);
+    const back = nextAvailable(at.life, presence);
     return { ...plain, mode: 'offline', back, backAt: back?.from ?? null };
   }
   // A persona that replied lately is still in the chat, unless it has itself announced that it is busy.
@@ -73,7 +73,7 @@ export function timeWait(
   const blocked = mode === 'paused' || mode === 'offline';
   Object.assign(turn.progress, {
     readyAt,
-    debounceUntil: (readyAt ?? now) + QUIET[pace].cap,
+    debounceUntil: (readyAt ?? now) + DEBOUNCE[pace].cap,
     timedFor: { mode, pace, backAt },
     modelFailingSince: blocked ? null : turn.progress.modelFailingSince,
     // Whole fleets wake together. Those turns must not crowd out chats that are under way.
@@ -98,7 +98,7 @@ export function debounce(change: Change, turn: Turn): void {
   if (progress.readyAt === null) return;
   // The user is here now, so this chat is live unless its wait is still long.
   const lane = progress.readyAt - now < MINUTE ? 'live' : progress.lane;
-  const gap = progress.urgent ? 0 : QUIET[pace].gap;
+  const gap = progress.urgent ? 0 : DEBOUNCE[pace].gap;
   const readyAt =
     gap === 0 ? progress.readyAt : Math.max(progress.readyAt, Math.min(now + gap, progress.debounceUntil));
   if (readyAt === progress.readyAt && lane === progress.lane) return;

@@ -35,7 +35,7 @@ export async function importPersona(
 
 const READ_AT_ONCE = 50;
 
-/** Reads in short queries, and no further than a file can hold. */
+/** Reads the persona's added facts in short queries, and stops with an error once they would not fit in a file. */
 async function lastingFacts({ db }: Engine, key: string): Promise<PersonaFile['facts']> {
   const facts: PersonaFile['facts'] = [];
   let size = 0;

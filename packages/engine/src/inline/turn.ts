@@ -1,5 +1,5 @@
 import { DAY, type DueStep, found, type Instant, iso, type KithEvent, NewMessage } from '@kith/contracts';
-import { crisisLanguage, nextReachable, presenceAt, type Turn, toAvailability } from '@kith/core';
+import { crisisLanguage, nextAvailable, presenceAt, type Turn, toAvailability } from '@kith/core';
 import { backdateFacts, indexTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { spacesOf } from '../conversation/audience.ts';
@@ -184,7 +184,7 @@ function whyNoOpener(locked: LockedConversation): InlineResult['blocked'] {
   if (persona.paused || conversation.paused) return { reason: 'paused', until: null };
   const presence = presenceAt(life, now);
   if (presence.mode !== 'offline') return undefined;
-  return { reason: 'offline', until: iso(nextReachable(life, presence)?.from ?? null) };
+  return { reason: 'offline', until: iso(nextAvailable(life, presence)?.from ?? null) };
 }
 
 /** Has the persona write first, with no queue. */

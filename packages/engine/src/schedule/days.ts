@@ -135,8 +135,7 @@ export async function listSchedule(engine: Engine, id: string, query: ScheduleQu
 export function pruneSchedule(
   engine: Engine,
   id: string,
-  before: LocalDate | Instant,
-  by: 'start' | 'end',
+  { before, by }: { before: LocalDate | Instant; by: 'start' | 'end' },
 ): Promise<Result<{ deleted: number }>> {
   return withPersona(engine, id, async (locked) => {
     const { tx, persona } = locked;

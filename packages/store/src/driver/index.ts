@@ -4,4 +4,4 @@ export { openEmbedded } from './embedded.ts';
 export { codeOf, DatabaseLimitReached, DatabaseUnavailable, describe } from './errors.ts';
 export type { Pool } from './pool.ts';
 export { isPooled } from './pooler.ts';
-export { openPostgres, reachPostgres } from './postgres.ts';
+export { openPostgres, waitForPostgres } from './postgres.ts';

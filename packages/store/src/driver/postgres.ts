@@ -14,10 +14,10 @@ interface PoolOptions {
   /** The URL leads to a pooler, so connections get no settings: those would affect other programs and miss Kith. */
   pooler?: boolean;
   /** Turns off the time limits, for migrations. Any other pool gives up on a server that has stopped answering. */
-  patient?: boolean;
+  noTimeouts?: boolean;
 }
 
-export function openPostgres(url: string, { size, log, searchPath, patient, pooler }: PoolOptions): Pool {
+export function openPostgres(url: string, { size, log, searchPath, noTimeouts, pooler }: PoolOptions): Pool {
   const settings = `${SET_SESSION_LIMITS}; ${searchPath ? `set search_path = ${searchPath}` : SET_SESSION_COSTS}`;
   const pool = new pg.Pool({
     connectionString: url,
@@ -26,13 +26,13 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
     connectionTimeoutMillis: 5000,
     idleTimeoutMillis: 60_000,
     fallback_application_name: 'kith',
-    ...(patient ? {} : { query_timeout: 15_000 }),
+    ...(noTimeouts ? {} : { query_timeout: 15_000 }),
     async onConnect(client) {
       // The pool listens only to idle clients. With no listener, the error of a cut transaction would end the process.
       client.on('error', (error) => {
         (client as Pick<Client, 'endedBy'>).endedBy ??= error;
       });
-      if (!patient && !pooler) await client.query(settings);
+      if (!noTimeouts && !pooler) await client.query(settings);
     },
   });
   // Each of BullMQ's queues and workers adds a listener.
@@ -45,7 +45,7 @@ export function openPostgres(url: string, { size, log, searchPath, patient, pool
  * Waits until Postgres answers, so that Kith can start first. A refusal that waiting cannot mend, such as a bad
  * password, throws at once.
  */
-export async function reachPostgres(pool: Pool, log: Log, tries = 30): Promise<void> {
+export async function waitForPostgres(pool: Pool, log: Log, { tries } = { tries: 30 }): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       await pool.query('select 1');
