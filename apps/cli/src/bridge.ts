@@ -1,6 +1,6 @@
 import { runBridge } from '@kith/bridge';
 import { KithError, SECOND } from '@kith/contracts';
-import { createLog, loadSettings, untilSignal, within } from '@kith/runtime';
+import { createLog, loadSettings, untilSignal, within } from '@kith/runtime/process';
 import { remote } from './remote.ts';
 
 export async function bridge({ url }: { url?: string }): Promise<void> {

@@ -1,6 +1,6 @@
 import { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
-import { loadSettings, readApiKey, type Settings, urlOf } from '@kith/runtime';
+import { loadSettings, readApiKey, type Settings, urlOf } from '@kith/runtime/process';
 
 /** Creates a client for the Kith that this folder's settings describe. */
 export function remote(

@@ -2,6 +2,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { KithError, SERVICE_OF, type Service, STEP_KINDS } from '@kith/contracts';
 import { type Backlog, backlogOf, isReadOnly } from '@kith/store';
+import { urlOf } from './address.ts';
 import type { Runtime } from './runtime.ts';
 import { within } from './shutdown.ts';
 
@@ -66,10 +67,4 @@ export function listen(server: Server, host: string, port: number, portSetting: 
     });
     server.listen({ port, host, backlog: 4096 }, () => resolve(urlOf(host, (server.address() as AddressInfo).port)));
   });
-}
-
-/** Returns the URL at which a program on this machine can call a server that listens on `host`. */
-export function urlOf(host: string, port: number): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }

@@ -1,15 +1,11 @@
 export * from './access.ts';
-export * from './api-key.ts';
 export * from './checks.ts';
-export * from './config/files.ts';
-export * from './config/load.ts';
 export { connect, modeOf, openAdmin } from './connections.ts';
 export * from './health.ts';
-export * from './log.ts';
 export { createMetrics, METRICS_TYPE } from './metrics.ts';
 export * from './ops.ts';
 export { createOutbound, LOOPBACK } from './outbound.ts';
 export * from './repeat.ts';
+export * from './process.ts';
 export * from './runtime.ts';
-export * from './shutdown.ts';
 export * from './worker.ts';

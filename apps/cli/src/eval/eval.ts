@@ -1,6 +1,6 @@
 import { DAY, HOUR, KithError, MINUTE, NewMessage, NewPersona } from '@kith/contracts';
 import * as engine from '@kith/engine';
-import { loadSettings } from '@kith/runtime';
+import { loadSettings } from '@kith/runtime/process';
 import { openSandbox } from '../sandbox.ts';
 import { oneLine, printableJson } from '../terminal.ts';
 import { PERSONA, SCENARIOS, type Scenario } from './scenarios.ts';

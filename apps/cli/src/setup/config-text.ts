@@ -1,5 +1,5 @@
 import { parseYaml } from '@kith/contracts/yaml';
-import { AS_WRITTEN } from '@kith/runtime';
+import { AS_WRITTEN } from '@kith/runtime/process';
 import { type Document, isAlias, isMap, isNode, isScalar, type YAMLMap } from 'yaml';
 
 /** A setting's path in the config file, and its new value. Null removes it. */

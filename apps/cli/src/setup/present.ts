@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Config, KithError, VARIABLE_OF } from '@kith/contracts';
-import { type Environment, readConfigFile, readDotEnv, readText } from '@kith/runtime';
+import { type Environment, readConfigFile, readDotEnv, readText } from '@kith/runtime/process';
 
 export interface SettingsFile {
   path: string;

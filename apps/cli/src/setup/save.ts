@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { KithError } from '@kith/contracts';
-import { loadSettings } from '@kith/runtime';
+import { loadSettings } from '@kith/runtime/process';
 import type { Changes } from './changes.ts';
 import { editConfig } from './config-text.ts';
 import { editEnv } from './env-text.ts';

@@ -2,7 +2,7 @@ import { dayLabel } from '@kith/brain';
 import { DateInput, type Day, KithError, type KithEvent, NewMessage, Pace, parseRequest } from '@kith/contracts';
 import { addDays, instantAt, localTime, minutesOf, readCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
-import { loadSettings } from '@kith/runtime';
+import { loadSettings } from '@kith/runtime/process';
 import { z } from 'zod';
 import { fromFile } from '../files.ts';
 import { openSandbox } from '../sandbox.ts';
