@@ -6,12 +6,32 @@ export const shared = {
   hookTimeout: 600_000,
   expect: { poll: { timeout: 300_000 } },
   maxWorkers: 2,
+  // A test's process is too short-lived to gain from V8 optimizing most of PGlite, or from starting with a small heap.
+  // The `kith` processes that it starts get the same flags.
+  execArgv: ['--wasm-tiering-budget=2000000000', '--min-semi-space-size=16'],
 };
+
+/** The workspaces whose tests replace modules, timers or the environment, and so need a new process for each file. */
+const ISOLATED = ['apps/bridge/src/**/*.test.ts', 'packages/{models,runtime}/src/**/*.test.ts'];
+
+/** The suites that have a config of their own. */
+const OTHER_SUITES = 'apps/harness/src/{fleet,package,browser,models}/**';
 
 export default defineConfig({
   test: {
     ...shared,
-    include: ['{packages,apps}/*/src/**/*.test.ts'],
-    exclude: ['apps/harness/src/{fleet,package,browser,models}/**'],
+    projects: [
+      { test: { ...shared, name: 'isolated', include: ISOLATED } },
+      {
+        // These files take turns in one process, which loads and compiles the code once.
+        test: {
+          ...shared,
+          name: 'shared',
+          isolate: false,
+          include: ['{packages,apps}/*/src/**/*.test.ts'],
+          exclude: [...ISOLATED, OTHER_SUITES],
+        },
+      },
+    ],
   },
 });

@@ -4,8 +4,13 @@ import { shared } from './vitest.config.ts';
 export default defineConfig({
   test: {
     ...shared,
-    include: ['apps/harness/src/{e2e,steps,fleet}/**/*.test.ts'],
+    include: [
+      'packages/{engine,store}/src/**/*.test.ts',
+      'apps/{gateway,bridge}/src/**/*.test.ts',
+      'apps/harness/src/{e2e,fleet}/**/*.test.ts',
+      'apps/harness/src/upgrade/released.test.ts',
+    ],
     env: { KITH_TEST_MODE: 'fleet' },
-    globalSetup: 'apps/harness/src/fleet/programs.ts',
+    globalSetup: ['apps/harness/src/fleet/programs.ts', 'packages/fixtures/src/shared-postgres.ts'],
   },
 });

@@ -5,7 +5,7 @@ export * from './health.ts';
 export { createMetrics, METRICS_TYPE } from './metrics.ts';
 export * from './ops.ts';
 export { createOutbound, LOOPBACK } from './outbound.ts';
-export * from './repeat.ts';
 export * from './process.ts';
+export * from './repeat.ts';
 export * from './runtime.ts';
 export * from './worker.ts';

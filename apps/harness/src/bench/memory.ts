@@ -1,10 +1,10 @@
 // Measures recall and the speed of search through the public API, on a real Postgres.
 import { type Memory, type Page, SILENT } from '@kith/contracts';
+import { Installation } from '@kith/fixtures/installation';
 import { searchMemory } from '@kith/memory';
 import { createDatabase, openPostgres } from '@kith/store';
 import { Raw, seededRandom, type ThrowawayPostgres } from '@kith/testkit';
 import { IdentityDB } from 'identitydb';
-import { Installation } from '../installation.ts';
 import { type Dialogue, readLocomo } from './locomo.ts';
 import { quantile } from './quantile.ts';
 

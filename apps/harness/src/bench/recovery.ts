@@ -1,8 +1,8 @@
 // Times how long a reply is held up by each failure, on one process of each service with default settings.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Receipt } from '@kith/contracts';
+import { Installation } from '@kith/fixtures/installation';
 import { NEVER, Raw, type ThrowawayPostgres, type ThrowawayRedis } from '@kith/testkit';
-import { Installation } from '../installation.ts';
 import { median } from './quantile.ts';
 
 const ROUNDS = 3;

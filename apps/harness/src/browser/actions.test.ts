@@ -1,6 +1,6 @@
+import { BOOKING, say, use } from '@kith/fixtures/acting';
 import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { BOOKING, say, use } from '../acting.ts';
 import { confirm, press, sees, withConsole, write } from './visit.ts';
 
 const site = withConsole();

@@ -1,7 +1,7 @@
 import type { Conversation, Message } from '@kith/contracts';
+import { TEST_KEY } from '@kith/fixtures/api';
 import { Raw } from '@kith/testkit';
 import { beforeEach, expect, test } from 'vitest';
-import { TEST_KEY } from '../api.ts';
 import { press, sees, withConsole, write } from './visit.ts';
 
 const site = withConsole();

@@ -1,7 +1,8 @@
 // Times the console's fleet page over 10,000 personas, from an action until its result is on the page.
+
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
 import { chromium } from 'playwright-core';
-import { TEST_KEY } from '../api.ts';
-import { Installation } from '../installation.ts';
 import { CHROMIUM } from './chromium.ts';
 
 const PERSONAS = 10_000;

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
+import { Api } from '@kith/fixtures/api';
+import { kith, ready } from '@kith/fixtures/kith';
 import { temporaryFolder } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { Api } from '../api.ts';
-import { kith, ready } from '../kith.ts';
 import { press, sees, withBrowser, write } from './visit.ts';
 
 const visit = withBrowser();

@@ -1,6 +1,6 @@
+import { Api } from '@kith/fixtures/api';
 import { Raw } from '@kith/testkit';
 import { beforeEach, expect, test } from 'vitest';
-import { Api } from '../api.ts';
 import { confirm, press, sees, withConsole } from './visit.ts';
 
 const site = withConsole();

@@ -1,7 +1,7 @@
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation, type Options } from '@kith/fixtures/installation';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { TEST_KEY } from '../api.ts';
-import { Installation, type Options } from '../installation.ts';
 import { CHROMIUM } from './chromium.ts';
 
 /** Only reached when a test is failing. */

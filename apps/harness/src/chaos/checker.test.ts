@@ -1,6 +1,6 @@
 import { MINUTE } from '@kith/contracts';
+import { useWorld } from '@kith/fixtures/world';
 import { expect, test } from 'vitest';
-import { useWorld } from '../world.ts';
 import { check } from './checker.ts';
 import { markOf } from './evidence.ts';
 import { Witness } from './witness.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Random, SERVICES } from '@kith/contracts';
+import type { Installation, Member, Role } from '@kith/fixtures/installation';
 import type { ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
-import type { Installation, Member, Role } from '../installation.ts';
 import type { Condition, Witness } from './witness.ts';
 
 export interface Fault {

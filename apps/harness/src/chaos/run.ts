@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Page, SERVICES, type TurnSummary } from '@kith/contracts';
+import { Api } from '@kith/fixtures/api';
+import { Installation, type Role } from '@kith/fixtures/installation';
 import { seededRandom } from '@kith/testkit';
-import { Api } from '../api.ts';
-import { Installation, type Role } from '../installation.ts';
 import { check } from './checker.ts';
 import { faultsOf } from './faults.ts';
 import { chat } from './traffic.ts';

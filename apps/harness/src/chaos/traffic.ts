@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Random, Receipt } from '@kith/contracts';
-import type { Api } from '../api.ts';
+import type { Api } from '@kith/fixtures/api';
 import { type Accepted, markOf } from './evidence.ts';
 
 export interface User {

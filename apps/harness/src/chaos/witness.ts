@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KithEvent, Message, Random } from '@kith/contracts';
+import type { Api } from '@kith/fixtures/api';
 import { type ModelServer, NEVER, Raw, type Receiver } from '@kith/testkit';
-import type { Api } from '../api.ts';
 import { type Accepted, bubbleText, type Evidence, marksIn } from './evidence.ts';
 
 export type Condition = 'well' | 'failing' | 'hanging' | 'refusing';

@@ -1,9 +1,9 @@
 import { KithClient } from '@kith/client';
 import { until } from '@kith/client/waiting';
+import { say, situationIn, use } from '@kith/fixtures/acting';
+import { Installation } from '@kith/fixtures/installation';
 import { NEVER, Raw } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { say, situationIn, use } from '../acting.ts';
-import { Installation } from '../installation.ts';
 
 let installation;
 beforeAll(async () => {

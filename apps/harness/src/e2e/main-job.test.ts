@@ -1,9 +1,9 @@
 import { KithClient } from '@kith/client';
 import { KithEvent } from '@kith/contracts';
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
 import { latch, NEVER } from '@kith/testkit';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { TEST_KEY } from '../api.ts';
-import { Installation } from '../installation.ts';
 
 let kith: Installation;
 let webhookId;

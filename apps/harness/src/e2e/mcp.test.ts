@@ -1,11 +1,11 @@
+import { say, use } from '@kith/fixtures/acting';
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { cleanEnvironment, kith, ROOT } from '@kith/fixtures/kith';
 import { latch, Raw } from '@kith/testkit';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { say, use } from '../acting.ts';
-import { TEST_KEY } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { cleanEnvironment, kith, ROOT } from '../kith.ts';
 
 let installation;
 const clients = [];

@@ -1,6 +1,6 @@
 import { botError, latch, NEVER, Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { useBridged } from '../bridged.ts';
+import { useBridged } from './bridged.ts';
 
 const bridged = useBridged();
 const sees = (bot, user, text) => bot.shown.find((shown) => shown.chatId === user && shown.text === text);

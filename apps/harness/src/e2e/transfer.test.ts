@@ -1,11 +1,11 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { Api } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { kith } from '@kith/fixtures/kith';
 import { Raw } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Api } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { kith } from '../kith.ts';
 
 // The source is always embedded. In the fleet suite, the target is PostgreSQL.
 let source: Installation;

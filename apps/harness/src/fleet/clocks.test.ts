@@ -1,7 +1,8 @@
 import { HOUR, SECOND } from '@kith/contracts';
+import { Installation, Member } from '@kith/fixtures/installation';
+import type { Mode } from '@kith/fixtures/mode';
 import { freePort } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { Installation, Member, type Mode } from '../installation.ts';
 import { expectReplies, outcomeOf } from './commands.ts';
 
 const aheadBy = (ms: number) => ({

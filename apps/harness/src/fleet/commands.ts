@@ -1,11 +1,11 @@
 import { tmpdir } from 'node:os';
 import { SILENT } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { type Environment, kith } from '@kith/fixtures/kith';
 import { checkDatabase, checkQueue, loadSettings, openRuntime } from '@kith/runtime';
 import { expect, onTestFinished } from 'vitest';
-import { TEST_KEY } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { type Environment, kith } from '../kith.ts';
 
 /** Runs a command to its end. One that starts serving is ended there, and gives the code 'ready'. */
 export async function outcomeOf(command: string, env: Environment): Promise<{ code: number | string; output: string }> {

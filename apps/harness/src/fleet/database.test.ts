@@ -1,8 +1,8 @@
+import { Api } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { kith } from '@kith/fixtures/kith';
 import { IdentityDB } from 'identitydb';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Api } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { kith } from '../kith.ts';
 
 let fleet: Installation;
 beforeAll(async () => {

@@ -1,7 +1,7 @@
+import { Api } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
 import { latch, NEVER } from '@kith/testkit';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { Api } from '../api.ts';
-import { Installation } from '../installation.ts';
 
 let kith: Installation;
 let personaId;

@@ -1,8 +1,8 @@
 import { MINUTE } from '@kith/contracts';
 import { STEPS } from '@kith/engine';
+import { useWorld } from '@kith/fixtures/world';
 import type { Transaction } from '@kith/store';
 import { expect, test } from 'vitest';
-import { useWorld } from '../world.ts';
 
 const world = useWorld();
 

@@ -1,8 +1,8 @@
 import { NewMessage } from '@kith/contracts';
 import { acceptMessage } from '@kith/engine';
+import { useWorld } from '@kith/fixtures/world';
 import { latch } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { useWorld } from '../world.ts';
 
 const world = useWorld();
 

@@ -1,9 +1,9 @@
+import { Installation } from '@kith/fixtures/installation';
+import { ROOT } from '@kith/fixtures/kith';
 import { isPooled } from '@kith/store';
 import { Child, ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
 import pg from 'pg';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { Installation } from '../installation.ts';
-import { ROOT } from '../kith.ts';
 import { examine, expectRefusal, expectReplies, launchOne } from './commands.ts';
 
 let postgres: ThrowawayPostgres;

@@ -1,5 +1,5 @@
+import { Installation } from '@kith/fixtures/installation';
 import { expect, onTestFinished, test } from 'vitest';
-import { Installation } from '../installation.ts';
 
 test('with Postgres and no Redis, separate processes do the main job, also after a restart of Postgres', async () => {
   const kith = await Installation.launch({ mode: 'postgres' });

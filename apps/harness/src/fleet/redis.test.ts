@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
+import { Api } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
 import { freePort, makeCertificates, ThrowawayPostgres, ThrowawayRedis, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { Api } from '../api.ts';
-import { Installation } from '../installation.ts';
 import { examine, expectRefusal, expectReplies, launchOne, outcomeOf, startAndStop } from './commands.ts';
 
 let postgres: ThrowawayPostgres;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Installation } from '@kith/fixtures/installation';
 import { NEVER } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Installation } from '../installation.ts';
 
 let kith: Installation;
 let personaId;

@@ -1,8 +1,8 @@
 // A persona's life on real servers. The model is tiny, so these tests hold Kith to its guarantees and the model to nothing.
 import { Activity, KithEvent } from '@kith/contracts';
+import { Installation } from '@kith/fixtures/installation';
 import { Raw, Receiver } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { Installation } from '../installation.ts';
 import { Relay } from './relay.ts';
 import { MODEL, SERVERS } from './servers.ts';
 import { TEXTS } from './texts.ts';

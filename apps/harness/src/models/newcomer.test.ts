@@ -1,11 +1,11 @@
 // From an empty folder to a model's reply, with `kith setup` and a real Ollama.
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Api } from '@kith/fixtures/api';
+import { kith, ready } from '@kith/fixtures/kith';
 import { freePort, Receiver, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { Api } from '../api.ts';
 import { withBrowser, write } from '../browser/visit.ts';
-import { kith, ready } from '../kith.ts';
 import { MODEL, startOllama } from './servers.ts';
 import { TEXTS } from './texts.ts';
 

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Api } from '@kith/fixtures/api';
+import { cleanEnvironment, ROOT, ready } from '@kith/fixtures/kith';
 import { Child, Receiver, temporaryFolder } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
-import { Api } from '../api.ts';
-import { cleanEnvironment, ROOT, ready } from '../kith.ts';
 
 const env = cleanEnvironment();
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: 'utf8' });

@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { cleanEnvironment, ROOT } from '@kith/fixtures/kith';
 import { temporaryFolder } from '@kith/testkit';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { cleanEnvironment, ROOT } from '../kith.ts';
 
 const folder = temporaryFolder('types');
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env: cleanEnvironment(), encoding: 'utf8' });

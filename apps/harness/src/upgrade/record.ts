@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { ROOT } from '../kith.ts';
+import { ROOT } from '@kith/fixtures/kith';
 import { buildRelease, COMMITS_FILE, RELEASES, surfaceFileOf } from './releases.ts';
 import { surfaceOf } from './surface.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { cleanEnvironment, ROOT } from '../kith.ts';
+import { cleanEnvironment, ROOT } from '@kith/fixtures/kith';
 
 export const COMMITS_FILE: string = join(ROOT, 'apps/harness/released/commits.json');
 

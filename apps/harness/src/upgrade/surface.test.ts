@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { Config, VARIABLE_OF } from '@kith/contracts';
+import { ROOT } from '@kith/fixtures/kith';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openApiDocument } from '../../../gateway/src/openapi.ts';
-import { ROOT } from '../kith.ts';
 import { apiLines } from './api-lines.ts';
 import { commandLines } from './command-lines.ts';
 import { RELEASES, surfaceFileOf } from './releases.ts';

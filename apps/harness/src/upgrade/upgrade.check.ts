@@ -2,12 +2,12 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, type KithEvent, MINUTE } from '@kith/contracts';
+import { say, use } from '@kith/fixtures/acting';
+import { Api } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { kith, ROOT } from '@kith/fixtures/kith';
 import { Raw, Receiver, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { say, use } from '../acting.ts';
-import { Api } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { kith, ROOT } from '../kith.ts';
 import { buildRelease, RELEASES } from './releases.ts';
 
 const PATIENCE = { timeout: 240_000, interval: 100 };

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Installation, type Mode } from '../../installation.ts';
+import { Installation } from '@kith/fixtures/installation';
+import type { Mode } from '@kith/fixtures/mode';
 import { median } from '../quantile.ts';
 import { type Finding, figure, lineOf, progress } from '../speed/report.ts';
 import type { Heavy } from './requests.ts';

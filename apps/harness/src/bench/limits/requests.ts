@@ -1,9 +1,9 @@
 // The heaviest requests that the limits allow. Each sets itself up, and gives the part that a bystander is timed beside.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { iso, LIMITS, type Receipt } from '@kith/contracts';
-import { use } from '../../acting.ts';
-import type { Api } from '../../api.ts';
-import type { Installation } from '../../installation.ts';
+import { use } from '@kith/fixtures/acting';
+import type { Api } from '@kith/fixtures/api';
+import type { Installation } from '@kith/fixtures/installation';
 import { CARDS, type FileMaker, YAML } from './files.ts';
 import { ANY_TEXT, type Maker, numbered, repeated, wordFor } from './texts.ts';
 

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { SERVICES } from '@kith/contracts';
+import { ROOT } from '@kith/fixtures/kith';
 import { Child, freePort } from '@kith/testkit';
 import { buildSync } from 'esbuild';
-import { ROOT } from '../../kith.ts';
 import type { Rig, Subject } from './rig.ts';
 
 /** Bundled as Kith is, so that neither side pays for a loader. */

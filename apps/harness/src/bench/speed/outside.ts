@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KithEvent } from '@kith/contracts';
+import { TEST_KEY } from '@kith/fixtures/api';
 import { type Arrival, completion, LocalServer, Raw } from '@kith/testkit';
 import { Agent } from 'undici';
-import { TEST_KEY } from '../../api.ts';
 
 export interface Chat {
   personaId: string;

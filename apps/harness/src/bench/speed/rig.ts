@@ -1,5 +1,5 @@
+import { Installation, type Options } from '@kith/fixtures/installation';
 import type { Child, ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
-import { Installation, type Options } from '../../installation.ts';
 import { Outside } from './outside.ts';
 
 /** What takes messages: Kith, or the floor. */
