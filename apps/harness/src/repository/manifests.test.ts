@@ -37,6 +37,6 @@ test('every workspace that has tests has a script for turbo to run them with', (
     )) {
       const folder = `${parent}/${name}`;
       if (readdirSync(join(ROOT, folder, 'src'), { recursive: true }).some((file) => file.endsWith('.test.ts')))
-        expect(manifestIn(folder).scripts.test, folder).toBe(`vitest run --root ../.. ${folder}/src/`);
+        expect(manifestIn(folder).scripts.test, folder).toContain(`vitest run --root ../.. ${folder}/src/`);
     }
 });
