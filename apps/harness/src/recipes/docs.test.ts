@@ -1,8 +1,8 @@
 // Holds the README and the pages under docs/ to the repository that they describe.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ROOT } from '@kith/fixtures/kith';
 import { expect, test } from 'vitest';
-import { ROOT } from '../kith.ts';
 
 const FOLDERS = ['apps', 'packages', 'docs', 'examples', 'infra', 'scripts', '.ci', '.github'];
 

@@ -2,11 +2,11 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { KithClient } from '@kith/client';
+import { TEST_KEY } from '@kith/fixtures/api';
+import { Installation } from '@kith/fixtures/installation';
+import { cleanEnvironment, ROOT } from '@kith/fixtures/kith';
 import { Child } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { TEST_KEY } from '../api.ts';
-import { Installation } from '../installation.ts';
-import { cleanEnvironment, ROOT } from '../kith.ts';
 
 const SECTIONS = readFileSync(join(ROOT, 'docs/recipes.md'), 'utf8').split(/^#+ /m);
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { HOUR, PersonaFile } from '@kith/contracts';
-import { getImage, importPersona } from '@kith/engine';
+import { useWorld } from '@kith/fixtures/world';
 import { expect, onTestFinished, test } from 'vitest';
-import { useWorld } from '../world.ts';
+import { getImage, importPersona } from '../index.ts';
 
 const world = useWorld();
 
