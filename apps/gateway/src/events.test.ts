@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
 // One connection keeps every plan, and has all the statistics of what was read.
-const world = useWorld({ connections: 1, unused: true });
+const world = useWorld({ connections: 1, pristine: true });
 
 const open = async (personaId, userId) => (await world.api.post('/v1/conversations', { personaId, userId })).id;
 

@@ -18,7 +18,7 @@ function watch(pool) {
   return { connect, end: () => pool.end() };
 }
 
-const world = useWorld({ connections: 1, unused: true, watch });
+const world = useWorld({ connections: 1, pristine: true, watch });
 
 async function setUp() {
   // A delivery that waits for a place at its endpoint gives up by the wall clock.

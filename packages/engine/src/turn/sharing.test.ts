@@ -3,7 +3,7 @@ import { useWorld } from '@kith/fixtures/world';
 import { expect, onTestFinished, test } from 'vitest';
 import { acceptMessage } from '../index.ts';
 
-const world = useWorld({ unused: true });
+const world = useWorld({ pristine: true });
 
 const TEXTS = ['plain', 'NULL', '{"a", \\ }', "it's $1", '고양이 🐈', 'x'.repeat(16_000)];
 
