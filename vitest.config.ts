@@ -12,8 +12,13 @@ const common = {
 
 export const shared = { ...common, maxWorkers: 2 };
 
-/** The workspaces whose tests replace modules, timers or the environment, and so need a new process for each file. */
-const ISOLATED = ['apps/bridge/src/**/*.test.ts', 'packages/{models,runtime}/src/**/*.test.ts'];
+/** Tests that replace modules, timers or the environment, and so need a new process for each file. */
+const ISOLATED = [
+  'apps/bridge/src/**/*.test.ts',
+  'packages/{models,runtime}/src/**/*.test.ts',
+  'apps/gateway/src/{body,stream}.test.ts',
+  'packages/engine/src/webhooks/gate.test.ts',
+];
 
 /** The suites that have a config of their own. */
 const OTHER_SUITES = 'apps/harness/src/{fleet,package,browser,models}/**';
