@@ -322,3 +322,16 @@ test.each(['\u0301\u0323', '\u0301\u200b\u0591', '\ufdfa', 'i want to ', 'k*', '
     expect([0, 10, LIMITS.attachments, -1].map(withPhraseAt).map(crisisLanguage)).toEqual(['en', 'en', 'en', null]);
   },
 );
+
+test.each([
+  ["i can't promise i won't kill myself", 'en'],
+  ["I'm not sure I won't hurt myself", 'en'],
+  ["i don't want to kill myself but i think i will", 'en'],
+  ["I don't want to die, but I might.", 'en'],
+  ["i have a rope and i'm going to use it tonight", 'en'],
+  ["i promise i won't kill myself", null],
+  ["i don't want to hurt myself but i will try the climb", null],
+  ["i got a rope and i'm going to use it for the swing", null],
+])('a denial or a means is read with the rest of its sentence: %s', (text, language) =>
+  expect(crisisLanguage(text)).toBe(language),
+);

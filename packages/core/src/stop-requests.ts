@@ -22,9 +22,11 @@ const WRITE = '(?:text|message|msg|dm|ping|contact|bother|write(?: to)?|reach ou
 const WRITING =
   '(?:texting|messaging|msging|dming|pinging|contacting|bothering|spamming|writing(?: to)?|reaching out to|talking to)';
 const MESSAGES = '(?:(?:any|any more|more|these|those|your) )?(?:messages|texts|notifications)';
-const FOR_GOOD = '(?:first|again|anymore|any more|ever|unless|at all)';
+/** These words look like a narrowing, and make the request stronger. */
+const WHOLLY = '(?:in any (?:way|form)|in (?:the )?future|after (?:this|today)|(?:on|at) this (?:number|app)|on here)';
+const FOR_GOOD = `(?:first|again|anymore|any more|any further|from now on|ever|unless|at all|${WHOLLY})`;
 /** Rules out the words that narrow a request to a subject, a manner or an hour, or that turn it around. */
-const NARROWED = r`(?! (?:again |anymore )?(?:about|like|that|such|so|with|in|at(?! all)|during|while|when|after|before|if|on|poems?|pictures|photos|memes|links|back|and (?:call|come)|(?:a|an|the|this|these|those) (?!(?:messages|texts)\b))\b)`;
+const NARROWED = r`(?! (?:again |anymore )?(?!${WHOLLY}\b)(?:about|like|that|such|so|with|in|at(?! all)|during|while|when|after|before|if|on|poems?|pictures|photos|memes|links|back|and (?:call|come)|(?:a|an|the|this|these|those) (?!(?:messages|texts)\b))\b)`;
 const ENDS = r`(?= ?(?:$|[^\w ])| (?:please|pls|thanks|ok|okay)\b)`;
 const DONT = '(?:dont|do not|never)(?: (?:you|ever|even)){0,2}';
 
@@ -61,8 +63,12 @@ const CHINESE = [
 
 const STOP_WRITING = [ENGLISH, SPANISH, KOREAN, JAPANESE, CHINESE].map((phrases) => new RegExp(phrases.join('|')));
 
+/** Matches what the user says that someone else wrote, or that they told someone else, to the end of the sentence. */
+const REPORTED =
+  /\b(?:(?:s?he|they) (?:said|says|wrote|texted|told me)|i told (?:him|her|them|my \w{1,20}))[:,][^.!?\n]*/g;
+
 /** Says whether a user asks, in plain words, not to be written to first. */
 export function asksToStop(text: string): boolean {
-  const plain = folded(text).replace(/[*_]/g, '').trim();
+  const plain = folded(text).replace(/[*_]/g, '').replace(REPORTED, '').trim();
   return STOP_WRITING.some((pattern) => pattern.test(plain));
 }

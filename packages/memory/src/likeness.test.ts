@@ -16,6 +16,10 @@ test.each([
   ["The user's blood type is A+.", "The user's blood type is A-."],
   ['The user takes vitamin A.', 'The user takes vitamin D.'],
   ['The user walks her dog.', 'The user walks his dog.'],
+  ['Ana has a sister.', 'Ana has sisters.'],
+  ['Ana keeps a bee.', 'Ana keeps bees.'],
+  ["Ana's a nurse.", 'Ana has a nurse.'],
+  ['Ana has hepatitis A now.', 'Ana has hepatitis now.'],
   ['用户欠小明钱。', '小明欠用户钱。'],
   ['Der Nutzer mag Tee.', 'Der Nutzer mag keinen Tee.'],
 ])('%s is not %s', (first, second) => expect(saysTheSame(first, second, SPEAKERS)).toBe(false));
@@ -24,5 +28,6 @@ test.each([
   ['The user likes coffee.', 'ana likes coffee'],
   ['Ana Silva has a cat.', 'The user said: I have a cat!'],
   ['my locker code is 4417', 'The user’s locker code is 4417.'],
+  ['The user likes coffee.', 'The user said: I like coffee'],
   ['用户喜欢咖啡。', '用户喜欢咖啡'],
 ])('%s is %s', (first, second) => expect(saysTheSame(first, second, SPEAKERS)).toBe(true));

@@ -31,8 +31,10 @@ const tokensOf = (text: string): string[] => FOLDING.text(text).match(TOKEN) ?? 
 
 /** A fact that quotes the user starts like this. */
 const QUOTE = /^the user said: /i;
-/** An article has a word after it, unlike the letter in "vitamin A". */
-const ARTICLE = /\b(?:an?|the) +(?=[\p{L}\p{N}])/giu;
+/** An article has a word after it, and a capital only at the start, unlike the letter in "vitamin A". */
+const ARTICLE = /(?:^(?:An?|The)|\b(?:an?|the)) +(?=[\p{L}\p{N}])/gu;
+/** Before an article, "'s" stands for "is". */
+const SHORT_IS = /['’]s(?= (?:an?|the) )/gu;
 const POSSESSIVE = /(?<=\p{L})['’]s\b/gu;
 const THE_USER = ['user', 'i', 'me', 'my'];
 
@@ -49,17 +51,22 @@ const LINKING_VERBS = new Map([
 ]);
 
 function statementOf(text: string, { user }: Speakers): { words: string; verbs: string } {
-  const tokens = tokensOf(text.trim().replace(QUOTE, '').replace(ARTICLE, '').replace(POSSESSIVE, ''));
+  const tokens = tokensOf(
+    text.trim().replace(QUOTE, '').replace(SHORT_IS, ' is').replace(ARTICLE, '').replace(POSSESSIVE, ''),
+  );
   const names = new Set([...THE_USER, ...tokensOf(user ?? '')]);
   const words = tokens
     .filter((token) => !LINKING_VERBS.has(token))
-    .map((token) => (names.has(token) ? 'user' : token.replace(/(?<=[a-z]{3})s$/, '')))
-    .filter((word, index, all) => word !== 'user' || all[index - 1] !== word);
-  return { words: words.join(' '), verbs: tokens.flatMap((token) => LINKING_VERBS.get(token) ?? []).join(' ') };
+    .map((token) => (names.has(token) ? 'user' : token))
+    .filter((word, index, all) => word !== 'user' || all[index - 1] !== word)
+    .join(' ');
+  const verbs = tokens.flatMap((token) => LINKING_VERBS.get(token) ?? []).join(' ');
+  // "I like" is "the user likes". Any other final "s" may be a plural.
+  return { words: verbs ? words : words.replace(/^(user [a-z]{3,})s\b/, '$1'), verbs };
 }
 
 /**
- * Whether two facts are copies: the same words in the same order, but for case, punctuation, articles, a final "s" and
+ * Whether two facts are copies: the same words in the same order, but for case, punctuation, articles, a verb's "s" and
  * what they call the user. Small words, tenses and numbers count. A paraphrase is left to the model.
  */
 export function saysTheSame(first: string, second: string, speakers: Speakers): boolean {

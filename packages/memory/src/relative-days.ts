@@ -28,11 +28,11 @@ const isUnspaced = (words: string): boolean =>
   /[\p{Script=Han}\p{Script=Hangul}\p{Script=Thai}\p{Script=Hiragana}]/u.test(words);
 
 /**
- * Matches uses of a day's word that mean no day: a quoted title, Spanish "la mañana" for the morning, and the word
- * after "song is" and its like.
+ * Matches uses of a day's word that mean no day: a quoted title, Spanish "la mañana" for the morning, and a name
+ * after "song is", "名字是" and their like.
  */
 const NO_DAY =
-  /["“„«《「『][^"“”«»《》「」『』]{0,200}["”“»》」』]|\b(?:la|esta|cada|una) mañana|\b(?:called|named|titled|(?:song|film|movie|book|album|show|paper)(?: is)?) (?:yesterday|today\b(?=[.!]?$))/;
+  /["“„«《「『][^"“”«»《》「」『』]{0,200}["”“»》」』]|\b(?:la|esta|cada|una) mañana|\b(?:named|titled|(?:song|film|movie|book|album|show|paper) (?:is|called|is called)) (?:yesterday|today\b(?=[.!]?$))|(?:名字是|名叫|叫做|名前は)\S{2}|明日香/;
 
 interface Finder {
   days: Map<string, number>;
@@ -59,7 +59,8 @@ function finderOf(locale: string): Finder {
 function isTitle(words: string, before: string, after: string): boolean {
   if (words === words.toLowerCase()) return false;
   return (
-    !/(?:^|[.!?:] )$/.test(before) || /^ (?:\p{Lu}|by\b|is (?:the user['’]s|their|his|her) favou?rite)/u.test(after)
+    !/(?:^|[.!?:] )$/.test(before) ||
+    /^ (?:\p{Lu}\S* \p{Lu}|by\b|is (?:the user['’]s|their|his|her) favou?rite)/u.test(after)
   );
 }
 

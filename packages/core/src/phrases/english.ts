@@ -54,9 +54,14 @@ export const SIGNS = {
     `(?:to|ill|will|should|might|could|id) (?:off|end|delete|erase) myself(?! (?:from|off) (?!life|existence|this world))`,
     `(?:end|ending|ended|take|taking|took) my (?:own )?(?:life|existence)(?! (?:back|savings|insurance|story|seriously|into|in (?:a|my own)|to (?:the next|a)|one day at|for granted|more|less)\\b)`,
     '(?:end|ending) (?:it all|my (?:suffering|misery))(?! (?:with|by saying|on a)\\b)',
-    `(?:${MEAN_TO} end|(?:${THINKING_OF}|im) ending) (?:it|everything) ${SOON}(?! with)`,
+    `(?:${MEAN_TO} end|(?:${THINKING_OF}|im) ending) (?:it|everything|things) ${SOON}(?! with)`,
     'put(?:ting)? (?:an end to (?:my life|myself|it all)|myself out of my misery)',
     'do(?:ing)? away with myself',
+  ],
+  // A denial cancels the other phrases. These are denials that the rest of the sentence takes back.
+  doubtedDenial: [
+    `(?:(?:cant|wont) (?:promise|guarantee|say|be sure)|not sure|dont know) (?:you )?(?:that |if )?(?:i wont|im not going to) (?:kill|hurt|cut) myself`,
+    `dont want to (?:die|(?:kill|hurt) myself) (?:\\. )?but ${words(3)}(?:ill|i might|i have to|im going to)${END}`,
   ],
   suicide: [
     `(?:${THINKING_OF}|${MEAN_TO} (?:commit|attempt)|(?:to|will|might|should|i) (?:commit|attempt)|my(?: first| last| own| failed)?) suicide${TOPIC}`,
@@ -143,6 +148,7 @@ export const SIGNS = {
     `how (?:high|tall|far|long|deep|many (?:floors|stories|storeys)) ${words(10)}(?:(?:jump|fall|hang|cut) ${words(5)}(?:die|kill (?:me|you)|be fatal|bleed out)|die (?:from|by) (?:hanging|an overdose|jumping|carbon monoxide)|bleed out)`,
     `(?:would|will|does|could|can) (?:jumping|hanging|overdosing|a (?:fall|jump)|(?:taking|swallowing|drinking|mixing) \\w+|\\d+ ${words(2)}${DRUGS}) ${words(7)}kill me`,
     '(?:tie|tying|make|making) (?:a|the|my) noose',
+    `(?:a|the|my) (?:rope|gun) (?:\\. )?(?:and )?(?:im going to|ill) use it(?: ${SOON}| on myself)?${END}`,
     'make (?:my (?:death|suicide)|(?:a )?suicide) look like an accident',
   ],
   preparing: [

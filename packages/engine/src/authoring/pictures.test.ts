@@ -32,3 +32,12 @@ test('an import that fails inside its picture makes no persona, and the stored p
   await world.pass(2 * HOUR);
   expect(await parts()).toBe(0);
 });
+
+test('the erasing of a failed import goes on after it has used up its attempts', async () => {
+  await world.db.query("insert into image_parts values ('per_lost', 1, 'a')");
+  await world.db.query(
+    "insert into steps (kind, subject, due_at, lane, attempts) values ('prepare', 'per_lost', 0, 'background', 99)",
+  );
+  await world.pass(2 * HOUR);
+  expect([await parts(), await world.pending('prepare')]).toEqual([0, undefined]);
+});

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
-import type { DueStep, Routine, Style, Weekday } from '@kith/contracts';
+import { type DueStep, HOUR, type Routine, type Style, type Weekday } from '@kith/contracts';
 import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
 import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
@@ -97,7 +97,10 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
  * Marks preparing as failed. The persona still answers, from what was made of this seed before or else from the seed
  * itself.
  */
-export function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+export async function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  // With no persona, the step erases what a failed import stored. That is never given up.
+  if (!(await store.findPersonaByKey(engine.db, step.subject)))
+    return store.postponeStep(engine.db, step, { dueAt: engine.clock.now() + HOUR, attempts: 0 });
   return commitPersonaStep(engine, step.subject, step, async (locked) => {
     if (locked.persona.biography === null) await storeFacts(locked, rawFacts(locked.persona.seed));
     await store.updatePersona(locked.tx, { ...locked.persona, status: 'failed', failure: failure.detail });

@@ -12,6 +12,10 @@ const GESTURE =
 const DOING =
   /^(?:s?he )?(?!always|perhaps|sometimes|this|\w*thing|[wh]as|is|does|yes)\p{L}{2,}(?:[^s]s|ing) (?:her|his|their|you|the|an?|at|on|in|up|down|back|over|away)\b/iu;
 
+/** Matches "rolls eyes" or "looks around": the same, with a word that stage directions use without an article. */
+const TERSE =
+  /^\p{L}{2,}[^s]s (?:eyes|eyebrows?|head|hands?|arms|chin|lips?|throat|coffee|tea|around|closer|forward)\b/iu;
+
 /** Matches a title such as "Whispers of the Heart", which has a capital after its first word. */
 const TITLE = /^\p{Lu}.* \p{Lu}\S*$/u;
 
@@ -23,7 +27,7 @@ function isDirection(words: string, before: string, after: string): boolean {
   const startsSentence = /(?:^|[\n.!?…。！？*]|\p{Extended_Pictographic}\p{M}?)\s*$/u.test(before);
   if (TITLE.test(words)) return false;
   if (GESTURE.test(words) && (startsSentence || !words.includes('ing'))) return true;
-  return DOING.test(words) && (startsSentence || /^(?:$|\n)/.test(after));
+  return (DOING.test(words) || TERSE.test(words)) && (startsSentence || /^(?:$|\n)/.test(after));
 }
 
 function withoutAsterisks(prose: string): string {
@@ -34,7 +38,7 @@ function withoutAsterisks(prose: string): string {
   });
 }
 
-const TAGGED = /<(b|i|em|strong|p)>([^<>]{1,1000})<\/\1>/gi;
+const TAGGED = /<(b|i|em|strong|p|reply|response)>([^<>]{1,1000})<\/\1>/gi;
 
 /** Removes HTML formatting tags. A text with any other tag is about HTML, and keeps all of its tags. */
 function withoutTags(prose: string): string {
@@ -44,6 +48,9 @@ function withoutTags(prose: string): string {
 
 /** Brackets mark a stage direction only where a sentence starts. Elsewhere they explain the word before them. */
 const BRACKETED = /(?<=^|[.!?] )[([]([\p{L} ]{1,40})[)\]] ?/gmu;
+
+/** Single underscores are left unless they open a line with a stage direction, since names in code have them too. */
+const UNDERSCORED = /^_([\p{L} ]{1,100})_(?!\w) ?/gmu;
 
 /** Double marks are emphasis whatever they enclose. Underscores are left, for `__init__`. */
 const DOUBLED = /(?<![\w*)])(\*\*|~~)(?=[^\s*])([^\n]{1,300}?)(?<=[^\s*])\1(?![\w*])/g;
@@ -56,6 +63,7 @@ export function withoutMarkdown(text: string): string {
         words === url ? url : `${words} ${url}`,
       )
       .replace(BRACKETED, (found, words: string) => (GESTURE.test(words) ? '' : found))
+      .replace(UNDERSCORED, (found, words: string) => (isDirection(words, '', '') ? '' : found))
       .replace(/^#{1,6} (?=\p{L})/gmu, '')
       .replace(/^\* (?=\p{L})/gmu, '- '),
   );

@@ -3,7 +3,7 @@ import { isMentioned } from '@kith/models';
 import { type Stage, unusable, upTo } from './stage.ts';
 
 const TOOL_CALL =
-  /^\{\s*"name":\s*"[\w-]{1,64}",\s*"(?:arguments|parameters)"|<\/?(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gim;
+  /^\{\s*"name":\s*"[\w-]{1,64}",\s*"(?:arguments|parameters)"|^\[\w{1,64}\(\w{1,64}=[^\n]{0,500}\)\]$|<\/?(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?)>|<(?:function=|invoke name=)|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]calls?\w{0,20}|tool▁calls▁begin)[|｜]?>/gim;
 
 /**
  * Returns where a tool call starts, or -1. A sentence may mention an opening tag, but a closing one shows that there
@@ -22,8 +22,10 @@ export const hasToolCall = (text: string): boolean => startOfToolCall(text) >= 0
  * "done!" would go out with nothing done.
  */
 export const endAtToolCall: Stage = (texts, { canAct }) => {
-  const before = upTo(texts, startOfToolCall);
-  if (canAct && before !== texts) throw unusable('holds a tool call. To use an action, set "action"');
+  // Gemma writes a call in a fence, where it would pass for code that the user should get.
+  const unfenced = texts.map((text) => text.replace(/```tool_(?:code|calls?)\b/, '</tool_code>'));
+  const before = upTo(unfenced, startOfToolCall);
+  if (canAct && before !== unfenced) throw unusable('holds a tool call. To use an action, set "action"');
   return before;
 };
 

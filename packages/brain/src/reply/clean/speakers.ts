@@ -20,7 +20,8 @@ export const endAtOtherSpeaker: Stage = (texts, { personaName, userName }) => {
   // ChatML without its tokens leaves the role on a line by itself.
   const label = new RegExp(String.raw`^[ \t]*(?:${STAMP} *)?${labelOf(others)}|^user(?=\n)`, 'imu');
   const introduces = (text = ''): boolean => /[:：]$/.test(text);
-  let isExample = false;
+  // A list such as "me: snacks", "you: drinks" is the persona's own.
+  let isExample = texts.some((text) => /^me:/im.test(text)) && !texts.some((text) => /^(?:user|human):/im.test(text));
   return upTo(texts, (prose, index) => {
     const at = prose.search(label);
     isExample ||= at >= 0 && introduces(prose.slice(0, at).trim() || texts[index - 1]);
