@@ -6,9 +6,7 @@ import type { EmbeddedServer } from './embedded-server.ts';
 import type { Client, Pool } from './pool.ts';
 import { INT8, plainRowReader } from './rows.ts';
 import { FORCE_PLANS } from './session.ts';
-
-/** PGlite neither vacuums nor trims its log by itself, so the pool does both after this many round trips. */
-const TIDY_EVERY = 10_000;
+import { Upkeep } from './upkeep.ts';
 
 /** A statement's data may be stored this many times: in the log, a table and an index. */
 const COPIES = 3;
@@ -22,7 +20,7 @@ type Unlock = () => void;
 export class EmbeddedPool extends EventEmitter implements Pool {
   readonly clients = new Set<EmbeddedClient>();
   #queue: Promise<void> = Promise.resolve();
-  #statements = 0;
+  readonly #upkeep: Upkeep;
   #ended: Promise<void> | undefined;
 
   constructor(
@@ -30,6 +28,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     private readonly onEnd: () => void,
   ) {
     super();
+    this.#upkeep = new Upkeep(server);
     this.setMaxListeners(0);
     server.onNotification = (channel, payload) => {
       for (const client of this.clients) client.emit('notification', { channel, payload });
@@ -45,17 +44,13 @@ export class EmbeddedPool extends EventEmitter implements Pool {
     await before;
     // PGlite answers without ever leaving the microtask queue. A backlog would starve sockets and timers.
     await nextTurn();
-    if (this.#statements >= TIDY_EVERY) {
-      this.#statements = 0;
-      for (const chore of ['vacuum (analyze)', 'checkpoint'])
-        await this.server.use(0, (database) => database.exec(chore)).catch(() => {});
-    }
+    await this.#upkeep.runDueChore();
     return unlock;
   }
 
   /** Runs a batch. The caller must have taken the lock. */
   async runBatch(batch: Batch): Promise<void> {
-    this.#statements += 1;
+    this.#upkeep.countTrip();
     try {
       const { bytes } = batch;
       const { messages } = await this.server.use(COPIES * bytes.length, (database) => database.execProtocol(bytes));
@@ -90,7 +85,7 @@ export class EmbeddedPool extends EventEmitter implements Pool {
       const words = batch.tag.split(' ');
       return { rows: rows as RawResult['rows'], rowCount: Number(words.at(-1)) || 0, command: words[0] ?? '' };
     }
-    this.#statements += 1;
+    this.#upkeep.countTrip();
     // As in `pg`, only a query without parameters may contain several statements.
     const results = await this.server.use(text === 'ROLLBACK' ? null : COPIES * text.length, (database) =>
       database.exec(text, { parsers: { [INT8]: String } }),
