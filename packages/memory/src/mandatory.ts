@@ -1,5 +1,5 @@
 import type { Instant } from '@kith/contracts';
-import type { Sql } from '@kith/store';
+import { mergeableRead, type Sql } from '@kith/store';
 import { FACT_COLUMNS, type Fact, known, type Space } from './facts.ts';
 
 const MAX_PINNED = 500;
@@ -10,13 +10,15 @@ const LIST = { pinned: 0, keyOnUser: 1, newestHere: 2, ownCore: 3, ownNewest: 4 
 const pick = (list: number, where: string, order: string, limit = '$4::int'): string =>
   `(select *, ${list} as kind, ${list === LIST.pinned ? 'count(*) over ()' : '0'} as pins from fact_index where ${where} and superseded_by is null and ${known('$3::bigint')} order by ${order} limit ${limit})`;
 
-const PICKS = `select kind, pins, ${FACT_COLUMNS} from (${[
-  pick(LIST.pinned, 'space in ($1, $2) and pinned', 'space = $1, ordinal', String(MAX_PINNED)),
-  pick(LIST.keyOnUser, 'space = $2 and is_key', 'ordinal desc'),
-  pick(LIST.newestHere, 'space = $2', 'ordinal desc'),
-  pick(LIST.ownCore, "space = $1 and origin = 'seed'", 'ordinal'),
-  pick(LIST.ownNewest, "space = $1 and origin <> 'seed'", 'ordinal desc'),
-].join(' union all ')}) i`;
+const PICKS = mergeableRead(
+  `select kind, pins, ${FACT_COLUMNS} from (${[
+    pick(LIST.pinned, 'space in ($1, $2) and pinned', 'space = $1, ordinal', String(MAX_PINNED)),
+    pick(LIST.keyOnUser, 'space = $2 and is_key', 'ordinal desc'),
+    pick(LIST.newestHere, 'space = $2', 'ordinal desc'),
+    pick(LIST.ownCore, "space = $1 and origin = 'seed'", 'ordinal'),
+    pick(LIST.ownNewest, "space = $1 and origin <> 'seed'", 'ordinal desc'),
+  ].join(' union all ')}) i`,
+);
 
 type Picked = Fact & { kind: number; pins: number; ordinal: number };
 

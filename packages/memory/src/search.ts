@@ -1,5 +1,5 @@
 import type { Author, Instant } from '@kith/contracts';
-import { type Sql, WHOLE_TEXT } from '@kith/store';
+import { mergeableRead, type Sql, WHOLE_TEXT } from '@kith/store';
 import { FACT, type Fact, known } from './facts.ts';
 import { type Embedding, scoreByMeaning } from './vectors.ts';
 import { type HistoryLimits, SEARCHABLE, type Search, scoreByWords } from './words.ts';
@@ -37,9 +37,9 @@ function fused(words: Map<string, number>, meaning: Map<string, number>): Map<st
   return scores;
 }
 
-const FACTS = `${FACT} where i.id = any($1::text[]) and ${known('$2::bigint')}`;
-const MESSAGES = `select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages
-   where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`;
+const FACTS = mergeableRead(`${FACT} where i.id = any($1::text[]) and ${known('$2::bigint')}`);
+const MESSAGES = mergeableRead(`select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages
+   where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`);
 
 async function load(
   sql: Sql,

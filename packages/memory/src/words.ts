@@ -1,5 +1,5 @@
 import type { Instant } from '@kith/contracts';
-import type { Sql } from '@kith/store';
+import { mergeableRead, type Sql } from '@kith/store';
 import { DATE_TERMS, datesIn, type Language } from './dates.ts';
 import { known, type Space } from './facts.ts';
 import { bm25, type MessageMatch, rankMessages, weigh } from './ranking.ts';
@@ -74,13 +74,13 @@ export async function skippedKeys(sql: Sql, search: Search): Promise<string[]> {
  * Scans one conversation's terms, and no index across conversations, so the others' size cannot slow it. The result is
  * packed as text and unsorted: rows are slow to parse, and a long conversation's sort would spill to disk.
  */
-const SCAN = `select * from
+const SCAN = mergeableRead(`select * from
     (select count(*) as facts, coalesce(sum(${OWN_TERMS}), 0) as fact_length,
        string_agg(concat_ws(' ', id, ${OWN_TERMS}, (superseded_by is not null)::int, ${MATCHED}), ',') filter (where terms && $6) as fact_matches
      from fact_index where space = any($7::text[]) and ${known('$8::bigint')}) f,
     (select coalesce(sum(${OWN_TERMS}), 0) as message_length, json_agg(${CODE}) as codes,
        string_agg(concat_ws(' ', ${CODE}, ${OWN_TERMS}, at, ${MATCHED}), ',') filter (where at <= (${UNSKIPPED}) and terms && $6) as message_matches
-     from messages where conversation_id = $1 and ${SEARCHABLE}) m`;
+     from messages where conversation_id = $1 and ${SEARCHABLE}) m`);
 
 interface Scan {
   facts: number;

@@ -4,6 +4,8 @@ import { camel } from './database/camel.ts';
 import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { lookUp } from './database/look-up.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
 
@@ -87,7 +89,10 @@ export const CONVERSATION = listColumns<ConversationRow>({
 });
 
 const MUTABLE = listColumns<MutableFields>(MUTABLE_COLUMNS);
-const UPDATE = `update conversations set (${MUTABLE.names}) = (${MUTABLE.parameters(2)}) where id = $1`;
+const UPDATE = mergeableWrite(
+  { key: 1 },
+  `update conversations set (${MUTABLE.names}) = (${MUTABLE.parameters(2)}) from given where ${lookUp('id', '$1')}`,
+);
 
 export async function updateConversation(sql: Sql, row: ConversationRow): Promise<void> {
   await sql.query(UPDATE, [row.id, ...MUTABLE.valuesOf(row)]);

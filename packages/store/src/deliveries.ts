@@ -2,8 +2,9 @@ import { type Attempt, DeliveryStatus, type DueStep, type Instant } from '@kith/
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 import { BY_STATUS, ENDPOINT, type Endpoint } from './endpoints.ts';
-import type { EventRow } from './events.ts';
+import type { EventRow, NewEvent } from './events.ts';
 import { keyOf, STEP_COLUMNS, STREAM, THIS_STEP } from './steps.ts';
 
 export interface DeliveryRow extends EventRow {
@@ -36,22 +37,26 @@ function wakeStreams(now: string): string {
     returning ${STEP_COLUMNS}`;
 }
 
-const START = `with queued as (
+const START = mergeableWrite(
+  { key: 1 },
+  `with queued as (
     insert into deliveries (endpoint_id, ordinal, stream, status)
     select endpoint.id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id),
       case when disabled_reason is null then 'pending' else 'dead' end
-    from events event join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
+    from given join events event on event.id = any($2::text[]) join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
       else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids)) end
-    where event.id = any($1) and (disabled_reason is null or type <> 'typing.started')
-    returning endpoint_id, stream, status)
-  ${wakeStreams('$2')}`;
+    where disabled_reason is null or type <> 'typing.started'
+    returning endpoint_id, stream, status),
+  woken as (${wakeStreams('(select min($3::bigint) from given)')})
+  select (select n from given where $1::text = split_part(subject, '.', 2) or $1::text is null order by $1::text is null limit 1) as "#", woken.* from woken`,
+);
 
 /**
  * Adds a delivery of each event for each endpoint that wants it, and gives the `deliver` steps that this starts. A
  * disabled endpoint's deliveries are dead at once. A test event goes only to its own endpoint, whatever that one's filters.
  */
-export function startDeliveries(sql: Sql, eventIds: string[], now: Instant): Promise<DueStep[]> {
-  return sql.query(START, [eventIds, now]);
+export function startDeliveries(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
+  return sql.query(START, [events[0]?.conversationId, events.map(({ id }) => id), now]);
 }
 
 /** Joins a delivery's event. `lateral … limit 1` forces a look-up by key, where a plain join could scan the whole log. */
@@ -59,14 +64,19 @@ const ITS_EVENT =
   'lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e';
 
 /** Orders by `ordinal + 0`, which only the index of pending streams has, so the planner cannot walk the primary key. */
-const LEASE = `with head as (
-    select d.*, e.* from deliveries d, ${ITS_EVENT} where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1),
-  ended as (delete from steps where ${THIS_STEP} and not exists (select from head)),
+const LEASE = mergeableWrite(
+  { key: 1 },
+  `with head as (
+    select given.n, first.* from given,
+    lateral (select d.*, e.* from deliveries d, ${ITS_EVENT}
+      where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
+  ended as (delete from steps using given where ${THIS_STEP} and given.n not in (select n from head)),
   leased as (
-    update steps set revision = nextval('revisions'), due_at = $3, attempts = $4, leased = true, failing_since = null
-    where ${THIS_STEP} and exists (select from head) returning revision)
-  select head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
-  from leased cross join head left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`;
+    update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null
+    from given where ${THIS_STEP} and given.n in (select n from head) returning given.n, revision)
+  select n as "#", head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
+  from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`,
+);
 
 type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
 
@@ -88,8 +98,12 @@ export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempt
   return { step: { ...step, revision, dueAt: until }, head, endpoint };
 }
 
-const SAVE = `update deliveries set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4, $5, $6, $7, $8)
-  where ordinal = $1 and ${STREAM} = $2`;
+const SAVE = mergeableWrite(
+  { key: 2 },
+  `update deliveries
+  set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4::int, $5::jsonb, $6::bigint, $7::bigint, $8::bigint)
+  from given where ${lookUp('ordinal', '$1::bigint')} and ${STREAM} = $2`,
+);
 
 /** Saves a delivery's status and attempts. The caller must have its lease, and must have locked that step. */
 export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {

@@ -4,6 +4,7 @@ import { type CallRow, shownCallsQuery } from './action-calls.ts';
 import type { ActionOffer } from './actions.ts';
 import { camel } from './database/camel.ts';
 import type { Sql } from './database/database.ts';
+import { mergeableRead } from './database/mergeable.ts';
 import type { Profile } from './personas.ts';
 
 /** The long texts that a draft needs: its persona's profile and actions, the calls made, and what the open turn recalled. */
@@ -14,12 +15,13 @@ export interface DraftNotes {
   calls: CallRow[];
 }
 
-const DRAFT_NOTES = `select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
+const DRAFT_NOTES =
+  mergeableRead(`select seed as "profile.seed", hints as "profile.hints", biography as "profile.biography",
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
     (select json_agg(a) from (select id, name, description, parameters, approval, expiry_seconds from actions
        where persona_key = f.persona_key order by name) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
-  from profiles f where persona_key = (select persona_key from conversations where id = $1)`;
+  from profiles f where persona_key = (select persona_key from conversations where id = $1)`);
 
 export async function loadDraftNotes(sql: Sql, conversationId: string, now: Instant): Promise<DraftNotes | undefined> {
   type Row = Omit<DraftNotes, 'actions' | 'calls'> & Record<'actions' | 'calls', object[] | null>;

@@ -2,6 +2,7 @@ import { type EventType, type Instant, iso, type KithEvent, type Visibility } fr
 import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 import { firstPlaces, type OwnerIndex } from './event-places.ts';
 
 export interface NewEvent {
@@ -24,13 +25,16 @@ export function toEvent({ id, type, at, data }: EventRow): KithEvent {
   return { id, type, timestamp: iso(at), data } as KithEvent;
 }
 
-/** Writes events to the log, in order. It sends no webhook: `startDeliveries` does. */
+const INSERT = mergeableWrite(
+  { key: 1 },
+  `insert into events (id, type, at, persona_key, conversation_id, data)
+  select id, type, at, "personaKey", $1, data from given,
+    json_to_recordset($2::json) as event (id text, type text, at bigint, "personaKey" text, data json)`,
+);
+
+/** Writes events of one conversation, or of none, to the log in order. It sends no webhook: `startDeliveries` does. */
 export async function insertEvents(sql: Sql, events: NewEvent[]): Promise<void> {
-  await sql.query(
-    `insert into events (id, type, at, persona_key, conversation_id, data) select * from json_to_recordset($1)
-       as event (id text, type text, at bigint, "personaKey" text, "conversationId" text, data json)`,
-    [JSON.stringify(events)],
-  );
+  await sql.query(INSERT, [events[0]?.conversationId, JSON.stringify(events)]);
 }
 
 export interface LogBounds {

@@ -6,6 +6,7 @@ export * from './clocks.ts';
 export * from './conversations.ts';
 export * from './cursors.ts';
 export type { Database, Queries, Sql, Transaction } from './database/database.ts';
+export { mergeableRead } from './database/mergeable.ts';
 export * from './deliveries.ts';
 export * from './draft-notes.ts';
 export {

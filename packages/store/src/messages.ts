@@ -1,6 +1,7 @@
 import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
+import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
 
 export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
   conversationId: string;
@@ -36,7 +37,10 @@ const MESSAGE = listColumns<MessageRow>({
 
 const SELECT = `select ${MESSAGE.names} from messages`;
 
-const INSERT = `insert into messages (terms, ${MESSAGE.names}) values ($1, ${MESSAGE.parameters(2)})`;
+const INSERT = mergeableWrite(
+  { key: 2 },
+  `insert into messages (terms, ${MESSAGE.names}) select $1::int[], ${MESSAGE.parameters(2)} from given`,
+);
 
 export async function insertMessage(sql: Sql, message: IndexedMessage): Promise<void> {
   await sql.query(INSERT, [message.terms, ...MESSAGE.valuesOf(message)]);
@@ -68,14 +72,14 @@ export async function findMessage(sql: Sql, id: string): Promise<MessageRow | un
   return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
 }
 
-const BY_CLIENT_ID = `${SELECT} where conversation_id = $1 and client_id = $2 limit 1`;
+const BY_CLIENT_ID = mergeableRead(`${SELECT} where conversation_id = $1 and client_id = $2 limit 1`);
 
 export async function findByClientId(
   sql: Sql,
   conversationId: string,
   clientId: string,
 ): Promise<MessageRow | undefined> {
-  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId], { readOnly: true }))[0];
+  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
 }
 
 /**
@@ -97,6 +101,15 @@ const attachmentsWithin = (room: string): string =>
      from (select item, n, said, ${room} / greatest(1, count(*) filter (where octet_length(said) > ${room} / ${LIMITS.attachments}) over ())::int as share
        from jsonb_array_elements(attachments) with ordinality as listed (item, n), jsonb_extract_path_text(item, 'description') said) shared) end`;
 
+const MARK_READ = mergeableWrite(
+  { key: 1 },
+  "update messages set status = 'read', read_at = $2::bigint from given where id = any($1::text[])",
+);
+const SETTLE = mergeableWrite(
+  { key: 1 },
+  "update messages set status = 'settled' from given where id = any($1::text[])",
+);
+
 const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
 /** A user's message that no turn has dealt with yet. */
@@ -117,11 +130,11 @@ export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: s
 }
 
 export async function markRead(sql: Sql, ids: string[], now: Instant): Promise<void> {
-  await sql.query("update messages set status = 'read', read_at = $2 where id = any($1)", [ids, now]);
+  await sql.query(MARK_READ, [ids, now]);
 }
 
 export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
-  await sql.query("update messages set status = 'settled' where id = any($1)", [ids]);
+  await sql.query(SETTLE, [ids]);
 }
 
 /**
@@ -131,17 +144,25 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
 const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
-const ALL_UNSETTLED = `select id, client_id, turn_id, read_at, hidden, seq, at, author,
+/**
+ * Cutting descriptions means unpacking them, which is slow for megabytes. So past the newest 250 KB, many times what a
+ * prompt has room for, a message only shows that it has attachments. Sleep still reads their descriptions.
+ */
+const ATTACHMENTS_BY_AGE = `case when pg_column_size(attachments) < 100 or sum(pg_column_size(attachments)) over newest - pg_column_size(attachments) < 250000
+  then attachments else '[{"type": "attachment", "description": "…"}]' end`;
+
+const ALL_UNSETTLED = mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author,
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
     ${attachmentsWithin('room')} as attachments
-  from (select *, ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`;
+  from (select id, client_id, turn_id, read_at, hidden, seq, at, author, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
+      ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`);
 
 /**
  * Lists a conversation's unsettled messages, oldest first. Each has at most `room` characters of its text, and about as
  * many of its descriptions.
  */
 export function unsettledMessages(sql: Sql, conversationId: string, room = 2000): Promise<Unsettled[]> {
-  return sql.query(ALL_UNSETTLED, [conversationId, room], { readOnly: true });
+  return sql.query(ALL_UNSETTLED, [conversationId, room]);
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -157,9 +178,10 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
 
 export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
 
-const HISTORY = `select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
+const HISTORY =
+  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
   where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-  order by at desc, seq desc limit $2::int`;
+  order by at desc, seq desc limit $2::int`);
 
 /** Lists the latest messages that were delivered or settled, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {

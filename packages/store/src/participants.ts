@@ -3,6 +3,8 @@ import type { Instant } from '@kith/contracts';
 import type { OpenerCount } from '@kith/core';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
+import { lookUp } from './database/look-up.ts';
+import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
 
 export interface UserParticipant {
   readonly userId: string;
@@ -50,15 +52,21 @@ export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({
 });
 
 /** `|| ''` rules out the index on `user_id`, with which Postgres would go through all the conversations of that user. */
-const UPDATE_USER = `update user_participants set (${USER_PARTICIPANT.names}) = (${USER_PARTICIPANT.parameters(3)})
-  where conversation_id = $1 and user_id || '' = $2`;
+const UPDATE_USER = mergeableWrite(
+  { key: 1 },
+  `update user_participants set (${USER_PARTICIPANT.names}) = (${USER_PARTICIPANT.parameters(3)})
+  from given where ${lookUp('conversation_id', '$1')} and user_id || '' = $2`,
+);
 
 export async function updateUserParticipant(sql: Sql, conversationId: string, row: UserParticipant): Promise<void> {
   await sql.query(UPDATE_USER, [conversationId, row.userId, ...USER_PARTICIPANT.valuesOf(row)]);
 }
 
-const UPDATE_PERSONA = `update persona_participants set (${PERSONA_PARTICIPANT.names}) = (${PERSONA_PARTICIPANT.parameters(3)})
-  where conversation_id = $1 and persona_key = $2`;
+const UPDATE_PERSONA = mergeableWrite(
+  { key: 1 },
+  `update persona_participants set (${PERSONA_PARTICIPANT.names}) = (${PERSONA_PARTICIPANT.parameters(3)})
+  from given where ${lookUp('conversation_id', '$1')} and persona_key || '' = $2`,
+);
 
 export async function updatePersonaParticipant(
   sql: Sql,
@@ -68,13 +76,13 @@ export async function updatePersonaParticipant(
   await sql.query(UPDATE_PERSONA, [conversationId, row.personaKey, ...PERSONA_PARTICIPANT.valuesOf(row)]);
 }
 
+const THIS_MINUTE = mergeableRead(
+  'select coalesce(sum(minute_count), 0) as count from user_participants where user_id = $1 and minute = $2::int',
+);
+
 /** Counts the messages that a user has sent in this minute, in all conversations. */
 export async function messagesThisMinute(sql: Sql, userId: string, minute: number): Promise<number> {
-  const [row] = await sql.query<{ count: number }>(
-    'select coalesce(sum(minute_count), 0) as count from user_participants where user_id = $1 and minute = $2',
-    [userId, minute],
-    { readOnly: true },
-  );
+  const [row] = await sql.query<{ count: number }>(THIS_MINUTE, [userId, minute]);
   return row?.count ?? 0;
 }
 

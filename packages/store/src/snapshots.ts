@@ -3,6 +3,7 @@ import type { Instant, User } from '@kith/contracts';
 import type { Life, Turn } from '@kith/core';
 import { CONVERSATION, type ConversationRow } from './conversations.ts';
 import type { Sql } from './database/database.ts';
+import { mergeableRead } from './database/mergeable.ts';
 import { FLEET_LOCK } from './fleet.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import {
@@ -43,12 +44,14 @@ type AddressedRead = <Row>(sql: Sql, address: Address, valuesBefore?: unknown[])
 
 /** Makes one statement for each form of address. The address's parameters start at `first`. */
 function addressedRead(first: number, text: (where: string) => string): AddressedRead {
-  const byId = text(`c.id = $${first}`);
-  const byPair = text(`c.persona_key = (select key from personas where id = $${first}) and c.user_id = $${first + 1}`);
+  const byId = mergeableRead(text(`c.id = $${first}`));
+  const byPair = mergeableRead(
+    text(`c.persona_key = (select key from personas where id = $${first}) and c.user_id = $${first + 1}`),
+  );
   return (sql, address, valuesBefore = []) =>
     typeof address === 'string'
-      ? sql.query(byId, [...valuesBefore, address], { readOnly: true })
-      : sql.query(byPair, [...valuesBefore, address.personaId, address.userId], { readOnly: true });
+      ? sql.query(byId, [...valuesBefore, address])
+      : sql.query(byPair, [...valuesBefore, address.personaId, address.userId]);
 }
 
 // Whoever changes a conversation also shares the locks of its persona and of the fleet, which keeps both from changing.

@@ -1,6 +1,8 @@
 import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
 import { TURN_STEPS, type TurnStep } from '@kith/core';
 import type { Database, Sql } from './database/database.ts';
+import { lookUp } from './database/look-up.ts';
+import { type Mergeable, mergeableRead, mergeableWrite } from './database/mergeable.ts';
 
 export const STEP_COLUMNS = 'kind, subject, revision, due_at, lane';
 
@@ -20,13 +22,23 @@ export interface StepPlan {
   lane: Lane;
 }
 
-const PUT = `insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4)
-  on conflict (subject, kind) do update
-    set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
-      leased = false
-  returning ${STEP_COLUMNS}`;
-/** Puts a turn's step and deletes one of another kind. `|| ''` keeps `kind` a filter, as in `IS_TURN_STEP`. */
-const MOVE = `with gone as (delete from steps where subject = $2 and ${IS_TURN_STEP} and kind || '' <> $1) ${PUT}`;
+const UPSERT = `put as (
+    insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given
+    on conflict (subject, kind) do update
+      set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
+        leased = false
+    returning ${STEP_COLUMNS})
+  select given.n as "#", put.* from put join given on subject = $2`;
+
+const PUT = mergeableWrite({ key: 2 }, `with ${UPSERT}`);
+const MOVE = mergeableWrite(
+  { key: 2 },
+  `with gone as (delete from steps using given where ${lookUp('subject', '$2')} and ${IS_TURN_STEP} and kind || '' <> $1), ${UPSERT}`,
+);
+const END = mergeableWrite(
+  { key: 1 },
+  `delete from steps using given where ${lookUp('subject', '$1')} and ${IS_TURN_STEP}`,
+);
 
 const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.dueAt !== null);
 
@@ -72,7 +84,7 @@ export async function startOpenerTimers(sql: Sql, personaKey: string, now: Insta
 /** Replaces a conversation's turn step, whatever its kind. */
 export async function moveTurnStep(sql: Sql, conversationId: string, step: TurnStep | null): Promise<DueStep[]> {
   if (step) return unparked(await sql.query(MOVE, [step.kind, conversationId, step.dueAt, step.lane]));
-  return sql.query(`delete from steps where subject = $1 and ${IS_TURN_STEP}`, [conversationId]);
+  return sql.query(END, [conversationId]);
 }
 
 export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueStep | undefined> {
@@ -81,7 +93,7 @@ export async function turnStepOf(sql: Sql, conversationId: string): Promise<DueS
 }
 
 /** Matches a step unless it has moved. A revision is never reused, so the kind need not be compared. */
-export const THIS_STEP = 'subject = $1 and revision = $2';
+export const THIS_STEP = `${lookUp('subject', '$1')} and revision = $2::bigint`;
 export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision];
 
 export interface Claim {
@@ -90,11 +102,11 @@ export interface Claim {
 }
 
 const LOCK = `select subject from steps where ${THIS_STEP} for update`;
-const TRY_LOCK = `${LOCK} skip locked`;
+const TRY_LOCK = mergeableRead(`${LOCK} skip locked`);
 
 /** Locks a step for the rest of the transaction. Gives false if the step has moved. */
 export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
-  const [row] = await sql.query<{ subject: string }>(sql.shared ? TRY_LOCK : LOCK, keyOf(step), { readOnly: true });
+  const [row] = await sql.query<{ subject: string }>(sql.shared ? TRY_LOCK : LOCK, keyOf(step));
   sql.shared?.claim(row?.subject);
   return row !== undefined;
 }
@@ -103,8 +115,12 @@ export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
 // Without fsync it does wait, which costs nothing: the embedded database would otherwise lose the count with the
 // process that the step kills.
 const COMMIT_MODE = "case current_setting('fsync') when 'on' then 'off' else 'on' end";
-const claiming = (where: string): string => `update steps set attempts = attempts + 1 where ${where}
-  returning attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`;
+const claiming = (where: string): Mergeable =>
+  mergeableWrite(
+    { key: 1 },
+    `update steps set attempts = attempts + 1 from given where ${where}
+    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`,
+  );
 const CLAIM = claiming(THIS_STEP);
 const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);
 

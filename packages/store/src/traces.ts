@@ -1,5 +1,6 @@
 import type { Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 
 export interface TraceEntry {
   name: string;
@@ -7,8 +8,10 @@ export interface TraceEntry {
   data: Record<string, unknown>;
 }
 
+const APPEND = mergeableWrite({ key: 1 }, 'insert into traces (turn_id, entries) select $1, $2 from given');
+
 export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
-  await sql.query('insert into traces (turn_id, entries) values ($1, $2)', [turnId, JSON.stringify(entries)]);
+  await sql.query(APPEND, [turnId, JSON.stringify(entries)]);
 }
 
 /** Appends to the trace of an older turn. It does nothing if that turn has been pruned. */

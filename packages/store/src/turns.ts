@@ -3,6 +3,7 @@ import type { Recalled, Turn } from '@kith/core';
 import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
 
@@ -21,11 +22,14 @@ export const TURN = listColumns<Turn>({
   progress: 'json',
 });
 
-const SAVE = `insert into turns (conversation_id, recalled, ${TURN.names}) values ($1, $2, ${TURN.parameters(3)})
+const SAVE = mergeableWrite(
+  { key: 1 },
+  `insert into turns (conversation_id, recalled, ${TURN.names}) select $1, $2::json, ${TURN.parameters(3)} from given
   on conflict (id) do update
     set (state, is_open, outcome, code, detail, progress, ended_at) =
         (excluded.state, excluded.is_open, excluded.outcome, excluded.code, excluded.detail, excluded.progress, excluded.ended_at),
-      recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`;
+      recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`,
+);
 
 /** Inserts or updates a turn. What it recalled is kept only while the turn is open. */
 export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {

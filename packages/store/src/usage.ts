@@ -1,5 +1,6 @@
 import type { UsageGroup, UsageQuery, UsageRow, Visibility } from '@kith/contracts';
 import type { Database, Sql } from './database/database.ts';
+import { mergeableWrite } from './database/mergeable.ts';
 
 // A call appends to usage_log, and a chore moves those rows into the sums. Readers add the two, so they are exact.
 
@@ -19,9 +20,12 @@ const ADDED = FIGURES.map((name) => `${name} = usage_days.${name} + excluded.${n
 /** The scope of the whole fleet's spending. Any other scope is a persona's key. */
 export const FLEET = 'fleet';
 
-const APPEND = `insert into usage_log (persona_key, ${COLUMNS})
-  values ($1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6,
-    $7, $8, $9, $10, $11, $12)`;
+const APPEND = mergeableWrite(
+  { key: 4 },
+  `insert into usage_log (persona_key, ${COLUMNS})
+  select $1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6,
+    $7::bigint, $8::bigint, $9::bigint, $10::bigint, $11::bigint, $12::float8 from given`,
+);
 
 /**
  * Logs a model call's usage. The user's id is read from the conversation, so a call that outlives an erasure is

@@ -50,13 +50,13 @@ test('what a turn asks of Postgres stays as it is', async () => {
   expect({ trips: own.length, queries: queries.length }).toEqual({ trips: 17, queries: 47 });
 });
 
-test('thirty turns at once take the round trips and transactions of one to accept and recall', async () => {
+test('thirty turns at once take the round trips of one to accept and recall', async () => {
   const turns = await setUp();
   await turns(named('u', 30));
   const costOf = async (users) => {
     trips.length = 0;
     await turns(users, ['recall']);
-    const cost = [trips.length, trips.flat().filter(isOverhead).length];
+    const cost = [trips.length, trips.flat().length];
     await world.together('draft', 'deliver');
     return cost;
   };

@@ -102,9 +102,9 @@ test('a long conversation is searched outside the transaction that others share'
   const searchedInShared = [];
   const { db } = world.engine;
   const watched = (tx) => {
-    const query = (text, values, options) => {
-      if (text.includes('message_matches')) searchedInShared.push(`/v1/conversations/${values[0]}`);
-      return tx.query(text, values, options);
+    const query = (text, values) => {
+      if (text.one?.includes('message_matches')) searchedInShared.push(`/v1/conversations/${values[0]}`);
+      return tx.query(text, values);
     };
     return { ...tx, query };
   };

@@ -5,9 +5,5 @@ import * as store from '@kith/store';
 export async function publishEvents(tx: store.Transaction, events: store.NewEvent[], now: Instant): Promise<DueStep[]> {
   if (events.length === 0) return [];
   tx.defer(store.insertEvents(tx, events));
-  return store.startDeliveries(
-    tx,
-    events.map(({ id }) => id),
-    now,
-  );
+  return store.startDeliveries(tx, events, now);
 }

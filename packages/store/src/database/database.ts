@@ -1,16 +1,12 @@
 // What queries are written against. The `driver` folder implements it.
 
-export interface QueryOptions {
-  /**
-   * Declares that the statement changes nothing. Work in a shared transaction may then fail after it without making the
-   * other members run again. Any statement that is not declared so counts as a write.
-   */
-  readOnly?: boolean;
-}
+import type { Mergeable } from './mergeable.ts';
+
+export type Query = string | Mergeable;
 
 export interface Sql {
   /** Rows come with camelCase keys, and with numbers for `bigint` columns. */
-  query<Row = unknown>(text: string, values?: unknown[], options?: QueryOptions): Promise<Row[]>;
+  query<Row = unknown>(query: Query, values?: unknown[]): Promise<Row[]>;
   /** Set inside a shared transaction. There a lock must only be tried, and it keeps no other member out. */
   shared?: {
     /**

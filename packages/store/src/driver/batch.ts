@@ -26,7 +26,7 @@ function nameOf(text: string, { prefix }: Prepared): string {
 }
 
 /** Converts a value to the form that Postgres reads. */
-const textOf = (value: unknown): string | Buffer | null => utils.prepareValue(value);
+export const textOf = (value: unknown): string | Buffer | null => utils.prepareValue(value);
 
 const NO_ROWS = rowReader([]);
 

@@ -44,7 +44,7 @@ function queriesOn(pool: Pool, setup: Setup): Queries {
       }
     }
   }
-  return { transaction, query: (text, values) => inOneTrip(transaction, (sql) => sql.query(text, values)) };
+  return { transaction, query: (query, values) => inOneTrip(transaction, (sql) => sql.query(query, values)) };
 }
 
 export function createDatabase(pool: Pool, mode: ConnectionMode = 'direct'): Database {

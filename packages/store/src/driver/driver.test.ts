@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { mergeableRead, mergeableWrite } from '../database/mergeable.ts';
 import { createDatabase, openEmbedded } from './index.ts';
 
 let db;
@@ -19,23 +20,55 @@ const atOnce = (...works) =>
 
 const ids = async () => (await db.query('select id from things order by id')).map(({ id }) => id);
 const commits = async () => (await db.query('select distinct xmin::text from things')).length;
-const adding = (id) => (tx) => tx.query('insert into things values ($1) returning id', [id]);
+const ADD = mergeableWrite(
+  { key: 1 },
+  `with added as (insert into things (id, bytes) select $1::int, $2::bytea from given returning id)
+  select n as "#", id from added join given on id = $1`,
+);
+const adding =
+  (id, bytes = null) =>
+  (tx) =>
+    tx.query(ADD, [id, bytes]);
+const statements = async () => (await db.query('select distinct cmin::text from things')).length;
 const REFUSAL = new Error('refused');
 
-test('each member of a shared transaction gets the rows of its own statement', async () => {
+test('each member of a shared transaction gets its own rows of a merged statement', async () => {
   expect(await atOnce(adding(1), adding(2), adding(3))).toEqual([[{ id: 1 }], [{ id: 2 }], [{ id: 3 }]]);
-  expect(await commits()).toBe(1);
+  expect([await commits(), await statements()]).toEqual([1, 1]);
+});
+
+test('a mergeable write that returns rows without their call is refused when it is declared', () => {
+  expect(() => mergeableWrite({ key: 1 }, 'insert into things select $1::int from given returning id')).toThrow('"#"');
+});
+
+test('a merged row that names no call is an error, and goes to no member', async () => {
+  const unnamed = mergeableWrite({ key: 1 }, 'insert into things select $1::int from given returning null as "#", id');
+  const seen = [];
+  const add = (id) => (tx) =>
+    tx.query(unnamed, [id]).then(
+      (rows) => seen.push(rows),
+      (error) => {
+        seen.push(error.message.slice(0, 50));
+        throw error;
+      },
+    );
+  await atOnce(add(1), add(2));
+  const fault = expect.stringContaining('names none of its');
+  // The members then run again unshared, where each row has only one call to go to.
+  expect(seen).toEqual([fault, fault, [{ id: 1 }], [{ id: 2 }]]);
 });
 
 test('members that increment one row each add to it', async () => {
   await db.query('insert into things values (1)');
-  const increment = (tx) => tx.query('update things set count = count + 1 returning count');
+  const text = 'update things set count = count + 1 from given where id = $1::int returning n as "#", count';
+  const counting = mergeableWrite({ key: 1 }, text);
+  const increment = (tx) => tx.query(counting, [1]);
   expect(await atOnce(increment, increment, increment)).toEqual([[{ count: 1 }], [{ count: 2 }], [{ count: 3 }]]);
 });
 
 test('members store bytes unchanged', async () => {
   const files = [Buffer.from([0, 255, 92, 0]), Buffer.from('고양이')];
-  await atOnce(...files.map((bytes, id) => (tx) => tx.query('insert into things values ($1, 0, $2)', [id, bytes])));
+  await atOnce(...files.map((bytes, id) => adding(id, bytes)));
   expect((await db.query('select bytes from things order by id')).map(({ bytes }) => bytes)).toEqual(files);
   expect(await commits()).toBe(1);
 });
@@ -47,7 +80,7 @@ test('a member that fails after a select which writes commits nothing, and the o
 });
 
 test('a member that fails after declared reads leaves the others in their one transaction', async () => {
-  const failing = (tx) => tx.query('select 1', [], { readOnly: true }).then(() => Promise.reject(REFUSAL));
+  const failing = (tx) => tx.query(mergeableRead('select $1'), ['a']).then(() => Promise.reject(REFUSAL));
   expect(await atOnce(adding(1), failing, adding(3))).toEqual([[{ id: 1 }], REFUSAL, [{ id: 3 }]]);
   expect(await commits()).toBe(1);
 });

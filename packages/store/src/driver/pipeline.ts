@@ -1,10 +1,11 @@
-import type { RawSql, Transaction } from '../database/database.ts';
+import type { Query, RawSql, Transaction } from '../database/database.ts';
 import { Batch, Prepared, type Statement } from './batch.ts';
 import { classifyError, isDown, isRefusal } from './errors.ts';
+import { type Call, merge, split } from './merge.ts';
 import type { Client } from './pool.ts';
 import type { PlanGroup, Setup } from './session.ts';
 
-interface Waiting extends Statement {
+interface Waiting extends Call {
   resolve(rows: never[]): void;
   reject(error: unknown): void;
 }
@@ -41,10 +42,10 @@ export class Pipeline implements Transaction {
     return this.#failure !== undefined;
   }
 
-  query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
+  query<Row>(query: Query, values: unknown[] = [], member?: object): Promise<Row[]> {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw new Error('A query was made after its transaction had ended.');
-      this.#waiting.push({ text, values, resolve, reject });
+      this.#waiting.push({ query, values, member, resolve, reject });
       this.#sending ??= this.#sendAll();
     });
   }
@@ -69,8 +70,11 @@ export class Pipeline implements Transaction {
       const asked = this.#waiting;
       this.#waiting = [];
       try {
-        const results = await this.#send(asked);
-        for (const [at, { resolve }] of asked.entries()) resolve(results[at] as never[]);
+        const statements = merge(asked);
+        const results = await this.#send(statements);
+        for (const [at, statement] of statements.entries())
+          for (const [call, rows] of split(results[at] ?? [], statement).entries())
+            statement.calls[call]?.resolve(rows as never[]);
       } catch (error) {
         this.#failure ??= { error: classifyError(error, error === this.client.endedBy) };
         for (const { reject } of asked) reject(this.#failure.error);

@@ -31,10 +31,10 @@ type Outcome = { value: unknown } | { error: unknown };
 async function runMember(pipeline: Pipeline, claimed: Set<string>, { work }: Member): Promise<Outcome> {
   let [wrote, left] = [false, false];
   const tx: Transaction = {
-    query(text, values, options) {
+    query(query, values) {
       if (left) return Promise.reject(RUN_UNSHARED);
-      wrote ||= !options?.readOnly;
-      return pipeline.query(text, values);
+      wrote ||= typeof query === 'string' || query.key !== null;
+      return pipeline.query(query, values, tx);
     },
     defer: (statement) => pipeline.defer(statement),
     shared: {
