@@ -62,14 +62,20 @@ function parseJson(text: string | null): unknown {
   }
 }
 
-function tooManyValues(body: object): KithError {
-  const path = Object.keys(body).find((field) => hasMoreValues(Reflect.get(body, field), LIMITS.bodyValues)) ?? '';
-  return invalidRequest([{ path, message: `Too many: the limit is ${LIMITS.bodyValues} values in one body` }]);
+/** No route takes more fields than this, so a body with more is not searched for the one at fault. */
+const MOST_FIELDS = 100;
+
+function refuseTooManyValues(body: unknown): void {
+  const fields = typeof body === 'object' && body !== null && !Array.isArray(body) ? Object.keys(body) : [];
+  if (fields.length <= LIMITS.bodyValues && !hasMoreValues(body, LIMITS.bodyValues)) return;
+  const isAtFault = (field: string): boolean => hasMoreValues(Reflect.get(body as object, field), LIMITS.bodyValues);
+  const path = (fields.length <= MOST_FIELDS && fields.find(isAtFault)) || '';
+  throw invalidRequest([{ path, message: `Too many: the limit is ${LIMITS.bodyValues} values in one body` }]);
 }
 
 /** Reads the body as JSON whatever its content type, since curl labels it a form by default. An empty body is `{}`. */
 export async function readJson(c: RequestContext): Promise<unknown> {
   const body = parseJson(decodeText(await readBytes(c, LIMITS.bodyBytes)));
-  if (hasMoreValues(body, LIMITS.bodyValues)) throw tooManyValues(body as object);
+  refuseTooManyValues(body);
   return body;
 }

@@ -28,7 +28,11 @@ export interface Fact {
 }
 
 export type NewFact = Pick<Fact, 'text' | 'about' | 'origin' | 'at'> &
-  Partial<Omit<Fact, 'id' | 'space' | 'supersededBy'>> & { topics?: string[] };
+  Partial<Omit<Fact, 'id' | 'space' | 'supersededBy'>> & {
+    topics?: string[];
+    /** The search terms, if they were worked out before a lock was taken. */
+    terms?: number[];
+  };
 
 const canonical = (name: string): string => name.trim().replace(/\s+/g, ' ').slice(0, 200).toWellFormed();
 
@@ -66,7 +70,7 @@ export async function addFacts(
   const rows = facts.map((fact, index) => ({
     ...stored[index],
     topics: topicsOf(fact),
-    terms: indexTerms([fact.text, ...(fact.topics ?? [])].join('\n'), fact.at, language),
+    terms: fact.terms ?? factTerms(fact, language),
   }));
   await tx.query(
     `with given as (
@@ -234,4 +238,11 @@ export async function backdateFacts(
     `update fact_index set at = $3, terms = trim_array(terms, ${DATE_TERMS}) || $4::int[] where space = $1 and sources = array[$2]`,
     [space, messageId, at, indexTerms('', at, language)],
   );
+}
+
+export function factTerms(
+  { text, topics = [], at }: Pick<NewFact, 'text' | 'topics' | 'at'>,
+  language: Language,
+): number[] {
+  return indexTerms([text, ...topics].join('\n'), at, language);
 }

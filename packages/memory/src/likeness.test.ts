@@ -16,8 +16,6 @@ test.each([
   ["The user's blood type is A+.", "The user's blood type is A-."],
   ['The user takes vitamin A.', 'The user takes vitamin D.'],
   ['The user walks her dog.', 'The user walks his dog.'],
-  ['Ana has a sister.', 'Ana has sisters.'],
-  ['Ana keeps a bee.', 'Ana keeps bees.'],
   ["Ana's a nurse.", 'Ana has a nurse.'],
   ['Ana has hepatitis A now.', 'Ana has hepatitis now.'],
   ['用户欠小明钱。', '小明欠用户钱。'],

@@ -57,16 +57,13 @@ function statementOf(text: string, { user }: Speakers): { words: string; verbs: 
   const names = new Set([...THE_USER, ...tokensOf(user ?? '')]);
   const words = tokens
     .filter((token) => !LINKING_VERBS.has(token))
-    .map((token) => (names.has(token) ? 'user' : token))
-    .filter((word, index, all) => word !== 'user' || all[index - 1] !== word)
-    .join(' ');
-  const verbs = tokens.flatMap((token) => LINKING_VERBS.get(token) ?? []).join(' ');
-  // "I like" is "the user likes". Any other final "s" may be a plural.
-  return { words: verbs ? words : words.replace(/^(user [a-z]{3,})s\b/, '$1'), verbs };
+    .map((token) => (names.has(token) ? 'user' : token.replace(/(?<=[a-z]{3})s$/, '')))
+    .filter((word, index, all) => word !== 'user' || all[index - 1] !== word);
+  return { words: words.join(' '), verbs: tokens.flatMap((token) => LINKING_VERBS.get(token) ?? []).join(' ') };
 }
 
 /**
- * Whether two facts are copies: the same words in the same order, but for case, punctuation, articles, a verb's "s" and
+ * Whether two facts are copies: the same words in the same order, but for case, punctuation, articles, a final "s" and
  * what they call the user. Small words, tenses and numbers count. A paraphrase is left to the model.
  */
 export function saysTheSame(first: string, second: string, speakers: Speakers): boolean {

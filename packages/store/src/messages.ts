@@ -59,11 +59,25 @@ export function findAllByClientId(sql: Sql, conversationId: string, clientIds: s
   return sql.query(`${SELECT} where conversation_id = $1 and client_id = any($2)`, [conversationId, clientIds]);
 }
 
-/** Lists the messages after `seq` that sleep may read, oldest first. Long descriptions are cut. */
+/**
+ * Tells whether the rows before this one in `window` have few enough attachments, which is many times what a prompt has
+ * room for. Cutting descriptions means unpacking them, and that is slow for megabytes.
+ */
+const isNearStart = (window: string): string =>
+  `sum(pg_column_size(attachments)) over ${window} - pg_column_size(attachments) < 250000`;
+
+/** Far enough behind the newest message, a message only shows that it has attachments. Sleep still reads them. */
+const ATTACHMENTS_BY_AGE = `case when pg_column_size(attachments) < 100 or ${isNearStart('newest')}
+  then attachments else '[{"type": "attachment", "description": "…"}]' end`;
+
+/** Lists the messages after `seq` that sleep may read, oldest first. Long descriptions are cut, and end the list early. */
 export function messagesAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
-    `select ${MESSAGE.names.replace('attachments', `${attachmentsWithin(String(LIMITS.text))} as attachments`)} from messages
-     where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden order by seq limit $3`,
+    `select ${MESSAGE.names.replace('attachments', `${attachmentsWithin(String(LIMITS.text))} as attachments`)}
+     from (select *, ${isNearStart('(order by seq rows unbounded preceding)')} as is_near from messages
+       where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden
+       order by seq limit $3) m
+     where is_near order by seq`,
     [conversationId, seq, limit],
   );
 }
@@ -144,13 +158,6 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
 const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
-/**
- * Cutting descriptions means unpacking them, which is slow for megabytes. So past the newest 250 KB, many times what a
- * prompt has room for, a message only shows that it has attachments. Sleep still reads their descriptions.
- */
-const ATTACHMENTS_BY_AGE = `case when pg_column_size(attachments) < 100 or sum(pg_column_size(attachments)) over newest - pg_column_size(attachments) < 250000
-  then attachments else '[{"type": "attachment", "description": "…"}]' end`;
-
 const ALL_UNSETTLED = mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author,
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
     ${attachmentsWithin('room')} as attachments
@@ -179,9 +186,11 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
 export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
 
 const HISTORY =
-  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments from messages
-  where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-  order by at desc, seq desc limit $2::int`);
+  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments
+  from (select id, seq, at, author, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
+    where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
+    window newest as (order by at desc, seq desc rows unbounded preceding) order by at desc, seq desc limit $2::int) m
+  order by at desc, seq desc`);
 
 /** Lists the latest messages that were delivered or settled, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {

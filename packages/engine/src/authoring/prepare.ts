@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
 import { type DueStep, HOUR, type Routine, type Style, type Weekday } from '@kith/contracts';
 import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
-import { replaceFacts } from '@kith/memory';
+import { factTerms, type Language, type NewFact, replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
+import { inBatches, thenRest } from '../bulk.ts';
 import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
@@ -49,18 +50,22 @@ function styleIn({ textingStyle, longMessages, replySpeed }: Profile): Style {
   };
 }
 
-async function storeFacts({ tx, persona, now }: LockedPersona, facts: Profile['facts']): Promise<void> {
+type SeedFact = Omit<NewFact, 'origin'>;
+
+/** Drops empty and repeated facts, and indexes the rest. A long seed takes a while, so this runs before the lock is taken. */
+async function toSeedFacts({ clock }: Engine, language: Language, facts: Profile['facts']): Promise<SeedFact[]> {
   const distinct = new Map(
     facts.filter(({ text }) => text.trim()).map((fact) => [fact.text.trim().toLowerCase(), fact]),
   );
-  await replaceFacts(
-    tx,
-    persona.key,
-    'seed',
-    [...distinct.values()].map((fact) => ({ ...fact, about: 'persona', at: now })),
-    persona,
-    now,
-  );
+  const dated = [...distinct.values()].map((fact) => ({ ...fact, about: 'persona' as const, at: clock.now() }));
+  const indexed: SeedFact[] = [];
+  for (const batch of inBatches(dated, ({ text }) => text.length))
+    await thenRest(async () => indexed.push(...batch.map((fact) => ({ ...fact, terms: factTerms(fact, language) }))));
+  return indexed;
+}
+
+function storeFacts({ tx, persona, now }: LockedPersona, facts: SeedFact[]): Promise<void> {
+  return replaceFacts(tx, persona.key, 'seed', facts, persona, now);
 }
 
 /** Makes the steps due that waited for the persona to be prepared. */
@@ -74,13 +79,14 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
   if (!seeded) return discardStaged(engine, step);
   const asker = { engine, persona: seeded, signal };
   const profile = isOn(asker, 'initialization') ? await readSeed(asker, seeded) : undefined;
+  const facts = profile?.facts ?? rawFacts(seeded.seed);
+  const indexed = await toSeedFacts(engine, seeded, facts);
 
   return commitPersonaStep(engine, seeded.key, step, async (locked) => {
     const { tx, now, persona } = locked;
-    const facts = profile?.facts ?? rawFacts(persona.seed);
     const routine = persona.routineGiven ? persona.routine : profile ? routineOf(profile) : [];
     const made = { biography: profile?.biography.trim() || null, madeStyle: profile ? styleIn(profile) : {}, routine };
-    await storeFacts(locked, facts);
+    await storeFacts(locked, indexed);
     await store.updatePersona(tx, { ...persona, ...made, status: 'ready' });
     // Planned days were built on the seed and the routine. A new seed has no biography yet.
     if (persona.biography === null || !isDeepStrictEqual(routine, persona.routine)) await dropGeneratedPlans(locked);
@@ -98,11 +104,12 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
  * itself.
  */
 export async function failPreparing(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  const seeded = await store.findPersonaByKey(engine.db, step.subject);
   // With no persona, the step erases what a failed import stored. That is never given up.
-  if (!(await store.findPersonaByKey(engine.db, step.subject)))
-    return store.postponeStep(engine.db, step, { dueAt: engine.clock.now() + HOUR, attempts: 0 });
+  if (!seeded) return store.postponeStep(engine.db, step, { dueAt: engine.clock.now() + HOUR, attempts: 0 });
+  const indexed = await toSeedFacts(engine, seeded, rawFacts(seeded.seed));
   return commitPersonaStep(engine, step.subject, step, async (locked) => {
-    if (locked.persona.biography === null) await storeFacts(locked, rawFacts(locked.persona.seed));
+    if (locked.persona.biography === null) await storeFacts(locked, indexed);
     await store.updatePersona(locked.tx, { ...locked.persona, status: 'failed', failure: failure.detail });
     await emitPersonaEvent(locked, 'persona.failed', failure);
     await resume(locked);
