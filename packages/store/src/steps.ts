@@ -112,8 +112,8 @@ export async function lockStep(sql: Sql, step: DueStep): Promise<boolean> {
 }
 
 // A claim's commit does not wait for the disk, since a count that a crash of Postgres loses is no fault of the step's.
-// Without fsync it does wait, which costs nothing: the embedded database would otherwise lose the count with the
-// process that the step kills.
+// The embedded database has no fsync, and commits as usual. An asynchronous commit would stay in the memory of the very
+// process that the step may kill, and the count would be lost.
 const COMMIT_MODE = "case current_setting('fsync') when 'on' then 'off' else 'on' end";
 const claiming = (where: string): Mergeable =>
   mergeableWrite(

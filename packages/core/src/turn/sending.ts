@@ -49,6 +49,7 @@ function openQueued(change: Change, { progress, state }: Turn, unsent: string[])
 /** Starts the leave that the persona announced. It also goes into `change.at`, so that the next turn is timed by it. */
 function startLeave(change: Change, turn: Turn, { mode, reason, ms }: Leave): void {
   const { now, life } = change.at;
+  // The store gives the row its id and conversation. Until then, these stand-ins rank it as this chat's newest override.
   const override: Override = {
     id: Number.MAX_SAFE_INTEGER,
     conversationId: 'this',

@@ -138,7 +138,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       await markRead(locked, turn);
       break;
     case 'typing':
-      // A reply that comes long after its message is where the user next reads.
+      // A reply may come hours after its message, and by then a new disclosure can be due.
       if (turn.progress.sent === 0 && isDisclosureDue(locked)) disclose(locked, turn);
       emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
       break;

@@ -21,7 +21,7 @@ import { applyEffects, assignTurn } from '../transition/apply.ts';
 interface Checks {
   /** The language in which the message signals a crisis, or null if it signals none. */
   crisis: string | null;
-  /** The caller has used up the replies that crisis messages get past a rate limit. */
+  /** True if the caller is over its rate limit, and has also had the few extra replies that crisis messages get. */
   callerFloods: boolean;
 }
 
