@@ -2,7 +2,17 @@ import type { KithEvent, Page, Receipt, Written } from '@kith/contracts';
 import { KithApiError } from './errors.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
-import type { Answer, FilePath, ItemOf, ListPath, Method, PathOf, Request, RequestArguments } from './types.ts';
+import type {
+  Answer,
+  DryRunAnswer,
+  FilePath,
+  ItemOf,
+  ListPath,
+  Method,
+  PathOf,
+  Request,
+  RequestArguments,
+} from './types.ts';
 
 export type { ActionCall, ActionRequest, Conversation, KithEvent, Message, Persona, Receipt } from '@kith/contracts';
 export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
@@ -28,6 +38,11 @@ export class KithClient {
   }
 
   /** Calls any route. The path's parameters go beside `query` and `body`. */
+  request<M extends Method, P extends PathOf<M>>(
+    method: M,
+    path: P,
+    request: Request<M, P> & { query: { dryRun: 'true' } },
+  ): Promise<DryRunAnswer<M, P>>;
   request<M extends Method, P extends PathOf<M>>(method: M, path: P, request: Request<M, P>): Promise<Answer<M, P>>;
   request<M extends Method, P extends PathOf<M>>(
     method: M,

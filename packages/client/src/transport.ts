@@ -17,6 +17,7 @@ export interface ClientOptions {
 export interface Outgoing {
   query?: object | undefined;
   body?: unknown;
+  ifMatch?: number | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -68,13 +69,14 @@ export class Transport {
   async #attempt<T>(
     method: string,
     target: string,
-    { body, signal }: Outgoing,
+    { body, ifMatch, signal }: Outgoing,
     key: string,
     read: Read<T>,
   ): Promise<T> {
     const { url, timeoutMs = 60_000, fetch: send = fetch } = this.#options;
     const headers: Record<string, string> = { authorization: `Bearer ${key.trim()}` };
     if (body !== undefined) headers['content-type'] = isFile(body) ? 'application/octet-stream' : 'application/json';
+    if (ifMatch !== undefined) headers['if-match'] = `"${ifMatch}"`;
     const payload = body === undefined ? null : isFile(body) ? body : JSON.stringify(body);
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);
@@ -104,13 +106,13 @@ export class Transport {
     const { retries: maxRetries = 3, getToken } = this.#options;
     const target = targetOf(path, request);
     const { body, safe } = withClientIds(method, path, request.body);
-    const { signal } = request;
+    const { ifMatch, signal } = request;
     let refused: Promise<string> | undefined;
     for (let retries = 0; ; ) {
       const credential = this.#authorize(refused);
       const key = await credential;
       try {
-        return await this.#attempt(method, target, { body, signal }, key, read);
+        return await this.#attempt(method, target, { body, ifMatch, signal }, key, read);
       } catch (error) {
         if (!(error instanceof KithApiError)) throw error;
         if (error.status === 401 && getToken && !refused) {

@@ -17,10 +17,15 @@ export type Request<M extends Method, P> = ParamsOf<P> & {
   body?: Routes[NameOf<M, P>] extends { upload: number }
     ? Blob | ArrayBuffer | Uint8Array
     : Written<NameOf<M, P>, 'body'>;
+  /** The `version` that a change is based on. If it is no longer the current one, the call fails with 412. */
+  ifMatch?: Routes[NameOf<M, P>] extends { conditional: true } ? number | undefined : never;
   signal?: AbortSignal | undefined;
 };
 
 export type Answer<M extends Method, P> = Parsed<NameOf<M, P>, 'response'>;
+
+/** The answer to a call with `dryRun=true`. */
+export type DryRunAnswer<M extends Method, P> = Parsed<NameOf<M, P>, 'dryRun'>;
 
 /** The request may be left out where the path has no parameter. */
 export type RequestArguments<M extends Method, P> = P extends `${string}{${string}`

@@ -22,6 +22,9 @@ export type Availability = z.infer<typeof Availability>;
 export const Outlook = z.object({ current: Availability, next: Availability.nullable() }).meta({ id: 'Outlook' });
 export type Outlook = z.infer<typeof Outlook>;
 
+export const Override = Availability.extend({ id: z.string() }).meta({ id: 'Override' });
+export type Override = z.infer<typeof Override>;
+
 export const NewOverride = z.strictObject({
   mode: Mode,
   reason: text(LIMITS.label).nullish(),

@@ -88,3 +88,18 @@ function schemaOf(type: EventType): z.ZodObject {
 export const KithEvent = z
   .discriminatedUnion('type', EVENT_TYPES.map(schemaOf) as [z.ZodObject])
   .meta({ id: 'Event' }) as z.ZodType as z.ZodType<KithEvent>;
+
+/** A `safety.flagged` event, with what an operator needs to deal with it. */
+export const Flag = z
+  .object({
+    id: z.string(),
+    type: z.literal('safety.flagged'),
+    timestamp: Timestamp,
+    data: DATA['safety.flagged'],
+    excerpt: z.string().nullable().describe('A part of the flagged message. Null if there is none, or it is gone.'),
+    handled: z.boolean(),
+    handledAt: Timestamp.nullable(),
+    handledBy: z.string().nullable().describe("A key's id."),
+  })
+  .meta({ id: 'Flag' });
+export type Flag = z.infer<typeof Flag>;

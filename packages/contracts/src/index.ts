@@ -16,6 +16,7 @@ export * from './problems.ts';
 export * from './routes/index.ts';
 export * from './schedule.ts';
 export * from './steps.ts';
+export * from './tasks.ts';
 export * from './time.ts';
 export * from './turns.ts';
 export * from './usage.ts';

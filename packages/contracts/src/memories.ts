@@ -32,6 +32,19 @@ export const Memory = z
   .meta({ id: 'Memory' });
 export type Memory = z.output<typeof Memory>;
 
+export const MemoryChange = z
+  .strictObject({ text: filledText(LIMITS.text), pinned: z.boolean(), until: InstantInput.nullable() })
+  .partial();
+export type MemoryChange = z.output<typeof MemoryChange>;
+
+export const Forgetting = z
+  .object({
+    facts: z.array(Memory).describe('The facts that would be deleted.'),
+    messages: z.array(Memory).describe('The messages that would be hidden from the persona.'),
+  })
+  .meta({ id: 'Forgetting' });
+export type Forgetting = z.output<typeof Forgetting>;
+
 export const MemoryQuery = z.strictObject({
   query: text(LIMITS.text).optional(),
   past: z.stringbool().default(false).describe('Without a query, also list superseded facts.'),

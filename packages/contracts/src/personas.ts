@@ -77,6 +77,7 @@ export type PersonaChange = z.output<typeof PersonaChange>;
 export const Persona = z
   .object({
     id: z.string(),
+    version: z.number().int().describe('Rises with each change to the persona. It is also the `ETag`.'),
     status: z.enum(['preparing', 'ready', 'failed']),
     failure: z.string().nullable().describe('Why preparing failed. The persona still answers, from its seed.'),
     ...settings,

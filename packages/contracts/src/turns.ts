@@ -10,6 +10,42 @@ export type Trigger = z.infer<typeof Trigger>;
 export const Outcome = z.enum(['replied', 'silent', 'interrupted']);
 export type Outcome = z.infer<typeof Outcome>;
 
+export const WaitReason = z.enum([
+  'paused',
+  'model_unavailable',
+  'budget',
+  'offline',
+  'do_not_disturb',
+  'action',
+  'model',
+  'pace',
+]);
+export type WaitReason = z.infer<typeof WaitReason>;
+
+const Wait = z.object({
+  reason: WaitReason.describe('`model` is a model call under way. `pace` is the usual time to read and type.'),
+  since: Timestamp,
+});
+
+export const Waiting = Wait.extend({ turns: z.number().int() });
+export type Waiting = z.infer<typeof Waiting>;
+
+/** What a user's own screen may know of the turn that is to answer them. */
+export const CurrentTurn = z
+  .object({
+    id: z.string(),
+    state: TurnState,
+    since: Timestamp.describe('When it began to wait for what it waits for now, or when it failed.'),
+    typing: z.boolean(),
+    deferred: z
+      .object({ reason: WaitReason.exclude(['model', 'pace']), until: Timestamp.nullable() })
+      .nullable()
+      .describe('Set while the reply is put off.'),
+    failure: z.object({ code: z.string(), detail: z.string() }).nullable(),
+  })
+  .meta({ id: 'CurrentTurn' });
+export type CurrentTurn = z.infer<typeof CurrentTurn>;
+
 export const TurnSummary = z
   .object({
     id: z.string(),
@@ -21,6 +57,8 @@ export const TurnSummary = z
     outcome: Outcome.nullable(),
     code: z.string().nullable().describe('Why it failed.'),
     detail: z.string().nullable(),
+    retryable: z.boolean().describe('It failed, and its messages have joined no other turn.'),
+    waiting: Wait.nullable().describe('What an open turn waits for.'),
     expectedAt: Timestamp.nullable(),
     createdAt: Timestamp,
     endedAt: Timestamp.nullable(),

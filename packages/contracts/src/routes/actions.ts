@@ -21,6 +21,7 @@ export const actionRoutes = {
     path: ACTION,
     summary: 'Give a persona an action, or replace it. `search_memory`, `set_reminder` and `hand_off` are built in.',
     params,
+    query: z.strictObject({ replace: z.stringbool().default(true).describe('If false, a name in use is refused.') }),
     body: ActionSettings,
     status: 200,
     response: ActionWithSecret,

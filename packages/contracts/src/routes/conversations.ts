@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Conversation, ConversationChange, NewConversation } from '../conversations.ts';
 import { Id, pageOf, pageQuery } from '../fields.ts';
+import { LIMITS } from '../limits.ts';
 import { Message, NewMessage, OperatorMessage, Receipt } from '../messages.ts';
-import { TracedTurn, TurnState, TurnSummary } from '../turns.ts';
+import { CurrentTurn, TracedTurn, TurnState, TurnSummary, WaitReason } from '../turns.ts';
 import { personaRoutes } from './personas.ts';
 import type { Route } from './route.ts';
 
@@ -44,9 +45,11 @@ export const conversationRoutes = {
   getConversation: {
     method: 'get',
     path: '/v1/conversations/{id}',
-    summary: 'Read a conversation.',
+    summary: 'Read a conversation, with the turn that is to answer it.',
     status: 200,
-    response: Conversation,
+    response: Conversation.extend({
+      turn: CurrentTurn.nullable().describe('The open turn, or else a failed one that can be retried.'),
+    }),
   },
   changeConversation: {
     method: 'patch',
@@ -94,11 +97,22 @@ export const conversationRoutes = {
     summary: "Remove the conversation's overrides.",
   },
   listConversationOverrides: { ...personaRoutes.listPersonaOverrides, path: `${AVAILABILITY}/overrides` },
+  addConversationOverride: { ...personaRoutes.addPersonaOverride, path: `${AVAILABILITY}/overrides` },
+  removeConversationOverride: {
+    ...personaRoutes.removePersonaOverride,
+    path: `${AVAILABILITY}/overrides/{overrideId}`,
+  },
   listTurns: {
     method: 'get',
     path: '/v1/turns',
     summary: 'List turns, newest first.',
-    query: z.strictObject({ state: TurnState.optional(), conversationId: Id.optional(), ...pageQuery }),
+    query: z.strictObject({
+      state: TurnState.optional(),
+      retryable: z.stringbool().optional(),
+      waiting: WaitReason.optional().describe('Only open turns that wait for this.'),
+      conversationId: Id.optional(),
+      ...pageQuery,
+    }),
     status: 200,
     response: pageOf(TurnSummary),
   },
@@ -115,5 +129,12 @@ export const conversationRoutes = {
     summary: 'Run a failed turn again, unless its messages have joined another.',
     status: 202,
     response: TurnSummary,
+  },
+  retryTurns: {
+    method: 'post',
+    path: '/v1/turns/retry',
+    summary: `Run every retryable turn again, up to ${LIMITS.page} a call.`,
+    status: 202,
+    response: z.object({ retried: z.number().int(), remaining: z.number().int() }),
   },
 } as const satisfies Record<string, Route>;

@@ -57,7 +57,7 @@ export const eventRoutes = {
     path: '/v1/webhooks/{id}',
     summary: 'Read an endpoint.',
     status: 200,
-    response: Webhook,
+    response: Webhook.extend({ pendingDeliveries: z.number().int(), deadDeliveries: z.number().int() }),
   },
   changeWebhook: {
     method: 'patch',
@@ -95,6 +95,13 @@ export const eventRoutes = {
     query: z.strictObject({ status: DeliveryStatus.optional(), ...pageQuery }),
     status: 200,
     response: pageOf(Delivery),
+  },
+  retryDeliveries: {
+    method: 'post',
+    path: '/v1/webhooks/{id}/retry',
+    summary: 'Try pending deliveries now, without waiting for their next attempt.',
+    status: 202,
+    response: z.object({ pending: z.number().int() }),
   },
   replayDeliveries: {
     method: 'post',

@@ -24,7 +24,7 @@ export const ROUTES = {
 };
 
 export type RouteName = keyof typeof ROUTES;
-type Part = 'query' | 'body' | 'response';
+type Part = 'query' | 'body' | 'response' | 'dryRun';
 
 /** A route's query, body or response once parsed. */
 export type Parsed<N extends RouteName, P extends Part> =

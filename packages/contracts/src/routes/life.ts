@@ -3,6 +3,7 @@ import { DateInput, Id, InstantInput, pageOf, text } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { ImportSettings, Persona } from '../personas.ts';
 import { Day, DayEdit, DayOrInstant, PlanRequest, PlanScope, ScheduleQuery } from '../schedule.ts';
+import { Task } from '../tasks.ts';
 import type { Route } from './route.ts';
 
 const SCHEDULE = '/v1/personas/{id}/schedule';
@@ -53,7 +54,26 @@ export const lifeRoutes = {
     summary: 'Have a day, a week or a month planned. Each result is a `schedule.planned` event.',
     body: PlanRequest,
     status: 202,
-    response: z.object({ scope: PlanScope, from: z.string(), until: z.string() }),
+    response: z.object({
+      scope: PlanScope,
+      from: z.string(),
+      until: z.string(),
+      kept: z.array(z.string()).describe('The days that are not planned, since they were written by hand.'),
+    }),
+  },
+  listPersonaTasks: {
+    method: 'get',
+    path: '/v1/personas/{id}/tasks',
+    summary: 'List how the latest planning of each day went, newest first, up to 100.',
+    status: 200,
+    response: z.object({ data: z.array(Task) }),
+  },
+  listConversationTasks: {
+    method: 'get',
+    path: '/v1/conversations/{id}/tasks',
+    summary: 'List how the latest sleep went.',
+    status: 200,
+    response: z.object({ data: z.array(Task) }),
   },
   listSchedule: {
     method: 'get',

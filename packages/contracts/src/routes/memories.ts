@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Id, pageOf } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
-import { History, Memory, MemoryQuery, NewMemory } from '../memories.ts';
+import { Forgetting, History, Memory, MemoryChange, MemoryQuery, NewMemory } from '../memories.ts';
 import type { Route } from './route.ts';
 
 const PERSONA = '/v1/personas/{id}/memories';
@@ -9,7 +9,15 @@ const CONVERSATION = '/v1/conversations/{id}/memories';
 
 const search = { method: 'get', query: MemoryQuery, status: 200, response: pageOf(Memory) } as const;
 const add = { method: 'post', body: NewMemory, status: 201, response: Memory } as const;
-const forget = { method: 'delete', params: { memoryId: Id }, status: 204 } as const;
+const params = { memoryId: Id };
+const change = { method: 'patch', params, body: MemoryChange, status: 200, response: Memory } as const;
+const forget = {
+  method: 'delete',
+  params,
+  query: z.strictObject({ dryRun: z.stringbool().default(false).describe('Only say what would go.') }),
+  dryRun: Forgetting,
+  status: 204,
+} as const;
 
 export const memoryRoutes = {
   searchPersonaMemories: {
@@ -18,6 +26,11 @@ export const memoryRoutes = {
     summary: "Search the persona's own facts, or without a query list them, newest first.",
   },
   addPersonaMemory: { ...add, path: PERSONA, summary: 'Add a fact that the persona knows with every user.' },
+  changePersonaMemory: {
+    ...change,
+    path: `${PERSONA}/{memoryId}`,
+    summary: "Edit or pin one of the persona's own facts.",
+  },
   forgetPersonaMemory: {
     ...forget,
     path: `${PERSONA}/{memoryId}`,
@@ -29,6 +42,11 @@ export const memoryRoutes = {
     summary: "Search as a turn does, best first. Without a query, list the conversation's facts.",
   },
   addConversationMemory: { ...add, path: CONVERSATION, summary: 'Add a fact for this conversation alone.' },
+  changeConversationMemory: {
+    ...change,
+    path: `${CONVERSATION}/{memoryId}`,
+    summary: "Edit or pin one of the conversation's facts.",
+  },
   forgetConversationMemory: {
     ...forget,
     path: `${CONVERSATION}/{memoryId}`,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { AuditEntry, Key, NewKey, NewToken } from '../access.ts';
-import { KithEvent } from '../events.ts';
+import { AuditEntry, Key, NewKey, NewToken, Role } from '../access.ts';
+import { Flag } from '../events.ts';
 import { pageOf, pageQuery, Timestamp } from '../fields.ts';
+import { Waiting } from '../turns.ts';
 import type { Route } from './route.ts';
 
 const count = z.number().int();
@@ -14,6 +15,10 @@ const Fleet = z
     personas: count,
     openTurns: count,
     failedTurns: count.describe('Those that can still be retried.'),
+    waiting: z.array(Waiting).describe('Open turns by what they wait for, with the start of the longest wait.'),
+    unhandledFlags: count,
+    awaitedApprovals: count.describe('Action calls that wait for an operator.'),
+    failingWebhooks: count.describe('Endpoints that are failing, or that Kith has disabled.'),
     backlog: z
       .array(
         z.object({ service: z.string(), kind: z.string(), lane: z.string(), steps: count, oldestSeconds: z.number() }),
@@ -25,6 +30,17 @@ const Fleet = z
 const paged = z.strictObject(pageQuery);
 
 export const operationRoutes = {
+  getCaller: {
+    method: 'get',
+    path: '/v1/caller',
+    summary: 'Read what the calling key or token may do.',
+    status: 200,
+    response: z.object({
+      role: z.enum([...Role.options, 'user']).describe('`user` for a browser token.'),
+      personaIds: z.array(z.string()).nullable(),
+      operations: z.array(z.string()).describe('The ids of the operations that it may call.'),
+    }),
+  },
   createKey: {
     method: 'post',
     path: '/v1/keys',
@@ -67,9 +83,17 @@ export const operationRoutes = {
     method: 'get',
     path: '/v1/safety/flags',
     summary: 'List `safety.flagged` events, newest first.',
-    query: paged,
+    query: paged.extend({ handled: z.stringbool().optional() }),
     status: 200,
-    response: pageOf(KithEvent),
+    response: pageOf(Flag),
+  },
+  changeFlag: {
+    method: 'patch',
+    path: '/v1/safety/flags/{id}',
+    summary: 'Mark a flag as handled, or open it again.',
+    body: z.strictObject({ handled: z.boolean() }),
+    status: 200,
+    response: Flag,
   },
   getFleet: {
     method: 'get',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Availability, NewOverride, Outlook } from '../availability.ts';
-import { InstantInput, pageOf, pageQuery, text } from '../fields.ts';
+import { Availability, Mode, NewOverride, Outlook, Override } from '../availability.ts';
+import { Id, InstantInput, pageOf, pageQuery, text } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { NewPersona, Persona, PersonaChange } from '../personas.ts';
 import type { Route } from './route.ts';
@@ -19,7 +19,8 @@ export const personaRoutes = {
     path: '/v1/personas',
     summary: 'List personas with what each is doing, oldest first.',
     query: z.strictObject({
-      search: text(LIMITS.id).optional().describe('A part of the name or the id.'),
+      search: text(LIMITS.id).optional().describe('A part of the name or the id, whatever its case and accents.'),
+      presence: Mode.optional().describe('A page may then be short or empty, and still have a next one.'),
       ...pageQuery,
     }),
     status: 200,
@@ -31,7 +32,15 @@ export const personaRoutes = {
     path: '/v1/personas/{id}',
     summary: 'Change or pause a persona. A new seed or new hints prepare it again.',
     body: PersonaChange,
+    conditional: true,
     status: 200,
+    response: Persona,
+  },
+  preparePersona: {
+    method: 'post',
+    path: '/v1/personas/{id}/prepare',
+    summary: 'Try a failed preparation again. It ends in `persona.ready` or `persona.failed`.',
+    status: 202,
     response: Persona,
   },
   deletePersona: {
@@ -69,6 +78,21 @@ export const personaRoutes = {
     summary: 'List the overrides that have not ended, newest first.',
     query: z.strictObject(pageQuery),
     status: 200,
-    response: pageOf(Availability),
+    response: pageOf(Override),
+  },
+  addPersonaOverride: {
+    method: 'post',
+    path: '/v1/personas/{id}/availability/overrides',
+    summary: 'Add an override, and leave the others as they are. Where two overlap, the newer one holds.',
+    body: NewOverride.extend({ clientId: Id.optional().describe('Posting it again adds nothing.') }),
+    status: 201,
+    response: Override,
+  },
+  removePersonaOverride: {
+    method: 'delete',
+    path: '/v1/personas/{id}/availability/overrides/{overrideId}',
+    summary: 'Remove one override.',
+    params: { overrideId: Id },
+    status: 204,
   },
 } as const satisfies Record<string, Route>;

@@ -14,6 +14,10 @@ export interface Route {
   upload?: number;
   /** If set, the route answers with a file of one of these media types in place of JSON. */
   download?: readonly string[];
+  /** If set, the route takes its subject's `version` in `If-Match`. */
+  conditional?: true;
+  /** If set, the route takes `dryRun=true`. It then changes nothing, and answers 200 with this. */
+  dryRun?: z.ZodType;
   status: 200 | 201 | 202 | 204;
   response?: z.ZodType;
 }
