@@ -9,8 +9,9 @@ import './styles/chat.css';
 import './styles/charts.css';
 
 takeKeyFromAddress();
-// A signed-in link that is pasted into an open console does not load the page again.
-addEventListener('hashchange', takeKeyFromAddress);
+// A signed-in link that is pasted into an open console does not load the page again. This listener is added before
+// the router's, so the router never sees the key.
+addEventListener('popstate', takeKeyFromAddress);
 
 const root = document.getElementById('console');
 if (root) createRoot(root).render(<App />);

@@ -16,7 +16,9 @@ export const currentKey = (): string => credentials.key ?? '';
 
 export function setKey(key: string | null, { refused = false }: { refused?: boolean } = {}): void {
   if (key) sessionStorage.setItem(STORED, key);
-  else sessionStorage.removeItem(STORED);
+  // Drafts outlast a refused key, but signing out leaves nothing behind.
+  else if (refused) sessionStorage.removeItem(STORED);
+  else sessionStorage.clear();
   credentials = { key, refused };
   for (const watcher of watchers) watcher();
 }
@@ -24,9 +26,11 @@ export function setKey(key: string | null, { refused = false }: { refused?: bool
 /** Signs in from `#/page?key=KEY`, and leaves only the page in the address bar and in the tab's history. */
 export function takeKeyFromAddress(): void {
   const [page = '', query] = location.hash.split('?');
-  const key = new URLSearchParams(query).get('key');
+  const params = new URLSearchParams(query);
+  const key = params.get('key');
   if (!key) return;
-  history.replaceState(null, '', page);
+  params.delete('key');
+  history.replaceState(null, '', params.size > 0 ? `${page}?${params}` : page);
   setKey(key);
 }
 

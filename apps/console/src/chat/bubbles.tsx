@@ -1,89 +1,83 @@
+import type { Message } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { ActionButton } from '../ui/action-button.tsx';
-import { Empty } from '../ui/states.tsx';
+import { useMay } from '../api/caller.ts';
+import { WhyButton } from '../turns/why-panel.tsx';
+import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
-import type { Line, Thread } from './thread.ts';
-import type { LiveThread } from './use-thread.ts';
+import type { Outbox, Outgoing } from './use-outbox.ts';
 
 const RUN_GAP_MS = 5 * 60_000;
 
-/** Lines of one author and one turn share a caption, unless they are far apart. */
-function endsRun(line: Line, next: Line | undefined): boolean {
-  if (!next || line.status === 'undelivered') return true;
-  return (
-    next.author !== line.author || next.turnId !== line.turnId || Date.parse(next.at) - Date.parse(line.at) > RUN_GAP_MS
-  );
+/** Messages of one author and one turn share a caption, unless they are far apart. */
+function endsRun(message: Message, next: Message | undefined): boolean {
+  if (!next || message.status === 'undelivered') return true;
+  const gap = Date.parse(next.at) - Date.parse(message.at);
+  return next.author !== message.author || next.turnId !== message.turnId || gap > RUN_GAP_MS;
 }
 
-function Caption({ line, read, onWhy }: { line: Line; read: boolean; onWhy(turnId: string): void }): ReactNode {
-  const { author, at, turnId, status } = line;
+function Caption({ message: { author, at, readAt, turnId, status } }: { message: Message }): ReactNode {
+  const mayExplain = useMay('getTurn');
   return (
-    <small>
+    <div className="caption">
       {author === 'operator' && 'Operator · '}
       <time dateTime={at}>{moment(at)}</time>
-      {author === 'user' && <span className={read ? 'seen' : undefined}>{read ? '✓✓ Read' : '✓ Sent'}</span>}
+      {author === 'user' && <span className={readAt ? 'seen' : undefined}>{readAt ? '✓✓ Read' : '✓ Sent'}</span>}
       {status === 'undelivered' && <span className="failure">Not delivered</span>}
-      {author === 'persona' && turnId && (
-        <button type="button" className="link" onClick={() => onWhy(turnId)}>
-          Why this reply?
-        </button>
+      {author === 'persona' && turnId && mayExplain && (
+        <WhyButton label="Why this reply?" className="link" turnId={turnId} />
       )}
-    </small>
+    </div>
   );
 }
 
-interface BubblesProps {
-  thread: Thread;
-  live: LiveThread;
-  name: string;
-  onWhy(turnId: string): void;
+const bringIntoView = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'center' });
+
+/** Shows stored messages. The one with the id `target` is marked, and brought into view. */
+export function Bubbles({ messages, target }: { messages: Message[]; target: string | undefined }): ReactNode {
+  return messages.map((message, index) => {
+    const { id, author, kind, text, attachments } = message;
+    const lines = [text, ...attachments.map(({ type, description }) => `[${description ?? type}]`)];
+    return (
+      <div
+        key={id}
+        ref={id === target ? bringIntoView : undefined}
+        className={`message ${author} ${kind ?? ''}`}
+        aria-current={id === target || undefined}
+      >
+        <p dir="auto">{lines.filter(Boolean).join('\n')}</p>
+        {author !== 'system' && endsRun(message, messages[index + 1]) && <Caption message={message} />}
+      </div>
+    );
+  });
 }
 
-export function Bubbles({
-  thread: { lines, outgoing, read, typing, earlier },
-  live,
-  name,
-  onWhy,
-}: BubblesProps): ReactNode {
+export function Unsent({ outbox, onEdit }: { outbox: Outbox; onEdit(message: Outgoing): void }): ReactNode {
+  return outbox.outgoing.map((message) => {
+    const { clientId, text, failure } = message;
+    return (
+      <div key={clientId} className="message user unsent">
+        <p dir="auto">{text}</p>
+        {failure && (
+          <div className="caption" role="alert">
+            <span className="failure">Not sent. {failure}</span>
+            <Button label="Send again" className="link" onPress={() => outbox.send(text, clientId)} />
+            <Button label="Edit" className="link" onPress={() => onEdit(message)} />
+            <Button label="Discard" className="link" onPress={() => outbox.discard(clientId)} />
+          </div>
+        )}
+      </div>
+    );
+  });
+}
+
+export function Typing({ name }: { name: string }): ReactNode {
   return (
-    <div className="thread" role="log" aria-label="Messages">
-      {earlier && <ActionButton label="Show earlier messages" act={live.readEarlier} />}
-      {lines.length + outgoing.length === 0 && (
-        <Empty title={`Say hello to ${name}`}>Replies come at the pace a person would send them.</Empty>
-      )}
-      {lines.map((line, index) => (
-        <div key={line.id} className={`message ${line.author} ${line.kind ?? ''}`}>
-          <p dir="auto">
-            {line.text}
-            {line.attachments?.map(({ type, description }) => `\n[${description ?? type}]`)}
-          </p>
-          {line.author !== 'system' && endsRun(line, lines[index + 1]) && (
-            <Caption line={line} read={Boolean(line.readAt) || read.has(line.id)} onWhy={onWhy} />
-          )}
-        </div>
-      ))}
-      {outgoing.map((message) => (
-        <div key={message.clientId} className="message user unsent">
-          <p dir="auto">{message.text}</p>
-          {message.error && (
-            <small role="alert">
-              <span className="failure">Not sent. {message.error}</span>
-              <button type="button" className="link" onClick={() => live.send(message)}>
-                Send again
-              </button>
-            </small>
-          )}
-        </div>
-      ))}
-      {typing && (
-        <div className="message persona">
-          <p className="typing" role="img" aria-label={`${name} is typing`}>
-            <i />
-            <i />
-            <i />
-          </p>
-        </div>
-      )}
+    <div className="message persona">
+      <p className="typing" role="img" aria-label={`${name} is typing`}>
+        <i />
+        <i />
+        <i />
+      </p>
     </div>
   );
 }

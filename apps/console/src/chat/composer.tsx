@@ -1,18 +1,23 @@
-import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type RefObject, type SyntheticEvent, useEffect } from 'react';
+import type { Bound } from '../ui/draft.ts';
 import { Icon } from '../ui/icon.tsx';
 
-export function Composer({ label, onSend }: { label: string; onSend(text: string): void }): ReactNode {
-  const [text, setText] = useState('');
-  const box = useRef<HTMLTextAreaElement>(null);
+interface ComposerProps extends Bound<string> {
+  label: string;
+  box: RefObject<HTMLTextAreaElement | null>;
+  onSend(text: string): void;
+}
+
+export function Composer({ label, box, value: text, onChange, onSend }: ComposerProps): ReactNode {
   useEffect(() => {
     // The box is not focused on a phone, where the keyboard would cover the chat.
     if (matchMedia('(hover: hover)').matches) box.current?.focus();
-  }, []);
+  }, [box]);
 
   function send(event: SyntheticEvent): void {
     event.preventDefault();
     if (text.trim()) onSend(text.trim());
-    setText('');
+    onChange('');
     box.current?.focus();
   }
 
@@ -30,7 +35,7 @@ export function Composer({ label, onSend }: { label: string; onSend(text: string
         aria-label={label}
         placeholder={label}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => onChange(event.target.value)}
         onKeyDown={onKeyDown}
       />
       <button type="submit" className="primary" aria-label="Send" aria-disabled={!text.trim()}>

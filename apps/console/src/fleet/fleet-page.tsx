@@ -1,46 +1,83 @@
+import type { Mode, Page, Parsed } from '@kith/contracts';
 import { type DragEvent, type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import useSessionStorageState from 'use-session-storage-state';
+import { useMay } from '../api/caller.ts';
 import { kith } from '../api/gateway.ts';
-import { useLoad } from '../api/use-load.ts';
-import { usePages } from '../api/use-pages.ts';
+import { type PageRequest, usePages, useRead } from '../api/reading.ts';
 import { StatusBadges } from '../persona/status-badges.tsx';
-import { href } from '../shell/route.ts';
+import { pathTo, useFilter, useOption } from '../shell/address.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { nowIn } from '../ui/dates.ts';
+import { Button } from '../ui/buttons.tsx';
+import { nowIn, placeOf } from '../ui/dates.ts';
+import { Choice } from '../ui/fields.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { byId, Paged } from '../ui/lists.tsx';
 import { Search } from '../ui/search.tsx';
-import { Empty, Paged } from '../ui/states.tsx';
-import { counted, doing } from '../ui/wording.ts';
+import { Empty } from '../ui/states.tsx';
+import { counted, doing, MODES } from '../ui/wording.ts';
 import { CreateDialog } from './create-dialog.tsx';
+import { type Created, Progress } from './progress.tsx';
 
-const REFRESH_MS = 15_000;
+type Listed = Parsed<'listPersonas', 'response'>['data'][number];
+
+/** A filter by presence can give a short page though more match, so this reads on until the page is full. */
+async function readPage(search: string, presence: Mode | '', { limit, cursor }: PageRequest): Promise<Page<Listed>> {
+  const query = { search: search || undefined, presence: presence || undefined, limit, cursor };
+  const { data, nextCursor } = await kith().request('get', '/v1/personas', { query });
+  if (data.length === limit || !nextCursor) return { data, nextCursor };
+  const rest = await readPage(search, presence, { limit: limit - data.length, cursor: nextCursor });
+  return { ...rest, data: [...data, ...rest.data] };
+}
+
+function PersonaCard({ persona }: { persona: Listed }): ReactNode {
+  const { id, displayName, availability, timezone } = persona;
+  return (
+    <li className="card">
+      <Avatar persona={persona} mode={availability.mode} />
+      <div className="grow">
+        <Link className="clipped name" to={pathTo('personas', id)}>
+          {displayName}
+        </Link>
+        <span className="presence">{doing(availability)}</span>
+        <small className="clipped">
+          <StatusBadges persona={persona} /> {nowIn(timezone).time} in {placeOf(timezone)} · {id}
+        </small>
+      </div>
+      <Link className="button quiet" to={pathTo('chat', id)} aria-label={`Chat with ${displayName}`}>
+        <Icon name="chat" />
+      </Link>
+    </li>
+  );
+}
 
 export function FleetPage(): ReactNode {
-  const [search, setSearch] = useState('');
-  const [creating, setCreating] = useState<{ card?: File }>();
-  const fleet = useLoad('fleet', () => kith().request('get', '/v1/fleet', {}), REFRESH_MS);
-  const personas = usePages(
-    search,
-    (page) => kith().request('get', '/v1/personas', { query: { ...page, search: search || undefined } }),
-    REFRESH_MS,
-  );
+  const [search, setSearch] = useFilter('search');
+  const presence = useOption('presence', { '': 'Any', ...MODES }, '');
+  const [creating, setCreating] = useState<{ card?: File | undefined }>();
+  const [created, setCreated, { removeItem: dismiss }] = useSessionStorageState<Created>('kith.created');
+  const fleet = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
+  const personas = usePages(['personas', search, presence.value], (page) => readPage(search, presence.value, page));
 
   function onDrop(event: DragEvent): void {
     const [card] = event.dataTransfer.files;
     if (!card) return;
     event.preventDefault();
+    dismiss();
     setCreating({ card });
   }
 
-  function onClose(): void {
+  function onCreated(persona: Created): void {
     setCreating(undefined);
-    void Promise.all([personas.reload(), fleet.reload()]);
+    setCreated(persona);
   }
 
-  const empty = search ? (
-    <Empty title="No persona matches">The search looks at names and ids.</Empty>
-  ) : (
-    <Empty title="No personas yet">Create one from a few sentences, or drop a character card on this page.</Empty>
-  );
+  const empty =
+    search || presence.value ? (
+      <Empty title="No persona matches">The search looks at names and ids.</Empty>
+    ) : (
+      <Empty title="No personas yet">Create one from a few sentences, or drop a character card on this page.</Empty>
+    );
   return (
     <section className="page" aria-label="Fleet" onDragOver={(event) => event.preventDefault()} onDrop={onDrop}>
       <title>Fleet · Kith</title>
@@ -48,37 +85,28 @@ export function FleetPage(): ReactNode {
         <div>
           <h1>Fleet</h1>
           <p className="muted">
-            {fleet.data ? counted(fleet.data.personas, 'persona') : 'Personas'}
-            {fleet.data?.paused && ', all paused'}
+            {fleet ? counted(fleet.personas, 'persona') : 'Personas'}
+            {fleet?.paused && ', all paused'}
           </p>
         </div>
-        <button type="button" className="primary" onClick={() => setCreating({})}>
-          <Icon name="plus" /> New persona
-        </button>
+        <Button label="New persona" needs="createPersona" className="primary" onPress={() => setCreating({})} />
       </header>
-      <Search label="Search by name or id" onSearch={setSearch} />
-      <Paged from={personas} empty={empty} className="personas">
-        {(persona) => (
-          <li key={persona.id} className="card">
-            <Avatar persona={persona} mode={persona.availability.mode} />
-            <div className="grow">
-              <a className="clipped name" href={href('personas', persona.id)}>
-                {persona.displayName}
-              </a>
-              <span className="clipped" title={doing(persona.availability)}>
-                {doing(persona.availability)}
-              </span>
-              <small className="clipped">
-                <StatusBadges persona={persona} /> {nowIn(persona.timezone).time} local · {persona.id}
-              </small>
-            </div>
-            <a className="button quiet" href={href('chat', persona.id)} aria-label={`Chat with ${persona.displayName}`}>
-              <Icon name="chat" />
-            </a>
-          </li>
-        )}
+      <div className="filters">
+        <Search label="Search by name or id" value={search} onChange={setSearch} />
+        <Choice label="Presence" {...presence} />
+      </div>
+      <Paged from={personas} keyOf={byId} empty={empty} className="personas">
+        {(persona) => <PersonaCard persona={persona} />}
       </Paged>
-      {creating && <CreateDialog card={creating.card} onCard={(card) => setCreating({ card })} onClose={onClose} />}
+      {creating && (
+        <CreateDialog
+          card={creating.card}
+          onCard={(card) => setCreating({ card })}
+          onCreated={onCreated}
+          onClose={() => setCreating(undefined)}
+        />
+      )}
+      {created && <Progress created={created} onClose={dismiss} />}
     </section>
   );
 }

@@ -1,48 +1,59 @@
+import type { Persona } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { type Imported, kith } from '../api/gateway.ts';
-import { useEvents } from '../api/use-events.ts';
-import { useLoad } from '../api/use-load.ts';
-import { href } from '../shell/route.ts';
-import { Notice } from '../ui/states.tsx';
+import { Link } from 'react-router';
+import { CLOSELY, useRead } from '../api/reading.ts';
+import { PreparationNotice } from '../persona/preparation.tsx';
+import { pathTo } from '../shell/address.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
+
+export interface Created {
+  id: string;
+  warnings: string[];
+}
 
 const STEP = { preparing: 'working', ready: 'done', failed: 'failed' } as const;
+const ENDING = { preparing: 'Not ready yet', ready: 'Ready', failed: 'Not prepared' };
+
+function Steps({ persona: { displayName, status } }: { persona: Persona }): ReactNode {
+  return (
+    <ol className="steps" aria-live="polite">
+      <li className="done">
+        <strong>{displayName} is created</strong>
+        <small>It takes messages already.</small>
+      </li>
+      <li className={STEP[status]}>
+        <strong>Writing a biography, memories and a usual week</strong>
+        {status === 'preparing' && <small>This goes on if you close the window.</small>}
+      </li>
+      <li className={status === 'ready' ? 'done' : 'ahead'}>
+        <strong>{ENDING[status]}</strong>
+      </li>
+    </ol>
+  );
+}
 
 /** Follows a new persona until it is prepared. */
-export function Progress({ created }: { created: Imported }): ReactNode {
-  const { id, warnings } = created;
-  const persona = useLoad(id, () => kith().request('get', '/v1/personas/{id}', { id }));
-  useEvents(
-    { personaId: id },
-    { onStart: persona.reload, onEvent: ({ type }) => type.startsWith('persona.') && persona.reload() },
-  );
-  const { displayName, status, failure } = persona.data ?? created;
+export function Progress({ created: { id, warnings }, onClose }: { created: Created; onClose(): void }): ReactNode {
   return (
-    <>
-      <ol className="steps" aria-live="polite">
-        <li className="done">
-          <strong>{displayName} is created</strong>
-          <small>It takes messages already.</small>
-        </li>
-        <li className={STEP[status]}>
-          <strong>Writing a biography, memories and a usual week</strong>
-          <small>{status === 'preparing' ? 'This goes on if you close the window.' : failure}</small>
-        </li>
-        <li className={status === 'ready' ? 'done' : 'ahead'}>
-          <strong>
-            {{ preparing: 'Not ready yet', ready: 'Ready', failed: 'It answers from its seed alone' }[status]}
-          </strong>
-        </li>
-      </ol>
+    <Dialog title="New persona" onClose={onClose}>
+      <Loaded from={useRead('/v1/personas/{id}', { id }, CLOSELY)}>
+        {(persona) => (
+          <>
+            <Steps persona={persona} />
+            {persona.status === 'failed' && <PreparationNotice persona={persona} />}
+          </>
+        )}
+      </Loaded>
       {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
-      {persona.error && <Notice tone="bad">{persona.error}</Notice>}
       <div className="line">
-        <a className="button primary" href={href('chat', id)}>
+        <Link className="button primary" to={pathTo('chat', id)} onClick={onClose}>
           Start chatting
-        </a>
-        <a className="button" href={href('personas', id)}>
+        </Link>
+        <Link className="button" to={pathTo('personas', id)} onClick={onClose}>
           Open profile
-        </a>
+        </Link>
       </div>
-    </>
+    </Dialog>
   );
 }

@@ -1,45 +1,83 @@
-import type { EventData } from '@kith/contracts';
+import type { Flag } from '@kith/contracts';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { deciderOf } from '../actions/arguments.ts';
 import { kith } from '../api/gateway.ts';
-import { usePages } from '../api/use-pages.ts';
-import { href } from '../shell/route.ts';
-import { Card, Row } from '../ui/layout.tsx';
-import { Badge, Empty, Paged } from '../ui/states.tsx';
-import { moment, spelled } from '../ui/wording.ts';
+import { CLOSELY, usePages } from '../api/reading.ts';
+import { Partners } from '../persona/names.tsx';
+import { pathTo, useOption } from '../shell/address.ts';
+import { ActionButton } from '../ui/buttons.tsx';
+import { Choice } from '../ui/fields.tsx';
+import { Card } from '../ui/layout.tsx';
+import { byId, Paged, Row } from '../ui/lists.tsx';
+import { Badge, Empty } from '../ui/states.tsx';
+import { joined, moment } from '../ui/wording.ts';
 
-const REFRESH_MS = 10_000;
+const CATEGORIES: Record<Flag['data']['category'], string> = {
+  self_harm: 'Self-harm',
+  draft_held: 'A reply was held back',
+  unscreened: 'Not checked',
+  loop: 'A loop',
+};
 
-const SOURCES: Record<EventData<'safety.flagged'>['source'], string> = {
+const SOURCES: Record<Flag['data']['source'], string> = {
   phrase: 'Found by a phrase',
-  reply: 'Found by the conversation model',
+  reply: 'Found by the model that replies',
   safety_model: 'From the safety model',
   limit: 'A limit was reached',
 };
 
+const HANDLED = { false: 'Open', true: 'Handled' };
+
+function FlagRow({ flag }: { flag: Flag }): ReactNode {
+  const { id, timestamp, data, excerpt, handled, handledBy } = flag;
+  const title = (
+    <>
+      <Badge tone={data.category === 'self_harm' ? 'bad' : 'warn'}>{CATEGORIES[data.category]}</Badge>{' '}
+      <Partners of={data} />
+      {excerpt && <blockquote dir="auto">{excerpt}</blockquote>}
+    </>
+  );
+  const search = data.messageId ? `?${new URLSearchParams({ message: data.messageId })}` : '';
+  return (
+    <Row
+      title={title}
+      note={joined(
+        moment(timestamp),
+        SOURCES[data.source],
+        data.detail,
+        handledBy && `Handled by ${deciderOf(handledBy)}`,
+      )}
+    >
+      <Link className="button" to={pathTo('conversations', data.conversationId) + search}>
+        {data.messageId ? 'Open message' : 'Open conversation'}
+      </Link>
+      <ActionButton
+        label={handled ? 'Reopen' : 'Mark handled'}
+        needs="changeFlag"
+        act={() => kith().request('patch', '/v1/safety/flags/{id}', { id, body: { handled: !handled } })}
+      />
+    </Row>
+  );
+}
+
 export function Flags(): ReactNode {
-  const flags = usePages('flags', (query) => kith().request('get', '/v1/safety/flags', { query }), REFRESH_MS);
-  const empty = <Empty title="Nothing is flagged">Signs of self-harm, held drafts and loops show up here.</Empty>;
+  const handled = useOption('handled', HANDLED, 'false');
+  const flags = usePages(
+    ['flags', handled.value],
+    (page) => kith().request('get', '/v1/safety/flags', { query: { ...page, handled: handled.value } }),
+    CLOSELY,
+  );
+  const empty = (
+    <Empty title={`No ${HANDLED[handled.value].toLowerCase()} flags`}>
+      Signs of self-harm, held replies and loops show up here.
+    </Empty>
+  );
   return (
     <Card title="Safety flags">
-      <Paged from={flags} empty={empty}>
-        {({ id, type, timestamp, data }) =>
-          type === 'safety.flagged' && (
-            <Row
-              key={id}
-              title={
-                <>
-                  <Badge tone={data.category === 'self_harm' ? 'bad' : 'warn'}>{spelled(data.category)}</Badge>{' '}
-                  {data.personaId} with {data.userId}
-                </>
-              }
-              note={[moment(timestamp), SOURCES[data.source], data.detail].filter(Boolean).join(' · ')}
-            >
-              <a className="button" href={href('conversations', data.conversationId)}>
-                Open conversation
-              </a>
-            </Row>
-          )
-        }
+      <Choice label="Show" {...handled} />
+      <Paged from={flags} keyOf={byId} empty={empty}>
+        {(flag) => <FlagRow flag={flag} />}
       </Paged>
     </Card>
   );

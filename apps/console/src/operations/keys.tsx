@@ -1,68 +1,83 @@
 import type { Key, Role } from '@kith/contracts';
 import { type ReactNode, useState } from 'react';
+import { currentKey } from '../api/credentials.ts';
 import { kith } from '../api/gateway.ts';
-import { usePages } from '../api/use-pages.ts';
-import { ConfirmButton } from '../ui/action-button.tsx';
-import { Choice, Field, Form, type Values } from '../ui/form.tsx';
-import { Card, Row } from '../ui/layout.tsx';
-import { Badge, Empty, Paged } from '../ui/states.tsx';
-import { figure, moment } from '../ui/wording.ts';
-import { SecretDialog } from './secret-dialog.tsx';
+import { usePages } from '../api/reading.ts';
+import { PersonaNames } from '../persona/names.tsx';
+import { orEvery, PersonaPicker } from '../persona/picker.tsx';
+import { ConfirmButton } from '../ui/buttons.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { Choice, Field, numberIn } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
+import { Card } from '../ui/layout.tsx';
+import { byId, Paged, Row } from '../ui/lists.tsx';
+import { SecretDialog } from '../ui/secret-dialog.tsx';
+import { Badge, Empty } from '../ui/states.tsx';
+import { figure, joined, moment } from '../ui/wording.ts';
 
 const ROLES: Record<Role, string> = { chat: 'Chat', read: 'Read only', admin: 'Admin' };
 
-function summaryOf({ hint, role, personaIds, requestsPerMinute, createdAt }: Key): string {
+function KeyRow({ apiKey }: { apiKey: Key }): ReactNode {
+  const { id, name, hint, role, personaIds, requestsPerMinute, createdAt, revokedAt } = apiKey;
   const limit = requestsPerMinute && `${figure(requestsPerMinute)} a minute`;
-  return [`…${hint}`, ROLES[role], personaIds?.join(', ') ?? 'Every persona', limit, moment(createdAt)]
-    .filter(Boolean)
-    .join(' · ');
+  const note = (
+    <>
+      {joined(`…${hint}`, ROLES[role], limit, moment(createdAt))} · <PersonaNames ids={personaIds} />
+    </>
+  );
+  return (
+    <Row title={<strong>{name || id}</strong>} note={note}>
+      {revokedAt ? (
+        <Badge>Revoked</Badge>
+      ) : (
+        <ConfirmButton
+          label="Revoke"
+          needs="revokeKey"
+          className="risky"
+          question={`Revoke “${name || id}”?`}
+          act={() => kith().request('delete', '/v1/keys/{id}', { id })}
+        >
+          The key that ends in {hint} stops working, and so does every token that it made.
+          {currentKey().endsWith(hint) && ' You are signed in with it.'}
+        </ConfirmButton>
+      )}
+    </Row>
+  );
+}
+
+function NewKey(): ReactNode {
+  const [secret, setSecret] = useState<string>();
+  const draft = useDraft(['new key'], { name: '', role: 'chat' as Role, personaIds: [] as string[], limit: '' });
+
+  async function create(): Promise<void> {
+    const { name, role, personaIds, limit } = draft.values;
+    const body = { name: name.trim(), role, personaIds: orEvery(personaIds), requestsPerMinute: numberIn(limit) };
+    setSecret((await kith().request('post', '/v1/keys', { body })).key);
+  }
+  return (
+    <Card title="New key">
+      <Form submit="Create key" needs="createKey" draft={draft} onSubmit={create}>
+        <Field label="Name" required {...draft.bind('name')} />
+        <Choice label="Role" options={ROLES} {...draft.bind('role')} />
+        <PersonaPicker {...draft.bind('personaIds')} />
+        <Field label="Requests a minute" type="number" min={1} placeholder="No limit" {...draft.bind('limit')} />
+      </Form>
+      {secret && <SecretDialog name="Secret key" secret={secret} onClose={() => setSecret(undefined)} />}
+    </Card>
+  );
 }
 
 export function Keys(): ReactNode {
-  const [secret, setSecret] = useState<string>();
-  const keys = usePages('keys', (query) => kith().request('get', '/v1/keys', { query }));
-  const revoke = (id: string): Promise<void> => kith().request('delete', '/v1/keys/{id}', { id }).then(keys.reload);
-
-  async function create(values: Values): Promise<void> {
-    const body = {
-      name: values.text('name'),
-      role: values.choice('role', ROLES),
-      personaIds: values.list('personaIds'),
-      requestsPerMinute: values.number('requestsPerMinute'),
-    };
-    setSecret((await kith().request('post', '/v1/keys', { body })).key);
-    await keys.reload();
-  }
-
+  const keys = usePages(['keys'], (query) => kith().request('get', '/v1/keys', { query }));
+  const empty = <Empty title="Only the first admin key exists">Give each application its own.</Empty>;
   return (
     <div className="split">
       <Card title="API keys">
-        <Paged
-          from={keys}
-          empty={<Empty title="Only the first admin key exists">Give each application its own.</Empty>}
-        >
-          {(key) => (
-            <Row key={key.id} title={<strong>{key.name || key.id}</strong>} note={summaryOf(key)}>
-              {key.revokedAt ? (
-                <Badge>Revoked</Badge>
-              ) : (
-                <ConfirmButton label="Revoke" act={() => revoke(key.id)}>
-                  This key stops working, and so does every token that it made.
-                </ConfirmButton>
-              )}
-            </Row>
-          )}
+        <Paged from={keys} keyOf={byId} empty={empty}>
+          {(key) => <KeyRow apiKey={key} />}
         </Paged>
       </Card>
-      <Card title="New key">
-        <Form submit="Create key" clears onSubmit={create}>
-          <Field label="Name" name="name" required />
-          <Choice label="Role" name="role" options={ROLES} />
-          <Field label="Personas" name="personaIds" placeholder="All" hint="Ids, parted by commas." />
-          <Field label="Requests a minute" name="requestsPerMinute" type="number" min={1} placeholder="No limit" />
-        </Form>
-      </Card>
-      {secret && <SecretDialog name="Secret key" secret={secret} onClose={() => setSecret(undefined)} />}
+      <NewKey />
     </div>
   );
 }

@@ -1,32 +1,35 @@
 import type { ReactNode } from 'react';
+import { ActionCalls } from '../actions/action-calls.tsx';
+import { usePathParts } from '../shell/address.ts';
+import { FailedTurns } from '../turns/failed-turns.tsx';
+import { WaitingTurns } from '../turns/waiting-turns.tsx';
 import { Tabs } from '../ui/layout.tsx';
-import { ActionCalls } from './action-calls.tsx';
-import { FailedTurns } from './failed-turns.tsx';
+import { WebhookPage } from '../webhooks/webhook-page.tsx';
+import { Webhooks } from '../webhooks/webhooks.tsx';
 import { Flags } from './flags.tsx';
 import { Keys } from './keys.tsx';
 import { Overview } from './overview.tsx';
 import { Usage } from './usage.tsx';
-import { WebhookPage } from './webhook-page.tsx';
-import { Webhooks } from './webhooks.tsx';
 
 const TABS = {
   overview: 'Overview',
-  failed: 'Failed turns',
-  actions: 'Actions',
+  failed: 'Failed replies',
+  actions: 'Approvals',
   safety: 'Safety',
   webhooks: 'Webhooks',
   keys: 'Keys',
   usage: 'Usage',
 };
 
-export function OperationsPage({ tab: asked = '', detail }: Record<'tab' | 'detail', string | undefined>): ReactNode {
+export function OperationsPage(): ReactNode {
+  const [, asked = '', detail] = usePathParts();
   const tab = Object.hasOwn(TABS, asked) ? asked : 'overview';
   return (
     <div className="page">
       <title>Operations · Kith</title>
       <h1>Operations</h1>
       <Tabs base={['operations']} tabs={TABS} current={tab} />
-      {tab === 'overview' && <Overview />}
+      {tab === 'overview' && (detail === 'waiting' ? <WaitingTurns /> : <Overview />)}
       {tab === 'failed' && <FailedTurns />}
       {tab === 'actions' && <ActionCalls />}
       {tab === 'safety' && <Flags />}

@@ -1,16 +1,54 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
+import { Link } from 'react-router';
 import { type Fleet, kith } from '../api/gateway.ts';
-import { useLoad } from '../api/use-load.ts';
-import { ActionButton, ConfirmButton } from '../ui/action-button.tsx';
-import { Card, Row, Values } from '../ui/layout.tsx';
-import { Badge, Empty, Loaded, Notice } from '../ui/states.tsx';
-import { counted, duration, figure, spelled } from '../ui/wording.ts';
+import { CLOSELY, useRead } from '../api/reading.ts';
+import { ActionButton, ConfirmButton } from '../ui/buttons.tsx';
+import { Card, Values } from '../ui/layout.tsx';
+import { List, Row } from '../ui/lists.tsx';
+import { Badge, Loaded, Notice } from '../ui/states.tsx';
+import { counted, duration, figure, PURPOSES, spelled } from '../ui/wording.ts';
+import { type Concern, concernOf, concernsOf, isHeldUp, LATE_SECONDS } from './concerns.ts';
 
-const REFRESH_MS = 3000;
-const LATE_SECONDS = 30;
+const setPaused = (paused: boolean): unknown => kith().request('patch', '/v1/fleet', { body: { paused } });
+
+function Concerns({ concerns, empty }: { concerns: Concern[]; empty: string }): ReactNode {
+  return (
+    <List items={concerns} keyOf={({ key }) => key} empty={<p className="muted">{empty}</p>}>
+      {({ title, advice, link }) => (
+        <Row title={<strong>{title}</strong>} note={advice}>
+          {link && (
+            <Link className="button" to={link.to}>
+              {link.label}
+            </Link>
+          )}
+        </Row>
+      )}
+    </List>
+  );
+}
+
+function Verdict({ fleet, concerns }: { fleet: Fleet; concerns: Concern[] }): ReactNode {
+  if (fleet.paused) {
+    const resume = (
+      <ActionButton label="Resume the fleet" needs="changeFleet" className="primary" act={() => setPaused(false)} />
+    );
+    return (
+      <Notice tone="warn" action={resume}>
+        <strong>The fleet is paused.</strong> Messages are kept, and nobody is answered.
+      </Notice>
+    );
+  }
+  return (
+    <Notice tone={concerns.length > 0 ? 'warn' : 'good'}>
+      <strong>
+        {concerns.length > 0 ? `${counted(concerns.length, 'thing needs', 'things need')} you.` : 'Nobody is held up.'}
+      </strong>
+    </Notice>
+  );
+}
 
 function Backlog({ backlog }: Pick<Fleet, 'backlog'>): ReactNode {
-  if (backlog.length === 0) return <Empty title="The workers are keeping up">No step is waiting for one.</Empty>;
+  if (backlog.length === 0) return <p className="muted">No work is waiting for a worker.</p>;
   return (
     <ul className="rows">
       {backlog.map(({ service, kind, lane, steps, oldestSeconds }) => (
@@ -26,48 +64,61 @@ function Backlog({ backlog }: Pick<Fleet, 'backlog'>): ReactNode {
   );
 }
 
-const figuresOf = ({ personas, openTurns, failedTurns, backlog }: Fleet): Record<string, string> => ({
-  Personas: figure(personas),
-  'Open turns': figure(openTurns),
-  'Steps due': figure(backlog.reduce((sum, { steps }) => sum + steps, 0)),
-  'Turns to retry': figure(failedTurns),
+const figuresOf = ({ waiting, failedTurns, awaitedApprovals, unhandledFlags }: Fleet): Record<string, string> => ({
+  'Replies to come': figure(waiting.reduce((sum, { turns }) => sum + turns, 0)),
+  'Failed replies': figure(failedTurns),
+  Approvals: figure(awaitedApprovals),
+  'Safety flags': figure(unhandledFlags),
 });
 
 const modelsOf = ({ models }: Fleet): Record<string, string> =>
-  Object.fromEntries(Object.entries(models).map(([purpose, chain]) => [purpose, chain.join(', then ') || 'off']));
+  Object.fromEntries(
+    Object.entries(PURPOSES).map(([purpose, name]) => [name, models[purpose]?.join(', then ') || 'off']),
+  );
 
-export function Overview(): ReactNode {
-  const fleet = useLoad('fleet', () => kith().request('get', '/v1/fleet', {}), REFRESH_MS);
-  const change = (body: { paused: boolean }): Promise<void> =>
-    kith().request('patch', '/v1/fleet', { body }).then(fleet.reload);
-  const pauseButton = (
-    <ConfirmButton label="Pause the fleet" act={() => change({ paused: true })}>
+function Status({ fleet, at }: { fleet: Fleet; at: number }): ReactNode {
+  const concerns = useMemo(() => concernsOf(fleet, at), [fleet, at]);
+  const usual = useMemo(
+    () => fleet.waiting.flatMap((wait) => (isHeldUp(wait, at) ? [] : concernOf(wait, at))),
+    [fleet, at],
+  );
+  const pause = !fleet.paused && (
+    <ConfirmButton
+      label="Pause the fleet"
+      needs="changeFleet"
+      className="risky"
+      question={`Pause ${counted(fleet.personas, 'persona')}?`}
+      act={() => setPaused(true)}
+    >
       No persona replies until you resume. Messages are still accepted, and a crisis is still answered.
     </ConfirmButton>
   );
   return (
-    <Loaded from={fleet}>
-      {(data) => (
-        <>
-          {data.paused && (
-            <Notice
-              tone="warn"
-              action={<ActionButton label="Resume the fleet" act={() => change({ paused: false })} />}
-            >
-              The fleet is paused. Messages are accepted and held.
-            </Notice>
-          )}
-          <Values look="figures" of={figuresOf(data)} />
-          <div className="split">
-            <Card title="Backlog" action={!data.paused && pauseButton}>
-              <Backlog backlog={data.backlog} />
-            </Card>
-            <Card title="Models" action={<Badge>Kith {data.version}</Badge>}>
-              <Values look="facts" of={modelsOf(data)} />
-            </Card>
-          </div>
-        </>
-      )}
-    </Loaded>
+    <>
+      <Verdict fleet={fleet} concerns={concerns} />
+      <Values look="figures" of={figuresOf(fleet)} />
+      <div className="split">
+        <div className="stack">
+          <Card title="Needs you">
+            <Concerns concerns={concerns} empty="Nothing." />
+          </Card>
+          <Card title="Waiting as usual">
+            <Concerns concerns={usual} empty="Nobody." />
+          </Card>
+          <Card title="Backlog" action={pause}>
+            <Backlog backlog={fleet.backlog} />
+          </Card>
+        </div>
+        <Card title="Models" action={<Badge>Kith {fleet.version}</Badge>}>
+          <Values look="facts" of={modelsOf(fleet)} />
+        </Card>
+      </div>
+    </>
   );
+}
+
+export function Overview(): ReactNode {
+  const fleet = useRead('/v1/fleet', {}, CLOSELY);
+  const at = fleet.dataUpdatedAt;
+  return <Loaded from={fleet}>{(data) => <Status fleet={data} at={at} />}</Loaded>;
 }

@@ -1,15 +1,17 @@
 import type { UsageRow } from '@kith/contracts';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
-import { useLoad } from '../api/use-load.ts';
-import { usePages } from '../api/use-pages.ts';
+import { usePages, useRead } from '../api/reading.ts';
+import { PersonaName } from '../persona/names.tsx';
+import { useOption } from '../shell/address.ts';
 import { addDays, dateLabel, nowIn } from '../ui/dates.ts';
-import { Choice } from '../ui/form.tsx';
-import { Card, Row, Values } from '../ui/layout.tsx';
-import { Empty, Loaded, Paged } from '../ui/states.tsx';
-import { cost, counted, figure } from '../ui/wording.ts';
+import { Choice } from '../ui/fields.tsx';
+import { Card, Values } from '../ui/layout.tsx';
+import { Paged, Row } from '../ui/lists.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { cost, costOf, counted, figure, PURPOSES } from '../ui/wording.ts';
 
-const PERIODS = { 7: '7 days', 30: '30 days', 90: '90 days' };
+const PERIODS: Record<string, string> = { 7: '7 days', 30: '30 days', 90: '90 days' };
 const MEASURES = { tokens: 'Tokens', calls: 'Calls', cost: 'Cost' };
 const GROUPS = { purpose: 'Purpose', model: 'Model', persona: 'Persona' };
 
@@ -29,7 +31,7 @@ function Chart({ rows, dates, measure }: { rows: UsageRow[]; dates: string[]; me
   if (highest === 0)
     return (
       <Empty title={`No ${measure} in this period`}>
-        The offline model uses no tokens, and a model with no configured price costs 0.
+        The offline model uses no tokens, and a model with no configured price has no cost.
       </Empty>
     );
   return (
@@ -57,56 +59,58 @@ function totalsOf(rows: UsageRow[]): Record<string, string> {
     Calls: figure(sum('calls')),
     'Tokens in': figure(sum('inputTokens')),
     'Tokens out': figure(sum('outputTokens')),
-    Cost: cost(sum('cost')),
+    Cost: costOf(sum('inputTokens') + sum('outputTokens'), sum('cost')),
   };
 }
 
+const nameOf = ({ purpose, model, personaId }: UsageRow): string =>
+  purpose ? (Reflect.get(PURPOSES, purpose) ?? purpose) : (model ?? personaId ?? '');
+
+function GroupRow({ row }: { row: UsageRow }): ReactNode {
+  const tokens = amountOf(row, 'tokens');
+  return (
+    <Row
+      title={row.personaId ? <PersonaName id={row.personaId} /> : nameOf(row)}
+      note={`${counted(row.calls, 'call')} · Cost: ${costOf(tokens, row.cost)}`}
+    >
+      {counted(tokens, 'token')}
+    </Row>
+  );
+}
+
 export function Usage(): ReactNode {
-  const [days, setDays] = useState(30);
-  const [measure, setMeasure] = useState<Measure>('tokens');
-  const [groupBy, setGroupBy] = useState('purpose');
+  const period = useOption('days', PERIODS, '30');
+  const measure = useOption('chart', MEASURES, 'tokens');
+  const group = useOption('by', GROUPS, 'purpose');
+  const days = Number(period.value);
   const from = addDays(nowIn('UTC').date, 1 - days);
   const dates = Array.from({ length: days }, (_, index) => addDays(from, index));
-  const daily = useLoad(from, () =>
-    kith().request('get', '/v1/usage', { query: { from, groupBy: 'day', limit: days } }),
-  );
-  const groups = usePages(from + groupBy, (page) =>
-    kith().request('get', '/v1/usage', { query: { ...page, from, groupBy } }),
+  const daily = useRead('/v1/usage', { query: { from, groupBy: 'day', limit: days } });
+  const groups = usePages(['usage', from, group.value], (page) =>
+    kith().request('get', '/v1/usage', { query: { ...page, from, groupBy: group.value } }),
   );
   return (
     <>
       <div className="columns">
-        <Choice
-          label="Period"
-          options={PERIODS}
-          value={days}
-          onChange={({ target }) => setDays(Number(target.value))}
-        />
-        <Choice label="Chart" options={MEASURES} onChange={({ target }) => setMeasure(target.value as Measure)} />
-        <Choice label="Break down by" options={GROUPS} onChange={({ target }) => setGroupBy(target.value)} />
+        <Choice label="Period" {...period} />
+        <Choice label="Chart" {...measure} />
+        <Choice label="Break down by" {...group} />
       </div>
       <Loaded from={daily}>
         {({ data }) => (
           <>
             <Values look="figures" of={totalsOf(data)} />
-            <Card title={`${MEASURES[measure]} by UTC day`}>
-              <Chart rows={data} dates={dates} measure={measure} />
+            <Card title={`${MEASURES[measure.value]} by UTC day`}>
+              <Chart rows={data} dates={dates} measure={measure.value} />
+            </Card>
+            <Card title={`By ${group.value}`}>
+              <Paged from={groups} keyOf={nameOf} empty={<p className="muted">No model was called in this period.</p>}>
+                {(row) => <GroupRow row={row} />}
+              </Paged>
             </Card>
           </>
         )}
       </Loaded>
-      <Card title={`By ${groupBy}`}>
-        <Paged from={groups} empty={<p className="muted">No model was called in this period.</p>}>
-          {(row) => {
-            const name = row.purpose ?? row.model ?? row.personaId;
-            return (
-              <Row key={name} title={name} note={`${counted(row.calls, 'call')} · cost ${cost(row.cost)}`}>
-                {counted(amountOf(row, 'tokens'), 'token')}
-              </Row>
-            );
-          }}
-        </Paged>
-      </Card>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { Pace } from '@kith/contracts';
-import { type ComponentProps, type ReactNode, useId } from 'react';
-import { Field } from '../ui/form.tsx';
+import type { ReactNode } from 'react';
+import type { Bound } from '../ui/draft.ts';
+import { Field } from '../ui/fields.tsx';
 
 export const PACES: Record<Pace, string> = {
   instant: 'Instant: no delays',
@@ -8,16 +9,6 @@ export const PACES: Record<Pace, string> = {
   human: 'Human: as in real chats',
 };
 
-export function TimeZoneField(input: ComponentProps<'input'>): ReactNode {
-  const list = useId();
-  return (
-    <>
-      <Field label="Time zone" name="timezone" list={list} {...input} />
-      <datalist id={list}>
-        {Intl.supportedValuesOf('timeZone').map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
-    </>
-  );
+export function TimeZoneField(input: Bound<string> & { required?: boolean; placeholder?: string }): ReactNode {
+  return <Field label="Time zone" suggestions={Intl.supportedValuesOf('timeZone')} {...input} />;
 }

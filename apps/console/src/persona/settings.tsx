@@ -1,11 +1,20 @@
 import type { Persona, PersonaChange } from '@kith/contracts';
 import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
 import { kith } from '../api/gateway.ts';
-import { go } from '../shell/route.ts';
-import { ConfirmButton } from '../ui/action-button.tsx';
-import { Check, Choice, Field, Form, LongField, type Values } from '../ui/form.tsx';
+import { useRead } from '../api/reading.ts';
+import { ConfirmButton } from '../ui/buttons.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { Check, Choice, Field, LongField, numberIn } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
 import { Card } from '../ui/layout.tsx';
+import { counted } from '../ui/wording.ts';
+import { changePersona } from './change.ts';
 import { PACES, TimeZoneField } from './fields.tsx';
+import { ModelSettings } from './model-settings.tsx';
+import { labelOf } from './names.tsx';
+import { usePreparationWatch } from './preparation.tsx';
+import { StyleSettings } from './style-settings.tsx';
 
 const MEMORY: Record<Persona['memory'], string> = {
   auto: 'Learns from chats',
@@ -14,92 +23,107 @@ const MEMORY: Record<Persona['memory'], string> = {
 };
 const DISCLOSURE: Record<Persona['disclosure'], string> = { message: 'Kith, in a message', host: 'Your own interface' };
 
-/** Returns only the settings that differ, since sending a name or a seed prepares the persona again. */
-function changeOf(persona: Persona, values: Values): PersonaChange {
-  const budget = { cost: values.number('cost'), tokens: values.number('tokens') };
-  const wanted = {
-    displayName: values.text('displayName'),
-    seed: values.text('seed'),
-    timezone: values.text('timezone'),
-    locale: values.text('locale'),
-    country: values.text('country') || null,
-    pace: values.choice('pace', PACES),
-    memory: values.choice('memory', MEMORY),
-    disclosure: values.choice('disclosure', DISCLOSURE),
-    openers: values.checked('openers'),
-    budget: budget.cost === undefined && budget.tokens === undefined ? null : budget,
-  } satisfies PersonaChange;
-  const stored: Record<string, unknown> = {
-    ...persona,
-    displayName: persona.displayName.trim(),
-    // A text area turns every line break into LF, so the stored seed is compared in that form.
-    seed: persona.seed.replace(/\r\n?/g, '\n').trim(),
-  };
-  return Object.fromEntries(Object.entries(wanted).filter(([name, value]) => value !== stored[name]));
+type Fields = Pick<
+  Persona,
+  'displayName' | 'seed' | 'timezone' | 'locale' | 'pace' | 'memory' | 'disclosure' | 'openers'
+> &
+  Record<'country' | 'dailyCostLimit' | 'dailyTokenLimit', string>;
+
+function fieldsOf(persona: Persona): Fields {
+  const { displayName, seed, timezone, locale, pace, memory, disclosure, openers, country, budget } = persona;
+  const limits = { dailyCostLimit: String(budget?.cost ?? ''), dailyTokenLimit: String(budget?.tokens ?? '') };
+  return { displayName, seed, timezone, locale, pace, memory, disclosure, openers, country: country ?? '', ...limits };
 }
 
-export function Settings({ persona, onChange }: { persona: Persona; onChange(): unknown }): ReactNode {
-  const { id, budget } = persona;
-  const save = (values: Values): Promise<unknown> =>
-    kith()
-      .request('patch', '/v1/personas/{id}', { id, body: changeOf(persona, values) })
-      .then(onChange);
-  const remove = (): Promise<void> =>
-    kith()
-      .request('delete', '/v1/personas/{id}', { id })
-      .then(() => go('personas'));
+function changeOf(
+  latest: Fields,
+  { country, dailyCostLimit, dailyTokenLimit, ...plain }: Partial<Fields>,
+): PersonaChange {
+  const change: PersonaChange = plain;
+  if (country !== undefined) change.country = country.trim() || null;
+  if (dailyCostLimit !== undefined || dailyTokenLimit !== undefined) {
+    const cost = numberIn(dailyCostLimit ?? latest.dailyCostLimit);
+    const tokens = numberIn(dailyTokenLimit ?? latest.dailyTokenLimit);
+    change.budget = cost === undefined && tokens === undefined ? null : { cost, tokens };
+  }
+  return change;
+}
+
+function GeneralSettings({ persona }: { persona: Persona }): ReactNode {
+  const { id, displayName } = persona;
+  const draft = useDraft(['settings', id], fieldsOf(persona));
+  const { bind, changes } = draft;
+  const [, setWatched] = usePreparationWatch(id);
+  const rewrites = 'seed' in changes || 'displayName' in changes;
+  const ask = {
+    question: `Write ${displayName} anew?`,
+    effects:
+      'The model replaces the biography, the facts that came from the seed, and a routine or a style that you have not set yourself. Conversations and facts that you added stay.',
+  };
+
+  async function save(): Promise<void> {
+    await changePersona(id, (latest) => changeOf(fieldsOf(latest), draft.changesTo(fieldsOf(latest))));
+    if (rewrites) setWatched(true);
+  }
+
+  const limit = { type: 'number', min: 0, placeholder: 'As configured' };
+  return (
+    <Card title="Settings">
+      <Form
+        submit="Save"
+        needs="changePersona"
+        draft={draft}
+        ask={rewrites ? ask : undefined}
+        done="Saved"
+        onSubmit={save}
+      >
+        <Field label="Name" required {...bind('displayName')} />
+        <LongField label="Seed" required hint="A new name or seed has the biography written again." {...bind('seed')} />
+        <div className="columns">
+          <TimeZoneField required {...bind('timezone')} />
+          <Field label="Language" required {...bind('locale')} />
+          <Field label="Country" placeholder="PT" {...bind('country')} />
+          <Choice label="Pace" options={PACES} {...bind('pace')} />
+          <Choice label="Memory" options={MEMORY} {...bind('memory')} />
+          <Choice label="Who says that it is an AI" options={DISCLOSURE} {...bind('disclosure')} />
+          <Field label="Daily cost limit" {...limit} step="any" {...bind('dailyCostLimit')} />
+          <Field label="Daily token limit" {...limit} {...bind('dailyTokenLimit')} />
+        </div>
+        <Check label="Writes first, to users who have written before" {...bind('openers')} />
+      </Form>
+    </Card>
+  );
+}
+
+function DeletedWith({ persona }: { persona: Persona }): ReactNode {
+  const { data: page } = useRead('/v1/conversations', { query: { personaId: persona.id } });
+  const conversations = page
+    ? `${page.nextCursor ? 'more than ' : ''}${counted(page.data.length, 'conversation')}`
+    : 'its conversations';
+  return `${labelOf(persona)} is deleted with ${conversations}, and with all its memories, plans and actions. Replies that wait are never sent. This cannot be undone.`;
+}
+
+export function Settings({ persona }: { persona: Persona }): ReactNode {
+  const { id, displayName } = persona;
+  const navigate = useNavigate();
+  async function remove(): Promise<void> {
+    await kith().request('delete', '/v1/personas/{id}', { id });
+    await navigate('/personas');
+  }
   return (
     <>
-      <Card title="Settings">
-        <Form submit="Save" done="Saved" onSubmit={save}>
-          <Field label="Name" name="displayName" required defaultValue={persona.displayName} />
-          <LongField
-            label="Seed"
-            name="seed"
-            required
-            defaultValue={persona.seed}
-            hint="A new name or seed has the biography written again."
-          />
-          <div className="columns">
-            <TimeZoneField required defaultValue={persona.timezone} />
-            <Field label="Language" name="locale" required defaultValue={persona.locale} />
-            <Field label="Country" name="country" placeholder="PT" defaultValue={persona.country ?? ''} />
-            <Choice label="Pace" name="pace" options={PACES} defaultValue={persona.pace} />
-            <Choice label="Memory" name="memory" options={MEMORY} defaultValue={persona.memory} />
-            <Choice
-              label="Who says that it is an AI"
-              name="disclosure"
-              options={DISCLOSURE}
-              defaultValue={persona.disclosure}
-            />
-            <Field
-              label="Daily cost limit"
-              name="cost"
-              type="number"
-              min={0}
-              step="any"
-              placeholder="As configured"
-              defaultValue={budget?.cost}
-            />
-            <Field
-              label="Daily token limit"
-              name="tokens"
-              type="number"
-              min={0}
-              placeholder="As configured"
-              defaultValue={budget?.tokens}
-            />
-          </div>
-          <Check
-            label="Writes first, to users who have written before"
-            name="openers"
-            defaultChecked={persona.openers}
-          />
-        </Form>
-      </Card>
+      <GeneralSettings persona={persona} />
+      <StyleSettings persona={persona} />
+      <ModelSettings persona={persona} />
       <div className="line">
-        <ConfirmButton label="Delete persona" act={remove}>
-          {persona.displayName} is deleted with every conversation and memory. This cannot be undone.
+        <ConfirmButton
+          label="Delete persona"
+          needs="deletePersona"
+          className="risky"
+          question={`Delete ${displayName}?`}
+          act={remove}
+        >
+          <DeletedWith persona={persona} />
         </ConfirmButton>
       </div>
     </>

@@ -1,60 +1,72 @@
-import type { ReactNode } from 'react';
-import { setKey, useCredentials } from '../api/credentials.ts';
-import { ChatPage, LatestChat } from '../chat/chat-page.tsx';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { HashRouter, Link, Navigate, Route, Routes } from 'react-router';
+import { newCache } from '../api/cache.ts';
+import { CallerContext } from '../api/caller.ts';
+import { useCredentials } from '../api/credentials.ts';
+import { ONCE, useRead } from '../api/reading.ts';
+import { ConversationPage, LatestChat, OwnChatPage } from '../chat/chat-pages.tsx';
 import { FleetPage } from '../fleet/fleet-page.tsx';
 import { OperationsPage } from '../operations/operations-page.tsx';
 import { PersonaPage } from '../persona/persona-page.tsx';
-import { Icon } from '../ui/icon.tsx';
-import { Empty } from '../ui/states.tsx';
-import logo from './logo.svg';
-import { href, useRoute } from './route.ts';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { usePathParts } from './address.ts';
+import { Menu } from './menu.tsx';
 import { SignIn } from './sign-in.tsx';
-import { ThemeSwitch } from './theme-switch.tsx';
 
-const SECTIONS = [
-  { name: 'chat', label: 'Chat' },
-  { name: 'personas', label: 'Fleet' },
-  { name: 'operations', label: 'Operations' },
-] as const;
-
-function pageAt([section = 'personas', id, tab, detail]: string[]): ReactNode {
-  if (section === 'chat') return id ? <ChatPage personaId={id} /> : <LatestChat />;
-  if (section === 'conversations' && id) return <ChatPage conversationId={id} />;
-  if (section === 'personas') return id ? <PersonaPage id={id} tab={tab} detail={detail} /> : <FleetPage />;
-  if (section === 'operations') return <OperationsPage tab={id} detail={tab} />;
-  return (
+function Pages(): ReactNode {
+  const missing = (
     <Empty title="There is no such page">
-      <a href={href('personas')}>Go to the fleet</a>
+      <Link to="/personas">Go to the fleet</Link>
     </Empty>
   );
+  return (
+    <Routes>
+      <Route index element={<Navigate to="/personas" replace />} />
+      <Route path="chat" element={<LatestChat />} />
+      <Route path="chat/:id" element={<OwnChatPage />} />
+      <Route path="conversations/:id" element={<ConversationPage />} />
+      <Route path="personas" element={<FleetPage />} />
+      <Route path="personas/:id/*" element={<PersonaPage />} />
+      <Route path="operations/*" element={<OperationsPage />} />
+      <Route path="*" element={missing} />
+    </Routes>
+  );
+}
+
+function Shell(): ReactNode {
+  const [section, id] = usePathParts();
+  const caller = useRead('/v1/caller', {}, ONCE);
+  return (
+    <div className="shell">
+      <Menu section={section} caller={caller.data} />
+      {/* Another page starts at its top. Another tab of the same page keeps the focus. */}
+      <main key={section === 'operations' ? section : `${section}/${id}`}>
+        <Loaded from={caller}>
+          {(data) => (
+            <CallerContext value={data}>
+              <Pages />
+            </CallerContext>
+          )}
+        </Loaded>
+      </main>
+    </div>
+  );
+}
+
+/** Each key has a cache of its own, so nothing that one key read is shown to the next. */
+function Cached({ children }: { children: ReactNode }): ReactNode {
+  const [cache] = useState(newCache);
+  return <QueryClientProvider client={cache}>{children}</QueryClientProvider>;
 }
 
 export function App(): ReactNode {
   const { key, refused } = useCredentials();
-  const route = useRoute();
-  if (!key) return <SignIn refused={refused} />;
-  const section = route[0] === 'conversations' ? 'chat' : (route[0] ?? 'personas');
-  return (
-    <div className="shell" key={key}>
-      <nav aria-label="Main">
-        <span className="brand">
-          <img src={logo} alt="" /> Kith
-        </span>
-        {SECTIONS.map(({ name, label }) => (
-          <a key={name} href={href(name)} aria-current={section === name ? 'page' : undefined}>
-            <Icon name={name} /> {label}
-          </a>
-        ))}
-        <a className="reference" href="docs" target="_blank" rel="noreferrer">
-          <Icon name="reference" /> API reference
-        </a>
-        <ThemeSwitch />
-        <button type="button" onClick={() => setKey(null)}>
-          <Icon name="leave" /> Sign out
-        </button>
-      </nav>
-      {/* Another page starts at its top. Another tab of the same page keeps the focus. */}
-      <main key={section === 'operations' ? section : route.slice(0, 2).join('/')}>{pageAt(route)}</main>
-    </div>
+  // The page's path lives in the fragment, so that the gateway serves one file for every page.
+  const signedIn = (
+    <HashRouter useTransitions={false}>
+      <Shell />
+    </HashRouter>
   );
+  return <Cached key={key}>{key ? signedIn : <SignIn refused={refused} />}</Cached>;
 }

@@ -1,14 +1,18 @@
 import type { Mode, Persona } from '@kith/contracts';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useState } from 'react';
-import { download } from '../api/gateway.ts';
+import { kith } from '../api/gateway.ts';
+import { ONCE } from '../api/reading.ts';
 
 /** An `img` sends no key, so the image is fetched and shown from memory. */
-function usePortrait(path: string | null): string | undefined {
-  const [blob, setBlob] = useState<Blob>();
+function usePortrait({ id, imageUrl, version }: Persona): string | undefined {
+  const { data: blob } = useQuery({
+    queryKey: ['portrait', id, imageUrl, version],
+    queryFn: () => kith().download('/v1/personas/{id}/image', { id }),
+    enabled: imageUrl !== null,
+    ...ONCE,
+  });
   const [address, setAddress] = useState<string>();
-  useEffect(() => {
-    if (path) download(path).then(setBlob, () => setBlob(undefined));
-  }, [path]);
   useEffect(() => {
     if (!blob) return;
     const made = URL.createObjectURL(blob);
@@ -21,7 +25,7 @@ function usePortrait(path: string | null): string | undefined {
 const hueOf = (id: string): number => [...id].reduce((hue, letter) => (hue * 31 + letter.charCodeAt(0) * 47) % 360, 0);
 
 export function Avatar({ persona, mode }: { persona: Persona; mode?: Mode | undefined }): ReactNode {
-  const portrait = usePortrait(persona.imageUrl);
+  const portrait = usePortrait(persona);
   const initial = persona.displayName.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase() ?? '?';
   return (
     <span className="avatar" aria-hidden="true" style={{ background: `oklch(0.56 0.12 ${hueOf(persona.id)})` }}>

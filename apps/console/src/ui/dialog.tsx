@@ -1,9 +1,9 @@
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Icon } from './icon.tsx';
 
 interface DialogProps {
   title: string;
-  className?: 'wide' | 'drawer';
+  className?: 'wide' | 'drawer' | undefined;
   onClose(): void;
   children: ReactNode;
 }
@@ -11,9 +11,11 @@ interface DialogProps {
 /** Shows the browser's own modal dialog, which traps the focus, closes on Escape and then gives the focus back. */
 export function Dialog({ title, className, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => {
-    dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    element?.querySelector<HTMLElement>('input, textarea')?.focus();
+    return () => element?.close();
   }, []);
   return (
     <dialog

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { href } from '../shell/route.ts';
+import { Link } from 'react-router';
+import { pathTo } from '../shell/address.ts';
 
 export function Card({
   title,
@@ -33,9 +34,9 @@ export function Tabs({
   return (
     <nav className="tabs" aria-label="Sections">
       {Object.entries(tabs).map(([name, label]) => (
-        <a key={name} href={href(...base, name)} aria-current={name === current ? 'page' : undefined}>
+        <Link key={name} to={pathTo(...base, name)} aria-current={name === current ? 'page' : undefined}>
           {label}
-        </a>
+        </Link>
       ))}
     </nav>
   );
@@ -52,18 +53,5 @@ export function Values({ look, of }: { look: 'facts' | 'figures'; of: Record<str
         </div>
       ))}
     </dl>
-  );
-}
-
-/** An item of a list: what it is, a line about it, and what can be done with it. */
-export function Row({ title, note, children }: { title: ReactNode; note: ReactNode; children?: ReactNode }): ReactNode {
-  return (
-    <li className="line spread">
-      <div className="grow">
-        <div className="prose">{title}</div>
-        <div className="note">{note}</div>
-      </div>
-      {children && <div className="line">{children}</div>}
-    </li>
   );
 }

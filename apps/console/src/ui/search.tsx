@@ -1,14 +1,23 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 
 const PAUSE_MS = 200;
 
-/** Reports its text once the typing pauses. `onSearch` must keep its identity, as a state's setter does. */
-export function Search({ label, onSearch }: { label: string; onSearch(text: string): void }): ReactNode {
-  const [text, setText] = useState('');
+interface SearchProps {
+  label: string;
+  value: string;
+  /** Called once the typing pauses. */
+  onChange(text: string): void;
+}
+
+export function Search({ label, value, onChange }: SearchProps): ReactNode {
+  const [text, setText] = useState(value);
+  // The value also changes when the operator goes back or forward.
+  useEffect(() => setText((typed) => (typed.trim() === value ? typed : value)), [value]);
+  const report = useEffectEvent((typed: string) => typed !== value && onChange(typed));
   useEffect(() => {
-    const timer = setTimeout(() => onSearch(text.trim()), PAUSE_MS);
+    const timer = setTimeout(() => report(text.trim()), PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text, onSearch]);
+  }, [text]);
   return (
     <input
       type="search"
@@ -17,6 +26,8 @@ export function Search({ label, onSearch }: { label: string; onSearch(text: stri
       maxLength={256}
       value={text}
       onChange={(event) => setText(event.target.value)}
+      // Enter in a search must not submit the form around it.
+      onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
     />
   );
 }

@@ -1,6 +1,7 @@
-import type { ReactNode } from 'react';
-import type { Load } from '../api/use-load.ts';
-import type { Pages } from '../api/use-pages.ts';
+import { KithApiError } from '@kith/client';
+import type { UseQueryResult } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { explain, hasCode } from '../api/errors.ts';
 import { Icon } from './icon.tsx';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
@@ -18,7 +19,7 @@ export function Notice({ tone = 'plain', children, action }: Toned & { action?: 
   return (
     <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       <div>{children}</div>
-      {action}
+      {action && <div className="line">{action}</div>}
     </div>
   );
 }
@@ -33,56 +34,44 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** Shows loaded data, a placeholder while it loads, or the error. Old data stays in view if a refresh fails. */
-export function Loaded<T>({ from, children }: { from: Load<T>; children(data: T): ReactNode }): ReactNode {
-  const { data, error, reload } = from;
+interface LoadedProps<T> {
+  from: UseQueryResult<T>;
+  /** Leaves out the error of a refresh, for a page that already says what is wrong. */
+  quietly?: boolean;
+  children(data: T): ReactNode;
+}
+
+/**
+ * Shows loaded data, a placeholder while it loads, or the error. Old data stays in view if a refresh fails, unless the
+ * thing no longer exists.
+ */
+export function Loaded<T>({ from, quietly, children }: LoadedProps<T>): ReactNode {
+  const { data, error, refetch } = from;
+  // A query with no data drops its error each time that it tries again, and the page would flicker.
+  const [lastError, keep] = useState(error);
+  if (error !== lastError && !(from.isPending && from.errorUpdateCount > 0)) keep(error);
+
+  if (hasCode(lastError, 'forbidden'))
+    return <Empty title="Your key may not see this">Sign in with a key that has more rights.</Empty>;
+  const isGone = lastError instanceof KithApiError && lastError.status === 404;
   const again = (
-    <button type="button" onClick={reload}>
+    <button type="button" onClick={() => refetch()}>
       Try again
     </button>
   );
   return (
     <>
-      {error && (
+      {lastError && !(quietly && data !== undefined) && (
         <Notice tone="bad" action={again}>
-          {error}
+          {explain(lastError)} {data !== undefined && !isGone && 'What you see may be out of date.'}
         </Notice>
       )}
-      {data !== undefined && children(data)}
-      {data === undefined && !error && (
+      {data !== undefined && !isGone && children(data)}
+      {data === undefined && !lastError && (
         <div className="skeleton" role="status" aria-label="Loading">
           <span />
           <span />
           <span />
-        </div>
-      )}
-    </>
-  );
-}
-
-interface PagedProps<T> {
-  from: Pages<T>;
-  empty: ReactNode;
-  className?: string;
-  /** Gives an item's `li`. */
-  children(item: T): ReactNode;
-}
-
-export function Paged<T>({ from, empty, className = 'rows', children }: PagedProps<T>): ReactNode {
-  return (
-    <>
-      <Loaded from={from}>
-        {({ data }) => (data.length > 0 ? <ul className={className}>{data.map(children)}</ul> : empty)}
-      </Loaded>
-      {(from.previous || from.next) && (
-        <div className="pager">
-          <button type="button" aria-disabled={!from.previous} onClick={from.previous}>
-            Previous
-          </button>
-          <span className="muted">Page {from.number}</span>
-          <button type="button" aria-disabled={!from.next} onClick={from.next}>
-            Next
-          </button>
         </div>
       )}
     </>

@@ -1,0 +1,14 @@
+/** Writes each argument of a call as text. The names stay as the action's own schema has them. */
+export const argumentsOf = (given: object): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(given).map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]),
+  );
+
+export const argumentsLine = (given: object): string =>
+  Object.entries(argumentsOf(given))
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(' · ');
+
+const DECIDERS: Record<string, string> = { root: 'the first admin key', user: 'the user' };
+
+export const deciderOf = (by: string): string => DECIDERS[by] ?? `the key ${by}`;

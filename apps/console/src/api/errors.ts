@@ -1,0 +1,51 @@
+import { KithApiError } from '@kith/client';
+import type { FieldError, ProblemCode } from '@kith/contracts';
+import { spelled } from '../ui/wording.ts';
+
+export const hasCode = (error: unknown, code: ProblemCode): boolean =>
+  error instanceof KithApiError && error.code === code;
+
+/** The API's own words name routes and fields. These are for someone who sees only the console. */
+const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
+  unreachable: 'Kith cannot be reached. Check that it is running.',
+  forbidden: 'Your key may not do this. Sign in with an admin key.',
+  version_conflict: 'Someone else changed this persona a moment ago. Check their change, then save again.',
+  already_decided: 'This call no longer waits: someone has decided it, or it has expired.',
+  turn_not_retryable: 'This reply needs no retry. It was retried already, or a later reply took its messages.',
+  webhook_disabled: 'This endpoint is disabled. Enable it first.',
+  action_exists: 'An action with this name exists. Edit that one, or choose another name.',
+  persona_exists: 'A persona with this id exists. Choose another id, or leave it empty.',
+  already_prepared: 'This persona is prepared already.',
+  fact_from_seed: "This fact comes from the persona's seed. To change it, edit the seed under Settings.",
+  purpose_off: 'The model for this is switched off. Choose one under Settings.',
+  conversation_not_found: 'This conversation has been deleted, or your key does not reach it.',
+  memory_not_found: 'This memory has been forgotten already.',
+  override_not_found: 'This override has ended or has been removed.',
+  webhook_not_found: 'This endpoint has been deleted.',
+  invalid_cursor: 'This page of the list does not exist. Go to the previous one.',
+};
+
+const FIELDS: Record<string, string> = {
+  displayName: 'Name',
+  timezone: 'Time zone',
+  locale: 'Language',
+  url: 'URL',
+  parameters: 'Arguments',
+  personaIds: 'Personas',
+  requestsPerMinute: 'Requests a minute',
+};
+
+/** Names a field as its form does. `routine.2.start` becomes "Routine, row 3, Start". */
+export const fieldName = (path: string): string =>
+  path
+    .split('.')
+    .map((part) => (/^\d+$/.test(part) ? `row ${Number(part) + 1}` : (FIELDS[part] ?? spelled(part))))
+    .join(', ');
+
+const fieldError = ({ path, message }: FieldError): string => (path ? `${fieldName(path)}: ${message}` : message);
+
+/** Describes a failure for the operator. */
+export function explain(error: unknown): string {
+  if (!(error instanceof KithApiError)) return error instanceof Error ? error.message : String(error);
+  return PROBLEMS[error.code as ProblemCode] ?? (error.errors.map(fieldError).join('\n') || error.message);
+}

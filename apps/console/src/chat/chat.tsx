@@ -1,0 +1,106 @@
+import type { Parsed, Persona } from '@kith/contracts';
+import { type ReactNode, useRef } from 'react';
+import { Link } from 'react-router';
+import { useMay } from '../api/caller.ts';
+import { useRead } from '../api/reading.ts';
+import { pathTo, useFilter } from '../shell/address.ts';
+import { Avatar } from '../ui/avatar.tsx';
+import { Button } from '../ui/buttons.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { Badge, Empty, Loaded, Notice } from '../ui/states.tsx';
+import { doing } from '../ui/wording.ts';
+import { Bubbles, Typing, Unsent } from './bubbles.tsx';
+import { Composer } from './composer.tsx';
+import { OfflineModelNotice, UnavailableNotice, WaitingCalls } from './notices.tsx';
+import { TurnNotice } from './turn-notice.tsx';
+import { useLive } from './use-live.ts';
+import { CONSOLE_USER, type Outgoing, useOutbox } from './use-outbox.ts';
+import { useThread } from './use-thread.ts';
+
+interface ChatProps {
+  conversation: Parsed<'getConversation', 'response'>;
+  persona: Persona;
+}
+
+function Header({ conversation: { userId, userName, availability, turn }, persona }: ChatProps): ReactNode {
+  return (
+    <header>
+      <title>{`${persona.displayName} · Kith`}</title>
+      <Avatar persona={persona} mode={availability.mode} />
+      <div className="grow">
+        <h1 className="clipped">
+          <bdi>{persona.displayName}</bdi>{' '}
+          {userId !== CONSOLE_USER && <span className="muted">with {userName ?? userId}</span>}
+        </h1>
+        <small className="clipped">{turn?.typing ? 'typing…' : doing(availability)}</small>
+      </div>
+      <Badge>AI</Badge>
+      <Link className="button" to={pathTo('personas', persona.id)}>
+        Profile
+      </Link>
+    </header>
+  );
+}
+
+export function Chat({ conversation, persona }: ChatProps): ReactNode {
+  const { id, userId, userName, turn } = conversation;
+  const name = persona.displayName;
+  const target = useFilter('message')[0] || undefined;
+  const { isLost } = useLive(id);
+  const { thread, showEarlier } = useThread(id, target);
+  const outbox = useOutbox(conversation, thread.data?.messages);
+  const text = useDraft(['message', persona.id, userId], { text: '' }).bind('text');
+  const fleet = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
+  const mayWrite = useMay('postMessage');
+  const [scroller, box] = [useRef<HTMLDivElement>(null), useRef<HTMLTextAreaElement>(null)];
+
+  function send(message: string): void {
+    outbox.send(message);
+    // The scroller is reversed, so its origin is the newest message.
+    scroller.current?.scrollTo({ top: 0 });
+  }
+
+  function edit(message: Outgoing): void {
+    text.onChange([message.text, text.value].filter(Boolean).join('\n'));
+    outbox.discard(message.clientId);
+    box.current?.focus();
+  }
+
+  const label = userId === CONSOLE_USER ? `Message ${name}` : `Write to ${userName ?? userId} as the operator`;
+  const isFleetPaused = turn ? turn.deferred?.reason === 'paused' : fleet?.paused === true;
+  return (
+    <div className="chat">
+      <Header conversation={conversation} persona={persona} />
+      {fleet && <OfflineModelNotice fleet={fleet} persona={persona} />}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus */}
+      <div ref={scroller} className="scroller" role="log" aria-label="Messages" tabIndex={0}>
+        <Loaded from={thread} quietly={isLost}>
+          {({ messages, hasEarlier }) => (
+            <div className="thread">
+              {hasEarlier && (
+                <Button label="Show earlier messages" busy={thread.isPlaceholderData} onPress={showEarlier} />
+              )}
+              {messages.length + outbox.outgoing.length === 0 && (
+                <Empty title={`Say hello to ${name}`}>Replies come at the pace a person would send them.</Empty>
+              )}
+              <Bubbles messages={messages} target={target} />
+              <Unsent outbox={outbox} onEdit={edit} />
+              {turn?.typing && <Typing name={name} />}
+            </div>
+          )}
+        </Loaded>
+      </div>
+      <footer className="stack">
+        {isLost && <Notice tone="warn">Reconnecting. Whatever is said meanwhile will appear here.</Notice>}
+        <UnavailableNotice {...{ conversation, persona, isFleetPaused }} />
+        <WaitingCalls conversationId={id} />
+        <TurnNotice conversation={conversation} />
+        {mayWrite ? (
+          <Composer label={label} box={box} {...text} onSend={send} />
+        ) : (
+          <Notice>Your key can read this chat, but not write in it.</Notice>
+        )}
+      </footer>
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+import type { Persona } from '@kith/contracts';
+import type { ReactNode } from 'react';
+import { kith } from '../api/gateway.ts';
+import { CLOSELY, usePages, useRead } from '../api/reading.ts';
+import { useFilter } from '../shell/address.ts';
+import { ConfirmButton } from '../ui/buttons.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { Check, Field } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
+import { Card } from '../ui/layout.tsx';
+import { byId, Paged } from '../ui/lists.tsx';
+import { Search } from '../ui/search.tsx';
+import { Empty } from '../ui/states.tsx';
+import { TaskNotice, useWatched } from '../ui/task-notice.tsx';
+import { MemoryRow } from './memory-row.tsx';
+import { type Owner, operationOf, PATHS } from './owner.ts';
+
+function AddFact({ owner }: { owner: Owner }): ReactNode {
+  const draft = useDraft(['new fact', owner.id], { text: '', pinned: false });
+  const add = (): unknown => kith().request('post', PATHS[owner.scope], { id: owner.id, body: draft.values });
+  return (
+    <Card title="Add a fact">
+      <Form submit="Remember" needs={operationOf('add', owner)} draft={draft} done="Added" onSubmit={add}>
+        <Field label="New fact" required {...draft.bind('text')} />
+        <Check label="Pin it to every prompt" {...draft.bind('pinned')} />
+      </Form>
+    </Card>
+  );
+}
+
+export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner }): ReactNode {
+  const { id, scope } = owner;
+  const [search, setSearch] = useFilter('search');
+  const memories = usePages(
+    ['memories', owner, search],
+    (page) =>
+      kith().request('get', PATHS[scope], {
+        id,
+        query: { ...page, ...(search ? { query: search } : { past: 'true' }) },
+      }),
+    // A search may call the embedding model, so it is not repeated on a timer.
+    search ? { refetchInterval: false } : CLOSELY,
+  );
+  const tasks = useRead('/v1/conversations/{id}/tasks', { id }, { ...CLOSELY, enabled: scope === 'conversation' });
+  const watched = useWatched(id, tasks.data?.data);
+
+  async function learn(): Promise<void> {
+    const { queued } = await kith().request('post', '/v1/conversations/{id}/sleep', { id });
+    if (!queued)
+      throw new Error('This persona learns nothing from chats. Its memory or its model for learning is off.');
+    watched.watch([{ kind: 'sleep', date: null }]);
+  }
+  const learnButton = scope === 'conversation' && persona.memory === 'auto' && (
+    <ConfirmButton label="Learn now" needs="requestSleep" question="Learn from this chat now?" act={learn}>
+      The model reads the new messages and makes facts from them. A new fact may supersede an older one.
+    </ConfirmButton>
+  );
+  const empty = search ? (
+    <Empty title="Nothing comes to mind">This is the search that a reply uses.</Empty>
+  ) : (
+    <Empty title="No facts yet">Facts are learned from chats during sleep, or added here.</Empty>
+  );
+  return (
+    <div className="split">
+      <Card title="Memories" action={learnButton}>
+        <TaskNotice watched={watched} />
+        <Search label="Search memories" value={search} onChange={setSearch} />
+        <Paged from={memories} keyOf={byId} empty={empty}>
+          {(memory) => (
+            <MemoryRow
+              memory={memory}
+              // A search in a conversation also finds the persona's own facts.
+              owner={memory.scope === 'persona' ? { scope: 'persona', id: persona.id } : owner}
+              successor={memories.page.data?.data.find((other) => other.id === memory.supersededBy)}
+            />
+          )}
+        </Paged>
+      </Card>
+      <AddFact owner={owner} />
+    </div>
+  );
+}

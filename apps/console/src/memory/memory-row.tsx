@@ -1,0 +1,74 @@
+import type { Memory, Written } from '@kith/contracts';
+import type { ReactNode } from 'react';
+import { kith } from '../api/gateway.ts';
+import { ActionButton, DialogButton } from '../ui/buttons.tsx';
+import { instantOf, localOf } from '../ui/dates.ts';
+import { useDraft } from '../ui/draft.ts';
+import { Field, LongField } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
+import { Row } from '../ui/lists.tsx';
+import { Badge } from '../ui/states.tsx';
+import { joined, moment, spelled } from '../ui/wording.ts';
+import { Forget } from './forget.tsx';
+import { type Owner, operationOf, PATHS } from './owner.ts';
+
+interface MemoryProps {
+  owner: Owner;
+  memory: Memory;
+}
+
+const change = ({ owner, memory }: MemoryProps, body: Written<'changePersonaMemory', 'body'>): Promise<unknown> =>
+  kith().request('patch', `${PATHS[owner.scope]}/{memoryId}`, { id: owner.id, memoryId: memory.id, body });
+
+function FactEditor({ onDone, ...target }: MemoryProps & { onDone(): void }): ReactNode {
+  const { id, text, until } = target.memory;
+  const draft = useDraft(['fact', id], { text, until: localOf(until) });
+
+  function save(): Promise<unknown> {
+    const { text: edited, until: end } = draft.changesTo({ text, until: localOf(until) });
+    return change(target, { text: edited, until: end === undefined ? undefined : instantOf(end) });
+  }
+  return (
+    <Form submit="Save fact" draft={draft} onSubmit={save} onDone={onDone}>
+      <LongField label="Fact" rows={3} required {...draft.bind('text')} />
+      <Field label="True until" type="datetime-local" hint="Your time. Empty is for good." {...draft.bind('until')} />
+    </Form>
+  );
+}
+
+export function MemoryRow({ successor, ...target }: MemoryProps & { successor: Memory | undefined }): ReactNode {
+  const { owner, memory } = target;
+  const { text, kind, at, until, pinned, supersededBy } = memory;
+  const note = (
+    <>
+      {pinned && <Badge tone="good">Pinned</Badge>}
+      {supersededBy && <Badge tone="warn">Superseded</Badge>}{' '}
+      {joined(spelled(kind), moment(at), until && `until ${moment(until)}`, successor && `now: ${successor.text}`)}
+    </>
+  );
+  const needs = operationOf('change', owner);
+  return (
+    <Row title={supersededBy ? <s>{text}</s> : text} note={note}>
+      {kind === 'fact' && !supersededBy && (
+        <>
+          <ActionButton
+            label={pinned ? 'Unpin' : 'Pin'}
+            needs={needs}
+            act={() => change(target, { pinned: !pinned })}
+          />
+          <DialogButton label="Edit" needs={needs} title="Edit the fact">
+            {(close) => <FactEditor {...target} onDone={close} />}
+          </DialogButton>
+        </>
+      )}
+      <DialogButton
+        label="Forget"
+        needs={operationOf('forget', owner)}
+        className="risky"
+        title={`Forget this ${kind}?`}
+      >
+        {(close) => <Forget {...target} close={close} />}
+      </DialogButton>
+    </Row>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ModelChoices, Persona, Purpose } from '@kith/contracts';
+import type { ReactNode } from 'react';
+import { useMay } from '../api/caller.ts';
+import { useRead } from '../api/reading.ts';
+import { useDraft } from '../ui/draft.ts';
+import { Field } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
+import { Card } from '../ui/layout.tsx';
+import { PURPOSES } from '../ui/wording.ts';
+import { changePersona } from './change.ts';
+
+const NAMES = Object.keys(PURPOSES) as Purpose[];
+
+const fieldsOf = ({ models }: Persona): Record<string, string> =>
+  Object.fromEntries(NAMES.map((purpose) => [purpose, [models[purpose] ?? []].flat().join(', ')]));
+
+function choicesIn(fields: Partial<Record<string, string>>): ModelChoices {
+  const entries = Object.entries(fields).flatMap(([purpose, text = '']) => {
+    const chain = text.split(',').flatMap((name) => name.trim() || []);
+    return chain.length > 0 ? [[purpose, chain.length > 1 ? chain : chain[0]]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function ModelSettings({ persona }: { persona: Persona }): ReactNode {
+  const draft = useDraft(['models', persona.id], fieldsOf(persona));
+  const configured = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data?.models;
+  const known = [...new Set([...Object.values(configured ?? {}).flat(), 'offline', 'off'])];
+  const save = (): Promise<void> =>
+    changePersona(persona.id, (latest) => ({
+      models: choicesIn({ ...fieldsOf(latest), ...draft.changesTo(fieldsOf(latest)) }),
+    }));
+  return (
+    <Card title="Models">
+      <Form submit="Save models" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
+        <p className="muted">An empty field uses the configured model. Add fallbacks after a comma.</p>
+        <div className="columns">
+          {NAMES.map((purpose) => (
+            <Field
+              key={purpose}
+              label={PURPOSES[purpose]}
+              suggestions={known}
+              placeholder={configured ? configured[purpose]?.join(', ') || 'off' : 'As configured'}
+              {...draft.bind(purpose)}
+            />
+          ))}
+        </div>
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,53 @@
+import { Fragment, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import { hasCode } from '../api/errors.ts';
+import { ONCE, useRead } from '../api/reading.ts';
+import { pathTo } from '../shell/address.ts';
+
+/** Names are not unique, so the id is added wherever it tells more. */
+export const labelOf = ({ id, displayName }: { id: string; displayName: string }): string =>
+  displayName.toLowerCase() === id.toLowerCase() ? displayName : `${displayName} (${id})`;
+
+export function PersonaName({ id }: { id: string }): ReactNode {
+  const { data, error } = useRead('/v1/personas/{id}', { id }, { ...ONCE, gcTime: 60_000 });
+  if (hasCode(error, 'persona_not_found')) return <bdi>{id} (no such persona)</bdi>;
+  return <bdi>{data ? labelOf(data) : id}</bdi>;
+}
+
+/** Names the personas that a key or an endpoint is for. */
+export function PersonaNames({ ids }: { ids: string[] | null }): ReactNode {
+  if (!ids) return 'Every persona';
+  const shown = ids.slice(0, 5).map((id, index) => (
+    <Fragment key={id}>
+      {index > 0 && ', '}
+      <PersonaName id={id} />
+    </Fragment>
+  ));
+  return (
+    <>
+      {shown}
+      {ids.length > shown.length && ` and ${ids.length - shown.length} more`}
+    </>
+  );
+}
+
+interface Pair {
+  personaId: string;
+  userId: string;
+}
+
+export function Partners({ of: { personaId, userId } }: { of: Pair }): ReactNode {
+  return (
+    <>
+      <PersonaName id={personaId} /> with <bdi>{userId}</bdi>
+    </>
+  );
+}
+
+export function ConversationLink({ of }: { of: Pair & { conversationId: string } }): ReactNode {
+  return (
+    <Link className="name" to={pathTo('conversations', of.conversationId)}>
+      <Partners of={of} />
+    </Link>
+  );
+}

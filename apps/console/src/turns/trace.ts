@@ -1,0 +1,120 @@
+import type { Message, TracedTurn } from '@kith/contracts';
+import { argumentsLine, deciderOf } from '../actions/arguments.ts';
+import { counted, duration, joined, MODES, spelled } from '../ui/wording.ts';
+import { failureOf, WAITS } from './wording.ts';
+
+export type Entry = TracedTurn['trace'][number];
+
+/** The data of a trace entry. The API does not fix its shape, so any field may be missing. */
+export interface Details {
+  why?: string;
+  reason?: string | null;
+  pace?: string;
+  delayMs?: number | null;
+  memories?: { id: string; text: string; kind: string; stage: string; past?: boolean }[];
+  model?: string;
+  tookMs?: number;
+  usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
+  prompt?: { role: string; content: string }[];
+  history?: Pick<Message, 'id' | 'author' | 'text' | 'at'>[];
+  note?: string;
+  bubbles?: string[];
+  index?: number;
+  typingMs?: number;
+  outcome?: string;
+  cancelled?: number;
+  pinnedFacts?: number;
+  skimmedMessages?: number;
+  unseenMessages?: number;
+  rejected?: number;
+  pinsContradicted?: number;
+  code?: string;
+  detail?: string;
+  action?: string;
+  arguments?: object;
+  by?: string;
+  result?: string | null;
+  error?: string | null;
+}
+
+export const detailsOf = ({ data }: Entry): Details => data;
+
+function wait({ why = '', reason, pace, delayMs }: Details): string {
+  const length = typeof delayMs === 'number' ? `Waits ${duration(delayMs)}` : 'Waits with no end set';
+  const state = Reflect.get(MODES, why) ?? spelled(why);
+  return joined(length, reason ? `${state} (${reason})` : state, pace && `${spelled(pace)} pace`);
+}
+
+const TITLES: Record<string, string> = {
+  'turn.timed': 'Timed the reply',
+  'turn.opened': 'Decided to write first',
+  'persona.conversation.context.loaded': 'Read and recalled',
+  'turn.memories.chosen': 'Chose memories',
+  'turn.prompt.trimmed': 'Not everything fitted in the prompt',
+  'memory.facts.checked': 'Slept on it, and did not keep every fact',
+  'turn.drafted': 'Wrote a draft',
+  'turn.vetted': 'Checked the draft for safety',
+  'turn.stale': 'A new message overtook the draft',
+  'persona.conversation.rewrite.checked': 'Reviewed the draft',
+  'persona.availability.refreshed': 'Changed its availability',
+  'turn.deferred': 'Put the reply off',
+  'turn.retried': 'Retried',
+  'turn.completed': 'Finished',
+  'turn.failed': 'Failed',
+  'model.failed': 'The model failed',
+};
+
+function stepOfCall(
+  { name }: Entry,
+  { action, arguments: given, by, error, result }: Details,
+): { title: string; note: string } {
+  const note = joined(given && argumentsLine(given), by && `By ${deciderOf(by)}`, error, result);
+  return { title: `${action}: ${name.slice('action.'.length)}`, note };
+}
+
+function omissionsIn({ pinnedFacts, skimmedMessages, unseenMessages, rejected, pinsContradicted }: Details): unknown[] {
+  return [
+    pinnedFacts && `${counted(pinnedFacts, 'pinned fact')} left out`,
+    skimmedMessages && `${counted(skimmedMessages, 'message')} read only in short`,
+    unseenMessages && `${counted(unseenMessages, 'message')} not read`,
+    rejected && `${counted(rejected, 'fact')} not kept`,
+    pinsContradicted && `${counted(pinsContradicted, 'pinned fact')} may be untrue now`,
+  ];
+}
+
+/** Describes a trace entry in words. An entry that a later release adds is shown under its own name. */
+export function describe(entry: Entry): { title: string; note: string } {
+  const details = detailsOf(entry);
+  if (entry.name.startsWith('action.')) return stepOfCall(entry, details);
+  const {
+    memories,
+    model,
+    tookMs,
+    bubbles,
+    index = 0,
+    typingMs,
+    outcome,
+    cancelled,
+    reason,
+    why,
+    code,
+    detail,
+  } = details;
+  const title =
+    entry.name === 'turn.bubble.sent' ? `Sent bubble ${index + 1}` : (TITLES[entry.name] ?? spelled(entry.name));
+  if (entry.name === 'turn.timed') return { title, note: wait(details) };
+  if (entry.name === 'turn.deferred') return { title, note: Reflect.get(WAITS, reason ?? '') ?? '' };
+  const notes = [
+    memories && `${memories.length} from memory`,
+    bubbles && counted(bubbles.length, 'message'),
+    model && `${model}, in ${duration(tookMs ?? 0)}`,
+    typingMs !== undefined && `Typed for ${duration(typingMs)}`,
+    outcome && spelled(outcome),
+    cancelled && `${counted(cancelled, 'bubble')} cancelled`,
+    ...omissionsIn(details),
+    reason ?? why,
+    code && failureOf(code),
+    detail,
+  ];
+  return { title, note: joined(...notes) };
+}

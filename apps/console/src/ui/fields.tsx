@@ -1,0 +1,104 @@
+import { type ComponentProps, type ReactNode, useId } from 'react';
+import type { Bound } from './draft.ts';
+
+interface Labelled {
+  label: string;
+  hint?: string | undefined;
+}
+
+type Props<Element extends 'input' | 'textarea'> = Labelled &
+  Bound<string> &
+  Omit<ComponentProps<Element>, keyof Bound<string>>;
+
+type Wiring = { id: string; 'aria-describedby': string | undefined };
+
+function Control({ label, hint, children }: Labelled & { children(wiring: Wiring): ReactNode }): ReactNode {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, 'aria-describedby': hint && `${id}hint` })}
+      {hint && <small id={`${id}hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+export function Field({
+  label,
+  hint,
+  suggestions,
+  onChange,
+  ...input
+}: Props<'input'> & { suggestions?: string[] }): ReactNode {
+  const list = useId();
+  return (
+    <Control {...{ label, hint }}>
+      {(wiring) => (
+        <>
+          <input
+            autoComplete="off"
+            list={suggestions && list}
+            onChange={({ target }) => onChange(target.value)}
+            {...wiring}
+            {...input}
+          />
+          {suggestions && (
+            <datalist id={list}>
+              {suggestions.map((text) => (
+                <option key={text} value={text} />
+              ))}
+            </datalist>
+          )}
+        </>
+      )}
+    </Control>
+  );
+}
+
+export function LongField({ label, hint, onChange, ...area }: Props<'textarea'>): ReactNode {
+  return (
+    <Control {...{ label, hint }}>
+      {(wiring) => <textarea rows={5} onChange={({ target }) => onChange(target.value)} {...wiring} {...area} />}
+    </Control>
+  );
+}
+
+export function Choice<T extends string>({
+  label,
+  hint,
+  options,
+  value,
+  onChange,
+}: Labelled & Bound<T> & { options: Record<T, string> }): ReactNode {
+  return (
+    <Control {...{ label, hint }}>
+      {(wiring) => (
+        <select value={value} onChange={({ target }) => onChange(target.value as T)} {...wiring}>
+          {Object.entries<string>(options).map(([option, text]) => (
+            <option key={option} value={option}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
+    </Control>
+  );
+}
+
+export function Check({ label, value, onChange }: { label: ReactNode } & Bound<boolean>): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={value} onChange={({ target }) => onChange(target.checked)} /> <span>{label}</span>
+    </label>
+  );
+}
+
+/** Gives the props of the `Check` that puts an item in a list, or takes it out. */
+export function memberOf<T>({ value, onChange }: Bound<T[]>, item: T): Bound<boolean> {
+  return {
+    value: value.includes(item),
+    onChange: (isIn) => onChange(isIn ? [...value, item] : value.filter((other) => other !== item)),
+  };
+}
+
+export const numberIn = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);

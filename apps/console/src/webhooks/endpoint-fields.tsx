@@ -1,0 +1,70 @@
+import type { EventType, Webhook, WebhookChange } from '@kith/contracts';
+import type { ReactNode } from 'react';
+import { orEvery, PersonaPicker } from '../persona/picker.tsx';
+import type { Draft } from '../ui/draft.ts';
+import { Check, Field, memberOf } from '../ui/fields.tsx';
+
+const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
+  'message.sent': 'A bubble for the user',
+  'message.received': 'A user wrote',
+  'message.read': 'The persona read it',
+  'typing.started': 'The persona is typing',
+  'turn.deferred': 'A reply is put off',
+  'turn.completed': 'A reply is complete',
+  'turn.failed': 'A reply failed',
+  'availability.changed': 'Presence changed',
+  'safety.flagged': 'A safety flag',
+  'action.requested': 'An action was asked for',
+  'action.completed': 'An action ended',
+  'persona.ready': 'A persona is prepared',
+  'persona.failed': 'Preparing failed',
+  'memory.consolidated': 'It learned from a chat',
+  'memory.failed': 'Learning failed',
+  'schedule.planned': 'A day is planned',
+  'schedule.failed': 'Planning failed',
+  'image.ready': 'A profile image is drawn',
+  'image.failed': 'Drawing failed',
+  'budget.warning': 'A budget is nearly spent',
+  'budget.exceeded': 'A budget is spent',
+};
+
+export type Fields = { url: string; events: EventType[]; personaIds: string[] };
+
+export const fieldsOf = (webhook?: Webhook): Fields => ({
+  url: webhook?.url ?? '',
+  events: webhook?.events ?? [],
+  personaIds: webhook?.personaIds ?? [],
+});
+
+export const settingsOf = ({ url, events, personaIds }: Partial<Fields>): WebhookChange => ({
+  url: url?.trim(),
+  events: events && orEvery(events),
+  personaIds: personaIds && orEvery(personaIds),
+});
+
+export const eventsLine = (events: EventType[] | null): string => events?.join(', ') ?? 'Every event';
+
+export function EndpointFields({ draft: { bind, values } }: { draft: Draft<Fields> }): ReactNode {
+  return (
+    <>
+      <Field label="URL" type="url" required placeholder="https://example.com/kith" {...bind('url')} />
+      <details className="picker">
+        <summary>
+          <strong>Events</strong> <small>{eventsLine(orEvery(values.events))}</small>
+        </summary>
+        {Object.entries(EVENTS).map(([type, meaning]) => (
+          <Check
+            key={type}
+            label={
+              <>
+                {meaning} <small>{type}</small>
+              </>
+            }
+            {...memberOf(bind('events'), type as EventType)}
+          />
+        ))}
+      </details>
+      <PersonaPicker {...bind('personaIds')} />
+    </>
+  );
+}
