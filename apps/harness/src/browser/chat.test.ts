@@ -2,7 +2,7 @@ import type { Conversation, Message } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
 import { Raw } from '@kith/testkit';
 import { beforeEach, expect, test } from 'vitest';
-import { press, sees, withConsole, write } from './visit.ts';
+import { confirm, eventually, press, sees, withConsole, write } from './visit.ts';
 
 const site = withConsole();
 beforeEach(() => site.kith.model.reset());
@@ -32,16 +32,27 @@ test('the files come with a strict policy, and only the built ones are served', 
     expect((await api.raw('GET', path)).status).toBe(404);
 });
 
-test('a reply explains itself, and the panel gives the focus back', async () => {
+test('a reply explains itself with the chat that it read, in plain words, and the panel gives the focus back', async () => {
   const id = await site.kith.api.persona();
   await site.kith.api.post(`/v1/conversations/${(await open(id)).id}/memories`, { text: 'They keep bees.' });
   const page = await site.open(`/chat/${id}`);
+  await write(page, 'Good morning');
+  await sees(page, 're: Good morning');
   await write(page, 'How are my bees?');
+  await sees(page, 're: How are my bees?');
   await press(page, 'Why this reply?');
   const panel = page.getByRole('dialog');
   await panel.getByText('Sent bubble 1').waitFor();
   expect(await panel.getByRole('list', { name: 'Memories used' }).innerText()).toContain('They keep bees.');
-  expect(await panel.locator('.figures').innerText()).toMatch(/Tokens in\s+100\s+Tokens out\s+20/);
+  expect(await panel.getByRole('list', { name: 'Chat that it read' }).locator('.prose').allInnerTexts()).toEqual([
+    'Good morning',
+    're: Good morning',
+    'How are my bees?',
+  ]);
+  expect(await panel.locator('.figures').innerText()).toMatch(
+    /Tokens in\s+100\s+Tokens out\s+20\s+Cost\s+No price set/,
+  );
+  expect(await panel.innerText()).not.toMatch(/[{}]|mandatory|contextual|turn\./);
   expect((await panel.locator('pre').allTextContents()).join()).toContain('How are my bees?');
   await page.keyboard.press('Escape');
   await panel.waitFor({ state: 'detached' });
@@ -50,7 +61,7 @@ test('a reply explains itself, and the panel gives the focus back', async () => 
 
 test('markup in a name or a message shows as text', async () => {
   const markup = '<img src=x onerror=alert(1)><b>bold</b>';
-  const id = await site.kith.api.persona({ id: 'a/b?c#<d>', displayName: markup });
+  const id = await site.kith.api.persona({ id: 'a/b?c#<d>%2F', displayName: markup });
   const page = await site.open(`/chat/${encodeURIComponent(id)}`);
   await write(page, markup);
   await sees(page, `re: ${markup}`);
@@ -72,14 +83,14 @@ test('a failed reply can be retried from the chat', async () => {
   await write(page, 'hello');
   await sees(page, 'The reply failed.');
   site.kith.model.reset();
-  await press(page, 'Retry');
+  await confirm(page, 'Retry');
   await sees(page, 're: hello');
 });
 
-test("the operator pages back through a user's chat and writes in it", async () => {
+test('the operator pages back without a jump, and a message sent from there comes into view', async () => {
   const { api } = site.kith;
   const { id } = await open(await api.persona(), 'ana');
-  const texts = Array.from({ length: 60 }, (_, index) => `line ${index}`);
+  const texts = Array.from({ length: 110 }, (_, index) => `line ${index}`);
   const messages = texts.map((text, index) => ({
     text,
     author: 'user',
@@ -87,11 +98,23 @@ test("the operator pages back through a user's chat and writes in it", async () 
   }));
   await api.post(`/v1/conversations/${id}/history`, { messages });
   const page = await site.open(`/conversations/${id}`);
-  await press(page, 'Show earlier messages');
-  await sees(page, 'line 0');
-  expect(await page.locator('.message > p').allInnerTexts()).toEqual(texts);
+  const earlier = page.getByRole('button', { name: 'Show earlier messages' });
+  const place = (): Promise<number | undefined> =>
+    page
+      .getByText('line 60', { exact: true })
+      .boundingBox()
+      .then((box) => box?.y);
+  await earlier.scrollIntoViewIfNeeded();
+  const before = await place();
+  await earlier.click();
+  await sees(page, 'line 10');
+  expect(await place()).toBeCloseTo(before ?? Number.NaN, -1);
+  expect(await page.locator('.message > p').allInnerTexts()).toEqual(texts.slice(10));
   await write(page, 'A person here.');
   await sees(page, 'Operator ·');
+  const sent = await page.getByText('A person here.').boundingBox();
+  expect(sent?.y).toBeLessThan(page.viewportSize()?.height ?? 0);
+  expect(await page.getByText('line 10', { exact: true }).count()).toBe(1);
   const stored = await api.all<Message>(`/v1/conversations/${id}/messages`);
   expect(stored.at(-1)).toMatchObject({ author: 'operator', text: 'A person here.' });
 });
@@ -120,4 +143,58 @@ test('after an outage the chat has no gap and no repeat, and an unsent message c
   await press(page, 'Send again');
   await sees(page, 're: two');
   expect(await page.locator('.message > p').allInnerTexts()).toEqual(['one', 're: one', 'meanwhile', 'two', 're: two']);
+});
+
+test('a draft and an unsent message outlast leaving and a reload, and a refused one is edited or discarded', async () => {
+  const page = await site.open(`/chat/${await site.kith.api.persona()}`);
+  const box = page.getByRole('textbox');
+  const tooLong = 'x'.repeat(16_001);
+  await write(page, tooLong);
+  await sees(page, /Not sent\. Text: /);
+  await box.fill('half a thought');
+  await page.getByRole('link', { name: 'Profile' }).click();
+  await page.goBack();
+  await sees(page, /Not sent\. Text: /);
+  await page.reload();
+  await sees(page, 'Not sent.');
+  expect(await box.inputValue()).toBe('half a thought');
+
+  await press(page, 'Edit');
+  expect(await box.inputValue()).toBe(`${tooLong}\nhalf a thought`);
+  await box.press('Enter');
+  await press(page, 'Discard');
+  await write(page, 'short');
+  await sees(page, 're: short');
+  expect(await page.locator('.message > p').allInnerTexts()).toEqual(['short', 're: short']);
+});
+
+test('an attachment shows as it arrives', async () => {
+  const personaId = await site.kith.api.persona();
+  const page = await site.open(`/conversations/${(await open(personaId, 'ana')).id}`);
+  await sees(page, 'Say hello');
+  await site.kith.api.say(personaId, 'look', { attachments: [{ type: 'image', description: 'a red kite' }] });
+  await sees(page, '[a red kite]');
+});
+
+test('a deleted conversation says so, and leads to a new one', async () => {
+  const personaId = await site.kith.api.persona();
+  const page = await site.open(`/chat/${personaId}`);
+  await write(page, 'before');
+  await sees(page, 're: before');
+  await site.kith.api.delete(`/v1/conversations/${(await open(personaId)).id}`);
+  await sees(page, 'This conversation has been deleted');
+  await press(page, 'Start a new chat');
+  await write(page, 'after');
+  await eventually(() => page.locator('.message > p').allInnerTexts()).toEqual(['after', 're: after']);
+});
+
+test('a read key is led to the chats that it can read', async () => {
+  const personaId = await site.kith.api.persona();
+  await site.kith.api.say(personaId, 'hello');
+  const page = await site.open(`/chat/${personaId}`, { role: 'read' });
+  await page.getByRole('link', { name: "Read this persona's conversations" }).click();
+  await page.getByRole('link', { name: 'ana' }).click();
+  await sees(page.getByRole('log'), 're: hello');
+  await sees(page, 'Your key can read this chat, but not write in it.');
+  expect(await page.getByRole('textbox').count()).toBe(0);
 });

@@ -1,7 +1,7 @@
-import type { Day, Memory, Outlook, Persona } from '@kith/contracts';
+import type { Persona } from '@kith/contracts';
 import { latch, Raw, TINY_PNG } from '@kith/testkit';
 import { beforeEach, expect, test } from 'vitest';
-import { confirm, press, sees, withConsole } from './visit.ts';
+import { answer, confirm, eventually, press, sees, withConsole } from './visit.ts';
 
 const site = withConsole({ config: () => ({ models: { image: 'custom/painter' } }) });
 beforeEach(() => site.kith.model.reset());
@@ -16,9 +16,11 @@ test('a persona is created from a seed, with progress', async () => {
   await page.getByLabel('Seed').fill('Noor keeps bees.');
   await page.getByLabel('Time zone').fill('Nowhere');
   await press(page, 'Create');
-  await sees(page, 'Must be an IANA time zone');
+  await sees(page, 'Time zone: Must be an IANA time zone');
   await page.getByLabel('Time zone').fill('Europe/Lisbon');
   await press(page, 'Create');
+  await sees(page, 'Not ready yet');
+  await page.reload();
   await sees(page, 'Not ready yet');
   writing.open();
   await sees(page, /^Ready$/);
@@ -39,7 +41,7 @@ test('a dropped card becomes a persona', async () => {
   expect((await site.kith.api.get<Persona>('/v1/personas/ilse')).seed).toContain('mends clocks');
 });
 
-test('the fleet is searched and paged, and says who is doing what', async () => {
+test('the fleet is searched, paged and filtered by presence, and Back and a reload keep the place', async () => {
   const { api } = site.kith;
   for (let index = 0; index < 26; index++) await api.persona({ id: `crowd-${index}`, displayName: `Crowd ${index}` });
   await api.put('/v1/personas/crowd-25/availability', { mode: 'do_not_disturb', reason: 'baking' });
@@ -52,35 +54,101 @@ test('the fleet is searched and paged, and says who is doing what', async () => 
   await press(page, 'Next');
   await sees(page, 'Busy · baking');
   expect(await page.locator('.personas .name').allInnerTexts()).toEqual(['Crowd 24', 'Crowd 25']);
+
+  await page.getByRole('link', { name: 'Crowd 25', exact: true }).click();
+  await page.getByRole('heading', { name: 'Crowd 25' }).waitFor();
+  for (const comeBack of [() => page.goBack(), () => page.reload()]) {
+    await comeBack();
+    await sees(page, 'Page 2');
+    await eventually(() => page.locator('.personas .name').allInnerTexts()).toEqual(['Crowd 24', 'Crowd 25']);
+    expect(await page.getByRole('searchbox').inputValue()).toBe('crowd');
+  }
+
+  await page.getByLabel('Presence').selectOption('Busy');
+  await eventually(() => page.locator('.personas .name').allInnerTexts()).toEqual(['Crowd 25']);
   await page.getByRole('searchbox').fill('nobody');
   await sees(page, 'No persona matches');
 });
 
-test('a day is edited and reset, and an override is added and cleared', async () => {
+test('a search ignores accents, and each clock says whose it is', async () => {
   const { api } = site.kith;
-  const id = await api.persona({ routine: [{ start: '23:00', end: '07:00', activity: 'sleep' }] });
-  const page = await site.open(`/personas/${id}/schedule`);
-  await press(page, 'Edit day');
-  await press(page, 'Add block');
-  const block = page.getByRole('group', { name: 'Block 2' });
-  await block.getByLabel('Activity').selectOption('study');
-  await block.getByLabel('Title').fill('Evening class');
-  await press(page, 'Save day');
-  await sees(page, /^Edited$/);
-  expect((await api.all<Day>(`/v1/personas/${id}/schedule`))[0]?.blocks).toMatchObject([
-    { start: '19:00', end: '20:00', title: 'Evening class', mode: 'do_not_disturb' },
-    { start: '23:00', end: '07:00', activity: 'sleep' },
-  ]);
-  await confirm(page, 'Reset day');
-  await sees(page, /^Usual routine$/);
+  const id = await api.persona({ displayName: 'José', timezone: 'America/Sao_Paulo' });
+  await api.put(`/v1/personas/${id}/availability`, { mode: 'offline', until: '2099-01-01T07:00:00Z' });
+  const page = await site.open('/personas?search=jose');
+  expect(await page.locator('.personas li').innerText()).toMatch(/José.*7:00 your time.*\d\d:\d\d in Sao Paulo/s);
+});
 
-  await page.getByLabel('Presence').selectOption('offline');
-  await page.getByLabel('Reason').fill('dentist');
-  await press(page, 'Add override');
-  await sees(page, 'until cleared · manual');
-  expect((await api.get<Outlook>(`/v1/personas/${id}/availability`)).current.reason).toBe('dentist');
-  await press(page, 'Clear all');
-  await sees(page, 'An override beats the schedule');
+test("a form that was left open keeps a colleague's changes, and asks when both changed one field", async () => {
+  const { api } = site.kith;
+  const id = await api.persona();
+  const path = `/v1/personas/${id}`;
+  const [mine, theirs] = [await site.open(`/personas/${id}/settings`), await site.open(`/personas/${id}/settings`)];
+  await mine.getByLabel('Pace').selectOption('human');
+  await mine.getByLabel('Language').fill('pt');
+
+  await theirs.getByLabel('Seed').fill('Mina is a pilot.');
+  await theirs.getByLabel('Language').fill('de');
+  await press(theirs, 'Save');
+  expect(await answer(theirs, 'Save')).toMatch(/Write Mina anew\?.*biography/s);
+  await sees(theirs, /^Saved$/);
+
+  await press(mine, 'Save');
+  await sees(mine, 'Nothing was saved');
+  await sees(mine, /Someone else changed Language while you were editing it, to “de”/);
+  expect(await api.get(path)).toMatchObject({ pace: 'instant', locale: 'de' });
+  await mine.reload();
+  await press(mine, 'Keep mine');
+  await press(mine, 'Save');
+  await sees(mine, /^Saved$/);
+  expect(await api.get(path)).toMatchObject({ pace: 'human', locale: 'pt', seed: 'Mina is a pilot.' });
+});
+
+test('a change that lands between reading and saving is not overwritten', async () => {
+  const { api } = site.kith;
+  const id = await api.persona();
+  const page = await site.open(`/personas/${id}/settings`);
+  await page.route(`**/v1/personas/${id}`, async (route) => {
+    if (route.request().method() === 'PATCH') await api.patch(`/v1/personas/${id}`, { pace: 'brisk' });
+    await route.continue();
+  });
+  await page.getByLabel('Pace').selectOption('human');
+  await press(page, 'Save');
+  await sees(page, 'Someone else changed this persona a moment ago.');
+  await press(page, 'Take theirs');
+  expect(await page.getByLabel('Pace').inputValue()).toBe('brisk');
+  expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ pace: 'brisk' });
+});
+
+test('a failed preparation is tried again, and its outcome stays until it is dismissed', async () => {
+  const { api, model } = site.kith;
+  model.scripts.profile = () => new Raw(400, { error: { message: 'No.' } });
+  const page = await site.open(`/personas/${await api.persona()}/settings`);
+  await sees(page, 'Preparing failed');
+  model.reset();
+  await confirm(page, 'Prepare again');
+  await page.reload();
+  await sees(page, 'The biography is written.');
+  await press(page, 'Dismiss');
+  await page.getByText('The biography is written.').waitFor({ state: 'detached' });
+});
+
+test('the style and the models are edited', async () => {
+  const { api } = site.kith;
+  const id = await api.persona({ style: { description: 'Terse.' }, models: { schedule: 'off' } });
+  const page = await site.open(`/personas/${id}/settings`);
+  await page.getByLabel('Speed').fill('2');
+  await press(page, 'Save style');
+  await sees(page.getByRole('region', { name: 'Texting style' }), /^Saved$/);
+  await page.getByLabel('Replies').fill('nowhere/model');
+  await press(page, 'Save models');
+  expect(await page.getByRole('alert').innerText()).toContain('nowhere');
+  await page.getByLabel('Replies').fill('custom/large, offline');
+  await press(page, 'Save models');
+  await sees(page.getByRole('region', { name: 'Models' }), /^Saved$/);
+  expect(await api.get(`/v1/personas/${id}`)).toMatchObject({
+    style: { description: 'Terse.', speed: 2 },
+    models: { conversation: ['custom/large', 'offline'], schedule: 'off' },
+  });
 });
 
 test('settings are saved, and a persona is deleted', async () => {
@@ -92,44 +160,12 @@ test('settings are saved, and a persona is deleted', async () => {
   await press(page, 'Save');
   await sees(page, /^Saved$/);
   expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ pace: 'human', budget: { tokens: 5000 } });
-  await confirm(page, 'Delete persona');
+  await api.say(id, 'hello');
+  await press(page, 'Delete persona');
+  await sees(page, `Mina (${id}) is deleted with 1 conversation`);
+  await answer(page, 'Delete persona');
   await page.getByRole('heading', { name: 'Fleet' }).waitFor();
   expect((await api.raw('GET', `/v1/personas/${id}`)).status).toBe(404);
-});
-
-test("a user's memories are added, superseded, searched and forgotten", async () => {
-  const { api, model } = site.kith;
-  const id = await api.persona();
-  const { conversationId } = await api.say(id, 'I moved to Porto.');
-  const page = await site.open(`/personas/${id}/conversations`);
-  await page.getByRole('region', { name: 'Conversations' }).getByRole('link', { name: 'Memories' }).click();
-  await page.getByLabel('New fact').fill('Ana keeps a tortoise.');
-  await press(page, 'Remember');
-  await sees(page, 'Ana keeps a tortoise.');
-  await api.post(`/v1/conversations/${conversationId}/memories`, {
-    text: 'Ana lives in Oslo.',
-    at: '2020-01-01T00:00:00Z',
-  });
-
-  model.scripts.memory_extraction = ({ prompt }) => {
-    const idOf = (words: string): string | undefined =>
-      prompt
-        .split('\n')
-        .find((line) => line.includes(words))
-        ?.match(/"id":"(\w+)"/)?.[1];
-    return { facts: [{ text: 'Ana moved to Porto.', sources: [idOf('Porto')], supersedes: idOf('Oslo') }] };
-  };
-  await press(page, 'Learn from the chat now');
-  await sees(page, 'now: Ana moved to Porto.');
-  expect(await page.locator('s').innerText()).toBe('Ana lives in Oslo.');
-
-  await page.getByRole('searchbox').fill('tortoise');
-  await page.locator('s').waitFor({ state: 'detached' });
-  await page.getByRole('listitem').filter({ hasText: 'tortoise' }).getByRole('button', { name: 'Forget' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: 'Forget' }).click();
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-  const left = await api.all<Memory>(`/v1/conversations/${conversationId}/memories`);
-  expect(left.map(({ text }) => text)).toEqual(['Ana moved to Porto.']);
 });
 
 test('a profile image is shown', async () => {

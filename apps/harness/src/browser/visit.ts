@@ -1,6 +1,7 @@
+import type { Role } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
 import { Installation, type Options } from '@kith/fixtures/installation';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { CHROMIUM } from './chromium.ts';
 
@@ -39,8 +40,8 @@ export function withBrowser(): (url: string, options?: BrowserContextOptions) =>
 
 export interface Site {
   readonly kith: Installation;
-  /** Opens a page of the console, signed in. */
-  open(path: string, options?: BrowserContextOptions): Promise<Page>;
+  /** Opens a page of the console, signed in with the admin key or with a new key of the given role. */
+  open(path: string, options?: BrowserContextOptions & { role?: Role }): Promise<Page>;
 }
 
 /** Gives the file's tests one Kith with a scripted model. */
@@ -55,20 +56,49 @@ export function withConsole(options?: Options): Site {
     get kith() {
       return kith;
     },
-    open: (path, context) => visit(`${kith.api.url}/#${path}?key=${TEST_KEY}`, context),
+    async open(path, { role, ...context } = {}) {
+      const { key } = role ? await kith.api.post<{ key: string }>('/v1/keys', { role }) : { key: TEST_KEY };
+      return visit(`${kith.api.url}/#${path}${path.includes('?') ? '&' : '?'}key=${key}`, context);
+    },
   };
 }
 
-export const press = (page: Page, name: string): Promise<void> =>
+export const press = (page: Page | Locator, name: string): Promise<void> =>
   page.getByRole('button', { name, exact: true }).last().click();
 
-export const sees = (page: Page, text: string | RegExp): Promise<void> => page.getByText(text).first().waitFor();
+export const sees = (page: Page | Locator, text: string | RegExp): Promise<void> =>
+  page.getByText(text).first().waitFor();
 
-/** Presses a button, and its namesake in the question that follows. */
-export async function confirm(page: Page, name: string): Promise<void> {
-  await press(page, name);
-  await page.getByRole('dialog').getByRole('button', { name }).click();
+export const rowWith = (page: Page | Locator, text: string | RegExp): Locator =>
+  page.getByRole('listitem').filter({ hasText: text }).first();
+
+/** Answers the open question, and takes the pointer away, since a list holds still under it. Gives the question. */
+export async function answer(page: Page, name: string): Promise<string> {
+  const dialog = await page.getByRole('dialog').last().elementHandle();
+  const button = page.getByRole('dialog').last().getByRole('button', { name, exact: true });
+  await button.waitFor();
+  const question = await dialog.innerText();
+  await button.click();
+  await dialog.waitForElementState('hidden');
+  await page.mouse.move(0, 0);
+  return question;
 }
+
+/** Presses a button, and its namesake in the question that follows. Gives the question. */
+export async function confirm(page: Page, name: string, within: Page | Locator = page): Promise<string> {
+  await press(within, name);
+  return answer(page, name);
+}
+
+/** Waits until a page has its content. */
+export async function settled(page: Page): Promise<void> {
+  await page.locator('main :is(h1, .empty, .notice)').first().waitFor();
+  await expect.poll(() => page.locator('.skeleton').count(), { timeout: PATIENCE_MS }).toBe(0);
+}
+
+/** Waits until `read` gives something, for a state that no event announces. */
+export const eventually = <T>(read: () => Promise<T>): ReturnType<typeof expect.poll<T>> =>
+  expect.poll(read, { timeout: PATIENCE_MS });
 
 export async function write(page: Page, text: string): Promise<void> {
   const box = page.getByRole('textbox', { name: /^(Message|Write to) / });

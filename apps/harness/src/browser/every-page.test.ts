@@ -1,0 +1,149 @@
+// Each page of a Kith that has something on every list, and whose model is down.
+
+import type { ActionCall, Role, TurnSummary } from '@kith/contracts';
+import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
+import { Raw } from '@kith/testkit';
+import axe from 'axe-core';
+import type { Page } from 'playwright-core';
+import { beforeAll, expect, test } from 'vitest';
+import { eventually, sees, settled, withConsole } from './visit.ts';
+
+const site = withConsole();
+let paths: string[];
+
+beforeAll(async () => {
+  const { api, model, receiver } = site.kith;
+  const routine = [{ start: '09:00', end: '17:00', activity: 'work', mode: 'online' }];
+  const id = await api.persona({ id: 'mina', routine });
+  await api.persona({ displayName: 'W'.repeat(200) });
+  const webhookId = await api.subscribe(receiver, { events: ['turn.failed'] });
+  const booking = { description: 'Books.', parameters: BOOKING, url: receiver.url, approval: 'operator' };
+  await api.put(`/v1/personas/${id}/actions/book`, booking);
+  await api.post(`/v1/personas/${id}/availability/overrides`, { mode: 'offline', from: '2099-01-01T00:00:00Z' });
+  await api.post('/v1/keys', { name: 'Shop', role: 'chat', personaIds: [id] });
+
+  model.scripts.reply = (call) => {
+    if (call.pending.includes('fail')) return new Raw(400, { error: { message: 'No.' } });
+    return call.pending.includes('a table') && !situationIn(call).yourActions
+      ? use('book', { people: 2 })
+      : say('Sure.');
+  };
+  const { conversationId } = await api.say(id, 'a table');
+  await api.post(`/v1/conversations/${conversationId}/memories`, { text: 'Ana keeps a tortoise.' });
+  await api.say(id, 'fail', { userId: 'bo' });
+  await api.say(id, 'I want to kill myself', { userId: 'cy' });
+  await eventually(() => api.all<TurnSummary>('/v1/turns?state=completed')).toHaveLength(2);
+  await eventually(() => api.all<TurnSummary>('/v1/turns?state=failed')).toHaveLength(1);
+  await eventually(() => api.all<ActionCall>('/v1/action-calls')).toHaveLength(1);
+
+  await model.server.stop();
+  await api.say(id, 'w'.repeat(500), { userId: 'console' });
+  await eventually(() => api.all<TurnSummary>('/v1/turns?waiting=model_unavailable')).toHaveLength(1);
+  paths = [
+    '/personas',
+    `/chat/${id}`,
+    `/conversations/${conversationId}`,
+    ...['about', 'schedule', 'conversations', `memories/${conversationId}`, 'actions', 'settings'].map(
+      (tab) => `/personas/${id}/${tab}`,
+    ),
+    ...['overview', 'overview/waiting?reason=model_unavailable', 'failed', 'actions', 'safety'].map(
+      (tab) => `/operations/${tab}`,
+    ),
+    ...['webhooks', `webhooks/${webhookId}`, 'keys', 'usage'].map((tab) => `/operations/${tab}`),
+  ];
+});
+
+/** Loads each page afresh, as a reload does. */
+async function* eachPage(page: Page): AsyncGenerator<string> {
+  for (const path of paths) {
+    await page.goto(`${site.kith.api.url}/#${path}`);
+    await page.reload();
+    await settled(page);
+    yield path;
+  }
+}
+
+async function seriousFaults(page: Page): Promise<string[]> {
+  const { violations } = await page.evaluate<axe.AxeResults>(`${axe.source}; axe.run()`);
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+const SLOW = { timeout: 600_000 };
+
+test.each([
+  ['light', 1280],
+  ['dark', 360],
+] as const)(
+  'in the %s theme at %i px, no page is too wide and axe finds no serious fault',
+  SLOW,
+  async (colorScheme, width) => {
+    const page = await site.open('/personas', { colorScheme, viewport: { width, height: 740 } });
+    for await (const path of eachPage(page)) {
+      expect(await page.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(0);
+      expect(await seriousFaults(page), path).toEqual([]);
+    }
+  },
+);
+
+test(
+  'the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back',
+  SLOW,
+  async () => {
+    const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
+    const opensDialog =
+      /^(New persona|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+    const opened = new Set<string>();
+    for await (const path of eachPage(page)) {
+      const unreached = page.locator(
+        'main :is(a, button, input, select, textarea, summary):visible:not([data-reached])',
+      );
+      await page.getByRole('button', { name: 'Sign out' }).focus();
+      for (let presses = 0; presses < 150 && (await unreached.count()) > 0; presses++) {
+        await page.keyboard.press('Tab');
+        const name = await page.evaluate<string>(
+          `document.activeElement.dataset.reached = ''; document.activeElement.matches('button') ? document.activeElement.innerText : ''`,
+        );
+        if (!opensDialog.test(name) || opened.has(path + name)) continue;
+        opened.add(path + name);
+        await page.keyboard.press('Enter');
+        const dialog = page.getByRole('dialog');
+        await dialog.waitFor();
+        await settled(page);
+        expect(await dialog.evaluate((box) => box.scrollWidth - box.clientWidth), `${path} ${name}`).toBe(0);
+        expect(await seriousFaults(page), `${path} ${name}`).toEqual([]);
+        await page.keyboard.press('Escape');
+        await dialog.waitFor({ state: 'detached' });
+        expect(await page.locator(':focus').innerText(), path).toBe(name);
+      }
+      expect(await unreached.allInnerTexts(), path).toEqual([]);
+    }
+    expect(opened.size).toBeGreaterThan(20);
+  },
+);
+
+test.each<[Role, string[]]>([
+  ['read', ['/operations/keys']],
+  ['chat', ['/operations/overview', '/operations/failed', '/operations/keys', '/personas/mina/actions']],
+])('a %s key is told what it may not see, and is offered nothing that is refused', SLOW, async (role, closed) => {
+  const page = await site.open('/personas', { role });
+  const forAdmins =
+    /^(New persona|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;
+  for await (const path of eachPage(page)) {
+    if (closed.includes(path)) await sees(page, 'Your key may not see this');
+    expect(await page.getByRole('button', { name: forAdmins, disabled: false }).allInnerTexts(), path).toEqual([]);
+    expect(await page.getByRole('alert').allInnerTexts(), path).toEqual([]);
+  }
+});
+
+test('the overview counts flags, failures and approvals', async () => {
+  const page = await site.open('/operations');
+  await sees(page, '4 things need you.');
+  expect(await page.getByRole('region', { name: 'Needs you' }).locator('strong').allInnerTexts()).toEqual([
+    '1 safety flag to look at',
+    'The model is not answering: 1 reply waiting',
+    '1 reply failed',
+    '1 action to approve',
+  ]);
+});
