@@ -1,6 +1,8 @@
 import type { Caller, Parsed, Result, ROUTES, RouteName } from '@kith/contracts';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
+import { describeCaller } from './access/caller.ts';
+import { withTurnFor } from './access/redaction.ts';
 import type { CharacterFiles } from './character-files.ts';
 
 export interface Input<N extends RouteName> {
@@ -61,7 +63,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     markUndelivered: ({ id }) => wakeAfter(engine.markUndelivered(kith, id)),
     openConversation: ({ body }) => wakeAfter(engine.openConversation(kith, body)),
     listConversations: ({ query }) => engine.listConversations(kith, query),
-    getConversation: ({ id }) => engine.getConversation(kith, id),
+    getConversation: async ({ caller, id }) => withTurnFor(caller, await engine.getConversation(kith, id)),
     changeConversation: ({ id, body }) => wakeAfter(engine.changeConversation(kith, id, body)),
     deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
     listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
@@ -73,6 +75,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     listTurns: ({ query }) => engine.listTurns(kith, query),
     getTurn: ({ id }) => engine.getTurn(kith, id),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
+    retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 
     searchPersonaMemories: ({ id, query }) => engine.searchMemories(kith, persona(id), query),
     addPersonaMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, persona(id), body)),
@@ -105,6 +108,8 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createToken: ({ caller, body }) => engine.createToken(kith, caller, body),
     listAudit: ({ query }) => engine.listAudit(kith, query),
     listFlags: ({ query }) => engine.listFlags(kith, query),
+    changeFlag: ({ caller, id, body }) => engine.changeFlag(kith, caller, id, body.handled),
+    getCaller: async ({ caller }) => describeCaller(caller),
     getFleet: () => engine.getFleet(kith),
     changeFleet: ({ body }) => engine.pauseFleet(kith, body.paused),
 
@@ -123,6 +128,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     rotateWebhookSecret: ({ id, body }) => engine.rotateSecret(kith, id, body.overlapSeconds),
     testWebhook: ({ id }) => wakeAfter(engine.testWebhook(kith, id)),
     listDeliveries: ({ id, query }) => engine.listDeliveries(kith, id, query),
+    retryDeliveries: ({ id }) => wakeAfter(engine.retryDeliveries(kith, id)),
     replayDeliveries: ({ id, body }) => engine.replayDeliveries(kith, id, body),
   };
 }

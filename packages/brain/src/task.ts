@@ -28,4 +28,6 @@ export interface Task<Input, Answer> {
   shrink?(input: Input): Input | null;
   /** Returns what shrinking removed that the user or the operator would miss, or undefined if there is nothing. */
   leftOut?(given: Input, fitted: Input): LeftOut | undefined;
+  /** Returns how many lines of the chat's history are left after shrinking. They are the newest ones. */
+  historyShown?(fitted: Input): number;
 }

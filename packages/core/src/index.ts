@@ -3,6 +3,7 @@ export * from './bubbles.ts';
 export * from './calendar.ts';
 export * from './characters/index.ts';
 export * from './crisis.ts';
+export * from './crisis-passage.ts';
 export * from './disclosure.ts';
 export * from './normalized.ts';
 export * from './openers.ts';

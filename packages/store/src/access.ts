@@ -114,6 +114,7 @@ const CONVERSATION_OF = {
   turn: '(select conversation_id from turns where id = $1)',
   message: '(select conversation_id from messages where id = $1)',
   call: '(select conversation_id from action_calls where id = $1)',
+  flag: '(select conversation_id from events where id = $1)',
 };
 
 export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: string): Promise<Owner | undefined> {

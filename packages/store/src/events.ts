@@ -98,15 +98,10 @@ export interface Stretch {
 }
 
 const OF_CONVERSATION: OwnerIndex = { owner: 'conversation_id', place: 'position' };
-/** This `only` and the next are worded unlike any other index's condition, so each query has one index to take. */
+/** This `only` is worded unlike any other index's condition, so the query has one index to take. */
 const OF_PERSONA: OwnerIndex = { owner: 'persona_key', place: 'position', only: 'coalesce(position, 0) > 0' };
-const FLAGS_OF_PERSONA: OwnerIndex = {
-  owner: 'persona_key',
-  place: '(-ordinal)',
-  only: "type || '' = 'safety.flagged'",
-};
 
-async function personaKeysOf(sql: Sql, ids: string[]): Promise<string[]> {
+export async function personaKeysOf(sql: Sql, ids: string[]): Promise<string[]> {
   return (await sql.query<{ key: string }>('select key from personas where id = any($1)', [ids])).map(({ key }) => key);
 }
 
@@ -164,23 +159,4 @@ export async function positionOfEvent(sql: Sql, id: string): Promise<number | nu
 export async function eventsOfConversation(sql: Sql, conversationId: string): Promise<KithEvent[]> {
   const text = 'select id, type, at, data from events where conversation_id = $1 order by ordinal';
   return (await sql.query<EventRow>(text, [conversationId])).map(toEvent);
-}
-
-export async function listFlags(
-  sql: Sql,
-  personaIds: string[] | undefined,
-  before: number | undefined,
-  limit: number,
-): Promise<(EventRow & { ordinal: number })[]> {
-  if (personaIds) {
-    // The newest flags come first, so a flag's place is its negated ordinal.
-    const page = { after: -(before ?? Number.MAX_SAFE_INTEGER), through: 0, limit };
-    const places = await firstPlaces(sql, FLAGS_OF_PERSONA, await personaKeysOf(sql, personaIds), page);
-    return sql.query('select * from events where ordinal = any($1) order by ordinal desc', [places.map(Math.abs)]);
-  }
-  const where = new Conditions([limit]).add('ordinal < ?', before);
-  return sql.query(
-    `select * from events where type = 'safety.flagged' and ${where} order by ordinal desc limit $1`,
-    where.values,
-  );
 }

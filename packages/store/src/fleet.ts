@@ -22,16 +22,27 @@ export async function setFleetPaused(tx: Sql, paused: boolean, now: Instant): Pr
     );
 }
 
-/** Counts personas and turns. `code is not null` lets the failed turns be found by their partial index. */
-export async function countFleet(
-  sql: Sql,
-): Promise<{ paused: boolean; personas: number; openTurns: number; failedTurns: number }> {
+export interface FleetCounts {
+  paused: boolean;
+  personas: number;
+  failedTurns: number;
+  unhandledFlags: number;
+  awaitedApprovals: number;
+  failingWebhooks: number;
+}
+
+/** Counts the personas, and what needs an operator. Each count in a table that grows with traffic has an index. */
+export async function countFleet(sql: Sql): Promise<FleetCounts> {
   const [row] = await sql.query(
-    `select paused, (select count(*) from personas) as personas, (select count(*) from turns where is_open) as open_turns,
-       (select count(*) from turns t join conversations c on c.id = conversation_id where code is not null and failed_turn_id = t.id) as failed_turns
+    `select paused, (select count(*) from personas) as personas,
+       (select count(*) from conversations where failed_turn_id is not null) as failed_turns,
+       (select count(*) from events where type = 'safety.flagged' and handled_at is null) as unhandled_flags,
+       (select count(*) from action_calls where status = 'waiting' and approval = 'operator') as awaited_approvals,
+       (select count(*) from endpoints
+        where disabled_reason <> 'operator' or (disabled_reason is null and failing_since is not null)) as failing_webhooks
      from fleet`,
   );
-  return row as Awaited<ReturnType<typeof countFleet>>;
+  return row as FleetCounts;
 }
 
 export interface Backlog {

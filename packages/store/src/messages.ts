@@ -104,6 +104,10 @@ export const WHOLE_TEXT = `case when attachments = '[]' then text else left(conc
     (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
   ${2 * LIMITS.text}) end`;
 
+export function wholeTextsOf(sql: Sql, ids: string[]): Promise<Pick<MessageRow, 'id' | 'text'>[]> {
+  return sql.query(`select id, ${WHOLE_TEXT} as text from messages where id = any($1)`, [ids]);
+}
+
 /** Gives the SQL that cuts a text to `most` characters, with an ellipsis in place of its middle. */
 const shortened = (text: string, most: string): string =>
   `case when length(${text}) <= ${most} then ${text} else left(${text}, ${most} / 2) || '…' || right(${text}, ${most} / 2) end`;
@@ -195,6 +199,19 @@ const HISTORY =
 /** Lists the latest messages that were delivered or settled, oldest first. Long descriptions are cut. */
 export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {
   return (await sql.query<HistoryLine>(HISTORY, [conversationId, limit])).reverse();
+}
+
+/**
+ * Lists the messages at these `seq` that a model may still see, oldest first. A prompt can skim thousands, so only the
+ * newest 250 keep a long text whole.
+ */
+export function linesAt(sql: Sql, conversationId: string, seqs: number[]): Promise<Omit<HistoryLine, 'attachments'>[]> {
+  return sql.query(
+    `select id, seq, at, author,
+       case when row_number() over (order by at desc, seq desc) <= 250 then text else ${shortened('text', '400')} end as text
+     from messages where conversation_id = $1 and seq = any($2::bigint[]) and not hidden order by at, seq`,
+    [conversationId, seqs],
+  );
 }
 
 export function listMessages(

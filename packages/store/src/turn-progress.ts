@@ -21,8 +21,8 @@ function toVersion2({
 
 /**
  * The first entry turns version 1 into version 2, and so on. A new field with a default needs no entry. Any other change
- * needs one, and a migration whose `oldestCode` keeps older code away. Statements in `turns.ts` that look inside the JSON
- * must then allow for both versions.
+ * needs one, and a migration whose `oldestCode` keeps older code away. Statements in `turns.ts` and `waits.ts` that look
+ * inside the JSON must then allow for both versions.
  */
 const UPGRADES: Upgrade[] = [toVersion2];
 
@@ -31,6 +31,7 @@ const count = z.number().int();
 
 /** The current shape. Unknown fields are kept, since a newer Kith that shares the database may have added them. */
 const CURRENT: z.ZodType<Progress> = z.looseObject({
+  stageSince: instant.nullable().default(null),
   readyAt: instant.nullable(),
   debounceUntil: instant,
   timedFor: z.looseObject({ mode: Mode.or(z.literal('paused')), pace: Pace, backAt: instant.nullable() }).nullable(),

@@ -1,7 +1,6 @@
-import type { DueStep, Instant, TurnState, Visibility } from '@kith/contracts';
+import type { DueStep, Instant } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
 import { listColumns } from './database/columns.ts';
-import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
@@ -53,17 +52,8 @@ export async function findNamedTurn(
   return (await sql.query<{ id: string; digest: string }>(text, [conversationId, clientId]))[0];
 }
 
-export interface ListedTurn extends Turn {
-  conversationId: string;
-  personaId: string;
-  userId: string;
-}
-
-const LISTED = `select t.*, p.id as persona_id, c.user_id
-  from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key`;
-
-export async function findTurn(sql: Sql, id: string): Promise<ListedTurn | undefined> {
-  const [row] = await sql.query<ListedTurn>(`${LISTED} where t.id = $1`, [id]);
+export async function findTurn(sql: Sql, id: string): Promise<(Turn & { conversationId: string }) | undefined> {
+  const [row] = await sql.query<Turn & { conversationId: string }>('select * from turns where id = $1', [id]);
   return row && fromStoredTurn(row);
 }
 
@@ -80,24 +70,6 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
      from turns where conversation_id = $1 and trigger = 'opener' and not is_open and ended_at is null`,
     [conversationId],
   );
-}
-
-export async function listTurns(
-  sql: Sql,
-  filter: Visibility & { state?: TurnState | undefined },
-  beforeId: string,
-  limit: number,
-): Promise<ListedTurn[]> {
-  // The second test follows from the state. It is there to match the condition of a partial index.
-  const where = new Conditions([beforeId, limit])
-    .add(
-      `t.state = ? and ${filter.state === 'failed' ? 't.code is not null' : filter.state === 'completed' ? 'true' : 't.ended_at is null'}`,
-      filter.state,
-    )
-    .add('t.conversation_id = ?', filter.conversationId)
-    .add('p.id = any(?)', filter.personaIds);
-  const text = `${LISTED} where t.id < $1 and ${where} order by t.id desc limit $2`;
-  return (await sql.query<ListedTurn>(text, where.values)).map((row) => fromStoredTurn(row));
 }
 
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {

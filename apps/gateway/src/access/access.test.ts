@@ -55,7 +55,8 @@ test('a chat key runs conversations, and manages nothing', async () => {
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
-    names('listActionCalls listConversations listEvents listFlags listPersonas listTurns listUsage streamEvents'),
+    names(`getCaller listActionCalls listConversations listEvents listFlags listPersonas listTurns listUsage retryTurns
+      streamEvents`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/secret|"ana"/i);
@@ -63,7 +64,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
 
 test("another user's token gets only its own lists", async () => {
   const { allowed, seen } = await walk(() => tokened({ userId: 'ben' }));
-  expect(allowed).toEqual(names('listActionCalls listConversations listEvents streamEvents'));
+  expect(allowed).toEqual(names('getCaller listActionCalls listConversations listEvents streamEvents'));
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/secret|"ana"/i);
 });
@@ -72,7 +73,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
   const { allowed, seen } = await walk(() => tokened({ userId: 'ana' }));
   expect(allowed).toEqual(
     names(
-      `decideActionCall getActionCall getConversation getConversationAvailability listActionCalls listConversations listEvents
+      `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
       listMessages openConversation postMessage streamEvents`,
     ),
   );

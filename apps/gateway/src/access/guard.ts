@@ -27,19 +27,22 @@ function checkRateLimit({ retryAfterSeconds }: Caller): void {
     });
 }
 
+function whyRefused(name: RouteName, { role, visibility }: Caller): string | null {
+  const { roles, fleetWide } = POLICY[name];
+  if (role !== 'admin' && !roles.includes(role))
+    return `This needs a key with the role ${['admin', ...roles].filter((each) => each !== 'user').join(' or ')}.`;
+  return fleetWide && visibility.personaIds ? 'This spans all personas, and the key is bound to some.' : null;
+}
+
+export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(name, caller) === null;
+
 /**
  * Checks the caller's role and rate limit, which needs no byte of the body. A posted message's rate limit is left to
  * `checkVisibility`, since a message about a crisis is accepted over the limit.
  */
 export function checkRole(name: RouteName, caller: Caller): void {
-  const { roles, fleetWide } = POLICY[name];
-  if (caller.role !== 'admin' && !roles.includes(caller.role)) {
-    throw forbidden(
-      `This needs a key with the role ${['admin', ...roles].filter((role) => role !== 'user').join(' or ')}.`,
-    );
-  }
-  if (fleetWide && caller.visibility.personaIds)
-    throw forbidden('This spans all personas, and the key is bound to some.');
+  const why = whyRefused(name, caller);
+  if (why) throw forbidden(why);
   if (name !== 'postMessage') checkRateLimit(caller);
 }
 
@@ -91,6 +94,7 @@ const RESOURCE_OF_PATH = {
   turns: 'turn',
   messages: 'message',
   'action-calls': 'call',
+  safety: 'flag',
 } as const;
 
 /**

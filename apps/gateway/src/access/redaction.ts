@@ -1,4 +1,5 @@
-import type { ActionCall, Conversation, KithEvent, Message, Page, RouteName } from '@kith/contracts';
+import type { ActionCall, Caller, Conversation, KithEvent, Message, Page, Parsed, RouteName } from '@kith/contracts';
+import { mayCall } from './guard.ts';
 
 // A browser token is shown its own chat, and nothing that the operator wrote or that Kith concluded.
 
@@ -6,6 +7,9 @@ const USER_EVENT_TYPES = /^(message\.|typing\.|turn\.|availability\.)/;
 
 /** A token sees what its user is asked to confirm and how the call ended, but not the action's result or error. */
 const HIDDEN_OUTCOME = { result: null, error: null };
+
+/** A failure's own detail may quote a model's provider. */
+const PLAIN_DETAIL = { detail: 'The reply failed.' };
 
 const callForUser = (call: ActionCall): ActionCall => ({
   ...call,
@@ -20,7 +24,7 @@ export function eventForUser(event: KithEvent): KithEvent[] {
       ? [{ ...event, data: { ...event.data, ...hidden, metadata: {} } } as KithEvent]
       : [];
   }
-  const detail = event.type === 'turn.failed' ? { detail: 'The reply failed.' } : {};
+  const detail = event.type === 'turn.failed' ? PLAIN_DETAIL : {};
   return USER_EVENT_TYPES.test(event.type)
     ? [{ ...event, data: { ...event.data, ...detail, metadata: {} } } as KithEvent]
     : [];
@@ -30,6 +34,15 @@ const messageForUser = (message: Message): Message => ({ ...message, metadata: {
 
 function conversationForUser({ context: _, lastMessage, ...shown }: Conversation): object {
   return { ...shown, metadata: {}, lastMessage: lastMessage && messageForUser(lastMessage) };
+}
+
+type WithTurn = Parsed<'getConversation', 'response'>;
+
+/** Hides the detail of a conversation's failed turn from a caller that may not read turns, be it a token or a key. */
+export function withTurnFor(caller: Caller, conversation: WithTurn): WithTurn {
+  const { turn } = conversation;
+  if (!turn?.failure || mayCall('getTurn', caller)) return conversation;
+  return { ...conversation, turn: { ...turn, failure: { ...turn.failure, ...PLAIN_DETAIL } } };
 }
 
 const eachOf = <T>(page: unknown, show: (item: T) => unknown): object => ({

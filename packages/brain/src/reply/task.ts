@@ -93,6 +93,7 @@ function taskOf(schema: z.ZodType<Reply>): Task<Scene, Reply> {
     onTopOfBudget: actionSection,
     shrink: shrinkScene,
     leftOut: leftOutOf,
+    historyShown: ({ history }) => history.length,
   };
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ActionCall } from '../actions.ts';
 import { Availability } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
-import { KithEvent } from '../events.ts';
+import { Flag, KithEvent } from '../events.ts';
 import { pageOf } from '../fields.ts';
 import { Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
@@ -21,6 +21,7 @@ const UserExport = z.object({
       memories: z.array(Memory),
       overrides: z.array(Availability),
       events: z.array(KithEvent),
+      flags: z.array(Flag),
       turns: z.array(TracedTurn),
       actionCalls: z.array(ActionCall),
     }),

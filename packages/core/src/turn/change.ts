@@ -18,6 +18,7 @@ export function newTurn(id: string, now: Instant): Turn {
     code: null,
     detail: null,
     progress: {
+      stageSince: now,
       readyAt: null,
       debounceUntil: now,
       timedFor: null,

@@ -15,6 +15,7 @@ import {
   sendBubble,
   typeNext,
 } from './sending.ts';
+import { noteStage } from './stage.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
 
@@ -36,7 +37,8 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn && lapses) interrupt(change, turn);
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
-  else if (input.type === 'retry') onRetry(change, input.turn);
+  else if (input.type === 'retry') onRetry(change, input);
+  noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
 }
@@ -144,9 +146,9 @@ function onInterjection(change: Change, turn: Turn): void {
   else if (turn.state !== 'waiting') redraft(change, turn);
 }
 
-function onRetry(change: Change, failed: Turn): void {
+function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {
   const { urgent, opening, acts } = failed.progress;
-  const turn = openTurn(change, failed.id, { urgent, opening, acts });
+  const turn = openTurn(change, failed.id, { urgent, opening, acts, lane });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);

@@ -47,6 +47,8 @@ export interface Leave {
 
 /** The working state of a turn, which is stored as JSON and is not public. */
 export interface Progress {
+  /** When the turn entered its present stage, such as a wait or a model call. Null if an older Kith stored the turn. */
+  stageSince: Instant | null;
   /** When the wait ends, or null while nothing in sight ends it. */
   readyAt: Instant | null;
   /** Debouncing never pushes the end of the wait past this time. */
@@ -107,7 +109,7 @@ export type TurnInput =
   | { type: 'flood' }
   /** The history changed under the turn: an operator spoke, or a bubble turned out undelivered. */
   | { type: 'interjection' }
-  | { type: 'retry'; turn: Turn }
+  | { type: 'retry'; turn: Turn; lane?: Lane }
   /** A turn that the persona starts falls due. */
   | { type: 'opening'; turn: Turn; refusal: string | null }
   /** The wait is over, or what it was timed for has changed. */

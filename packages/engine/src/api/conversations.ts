@@ -21,6 +21,7 @@ import { watchForOpeners } from '../openers/own.ts';
 import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
 import { toMessage } from './messages.ts';
+import { toCurrentTurn } from './turns.ts';
 
 export function toConversation(row: store.ListedConversation, now: Instant): Conversation {
   const { id, personaId, userId, userName, paused, openers, pace, context, metadata } = row;
@@ -42,9 +43,17 @@ export function toConversation(row: store.ListedConversation, now: Instant): Con
   };
 }
 
-export async function getConversation({ db, clock }: Engine, id: string): Promise<Conversation> {
+async function readConversation({ db, clock }: Engine, id: string): Promise<Conversation> {
   const [row] = await store.listConversations(db, { conversationId: id }, clock.now(), 1);
   return toConversation(found(row, 'conversation', id), clock.now());
+}
+
+export async function getConversation(engine: Engine, id: string): Promise<Parsed<'getConversation', 'response'>> {
+  const [conversation, turn] = await Promise.all([
+    readConversation(engine, id),
+    store.currentTurnOf(engine.db, id, engine.clock.now()),
+  ]);
+  return { ...conversation, turn: turn ? toCurrentTurn(turn) : null };
 }
 
 export async function listConversations(
@@ -82,7 +91,7 @@ export async function openConversation(
   const { value: id, due } = await withConversationOf(engine, { personaId, userId }, {}, (locked) =>
     applySettings(locked, change),
   );
-  return { value: await getConversation(engine, id), due };
+  return { value: await readConversation(engine, id), due };
 }
 
 export async function changeConversation(
@@ -91,7 +100,7 @@ export async function changeConversation(
   change: ConversationChange,
 ): Promise<Result<Conversation>> {
   const { due } = await withConversation(engine, id, (locked) => applySettings(locked, change));
-  return { value: await getConversation(engine, id), due };
+  return { value: await readConversation(engine, id), due };
 }
 
 export async function deleteConversation({ db }: Engine, id: string): Promise<void> {

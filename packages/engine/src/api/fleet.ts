@@ -1,27 +1,18 @@
-import {
-  type Config,
-  DAY,
-  type KithEvent,
-  type Page,
-  type Parsed,
-  PURPOSES,
-  SERVICE_OF,
-  STEP_KINDS,
-  VERSION,
-  type Visibility,
-} from '@kith/contracts';
+import { type Config, DAY, iso, type Parsed, PURPOSES, SERVICE_OF, STEP_KINDS, VERSION } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { idFloor } from '../ids.ts';
-import { NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 
 type Fleet = Parsed<'getFleet', 'response'>;
 
 export async function getFleet({ db, clock, models }: Engine): Promise<Fleet> {
   const backlog = (await store.backlogOf(db, STEP_KINDS, clock.now())).filter(({ steps }) => steps > 0);
+  const waits = await store.countWaits(db, clock.now());
   return {
     version: VERSION,
     ...(await store.countFleet(db)),
+    openTurns: waits.reduce((sum, { turns }) => sum + turns, 0),
+    waiting: waits.map(({ reason, turns, since }) => ({ reason, turns, since: iso(since) })),
     models: Object.fromEntries(PURPOSES.map((purpose) => [purpose, models.chain(purpose).map(({ id }) => id)])),
     backlog: backlog.map((row) => ({ service: SERVICE_OF[row.kind], ...row })),
   };
@@ -30,14 +21,6 @@ export async function getFleet({ db, clock, models }: Engine): Promise<Fleet> {
 export async function pauseFleet(engine: Engine, paused: boolean): Promise<Fleet> {
   await engine.db.transaction((tx) => store.setFleetPaused(tx, paused, engine.clock.now()));
   return getFleet(engine);
-}
-
-export async function listFlags(
-  { db }: Engine,
-  { cursor, limit, personaIds }: PageQuery & Visibility,
-): Promise<Page<KithEvent>> {
-  const rows = await store.listFlags(db, personaIds, readCursor(cursor, NUMBER_CURSOR), limit + 1);
-  return toPage(rows, limit, ({ ordinal }) => ordinal, store.toEvent);
 }
 
 /**

@@ -1,62 +1,67 @@
 import {
+  type CurrentTurn,
   found,
   type Instant,
   iso,
-  KithError,
   type Page,
   type Parsed,
-  type Result,
   type TracedTurn,
   type TurnSummary,
 } from '@kith/contracts';
 import { expectedAt } from '@kith/core';
 import * as store from '@kith/store';
-import { withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
-import { applyToTurn } from '../transition/apply.ts';
+import { withHistory } from '../turn/traced-history.ts';
 
-function toSummary(turn: store.ListedTurn, now: Instant): TurnSummary {
-  const { id, conversationId, personaId, userId, state, trigger, outcome, code, detail } = turn;
+export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
+  const { id, conversationId, personaId, userId, state, trigger, outcome, code, detail, retryable, wait } = turn;
+  const waiting = wait && { reason: wait.reason, since: iso(wait.since) };
   const times = { expectedAt: iso(expectedAt(turn, now)), createdAt: iso(turn.createdAt), endedAt: iso(turn.endedAt) };
-  return { id, conversationId, personaId, userId, state, trigger, outcome, code, detail, ...times };
+  return { id, conversationId, personaId, userId, state, trigger, outcome, code, detail, retryable, waiting, ...times };
+}
+
+function deferralOf({ reason, until }: store.Wait): CurrentTurn['deferred'] {
+  return reason === 'model' || reason === 'pace' ? null : { reason, until: iso(until) };
+}
+
+export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdAt }: store.ShownTurn): CurrentTurn {
+  return {
+    id,
+    state,
+    since: iso(wait?.since ?? endedAt ?? createdAt),
+    // A pause drops the bubble that is being typed, though only when that falls due.
+    typing: state === 'sending' && wait?.reason !== 'paused',
+    deferred: wait && deferralOf(wait),
+    failure: code === null ? null : { code, detail: detail ?? '' },
+  };
 }
 
 export async function listTurns(
   { db, clock }: Engine,
   query: Parsed<'listTurns', 'query'>,
 ): Promise<Page<TurnSummary>> {
-  const rows = await store.listTurns(db, query, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
+  const now = clock.now();
+  const rows = await store.listTurns(db, query, now, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
   return toPage(
     rows,
     query.limit,
     (turn) => turn.id,
-    (turn) => toSummary(turn, clock.now()),
+    (turn) => toSummary(turn, now),
   );
 }
 
 export async function getTurn({ db, clock }: Engine, id: string): Promise<TracedTurn> {
-  const turn = found(await store.findTurn(db, id), 'turn', id);
-  const [messageIds, trace] = await Promise.all([
+  const now = clock.now();
+  const turn = found(await store.showTurn(db, id, now), 'turn', id);
+  const [messageIds, stored] = await Promise.all([
     store.inboundIdsOf(db, turn.conversationId, id),
     store.loadTrace(db, id),
   ]);
+  const trace = await withHistory(db, turn.conversationId, stored);
   return {
-    ...toSummary(turn, clock.now()),
+    ...toSummary(turn, now),
     messageIds,
     trace: trace.map(({ name, at, data }) => ({ name, at: iso(at), data })),
   };
-}
-
-export async function retryTurn(engine: Engine, id: string): Promise<Result<TurnSummary>> {
-  const { conversationId } = found(await store.findTurn(engine.db, id), 'turn', id);
-  return withConversation(engine, conversationId, async (locked) => {
-    const turn = found(await store.findTurn(locked.tx, id), 'turn', id);
-    if (locked.conversation.failedTurnId !== id) {
-      const why = turn.state === 'failed' ? 'its messages have joined a later turn' : `it is ${turn.state}, not failed`;
-      throw new KithError('turn_not_retryable', `This turn cannot be retried: ${why}.`);
-    }
-    await applyToTurn(locked, { type: 'retry', turn });
-    return toSummary({ ...turn, ...locked.turn }, locked.now);
-  });
 }

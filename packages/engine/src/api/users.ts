@@ -5,6 +5,7 @@ import { toCall } from '../actions/calls.ts';
 import { eraseConversations } from '../conversation/erase.ts';
 import type { Engine } from '../engine.ts';
 import { toMemory } from '../memory/memories.ts';
+import { toFlags } from '../safety/flags.ts';
 import { listOverrides } from './availability.ts';
 import { toConversation } from './conversations.ts';
 import { toMessage } from './messages.ts';
@@ -36,7 +37,7 @@ async function exportConversation(
 ): Promise<Export['conversations'][number]> {
   const { db, clock } = engine;
   const turns = [];
-  for (const { id } of await store.listTurns(db, { conversationId: row.id }, '~', ALL))
+  for (const { id } of await store.listTurns(db, { conversationId: row.id }, clock.now(), '~', ALL))
     turns.unshift(await getTurn(engine, id));
   return {
     ...toConversation(row, clock.now()),
@@ -48,6 +49,7 @@ async function exportConversation(
     memories: (await everyFact(db, row.id)).map(toMemory),
     overrides: (await listOverrides(engine, { of: 'conversation', id: row.id }, { limit: ALL - 1 })).data,
     events: await store.eventsOfConversation(db, row.id),
+    flags: await toFlags(db, await store.flagsOfConversation(db, row.id)),
     turns,
     actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
   };

@@ -18,6 +18,7 @@ export interface Call extends Metered {
   prompt: ChatMessage[];
   note?: string;
   leftOut?: LeftOut | undefined;
+  historyShown?: number;
 }
 
 /** Gives a model's context limits: those that its adapter has learned, or else its provider's setting. */
@@ -45,7 +46,7 @@ export function promptBudget({ engine, persona }: Pick<Asker, 'engine' | 'person
 /** Gives an upper bound on the characters of a reply's prompt, whatever its script. */
 export const promptCharacters = ({ config }: Asker['engine']): number => 4 * config.promptTokens;
 
-type Fitted = Pick<Call, 'prompt' | 'leftOut'>;
+type Fitted = Pick<Call, 'prompt' | 'leftOut' | 'historyShown'>;
 
 /** Shrinks the input until its prompt fits, as far as the task can. */
 function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: number): Fitted {
@@ -56,7 +57,8 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
     [shown, prompt] = [smaller, task.prompt(smaller)];
   }
   const leftOut = task.leftOut?.(input, shown);
-  return { prompt, ...(leftOut && { leftOut }) };
+  const historyShown = task.historyShown?.(shown);
+  return { prompt, ...(leftOut && { leftOut }), ...(historyShown !== undefined && { historyShown }) };
 }
 
 /** Puts a task to a moderation endpoint. That takes no instructions, so the trace shows the texts in place of a prompt. */

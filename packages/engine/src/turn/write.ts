@@ -14,6 +14,7 @@ import { ask, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { noteLeftOut } from './left-out.ts';
+import { tracedCall } from './traced-history.ts';
 
 /** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
 export interface Findings {
@@ -53,7 +54,7 @@ export async function writeReply(
       findings.notes.push(noteLeftOut(asker, call.leftOut));
       findings.skimmed ||= call.leftOut.skimmedMessages + call.leftOut.unseenMessages > 0;
     }
-    findings.notes.push({ name: 'turn.drafted', data: { ...call, bubbles: texts } });
+    findings.notes.push({ name: 'turn.drafted', data: { ...tracedCall(scene, call), bubbles: texts } });
     if (answer.action) return { action: answer.action };
     if (texts.length === 0 || !isOn(asker, 'safety')) return { texts, answer };
 

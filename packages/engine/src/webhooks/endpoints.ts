@@ -19,8 +19,11 @@ import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { ID_CURSOR, NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { disable, probeAt } from './health.ts';
+import { unmasked } from './masked-url.ts';
 import { newSecret, rotated, withoutPassword } from './signing.ts';
 import { publishEvents } from './start.ts';
+
+const HEALTHY = { failingSince: null, failedMs: 0, countedAt: null };
 
 function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
   return {
@@ -64,21 +67,24 @@ export async function createWebhook(
   checkUrl(outbound, settings.url);
   const now = clock.now();
   const unset = { oldSecret: null, oldSecretUntil: null, disabledReason: null, releasedAt: null, resumedAt: null };
-  const healthy = { failingSince: null, failedMs: 0, countedAt: null };
   const endpoint: store.Endpoint = {
     id: newId('wh', now),
     secret: newSecret(),
     createdAt: now,
     ...settings,
     ...unset,
-    ...healthy,
+    ...HEALTHY,
   };
   await store.saveEndpoint(db, endpoint);
   return { ...toWebhook(endpoint), secret: endpoint.secret };
 }
 
-export async function getWebhook({ db }: Engine, id: string): Promise<Webhook> {
-  return toWebhook(found(await store.findEndpoint(db, id), 'webhook', id));
+export async function getWebhook({ db }: Engine, id: string): Promise<Parsed<'getWebhook', 'response'>> {
+  return {
+    ...toWebhook(found(await store.findEndpoint(db, id), 'webhook', id)),
+    pendingDeliveries: await store.countDeliveries(db, id, 'pending'),
+    deadDeliveries: await store.countDeliveries(db, id, 'dead'),
+  };
 }
 
 export async function listWebhooks({ db }: Engine, { cursor, limit }: PageQuery): Promise<Page<Webhook>> {
@@ -99,16 +105,20 @@ export function changeWebhook(
 ): Promise<Result<Webhook>> {
   checkUrl(outbound, change.url);
   return withEndpoint(engine, id, async (tx, before) => {
-    const endpoint = { ...before, ...change } as store.Endpoint;
+    const url = change.url === undefined ? before.url : unmasked(change.url, before.url);
+    const endpoint = { ...before, ...change, url } as store.Endpoint;
+    const moved = url !== before.url;
+    if (moved || disabled === false) Object.assign(endpoint, HEALTHY);
     if (disabled && !before.disabledReason) {
       await disable(tx, endpoint, 'operator');
       return { value: toWebhook({ ...endpoint, disabledReason: 'operator' }), due: [] };
     }
-    const fresh = disabled === false || endpoint.url !== before.url;
     if (disabled === false) endpoint.disabledReason = null;
-    if (fresh) endpoint.failingSince = null;
     await store.saveEndpoint(tx, endpoint);
-    return { value: toWebhook(endpoint), due: fresh ? await probeAt(tx, id, engine.clock.now()) : [] };
+    const value = toWebhook(endpoint);
+    const now = engine.clock.now();
+    if (moved) return { value, due: await store.restartBacklog(tx, id, now) };
+    return { value, due: disabled === false ? await probeAt(tx, id, now) : [] };
   });
 }
 
@@ -149,7 +159,7 @@ export async function listDeliveries(
   id: string,
   { status, cursor, limit }: Parsed<'listDeliveries', 'query'>,
 ): Promise<Page<Delivery>> {
-  await getWebhook(engine, id);
+  found(await store.findEndpoint(engine.db, id), 'webhook', id);
   const rows = await store.listDeliveries(
     engine.db,
     id,
@@ -158,6 +168,15 @@ export async function listDeliveries(
     limit + 1,
   );
   return toPage(rows, limit, (row) => row.ordinal, toDelivery);
+}
+
+/** Tries what waits for an endpoint now. Each conversation still sends only its oldest event first. */
+export function retryDeliveries(engine: Engine, id: string): Promise<Result<{ pending: number }>> {
+  return withEndpoint(engine, id, async (tx, endpoint) => {
+    checkEnabled(endpoint);
+    const pending = await store.countDeliveries(tx, id, 'pending');
+    return { value: { pending }, due: await store.retryBacklog(tx, id, engine.clock.now()) };
+  });
 }
 
 export function replayDeliveries(engine: Engine, id: string, selection: Replay): Promise<{ replayed: number }> {

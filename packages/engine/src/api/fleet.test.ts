@@ -1,0 +1,19 @@
+import { Stage, say, use } from '@kith/fixtures/acting';
+import { useWorld } from '@kith/fixtures/world';
+import { expect, test } from 'vitest';
+
+const world = useWorld();
+
+const awaited = async () => (await world.api.get('/v1/fleet')).awaitedApprovals;
+
+test.each([
+  ['operator', 1],
+  ['user', 0],
+])('a call that waits for the %s counts as %i awaited approvals, until it is decided', async (approval, count) => {
+  const stage = await new Stage(world).set({ approval });
+  await stage.chat('a table?', use('book', { people: 2 }), say('One moment.'));
+  expect(await awaited()).toBe(count);
+  const [{ id }] = await stage.calls();
+  await world.api.post(`/v1/action-calls/${id}/decision`, { approve: false });
+  expect(await awaited()).toBe(0);
+});

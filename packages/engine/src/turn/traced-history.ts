@@ -1,0 +1,33 @@
+// A draft's trace names the messages of its prompt by `seq`. Their texts are read when the trace is, so a message that
+// is gone or forgotten by then stays so.
+import type { Scene } from '@kith/brain';
+import { iso } from '@kith/contracts';
+import * as store from '@kith/store';
+import type { Call } from '../models/ask.ts';
+
+/** Gives a reply's call as its trace stores it. A prompt that is too long loses its oldest messages first. */
+export function tracedCall({ history, pending }: Scene, { historyShown = 0, ...call }: Call): Record<string, unknown> {
+  const shown = [...history.slice(history.length - historyShown), ...pending.slice(call.leftOut?.unseenMessages)];
+  return { ...call, historySeqs: shown.map(({ seq }) => seq) };
+}
+
+const seqsOf = ({ data }: store.TraceEntry): number[] | undefined => data.historySeqs as number[] | undefined;
+
+/** Gives each draft in a trace the messages of its prompt, as `history`. An entry that names none stays as it is. */
+export async function withHistory(
+  sql: store.Sql,
+  conversationId: string,
+  trace: store.TraceEntry[],
+): Promise<store.TraceEntry[]> {
+  const named = new Set(trace.flatMap((entry) => seqsOf(entry) ?? []));
+  const lines = named.size > 0 ? await store.linesAt(sql, conversationId, [...named]) : [];
+  return trace.map((entry) => {
+    const { historySeqs, ...data } = entry.data;
+    if (!historySeqs) return entry;
+    const own = new Set(seqsOf(entry));
+    const history = lines.flatMap(({ id, seq, author, text, at }) =>
+      own.has(seq) ? { id, author, text, at: iso(at) } : [],
+    );
+    return { ...entry, data: { ...data, history } };
+  });
+}

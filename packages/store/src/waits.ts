@@ -1,0 +1,63 @@
+// This file has the one definition of why a turn waits. It is SQL, so that a whole fleet's turns are counted in place.
+import type { Instant, WaitReason } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+export interface Wait {
+  reason: WaitReason;
+  since: Instant;
+  /** When the wait is expected to end, if that is known. */
+  until: Instant | null;
+}
+
+/** The fields of `turns.progress` that a wait is read from. Version 1 calls `overBudgetUntil` `withheldUntil`. */
+const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "modelFailingSince" as failing_since, awaits,
+    "handedOff" as handed_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
+    coalesce("stageSince", t.created_at) as stage_since,
+    case when t.state = 'waiting' then "timedFor"->>'mode' end as mode, ("timedFor"->>'backAt')::bigint as back_at
+  from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
+    "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
+
+/**
+ * The first case that holds is the reason. A pause is read from its switches, since a turn learns of it only at its next
+ * step. An outage holds in any state, so that it does not vanish during each try.
+ */
+const reasonAt = (now: string): string => `case
+    when not t.is_open then 'pace'
+    when (select paused from fleet) or p.paused or (c.paused and not handed_off) then 'paused'
+    when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
+    when over_budget_until > ${now} then 'budget'
+    when failing_since is not null then 'model_unavailable'
+    when awaits is not null then 'action'
+    when mode = 'do_not_disturb' and ready_at > ${now} then 'do_not_disturb'
+    when t.state in ('recalling', 'drafting') then 'model'
+    when t.state = 'waiting' and ready_at <= ${now} and not_before <= ${now} then 'model'
+    else 'pace' end`;
+
+/**
+ * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c` and whose persona is
+ * `p`. It has no row for a turn that has ended. `offset 0` keeps Postgres from working the reason out at each use.
+ */
+export const waitAt = (now: string): string => `lateral (
+  select reason,
+    case when reason = 'model_unavailable' then failing_since
+      when reason = 'model' and t.state = 'waiting' then greatest(stage_since, ready_at, not_before)
+      when reason = 'pace' and mode = 'offline' then greatest(stage_since, back_at)
+      else stage_since end as since,
+    case when reason = 'budget' then over_budget_until
+      when reason = 'model_unavailable' and not_before > ${now} then not_before
+      when reason in ('offline', 'do_not_disturb') then ready_at end as until
+  from (select *, ${reasonAt(now)} as reason from (${PROGRESS}) progress where t.ended_at is null offset 0) reasoned)`;
+
+export interface WaitCount extends Omit<Wait, 'until'> {
+  turns: number;
+}
+
+/** Counts the open turns by what they wait for, with the start of each reason's longest wait. That wait comes first. */
+export function countWaits(sql: Sql, now: Instant): Promise<WaitCount[]> {
+  return sql.query(
+    `select w.reason, count(*) as turns, min(w.since) as since
+     from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key, ${waitAt('$1::bigint')} w
+     where t.is_open group by w.reason order by since, w.reason`,
+    [now],
+  );
+}
