@@ -82,7 +82,10 @@ export interface RetryableTurns {
 
 /** Lists the first retryable turns by the time of their failure, so that one which fails again goes to the back. */
 export async function oldestRetryable(sql: Sql, { personaIds }: Visibility, limit: number): Promise<RetryableTurns> {
-  const where = new Conditions([limit]).add('c.persona_key in (select key from personas where id = any(?))', personaIds);
+  const where = new Conditions([limit]).add(
+    'c.persona_key in (select key from personas where id = any(?))',
+    personaIds,
+  );
   const turns = await sql.query<RetryableTurns['turns'][number] & { total: number }>(
     `select t.id, t.conversation_id, count(*) over () as total from ${RETRYABLE_TURNS}
      where ${where} order by t.ended_at, t.id limit $1`,

@@ -10,7 +10,7 @@ import { listTurns } from './turns.ts';
 const world = useWorld({ pristine: true });
 
 async function failFor(personaId, userId, text = 'hi') {
-  world.model.scripts.reply = () => new Raw(400);
+  world.model.scripts.reply = () => new Raw(401);
   const receipt = await world.api.say(personaId, text, { userId });
   await world.pass(SECOND);
   world.model.reset();
@@ -22,7 +22,11 @@ const idsOf = async (query, caller = world.api) => (await caller.all(`/v1/turns?
 test('a failed turn is retryable until its messages join another turn', async () => {
   const { api } = world;
   const personaId = await api.persona();
-  const [ana, ben, cy] = [await failFor(personaId, 'ana'), await failFor(personaId, 'ben'), await failFor(personaId, 'cy')];
+  const [ana, ben, cy] = [
+    await failFor(personaId, 'ana'),
+    await failFor(personaId, 'ben'),
+    await failFor(personaId, 'cy'),
+  ];
   await api.say(personaId, 'again');
   await world.pass();
   expect(await idsOf('state=failed&retryable=false')).toEqual([ana.turnId]);
@@ -52,7 +56,10 @@ test("retrying all takes an admin, keeps to a bound key's personas, and is audit
   expect(await idsOf('retryable=true', bound)).toEqual([mine.turnId]);
   expect(await bound.post('/v1/turns/retry')).toEqual({ retried: 1, remaining: 0 });
   await world.pass();
-  expect([await api.bubbles(mine.conversationId), await idsOf('retryable=true')]).toEqual([['re: hi'], [theirs.turnId]]);
+  expect([await api.bubbles(mine.conversationId), await idsOf('retryable=true')]).toEqual([
+    ['re: hi'],
+    [theirs.turnId],
+  ]);
   expect((await api.all('/v1/audit'))[0]).toMatchObject({ action: 'retryTurns', subject: null });
 });
 
@@ -78,7 +85,7 @@ test('two calls at once retry each turn once', async () => {
 test('a turn that fails again goes behind those that a call did not reach', async () => {
   const personaId = await world.api.persona();
   const [ana, ben] = [await failFor(personaId, 'ana'), await failFor(personaId, 'ben')];
-  world.model.scripts.reply = () => new Raw(400);
+  world.model.scripts.reply = () => new Raw(401);
   expect((await retryTurns(world.engine, {}, 1)).value).toEqual({ retried: 1, remaining: 1 });
   await world.pass();
   await retryTurns(world.engine, {}, 1);
@@ -100,7 +107,9 @@ test('retryable and waiting turns are found without going through the old ones',
   const rows = await db.transaction(async (tx) => {
     const engine = { ...world.engine, db: tx };
     const read = async () =>
-      (await tx.query(`select seq_tup_read + idx_tup_fetch as n from pg_stat_xact_user_tables where relname = 'turns'`))[0].n;
+      (
+        await tx.query(`select seq_tup_read + idx_tup_fetch as n from pg_stat_xact_user_tables where relname = 'turns'`)
+      )[0].n;
     const before = await read();
     const failed = await listTurns(engine, { state: 'failed', retryable: true, limit: 10 });
     expect(failed.data).toMatchObject([{ id: turnId }]);

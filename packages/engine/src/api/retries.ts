@@ -10,7 +10,12 @@ import {
 } from '@kith/contracts';
 import * as store from '@kith/store';
 import { thenRest } from '../bulk.ts';
-import { type LockedConversation, saveTurns, withConversation, withConversationIfExists } from '../conversation/lock.ts';
+import {
+  type LockedConversation,
+  saveTurns,
+  withConversation,
+  withConversationIfExists,
+} from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { toSummary } from './turns.ts';

@@ -136,7 +136,8 @@ test('an opener that is booked for later is no stall, even in a pause', async ()
 
 test('the fleet counts each reason from its longest wait, and a bound key lists only its own turns', async () => {
   const { api } = world;
-  const [first, second] = [await persona({ paused: true }), await persona({ paused: true })];
+  const [first, second] = [await persona(), await persona()];
+  await api.patch('/v1/fleet', { paused: true });
   await api.say(first, 'hi');
   await world.pass(MINUTE);
   const { turnId } = await api.say(second, 'hi');
@@ -158,7 +159,7 @@ test('a turn that the first release stored waits since it was made', async () =>
 
 test("every caller sees that a reply failed, and only one that may read turns sees the provider's words", async () => {
   const { api } = world;
-  world.model.scripts.reply = () => new Raw(400, { error: { message: 'provider words' } });
+  world.model.scripts.reply = () => new Raw(401, { error: { message: 'provider words' } });
   const receipt = await api.say(await persona(), 'hi');
   await world.pass();
   const keyed = async (role) => new Api(api.url, (await api.post('/v1/keys', { role })).key);
@@ -169,7 +170,7 @@ test("every caller sees that a reply failed, and only one that may read turns se
     since: iso(START),
     typing: false,
     deferred: null,
-    failure: { code: 'model_bad_request', detail },
+    failure: { code: 'model_auth', detail },
   });
   for (const caller of [api, await keyed('read')])
     expect(await currentTurn(receipt, caller)).toEqual(failed(expect.stringContaining('provider words')));

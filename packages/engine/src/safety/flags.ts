@@ -61,7 +61,12 @@ export async function listFlags(
   return { data: await toFlags(db, data), nextCursor };
 }
 
-export async function changeFlag({ db, clock }: Engine, { keyId }: Caller, id: string, handled: boolean): Promise<Flag> {
+export async function changeFlag(
+  { db, clock }: Engine,
+  { keyId }: Caller,
+  id: string,
+  handled: boolean,
+): Promise<Flag> {
   const row = await store.markFlag(db, id, handled ? { at: clock.now(), by: keyId } : null);
   const [flag] = await toFlags(db, row ? [row] : []);
   return found(flag, 'flag', id);

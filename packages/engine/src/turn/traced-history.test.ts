@@ -16,7 +16,7 @@ const draftOf = async ({ turnId }) =>
 const textsOf = async (receipt) => (await draftOf(receipt)).history.map(({ text }) => text);
 
 test("a draft has its prompt's messages, the new ones too, and none that came later", async () => {
-  const personaId = await world.api.persona({ disclosure: 'auto' });
+  const personaId = await world.api.persona({ disclosure: 'message' });
   const first = await chat(personaId, 'one');
   const second = await chat(personaId, 'two', 'three');
   await chat(personaId, 'four');
