@@ -27,6 +27,7 @@ import { serveMcp } from './mcp.ts';
 import { answerError, problemResponse } from './problems.ts';
 import { discardRefusedBodies } from './refused-body.ts';
 import { streamEvents } from './stream.ts';
+import { answersWithVersion, etagOf, versionsIn } from './versions.ts';
 
 const Params = z.record(z.string(), Id);
 const NO_QUERY = z.strictObject({});
@@ -72,8 +73,11 @@ export function createApp(
     await checkVisibility(db, name, caller, request);
     if (name === 'streamEvents') return streamEvents(c, { runtime, feed, stopping, identify, caller }, request.query);
 
-    const answer = await handlers[name]?.({ ...request, caller } as never);
+    const ifVersion = route.conditional && versionsIn(c.req.header('if-match'));
+    const answer = await handlers[name]?.({ ...request, caller, ifVersion } as never);
+    if (route.dryRun && request.query.dryRun) return c.json(answer, 200);
     await audit(runtime, name, caller, request, answer);
+    if (answersWithVersion(route)) c.header('etag', etagOf(answer as { version: number }));
     if (route.download) return answer as Response;
     return route.status === 204
       ? c.body(null, 204)

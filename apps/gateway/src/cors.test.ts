@@ -15,7 +15,7 @@ async function ask(origins, method, headers) {
 test.each([ORIGIN, '*'])('with %s allowed, a preflight and an answer name the origin', async (allowed) => {
   const common = {
     'access-control-allow-origin': ORIGIN,
-    'access-control-expose-headers': 'Retry-After,Kith-Cursor,X-Request-Id',
+    'access-control-expose-headers': 'ETag,Retry-After,Kith-Cursor,X-Request-Id',
   };
   expect(await ask([allowed], 'GET', { origin: ORIGIN })).toEqual({ ...common, status: 401, vary: 'Origin' });
   expect(await ask([allowed], 'OPTIONS', { origin: ORIGIN })).toEqual({
@@ -23,7 +23,8 @@ test.each([ORIGIN, '*'])('with %s allowed, a preflight and an answer name the or
     status: 204,
     vary: expect.stringMatching(/^Origin/),
     'access-control-allow-methods': 'GET,POST,PUT,PATCH,DELETE',
-    'access-control-allow-headers': 'Authorization,Content-Type,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name',
+    'access-control-allow-headers':
+      'Authorization,Content-Type,If-Match,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name',
     'access-control-max-age': '7200',
   });
 });

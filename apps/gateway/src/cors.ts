@@ -13,8 +13,16 @@ export function corsFor(origins: string[]): MiddlewareHandler<Env> {
   const allow = cors({
     origin: (origin) => origin,
     allowMethods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
-    allowHeaders: ['Authorization', 'Content-Type', 'Last-Event-ID', 'MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name'],
-    exposeHeaders: ['Retry-After', 'Kith-Cursor', 'X-Request-Id'],
+    allowHeaders: [
+      'Authorization',
+      'Content-Type',
+      'If-Match',
+      'Last-Event-ID',
+      'MCP-Protocol-Version',
+      'Mcp-Method',
+      'Mcp-Name',
+    ],
+    exposeHeaders: ['ETag', 'Retry-After', 'Kith-Cursor', 'X-Request-Id'],
     maxAge: 7200,
   });
   return (c, next) => {

@@ -10,6 +10,8 @@ export interface Input<N extends RouteName> {
   params: Record<keyof ((typeof ROUTES)[N] extends { params: infer P } ? P : unknown), string>;
   query: Parsed<N, 'query'>;
   body: (typeof ROUTES)[N] extends { upload: number } ? Uint8Array : Parsed<N, 'body'>;
+  /** The versions that `If-Match` allows on a conditional route, or undefined if any will do. */
+  ifVersion: number[] | undefined;
 }
 
 type Answer<N extends RouteName> = Parsed<N, 'response'> extends undefined ? unknown : Parsed<N, 'response'>;
@@ -34,16 +36,25 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     return value;
   }
 
+  function forget(scope: engine.Scope, { params, query }: Input<'forgetPersonaMemory'>): Promise<unknown> {
+    return query.dryRun
+      ? engine.previewForgetting(kith, scope, params.memoryId)
+      : wakeAfter(engine.forgetMemory(kith, scope, params.memoryId));
+  }
+
   return {
     createPersona: ({ body }) => wakeAfter(engine.createPersona(kith, body)),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     getPersona: ({ id }) => engine.getPersona(kith, id),
-    changePersona: ({ id, body }) => wakeAfter(engine.changePersona(kith, id, body)),
+    changePersona: ({ id, body, ifVersion }) => wakeAfter(engine.changePersona(kith, id, body, ifVersion)),
+    preparePersona: ({ id }) => wakeAfter(engine.preparePersona(kith, id)),
     deletePersona: ({ id }) => engine.deletePersona(kith, id),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
     setPersonaAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, persona(id), body)),
     clearPersonaAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, persona(id))),
     listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
+    addPersonaOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, persona(id), body)),
+    removePersonaOverride: ({ id, params }) => wakeAfter(engine.removeOverride(kith, persona(id), params.overrideId)),
 
     importPersona: async ({ body, query }) => wakeAfter(engine.importPersona(kith, await files.read(body, query))),
     exportPersona: async ({ id, query: { format } }) =>
@@ -51,6 +62,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     getPersonaImage: ({ id }) => engine.getImage(kith, id).then(({ bytes, mediaType }) => download(bytes, mediaType)),
     drawPersonaImage: ({ id }) => wakeAfter(engine.requestPortrait(kith, id)),
     requestPlan: ({ id, body }) => wakeAfter(engine.requestPlan(kith, id, body)),
+    listPersonaTasks: ({ id }) => engine.listPersonaTasks(kith, id),
     listSchedule: ({ id, query }) => engine.listSchedule(kith, id, query),
     pruneSchedule: ({ id, query }) => wakeAfter(engine.pruneSchedule(kith, id, { before: query.before, by: 'start' })),
     putDay: ({ id, params, body }) => wakeAfter(engine.editDay(kith, id, params.date, body.blocks)),
@@ -70,23 +82,30 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     setConversationAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, conversation(id), body)),
     clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),
     listConversationOverrides: ({ id, query }) => engine.listOverrides(kith, conversation(id), query),
+    addConversationOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, conversation(id), body)),
+    removeConversationOverride: ({ id, params }) =>
+      wakeAfter(engine.removeOverride(kith, conversation(id), params.overrideId)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
     getTurn: ({ id }) => engine.getTurn(kith, id),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
 
     searchPersonaMemories: ({ id, query }) => engine.searchMemories(kith, persona(id), query),
     addPersonaMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, persona(id), body)),
-    forgetPersonaMemory: ({ id, params }) => wakeAfter(engine.forgetMemory(kith, persona(id), params.memoryId)),
+    changePersonaMemory: ({ id, params, body }) =>
+      wakeAfter(engine.changeMemory(kith, persona(id), params.memoryId, body)),
+    forgetPersonaMemory: (input) => forget(persona(input.id), input),
     searchConversationMemories: ({ id, query }) => engine.searchMemories(kith, conversation(id), query),
     addConversationMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, conversation(id), body)),
-    forgetConversationMemory: ({ id, params }) =>
-      wakeAfter(engine.forgetMemory(kith, conversation(id), params.memoryId)),
+    changeConversationMemory: ({ id, params, body }) =>
+      wakeAfter(engine.changeMemory(kith, conversation(id), params.memoryId, body)),
+    forgetConversationMemory: (input) => forget(conversation(input.id), input),
     shareMemory: ({ body: { personaIds, ...fact } }) => wakeAfter(engine.shareMemory(kith, personaIds, fact)),
     importHistory: ({ id, body }) => wakeAfter(engine.importHistory(kith, id, body)),
     requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
+    listConversationTasks: ({ id }) => engine.listConversationTasks(kith, id),
 
     listActions: ({ id, query }) => engine.listActions(kith, id, query),
-    putAction: ({ id, params, body }) => engine.putAction(kith, outbound, id, params.name, body),
+    putAction: ({ id, params, query, body }) => engine.putAction(kith, outbound, id, params.name, body, query),
     rotateActionSecret: ({ id, params, body }) => engine.rotateActionSecret(kith, id, params.name, body.overlapSeconds),
     deleteAction: ({ id, params }) => engine.deleteAction(kith, id, params.name),
     listActionCalls: ({ caller, query }) => engine.listCalls(kith, caller, query),

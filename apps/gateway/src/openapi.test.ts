@@ -39,3 +39,24 @@ test("an event's type selects its schema", () => {
   for (const type of EVENT_TYPES)
     expect(schemas[discriminator.mapping[type].split('/').at(-1)].properties.type.enum).toEqual([type]);
 });
+
+test('versions and dry runs are described on the routes that have them', () => {
+  const operations = Object.values(JSON.parse(text).paths).flatMap(Object.values);
+  const named = (has) =>
+    operations
+      .filter(has)
+      .map(({ operationId }) => operationId)
+      .sort();
+  expect(named(({ parameters }) => parameters?.some(({ name }) => name === 'If-Match'))).toEqual(['changePersona']);
+  expect(named(({ responses }) => Object.values(responses).some(({ headers }) => headers?.ETag))).toEqual([
+    'changePersona',
+    'createPersona',
+    'getPersona',
+    'importPersona',
+    'preparePersona',
+  ]);
+  expect(named(({ responses }) => responses[200] && responses[204])).toEqual([
+    'forgetConversationMemory',
+    'forgetPersonaMemory',
+  ]);
+});

@@ -2,12 +2,18 @@ import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
 import { z } from 'zod';
 import { POLICY } from './access/policy.ts';
+import { answersWithVersion } from './versions.ts';
 
 const DESCRIPTION = `Post a user's message, and get the persona's reply as events: by signed webhook, by polling or as a stream.
 
 Fields, event types and enum values may be added in later releases. Ignore those that you do not know.`;
 
 type Content = Record<string, { schema: { type: 'string'; format: 'binary' } }>;
+
+const IF_MATCH = z.object({
+  'If-Match': z.string().optional().describe('The `ETag` that the change is based on. If it is not current, 412.'),
+});
+const ETAG = { ETag: { description: 'The `version`, in quotes.', schema: { type: 'string' } } } as const;
 
 /** Describes each true-or-false query parameter as a boolean, since its default would not fit the type `string`. */
 function withBooleans({ shape }: z.ZodObject): z.ZodObject {
@@ -18,10 +24,8 @@ function withBooleans({ shape }: z.ZodObject): z.ZodObject {
   return z.object(Object.fromEntries(fields));
 }
 
-function describe(
-  name: string,
-  { method, path, summary, query, body, upload, download, status, response }: Route,
-): RouteConfig {
+function describe(name: string, route: Route): RouteConfig {
+  const { method, path, summary, query, body, upload, download, conditional, dryRun, status, response } = route;
   const file = (types: readonly string[]): Content =>
     Object.fromEntries(types.map((type) => [type, { schema: { type: 'string', format: 'binary' } }]));
   const params = [...path.matchAll(/\{(\w+)\}/g)].map(([, param]) => [param, z.string()]);
@@ -37,6 +41,7 @@ function describe(
     request: {
       params: z.object(Object.fromEntries(params)),
       query: query && withBooleans(query),
+      headers: conditional && IF_MATCH,
       body: upload
         ? { required: true, content: file(['application/octet-stream']) }
         : body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
@@ -44,8 +49,10 @@ function describe(
     responses: {
       [status]: {
         description: 'Success',
+        headers: answersWithVersion(route) ? ETAG : undefined,
         content: download ? file(download) : response && { [mediaType]: { schema: response } },
       },
+      ...(dryRun && { 200: { description: 'A dry run', content: { 'application/json': { schema: dryRun } } } }),
       default: { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } },
     },
   };

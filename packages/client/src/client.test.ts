@@ -28,6 +28,28 @@ test('a message is retried under one client id, and an unsafe request only after
   expect(arrivals).toHaveLength(5);
 });
 
+test('a conditional request is repeated only after a 429, since a second try would conflict with the first', async () => {
+  const { url, arrivals } = await serve((count, _, response) =>
+    count === 1 ? new Raw(429, '') : void response.destroy(),
+  );
+  const kith = new KithClient({ url, apiKey: 'k' });
+  const lost = { code: 'unreachable' };
+  await expect(kith.request('patch', '/v1/personas/{id}', { id: 'p', body: {}, ifMatch: 3 })).rejects.toMatchObject(
+    lost,
+  );
+  const action = { id: 'p', name: 'book', query: { replace: 'false' }, body: {} };
+  await expect(kith.request('put', '/v1/personas/{id}/actions/{name}', action)).rejects.toMatchObject(lost);
+  expect(arrivals.map(({ headers }) => headers['if-match'])).toEqual(['"3"', '"3"', undefined]);
+});
+
+test('an override is retried under one client id', async () => {
+  const { url, arrivals } = await serve((count) => new Raw(count === 1 ? 503 : 201, {}));
+  const request = { id: 'p', body: { mode: 'offline' } };
+  await new KithClient({ url, apiKey: 'k' }).request('post', '/v1/personas/{id}/availability/overrides', request);
+  const [first, second] = arrivals.map(({ body }) => JSON.parse(body).clientId);
+  expect([first, second]).toEqual([expect.any(String), first]);
+});
+
 test('requests that get a 401 share one new token, and a second 401 is final', async () => {
   let good = 'token1';
   const { url } = await serve((_, { headers }) => new Raw(headers.authorization === `Bearer ${good}` ? 200 : 401, {}));

@@ -1,7 +1,8 @@
 import type { KithApiError } from './errors.ts';
 
 /** The routes that give their first answer again for a repeated `clientId`. */
-const TAKES_CLIENT_ID = /^\/v1\/(messages|memories|(conversations|personas)\/\{id\}\/(messages|openers|memories))$/;
+const TAKES_CLIENT_ID =
+  /^\/v1\/(messages|memories|(conversations|personas)\/\{id\}\/(messages|openers|memories|availability\/overrides))$/;
 const REPEATABLE_POSTS = ['/v1/conversations', '/v1/tokens', '/v1/conversations/{id}/sleep'];
 /** The longest wait before a retry. If the gateway asks for a longer one, the caller gets the error at once. */
 const LONGEST_WAIT_MS = 10_000;
@@ -20,6 +21,20 @@ export function withClientIds(method: string, path: string, body: unknown): { bo
   if (path.endsWith('/history') && Array.isArray(messages))
     return { body: { ...Object(body), messages: messages.map(withClientId) }, safe: true };
   return { body, safe: false };
+}
+
+/**
+ * Tells whether a request holds only while its subject is unchanged. If its answer is lost, a second try would be
+ * refused because of the first, and the caller would take its own change for someone else's.
+ */
+export function isConditional({
+  ifMatch,
+  query,
+}: {
+  ifMatch?: number | undefined;
+  query?: object | undefined;
+}): boolean {
+  return ifMatch !== undefined || String(Object(query).replace) === 'false';
 }
 
 /**

@@ -1,5 +1,5 @@
 import { errorFrom, KithApiError } from './errors.ts';
-import { pause, retryWait, withClientIds } from './retries.ts';
+import { isConditional, pause, retryWait, withClientIds } from './retries.ts';
 
 export interface ClientOptions {
   url: string;
@@ -105,7 +105,8 @@ export class Transport {
   async exchange<T>(method: string, path: string, request: Outgoing, read: Read<T>): Promise<T> {
     const { retries: maxRetries = 3, getToken } = this.#options;
     const target = targetOf(path, request);
-    const { body, safe } = withClientIds(method, path, request.body);
+    const { body, safe: repeatable } = withClientIds(method, path, request.body);
+    const safe = repeatable && !isConditional(request);
     const { ifMatch, signal } = request;
     let refused: Promise<string> | undefined;
     for (let retries = 0; ; ) {

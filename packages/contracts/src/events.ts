@@ -55,7 +55,13 @@ const DATA = {
   'persona.ready': z.object({ personaId: z.string() }),
   'persona.failed': z.object({ personaId: z.string(), ...failure }),
   'memory.consolidated': scope,
-  'memory.failed': scope.extend(failure),
+  'memory.failed': scope.extend({
+    ...failure,
+    skipped: z
+      .boolean()
+      .optional()
+      .describe('True if sleep goes on without these messages, and will not try them again.'),
+  }),
   'schedule.planned': planned,
   'schedule.failed': planned.extend(failure),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),

@@ -8,6 +8,7 @@ export const LIMITS = {
   url: 2048,
   attachments: 20,
   actions: 32,
+  overrides: 100,
   metadataBytes: 8192,
   metadataDepth: 32,
   bodyBytes: 1_048_576,

@@ -36,6 +36,8 @@ const STATUS = {
   purpose_off: 409,
   already_decided: 409,
   fact_from_seed: 409,
+  fact_superseded: 409,
+  not_a_fact: 409,
   cursor_expired: 410,
   version_conflict: 412,
   body_too_large: 413,

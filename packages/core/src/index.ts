@@ -4,6 +4,7 @@ export * from './calendar.ts';
 export * from './characters/index.ts';
 export * from './crisis.ts';
 export * from './disclosure.ts';
+export * from './letters.ts';
 export * from './normalized.ts';
 export * from './openers.ts';
 export * from './pacing.ts';

@@ -2,9 +2,11 @@ export { decideCall, getCall, listCalls } from './actions/calls.ts';
 export { deleteAction, listActions, putAction, rotateActionSecret } from './actions/definitions.ts';
 export { actionSteps } from './actions/run.ts';
 export {
+  addOverride,
   clearAvailability,
   getAvailability,
   listOverrides,
+  removeOverride,
   setAvailability,
 } from './api/availability.ts';
 export {
@@ -19,6 +21,8 @@ export * from './api/events.ts';
 export * from './api/fleet.ts';
 export * from './api/keys.ts';
 export { listMessages, markUndelivered, sendOperatorMessage } from './api/messages.ts';
+export * from './api/personas.ts';
+export * from './api/tasks.ts';
 export * from './api/turns.ts';
 export * from './api/users.ts';
 export * from './authoring/files.ts';
@@ -28,7 +32,8 @@ export type { PastLine } from './inline/history.ts';
 export * from './inline/life.ts';
 export { sleepInline } from './inline/sleep.ts';
 export * from './inline/turn.ts';
-export { forgetMemory } from './memory/forget.ts';
+export { changeMemory } from './memory/change.ts';
+export { forgetMemory, previewForgetting } from './memory/forget.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, searchMemories, shareMemory } from './memory/memories.ts';
 export { requestSleep } from './memory/sleep.ts';

@@ -21,6 +21,8 @@ export function readCursor<T>(cursor: string | undefined, schema: z.ZodType<T>):
   }
 }
 
+export const toCursor = (place: unknown): string => Buffer.from(JSON.stringify(place)).toString('base64url');
+
 /**
  * Makes a page. Read `rows` with a limit of one more than the page, since the extra row shows whether another page
  * follows.
@@ -32,6 +34,6 @@ export function toPage<Row, Item>(
   show: (row: Row) => Item,
 ): Page<Item> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
-  const nextCursor = last === undefined ? null : Buffer.from(JSON.stringify(placeOf(last))).toString('base64url');
+  const nextCursor = last === undefined ? null : toCursor(placeOf(last));
   return { data: rows.slice(0, limit).map(show), nextCursor };
 }

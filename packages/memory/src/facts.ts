@@ -114,6 +114,14 @@ export async function findFactByClientId(sql: Sql, space: Space, clientId: strin
   return (await sql.query<Fact>(`${FACT} where space = $1 and client_id = $2`, [space, clientId]))[0];
 }
 
+export async function findFactIn(sql: Sql, space: Space, id: string): Promise<Fact | undefined> {
+  return (await findFacts(sql, [id])).find((fact) => fact.space === space);
+}
+
+export function factsFrom(sql: Sql, space: Space, origin: string): Promise<Fact[]> {
+  return sql.query(`${FACT} where space = $1 and origin = $2`, [space, origin]);
+}
+
 interface FactPage {
   withSuperseded?: boolean | undefined;
   /** Lists only the facts with a lower ordinal. */
@@ -160,9 +168,17 @@ export async function deleteFacts(tx: Sql, ids: string[]): Promise<void> {
     'with gone as (delete from facts where id = any($1)) select distinct topic_id from fact_topics where fact_id = any($1)',
     [ids],
   );
+  await deleteUnusedTopics(
+    tx,
+    topics.map(({ topicId }) => topicId),
+  );
+}
+
+/** Deletes those of these topics that no fact has. */
+export async function deleteUnusedTopics(tx: Sql, ids: string[]): Promise<void> {
   await tx.query(
     'delete from topics where id = any($1) and not exists (select from fact_topics where topic_id = topics.id)',
-    [topics.map(({ topicId }) => topicId)],
+    [ids],
   );
 }
 

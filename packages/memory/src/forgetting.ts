@@ -1,10 +1,10 @@
 import type { Instant } from '@kith/contracts';
-import { sentencesOf } from '@kith/core';
-import type { Sql } from '@kith/store';
+import { FIRST_FOLDING, type Folding, sentencesOf } from '@kith/core';
+import { type Sql, WHOLE_TEXT } from '@kith/store';
 import { DATE_TERMS } from './dates.ts';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
-import { FIRST_FOLDING, type Folding } from './letters.ts';
 import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
+import type { PastMessage } from './search.ts';
 import { termOf } from './terms.ts';
 
 /** A text that has this share of a fact's words counts as repeating the fact. */
@@ -35,10 +35,17 @@ interface Neighbour {
   sources: string[];
 }
 
-async function neighboursOf(sql: Sql, space: Space, terms: number[], speakers: Speakers): Promise<Neighbour[]> {
+async function neighboursOf(
+  sql: Sql,
+  space: Space,
+  terms: number[],
+  speakers: Speakers,
+  leaving: Fact[] = [],
+): Promise<Neighbour[]> {
   const rows = await sql.query<{ terms: number[]; sources: string[] }>(
-    'select terms, sources from fact_index where space = $1 and terms && $2::integer[] order by pinned desc, ordinal desc limit $3',
-    [space, terms, MOST_NEIGHBOURS],
+    `select terms, sources from fact_index where space = $1 and terms && $2::integer[] and id <> all($4::text[])
+     order by pinned desc, ordinal desc limit $3`,
+    [space, terms, MOST_NEIGHBOURS, leaving.map(({ id }) => id)],
   );
   const [forgotten, frame] = [new Set(terms), new Set([...frameOf(speakers)].map(termOf))];
   return rows.map(({ terms: all, sources }) => {
@@ -60,13 +67,13 @@ interface HideCriteria {
   neighbours?: Neighbour[];
 }
 
-/** Hides messages from every model and search, with the persona's replies to them, which may repeat them. */
-async function hideMessages(
-  tx: Sql,
+/** Finds the messages that state a memory, with the persona's replies to them, which may repeat them. */
+async function messagesToHide(
+  sql: Sql,
   space: Space,
   { ids, terms = [], marks = [], since = 0, neighbours = [] }: HideCriteria,
-): Promise<void> {
-  await tx.query(
+): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
     `with neighbours as materialized (
        select * from jsonb_to_recordset($7::jsonb) as (shared integer[], own integer[], sources text[])),
      alike as materialized (
@@ -75,52 +82,69 @@ async function hideMessages(
      repeating as (
        select id, turn_id, author from alike where id = any($2)
          or ((cardinality(found) >= $5 or (author = 'persona' and at >= $6 and found && $4::integer[]))
-           and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms)))),
-     hid as (
-       update messages set hidden = true, terms = '{}' where conversation_id = $1 and author <> 'system' and (id in (select id from repeating)
-         or (author = 'persona' and turn_id in (select turn_id from repeating where author = 'user'))) returning id)
-     delete from vectors where message_id in (select id from hid)`,
+           and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms))))
+     select id from messages where conversation_id = $1 and author <> 'system' and (id in (select id from repeating)
+       or (author = 'persona' and turn_id in (select turn_id from repeating where author = 'user')))`,
     [space, ids, terms, marks, Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)), since, JSON.stringify(neighbours)],
   );
+  return rows.map(({ id }) => id);
 }
 
-/**
- * Deletes a fact with its copies, and hides the messages that state it. Only hashes of its words stay, to recognize it
- * later.
- */
-export async function forgetFact(tx: Sql, fact: Fact, speakers: Speakers): Promise<void> {
+/** All that goes when one memory of a conversation is forgotten. Working it out changes nothing. */
+export interface Loss {
+  facts: Fact[];
+  messageIds: string[];
+  /** Hashes of a forgotten fact's words, which stay so that it is recognized later. A message leaves none. */
+  terms: number[] | null;
+}
+
+/** A fact takes its copies with it, and the messages that state it. */
+export async function lossOfFact(sql: Sql, fact: Fact, speakers: Speakers): Promise<Loss> {
   const terms = termsOf(fact.text, speakers);
-  const alike = await tx.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
-  const facts = [fact, ...alike.filter(({ text }) => saysTheSame(text, fact.text, speakers))];
-  await deleteFacts(
-    tx,
-    facts.map(({ id }) => id),
-  );
-  await hideMessages(tx, fact.space, {
+  const alike = await sql.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
+  const facts = [fact, ...alike.filter(({ id, text }) => id !== fact.id && saysTheSame(text, fact.text, speakers))];
+  const messageIds = await messagesToHide(sql, fact.space, {
     ids: facts.flatMap(({ sources }) => sources),
     terms,
     marks: giveaways(fact.text, speakers),
     since: fact.at,
-    neighbours: await neighboursOf(tx, fact.space, terms, speakers),
+    neighbours: await neighboursOf(sql, fact.space, terms, speakers, facts),
   });
-  await tx.query('insert into forgotten (conversation_id, terms) values ($1, $2)', [fact.space, terms]);
+  return { facts, messageIds, terms };
 }
 
 /**
- * Hides a message, and deletes the facts that came from it. Gives their texts. A fact that an operator added stays,
- * although sleep may have found it again in this message.
+ * A message takes the facts that came from it. A fact that an operator added stays, although sleep may have found it
+ * again in this message.
  */
-export async function forgetMessage(tx: Sql, space: Space, { id, at }: { id: string; at: Instant }): Promise<string[]> {
-  const derived = await tx.query<Fact>(
+export async function lossOfMessage(sql: Sql, space: Space, { id, at }: { id: string; at: Instant }): Promise<Loss> {
+  const facts = await sql.query<Fact>(
     `${FACT} where space = $1 and $2 = any(sources) and (origin <> 'added' or (at = $3 and not pinned))`,
     [space, id, at],
   );
+  return { facts, messageIds: await messagesToHide(sql, space, { ids: [id] }), terms: null };
+}
+
+/** Deletes a loss's facts, and hides its messages from every model and search. */
+export async function forget(tx: Sql, space: Space, { facts, messageIds, terms }: Loss): Promise<void> {
   await deleteFacts(
     tx,
-    derived.map((fact) => fact.id),
+    facts.map(({ id }) => id),
   );
-  await hideMessages(tx, space, { ids: [id] });
-  return derived.map(({ text }) => text);
+  await tx.query(
+    `with hid as (update messages set hidden = true, terms = '{}' where id = any($1) returning id)
+     delete from vectors where message_id in (select id from hid)`,
+    [messageIds],
+  );
+  if (terms) await tx.query('insert into forgotten (conversation_id, terms) values ($1, $2)', [space, terms]);
+}
+
+/** Reads the messages of a loss that are not hidden yet, oldest first. */
+export function messagesLost(sql: Sql, { messageIds }: Loss): Promise<PastMessage[]> {
+  return sql.query(
+    `select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages where id = any($1) and not hidden order by seq`,
+    [messageIds],
+  );
 }
 
 /** Removes from a summary each sentence that shares a word with what was forgotten, unless it states a fact that stays. */

@@ -1,4 +1,5 @@
 export { indexTerms, type Language, messageTerms } from './dates.ts';
+export * from './editing.ts';
 export { excerptsFor } from './excerpt.ts';
 export * from './facts.ts';
 export * from './forgetting.ts';

@@ -1,4 +1,4 @@
-import { FOLDING, type Folding } from './letters.ts';
+import { FOLDING, type Folding } from '@kith/core';
 import { wordsOf } from './terms.ts';
 
 /** The two sides' names, and the language of the conversation. */

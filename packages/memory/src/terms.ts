@@ -1,6 +1,7 @@
 /// <reference path="./snowball-stemmers.d.ts" />
+
+import { FOLDING, type Folding } from '@kith/core';
 import snowball from 'snowball-stemmers';
-import { FOLDING, type Folding } from './letters.ts';
 
 const STOP_WORDS = new Set(
   `a about after again all also am an and any are as at be because been before being both but by can could did do does doing

@@ -81,7 +81,7 @@ export function unembedded(
   );
 }
 
-/** Stores vectors. A fact or message that was deleted or forgotten during the model call gets none. */
+/** Stores vectors. A fact or message that was edited, deleted or forgotten during the model call gets none. */
 export async function saveVectors(
   tx: Sql,
   space: Space,
@@ -92,8 +92,9 @@ export async function saveVectors(
   await tx.query(
     `insert into vectors (space, model, key, fact_id, message_id, signs, bytes)
      select $1, $2, key, case when message_id is null then key end, message_id, signs::bit(${SIGNS}), decode(bytes, 'hex')
-     from unnest($3::text[], $4::text[], $5::text[], $6::text[]) given (key, message_id, signs, bytes)
-     where exists (select from fact_index where id = key for key share) or exists (select from messages where id = message_id and not hidden for share)
+     from unnest($3::text[], $4::text[], $5::text[], $6::text[], $7::text[]) given (key, message_id, signs, bytes, embedded)
+     where exists (select from facts where id = key and statement = embedded for share)
+       or exists (select from messages where id = message_id and not hidden for share)
      on conflict (space, key) do update set (model, signs, bytes) = ($2, excluded.signs, excluded.bytes)`,
     [
       space,
@@ -102,6 +103,7 @@ export async function saveVectors(
       items.map(({ messageId }) => messageId),
       vectors.map(signsOf),
       vectors.map(bytesOf),
+      items.map(({ messageId, text }) => (messageId === null ? text : null)),
     ],
   );
 }

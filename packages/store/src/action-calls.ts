@@ -132,6 +132,13 @@ export async function clearSearches(sql: Sql, personaKey: string): Promise<void>
   );
 }
 
+/** Erases what searches found in one conversation. It is for when one of its facts was corrected. */
+export async function clearSearchesIn(sql: Sql, conversationId: string): Promise<void> {
+  await sql.query("update action_calls set result = null where name = 'search_memory' and conversation_id = $1", [
+    conversationId,
+  ]);
+}
+
 export interface ListedCall extends CallRow {
   personaId: string;
   userId: string;

@@ -36,6 +36,7 @@ export * from './retention.ts';
 export * from './slots.ts';
 export * from './snapshots.ts';
 export * from './steps.ts';
+export * from './tasks.ts';
 export * from './traces.ts';
 export * from './transfer.ts';
 export * from './turns.ts';

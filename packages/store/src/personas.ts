@@ -1,5 +1,5 @@
 import type { Hints, Instant, NewPersona, Persona, Style } from '@kith/contracts';
-import type { Life } from '@kith/core';
+import { foldName, type Life } from '@kith/core';
 import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
@@ -26,10 +26,8 @@ export interface Profile {
 
 export type WholePersona = PersonaRow & Profile;
 
-const WHOLE = 'select p.*, f.seed, f.hints, f.biography from personas p join profiles f on f.persona_key = p.key';
-
 /** What a turn knows of its persona. The routine comes as part of a `Life`. */
-export type PersonaSummary = Omit<PersonaRow, 'routine' | 'metadata'>;
+export type PersonaSummary = Omit<PersonaRow, 'routine' | 'metadata' | 'version'>;
 
 const SUMMARY_COLUMNS = {
   key: 'text',
@@ -63,13 +61,20 @@ const PERSONA = listColumns<Omit<PersonaRow, 'key'>>({
   paused: 'bool',
   routine: 'json',
   metadata: 'jsonb',
+  version: 'int',
 });
 const PROFILE = listColumns<Profile>({ seed: 'text', hints: 'jsonb', biography: 'text' });
-const PERSONA_PARAMETERS = PERSONA.parameters(2);
-const PROFILE_PARAMETERS = PROFILE.parameters(2 + PERSONA.count);
+const PERSONA_PARAMETERS = PERSONA.parameters(3);
+const PROFILE_PARAMETERS = PROFILE.parameters(3 + PERSONA.count);
 
+const WHOLE_COLUMNS = `key, ${PERSONA.names}, ${PROFILE.names}`;
+const WITH_PROFILE = 'personas p join profiles f on f.persona_key = p.key';
+const WHOLE = `select ${WHOLE_COLUMNS} from ${WITH_PROFILE}`;
+
+/** The second value is `search_text`. Kith folds it, since what Postgres can fold depends on its locale and extensions. */
 const values = (persona: WholePersona): unknown[] => [
   persona.key,
+  foldName(`${persona.displayName} ${persona.id}`),
   ...PERSONA.valuesOf(persona),
   ...PROFILE.valuesOf(persona),
 ];
@@ -77,7 +82,8 @@ const values = (persona: WholePersona): unknown[] => [
 /** Inserts a persona with its profile. Gives false, and changes nothing, if the id is taken. */
 export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
   const rows = await sql.query(
-    `with made as (insert into personas (key, ${PERSONA.names}) values ($1, ${PERSONA_PARAMETERS}) on conflict (id) do nothing returning key)
+    `with made as (insert into personas (key, search_text, ${PERSONA.names}) values ($1, $2, ${PERSONA_PARAMETERS})
+       on conflict (id) do nothing returning key)
      insert into profiles (persona_key, ${PROFILE.names}) select key, ${PROFILE_PARAMETERS} from made returning 1`,
     values(persona),
   );
@@ -87,7 +93,7 @@ export async function insertPersona(sql: Sql, persona: WholePersona): Promise<bo
 export async function updatePersona(sql: Sql, persona: WholePersona): Promise<void> {
   await sql.query(
     `with profile as (update profiles set (${PROFILE.names}) = (${PROFILE_PARAMETERS}) where persona_key = $1)
-     update personas set (${PERSONA.names}) = (${PERSONA_PARAMETERS}) where key = $1`,
+     update personas set (search_text, ${PERSONA.names}) = ($2, ${PERSONA_PARAMETERS}) where key = $1`,
     values(persona),
   );
 }
@@ -109,29 +115,50 @@ export async function lockPersona(sql: Sql, key: string): Promise<WholePersona |
   return findPersonaByKey(sql, key);
 }
 
-interface PersonaFilter {
+export interface PersonaFilter {
   personaIds?: string[] | undefined;
-  /** A part of the name or the id, in any case. */
+  keys?: string[] | undefined;
+  /** A part of the name or the id, whatever its case and accents. */
   search?: string | undefined;
-  afterKey: string | undefined;
+  afterKey?: string | undefined;
+}
+
+/** Gives a list's conditions. Its first values are the `lifeWindow`, and the limit as $4. */
+function conditionsOf({ personaIds, keys, search, afterKey }: PersonaFilter, now: Instant, limit: number): Conditions {
+  return new Conditions([...lifeWindow(now), limit])
+    .add('p.key > ?', afterKey)
+    .add('p.key = any(?)', keys)
+    .add('p.id = any(?)', personaIds)
+    .add('strpos(p.search_text, ?) > 0', search && foldName(search));
 }
 
 export async function listPersonas(
   sql: Sql,
-  { personaIds, search, afterKey }: PersonaFilter,
+  filter: PersonaFilter,
   now: Instant,
   limit: number,
 ): Promise<{ persona: WholePersona; life: Life }[]> {
-  const where = new Conditions([...lifeWindow(now), limit])
-    .add('p.key > ?', afterKey)
-    .add('p.id = any(?)', personaIds)
-    .add("strpos(lower(p.display_name || ' ' || p.id), lower(?)) > 0", search);
+  const where = conditionsOf(filter, now, limit);
   const rows = await sql.query<WholePersona & LifeColumns>(
-    `select p.*, f.seed, f.hints, f.biography, ${lifeColumns('null')} from personas p join profiles f on f.persona_key = p.key
-     where ${where} order by p.key limit $4`,
+    `select ${WHOLE_COLUMNS}, ${lifeColumns('null')} from ${WITH_PROFILE} where ${where} order by p.key limit $4`,
     where.values,
   );
   return rows.map(({ plans, overrides, ...persona }) => ({ persona, life: toLife({ ...persona, plans, overrides }) }));
+}
+
+/** Lists the same personas as `listPersonas`, with only what their presence depends on. */
+export async function listLives(
+  sql: Sql,
+  filter: PersonaFilter,
+  now: Instant,
+  limit: number,
+): Promise<{ key: string; life: Life }[]> {
+  const where = conditionsOf(filter, now, limit);
+  const rows = await sql.query<LifeColumns & { key: string }>(
+    `select key, ${lifeColumns('null')} from personas p where ${where} order by p.key limit $4`,
+    where.values,
+  );
+  return rows.map((row) => ({ key: row.key, life: toLife(row) }));
 }
 
 export async function conversationIdsOf(sql: Sql, personaKey: string, limit: number): Promise<string[]> {

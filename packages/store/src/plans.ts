@@ -1,4 +1,4 @@
-import type { Block } from '@kith/contracts';
+import type { Block, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 
 export interface PlanRow {
@@ -70,17 +70,20 @@ export interface PlanOrder {
   instruction: string | null;
   /** Kith ordered the plan by itself, so a day that already has a plan keeps it. */
   automatic: boolean;
+  /** An order that is older than this column has no time. */
+  orderedAt: Instant | null;
 }
 
 export async function addPlanOrders(
   sql: Sql,
   personaKey: string,
   dates: string[],
-  { scope, instruction, automatic }: Omit<PlanOrder, 'id' | 'date'>,
+  { scope, instruction, automatic, orderedAt }: Omit<PlanOrder, 'id' | 'date'>,
 ): Promise<void> {
   await sql.query(
-    'insert into plan_orders (persona_key, date, scope, instruction, automatic) select $1, unnest($2::text[]), $3, $4, $5',
-    [personaKey, dates, scope, instruction, automatic],
+    `insert into plan_orders (persona_key, date, scope, instruction, automatic, ordered_at)
+     select $1, unnest($2::text[]), $3, $4, $5, $6`,
+    [personaKey, dates, scope, instruction, automatic, orderedAt],
   );
 }
 

@@ -26,7 +26,7 @@ const UPSERT = `put as (
     insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given
     on conflict (subject, kind) do update
       set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
-        leased = false
+        leased = false, detail = null
     returning ${STEP_COLUMNS})
   select given.n as "#", put.* from put join given on subject = $2`;
 
@@ -65,7 +65,8 @@ export async function dropStep(sql: Sql, kind: StepKind, subject: string): Promi
 /** Makes a subject's steps of these kinds due now, under new revisions. One that is under way starts again. */
 export function hastenSteps(sql: Sql, subject: string, kinds: StepKind[], now: Instant): Promise<DueStep[]> {
   return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $3, attempts = 0 where subject = $1 and kind = any($2) returning ${STEP_COLUMNS}`,
+    `update steps set revision = nextval('revisions'), due_at = $3, attempts = 0, detail = null
+     where subject = $1 and kind = any($2) returning ${STEP_COLUMNS}`,
     [subject, kinds, now],
   );
 }
@@ -144,14 +145,17 @@ interface Postponement {
   lane?: Lane;
   attempts: number;
   failingSince?: Instant | null;
+  /** Why the step has to wait, in words for an operator. */
+  detail?: string | undefined;
 }
 
 /** Gives a step a new time and revision, and ends any lease on it, unless it has moved. */
 export function postponeStep(sql: Sql, step: DueStep, to: Postponement): Promise<DueStep[]> {
   return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $3, lane = $4, attempts = $5, leased = false, failing_since = $6
+    `update steps set revision = nextval('revisions'), due_at = $3, lane = $4, attempts = $5, leased = false, failing_since = $6,
+       detail = $7
      where ${THIS_STEP} returning ${STEP_COLUMNS}`,
-    [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.failingSince ?? null],
+    [...keyOf(step), to.dueAt, to.lane ?? step.lane, to.attempts, to.failingSince ?? null, to.detail ?? null],
   );
 }
 

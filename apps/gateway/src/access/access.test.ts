@@ -47,7 +47,8 @@ test('a chat key runs conversations, and manages nothing', async () => {
   expect(allowed.filter((name) => !/^(get|list|search|stream)/.test(name))).toEqual(
     names(`addConversationMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
       deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importHistory markUndelivered openConversation
-      postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability`),
+      postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
+      addConversationOverride removeConversationOverride changeConversationMemory`),
   );
   expect(allowed.filter((name) => /Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
 });

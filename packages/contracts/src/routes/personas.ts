@@ -83,7 +83,7 @@ export const personaRoutes = {
   addPersonaOverride: {
     method: 'post',
     path: '/v1/personas/{id}/availability/overrides',
-    summary: 'Add an override, and leave the others as they are. Where two overlap, the newer one holds.',
+    summary: `Add an override, up to ${LIMITS.overrides}, and leave the others as they are. Where two overlap, the newer one holds.`,
     body: NewOverride.extend({ clientId: Id.optional().describe('Posting it again adds nothing.') }),
     status: 201,
     response: Override,

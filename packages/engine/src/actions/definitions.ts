@@ -8,6 +8,7 @@ import {
   type FieldError,
   found,
   invalidRequest,
+  KithError,
   LIMITS,
   type Metadata,
   type Outbound,
@@ -18,7 +19,7 @@ import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { type PageQuery, readCursor, toPage } from '../paging.ts';
 import { requirePersona, withPersona } from '../persona/lock.ts';
-import { newSecret, rotated, withoutPassword } from '../webhooks/signing.ts';
+import { newSecret, rotated, withoutPassword, withStoredPassword } from '../webhooks/signing.ts';
 import { faultInSchema } from './schema.ts';
 
 export type Offer = store.ActionOffer & { description: string; parameters: Metadata };
@@ -61,19 +62,26 @@ async function faultsOfOwn(
   return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
 }
 
-/** Adds or replaces a persona's action. A replaced action keeps its secret. */
+const MASKED = 'Has *** in place of its password. Give the password itself';
+
+/** Adds or replaces a persona's action. A replaced action keeps its secret, and a password that is sent back masked. */
 export async function putAction(
   engine: Engine,
   outbound: Outbound,
   personaId: string,
   name: string,
   settings: ActionSettings,
+  { replace }: { replace: boolean },
 ): Promise<ActionWithSecret> {
   const faults = isBuiltIn(name) ? faultsOfBuiltIn(name, settings) : await faultsOfOwn(outbound, settings);
   if (faults.length > 0) throw invalidRequest(faults);
   const { value } = await withPersona(engine, personaId, async ({ tx, persona }) => {
     const all = await store.actionsOf(tx, persona.key);
     const before = all.find((action) => action.name === name);
+    if (before && !replace)
+      throw new KithError('action_exists', `The persona has an action with the name ${JSON.stringify(name)}.`);
+    const url = settings.url ? withStoredPassword(settings.url, before?.url ?? null) : null;
+    if (settings.url && !url) throw invalidRequest([{ path: 'url', message: MASKED }]);
     if (!before && all.length >= LIMITS.actions)
       throw invalidRequest([{ path: 'name', message: `Too many: the limit is ${LIMITS.actions} actions a persona` }]);
     const {
@@ -82,13 +90,14 @@ export async function putAction(
       oldSecret = null,
       oldSecretUntil = null,
     } = before ?? {};
-    const unset = { description: null, parameters: null, url: null };
+    const unset = { description: null, parameters: null };
     const row = {
       id,
       name,
       ...unset,
       ...ACTION_DEFAULTS,
       ...settings,
+      url,
       secret,
       oldSecret,
       oldSecretUntil,

@@ -4,45 +4,23 @@ import {
   HOUR,
   type Instant,
   invalidRequest,
-  iso,
   KithError,
   type NewPersona,
-  type Parsed,
   type Persona,
   type PersonaChange,
   type Result,
-  type Visibility,
 } from '@kith/contracts';
-import { presenceAt, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
 import { thenRest } from '../bulk.ts';
 import { eraseConversations } from '../conversation/erase.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
-import { styleOf } from '../persona/character.ts';
 import { type LockedPersona, requirePersona, retimeTurns, withPersona } from '../persona/lock.ts';
-import { imageUrlOf, orderPortrait } from '../persona/portrait.ts';
+import { orderPortrait } from '../persona/portrait.ts';
+import { toPersona } from '../persona/shown.ts';
+import { checkVersion, savePersona } from '../persona/version.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { eraseSomeFacts } from './staging.ts';
-
-function toPersona(persona: store.WholePersona): Persona {
-  const {
-    key: _key,
-    routineGiven: _given,
-    madeStyle: _made,
-    planningAhead: _ahead,
-    hasImage,
-    createdAt,
-    ...shown
-  } = persona;
-  return {
-    ...shown,
-    style: styleOf(persona),
-    imageUrl: hasImage ? imageUrlOf(persona.id) : null,
-    createdAt: iso(createdAt),
-  };
-}
 
 export function checkModels(engine: Engine, { models, budget }: Pick<NewPersona, 'models' | 'budget'>): void {
   const faults = new Map(engine.models.faultsIn(models, budget).map((fault) => [fault.path + fault.message, fault]));
@@ -82,6 +60,7 @@ export async function createPersona(
   const persona: store.WholePersona = {
     key,
     id: id ?? key,
+    version: 1,
     ...settings,
     ...unprepared,
     routine: routine ?? [],
@@ -103,25 +82,6 @@ export async function getPersona(engine: Engine, id: string): Promise<Persona> {
   return toPersona(await requirePersona(engine, id));
 }
 
-export async function listPersonas(
-  { db, clock }: Engine,
-  query: Parsed<'listPersonas', 'query'> & Visibility,
-): Promise<Parsed<'listPersonas', 'response'>> {
-  const now = clock.now();
-  const rows = await store.listPersonas(
-    db,
-    { ...query, afterKey: readCursor(query.cursor, ID_CURSOR) },
-    now,
-    query.limit + 1,
-  );
-  return toPage(
-    rows,
-    query.limit,
-    ({ persona }) => persona.key,
-    ({ persona, life }) => ({ ...toPersona(persona), availability: toAvailability(presenceAt(life, now)) }),
-  );
-}
-
 /**
  * Tells whether a change makes it necessary to prepare the persona again. A new name does so only while preparing is
  * under way.
@@ -131,12 +91,15 @@ function isRewritten(before: store.WholePersona, after: store.WholePersona): boo
   return renamedMidway || after.seed !== before.seed || !isDeepStrictEqual(after.hints, before.hints);
 }
 
+/** Changes a persona. Each given field replaces the stored one whole. With `ifVersion`, it must be at one of those. */
 export function changePersona(
   engine: Engine,
   id: string,
   { routine, ...change }: PersonaChange,
+  ifVersion?: number[],
 ): Promise<Result<Persona>> {
   return withPersona(engine, id, async (locked) => {
+    checkVersion(locked, ifVersion);
     const { tx, now, persona: before } = locked;
     const persona = { ...before, ...change } as store.WholePersona;
     if (change.models || change.budget) checkModels(engine, persona);
@@ -155,10 +118,22 @@ export function changePersona(
       locked.due.push(...(await store.hastenSteps(tx, persona.key, ['plan'], now)));
     }
     if (persona.openers && !before.openers) await store.startOpenerTimers(tx, persona.key, now, 6 * HOUR);
-    await store.updatePersona(tx, persona);
+    const saved = await savePersona(locked, persona);
     if (routine || change.paused !== undefined || change.budget !== undefined || change.pace || change.timezone)
       await retimeTurns(locked);
-    return toPersona(persona);
+    return toPersona(saved);
+  });
+}
+
+/** Tries a failed preparation again. One that is under way goes on, and is not started a second time. */
+export function preparePersona(engine: Engine, id: string): Promise<Result<Persona>> {
+  return withPersona(engine, id, async (locked) => {
+    const { tx, now, persona, due } = locked;
+    if (persona.status === 'ready')
+      throw new KithError('already_prepared', 'The persona is ready. A new seed or new hints prepare it again.');
+    if (persona.status === 'preparing') return toPersona(persona);
+    due.push(...(await startPreparing(tx, persona.key, now)));
+    return toPersona(await savePersona(locked, { status: 'preparing', failure: null }));
   });
 }
 

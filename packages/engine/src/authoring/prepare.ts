@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Profile, prepareTask, SEED_PIECE, seedFactsTask } from '@kith/brain';
 import { type DueStep, HOUR, type Routine, type Style, type Weekday } from '@kith/contracts';
 import { inPieces, localTime, type RoughBlock, repairRoutine } from '@kith/core';
-import { factTerms, type Language, type NewFact, replaceFacts } from '@kith/memory';
+import { addFacts, deleteFacts, factsFrom, factTerms, type Language, type NewFact } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import { type Engine, observe } from '../engine.ts';
 import { ask } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { commitPersonaStep, emitPersonaEvent, type LockedPersona, retimeTurns } from '../persona/lock.ts';
+import { savePersona } from '../persona/version.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../step.ts';
@@ -64,8 +65,27 @@ async function toSeedFacts({ clock }: Engine, language: Language, facts: Profile
   return indexed;
 }
 
-function storeFacts({ tx, persona, now }: LockedPersona, facts: SeedFact[]): Promise<void> {
-  return replaceFacts(tx, persona.key, 'seed', facts, persona, now);
+/**
+ * Replaces the facts from the seed. One that an operator pinned stays if it is made again, or if the seed is the same,
+ * since a model words its facts anew each time. A new seed has no biography yet.
+ */
+async function storeFacts({ tx, persona, now }: LockedPersona, facts: SeedFact[]): Promise<void> {
+  const made = new Set(facts.map(({ text }) => text.trim()));
+  const old = await factsFrom(tx, persona.key, 'seed');
+  const kept = old.filter(({ pinned, text }) => pinned && (persona.biography !== null || made.has(text)));
+  const keptTexts = new Set(kept.map(({ text }) => text));
+  await deleteFacts(
+    tx,
+    old.filter(({ text }) => !keptTexts.has(text)).map(({ id }) => id),
+  );
+  const fresh = facts.filter(({ text }) => !keptTexts.has(text.trim()));
+  await addFacts(
+    tx,
+    persona.key,
+    fresh.map((fact) => ({ ...fact, origin: 'seed' })),
+    persona,
+    now,
+  );
 }
 
 /** Makes the steps due that waited for the persona to be prepared. */
@@ -83,11 +103,11 @@ export async function prepare(engine: Engine, step: DueStep, signal?: AbortSigna
   const indexed = await toSeedFacts(engine, seeded, facts);
 
   return commitPersonaStep(engine, seeded.key, step, async (locked) => {
-    const { tx, now, persona } = locked;
+    const { now, persona } = locked;
     const routine = persona.routineGiven ? persona.routine : profile ? routineOf(profile) : [];
     const made = { biography: profile?.biography.trim() || null, madeStyle: profile ? styleIn(profile) : {}, routine };
     await storeFacts(locked, indexed);
-    await store.updatePersona(tx, { ...persona, ...made, status: 'ready' });
+    await savePersona(locked, { ...made, status: 'ready' });
     // Planned days were built on the seed and the routine. A new seed has no biography yet.
     if (persona.biography === null || !isDeepStrictEqual(routine, persona.routine)) await dropGeneratedPlans(locked);
     await retimeTurns(locked);
@@ -110,7 +130,7 @@ export async function failPreparing(engine: Engine, step: DueStep, failure: Fail
   const indexed = await toSeedFacts(engine, seeded, rawFacts(seeded.seed));
   return commitPersonaStep(engine, step.subject, step, async (locked) => {
     if (locked.persona.biography === null) await storeFacts(locked, indexed);
-    await store.updatePersona(locked.tx, { ...locked.persona, status: 'failed', failure: failure.detail });
+    await savePersona(locked, { status: 'failed', failure: failure.detail });
     await emitPersonaEvent(locked, 'persona.failed', failure);
     await resume(locked);
   });

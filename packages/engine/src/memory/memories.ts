@@ -19,7 +19,9 @@ import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow, embedQuery } from './embed.ts';
 import { searchOf } from './search.ts';
 
-export function toMemory(hit: memory.Hit | (memory.Fact & { kind?: undefined; score?: undefined })): Memory {
+type Remembered = (memory.Fact & { kind?: 'fact' }) | (memory.PastMessage & { kind: 'message' });
+
+export function toMemory(hit: Remembered & { score?: number }): Memory {
   const shared = { id: hit.id, text: hit.text, at: iso(hit.at), score: hit.score ?? null, clientId: hit.clientId };
   if (hit.kind === 'message') return { ...shared, kind: 'message', scope: 'conversation', author: hit.author };
   const { space, about, pinned, until, supersededBy, sources } = hit;
@@ -35,7 +37,7 @@ export function toMemory(hit: memory.Hit | (memory.Fact & { kind?: undefined; sc
   };
 }
 
-async function partiesOf(engine: Engine, { of, id }: Scope): Promise<Parties> {
+export async function partiesOf(engine: Engine, { of, id }: Scope): Promise<Parties> {
   return of === 'persona'
     ? { persona: await requirePersona(engine, id) }
     : found(await store.loadSnapshot(engine.db, id, engine.clock.now()), of, id);

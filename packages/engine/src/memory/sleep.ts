@@ -183,10 +183,11 @@ export async function failSleep(engine: Engine, step: DueStep, failure: Failure)
     const { tx, conversation, now } = locked;
     if (!(await store.finishStep(tx, step))) return;
     countSleepFailure(locked);
-    emitEvent(locked, null, 'memory.failed', failure);
     const last = (await nextPiece(tx, conversation)).at(-1);
     const hopeless = UNUSABLE.test(failure.code) && conversation.sleepFailures >= TRIES_FOR_A_PIECE;
-    if (last && (failure.code === 'model_refused' || hopeless)) {
+    const skipped = last !== undefined && (failure.code === 'model_refused' || hopeless);
+    emitEvent(locked, null, 'memory.failed', { ...failure, skipped });
+    if (skipped) {
       markSlept(locked, last.seq);
       await sleepOnRest(locked);
     } else if (conversation.sleepFailures < MOST_NIGHTS) planSleep(locked, { after: now + 12 * HOUR });

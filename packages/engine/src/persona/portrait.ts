@@ -8,8 +8,8 @@ import { callModel, isOn } from '../models/call.ts';
 import type { Failure } from '../step.ts';
 import { characterOf } from './character.ts';
 import { commitPersonaStep, emitPersonaEvent, type LockedPersona, requirePersona, withPersona } from './lock.ts';
-
-export const imageUrlOf = (id: string): string => `/v1/personas/${encodeURIComponent(id)}/image`;
+import { imageUrlOf } from './shown.ts';
+import { savePersona } from './version.ts';
 
 export async function orderPortrait(engine: Engine, { tx, persona, now, due }: LockedPersona): Promise<void> {
   if (!isOn({ engine, persona }, 'image'))
@@ -54,6 +54,7 @@ export async function portrait(engine: Engine, step: DueStep, signal?: AbortSign
   );
   return commitPersonaStep(engine, persona.key, step, async (locked) => {
     await store.saveImage(locked.tx, persona.key, { ...result, moreParts: 0 });
+    await savePersona(locked, { hasImage: true });
     await emitPersonaEvent(locked, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
   });
 }

@@ -4,6 +4,7 @@ import {
   HOUR,
   type Instant,
   KithError,
+  type Parsed,
   type PlanRequest,
   type PlanScope,
   type Result,
@@ -14,8 +15,11 @@ import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
 import { commitPersonaStep, type LockedPersona, withPersona } from '../persona/lock.ts';
+import { savePersona } from '../persona/version.ts';
 
 export const DAYS_IN: Record<PlanScope, number> = { day: 1, week: 7, month: 30 };
+
+export const PLANNING_OFF = { code: 'purpose_off', detail: 'No model is set for the purpose `schedule`.' } as const;
 
 export async function wakePlanner({ tx, persona, now, due }: LockedPersona): Promise<void> {
   due.push(...(await store.ensureStep(tx, { kind: 'plan', subject: persona.key, dueAt: now, lane: 'background' })));
@@ -26,6 +30,7 @@ export async function orderDay(locked: LockedPersona, date: LocalDate): Promise<
     scope: 'day',
     instruction: null,
     automatic: true,
+    orderedAt: locked.now,
   });
   await wakePlanner(locked);
 }
@@ -35,20 +40,28 @@ export function requestPlan(
   engine: Engine,
   id: string,
   { scope, date, instruction }: PlanRequest,
-): Promise<Result<{ scope: PlanScope; from: LocalDate; until: LocalDate }>> {
+): Promise<Result<Parsed<'requestPlan', 'response'>>> {
   return withPersona(engine, id, async (locked) => {
     const { tx, persona, now } = locked;
-    if (!isOn({ engine, persona }, 'schedule'))
-      throw new KithError('purpose_off', 'No model is set for the purpose `schedule`.');
+    if (!isOn({ engine, persona }, 'schedule')) throw new KithError(PLANNING_OFF.code, PLANNING_OFF.detail);
     const from = date ?? addDays(localTime(now, persona.timezone).date, 1);
     const order = {
       scope: scope === 'month' ? scope : 'day',
       instruction: instruction || null,
       automatic: false,
+      orderedAt: now,
     } as const;
     await store.addPlanOrders(tx, persona.key, datesFrom(from, scope === 'week' ? DAYS_IN.week : 1), order);
     await wakePlanner(locked);
-    return { scope, from, until: addDays(from, DAYS_IN[scope] - 1) };
+    const until = addDays(from, DAYS_IN[scope] - 1);
+    // An outline is written for every day, and changes no day's blocks.
+    const stored = scope === 'month' ? [] : await store.listPlans(tx, persona.key, from, until, DAYS_IN[scope]);
+    return {
+      scope,
+      from,
+      until,
+      kept: stored.filter((plan) => plan.blocks && !plan.generated).map((plan) => plan.date),
+    };
   });
 }
 
@@ -76,7 +89,7 @@ export function planAhead(engine: Engine, step: DueStep): Promise<DueStep[]> {
   return commitPersonaStep(engine, step.subject, step, async (locked) => {
     const { tx, persona, now, due } = locked;
     const active = persona.routine.length > 0 && (await store.hasInboundSince(tx, persona.key, now - ACTIVE_FOR));
-    if (active !== persona.planningAhead) await store.updatePersona(tx, { ...persona, planningAhead: active });
+    if (active !== persona.planningAhead) await savePersona(locked, { planningAhead: active });
     if (!active) return;
     const tomorrow = addDays(localTime(now, persona.timezone).date, 1);
     if (persona.planningAhead) await orderDay(locked, tomorrow);

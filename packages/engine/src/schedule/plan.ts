@@ -12,7 +12,7 @@ import { commitPersonaStep, emitPersonaEvent, type LockedPersona } from '../pers
 import type { Failure } from '../step.ts';
 import { storeDay } from './days.ts';
 import { PUBLIC_HOLIDAYS } from './holidays.ts';
-import { DAYS_IN, wakePlanner } from './orders.ts';
+import { DAYS_IN, PLANNING_OFF, wakePlanner } from './orders.ts';
 
 type Planner = Asker & { persona: store.WholePersona };
 type Writing = (locked: LockedPersona) => Promise<void>;
@@ -97,9 +97,14 @@ export async function plan(engine: Engine, step: DueStep, signal?: AbortSignal):
   if (!persona) return [];
   // Preparing brings the facts and the routine that a plan builds on, and wakes this step when it ends.
   if (persona.status === 'preparing')
-    return store.postponeStep(db, step, { dueAt: clock.now() + 60 * SECOND, attempts: 0 });
+    return store.postponeStep(db, step, {
+      dueAt: clock.now() + 60 * SECOND,
+      attempts: 0,
+      detail: 'The persona is still being prepared.',
+    });
   const order = await store.nextPlanOrder(db, persona.key);
   const planner = { engine, persona, signal };
+  if (order && !order.automatic && !isOn(planner, 'schedule')) return failPlan(engine, step, PLANNING_OFF);
   const write =
     order && isOn(planner, 'schedule') ? await (order.scope === 'month' ? planMonth : planDay)(planner, order) : null;
 

@@ -26,6 +26,14 @@ const CRASHED: Failure = {
   detail: `A step was started ${MAX_STEP_ATTEMPTS} times and never finished. The worker's log has the cause.`,
 };
 
+/** Why a step was put off, as an operator is told. The error of a crash may hold anything, so it is only logged. */
+const WAITS = {
+  crash: "The last try crashed. The worker's log has the cause.",
+  database: 'The database did not answer.',
+  stopped: 'Its worker was stopped.',
+  notNow: 'The fleet is paused, or the model is busy with other calls.',
+};
+
 interface Run {
   engine: Engine;
   handler: Handler;
@@ -35,17 +43,23 @@ interface Run {
 }
 
 /** Runs the step again after `waitMs`, and counts this attempt against it. */
-function retry({ engine, step, claim }: Run, waitMs: number, attempts = claim.attempts): Promise<DueStep[]> {
+function retry(
+  { engine, step, claim }: Run,
+  waitMs: number,
+  detail: string,
+  attempts = claim.attempts,
+): Promise<DueStep[]> {
   return postponeStep(engine.db, step, {
     dueAt: engine.clock.now() + waitMs,
     attempts,
     failingSince: claim.failingSince,
+    detail,
   });
 }
 
 /** Runs the step again after `waitMs` without counting this attempt, since the step was not at fault. */
-function postpone(run: Run, waitMs: number): Promise<DueStep[]> {
-  return retry(run, waitMs, run.claim.attempts - 1);
+function postpone(run: Run, waitMs: number, detail: string): Promise<DueStep[]> {
+  return retry(run, waitMs, detail, run.claim.attempts - 1);
 }
 
 const underlyingError = (error: unknown): unknown => (error instanceof DatabaseUnavailable ? error.cause : error);
@@ -58,7 +72,7 @@ function giveUp(run: Run, failure: Failure): Promise<DueStep[]> {
       { kind: step.kind, subject: step.subject, err: underlyingError(error) },
       'Giving up a step failed',
     );
-    return retry(run, MINUTE);
+    return retry(run, MINUTE, WAITS.crash);
   });
 }
 
@@ -68,7 +82,7 @@ function awaitModel(run: Run, error: ModelError): Promise<DueStep[]> {
   const failingSince = run.claim.failingSince ?? now;
   const dueAt = error.retryable ? modelRetryAt(failingSince, now, error.retryAfterMs, random) : null;
   if (dueAt === null) return giveUp(run, { code: error.code, detail: error.message });
-  return postponeStep(db, run.step, { dueAt, attempts: 0, failingSince });
+  return postponeStep(db, run.step, { dueAt, attempts: 0, failingSince, detail: error.message.replaceAll('\0', '') });
 }
 
 /** Logs a crash and retries the step. The attempt counts, so that a step which always crashes is given up. */
@@ -76,7 +90,7 @@ function crashed(run: Run, error: unknown): Promise<DueStep[]> {
   const { engine, step, claim } = run;
   const about = { kind: step.kind, subject: step.subject, attempt: claim.attempts };
   engine.log.error({ ...about, err: underlyingError(error) }, 'A step crashed');
-  return retry(run, stepRetryMs(claim.attempts, engine.random));
+  return retry(run, stepRetryMs(claim.attempts, engine.random), WAITS.crash);
 }
 
 /**
@@ -88,7 +102,7 @@ function awaitDatabase(run: Run, error: DatabaseUnavailable): Promise<DueStep[]>
   const failingSince = run.claim.failingSince ?? clock.now();
   const dueAt = modelRetryAt(failingSince, clock.now(), null, random);
   if (dueAt === null) return crashed(run, error);
-  return postponeStep(db, run.step, { dueAt, attempts: run.claim.attempts - 1, failingSince });
+  return postponeStep(db, run.step, { dueAt, attempts: run.claim.attempts - 1, failingSince, detail: WAITS.database });
 }
 
 async function attempt(run: Run): Promise<DueStep[]> {
@@ -96,11 +110,11 @@ async function attempt(run: Run): Promise<DueStep[]> {
   try {
     return await handler.run(engine, step, signal, claim.attempts);
   } catch (error) {
-    if (signal?.aborted) return postpone(run, 0);
+    if (signal?.aborted) return postpone(run, 0, WAITS.stopped);
     if (error instanceof DatabaseLimitReached) return crashed(run, error);
     if (error instanceof DatabaseUnavailable) return awaitDatabase(run, error);
-    if (error instanceof NotNow) return postpone(run, jittered(error.waitMs, engine.random));
-    if (error instanceof OverBudget) return postpone(run, error.recheckAt - engine.clock.now());
+    if (error instanceof NotNow) return postpone(run, jittered(error.waitMs, engine.random), WAITS.notNow);
+    if (error instanceof OverBudget) return postpone(run, error.recheckAt - engine.clock.now(), error.message);
     if (error instanceof ModelError) return awaitModel(run, error);
     return crashed(run, error);
   }
@@ -117,7 +131,7 @@ export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner
     const run: Run = { engine, handler, step, claim: { ...claim, failingSince }, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
     if (claim.attempts < SUSPECT_FROM) return attempt(run);
-    if (suspectRunning) return postpone(run, jittered(SECOND / 2, engine.random));
+    if (suspectRunning) return postpone(run, jittered(SECOND / 2, engine.random), WAITS.crash);
     suspectRunning = true;
     return attempt(run).finally(() => {
       suspectRunning = false;

@@ -1,6 +1,7 @@
 import { initial } from './0001-initial/index.ts';
 import { recallAndLoad } from './0002-recall-and-load/index.ts';
 import { participants } from './0003-participants/index.ts';
+import { versions } from './0005-versions/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -8,6 +9,7 @@ export const MIGRATIONS: Migration[] = [
   { oldestCode: 1, parts: [{ name: 'initial', change: initial }] },
   recallAndLoad,
   participants,
+  versions,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;

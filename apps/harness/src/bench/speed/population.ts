@@ -99,7 +99,7 @@ export async function populate(rig: Rig, population: Population): Promise<Chat[]
     Object.fromEntries(columns.map((column) => [column, `${column} || '-' || n`]));
   const inSpace = `space_id = (select id from spaces where name = '${key}')`;
   const ofPersona: [string, string, string[]][] = [
-    ['personas', `key = '${key}'`, ['key', 'id']],
+    ['personas', `key = '${key}'`, ['key', 'id', 'search_text']],
     ['profiles', `persona_key = '${key}'`, ['persona_key']],
     ['spaces', `name = '${key}'`, ['id', 'name', 'normalized_name']],
     ['facts', inSpace, ['id', 'space_id']],

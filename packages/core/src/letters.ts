@@ -1,4 +1,4 @@
-import { normalized } from '@kith/core';
+import { normalized } from './normalized.ts';
 
 /** Letters that people type in place of each other, and that Unicode does not decompose: the variant, then its usual form. */
 const VARIANTS = new Map(
@@ -33,7 +33,7 @@ export interface Folding {
 
 const lowered = (text: string): string => normalized(text, 'NFKC').toLowerCase();
 
-/** The folding in use. A change to it changes stored terms, and so needs a migration that indexes them again. */
+/** The folding in use. A change to it changes stored terms and names, and so needs a migration that folds them again. */
 export const FOLDING: Folding = {
   text: (text) =>
     lowered(text.replace(LOOKS, ''))
@@ -59,3 +59,6 @@ export const FIRST_FOLDING: Folding = {
       .normalize('NFC')
       .replaceAll('ß', 'ss'),
 };
+
+/** Folds a name, or a part of one, so that case and accents make no difference when the two are compared. */
+export const foldName = (name: string): string => FOLDING.word(FOLDING.text(name));
