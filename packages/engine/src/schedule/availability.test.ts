@@ -49,7 +49,7 @@ test("a conversation's override wakes the persona for that user alone", async ()
   await world.pass();
 
   expect([await api.bubbles(ana.conversationId), await api.bubbles(ben.conversationId)]).toEqual([['re: hi'], []]);
-  expect((await api.get(`${path}/overrides`)).data).toEqual([outlook.current]);
+  expect((await api.get(`${path}/overrides`)).data).toEqual([{ ...outlook.current, id: expect.any(String) }]);
   expect((await api.get(`/v1/personas/${personaId}/availability/overrides`)).data).toEqual([]);
   expect((await api.events(ana.conversationId)).map(({ type }) => type)).toContain('availability.changed');
   expect((await api.raw('PUT', path, { mode: 'online', until: iso(START - 1) })).body.errors[0].path).toBe('until');
