@@ -5,6 +5,7 @@ export * from './characters/index.ts';
 export * from './crisis.ts';
 export * from './crisis-passage.ts';
 export * from './disclosure.ts';
+export * from './letters.ts';
 export * from './normalized.ts';
 export * from './openers.ts';
 export * from './pacing.ts';

@@ -2,6 +2,7 @@ import { initial } from './0001-initial/index.ts';
 import { recallAndLoad } from './0002-recall-and-load/index.ts';
 import { participants } from './0003-participants/index.ts';
 import { flagsAndRetries } from './0004-flags-and-retries/index.ts';
+import { versions } from './0005-versions/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -10,6 +11,7 @@ export const MIGRATIONS: Migration[] = [
   recallAndLoad,
   participants,
   flagsAndRetries,
+  versions,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
