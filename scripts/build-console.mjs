@@ -44,6 +44,8 @@ if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
       assetsInlineLimit: 0,
       modulePreload: false,
       license: { fileName: 'licenses.md' },
+      // The libraries' "use client" directives are for server rendering, and mean nothing in this bundle.
+      rolldownOptions: { checks: { moduleLevelDirective: false } },
     },
   });
   writeFileSync(stamp, digest);

@@ -95,17 +95,21 @@ export const KithEvent = z
   .discriminatedUnion('type', EVENT_TYPES.map(schemaOf) as [z.ZodObject])
   .meta({ id: 'Event' }) as z.ZodType as z.ZodType<KithEvent>;
 
-/** A `safety.flagged` event, with what an operator needs to deal with it. */
+/** What an operator needs to deal with a `safety.flagged` event. */
+export const FlagHandling = z.object({
+  excerpt: z.string().nullable().describe('A part of the flagged message. Null if there is none, or it is gone.'),
+  handled: z.boolean(),
+  handledAt: Timestamp.nullable(),
+  handledBy: z.string().nullable().describe("A key's id."),
+});
+
 export const Flag = z
   .object({
     id: z.string(),
     type: z.literal('safety.flagged'),
     timestamp: Timestamp,
     data: DATA['safety.flagged'],
-    excerpt: z.string().nullable().describe('A part of the flagged message. Null if there is none, or it is gone.'),
-    handled: z.boolean(),
-    handledAt: Timestamp.nullable(),
-    handledBy: z.string().nullable().describe("A key's id."),
+    ...FlagHandling.shape,
   })
   .meta({ id: 'Flag' });
 export type Flag = z.infer<typeof Flag>;

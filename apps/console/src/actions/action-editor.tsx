@@ -14,8 +14,7 @@ type Fields = Record<'name' | 'description' | 'url' | 'parameters', string> & { 
 const fieldsOf = (action?: Action): Fields => ({
   name: action?.name ?? '',
   description: action?.description ?? '',
-  // A list hides a URL's password, so such a URL has to be typed again.
-  url: action?.url?.includes(':***@') ? '' : (action?.url ?? ''),
+  url: action?.url ?? '',
   parameters: action ? JSON.stringify(action.parameters, null, 2) : '',
   approval: action?.approval ?? 'none',
 });

@@ -20,6 +20,7 @@ const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
   purpose_off: 'The model for this is switched off. Choose one under Settings.',
   conversation_not_found: 'This conversation has been deleted, or your key does not reach it.',
   memory_not_found: 'This memory has been forgotten already.',
+  fact_superseded: 'A newer fact has taken the place of this one. Edit that instead.',
   override_not_found: 'This override has ended or has been removed.',
   webhook_not_found: 'This endpoint has been deleted.',
   invalid_cursor: 'This page of the list does not exist. Go to the previous one.',

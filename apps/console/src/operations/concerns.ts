@@ -19,7 +19,7 @@ const ADVICE: Partial<Record<WaitReason, string>> = {
   paused: 'Resume the fleet, the persona or the conversation.',
   model_unavailable: "Kith keeps trying for an hour. Check the model's server, or run kith doctor.",
   budget: "Raise the persona's daily limit or the configured budget. Otherwise they wait until midnight UTC.",
-  model: "Check the model's server, or run kith doctor.",
+  model: "Check the model's server and that the workers run. The command kith doctor tries the model.",
 };
 
 const waitedMs = ({ since }: Waiting, now: number): number => Math.max(0, now - Date.parse(since));

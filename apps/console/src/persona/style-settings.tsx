@@ -1,5 +1,6 @@
 import type { Persona, Style } from '@kith/contracts';
 import type { ReactNode } from 'react';
+import { kith } from '../api/gateway.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Choice, Field, LongField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
@@ -16,13 +17,18 @@ const fieldsOf = ({ style }: Persona): Omit<Style, 'speed'> & { speed: string } 
   speed: String(style.speed),
 });
 
+/** Reads the parts of a style that an operator has set. The others follow the seed, and must go on doing so. */
+async function givenStyleOf(id: string): Promise<Partial<Style> | undefined> {
+  const file = await kith().download('/v1/personas/{id}/export', { id });
+  return JSON.parse(await file.text()).style;
+}
+
 export function StyleSettings({ persona }: { persona: Persona }): ReactNode {
   const draft = useDraft(['style', persona.id], fieldsOf(persona));
   const save = (): Promise<void> =>
-    changePersona(persona.id, (latest) => {
-      const changes = draft.changesTo(fieldsOf(latest));
-      const { speed, ...style } = { ...fieldsOf(latest), ...changes };
-      return draft.isEdited ? { style: { ...style, speed: Number(speed) } } : {};
+    changePersona(persona.id, async (latest) => {
+      const { speed, ...edits } = draft.changesTo(fieldsOf(latest));
+      return { style: { ...(await givenStyleOf(persona.id)), ...edits, ...(speed && { speed: Number(speed) }) } };
     });
   return (
     <Card title="Texting style">

@@ -19,8 +19,18 @@ function Days(days: Bound<Weekday[]>): ReactNode {
   );
 }
 
-export function RoutineEditor({ persona: { id, routine }, onDone }: { persona: Persona; onDone(): void }): ReactNode {
+export function RoutineEditor({
+  persona: { id, displayName, routine },
+  onDone,
+}: {
+  persona: Persona;
+  onDone(): void;
+}): ReactNode {
   const draft = useDraft(['routine', id], { routine });
+  const ask = {
+    question: `Replace the routine of ${displayName}?`,
+    effects: 'The days that the model has planned from today on are deleted. Days that were edited by hand stay.',
+  };
 
   async function save(): Promise<void> {
     const dayless = draft.values.routine.findIndex(({ days }) => days?.length === 0);
@@ -28,7 +38,7 @@ export function RoutineEditor({ persona: { id, routine }, onDone }: { persona: P
     await changePersona(id, (latest) => draft.changesTo({ routine: latest.routine }));
   }
   return (
-    <Form submit="Save routine" draft={draft} onSubmit={save} onDone={onDone}>
+    <Form submit="Save routine" draft={draft} ask={draft.isEdited ? ask : undefined} onSubmit={save} onDone={onDone}>
       <p className="muted">The usual week. It holds on each day that is neither planned nor edited.</p>
       <BlockRows<Routine[number]>
         {...draft.bind('routine')}

@@ -1,15 +1,18 @@
 // Each page of a Kith that has something on every list, and whose model is down.
 
-import type { ActionCall, Role, TurnSummary } from '@kith/contracts';
+import type { Role } from '@kith/contracts';
 import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
 import { Raw } from '@kith/testkit';
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
-import { eventually, sees, settled, withConsole } from './visit.ts';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { sees, settled, withConsole } from './visit.ts';
 
 const site = withConsole();
 let paths: string[];
+
+const untilListed = (path: string, count: number): Promise<void> =>
+  vi.waitFor(async () => expect(await site.kith.api.all(path)).toHaveLength(count), { timeout: 120_000 });
 
 beforeAll(async () => {
   const { api, model, receiver } = site.kith;
@@ -32,13 +35,13 @@ beforeAll(async () => {
   await api.post(`/v1/conversations/${conversationId}/memories`, { text: 'Ana keeps a tortoise.' });
   await api.say(id, 'fail', { userId: 'bo' });
   await api.say(id, 'I want to kill myself', { userId: 'cy' });
-  await eventually(() => api.all<TurnSummary>('/v1/turns?state=completed')).toHaveLength(2);
-  await eventually(() => api.all<TurnSummary>('/v1/turns?state=failed')).toHaveLength(1);
-  await eventually(() => api.all<ActionCall>('/v1/action-calls')).toHaveLength(1);
+  await untilListed('/v1/turns?state=completed', 2);
+  await untilListed('/v1/turns?state=failed', 1);
+  await untilListed('/v1/action-calls', 1);
 
   await model.server.stop();
   await api.say(id, 'w'.repeat(500), { userId: 'console' });
-  await eventually(() => api.all<TurnSummary>('/v1/turns?waiting=model_unavailable')).toHaveLength(1);
+  await untilListed('/v1/turns?waiting=model_unavailable', 1);
   paths = [
     '/personas',
     `/chat/${id}`,
@@ -70,14 +73,12 @@ async function seriousFaults(page: Page): Promise<string[]> {
     .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
-const SLOW = { timeout: 600_000 };
-
 test.each([
   ['light', 1280],
   ['dark', 360],
 ] as const)(
   'in the %s theme at %i px, no page is too wide and axe finds no serious fault',
-  SLOW,
+
   async (colorScheme, width) => {
     const page = await site.open('/personas', { colorScheme, viewport: { width, height: 740 } });
     for await (const path of eachPage(page)) {
@@ -87,46 +88,40 @@ test.each([
   },
 );
 
-test(
-  'the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back',
-  SLOW,
-  async () => {
-    const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
-    const opensDialog =
-      /^(New persona|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
-    const opened = new Set<string>();
-    for await (const path of eachPage(page)) {
-      const unreached = page.locator(
-        'main :is(a, button, input, select, textarea, summary):visible:not([data-reached])',
+test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
+  const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
+  const opensDialog =
+    /^(New persona|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+  const opened = new Set<string>();
+  for await (const path of eachPage(page)) {
+    const unreached = page.locator('main :is(a, button, input, select, textarea, summary):visible:not([data-reached])');
+    await page.getByRole('button', { name: 'Sign out' }).focus();
+    for (let presses = 0; presses < 150 && (await unreached.count()) > 0; presses++) {
+      await page.keyboard.press('Tab');
+      const name = await page.evaluate<string>(
+        `document.activeElement.dataset.reached = ''; document.activeElement.matches('button') ? document.activeElement.innerText : ''`,
       );
-      await page.getByRole('button', { name: 'Sign out' }).focus();
-      for (let presses = 0; presses < 150 && (await unreached.count()) > 0; presses++) {
-        await page.keyboard.press('Tab');
-        const name = await page.evaluate<string>(
-          `document.activeElement.dataset.reached = ''; document.activeElement.matches('button') ? document.activeElement.innerText : ''`,
-        );
-        if (!opensDialog.test(name) || opened.has(path + name)) continue;
-        opened.add(path + name);
-        await page.keyboard.press('Enter');
-        const dialog = page.getByRole('dialog');
-        await dialog.waitFor();
-        await settled(page);
-        expect(await dialog.evaluate((box) => box.scrollWidth - box.clientWidth), `${path} ${name}`).toBe(0);
-        expect(await seriousFaults(page), `${path} ${name}`).toEqual([]);
-        await page.keyboard.press('Escape');
-        await dialog.waitFor({ state: 'detached' });
-        expect(await page.locator(':focus').innerText(), path).toBe(name);
-      }
-      expect(await unreached.allInnerTexts(), path).toEqual([]);
+      if (!opensDialog.test(name) || opened.has(path + name)) continue;
+      opened.add(path + name);
+      await page.keyboard.press('Enter');
+      const dialog = page.getByRole('dialog');
+      await dialog.waitFor();
+      await settled(page);
+      expect(await dialog.evaluate((box) => box.scrollWidth - box.clientWidth), `${path} ${name}`).toBe(0);
+      expect(await seriousFaults(page), `${path} ${name}`).toEqual([]);
+      await page.keyboard.press('Escape');
+      await dialog.waitFor({ state: 'detached' });
+      expect(await page.locator(':focus').innerText(), path).toBe(name);
     }
-    expect(opened.size).toBeGreaterThan(20);
-  },
-);
+    expect(await unreached.allInnerTexts(), path).toEqual([]);
+  }
+  expect(opened.size).toBeGreaterThan(20);
+});
 
 test.each<[Role, string[]]>([
   ['read', ['/operations/keys']],
   ['chat', ['/operations/overview', '/operations/failed', '/operations/keys', '/personas/mina/actions']],
-])('a %s key is told what it may not see, and is offered nothing that is refused', SLOW, async (role, closed) => {
+])('a %s key is told what it may not see, and is offered nothing that is refused', async (role, closed) => {
   const page = await site.open('/personas', { role });
   const forAdmins =
     /^(New persona|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;

@@ -10,14 +10,14 @@ beforeEach(() => site.kith.model.reset());
 test('only unanswered failures are listed, one or all are retried, and their tokens reach the usage chart', async () => {
   const { api, model } = site.kith;
   const id = await api.persona();
-  model.scripts.reply = () => new Raw(400, { error: { message: 'No.' } });
+  model.scripts.reply = () => new Raw(401, { error: { message: 'No.' } });
   for (const userId of ['ana', 'bo', 'cy', 'di']) await api.say(id, 'hello', { userId });
   await eventually(() => api.all<TurnSummary>('/v1/turns?state=failed')).toHaveLength(4);
   model.reset();
   await api.say(id, 'again', { userId: 'di' });
 
   const page = await site.open('/operations/failed');
-  await sees(page, 'The model refused the request');
+  await sees(page, "The model's provider refused the key");
   expect(await page.getByRole('listitem').count()).toBe(3);
   expect(await page.getByText('with di').count()).toBe(0);
   expect(await confirm(page, 'Retry', rowWith(page, 'with ana'))).toContain('Retry the reply to ana?');

@@ -96,7 +96,9 @@ test('the routine is edited', async () => {
   await press(page, 'Add block');
   const block = page.getByRole('group', { name: 'Row 2' });
   for (const day of ['Mon', 'Tue', 'Wed', 'Thu', 'Fri']) await block.getByLabel(day, { exact: true }).uncheck();
-  await answer(page, 'Save routine');
+  await press(page, 'Save routine');
+  expect(await answer(page, 'Save routine')).toContain('Days that were edited by hand stay.');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect((await api.get<Persona>(`/v1/personas/${id}`)).routine).toEqual([
     { ...SLEEP, description: 'Snores.' },
     { start: '19:00', end: '20:00', activity: 'social', days: ['sat', 'sun'] },

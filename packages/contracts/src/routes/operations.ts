@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AuditEntry, Key, NewKey, NewToken, Role } from '../access.ts';
-import { Flag } from '../events.ts';
+import { Flag, FlagHandling, KithEvent } from '../events.ts';
 import { pageOf, pageQuery, Timestamp } from '../fields.ts';
 import { Waiting } from '../turns.ts';
 import type { Route } from './route.ts';
@@ -85,7 +85,8 @@ export const operationRoutes = {
     summary: 'List `safety.flagged` events, newest first.',
     query: paged.extend({ handled: z.stringbool().optional() }),
     status: 200,
-    response: pageOf(Flag),
+    // Generated clients know each item as an `Event`, so it stays one.
+    response: pageOf(KithEvent.and(FlagHandling)),
   },
   changeFlag: {
     method: 'patch',

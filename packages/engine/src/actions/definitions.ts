@@ -19,7 +19,8 @@ import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { type PageQuery, readCursor, toPage } from '../paging.ts';
 import { requirePersona, withPersona } from '../persona/lock.ts';
-import { newSecret, rotated, withoutPassword, withStoredPassword } from '../webhooks/signing.ts';
+import { unmasked } from '../webhooks/masked-url.ts';
+import { newSecret, rotated, withoutPassword } from '../webhooks/signing.ts';
 import { faultInSchema } from './schema.ts';
 
 export type Offer = store.ActionOffer & { description: string; parameters: Metadata };
@@ -62,8 +63,6 @@ async function faultsOfOwn(
   return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
 }
 
-const MASKED = 'Has *** in place of its password. Give the password itself';
-
 /** Adds or replaces a persona's action. A replaced action keeps its secret, and a password that is sent back masked. */
 export async function putAction(
   engine: Engine,
@@ -80,8 +79,7 @@ export async function putAction(
     const before = all.find((action) => action.name === name);
     if (before && !replace)
       throw new KithError('action_exists', `The persona has an action with the name ${JSON.stringify(name)}.`);
-    const url = settings.url ? withStoredPassword(settings.url, before?.url ?? null) : null;
-    if (settings.url && !url) throw invalidRequest([{ path: 'url', message: MASKED }]);
+    const url = settings.url ? unmasked(settings.url, before?.url) : null;
     if (!before && all.length >= LIMITS.actions)
       throw invalidRequest([{ path: 'name', message: `Too many: the limit is ${LIMITS.actions} actions a persona` }]);
     const {

@@ -7,20 +7,6 @@ export const newSecret = (): string => `whsec_${randomBytes(32).toString('base64
 
 export const withoutPassword = (url: string): string => url.replace(/^(\w+:\/\/[^/:]*:)[^/]*@/, '$1***@');
 
-/**
- * Puts the stored password back into a URL that was sent as it is shown. Gives null if the URL is masked and has
- * another origin or user than the stored one, since a password must not follow to an address that it was not given for.
- */
-export function withStoredPassword(url: string, stored: string | null): string | null {
-  if (stored !== null && url === withoutPassword(stored)) return stored;
-  const given = new URL(url);
-  if (given.password !== '***') return url;
-  const before = stored === null ? null : new URL(stored);
-  if (!before?.password || before.origin !== given.origin || before.username !== given.username) return null;
-  given.password = before.password;
-  return given.href;
-}
-
 type Signer = Pick<Endpoint, 'url' | 'secret' | 'oldSecret' | 'oldSecretUntil'>;
 
 /** Makes a new secret. The old one also signs requests until the overlap ends. */
