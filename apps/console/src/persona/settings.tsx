@@ -54,11 +54,11 @@ function GeneralSettings({ persona }: { persona: Persona }): ReactNode {
   const draft = useDraft(['settings', id], fieldsOf(persona));
   const { bind, changes } = draft;
   const [, setWatched] = usePreparationWatch(id);
-  const rewrites = 'seed' in changes || 'displayName' in changes;
+  const rewrites = 'seed' in changes;
   const ask = {
     question: `Write ${displayName} anew?`,
     effects:
-      'The model replaces the biography, the facts that came from the seed, and a routine or a style that you have not set yourself. Conversations and facts that you added stay.',
+      'The model replaces the biography, the facts that came from the seed, and a routine or a style that you have not set yourself. The days that it has planned from today on are deleted. Conversations and facts that you added stay.',
   };
 
   async function save(): Promise<void> {
@@ -78,7 +78,12 @@ function GeneralSettings({ persona }: { persona: Persona }): ReactNode {
         onSubmit={save}
       >
         <Field label="Name" required {...bind('displayName')} />
-        <LongField label="Seed" required hint="A new name or seed has the biography written again." {...bind('seed')} />
+        <LongField
+          label="Seed"
+          required
+          hint="A new seed has the biography written again. A new name alone does not."
+          {...bind('seed')}
+        />
         <div className="columns">
           <TimeZoneField required {...bind('timezone')} />
           <Field label="Language" required {...bind('locale')} />

@@ -9,6 +9,7 @@ import { ConversationPage, LatestChat, OwnChatPage } from '../chat/chat-pages.ts
 import { FleetPage } from '../fleet/fleet-page.tsx';
 import { OperationsPage } from '../operations/operations-page.tsx';
 import { PersonaPage } from '../persona/persona-page.tsx';
+import { WhyPanel } from '../turns/why-panel.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { usePathParts } from './address.ts';
 import { Menu } from './menu.tsx';
@@ -46,6 +47,7 @@ function Shell(): ReactNode {
           {(data) => (
             <CallerContext value={data}>
               <Pages />
+              <WhyPanel />
             </CallerContext>
           )}
         </Loaded>

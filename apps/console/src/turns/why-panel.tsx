@@ -1,7 +1,9 @@
 import type { TracedTurn } from '@kith/contracts';
 import type { ReactNode } from 'react';
+import { useSearchParams } from 'react-router';
 import { CLOSELY, useRead } from '../api/reading.ts';
-import { type ButtonProps, DialogButton } from '../ui/buttons.tsx';
+import { Button, type ButtonProps } from '../ui/buttons.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { Values } from '../ui/layout.tsx';
 import { Row } from '../ui/lists.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
@@ -107,10 +109,25 @@ function Why({ id }: { id: string }): ReactNode {
   return <Loaded from={useRead('/v1/turns/{id}', { id }, CLOSELY)}>{(turn) => <Explanation turn={turn} />}</Loaded>;
 }
 
-export function WhyButton({ turnId, ...button }: ButtonProps & { turnId: string }): ReactNode {
+/** The explained turn is kept in the address, so that its panel outlasts the bubble or the row that opened it. */
+function useExplained(): [turnId: string | null, explain: (turnId: string | null) => void] {
+  const [params, setParams] = useSearchParams();
+  const others = [...params].filter(([name]) => name !== 'why');
+  return [params.get('why'), (id) => setParams(id ? [...others, ['why', id]] : others, { replace: true })];
+}
+
+export function WhyPanel(): ReactNode {
+  const [id, explain] = useExplained();
   return (
-    <DialogButton {...button} needs="getTurn" title="Why this reply" size="drawer">
-      {() => <Why id={turnId} />}
-    </DialogButton>
+    id && (
+      <Dialog title="Why this reply" className="drawer" onClose={() => explain(null)}>
+        <Why id={id} />
+      </Dialog>
+    )
   );
+}
+
+export function WhyButton({ turnId, ...button }: ButtonProps & { turnId: string }): ReactNode {
+  const [, explain] = useExplained();
+  return <Button {...button} needs="getTurn" onPress={() => explain(turnId)} />;
 }

@@ -57,7 +57,7 @@ export function DialogButton({
   size,
   children,
   ...button
-}: ButtonProps & { title: string; size?: 'wide' | 'drawer'; children(close: () => void): ReactNode }): ReactNode {
+}: ButtonProps & { title: string; size?: 'wide'; children(close: () => void): ReactNode }): ReactNode {
   const [open, setOpen] = useState(false);
   const close = (): void => setOpen(false);
   return (

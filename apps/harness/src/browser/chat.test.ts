@@ -59,6 +59,19 @@ test('a reply explains itself with the chat that it read, in plain words, and th
   expect(await page.locator(':focus').innerText()).toBe('Why this reply?');
 });
 
+test('the panel stays open while the rest of its reply comes, and after a reload', async () => {
+  const { api, model } = site.kith;
+  const id = await api.persona({ pace: 'brisk' });
+  model.scripts.reply = () => ({ messages: ['First.', 'And here is a second one, which takes a while to type.'] });
+  const page = await site.open(`/chat/${id}`);
+  await write(page, 'hello');
+  await press(page, 'Why this reply?');
+  await sees(page.getByRole('log'), 'a second one');
+  await sees(page.getByRole('dialog'), 'Sent bubble 2');
+  await page.reload();
+  await sees(page.getByRole('dialog'), 'Sent bubble 2');
+});
+
 test('markup in a name or a message shows as text', async () => {
   const markup = '<img src=x onerror=alert(1)><b>bold</b>';
   const id = await site.kith.api.persona({ id: 'a/b?c#<d>%2F', displayName: markup });
