@@ -28,6 +28,7 @@ export const Conversation = z
     userId: z.string(),
     ...settings,
     metadata: Metadata,
+    handedOff: z.boolean().describe('The persona paused it for a human. Setting `paused` ends this.'),
     createdAt: Timestamp,
     lastActivityAt: Timestamp,
     lastMessage: Message.nullable(),

@@ -19,6 +19,8 @@ interface Identity {
 
 interface Settings {
   paused: boolean;
+  /** The persona paused the conversation, to hand it to a human. */
+  handedOff: boolean;
   pace: Pace | null;
   context: string | null;
   metadata: Metadata;
@@ -62,6 +64,7 @@ export type ConversationRow = Readonly<Identity & ScreeningState & SleepState> &
 
 const MUTABLE_COLUMNS = {
   paused: 'bool',
+  handedOff: 'bool',
   pace: 'text',
   context: 'text',
   metadata: 'jsonb',
@@ -112,6 +115,7 @@ export interface ListedConversation extends ConversationRow {
 
 export interface ConversationFilter extends Visibility {
   personaId?: string | undefined;
+  handedOff?: boolean | undefined;
   before?: [Instant, string] | undefined;
 }
 
@@ -126,6 +130,8 @@ export async function listConversations(
     .add('p.id = ?', filter.personaId)
     .add('p.id = any(?)', filter.personaIds)
     .add('c.user_id = ?', filter.userId)
+    // The second test matches the condition of the `hand_offs` index.
+    .add(`c.handed_off = ? and ${filter.handedOff ? 'c.handed_off' : 'true'}`, filter.handedOff)
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   const rows = await sql.query<
     Omit<ListedConversation, 'life' | 'lastMessage'> & LifeColumns & { lastMessage: object | null }

@@ -28,6 +28,7 @@ export interface FleetCounts {
   failedTurns: number;
   unhandledFlags: number;
   awaitedApprovals: number;
+  handOffs: number;
   failingWebhooks: number;
 }
 
@@ -38,6 +39,7 @@ export async function countFleet(sql: Sql): Promise<FleetCounts> {
        (select count(*) from conversations where failed_turn_id is not null) as failed_turns,
        (select count(*) from events where type = 'safety.flagged' and handled_at is null) as unhandled_flags,
        (select count(*) from action_calls where status = 'waiting' and approval = 'operator') as awaited_approvals,
+       (select count(*) from conversations where handed_off) as hand_offs,
        (select count(*) from endpoints
         where disabled_reason <> 'operator' or (disabled_reason is null and failing_since is not null)) as failing_webhooks
      from fleet`,

@@ -11,7 +11,7 @@ export interface Wait {
 
 /** The fields of `turns.progress` that a wait is read from. Version 1 calls `overBudgetUntil` `withheldUntil`. */
 const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "modelFailingSince" as failing_since, awaits,
-    "handedOff" as handed_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
+    "handedOff" as hands_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
     coalesce("stageSince", t.created_at) as stage_since,
     case when t.state = 'waiting' then "timedFor"->>'mode' end as mode, ("timedFor"->>'backAt')::bigint as back_at
   from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
@@ -23,7 +23,7 @@ const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "mode
  */
 const reasonAt = (now: string): string => `case
     when not t.is_open then 'pace'
-    when (select paused from fleet) or p.paused or (c.paused and not handed_off) then 'paused'
+    when (select paused from fleet) or p.paused or (c.paused and not hands_off) then 'paused'
     when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
     when over_budget_until > ${now} then 'budget'
     when failing_since is not null then 'model_unavailable'

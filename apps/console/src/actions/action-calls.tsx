@@ -1,6 +1,7 @@
 import type { ActionCall, CallStatus } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { useActor } from '../api/actors.ts';
+import { reader } from '../api/gateway.ts';
 import { CLOSELY, type PageRequest, usePages } from '../api/reading.ts';
 import { ConversationLink } from '../persona/names.tsx';
 import { WhyButton } from '../turns/why-panel.tsx';
@@ -8,7 +9,7 @@ import { Card } from '../ui/layout.tsx';
 import { byId, Paged, Row } from '../ui/lists.tsx';
 import { Badge, Empty, type Tone } from '../ui/states.tsx';
 import { counted, joined, moment, spelled } from '../ui/wording.ts';
-import { argumentsLine, deciderOf } from './arguments.ts';
+import { argumentsLine } from './arguments.ts';
 import { Decide } from './decide.tsx';
 
 const TONES: Partial<Record<CallStatus, Tone>> = {
@@ -19,20 +20,14 @@ const TONES: Partial<Record<CallStatus, Tone>> = {
   refused: 'bad',
 };
 
-const summaryOf = ({
-  status,
-  approval,
-  createdAt,
-  expiresAt,
-  decidedBy,
-  attempts,
-  error,
-  result,
-}: ActionCall): string =>
+const summaryOf = (
+  { status, approval, createdAt, expiresAt, attempts, error, result }: ActionCall,
+  decider: string | null,
+): string =>
   joined(
     moment(createdAt),
     status === 'waiting' && expiresAt && `Waits for the ${approval} until ${moment(expiresAt)}`,
-    decidedBy && `Decided by ${deciderOf(decidedBy)}`,
+    decider && `Decided by ${decider}`,
     attempts > 1 && counted(attempts, 'attempt'),
     error,
     result,
@@ -47,7 +42,7 @@ function CallRow({ call, children }: { call: ActionCall; children?: ReactNode })
     </>
   );
   return (
-    <Row title={title} note={summaryOf(call)}>
+    <Row title={title} note={summaryOf(call, useActor(call.decidedBy))}>
       {children}
       <WhyButton label="Details" turnId={call.turnId} />
     </Row>
@@ -56,7 +51,7 @@ function CallRow({ call, children }: { call: ActionCall; children?: ReactNode })
 
 export function ActionCalls({ personaId }: { personaId?: string }): ReactNode {
   const read = (status?: 'waiting') => (page: PageRequest) =>
-    kith().request('get', '/v1/action-calls', { query: { ...page, personaId, status } });
+    reader().request('get', '/v1/action-calls', { query: { ...page, personaId, status } });
   const waiting = usePages(['waiting', personaId], read('waiting'), CLOSELY);
   const all = usePages(['calls', personaId], read(), CLOSELY);
   return (

@@ -1,6 +1,6 @@
 import type { Action, ActionSettings, Approval } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { type Draft, useDraft } from '../ui/draft.ts';
 import { Choice, Field, LongField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
@@ -78,7 +78,7 @@ export function ActionEditor({ id, action, onDone }: { id: string; action: Actio
 
   // The route replaces the whole action, so the edits are laid over the action as it is now.
   async function save(): Promise<void> {
-    const { data } = await kith().request('get', '/v1/personas/{id}/actions', { id });
+    const { data } = await reader().request('get', '/v1/personas/{id}/actions', { id });
     const latest = data.find((other) => other.name === name);
     if (!latest) throw new Error('Someone has removed this action.');
     const { expirySeconds, timeoutSeconds } = latest;

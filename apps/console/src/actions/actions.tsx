@@ -2,7 +2,7 @@ import type { Action, Persona } from '@kith/contracts';
 import { type ReactNode, useMemo, useState } from 'react';
 import { kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
-import { ActionButton, ConfirmButton, DialogButton } from '../ui/buttons.tsx';
+import { ConfirmButton, DialogButton } from '../ui/buttons.tsx';
 import { Card } from '../ui/layout.tsx';
 import { List, Row } from '../ui/lists.tsx';
 import { SecretDialog } from '../ui/secret-dialog.tsx';
@@ -108,7 +108,14 @@ export function Actions({ persona }: { persona: Persona }): ReactNode {
                   {data.some((action) => action.name === name) ? (
                     <RemoveButton label="Turn off" persona={persona} name={name} />
                   ) : (
-                    <ActionButton label="Turn on" needs="putAction" act={() => turnOn(name)} />
+                    <ConfirmButton
+                      label="Turn on"
+                      needs="putAction"
+                      question={`Give ${name} to ${persona.displayName}?`}
+                      act={() => turnOn(name)}
+                    >
+                      {note} It can do so in every chat.
+                    </ConfirmButton>
                   )}
                 </Row>
               ))}

@@ -8,7 +8,3 @@ export const argumentsLine = (given: object): string =>
   Object.entries(argumentsOf(given))
     .map(([name, value]) => `${name}: ${value}`)
     .join(' · ');
-
-const DECIDERS: Record<string, string> = { root: 'the first admin key', user: 'the user' };
-
-export const deciderOf = (by: string): string => DECIDERS[by] ?? `the key ${by}`;

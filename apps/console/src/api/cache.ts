@@ -24,7 +24,7 @@ export function newCache(): QueryClient {
       },
     }),
     defaultOptions: {
-      // The client retries by itself, and a gateway on this machine answers a browser that thinks itself offline.
+      // The next refresh is the retry, and a gateway on this machine answers a browser that thinks itself offline.
       queries: { retry: false, networkMode: 'always', refetchInterval: REFRESH_MS },
       mutations: { networkMode: 'always' },
     },

@@ -1,6 +1,6 @@
 import { KithApiError } from '@kith/client';
 import type { FieldError, ProblemCode } from '@kith/contracts';
-import { spelled } from '../ui/wording.ts';
+import { PURPOSES, spelled } from '../ui/wording.ts';
 
 export const hasCode = (error: unknown, code: ProblemCode): boolean =>
   error instanceof KithApiError && error.code === code;
@@ -8,6 +8,7 @@ export const hasCode = (error: unknown, code: ProblemCode): boolean =>
 /** The API's own words name routes and fields. These are for someone who sees only the console. */
 const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
   unreachable: 'Kith cannot be reached. Check that it is running.',
+  timeout: 'Kith is not answering.',
   forbidden: 'Your key may not do this. Sign in with an admin key.',
   version_conflict: 'Someone else changed this persona a moment ago. Check their change, then save again.',
   already_decided: 'This call no longer waits: someone has decided it, or it has expired.',
@@ -27,6 +28,7 @@ const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
 };
 
 const FIELDS: Record<string, string> = {
+  ...PURPOSES,
   displayName: 'Name',
   timezone: 'Time zone',
   locale: 'Language',
@@ -43,7 +45,10 @@ export const fieldName = (path: string): string =>
     .map((part) => (/^\d+$/.test(part) ? `row ${Number(part) + 1}` : (FIELDS[part] ?? spelled(part))))
     .join(', ');
 
-const fieldError = ({ path, message }: FieldError): string => (path ? `${fieldName(path)}: ${message}` : message);
+function fieldError({ path, message }: FieldError): string {
+  const plain = message.replace(/`(\w+)`/g, (_, name: string) => `“${fieldName(name)}”`);
+  return path ? `${fieldName(path)}: ${plain}` : plain;
+}
 
 /** Describes a failure for the operator. */
 export function explain(error: unknown): string {

@@ -7,3 +7,6 @@ export type Fleet = Parsed<'getFleet', 'response'>;
 const url = new URL('.', location.href).href.replace(/\/$/, '');
 
 export const kith = (apiKey: string = currentKey()): KithClient => new KithClient({ url, apiKey });
+
+/** A client for reads. It gives up soon, so that a page says when it is out of date. Its next refresh is the retry. */
+export const reader = (): KithClient => new KithClient({ url, apiKey: currentKey(), timeoutMs: 10_000, retries: 0 });

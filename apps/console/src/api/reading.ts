@@ -2,17 +2,19 @@ import type { Answer, PathOf, Request } from '@kith/client/types';
 import type { Page } from '@kith/contracts';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'react-router';
-import { kith } from './gateway.ts';
+import { reader } from './gateway.ts';
+
+const untilRead = ({ state }: { state: { error: Error | null } }): number | false => (state.error ? 5000 : false);
 
 interface Refresh {
   enabled?: boolean;
-  refetchInterval?: number | false;
+  refetchInterval?: number | false | typeof untilRead;
   staleTime?: 'static';
   gcTime?: number;
 }
 
 /** The options of something that is read once for as long as it is on screen. */
-export const ONCE = { staleTime: 'static', refetchInterval: false, gcTime: 0 } as const;
+export const ONCE = { staleTime: 'static', refetchInterval: untilRead, gcTime: 0 } as const;
 
 /** The options of something that an operator watches change. */
 export const CLOSELY = { refetchInterval: 2000 } as const;
@@ -24,7 +26,7 @@ export function useRead<P extends PathOf<'get'>>(
 ): UseQueryResult<Answer<'get', P>> {
   return useQuery({
     queryKey: [path, request],
-    queryFn: ({ signal }) => kith().request('get', path, { ...request, signal }),
+    queryFn: ({ signal }) => reader().request('get', path, { ...request, signal }),
     ...refresh,
   });
 }

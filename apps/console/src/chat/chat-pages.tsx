@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { Link, Navigate } from 'react-router';
 import { useMay } from '../api/caller.ts';
 import { hasCode } from '../api/errors.ts';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { ONCE, useRead } from '../api/reading.ts';
 import { pathTo, usePathParts } from '../shell/address.ts';
 import { Button } from '../ui/buttons.tsx';
@@ -46,11 +46,17 @@ export function OwnChatPage(): ReactNode {
     queryFn: async () =>
       mayOpen
         ? kith().request('post', '/v1/conversations', { body: pair })
-        : ((await kith().request('get', '/v1/conversations', { query: pair })).data[0] ?? null),
+        : ((await reader().request('get', '/v1/conversations', { query: pair })).data[0] ?? null),
     ...ONCE,
   });
   const others = <Link to={pathTo('personas', personaId, 'conversations')}>Read this persona's conversations</Link>;
   const anew = mayOpen ? <Button label="Start a new chat" className="primary" onPress={own.refetch} /> : others;
+  if (hasCode(own.error, 'persona_not_found'))
+    return (
+      <Empty title="There is no such persona">
+        <Link to="/personas">Go to the fleet</Link>
+      </Empty>
+    );
   return (
     <Loaded from={own}>
       {(found) =>
@@ -65,9 +71,9 @@ export function OwnChatPage(): ReactNode {
 }
 
 async function latestPartner(): Promise<string | null> {
-  const chats = await kith().request('get', '/v1/conversations', { query: { userId: CONSOLE_USER, limit: 1 } });
+  const chats = await reader().request('get', '/v1/conversations', { query: { userId: CONSOLE_USER, limit: 1 } });
   if (chats.data[0]) return chats.data[0].personaId;
-  return (await kith().request('get', '/v1/personas', { query: { limit: 1 } })).data[0]?.id ?? null;
+  return (await reader().request('get', '/v1/personas', { query: { limit: 1 } })).data[0]?.id ?? null;
 }
 
 export function LatestChat(): ReactNode {

@@ -5,6 +5,7 @@ import { argumentsLine } from '../actions/arguments.ts';
 import { Decide } from '../actions/decide.tsx';
 import { type Fleet, kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
+import { PauseOrResume } from '../persona/conversation-row.tsx';
 import { pathTo } from '../shell/address.ts';
 import { ActionButton } from '../ui/buttons.tsx';
 import { Notice } from '../ui/states.tsx';
@@ -44,10 +45,8 @@ export function UnavailableNotice({ conversation, persona, isFleetPaused }: Unav
       {what} is paused. Messages are kept, and answered when it resumes.
     </Notice>
   );
-  const resume = (): unknown => kith().request('patch', '/v1/conversations/{id}', { id, body: { paused: false } });
   if (persona.paused) return pausedNotice(name, <Link to={pathTo('personas', persona.id)}>Open profile</Link>);
-  if (paused)
-    return pausedNotice('This conversation', <ActionButton label="Resume" needs="changeConversation" act={resume} />);
+  if (paused) return pausedNotice('This conversation', <PauseOrResume conversation={conversation} />);
   if (isFleetPaused) return pausedNotice('The fleet', <Link to="/operations">Open operations</Link>);
 
   const { mode, reason, until } = availability;

@@ -47,14 +47,16 @@ export function useOutbox(conversation: Conversation, stored: Message[] | undefi
   const lastTry = ({ clientId }: Written): (typeof tries)[number] | undefined =>
     tries.findLast(({ variables }) => (variables as Written).clientId === clientId);
 
-  const unsent = written.filter((message) => !stored?.some(({ clientId }) => clientId === message.clientId));
+  const hasArrived = (message: Written): boolean =>
+    lastTry(message)?.status === 'success' || stored?.some(({ clientId }) => clientId === message.clientId) === true;
+  const unsent = written.filter((message) => !hasArrived(message));
   useEffect(() => {
     if (unsent.length < written.length) setWritten(unsent);
   });
 
   function failureOf(message: Written): string | undefined {
     const last = lastTry(message);
-    if (!last) return 'The page was closed before Kith took it.';
+    if (!last) return 'The page was closed before it had an answer.';
     return last.error ? explain(last.error) : undefined;
   }
   return {

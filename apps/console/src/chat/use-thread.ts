@@ -1,7 +1,7 @@
 import type { Message } from '@kith/contracts';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { kith } from '../api/gateway.ts';
+import { reader } from '../api/gateway.ts';
 
 export interface Thread {
   /** Oldest first. */
@@ -21,7 +21,7 @@ const LONG_PAGE_SIZE = 200;
 async function readBack(id: string, { to, more }: Reach, signal: AbortSignal): Promise<Thread> {
   const query = { order: 'desc', limit: to ? LONG_PAGE_SIZE : more } as const;
   const newestFirst: Message[] = [];
-  for await (const { data, nextCursor } of kith().pages('/v1/conversations/{id}/messages', { id, query, signal })) {
+  for await (const { data, nextCursor } of reader().pages('/v1/conversations/{id}/messages', { id, query, signal })) {
     newestFirst.push(...data);
     const index = newestFirst.findIndex((message) => message.id === to);
     const wanted = to && index < 0 ? Infinity : index + 1 + more;

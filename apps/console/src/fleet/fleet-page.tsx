@@ -1,9 +1,9 @@
 import type { Mode, Page, Parsed } from '@kith/contracts';
-import { type DragEvent, type ReactNode, useState } from 'react';
+import { type DragEvent, type ReactNode, use, useState } from 'react';
 import { Link } from 'react-router';
 import useSessionStorageState from 'use-session-storage-state';
 import { useMay } from '../api/caller.ts';
-import { kith } from '../api/gateway.ts';
+import { reader } from '../api/gateway.ts';
 import { type PageRequest, usePages, useRead } from '../api/reading.ts';
 import { StatusBadges } from '../persona/status-badges.tsx';
 import { pathTo, useFilter, useOption } from '../shell/address.ts';
@@ -15,6 +15,7 @@ import { Icon } from '../ui/icon.tsx';
 import { byId, Paged } from '../ui/lists.tsx';
 import { Search } from '../ui/search.tsx';
 import { Empty } from '../ui/states.tsx';
+import { GoneContext } from '../ui/steady.ts';
 import { counted, doing, MODES } from '../ui/wording.ts';
 import { CreateDialog } from './create-dialog.tsx';
 import { type Created, Progress } from './progress.tsx';
@@ -24,7 +25,7 @@ type Listed = Parsed<'listPersonas', 'response'>['data'][number];
 /** A filter by presence can give a short page though more match, so this reads on until the page is full. */
 async function readPage(search: string, presence: Mode | '', { limit, cursor }: PageRequest): Promise<Page<Listed>> {
   const query = { search: search || undefined, presence: presence || undefined, limit, cursor };
-  const { data, nextCursor } = await kith().request('get', '/v1/personas', { query });
+  const { data, nextCursor } = await reader().request('get', '/v1/personas', { query });
   if (data.length === limit || !nextCursor) return { data, nextCursor };
   const rest = await readPage(search, presence, { limit: limit - data.length, cursor: nextCursor });
   return { ...rest, data: [...data, ...rest.data] };
@@ -33,7 +34,7 @@ async function readPage(search: string, presence: Mode | '', { limit, cursor }: 
 function PersonaCard({ persona }: { persona: Listed }): ReactNode {
   const { id, displayName, availability, timezone } = persona;
   return (
-    <li className="card">
+    <li className={use(GoneContext) ? 'card gone' : 'card'}>
       <Avatar persona={persona} mode={availability.mode} />
       <div className="grow">
         <Link className="clipped name" to={pathTo('personas', id)}>

@@ -1,6 +1,6 @@
 import type { Persona } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, usePages, useRead } from '../api/reading.ts';
 import { useFilter } from '../shell/address.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
@@ -34,7 +34,7 @@ export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner 
   const memories = usePages(
     ['memories', owner, search],
     (page) =>
-      kith().request('get', PATHS[scope], {
+      reader().request('get', PATHS[scope], {
         id,
         query: { ...page, ...(search ? { query: search } : { past: 'true' }) },
       }),

@@ -16,7 +16,7 @@ export const LATE_SECONDS = 30;
 
 /** What to do about each wait that is not a persona's ordinary life. */
 const ADVICE: Partial<Record<WaitReason, string>> = {
-  paused: 'Resume the fleet, the persona or the conversation.',
+  paused: 'Each chat says whether it, its persona or the fleet is to be resumed.',
   model_unavailable: "Kith keeps trying for an hour. Check the model's server, or run kith doctor.",
   budget: "Raise the persona's daily limit or the configured budget. Otherwise they wait until midnight UTC.",
   model: "Check the model's server and that the workers run. The command kith doctor tries the model.",
@@ -40,7 +40,7 @@ export function concernOf(wait: Waiting, now: number): Concern {
 
 /** Lists what needs an operator, most urgent first. */
 export function concernsOf(fleet: Fleet, now: number): Concern[] {
-  const { unhandledFlags, failedTurns, awaitedApprovals, failingWebhooks } = fleet;
+  const { unhandledFlags, handOffs, failedTurns, awaitedApprovals, failingWebhooks } = fleet;
   const late = new Set(fleet.backlog.flatMap((due) => (due.oldestSeconds > LATE_SECONDS ? due.service : [])));
   const concerns: (Concern | false)[] = [
     unhandledFlags > 0 && {
@@ -48,6 +48,12 @@ export function concernsOf(fleet: Fleet, now: number): Concern[] {
       title: `${counted(unhandledFlags, 'safety flag')} to look at`,
       advice: 'Someone may be at risk.',
       link: { label: 'Review flags', to: '/operations/safety' },
+    },
+    handOffs > 0 && {
+      key: 'hand-offs',
+      title: `${counted(handOffs, 'chat')} handed to a human`,
+      advice: 'Write to the user, then resume the chat.',
+      link: { label: 'Open hand-offs', to: '/operations/overview/hand-offs' },
     },
     ...fleet.waiting.map((wait) => isHeldUp(wait, now) && concernOf(wait, now)),
     late.size > 0 && {

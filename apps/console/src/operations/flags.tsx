@@ -1,8 +1,8 @@
 import type { Flag } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { deciderOf } from '../actions/arguments.ts';
-import { kith } from '../api/gateway.ts';
+import { useActor } from '../api/actors.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, usePages } from '../api/reading.ts';
 import { Partners } from '../persona/names.tsx';
 import { pathTo, useOption } from '../shell/address.ts';
@@ -31,6 +31,7 @@ const HANDLED = { false: 'Open', true: 'Handled' };
 
 function FlagRow({ flag }: { flag: Flag }): ReactNode {
   const { id, timestamp, data, excerpt, handled, handledBy } = flag;
+  const handler = useActor(handledBy);
   const title = (
     <>
       <Badge tone={data.category === 'self_harm' ? 'bad' : 'warn'}>{CATEGORIES[data.category]}</Badge>{' '}
@@ -42,12 +43,7 @@ function FlagRow({ flag }: { flag: Flag }): ReactNode {
   return (
     <Row
       title={title}
-      note={joined(
-        moment(timestamp),
-        SOURCES[data.source],
-        data.detail,
-        handledBy && `Handled by ${deciderOf(handledBy)}`,
-      )}
+      note={joined(moment(timestamp), SOURCES[data.source], data.detail, handler && `Handled by ${handler}`)}
     >
       <Link className="button" to={pathTo('conversations', data.conversationId) + search}>
         {data.messageId ? 'Open message' : 'Open conversation'}
@@ -65,7 +61,7 @@ export function Flags(): ReactNode {
   const handled = useOption('handled', HANDLED, 'false');
   const flags = usePages(
     ['flags', handled.value],
-    (page) => kith().request('get', '/v1/safety/flags', { query: { ...page, handled: handled.value } }),
+    (page) => reader().request('get', '/v1/safety/flags', { query: { ...page, handled: handled.value } }),
     CLOSELY,
   );
   const empty = (

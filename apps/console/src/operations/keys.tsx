@@ -1,10 +1,10 @@
 import type { Key, Role } from '@kith/contracts';
 import { type ReactNode, useState } from 'react';
 import { currentKey } from '../api/credentials.ts';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { usePages } from '../api/reading.ts';
 import { PersonaNames } from '../persona/names.tsx';
-import { orEvery, PersonaPicker } from '../persona/picker.tsx';
+import { checkPicked, orEvery, PersonaPicker } from '../persona/picker.tsx';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Choice, Field, numberIn } from '../ui/fields.tsx';
@@ -51,6 +51,7 @@ function NewKey(): ReactNode {
 
   async function create(): Promise<void> {
     const { name, role, personaIds, limit } = draft.values;
+    await checkPicked(personaIds);
     const body = { name: name.trim(), role, personaIds: orEvery(personaIds), requestsPerMinute: numberIn(limit) };
     setSecret((await kith().request('post', '/v1/keys', { body })).key);
   }
@@ -68,7 +69,7 @@ function NewKey(): ReactNode {
 }
 
 export function Keys(): ReactNode {
-  const keys = usePages(['keys'], (query) => kith().request('get', '/v1/keys', { query }));
+  const keys = usePages(['keys'], (query) => reader().request('get', '/v1/keys', { query }));
   const empty = <Empty title="Only the first admin key exists">Give each application its own.</Empty>;
   return (
     <div className="split">

@@ -7,6 +7,7 @@ import { Tabs } from '../ui/layout.tsx';
 import { WebhookPage } from '../webhooks/webhook-page.tsx';
 import { Webhooks } from '../webhooks/webhooks.tsx';
 import { Flags } from './flags.tsx';
+import { HandOffs } from './hand-offs.tsx';
 import { Keys } from './keys.tsx';
 import { Overview } from './overview.tsx';
 import { Usage } from './usage.tsx';
@@ -21,6 +22,11 @@ const TABS = {
   usage: 'Usage',
 };
 
+function OverviewOr({ detail }: { detail: string | undefined }): ReactNode {
+  if (detail === 'waiting') return <WaitingTurns />;
+  return detail === 'hand-offs' ? <HandOffs /> : <Overview />;
+}
+
 export function OperationsPage(): ReactNode {
   const [, asked = '', detail] = usePathParts();
   const tab = Object.hasOwn(TABS, asked) ? asked : 'overview';
@@ -29,7 +35,7 @@ export function OperationsPage(): ReactNode {
       <title>Operations · Kith</title>
       <h1>Operations</h1>
       <Tabs base={['operations']} tabs={TABS} current={tab} />
-      {tab === 'overview' && (detail === 'waiting' ? <WaitingTurns /> : <Overview />)}
+      {tab === 'overview' && <OverviewOr detail={detail} />}
       {tab === 'failed' && <FailedTurns />}
       {tab === 'actions' && <ActionCalls />}
       {tab === 'safety' && <Flags />}

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { Link } from 'react-router';
 import { type Fleet, kith } from '../api/gateway.ts';
 import { CLOSELY, useRead } from '../api/reading.ts';
-import { ActionButton, ConfirmButton } from '../ui/buttons.tsx';
+import { ConfirmButton } from '../ui/buttons.tsx';
 import { Card, Values } from '../ui/layout.tsx';
 import { List, Row } from '../ui/lists.tsx';
 import { Badge, Loaded, Notice } from '../ui/states.tsx';
@@ -30,7 +30,15 @@ function Concerns({ concerns, empty }: { concerns: Concern[]; empty: string }): 
 function Verdict({ fleet, concerns }: { fleet: Fleet; concerns: Concern[] }): ReactNode {
   if (fleet.paused) {
     const resume = (
-      <ActionButton label="Resume the fleet" needs="changeFleet" className="primary" act={() => setPaused(false)} />
+      <ConfirmButton
+        label="Resume the fleet"
+        needs="changeFleet"
+        className="primary"
+        question="Resume the fleet?"
+        act={() => setPaused(false)}
+      >
+        Every persona answers the messages that have waited, unless it or the chat is paused too.
+      </ConfirmButton>
     );
     return (
       <Notice tone="warn" action={resume}>
@@ -76,7 +84,7 @@ const modelsOf = ({ models }: Fleet): Record<string, string> =>
     Object.entries(PURPOSES).map(([purpose, name]) => [name, models[purpose]?.join(', then ') || 'off']),
   );
 
-function Status({ fleet, at }: { fleet: Fleet; at: number }): ReactNode {
+function Status({ fleet, at, isStale }: { fleet: Fleet; at: number; isStale: boolean }): ReactNode {
   const concerns = useMemo(() => concernsOf(fleet, at), [fleet, at]);
   const usual = useMemo(
     () => fleet.waiting.flatMap((wait) => (isHeldUp(wait, at) ? [] : concernOf(wait, at))),
@@ -95,7 +103,13 @@ function Status({ fleet, at }: { fleet: Fleet; at: number }): ReactNode {
   );
   return (
     <>
-      <Verdict fleet={fleet} concerns={concerns} />
+      {isStale ? (
+        <Notice tone="warn">
+          <strong>It is not known whether anyone is waiting.</strong>
+        </Notice>
+      ) : (
+        <Verdict fleet={fleet} concerns={concerns} />
+      )}
       <Values look="figures" of={figuresOf(fleet)} />
       <div className="split">
         <div className="stack">
@@ -120,5 +134,5 @@ function Status({ fleet, at }: { fleet: Fleet; at: number }): ReactNode {
 export function Overview(): ReactNode {
   const fleet = useRead('/v1/fleet', {}, CLOSELY);
   const at = fleet.dataUpdatedAt;
-  return <Loaded from={fleet}>{(data) => <Status fleet={data} at={at} />}</Loaded>;
+  return <Loaded from={fleet}>{(data) => <Status fleet={data} at={at} isStale={fleet.isError} />}</Loaded>;
 }

@@ -1,6 +1,6 @@
 import type { UsageRow } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { reader } from '../api/gateway.ts';
 import { usePages, useRead } from '../api/reading.ts';
 import { PersonaName } from '../persona/names.tsx';
 import { useOption } from '../shell/address.ts';
@@ -87,7 +87,7 @@ export function Usage(): ReactNode {
   const dates = Array.from({ length: days }, (_, index) => addDays(from, index));
   const daily = useRead('/v1/usage', { query: { from, groupBy: 'day', limit: days } });
   const groups = usePages(['usage', from, group.value], (page) =>
-    kith().request('get', '/v1/usage', { query: { ...page, from, groupBy: group.value } }),
+    reader().request('get', '/v1/usage', { query: { ...page, from, groupBy: group.value } }),
   );
   return (
     <>

@@ -23,7 +23,7 @@ function choicesIn(fields: Partial<Record<string, string>>): ModelChoices {
 }
 
 export function ModelSettings({ persona }: { persona: Persona }): ReactNode {
-  const draft = useDraft(['models', persona.id], fieldsOf(persona));
+  const draft = useDraft(['models', persona.id, persona.createdAt], fieldsOf(persona));
   const configured = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data?.models;
   const known = [...new Set([...Object.values(configured ?? {}).flat(), 'offline', 'off'])];
   const save = (): Promise<void> =>

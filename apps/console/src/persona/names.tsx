@@ -1,15 +1,18 @@
 import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { hasCode } from '../api/errors.ts';
-import { ONCE, useRead } from '../api/reading.ts';
+import { useRead } from '../api/reading.ts';
 import { pathTo } from '../shell/address.ts';
 
 /** Names are not unique, so the id is added wherever it tells more. */
 export const labelOf = ({ id, displayName }: { id: string; displayName: string }): string =>
   displayName.toLowerCase() === id.toLowerCase() ? displayName : `${displayName} (${id})`;
 
+/** A list names many personas, so a name is not read again after each change. */
+const SELDOM = { staleTime: 'static', refetchInterval: 60_000, gcTime: 60_000 } as const;
+
 export function PersonaName({ id }: { id: string }): ReactNode {
-  const { data, error } = useRead('/v1/personas/{id}', { id }, { ...ONCE, gcTime: 60_000 });
+  const { data, error } = useRead('/v1/personas/{id}', { id }, SELDOM);
   if (hasCode(error, 'persona_not_found')) return <bdi>{id} (no such persona)</bdi>;
   return <bdi>{data ? labelOf(data) : id}</bdi>;
 }

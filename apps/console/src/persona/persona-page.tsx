@@ -10,7 +10,7 @@ import { Overrides } from '../schedule/overrides.tsx';
 import { Schedule } from '../schedule/schedule.tsx';
 import { pathTo, usePathParts } from '../shell/address.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { ActionButton, ConfirmButton } from '../ui/buttons.tsx';
+import { ConfirmButton } from '../ui/buttons.tsx';
 import { Tabs } from '../ui/layout.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { doing } from '../ui/wording.ts';
@@ -31,7 +31,17 @@ const TABS = {
 
 function PauseButton({ persona: { id, displayName, paused } }: { persona: Persona }): ReactNode {
   const set = (body: { paused: boolean }) => (): unknown => kith().request('patch', '/v1/personas/{id}', { id, body });
-  if (paused) return <ActionButton label="Resume" needs="changePersona" act={set({ paused: false })} />;
+  if (paused)
+    return (
+      <ConfirmButton
+        label="Resume"
+        needs="changePersona"
+        question={`Resume ${displayName}?`}
+        act={set({ paused: false })}
+      >
+        It answers every message that has waited.
+      </ConfirmButton>
+    );
   return (
     <ConfirmButton label="Pause" needs="changePersona" question={`Pause ${displayName}?`} act={set({ paused: true })}>
       It answers none of its users until you resume. Messages are kept, and a crisis is still answered.

@@ -1,4 +1,6 @@
 import { type ReactNode, useState } from 'react';
+import { hasCode } from '../api/errors.ts';
+import { reader } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
 import type { Bound } from '../ui/draft.ts';
 import { Check, memberOf } from '../ui/fields.tsx';
@@ -41,3 +43,14 @@ export function PersonaPicker(picked: Bound<string[]>): ReactNode {
 
 /** The API takes null, and not an empty list, for every persona or every event. */
 export const orEvery = <T,>(picked: T[]): T[] | null => (picked.length > 0 ? picked : null);
+
+/** Refuses a persona that was deleted after it was picked. The API takes any id, since a key may create its personas. */
+export async function checkPicked(ids: string[]): Promise<void> {
+  for (const id of ids) {
+    try {
+      await reader().request('get', '/v1/personas/{id}', { id });
+    } catch (error) {
+      throw hasCode(error, 'persona_not_found') ? new Error(`The persona ${id} has been deleted. Untick it.`) : error;
+    }
+  }
+}

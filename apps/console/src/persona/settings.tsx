@@ -51,7 +51,7 @@ function changeOf(
 
 function GeneralSettings({ persona }: { persona: Persona }): ReactNode {
   const { id, displayName } = persona;
-  const draft = useDraft(['settings', id], fieldsOf(persona));
+  const draft = useDraft(['settings', id, persona.createdAt], fieldsOf(persona));
   const { bind, changes } = draft;
   const [, setWatched] = usePreparationWatch(id);
   const rewrites = 'seed' in changes;

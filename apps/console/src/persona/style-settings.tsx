@@ -24,7 +24,7 @@ async function givenStyleOf(id: string): Promise<Partial<Style> | undefined> {
 }
 
 export function StyleSettings({ persona }: { persona: Persona }): ReactNode {
-  const draft = useDraft(['style', persona.id], fieldsOf(persona));
+  const draft = useDraft(['style', persona.id, persona.createdAt], fieldsOf(persona));
   const save = (): Promise<void> =>
     changePersona(persona.id, async (latest) => {
       const { speed, ...edits } = draft.changesTo(fieldsOf(latest));

@@ -1,6 +1,6 @@
 import type { Block, Day } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Form } from '../ui/form.tsx';
 import { BlockRows } from './block-rows.tsx';
@@ -23,9 +23,10 @@ export function DayEditor({ id, day, before, onDone }: EditorProps): ReactNode {
 
   async function save(): Promise<void> {
     const query = { from: date, until: date, routine: 'true' };
-    const latest = fieldsOf((await kith().request('get', '/v1/personas/{id}/schedule', { id, query })).data[0]);
-    const blocks = draft.changesTo(latest).thisDay ?? latest.thisDay;
-    await kith().request('put', '/v1/personas/{id}/schedule/{date}', { id, date, body: { blocks } });
+    const latest = fieldsOf((await reader().request('get', '/v1/personas/{id}/schedule', { id, query })).data[0]);
+    const blocks = draft.changesTo(latest).thisDay;
+    // Saving a day as it is would fix it, and it would no longer follow the routine.
+    if (blocks) await kith().request('put', '/v1/personas/{id}/schedule/{date}', { id, date, body: { blocks } });
   }
   return (
     <>

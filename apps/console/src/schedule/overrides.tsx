@@ -1,6 +1,6 @@
 import type { Mode, Override, Persona } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { usePages } from '../api/reading.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { instantOf } from '../ui/dates.ts';
@@ -33,7 +33,7 @@ function OverrideRow({ id, override }: { id: string; override: Override }): Reac
 }
 
 export function Overrides({ persona: { id } }: { persona: Persona }): ReactNode {
-  const overrides = usePages(['overrides', id], (query) => kith().request('get', PATH, { id, query }));
+  const overrides = usePages(['overrides', id], (query) => reader().request('get', PATH, { id, query }));
   const draft = useDraft(['override', id], { mode: 'online' as Mode, reason: '', from: '', until: '' });
 
   function add(): Promise<unknown> {

@@ -20,13 +20,13 @@ function Days(days: Bound<Weekday[]>): ReactNode {
 }
 
 export function RoutineEditor({
-  persona: { id, displayName, routine },
+  persona: { id, displayName, routine, createdAt },
   onDone,
 }: {
   persona: Persona;
   onDone(): void;
 }): ReactNode {
-  const draft = useDraft(['routine', id], { routine });
+  const draft = useDraft(['routine', id, createdAt], { routine });
   const ask = {
     question: `Replace the routine of ${displayName}?`,
     effects: 'The days that the model has planned from today on are deleted. Days that were edited by hand stay.',

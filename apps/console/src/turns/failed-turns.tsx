@@ -2,7 +2,7 @@ import type { TurnSummary } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import useSessionStorageState from 'use-session-storage-state';
 import { useMay } from '../api/caller.ts';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, usePages, useRead } from '../api/reading.ts';
 import { ConversationLink } from '../persona/names.tsx';
 import { useOption } from '../shell/address.ts';
@@ -41,7 +41,7 @@ export function FailedTurns(): ReactNode {
   const retryable = shown.value === 'unanswered' ? 'true' : undefined;
   const turns = usePages(
     ['failed', retryable],
-    (page) => kith().request('get', '/v1/turns', { query: { ...page, state: 'failed', retryable } }),
+    (page) => reader().request('get', '/v1/turns', { query: { ...page, state: 'failed', retryable } }),
     CLOSELY,
   );
   const [outcome, setOutcome] = useSessionStorageState<string>('kith.retried');
@@ -51,7 +51,7 @@ export function FailedTurns(): ReactNode {
     const rest = remaining > 0 ? ` Retry all again for the other ${remaining}.` : '';
     setOutcome(`Started ${counted(retried, 'reply', 'replies')} again. Any that fails comes back to this list.${rest}`);
   }
-  const retryAllButton = turns.page.data?.data.some((turn) => turn.retryable) && (
+  const retryAllButton = (turns.previous || turns.page.data?.data.some((turn) => turn.retryable)) && (
     <ConfirmButton label="Retry all" needs="retryTurns" question="Retry every failed reply?" act={retryAll}>
       <RetriedTogether />
     </ConfirmButton>

@@ -1,5 +1,6 @@
 import type { Message, TracedTurn } from '@kith/contracts';
-import { argumentsLine, deciderOf } from '../actions/arguments.ts';
+import { argumentsLine } from '../actions/arguments.ts';
+import { actorOf } from '../api/actors.ts';
 import { counted, duration, joined, MODES, spelled } from '../ui/wording.ts';
 import { failureOf, WAITS } from './wording.ts';
 
@@ -68,7 +69,7 @@ function stepOfCall(
   { name }: Entry,
   { action, arguments: given, by, error, result }: Details,
 ): { title: string; note: string } {
-  const note = joined(given && argumentsLine(given), by && `By ${deciderOf(by)}`, error, result);
+  const note = joined(given && argumentsLine(given), by && `By ${actorOf(by)}`, error, result);
   return { title: `${action}: ${name.slice('action.'.length)}`, note };
 }
 

@@ -1,7 +1,7 @@
 import type { TurnSummary } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { kith } from '../api/gateway.ts';
+import { reader } from '../api/gateway.ts';
 import { CLOSELY, usePages } from '../api/reading.ts';
 import { ConversationLink } from '../persona/names.tsx';
 import { pathTo, useOption } from '../shell/address.ts';
@@ -14,13 +14,19 @@ import { WhyButton } from './why-panel.tsx';
 import { WAITS } from './wording.ts';
 
 function WaitingRow({ turn }: { turn: TurnSummary }): ReactNode {
-  const { id, personaId, waiting, expectedAt } = turn;
+  const { id, personaId, conversationId, waiting, expectedAt } = turn;
   const note = joined(waiting && `Since ${moment(waiting.since)}`, expectedAt && `Expected at ${moment(expectedAt)}`);
   return (
     <Row title={<ConversationLink of={turn} />} note={note}>
-      <Link className="button" to={pathTo('personas', personaId, 'settings')}>
-        Persona's settings
-      </Link>
+      {waiting?.reason === 'budget' ? (
+        <Link className="button" to={pathTo('personas', personaId, 'settings')}>
+          Persona's settings
+        </Link>
+      ) : (
+        <Link className="button" to={pathTo('conversations', conversationId)}>
+          Open chat
+        </Link>
+      )}
       <WhyButton label="Details" turnId={id} />
     </Row>
   );
@@ -30,7 +36,7 @@ export function WaitingTurns(): ReactNode {
   const reason = useOption('reason', WAITS, 'paused');
   const turns = usePages(
     ['waiting-turns', reason.value],
-    (page) => kith().request('get', '/v1/turns', { query: { ...page, waiting: reason.value } }),
+    (page) => reader().request('get', '/v1/turns', { query: { ...page, waiting: reason.value } }),
     CLOSELY,
   );
   return (

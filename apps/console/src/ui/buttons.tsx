@@ -58,12 +58,14 @@ export function DialogButton({
   children,
   ...button
 }: ButtonProps & { title: string; size?: 'wide'; children(close: () => void): ReactNode }): ReactNode {
-  const [open, setOpen] = useState(false);
-  const close = (): void => setOpen(false);
+  const [openedAs, setOpenedAs] = useState<string>();
+  const close = (): void => setOpenedAs(undefined);
+  // When a colleague's change turns Pause into Resume, the open question must not turn with it.
+  if (openedAs !== undefined && openedAs !== button.label) close();
   return (
     <>
-      <Button {...button} onPress={() => setOpen(true)} />
-      {open && (
+      <Button {...button} onPress={() => setOpenedAs(button.label)} />
+      {openedAs !== undefined && (
         <Dialog title={title} className={size} onClose={close}>
           {children(close)}
         </Dialog>

@@ -1,4 +1,4 @@
-import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Icon } from './icon.tsx';
 
 interface DialogProps {
@@ -6,6 +6,11 @@ interface DialogProps {
   className?: 'wide' | 'drawer' | undefined;
   onClose(): void;
   children: ReactNode;
+}
+
+/** Closes a drawer on a click beside it, but not on the second half of the double click that opened it. */
+function closeIfBeside({ currentTarget: drawer, clientX, detail }: MouseEvent<HTMLDialogElement>): void {
+  if (detail === 1 && clientX < drawer.getBoundingClientRect().left) drawer.close();
 }
 
 /** Shows the browser's own modal dialog, which traps the focus, closes on Escape and then gives the focus back. */
@@ -22,7 +27,7 @@ export function Dialog({ title, className, onClose, children }: DialogProps): Re
       ref={dialog}
       className={className}
       aria-label={title}
-      closedby={className === 'drawer' ? 'any' : undefined}
+      onMouseDown={className === 'drawer' ? closeIfBeside : undefined}
       // React lets a nested dialog's `close` event bubble, so only this dialog's own event counts.
       onClose={(event) => event.target === dialog.current && onClose()}
     >

@@ -1,6 +1,6 @@
 import { type ReactNode, use } from 'react';
 import type { Pages } from '../api/reading.ts';
-import { Loaded } from './states.tsx';
+import { Empty, Loaded } from './states.tsx';
 import { GoneContext, useSteady } from './steady.ts';
 
 /** An item of a list: what it is, a line about it, and what can be done with it. */
@@ -59,9 +59,12 @@ export function List<T>({
 export const byId = ({ id }: { id: string }): string => id;
 
 export function Paged<T>({ from, ...list }: ListProps<T> & { from: Pages<T> }): ReactNode {
+  const passed = <Empty title="Nothing more on this page">The earlier pages may still have some.</Empty>;
   return (
     <>
-      <Loaded from={from.page}>{({ data }) => <List key={from.subject} items={data} {...list} />}</Loaded>
+      <Loaded from={from.page}>
+        {({ data }) => <List key={from.subject} items={data} {...list} empty={from.previous ? passed : list.empty} />}
+      </Loaded>
       {(from.previous || from.next) && (
         <div className="pager">
           <button type="button" aria-disabled={!from.previous} onClick={from.previous}>

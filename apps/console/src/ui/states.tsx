@@ -54,6 +54,7 @@ export function Loaded<T>({ from, quietly, children }: LoadedProps<T>): ReactNod
   if (hasCode(lastError, 'forbidden'))
     return <Empty title="Your key may not see this">Sign in with a key that has more rights.</Empty>;
   const isGone = lastError instanceof KithApiError && lastError.status === 404;
+  const isShown = data !== undefined && !isGone;
   const again = (
     <button type="button" onClick={() => refetch()}>
       Try again
@@ -61,12 +62,19 @@ export function Loaded<T>({ from, quietly, children }: LoadedProps<T>): ReactNod
   );
   return (
     <>
-      {lastError && !(quietly && data !== undefined) && (
+      {lastError && !isShown && (
         <Notice tone="bad" action={again}>
-          {explain(lastError)} {data !== undefined && !isGone && 'What you see may be out of date.'}
+          {explain(lastError)}
         </Notice>
       )}
-      {data !== undefined && !isGone && children(data)}
+      {lastError && isShown && !quietly && (
+        <div className="floating">
+          <Notice tone="bad" action={again}>
+            {explain(lastError)} What you see may be out of date.
+          </Notice>
+        </div>
+      )}
+      {isShown && children(data)}
       {data === undefined && !lastError && (
         <div className="skeleton" role="status" aria-label="Loading">
           <span />

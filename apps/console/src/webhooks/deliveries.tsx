@@ -1,6 +1,6 @@
 import type { Attempt, Delivery, DeliveryStatus, Parsed } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, usePages } from '../api/reading.ts';
 import { useOption } from '../shell/address.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
@@ -72,7 +72,7 @@ export function Deliveries({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const page = usePages(
     ['deliveries', id, status.value],
     (query) =>
-      kith().request('get', '/v1/webhooks/{id}/deliveries', {
+      reader().request('get', '/v1/webhooks/{id}/deliveries', {
         id,
         query: { ...query, status: status.value || undefined },
       }),

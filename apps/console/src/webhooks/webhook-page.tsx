@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, useRead } from '../api/reading.ts';
+import { checkPicked } from '../persona/picker.tsx';
 import { ActionButton, ConfirmButton, DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Form } from '../ui/form.tsx';
@@ -17,18 +18,28 @@ const PATH = '/v1/webhooks/{id}';
 function EndpointEditor({ endpoint, onDone }: { endpoint: Endpoint; onDone(): void }): ReactNode {
   const { id, pendingDeliveries } = endpoint;
   const draft = useDraft(['endpoint', id], fieldsOf(endpoint));
-  const { url } = draft.changes;
-  const ask = {
-    question: `Send events to ${url}?`,
-    effects: `They no longer go to ${endpoint.url}. The new address also gets what waits now: ${deliveries(pendingDeliveries)}.`,
-  };
+  const { url, events, personaIds } = draft.changes;
+  const effects = [
+    url &&
+      `Events no longer go to ${endpoint.url}. The new address also gets what waits now: ${deliveries(pendingDeliveries)}.`,
+    events?.length === 0 && 'With no event ticked, it gets every event.',
+    personaIds?.length === 0 && "With no persona ticked, it gets every persona's events.",
+  ].filter(Boolean);
+  const ask = { question: `Send events to ${draft.values.url}?`, effects: effects.join(' ') };
 
   async function save(): Promise<void> {
-    const latest = fieldsOf(await kith().request('get', PATH, { id }));
+    await checkPicked(personaIds ?? []);
+    const latest = fieldsOf(await reader().request('get', PATH, { id }));
     await kith().request('patch', PATH, { id, body: settingsOf(draft.changesTo(latest)) });
   }
   return (
-    <Form submit="Save endpoint" draft={draft} ask={url ? ask : undefined} onSubmit={save} onDone={onDone}>
+    <Form
+      submit="Save endpoint"
+      draft={draft}
+      ask={effects.length > 0 ? ask : undefined}
+      onSubmit={save}
+      onDone={onDone}
+    >
       <EndpointFields draft={draft} />
     </Form>
   );
@@ -60,7 +71,14 @@ function EndpointCard({ endpoint }: { endpoint: Endpoint }): ReactNode {
           act={() => kith().request('post', `${PATH}/test`, { id })}
         />
         {disabled ? (
-          <ActionButton label="Enable" needs="changeWebhook" act={change({ disabled: false })} />
+          <ConfirmButton
+            label="Enable"
+            needs="changeWebhook"
+            question={`Enable ${url}?`}
+            act={change({ disabled: false })}
+          >
+            New events go to it again. Those that it missed are sent only if you replay them.
+          </ConfirmButton>
         ) : (
           <ConfirmButton
             label="Disable"

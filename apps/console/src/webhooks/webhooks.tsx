@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import { kith } from '../api/gateway.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { usePages } from '../api/reading.ts';
+import { checkPicked } from '../persona/picker.tsx';
 import { pathTo } from '../shell/address.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Form } from '../ui/form.tsx';
@@ -17,6 +18,7 @@ function NewEndpoint(): ReactNode {
   const draft = useDraft(['new endpoint'], fieldsOf());
 
   async function create(): Promise<void> {
+    await checkPicked(draft.values.personaIds);
     const { url = '', events, personaIds } = settingsOf(draft.values);
     setSecret((await kith().request('post', '/v1/webhooks', { body: { url, events, personaIds } })).secret);
   }
@@ -31,7 +33,7 @@ function NewEndpoint(): ReactNode {
 }
 
 export function Webhooks(): ReactNode {
-  const webhooks = usePages(['webhooks'], (query) => kith().request('get', '/v1/webhooks', { query }));
+  const webhooks = usePages(['webhooks'], (query) => reader().request('get', '/v1/webhooks', { query }));
   const empty = <Empty title="No endpoints">Add one, and your application gets every bubble.</Empty>;
   return (
     <div className="split">

@@ -10,7 +10,7 @@ test('an action is added, asked for in the chat, approved, and traced', async ()
   const { api, model, receiver } = site.kith;
   const id = await api.persona();
   const page = await site.open(`/personas/${id}/actions`);
-  await press(page, 'Turn on');
+  await confirm(page, 'Turn on');
   await page.getByRole('button', { name: 'Turn off' }).waitFor();
   await press(page, 'Add action');
   await page.getByLabel('Name').fill('book');

@@ -65,7 +65,7 @@ test('the panel stays open while the rest of its reply comes, and after a reload
   model.scripts.reply = () => ({ messages: ['First.', 'And here is a second one, which takes a while to type.'] });
   const page = await site.open(`/chat/${id}`);
   await write(page, 'hello');
-  await press(page, 'Why this reply?');
+  await page.getByRole('button', { name: 'Why this reply?' }).dblclick();
   await sees(page.getByRole('log'), 'a second one');
   await sees(page.getByRole('dialog'), 'Sent bubble 2');
   await page.reload();

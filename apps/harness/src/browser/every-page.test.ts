@@ -49,9 +49,14 @@ beforeAll(async () => {
     ...['about', 'schedule', 'conversations', `memories/${conversationId}`, 'actions', 'settings'].map(
       (tab) => `/personas/${id}/${tab}`,
     ),
-    ...['overview', 'overview/waiting?reason=model_unavailable', 'failed', 'actions', 'safety'].map(
-      (tab) => `/operations/${tab}`,
-    ),
+    ...[
+      'overview',
+      'overview/hand-offs',
+      'overview/waiting?reason=model_unavailable',
+      'failed',
+      'actions',
+      'safety',
+    ].map((tab) => `/operations/${tab}`),
     ...['webhooks', `webhooks/${webhookId}`, 'keys', 'usage'].map((tab) => `/operations/${tab}`),
   ];
 });
@@ -82,7 +87,10 @@ test.each([
   async (colorScheme, width) => {
     const page = await site.open('/personas', { colorScheme, viewport: { width, height: 740 } });
     for await (const path of eachPage(page)) {
-      expect(await page.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(0);
+      const overflows = await page
+        .locator('html, main, .scroller')
+        .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth));
+      expect(Math.max(...overflows), path).toBe(0);
       expect(await seriousFaults(page), path).toEqual([]);
     }
   },

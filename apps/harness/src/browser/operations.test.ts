@@ -72,6 +72,10 @@ test("a key's personas are picked, and one that was deleted is pointed out", asy
   await sees(page, 'No persona matches.');
   await page.getByLabel('Find a persona').fill('zoe');
   await page.getByLabel('Zoë (p-7)').check();
+  await api.delete('/v1/personas/p-7');
+  await press(page, 'Create key');
+  await sees(page, 'The persona p-7 has been deleted.');
+  await api.persona({ id: 'p-7' });
   await press(page, 'Create key');
   await press(page, 'Close');
   const [key] = await api.all<Key>('/v1/keys');

@@ -68,6 +68,13 @@ test('the fleet is searched, paged and filtered by presence, and Back and a relo
   await eventually(() => page.locator('.personas .name').allInnerTexts()).toEqual(['Crowd 25']);
   await page.getByRole('searchbox').fill('nobody');
   await sees(page, 'No persona matches');
+
+  const second = await site.open('/personas?search=crowd');
+  await press(second, 'Next');
+  await sees(second, 'Crowd 25');
+  for (const id of ['crowd-24', 'crowd-25']) await api.delete(`/v1/personas/${id}`);
+  await second.reload();
+  await sees(second, 'Nothing more on this page');
 });
 
 test('a search ignores accents, and each clock says whose it is', async () => {
@@ -117,6 +124,32 @@ test('a change that lands between reading and saving is not overwritten', async 
   await press(page, 'Take theirs');
   expect(await page.getByLabel('Pace').inputValue()).toBe('brisk');
   expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ pace: 'brisk' });
+});
+
+test("a colleague's pause closes the question, and does not turn it into a resume", async () => {
+  const { api } = site.kith;
+  const id = await api.persona();
+  const page = await site.open(`/personas/${id}`);
+  await press(page, 'Pause');
+  await api.patch(`/v1/personas/${id}`, { paused: true });
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await press(page, 'Resume');
+  await sees(page, 'Resume Mina?');
+  expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ paused: true });
+});
+
+test("a new name is saved with no word of rewriting, and a deleted persona's draft is not the next one's", async () => {
+  const { api } = site.kith;
+  const id = await api.persona();
+  const page = await site.open(`/personas/${id}/settings`);
+  await page.getByLabel('Memory', { exact: true }).selectOption('off');
+  await api.delete(`/v1/personas/${id}`);
+  await api.persona({ id });
+  await page.reload();
+  await page.getByLabel('Name').fill('Nina');
+  await press(page, 'Save');
+  await sees(page, /^Saved$/);
+  expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ displayName: 'Nina', memory: 'auto' });
 });
 
 test('a failed preparation is tried again, and its outcome stays until it is dismissed', async () => {

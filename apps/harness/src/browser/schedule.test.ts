@@ -15,6 +15,10 @@ test('a day is edited, is not planned over, and is reset', async () => {
   const id = await api.persona({ routine: [SLEEP] });
   const page = await site.open(`/personas/${id}/schedule?day=${DAY}`);
   await press(page, 'Edit day');
+  await answer(page, 'Save day');
+  expect(await api.all(`/v1/personas/${id}/schedule?from=${DAY}`)).toEqual([]);
+
+  await press(page, 'Edit day');
   await press(page, 'Add block');
   const block = page.getByRole('group', { name: 'Row 2' });
   await block.getByLabel('Activity').selectOption('study');

@@ -1,5 +1,6 @@
 // The overview and the chat, while replies do not come.
 
+import { say, situationIn, use } from '@kith/fixtures/acting';
 import { latch, Raw } from '@kith/testkit';
 import type { Page } from 'playwright-core';
 import { beforeEach, expect, test } from 'vitest';
@@ -36,7 +37,7 @@ test('a paused fleet says who waits, and is resumed', async () => {
   expect(await api.get('/v1/fleet')).toMatchObject({ paused: true });
   await keepsSaying(await site.open(`/chat/${id}`, { role: 'chat' }), 'The fleet is paused.');
   await sees(page, 'Paused: 1 reply waiting');
-  await press(page, 'Resume the fleet');
+  await confirm(page, 'Resume the fleet');
   await sees(page, 'Nobody is held up.');
   expect(await api.get('/v1/fleet')).toMatchObject({ paused: false });
 });
@@ -66,6 +67,30 @@ test('a hanging model is pointed out', async () => {
   await sees(overview.getByRole('region', { name: 'Needs you' }), 'The model is slow: 1 reply waiting');
   answering.open();
   await sees(chat, 'At last.');
+});
+
+test('a chat that was handed to a human is on the overview until it is resumed', async () => {
+  const { api, model } = site.kith;
+  const id = await api.persona();
+  await api.put(`/v1/personas/${id}/actions/hand_off`, {});
+  model.scripts.reply = (call) => (situationIn(call).yourActions ? say('Someone will write.') : use('hand_off'));
+  const { conversationId } = await api.say(id, 'a person, please');
+  const page = await overviewSays('1 chat handed to a human');
+  await page.getByRole('link', { name: 'Open hand-offs' }).click();
+  expect(await confirm(page, 'Resume')).toContain('Resume the chat with ana?');
+  await sees(page, 'Nobody is waiting for a human');
+  expect(await api.get(`/v1/conversations/${conversationId}`)).toMatchObject({ paused: false, handedOff: false });
+  expect(await api.get('/v1/fleet')).toMatchObject({ handOffs: 0 });
+});
+
+test('the overview gives no all-clear while the gateway hangs', async () => {
+  const page = await site.open('/operations');
+  await sees(page, 'Nobody is held up.');
+  await page.route('**/v1/**', () => {});
+  await sees(page, 'Kith is not answering. What you see may be out of date.');
+  expect(await page.getByText('Nobody is held up.').count()).toBe(0);
+  await page.unrouteAll();
+  await sees(page, 'Nobody is held up.');
 });
 
 test('a failed reply shows to a chat key, and on the overview', async () => {

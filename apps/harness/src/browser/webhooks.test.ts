@@ -45,6 +45,11 @@ test('the URL, events and personas of a failing endpoint are edited', async () =
     events: ['image.ready', 'image.failed'],
     personaIds: [personaId],
   });
+
+  await press(page, 'Edit');
+  await page.getByLabel('Ilse').uncheck();
+  await press(page, 'Save endpoint');
+  await sees(page, "it gets every persona's events");
 });
 
 test('disabling asks first and says what it ends, waiting deliveries are tried now, and an error does not stay', async () => {
@@ -66,7 +71,7 @@ test('disabling asks first and says what it ends, waiting deliveries are tried n
   await confirm(page, 'Disable');
   await press(page, 'Send a test');
   expect(await answer(page, 'Close')).toMatch(/This endpoint is disabled\. Enable it first\.$/);
-  await press(page, 'Enable');
+  await confirm(page, 'Enable');
   await sees(page, /^Active$/);
   expect(await page.getByRole('alert').count()).toBe(0);
 });

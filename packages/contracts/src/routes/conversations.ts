@@ -38,7 +38,12 @@ export const conversationRoutes = {
     method: 'get',
     path: '/v1/conversations',
     summary: 'List conversations, latest activity first.',
-    query: z.strictObject({ personaId: Id.optional(), userId: Id.optional(), ...pageQuery }),
+    query: z.strictObject({
+      personaId: Id.optional(),
+      userId: Id.optional(),
+      handedOff: z.stringbool().optional(),
+      ...pageQuery,
+    }),
     status: 200,
     response: pageOf(Conversation),
   },

@@ -18,6 +18,7 @@ const Fleet = z
     waiting: z.array(Waiting).describe('Open turns by what they wait for, with the start of the longest wait.'),
     unhandledFlags: count,
     awaitedApprovals: count.describe('Action calls that wait for an operator.'),
+    handOffs: count.describe('Conversations that a persona has handed to a human.'),
     failingWebhooks: count.describe('Endpoints that are failing, or that Kith has disabled.'),
     backlog: z
       .array(

@@ -186,5 +186,5 @@ export async function act(
   const { id, status } = duplicate ?? call;
   const handedOff = call.name === 'hand_off' && call.status === 'succeeded';
   await applyToTurn(locked, { type: 'acted', awaits: status === 'running' ? id : null, handedOff });
-  if (handedOff) conversation.paused = true;
+  if (handedOff) Object.assign(conversation, { paused: true, handedOff });
 }

@@ -24,7 +24,7 @@ import { toMessage } from './messages.ts';
 import { toCurrentTurn } from './turns.ts';
 
 export function toConversation(row: store.ListedConversation, now: Instant): Conversation {
-  const { id, personaId, userId, userName, paused, openers, pace, context, metadata } = row;
+  const { id, personaId, userId, userName, paused, handedOff, openers, pace, context, metadata } = row;
   return {
     id,
     kind: 'direct',
@@ -32,6 +32,7 @@ export function toConversation(row: store.ListedConversation, now: Instant): Con
     userId,
     userName,
     paused,
+    handedOff,
     openers,
     pace,
     context,

@@ -116,7 +116,8 @@ export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boole
  * Makes the pause apply to the turn that handed off too, once the operator has taken over. Call `applyToTurn` after
  * this.
  */
-export function endHandOff({ turn }: LockedConversation): void {
+export function endHandOff({ conversation, turn }: LockedConversation): void {
+  conversation.handedOff = false;
   if (turn) turn.progress.handedOff = false;
 }
 

@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react';
+import { reader } from '../api/gateway.ts';
+import { usePages } from '../api/reading.ts';
+import { ConversationRow } from '../persona/conversation-row.tsx';
+import { Partners } from '../persona/names.tsx';
+import { Card } from '../ui/layout.tsx';
+import { byId, Paged } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+
+export function HandOffs(): ReactNode {
+  const conversations = usePages(['hand-offs'], (page) =>
+    reader().request('get', '/v1/conversations', { query: { ...page, handedOff: 'true' } }),
+  );
+  return (
+    <Card title="Handed to a human">
+      <Paged from={conversations} keyOf={byId} empty={<Empty title="Nobody is waiting for a human" />}>
+        {(conversation) => <ConversationRow conversation={conversation} name={<Partners of={conversation} />} />}
+      </Paged>
+    </Card>
+  );
+}
