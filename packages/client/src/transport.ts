@@ -1,5 +1,5 @@
 import { errorFrom, KithApiError } from './errors.ts';
-import { pause, retryWait, withClientIds } from './retries.ts';
+import { isConditional, pause, retryWait, withClientIds } from './retries.ts';
 
 export interface ClientOptions {
   url: string;
@@ -17,6 +17,7 @@ export interface ClientOptions {
 export interface Outgoing {
   query?: object | undefined;
   body?: unknown;
+  ifMatch?: number | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -68,13 +69,14 @@ export class Transport {
   async #attempt<T>(
     method: string,
     target: string,
-    { body, signal }: Outgoing,
+    { body, ifMatch, signal }: Outgoing,
     key: string,
     read: Read<T>,
   ): Promise<T> {
     const { url, timeoutMs = 60_000, fetch: send = fetch } = this.#options;
     const headers: Record<string, string> = { authorization: `Bearer ${key.trim()}` };
     if (body !== undefined) headers['content-type'] = isFile(body) ? 'application/octet-stream' : 'application/json';
+    if (ifMatch !== undefined) headers['if-match'] = `"${ifMatch}"`;
     const payload = body === undefined ? null : isFile(body) ? body : JSON.stringify(body);
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), timeoutMs);
@@ -103,14 +105,15 @@ export class Transport {
   async exchange<T>(method: string, path: string, request: Outgoing, read: Read<T>): Promise<T> {
     const { retries: maxRetries = 3, getToken } = this.#options;
     const target = targetOf(path, request);
-    const { body, safe } = withClientIds(method, path, request.body);
-    const { signal } = request;
+    const { body, safe: repeatable } = withClientIds(method, path, request.body);
+    const safe = repeatable && !isConditional(request);
+    const { ifMatch, signal } = request;
     let refused: Promise<string> | undefined;
     for (let retries = 0; ; ) {
       const credential = this.#authorize(refused);
       const key = await credential;
       try {
-        return await this.#attempt(method, target, { body, signal }, key, read);
+        return await this.#attempt(method, target, { body, ifMatch, signal }, key, read);
       } catch (error) {
         if (!(error instanceof KithApiError)) throw error;
         if (error.status === 401 && getToken && !refused) {

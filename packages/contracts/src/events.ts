@@ -55,7 +55,13 @@ const DATA = {
   'persona.ready': z.object({ personaId: z.string() }),
   'persona.failed': z.object({ personaId: z.string(), ...failure }),
   'memory.consolidated': scope,
-  'memory.failed': scope.extend(failure),
+  'memory.failed': scope.extend({
+    ...failure,
+    skipped: z
+      .boolean()
+      .optional()
+      .describe('True if sleep goes on without these messages, and will not try them again.'),
+  }),
   'schedule.planned': planned,
   'schedule.failed': planned.extend(failure),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
@@ -88,3 +94,22 @@ function schemaOf(type: EventType): z.ZodObject {
 export const KithEvent = z
   .discriminatedUnion('type', EVENT_TYPES.map(schemaOf) as [z.ZodObject])
   .meta({ id: 'Event' }) as z.ZodType as z.ZodType<KithEvent>;
+
+/** What an operator needs to deal with a `safety.flagged` event. */
+export const FlagHandling = z.object({
+  excerpt: z.string().nullable().describe('A part of the flagged message. Null if there is none, or it is gone.'),
+  handled: z.boolean(),
+  handledAt: Timestamp.nullable(),
+  handledBy: z.string().nullable().describe("A key's id."),
+});
+
+export const Flag = z
+  .object({
+    id: z.string(),
+    type: z.literal('safety.flagged'),
+    timestamp: Timestamp,
+    data: DATA['safety.flagged'],
+    ...FlagHandling.shape,
+  })
+  .meta({ id: 'Flag' });
+export type Flag = z.infer<typeof Flag>;
