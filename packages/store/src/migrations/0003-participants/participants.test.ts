@@ -19,12 +19,12 @@ test("every conversation's user and persona keep their state in their own rows",
     [openerCount],
   );
 
-  const [first, second, third] = MIGRATIONS;
+  const [first, second, third, ...later] = MIGRATIONS;
   const late = {
     name: 'an older process makes a conversation after the backfill',
     change: `insert into conversations (id, persona_key, user_id, created_at, last_activity_at) values ('con_0', 'per_1', 'u0', 0, 0)`,
   };
-  await migrate(db, {}, SILENT, [first, second, { ...third, parts: third.parts.toSpliced(2, 0, late) }]);
+  await migrate(db, {}, SILENT, [first, second, { ...third, parts: third.parts.toSpliced(2, 0, late) }, ...later]);
 
   expect((await loadSnapshot(db, 'con_999', 0)).participants).toEqual({
     user: {
