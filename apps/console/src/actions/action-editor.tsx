@@ -82,7 +82,7 @@ export function ActionEditor({ id, action, onDone }: { id: string; action: Actio
     const latest = data.find((other) => other.name === name);
     if (!latest) throw new Error('Someone has removed this action.');
     const { expirySeconds, timeoutSeconds } = latest;
-    const settings = settingsOf({ ...fieldsOf(latest), ...draft.changesTo(fieldsOf(latest)) });
+    const settings = settingsOf(draft.appliedTo(fieldsOf(latest)));
     await kith().request('put', ACTION_PATH, { id, name, body: { ...settings, expirySeconds, timeoutSeconds } });
   }
   return (

@@ -1,6 +1,6 @@
-import { KithApiError } from '@kith/client';
 import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
+import { hasCode } from '../api/errors.ts';
 import { kith } from '../api/gateway.ts';
 
 /**
@@ -36,7 +36,7 @@ export function useLive(conversationId: string): { isLost: boolean } {
         for await (const _ of kith().stream({ conversationId, signal: leaving.signal, onConnection })) void refresh();
       } catch (error) {
         if (leaving.signal.aborted) return;
-        if (error instanceof KithApiError && error.code === 'cursor_expired') return follow();
+        if (hasCode(error, 'cursor_expired')) return follow();
         // The stream was refused. Reading the page again shows why.
         setLost(false);
         await refresh();

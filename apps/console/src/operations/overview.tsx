@@ -72,8 +72,8 @@ function Backlog({ backlog }: Pick<Fleet, 'backlog'>): ReactNode {
   );
 }
 
-const figuresOf = ({ waiting, failedTurns, awaitedApprovals, unhandledFlags }: Fleet): Record<string, string> => ({
-  'Replies to come': figure(waiting.reduce((sum, { turns }) => sum + turns, 0)),
+const figuresOf = ({ openTurns, failedTurns, awaitedApprovals, unhandledFlags }: Fleet): Record<string, string> => ({
+  'Replies to come': figure(openTurns),
   'Failed replies': figure(failedTurns),
   Approvals: figure(awaitedApprovals),
   'Safety flags': figure(unhandledFlags),

@@ -4,7 +4,7 @@ import { reader } from '../api/gateway.ts';
 import { usePages, useRead } from '../api/reading.ts';
 import { PersonaName } from '../persona/names.tsx';
 import { useOption } from '../shell/address.ts';
-import { addDays, dateLabel, nowIn } from '../ui/dates.ts';
+import { addDays, dateLabel, datesFrom, nowIn } from '../ui/dates.ts';
 import { Choice } from '../ui/fields.tsx';
 import { Card, Values } from '../ui/layout.tsx';
 import { Paged, Row } from '../ui/lists.tsx';
@@ -84,7 +84,7 @@ export function Usage(): ReactNode {
   const group = useOption('by', GROUPS, 'purpose');
   const days = Number(period.value);
   const from = addDays(nowIn('UTC').date, 1 - days);
-  const dates = Array.from({ length: days }, (_, index) => addDays(from, index));
+  const dates = datesFrom(from, days);
   const daily = useRead('/v1/usage', { query: { from, groupBy: 'day', limit: days } });
   const groups = usePages(['usage', from, group.value], (page) =>
     reader().request('get', '/v1/usage', { query: { ...page, from, groupBy: group.value } }),

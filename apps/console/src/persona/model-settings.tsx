@@ -14,8 +14,8 @@ const NAMES = Object.keys(PURPOSES) as Purpose[];
 const fieldsOf = ({ models }: Persona): Record<string, string> =>
   Object.fromEntries(NAMES.map((purpose) => [purpose, [models[purpose] ?? []].flat().join(', ')]));
 
-function choicesIn(fields: Partial<Record<string, string>>): ModelChoices {
-  const entries = Object.entries(fields).flatMap(([purpose, text = '']) => {
+function choicesIn(fields: Record<string, string>): ModelChoices {
+  const entries = Object.entries(fields).flatMap(([purpose, text]) => {
     const chain = text.split(',').flatMap((name) => name.trim() || []);
     return chain.length > 0 ? [[purpose, chain.length > 1 ? chain : chain[0]]] : [];
   });
@@ -28,7 +28,7 @@ export function ModelSettings({ persona }: { persona: Persona }): ReactNode {
   const known = [...new Set([...Object.values(configured ?? {}).flat(), 'offline', 'off'])];
   const save = (): Promise<void> =>
     changePersona(persona.id, (latest) => ({
-      models: choicesIn({ ...fieldsOf(latest), ...draft.changesTo(fieldsOf(latest)) }),
+      models: choicesIn(draft.appliedTo(fieldsOf(latest))),
     }));
   return (
     <Card title="Models">

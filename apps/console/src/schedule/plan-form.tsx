@@ -2,7 +2,7 @@ import type { Day, PlanScope, Task } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
-import { addDays, dateLabel } from '../ui/dates.ts';
+import { addDays, dateLabel, datesFrom } from '../ui/dates.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Choice, Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
@@ -24,11 +24,11 @@ interface PlanProps {
 export function PlanForm({ id, date, onStarted, onDone }: PlanProps): ReactNode {
   const draft = useDraft(['plan', id], { scope: 'day' as PlanScope, instruction: '' });
   const { scope, instruction } = draft.values;
-  const dates = Array.from({ length: DAYS_PLANNED[scope] }, (_, index) => addDays(date, index));
+  const dates = datesFrom(date, DAYS_PLANNED[scope]);
   const week = useRead('/v1/personas/{id}/schedule', { id, query: { from: date, until: addDays(date, 6) } });
-  const datesFrom = (source: Day['source']): string[] =>
+  const datesWith = (source: Day['source']): string[] =>
     dates.filter((at) => week.data?.data.some((day) => day.date === at && day.source === source));
-  const [edited, planned] = [datesFrom('manual'), datesFrom('generated')];
+  const [edited, planned] = [datesWith('manual'), datesWith('generated')];
 
   async function plan(): Promise<void> {
     const body = { scope, date, instruction: instruction.trim() || undefined };

@@ -23,6 +23,8 @@ export interface Draft<T> extends DraftState {
   bind<K extends keyof T>(name: K): Bound<T[K]>;
   /** Gives the changes to make to `latest`, which was just read. It throws if one would undo someone else's. */
   changesTo(latest: T): Partial<T>;
+  /** Gives `latest` with those changes made, for a route that replaces the whole. */
+  appliedTo(latest: T): T;
 }
 
 type Edits = Record<string, { from: unknown; to: unknown }>;
@@ -51,6 +53,11 @@ export function useDraft<T extends Record<string, unknown>>(key: string[], store
     });
   }
 
+  function changesTo(latest: T): Partial<T> {
+    if (conflictsWith(latest).length > 0) throw new Error('Nothing was saved, since someone else has made a change.');
+    return changesFrom(latest);
+  }
+
   const changes = changesFrom(stored);
   const values = { ...stored, ...changes };
   const conflicts = conflictsWith(stored);
@@ -60,10 +67,8 @@ export function useDraft<T extends Record<string, unknown>>(key: string[], store
     isEdited: Object.keys(changes).length > 0,
     conflicts: conflicts.map((name) => ({ name, theirs: stored[name] })),
     bind: (name) => ({ value: values[name], onChange: (value) => edit(String(name), value) }),
-    changesTo(latest) {
-      if (conflictsWith(latest).length > 0) throw new Error('Nothing was saved, since someone else has made a change.');
-      return changesFrom(latest);
-    },
+    changesTo,
+    appliedTo: (latest) => ({ ...latest, ...changesTo(latest) }),
     keepMine: () =>
       setEdits(Object.fromEntries(differing(stored).map(([name, { to }]) => [name, { from: stored[name], to }]))),
     takeTheirs: () => keepOnly((name) => !conflicts.includes(name)),
