@@ -86,8 +86,8 @@ Make one particular person, and no type. Keep all that you are told, and add onl
 - "biography": who they are, how they think, and what made them so, with those people, opinions, wants and quirks, in at most 300 words.
 - ${FACTS}
 - "textingStyle": the length, capitals, punctuation, emoji and pet words of their texts, in two plain sentences.
-- "samples": four everyday exchanges. "friendWrites" is a text to the character, and to nobody else, and "reply" is its answer, as one to three texts. Write
-  replies as this person really types on a phone: mostly short and offhand, seldom a question, and never like an assistant.
+- "samples": four everyday exchanges. "friendWrites" is a text to the character, and to nobody else, and "reply" is its answer, as a list of two or three
+  separate texts. Write them as this person really types on a phone: a few offhand words each, seldom a question, and never like an assistant.
 - "longMessages": true if they text in whole paragraphs. "replySpeed": slow, usual or quick.
 - "workdays": the days, from mon to sun, on which their work or classes begin. Many jobs have shifts, nights or weekends.
 - "workday" and "dayOff": such a day and a day off, from waking to sleep, each as a list of blocks. Who works at night sleeps by day.

@@ -36,6 +36,7 @@ const persona: Character & Voice = {
   locale: 'en',
   timezone: 'UTC',
   prose: 'chat',
+  bubbles: 'sentence',
   examples: [{ user: 'long day?', persona: ['forty bouquets', 'i smell like a hedge'] }],
   prompt: {},
   rules: [],

@@ -24,6 +24,7 @@ export interface Character {
 /** A voice is what only a reply's prompt shows of a persona. Its macros are filled in. */
 export interface Voice {
   prose: Style['prose'];
+  bubbles: Style['bubbles'];
   examples: Example[];
   prompt: PromptSections;
   rules: string[];

@@ -64,8 +64,10 @@ export const filledExamples = (examples: Example[], fill: Fill): Example[] =>
 export function voiceOf(persona: Described, chat: Chat): Voice {
   const fill = fillerFor(persona, chat);
   const { manner, scenario, note, postHistory } = persona.prompt;
+  const { prose, bubbles } = styleOf(persona);
   return {
-    prose: styleOf(persona).prose,
+    prose,
+    bubbles,
     examples: filledExamples(examplesOf(persona), fill),
     prompt: {
       manner: manner && fillerFor(persona, { ...chat, userName: asPlainName(chat.userName ?? '') })(manner),

@@ -1,0 +1,30 @@
+// A small model forgets the system message's advice on how to text, and writes one long text that ends in a question. It
+// does follow a note that stands last.
+import type { Line, Scene, Voice } from '../scene.ts';
+
+const SHORT_TEXTS = 'One to three separate short texts, as you text a friend: your reaction, then your own thought.';
+const NO_QUESTION = 'Only statements.';
+
+/** The persona may ask again after this many replies with no question. People ask in about one turn of three. */
+const REPLIES_BETWEEN_QUESTIONS = 2;
+
+/** Tells whether the persona texts in short bursts, and its operator has given no instruction that the note could undo. */
+export function hasUsualHabits({ prose, bubbles, prompt, rules }: Voice): boolean {
+  const isInstructed = rules.length > 0 || Boolean(prompt.manner?.trim() || prompt.postHistory || prompt.note);
+  return prose === 'chat' && bubbles === 'sentence' && !isInstructed;
+}
+
+function mayAsk(history: Line[]): boolean {
+  const since = history.slice(
+    history.findLastIndex(({ author, text }) => author === 'persona' && /[?？؟]/.test(text)) + 1,
+  );
+  const replies = since.filter(({ author }, at) => author === 'persona' && since[at - 1]?.author === 'user');
+  return replies.length >= REPLIES_BETWEEN_QUESTIONS;
+}
+
+/** Gives the note for a plain reply. An opener, a crisis and a report on an action have notes of their own. */
+export function habitsNote({ persona, history, pending, crisis, actions, toReport }: Scene): string | undefined {
+  if (!hasUsualHabits(persona) || crisis || pending.length === 0 || toReport.length > 0) return undefined;
+  // An action may need something that only the user can tell.
+  return actions.length > 0 || mayAsk(history) ? SHORT_TEXTS : `${SHORT_TEXTS} ${NO_QUESTION}`;
+}
