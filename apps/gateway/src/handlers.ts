@@ -114,12 +114,12 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
     retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 
-    searchPersonaMemories: ({ id, query }) => engine.searchMemories(kith, persona(id), query),
+    searchPersonaMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, persona(id), query)),
     addPersonaMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, persona(id), body)),
     changePersonaMemory: ({ id, params, body }) =>
       wakeAfter(engine.changeMemory(kith, persona(id), params.memoryId, body)),
     forgetPersonaMemory: (input) => forget(persona(input.id), input),
-    searchConversationMemories: ({ id, query }) => engine.searchMemories(kith, conversation(id), query),
+    searchConversationMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, conversation(id), query)),
     addConversationMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, conversation(id), body)),
     changeConversationMemory: ({ id, params, body }) =>
       wakeAfter(engine.changeMemory(kith, conversation(id), params.memoryId, body)),

@@ -11,6 +11,7 @@ export const LIMITS = {
   greetings: 50,
   rules: 20,
   variants: 10,
+  collections: 20,
   stateProperties: 50,
   url: 2048,
   attachments: 20,

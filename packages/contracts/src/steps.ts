@@ -6,6 +6,7 @@ export const SERVICE_OF = {
   recall: 'memory',
   sleep: 'memory',
   embed: 'memory',
+  index: 'memory',
   draft: 'response',
   screen: 'response',
   judge: 'response',

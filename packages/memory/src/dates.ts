@@ -18,8 +18,8 @@ const dateWords = (year: string | undefined, month: number, day: number | undefi
 export const DATE_TERMS = 3;
 
 /**
- * A text with more terms than this keeps each only once, and at most this many, since a search reads every term of its
- * conversation.
+ * A text with more terms than this keeps each only once, and at most this many, which bounds what one text costs a
+ * scan or the index.
  */
 const MOST_TERMS = LIMITS.text;
 

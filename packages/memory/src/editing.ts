@@ -2,6 +2,7 @@ import { type Instant, iso } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import type { Language } from './dates.ts';
 import { deleteUnusedTopics, type Fact, factTerms } from './facts.ts';
+import { saveFactTerms } from './inverted/fill.ts';
 
 /** Files a fact under its side, as one without topics is, since IdentityDB needs at least one. */
 async function fileUnderSide(tx: Sql, { id, about }: Fact, now: Instant): Promise<void> {
@@ -41,10 +42,8 @@ export async function rewordFact(tx: Sql, fact: Fact, text: string, language: La
   // This statement waits for a vector of the old text that is being saved, so the last one deletes that too.
   await tx.query('update facts set statement = $2, updated_at = $3 where id = $1', [fact.id, text, iso(now)]);
   const terms = factTerms({ text, topics: await trimTopics(tx, fact, text, now), at: fact.at }, language);
-  await tx.query(
-    'with embedded as (delete from vectors where fact_id = $1) update fact_index set terms = $2 where id = $1',
-    [fact.id, terms],
-  );
+  await saveFactTerms(tx, fact.id, terms);
+  await tx.query('delete from vectors where fact_id = $1', [fact.id]);
 }
 
 export async function savePinAndEnd(tx: Sql, { id, pinned, until }: Fact): Promise<void> {

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type Instant, iso } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import { DATE_TERMS, indexTerms, type Language } from './dates.ts';
+import { unindex } from './inverted/fill.ts';
+import { lockIndexes } from './inverted/write.ts';
 
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
@@ -106,6 +108,9 @@ export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 export const known = (place: string): string =>
   `(until is null or until > ${place}) and (at <= ${place} or origin not like 'plan%')`;
 
+/** Gives the SQL condition that a search may give a fact. */
+export const findable = (now: string, withLore: string): string => `${known(now)} and (lore is null or ${withLore})`;
+
 export function findFacts(sql: Sql, ids: string[]): Promise<Fact[]> {
   return sql.query(`${FACT} where i.id = any($1)`, [ids]);
 }
@@ -170,6 +175,7 @@ export function factsWithTopics(
 /** Deletes facts, and the topics that no other fact has, since a topic's name is the user's words too. */
 export async function deleteFacts(tx: Sql, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
+  await unindex(tx, 'facts', ids);
   const topics = await tx.query<{ topicId: string }>(
     'with gone as (delete from facts where id = any($1)) select distinct topic_id from fact_topics where fact_id = any($1)',
     [ids],
@@ -248,11 +254,13 @@ export async function deleteSpaces(sql: Sql, spaces: Space[]): Promise<void> {
   await sql.query('delete from spaces where normalized_name = any($1)', [spaces]);
 }
 
-/** Gives a space, with all its facts and vectors, a name that is not in use. */
+/** Gives a space, with all its facts, vectors and postings, a name that is not in use. */
 export async function renameSpace(tx: Sql, from: Space, to: Space): Promise<void> {
+  await lockIndexes(tx, from);
   await tx.query(
     `with indexed as (update fact_index set space = $2 where space = $1),
-       embedded as (update vectors set space = $2 where space = $1)
+       embedded as (update vectors set space = $2 where space = $1),
+       inverted as (update search_indexes set space = $2 where space = $1)
      update spaces set name = $2, normalized_name = $2 where normalized_name = $1`,
     [from, to],
   );

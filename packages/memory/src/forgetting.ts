@@ -3,6 +3,7 @@ import { FIRST_FOLDING, type Folding, sentencesOf } from '@kith/core';
 import { type Sql, WHOLE_TEXT } from '@kith/store';
 import { DATE_TERMS } from './dates.ts';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
+import { unindex } from './inverted/fill.ts';
 import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
 import type { PastMessage } from './search.ts';
 import { termOf } from './terms.ts';
@@ -131,6 +132,7 @@ export async function forget(tx: Sql, space: Space, { facts, messageIds, terms }
     tx,
     facts.map(({ id }) => id),
   );
+  await unindex(tx, 'messages', messageIds);
   await tx.query(
     `with hid as (update messages set hidden = true, terms = '{}' where id = any($1) returning id)
      delete from vectors where message_id in (select id from hid)`,

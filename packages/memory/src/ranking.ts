@@ -1,88 +1,112 @@
-import { HOUR, type Instant } from '@kith/contracts';
-
-/** A fact or a message that has some of the query's terms. */
-export interface Match {
-  length: number;
-  /** The query's terms that it has, with repeats. */
-  terms: number[];
-}
-
-export interface MessageMatch extends Match {
-  /** Its place among the conversation's searchable messages. */
-  place: number;
-  at: Instant;
-}
-
-export interface Corpus {
-  size: number;
-  meanLength: number;
-}
+// Scores texts by BM25, from their postings alone.
+import type { Posting, Postings } from './inverted/blocks.ts';
+import type { Matches } from './inverted/read.ts';
 
 const K1 = 1.2;
 const B = 0.5;
 
-/** How much of a message's score goes to those one and two places away: an answer seldom repeats its question's words. */
-const NEIGHBOURS = [0.3, 0.15];
-
-/** Messages this close together are one sitting, and a sitting that is about the query lifts all of its messages. */
-const SITTING_GAP = 2 * HOUR;
-const SITTING_LIFT = 1;
-
-export type Weights = Map<number, number>;
-
-function counted(terms: number[]): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
-  return counts;
+export interface Weights {
+  ofTerms: Map<number, number>;
+  meanLength: number;
 }
 
-/** Weighs each term by its inverse document frequency, counted only within this conversation and its persona. */
-export function weigh(matches: Match[], { size }: Corpus): Weights {
-  const frequencies = counted(matches.flatMap(({ terms }) => (terms.length === 1 ? terms : [...new Set(terms)])));
-  return new Map(
-    [...frequencies].map(([term, frequency]) => [term, Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))]),
-  );
-}
+const total = <T>(items: T[], amountOf: (item: T) => number): number =>
+  items.reduce((sum, item) => sum + amountOf(item), 0);
 
-export function bm25(terms: number[], relativeLength: number, weights: Weights): number {
-  let score = 0;
-  for (const [term, count] of terms.length === 1 ? [[terms[0] as number, 1] as const] : counted(terms))
-    score += ((weights.get(term) ?? 0) * count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
-  return score;
-}
-
-function sittingsOf(matches: MessageMatch[]): MessageMatch[][] {
-  const sittings: MessageMatch[][] = [];
-  for (const [index, match] of matches.entries()) {
-    if (Math.abs(match.at - (matches[index - 1]?.at ?? -Infinity)) > SITTING_GAP) sittings.push([]);
-    sittings.at(-1)?.push(match);
-  }
-  return sittings;
-}
-
-/** Scores each of `count` places by the matches there and nearby. The matches must be in order of place. */
-export function rankMessages(matches: MessageMatch[], count: number, corpus: Corpus, weights: Weights): Float64Array {
-  const sittings = sittingsOf(matches).map((members) => ({
-    members,
-    score: bm25(
-      members.flatMap(({ terms }) => terms),
-      1,
-      weights,
-    ),
-  }));
-  const best = sittings.reduce((most, { score }) => Math.max(most, score), 0);
-  const scores = new Float64Array(count);
-  const add = (place: number, score: number): void => {
-    if (place >= 0 && place < count) scores[place] = (scores[place] as number) + score;
+/** Weighs each term by its share of the query, and by its inverse document frequency within what is searched. */
+export function weigh(terms: Map<number, number>, searched: Matches[]): Weights {
+  const size = total(searched, (matches) => matches.size);
+  const rarity = (term: number): number => {
+    const frequency = total(searched, ({ frequencies }) => frequencies.get(term) ?? 0);
+    return Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
   };
-  for (const sitting of sittings) {
-    const lift = (1 + (SITTING_LIFT * sitting.score) / best) / (1 + SITTING_LIFT);
-    for (const { place, terms, length } of sitting.members) {
-      const score = bm25(terms, length / corpus.meanLength, weights) * lift;
-      add(place, score);
-      for (const [distance, share] of NEIGHBOURS.entries())
-        for (const side of [-1, 1]) add(place + side * (distance + 1), score * share);
-    }
-  }
+  return {
+    ofTerms: new Map([...terms].map(([term, share]) => [term, share * rarity(term)])),
+    meanLength: Math.max(1, total(searched, ({ length }) => length) / size || 1),
+  };
+}
+
+const saturated = (count: number, relativeLength: number): number =>
+  (count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
+
+/** Scores texts that stand alone, as facts and passages do, by place. */
+export function scoreTexts(postings: Postings, { ofTerms, meanLength }: Weights): Map<number, number> {
+  const scores = new Map<number, number>();
+  for (const [term, weight] of ofTerms)
+    for (const { place, count, length } of postings.get(term) ?? [])
+      scores.set(place, (scores.get(place) ?? 0) + weight * saturated(count, length / meanLength));
   return scores;
 }
+
+/**
+ * What a term is worth to the messages from two before its own to two after it. More of it goes forward, since an answer
+ * seldom repeats the words of its question.
+ */
+const NEARBY = [0.25, 0.5, 1, 0.75, 0.375];
+const REACH = NEARBY.length >> 1;
+
+/** A stretch of chat that is about the query lifts its messages, up to twofold. A new one starts at each half. */
+const STRETCH = 16;
+const halfOf = (place: number): number => Math.floor(place / (STRETCH / 2));
+
+function addToStretches(scores: Float32Array, postings: Posting[], weight: number): void {
+  const counts = new Map<number, number>();
+  for (const { place, count } of postings)
+    for (let stretch = halfOf(place); stretch <= halfOf(place) + 1; stretch++)
+      counts.set(stretch, (counts.get(stretch) ?? 0) + count);
+  for (const [stretch, count] of counts) scores[stretch] = (scores[stretch] as number) + weight * saturated(count, 1);
+}
+
+/** Places with their scores. */
+export type Scored = [place: number, score: number][];
+
+/**
+ * Scores the messages at and near the postings, of `count` places in all, and gives the best `most`. A term counts once for
+ * a message, where it is worth most, so that several of the query's terms beat many repeats of one.
+ */
+export function bestMessages(
+  postings: Postings,
+  count: number,
+  { ofTerms, meanLength }: Weights,
+  most: number,
+): Scored {
+  const [scores, ofTerm] = [new Float32Array(count), new Float32Array(count)];
+  const stretches = new Float32Array(halfOf(count) + 2);
+  const reached: number[] = [];
+  for (const [term, weight] of ofTerms) {
+    const own = postings.get(term) ?? [];
+    for (const posting of own) {
+      const worth = weight * saturated(posting.count, posting.length / meanLength);
+      for (let place = Math.max(0, posting.place - REACH); place <= posting.place + REACH && place < count; place++) {
+        const gain = worth * (NEARBY[place - posting.place + REACH] as number) - (ofTerm[place] as number);
+        if (gain <= 0) continue;
+        if (scores[place] === 0) reached.push(place);
+        ofTerm[place] = (ofTerm[place] as number) + gain;
+        scores[place] = (scores[place] as number) + gain;
+      }
+    }
+    for (const { place } of own) ofTerm.fill(0, Math.max(0, place - REACH), place + REACH + 1);
+    addToStretches(stretches, own, weight);
+  }
+  const top = stretches.reduce((largest, score) => Math.max(largest, score), 0);
+  const lift = (half: number): number => (1 + Math.max(stretches[half] ?? 0, stretches[half + 1] ?? 0) / top) / 2;
+  return best(reached, (place) => (scores[place] as number) * lift(halfOf(place)), most);
+}
+
+/** Picks the places with the highest scores, best first, without sorting all. Of equal scores, the later place wins. */
+export function best(places: Iterable<number>, scoreOf: (place: number) => number, most: number): Scored {
+  const cut = (scored: Scored): Scored => scored.sort((a, b) => b[1] - a[1] || b[0] - a[0]).slice(0, most);
+  let kept: Scored = [];
+  let least = 0;
+  for (const place of places) {
+    const score = scoreOf(place);
+    if (score < least || kept.push([place, score]) < 2 * most) continue;
+    kept = cut(kept);
+    least = kept.at(-1)?.[1] ?? 0;
+  }
+  return cut(kept);
+}
+
+/** A longer message tells more than "lol" does. This gives back a part of what BM25 takes for length. */
+export const lengthLift = (length: number, { meanLength }: Weights): number =>
+  ((Math.min(length, 8 * meanLength) + 1) / (meanLength + 1)) ** 0.25;

@@ -1,6 +1,7 @@
 import { type Sql, WHOLE_TEXT } from '@kith/store';
 import type { Space } from './facts.ts';
-import { SEARCHABLE, type Search, skippedKeys } from './words.ts';
+import type { Search } from './query.ts';
+import { SEARCHABLE, skippedKeys } from './skipping.ts';
 
 // Each vector is stored twice: as 512 signs, which Postgres compares by itself to pick candidates, and as one byte a
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.

@@ -5,6 +5,7 @@ import { conversationRoutes } from './conversations.ts';
 import { cursorRoutes } from './cursors.ts';
 import { eventRoutes } from './events.ts';
 import { feedbackRoutes } from './feedback.ts';
+import { knowledgeRoutes } from './knowledge.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
 import { operationRoutes } from './operations.ts';
@@ -19,6 +20,7 @@ export const ROUTES = {
   ...lifeRoutes,
   ...conversationRoutes,
   ...memoryRoutes,
+  ...knowledgeRoutes,
   ...actionRoutes,
   ...feedbackRoutes,
   ...eventRoutes,

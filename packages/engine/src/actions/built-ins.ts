@@ -5,8 +5,7 @@ import { excerptsFor, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
-import { embedQuery } from '../memory/embed.ts';
-import { searchOf } from '../memory/search.ts';
+import { searchModels, searchOf } from '../memory/search.ts';
 import type { Asker } from '../models/call.ts';
 import { cancelPlanned } from '../openers/request.ts';
 import { planReportTurn } from '../transition/planned.ts';
@@ -21,7 +20,7 @@ const FURTHEST = 366 * DAY;
 export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);
-  const hits = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, embedQuery(asker, query));
+  const { hits } = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, searchModels(asker, query));
   const excerpt = excerptsFor(query, asker.persona.locale, 300);
   return JSON.stringify(
     hits.map((hit) => ({

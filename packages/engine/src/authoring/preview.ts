@@ -12,7 +12,7 @@ import type { Asker } from '../models/call.ts';
 import { NotNow } from '../models/slots.ts';
 import { requirePersona } from '../persona/lock.ts';
 import { sceneOf } from '../turn/scene.ts';
-import { selectMemories } from '../turn/select-memories.ts';
+import { RECENT_LINES, selectMemories } from '../turn/select-memories.ts';
 import { type Findings, type WritingScene, writeReply } from '../turn/write.ts';
 import { withChange } from './change.ts';
 import { checkSettings } from './personas.ts';
@@ -74,7 +74,8 @@ export async function previewPersona(
 
   const notes: Note[] = [];
   const asker = { engine, persona, live: true, isPreview: true, conversation, participants, user };
-  const recalled = await selectMemories(engine.db, asker, sources.unsettled, notes);
+  const said = { pending: sources.unsettled, recent: sources.latest.slice(-RECENT_LINES) };
+  const { recalled } = await selectMemories(engine.db, asker, said, notes);
   const scene = sceneOf(engine, { ...sources, recalled }, turn, await stateOf(persona, conversation.state));
   const { prompt, leftOut } = promptFor(asker, replyTaskFor(scene), scene);
   const written = request.reply ? await replyTo(asker, scene) : undefined;

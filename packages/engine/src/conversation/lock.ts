@@ -158,15 +158,20 @@ export async function withConversationOf<T>(
 
 /**
  * Runs `work` under the lock of a turn step's conversation, with its unsettled messages read in the same round trip.
- * Steps of one kind and lane share transactions, so the work may run twice.
+ * So is what `alsoRead` asks for. Steps of one kind and lane share transactions, so the work may run twice.
  */
 export function withConversationOfStep<T>(
   engine: Engine,
   { subject: id, kind, lane }: DueStep,
   work: Work<T>,
+  alsoRead?: (sql: store.Sql) => Promise<unknown>,
 ): Promise<Result<T> | undefined> {
   async function load(tx: store.Transaction): Promise<Loaded | undefined> {
-    const [loaded, unsettled] = await Promise.all([lockAndLoad(engine, tx, id), store.unsettledMessages(tx, id)]);
+    const [loaded, unsettled] = await Promise.all([
+      lockAndLoad(engine, tx, id),
+      store.unsettledMessages(tx, id),
+      alsoRead?.(tx),
+    ]);
     return loaded && { ...loaded, unsettled };
   }
   return runLocked(engine, load, { sharedAs: `${kind} ${lane}` }, work);

@@ -1,13 +1,10 @@
-import { messageTerms } from '@kith/memory';
+import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
 import { type Cause, emitEvent } from './events.ts';
 import type { LockedConversation } from './lock.ts';
 
 type MessageFields = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.IndexedMessage>;
-
-/** Reading a message costs a search about as much as this many terms. */
-const ROW_TERMS = 20;
 
 /** Makes the conversation's next message, and does not store it. Its time never goes back, even if a machine's clock does. */
 export function nextMessage(

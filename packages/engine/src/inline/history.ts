@@ -1,5 +1,6 @@
 import type { Instant } from '@kith/contracts';
 import { asksToStop } from '@kith/core';
+import { unindex } from '@kith/memory';
 import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
@@ -70,10 +71,9 @@ export async function adoptHistory(
   );
   const sent = [...pairs].flatMap(([{ at }, { id, drafted }]) => (drafted ? { id, at } : []));
   const fresh = past.filter((line) => !pairs.has(line));
-  await store.deleteMessages(
-    tx,
-    dropped.map(({ id }) => id),
-  );
+  const droppedIds = dropped.map(({ id }) => id);
+  await unindex(tx, 'messages', droppedIds);
+  await store.deleteMessages(tx, droppedIds);
   await store.confirmBubbles(tx, sent);
   await storePast(locked, fresh);
 

@@ -29,7 +29,8 @@ export async function runStepToEnd(
   }
 }
 
-/** Embeds a space's texts that have no vector. A model's failure is ignored, since search falls back on words. */
-export function embedPending(engine: Engine, space: string): Promise<void> {
-  return runStepToEnd(engine, space, 'embed', { ignore: () => true });
+/** Indexes and embeds a space's texts that wait for it. A model's failure is ignored, since search falls back on words. */
+export async function indexPending(engine: Engine, space: string): Promise<void> {
+  await runStepToEnd(engine, space, 'index');
+  await runStepToEnd(engine, space, 'embed', { ignore: () => true });
 }

@@ -16,7 +16,7 @@ import { composeDraft } from '../turn/compose.ts';
 import { isStaleOrPaused, storeDraft } from '../turn/draft.ts';
 import { loadSources } from '../turn/scene.ts';
 import { adoptHistory, type PastLine, pairUp } from './history.ts';
-import { embedPending, runStepToEnd } from './run-step.ts';
+import { indexPending, runStepToEnd } from './run-step.ts';
 import { LIBRARY_MARKER, type Session, withSession } from './session.ts';
 
 export interface InlineRequest {
@@ -139,7 +139,7 @@ async function runTurn(session: Session, { history, latest }: InlineRequest): Pr
     const { turn, revision } = snapshot;
     if (!turn) {
       const spaces = spacesOf(snapshot);
-      for (const space of [spaces.written, spaces.persona]) await embedPending(engine, space);
+      for (const space of [spaces.written, spaces.persona]) await indexPending(engine, space);
       return result;
     }
     if (isBlocked(turn)) {

@@ -16,8 +16,9 @@ import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
 import type { Scope } from '../persona/scope.ts';
-import { embedLater, embedNow, embedQuery } from './embed.ts';
-import { searchOf } from './search.ts';
+import { embedLater, embedNow } from './embed.ts';
+import { indexLater } from './index-step.ts';
+import { searchModels, searchOf } from './search.ts';
 
 type Remembered = (memory.Fact & { kind?: 'fact' }) | (memory.PastMessage & { kind: 'message' });
 
@@ -47,29 +48,19 @@ export async function searchMemories(
   engine: Engine,
   scope: Scope,
   { query, past, cursor, limit }: MemoryQuery,
-): Promise<Page<Memory>> {
+): Promise<Result<Page<Memory>>> {
   const { db, clock } = engine;
   const parties = await partiesOf(engine, scope);
   if (query?.trim()) {
-    const hits = await memory.searchMemory(
-      db,
-      searchOf(parties, query, clock.now()),
-      limit,
-      embedQuery({ engine, ...parties, live: true }, query),
-    );
-    return { data: hits.map(toMemory), nextCursor: null };
+    const search = { ...searchOf(parties, query, clock.now()), withLore: true };
+    const models = searchModels({ engine, ...parties, live: true }, query);
+    const { hits, unindexed } = await memory.searchMemory(db.hot, search, limit, models);
+    return { value: { data: hits.map(toMemory), nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };
   }
   const before = readCursor(cursor, NUMBER_CURSOR);
-  return toPage(
-    await memory.listFacts(db, spacesOf(parties).written, clock.now(), {
-      withSuperseded: past,
-      before,
-      limit: limit + 1,
-    }),
-    limit,
-    ({ ordinal }) => ordinal,
-    toMemory,
-  );
+  const page = { withSuperseded: past, before, limit: limit + 1 };
+  const facts = await memory.listFacts(db, spacesOf(parties).written, clock.now(), page);
+  return { value: toPage(facts, limit, ({ ordinal }) => ordinal, toMemory), due: [] };
 }
 
 async function storeFact(

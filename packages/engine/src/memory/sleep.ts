@@ -89,7 +89,7 @@ async function relatedFacts(
     .filter(({ author }) => author === 'user')
     .map(textOf)
     .join('\n');
-  const hits = await searchMemory(
+  const { hits } = await searchMemory(
     sql,
     { ...searchOf(snapshot, said, now), spaces: [space], conversationId: null, maxTerms: 400 },
     KNOWN_FACTS / 2,

@@ -1,6 +1,7 @@
 import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { propose } from '../feedback/propose.ts';
 import { embed } from '../memory/embed.ts';
+import { indexSpace } from '../memory/index-step.ts';
 import { failSleep, sleep } from '../memory/sleep.ts';
 import { considerOpener } from '../openers/own.ts';
 import { dropPlanned, openPlanned } from '../openers/request.ts';
@@ -19,6 +20,7 @@ export const STEPS = {
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
+  index: { run: indexSpace, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },

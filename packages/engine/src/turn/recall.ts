@@ -1,15 +1,17 @@
 import { type DueStep, MINUTE } from '@kith/contracts';
 import { waitHasEnded } from '@kith/core';
-import type * as store from '@kith/store';
-import { audienceOf } from '../conversation/audience.ts';
+import * as store from '@kith/store';
+import { audienceOf, type Present } from '../conversation/audience.ts';
 import { deferSteps, type LockedConversation, withConversationOfStep } from '../conversation/lock.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater } from '../memory/embed.ts';
+import { indexLater } from '../memory/index-step.ts';
 import { checkBudgets } from '../models/budget.ts';
+import type { Asker } from '../models/call.ts';
 import { keepPlanning } from '../schedule/orders.ts';
 import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
-import { callsModels, selectMemories } from './select-memories.ts';
+import { callsModels, RECENT_LINES, type Said, type Selected, selectMemories } from './select-memories.ts';
 
 /**
  * A conversation up to this size is searched in a few milliseconds. A larger one would delay the others in its shared
@@ -23,18 +25,25 @@ const QUICK_SEARCH = 50_000;
  */
 export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const notes: Note[] = [];
-  const woken = await withConversationOfStep(engine, step, async (locked) => {
+  let recent: store.HistoryLine[] = [];
+  async function readRecent(sql: store.Sql): Promise<void> {
+    recent = await store.recentHistory(sql, step.subject, RECENT_LINES);
+  }
+  async function selectIfQuick(
+    locked: LockedConversation,
+  ): Promise<{ asker: Asker & Present; said: Said } | undefined> {
     if (locked.revision !== step.revision || !(await wake(locked)) || !locked.turn) return undefined;
     const { tx, persona, conversation, participants, user } = locked;
-    const pending = (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden);
+    const said = { pending: (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden), recent };
     const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
-    if (callsModels(asker) || conversation.searchSize > QUICK_SEARCH) return { asker, pending };
+    if (callsModels(asker) || conversation.searchSize > QUICK_SEARCH) return { asker, said };
     // With no model to wait for and little to search, it is all one transaction.
-    return storeRecalled(locked, await selectMemories(tx, asker, pending, notes), notes).then(() => undefined);
-  });
+    return storeRecalled(locked, await selectMemories(tx, asker, said, notes), notes).then(() => undefined);
+  }
+  const woken = await withConversationOfStep(engine, step, selectIfQuick, readRecent);
   if (!woken?.value) return woken?.due ?? [];
-  const memories = await selectMemories(engine.db.hot, woken.value.asker, woken.value.pending, notes);
-  return [...woken.due, ...(await commitStep(engine, step, (locked) => storeRecalled(locked, memories, notes)))];
+  const selected = await selectMemories(engine.db.hot, woken.value.asker, woken.value.said, notes);
+  return [...woken.due, ...(await commitStep(engine, step, (locked) => storeRecalled(locked, selected, notes)))];
 }
 
 /**
@@ -55,7 +64,8 @@ async function wake(locked: LockedConversation): Promise<boolean> {
   return true;
 }
 
-function storeRecalled(locked: LockedConversation, memories: store.Recalled[], notes: Note[]): Promise<void> {
-  const loaded = { name: 'persona.conversation.context.loaded', data: { memories } };
-  return applyToTurn(locked, { type: 'recalled' }, { recalled: memories, notes: [...notes, loaded] });
+function storeRecalled(locked: LockedConversation, { recalled, unindexed }: Selected, notes: Note[]): Promise<void> {
+  deferSteps(locked, indexLater(locked.tx, unindexed, locked.now));
+  const loaded = { name: 'persona.conversation.context.loaded', data: { memories: recalled } };
+  return applyToTurn(locked, { type: 'recalled' }, { recalled, notes: [...notes, loaded] });
 }

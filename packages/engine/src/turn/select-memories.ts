@@ -1,11 +1,12 @@
 import { chooseTask } from '@kith/brain';
+import { HOUR } from '@kith/contracts';
 import { excerptsFor, type Hit, LINE_TOKENS, mandatoryFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
-import { embedQuery, nullIfUnavailable } from '../memory/embed.ts';
-import { searchOf } from '../memory/search.ts';
+import { nullIfUnavailable } from '../memory/embed.ts';
+import { searchModels, searchOf } from '../memory/search.ts';
 import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { ALWAYS_SHOWN, surelyShown } from './history.ts';
@@ -22,6 +23,25 @@ const EXCERPT = 320;
 /** Recalled messages take up to this share of a prompt. They differ with each turn, so no provider can cache them. */
 const RECALLED_SHARE = 1 / 16;
 
+/** What a turn's recall goes by. */
+export interface Said {
+  /** The messages to answer. */
+  pending: store.Unsettled[];
+  /** The `RECENT_LINES` messages before those, oldest first. */
+  recent: store.HistoryLine[];
+}
+
+export const RECENT_LINES = 4;
+
+/** A message that is older than this is no longer what the two are talking about. */
+const SAME_TALK = HOUR;
+
+export interface Selected {
+  recalled: store.Recalled[];
+  /** The spaces that need an `index` step. */
+  unindexed: string[];
+}
+
 /**
  * Picks a turn's memories: the pinned facts, the mandatory ones, and then what a search finds. Pinned facts do not
  * count against the cap, and the mandatory ones take at most half of it.
@@ -29,9 +49,9 @@ const RECALLED_SHARE = 1 / 16;
 export async function selectMemories(
   sql: store.Sql,
   asker: Asker & Parties,
-  pending: store.Unsettled[],
+  { pending, recent }: Said,
   notes: Note[],
-): Promise<store.Recalled[]> {
+): Promise<Selected> {
   const { engine, persona } = asker;
   const now = engine.clock.now();
   const cap = engine.config.promptMemories;
@@ -40,13 +60,14 @@ export async function selectMemories(
 
   const search = {
     ...searchOf(asker, said, now),
+    context: queryOf(recent.filter(({ at }) => at > (pending[0]?.at ?? now) - SAME_TALK)),
     skipAlways: pending.length + ALWAYS_SHOWN,
     skipWithin: surelyShown(asker, now),
   };
   const choosing = isOn(asker, 'contextualMemory');
-  const [{ facts: needed, pins }, found] = await Promise.all([
+  const [{ facts: needed, pins }, { hits: found, unindexed }] = await Promise.all([
     mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap),
-    searchMemory(sql, search, choosing ? POOL * cap : cap, embedQuery(asker, said)),
+    searchMemory(sql, search, choosing ? POOL * cap : cap, searchModels(asker, said)),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
   const pinned = pinsToShow(facts, found, promptCharacters(engine));
@@ -76,10 +97,11 @@ export async function selectMemories(
     ),
   ];
   // The least needed come last, where a prompt that is too long loses them first.
-  return [
+  const recalled = [
     ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
     ...others.sort((a, b) => b.score - a.score),
   ];
+  return { recalled, unindexed };
 }
 
 /** Keeps every fact, and the best messages up to this many tokens. The best one stays in any case. */
@@ -101,8 +123,8 @@ export const callsModels = (asker: Asker): boolean =>
  * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
  * after its attachments' descriptions.
  */
-const queryOf = (pending: store.Unsettled[]): string =>
-  pending
+const queryOf = (lines: store.HistoryLine[]): string =>
+  lines
     .slice(-20)
     .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
     .join('\n')

@@ -4,6 +4,7 @@ import { participants } from './0003-participants/index.ts';
 import { flagsAndRetries } from './0004-flags-and-retries/index.ts';
 import { versions } from './0005-versions/index.ts';
 import { characters } from './0006-characters/index.ts';
+import { knowledge } from './0007-knowledge/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -14,6 +15,7 @@ export const MIGRATIONS: Migration[] = [
   flagsAndRetries,
   versions,
   characters,
+  knowledge,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
