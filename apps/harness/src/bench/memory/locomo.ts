@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fail, readData } from './chats.ts';
+import { fail, readData } from '../chats.ts';
 
 const Turn = z.object({
   speaker: z.string(),
