@@ -2,7 +2,7 @@
 import { crisisLanguage } from '@kith/core';
 import { z } from 'zod';
 import { fail, readData } from './chats.ts';
-import { readLocomo } from './locomo.ts';
+import { readLocomo } from './memory/locomo.ts';
 
 const USAGE = 'npm run bench:care -- LABELLED.jsonl [LOCOMO.json] [--show]';
 
