@@ -1,6 +1,7 @@
 import { ggufFile } from './servers.ts';
+import { CHAT, EMBEDDER, RERANKER } from './weights.ts';
 
-/** Downloads and converts the model, or says what to install, before any test starts. */
+/** Downloads and converts the models, or says what to install, before any test starts. */
 export async function setup(): Promise<void> {
-  await ggufFile();
+  for (const weights of [CHAT, EMBEDDER, RERANKER]) await ggufFile(weights);
 }

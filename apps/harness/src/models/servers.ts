@@ -1,12 +1,12 @@
-// Real model servers, each on a free loopback port with the same weights.
+// Real model servers, each on a free loopback port.
 import { execFile } from 'node:child_process';
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Child, freePort, temporaryFolder } from '@kith/testkit';
-import { CACHE, fetchWeights } from './weights.ts';
+import { CACHE, CHAT, fetchWeights, type Weights } from './weights.ts';
 
-/** The name under which both servers offer the model. */
+/** The name under which each server offers its model. */
 export const MODEL = 'tested:latest';
 
 export interface RealServer {
@@ -16,7 +16,7 @@ export interface RealServer {
 }
 
 /** `.ci/model-servers` installs each package in a folder of its own, since both bring a library called ggml-base. */
-function program(name: string, condaPackage: string): string {
+export function program(name: string, condaPackage: string): string {
   const folders = [join(CACHE, 'model-servers', condaPackage, 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
   const path = folders.map((folder) => join(folder, name)).find(existsSync);
   if (!path) throw new Error(`${name} is not installed. Run .ci/model-servers, or put it on the PATH.`);
@@ -48,27 +48,32 @@ async function ollamaWith(source: string): Promise<RealServer & { gguf: string }
   }
 }
 
-/** The model as a GGUF file, which Ollama converts once. Eight bits a weight run several times faster than sixteen on a CPU. */
-export async function ggufFile(): Promise<string> {
-  const folder = await fetchWeights();
+/** A model as a GGUF file, which Ollama converts once. Eight bits a weight run several times faster than sixteen on a CPU. */
+export async function ggufFile(weights: Weights): Promise<string> {
+  const folder = await fetchWeights(weights);
   const path = `${folder}.q8_0.gguf`;
   if (existsSync(path)) return path;
-  const converter = await ollamaWith(folder);
+  const changed = weights.copy && temporaryFolder('weights');
+  if (changed) weights.copy?.(folder, changed);
+  const converter = await ollamaWith(changed ?? folder).finally(() => changed && rmSync(changed, { recursive: true }));
   await run(program('llama-quantize', 'llama.cpp'), [converter.gguf, `${path}.part`, 'Q8_0']).finally(converter.stop);
   renameSync(`${path}.part`, path);
   return path;
 }
 
-export const startOllama = async (): Promise<RealServer> => ollamaWith(await ggufFile());
+export const startOllama = async (weights: Weights = CHAT): Promise<RealServer> => ollamaWith(await ggufFile(weights));
 
-export async function startLlamaServer(...flags: string[]): Promise<RealServer> {
+export async function llamaServerWith(gguf: string, flags: string[]): Promise<RealServer> {
   const port = String(await freePort());
   const place = ['--host', '127.0.0.1', '--port', port];
-  const model = ['--model', await ggufFile(), '--alias', MODEL, '--ctx-size', '4096', '--parallel', '1'];
+  const model = ['--model', gguf, '--alias', MODEL];
   const child = new Child(program('llama-server', 'llama.cpp'), [...place, ...model, ...flags]);
   await child.line(/all slots are idle/);
   return { origin: `http://127.0.0.1:${port}`, child, stop: async () => void (await child.end()) };
 }
+
+export const startLlamaServer = async (...flags: string[]): Promise<RealServer> =>
+  llamaServerWith(await ggufFile(CHAT), ['--ctx-size', '4096', '--parallel', '1', ...flags]);
 
 export const SERVERS = [
   { name: 'Ollama', preset: 'ollama', start: startOllama },

@@ -1,29 +1,54 @@
 import { createWriteStream, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { copyAsPlainBert, copyFlat } from './bert.ts';
 
 /** Outside the checkout, so that every clone shares it. */
 export const CACHE: string = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'kith');
 
-/** A Hugging Face repository with a chat model in one safetensors file. */
-export const REPOSITORY: string = process.env.KITH_TEST_MODEL || 'HuggingFaceTB/SmolLM2-135M-Instruct';
+/** A model in a Hugging Face repository, with its weights in one safetensors file. */
+export interface Weights {
+  repository: string;
+  /** The model needs these files besides its weights, its config and its tokenizer. */
+  extras: string[];
+  /** Copies the model's files in the form that Ollama converts, if it cannot read them as they are. */
+  copy?(from: string, to: string): void;
+}
 
-const FILES = ['config.json', 'generation_config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
+export const CHAT: Weights = {
+  repository: process.env.KITH_TEST_MODEL || 'HuggingFaceTB/SmolLM2-135M-Instruct',
+  extras: ['generation_config.json'],
+};
 
-async function download(file: string, path: string): Promise<void> {
-  const url = `${process.env.HF_ENDPOINT || 'https://huggingface.co'}/${REPOSITORY}/resolve/main/${file}`;
+export const EMBEDDER: Weights = {
+  repository: 'sentence-transformers/all-MiniLM-L6-v2',
+  extras: ['special_tokens_map.json', 'modules.json', '1_Pooling/config.json'],
+  copy: copyFlat,
+};
+
+export const RERANKER: Weights = {
+  repository: 'cross-encoder/ms-marco-MiniLM-L6-v2',
+  extras: ['special_tokens_map.json'],
+  copy: copyAsPlainBert,
+};
+
+const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
+
+async function download(repository: string, file: string, path: string): Promise<void> {
+  const url = `${process.env.HF_ENDPOINT || 'https://huggingface.co'}/${repository}/resolve/main/${file}`;
   const response = await fetch(url);
   if (!response.ok || !response.body) throw new Error(`Cannot download ${url}: it answered ${response.status}.`);
+  mkdirSync(dirname(path), { recursive: true });
   // A download that breaks off must not pass for the file at the next run.
   await pipeline(response.body, createWriteStream(`${path}.part`));
   renameSync(`${path}.part`, path);
 }
 
-/** Gives the folder with the model's files, and downloads those that it lacks. */
-export async function fetchWeights(): Promise<string> {
-  const folder = join(CACHE, 'models', REPOSITORY);
-  mkdirSync(folder, { recursive: true });
-  for (const file of FILES) if (!existsSync(join(folder, file))) await download(file, join(folder, file));
+/** Gives the folder with a model's files, and downloads those that it lacks. */
+export async function fetchWeights({ repository, extras }: Weights): Promise<string> {
+  const folder = join(CACHE, 'models', repository);
+  for (const file of [...FILES, ...extras])
+    if (!existsSync(join(folder, file))) await download(repository, file, join(folder, file));
   return folder;
 }

@@ -1,0 +1,54 @@
+// Rewrites the files of BERT models into the form that Ollama's converter reads.
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const jsonAt = (...path: string[]): object => JSON.parse(readFileSync(join(...path), 'utf8'));
+
+/** Copies an embedding model with its way of pooling in the main config, since Ollama reads no subfolder. */
+export function copyFlat(from: string, to: string): void {
+  cpSync(from, to, { recursive: true, filter: (path) => !path.endsWith('1_Pooling') });
+  const config = { ...jsonAt(from, 'config.json'), ...jsonAt(from, '1_Pooling', 'config.json') };
+  writeFileSync(join(to, 'config.json'), JSON.stringify(config));
+  writeFileSync(join(to, 'modules.json'), readFileSync(join(from, 'modules.json'), 'utf8').replace('1_Pooling', '.'));
+}
+
+/** A safetensors file begins with the length of its JSON header, in this many bytes. */
+const PREFIX = 8;
+
+type Header = Record<string, { data_offsets: [number, number] }>;
+
+/** Gives llama.cpp's name for a tensor of the scoring head, and a plain BERT's name for any other. */
+const renamed = (name: string): string =>
+  name
+    .replace(/^bert\./, '')
+    .replace('pooler.dense', 'cls')
+    .replace('classifier', 'cls.output');
+
+/**
+ * BERT tells a query from a passage by their token types, but llama.cpp gives every token the first type. With the mean
+ * of both types in its place, the scores are nearer to the model's own, though not the same.
+ */
+function averageTokenTypes(table: Buffer): void {
+  const row = table.length / 2;
+  for (let at = 0; at < row; at += Float32Array.BYTES_PER_ELEMENT)
+    table.writeFloatLE((table.readFloatLE(at) + table.readFloatLE(row + at)) / 2, at);
+}
+
+/** Copies a BERT cross-encoder in the form of a plain BERT, which Ollama converts with its scoring head intact. */
+export function copyAsPlainBert(from: string, to: string): void {
+  cpSync(from, to, { recursive: true });
+  const config = { ...jsonAt(from, 'config.json'), architectures: ['BertModel'] };
+  writeFileSync(join(to, 'config.json'), JSON.stringify(config));
+  writeFileSync(join(to, 'modules.json'), '[]');
+
+  const file = readFileSync(join(from, 'model.safetensors'));
+  const start = PREFIX + Number(file.readBigUInt64LE());
+  const header: Header = JSON.parse(file.toString('utf8', PREFIX, start));
+  const types = header['bert.embeddings.token_type_embeddings.weight'];
+  if (!types) throw new Error(`${from} holds no BERT cross-encoder.`);
+  averageTokenTypes(file.subarray(start).subarray(...types.data_offsets));
+  // The new names are shorter, and the format allows spaces after the header, so the tensors stay where they are.
+  const tensors = Object.entries(header).map(([name, tensor]) => [renamed(name), tensor]);
+  file.write(JSON.stringify(Object.fromEntries(tensors)).padEnd(start - PREFIX), PREFIX);
+  writeFileSync(join(to, 'model.safetensors'), file);
+}
