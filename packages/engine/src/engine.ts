@@ -15,6 +15,7 @@ export interface Engine {
     | 'tiers'
     | 'sampling'
     | 'safety'
+    | 'searchTimeoutMs'
     | 'userMessagesPerMinute'
     | 'loopReplies'
     | 'openersPerDay'
