@@ -17,7 +17,9 @@ export const TABLES =
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten
   search_indexes postings index_entries
   endpoints events deliveries
-  actions action_calls proposals feedback cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
+  actions action_calls proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(
+    /\s+/,
+  );
 
 const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,
