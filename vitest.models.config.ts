@@ -7,6 +7,6 @@ export default defineConfig({
     hookTimeout: 600_000,
     fileParallelism: false,
     include: ['apps/harness/src/models/**/*.test.ts'],
-    globalSetup: 'apps/harness/src/models/prepare.ts',
+    globalSetup: ['packages/fixtures/src/scratch.ts', 'apps/harness/src/models/prepare.ts'],
   },
 });

@@ -9,6 +9,7 @@ export const PURPOSES = [
   'contextualMemory',
   'memoryExtraction',
   'embedding',
+  'rerank',
   'image',
   'safety',
 ] as const;
@@ -21,6 +22,7 @@ export const CHAT_PURPOSES: readonly Purpose[] = [
   'mandatoryMemory',
   'contextualMemory',
   'memoryExtraction',
+  'rerank',
   'safety',
 ];
 
@@ -82,12 +84,13 @@ export type SamplingByPurpose = z.output<typeof SamplingByPurpose>;
 
 const amount = z.coerce.number('Must be a number').min(0);
 
-/** Tokens are priced by the million, and images by the piece. */
+/** Tokens are priced by the million, and images and calls by the piece. */
 export const Price = z.strictObject({
   input: amount.default(0),
   cachedInput: amount.optional(),
   cacheWrite: amount.optional(),
   output: amount.default(0),
   image: amount.default(0),
+  call: amount.optional(),
 });
 export type Price = z.output<typeof Price>;

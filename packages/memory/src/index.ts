@@ -11,4 +11,5 @@ export type { HistoryLimits, Query, Search } from './query.ts';
 export { withDates } from './relative-days.ts';
 export * from './search.ts';
 export { LINE_TOKENS } from './skipping.ts';
-export { type Embedding, saveVectors, unembedded } from './vectors.ts';
+export { unembedded } from './unembedded.ts';
+export { type Embedding, nearestFactIds, saveVectors } from './vectors.ts';

@@ -1,7 +1,8 @@
-import { type Sql, WHOLE_TEXT } from '@kith/store';
-import type { Space } from './facts.ts';
+import { type Instant, LIMITS } from '@kith/contracts';
+import type { Sql } from '@kith/store';
+import { findable, type Space } from './facts.ts';
 import type { Search } from './query.ts';
-import { SEARCHABLE, skippedKeys } from './skipping.ts';
+import { skippedKeys } from './skipping.ts';
 
 // Each vector is stored twice: as 512 signs, which Postgres compares by itself to pick candidates, and as one byte a
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.
@@ -66,22 +67,6 @@ export interface Unembedded {
   text: string;
 }
 
-export function unembedded(
-  sql: Sql,
-  space: Space,
-  model: string,
-  { withMessages, limit }: { withMessages: boolean; limit: number },
-): Promise<Unembedded[]> {
-  return sql.query(
-    `select * from (
-       select id as key, null as message_id, statement as text from fact_index join facts using (id) where space = $1
-       union all select seq::text, id, ${WHOLE_TEXT} from messages where $3 and conversation_id = $1 and ${SEARCHABLE}
-         and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')) own
-     where not exists (select from vectors v where space = $1 and v.key = own.key and model = $2) limit $4`,
-    [space, model, withMessages, limit],
-  );
-}
-
 /** Stores vectors. A fact or message that was edited, deleted or forgotten during the model call gets none. */
 export async function saveVectors(
   tx: Sql,
@@ -94,7 +79,7 @@ export async function saveVectors(
     `insert into vectors (space, model, key, fact_id, message_id, signs, bytes)
      select $1, $2, key, case when message_id is null then key end, message_id, signs::bit(${SIGNS}), decode(bytes, 'hex')
      from unnest($3::text[], $4::text[], $5::text[], $6::text[], $7::text[]) given (key, message_id, signs, bytes, embedded)
-     where exists (select from facts where id = key and statement = embedded for share)
+     where exists (select from facts where id = key and left(statement, ${LIMITS.text}) = embedded for share)
        or exists (select from messages where id = message_id and not hidden for share)
      on conflict (space, key) do update set (model, signs, bytes) = ($2, excluded.signs, excluded.bytes)`,
     [
@@ -109,18 +94,64 @@ export async function saveVectors(
   );
 }
 
+interface Candidate {
+  key: string;
+  bytes: Uint8Array;
+}
+
+const cosinesOf = (vector: number[], candidates: Candidate[]): [string, number][] =>
+  candidates
+    .filter(({ bytes }) => bytes.length === vector.length)
+    .map(({ key, bytes }) => [key, cosine(vector, bytes)]);
+
 /** Scores the nearest candidates by their cosine with the query, by key. */
 export async function scoreByMeaning(
   sql: Sql,
   search: Search,
   { model, vector }: Embedding,
 ): Promise<Map<string, number>> {
-  const rows = await sql.query<{ key: string; bytes: Uint8Array }>(
-    `select key, bytes from vectors where space = any($1) and model = $2 and ($3 or message_id is null) and key <> all($5::text[])
-     order by bit_count(signs # $4::text::bit(${SIGNS})) limit ${CANDIDATES}`,
-    [search.spaces, model, search.conversationId !== null, signsOf(vector), await skippedKeys(sql, search)],
+  const skipped = await skippedKeys(sql, search);
+  // The scan does as little as it can for each row. Without its subquery, the query's signs would be parsed for each.
+  const rows = await sql.query<Candidate>(
+    `select key, (select bytes from vectors where space = nearest.space and key = nearest.key) as bytes from (
+       select space, key, bit_count(signs # (select $4::text::bit(${SIGNS}))) as distance from vectors
+       where space = any($1) and model = $2 and ($3 or message_id is null)
+       order by distance limit ${CANDIDATES} + cardinality($5::text[])) nearest
+     where key <> all($5::text[]) order by distance limit ${CANDIDATES}`,
+    [search.spaces, model, search.conversationId !== null, signsOf(vector), skipped],
   );
-  return new Map(
-    rows.filter(({ bytes }) => bytes.length === vector.length).map(({ key, bytes }) => [key, cosine(vector, bytes)]),
+  return new Map(cosinesOf(vector, rows));
+}
+
+/** This many facts are ranked by their cosine with each of several texts. */
+const CANDIDATES_FOR_EACH = 10;
+
+/**
+ * Gives the ids of a space's current facts that are nearest to these vectors. Each vector's nearest fact comes before any
+ * vector's second nearest, and so on. Lore is left out.
+ */
+export async function nearestFactIds(
+  sql: Sql,
+  space: Space,
+  now: Instant,
+  { model, vectors }: { model: string; vectors: number[][] },
+): Promise<string[]> {
+  const rows = await sql.query<Candidate & { place: number }>(
+    `with current as materialized (
+       select key, signs from fact_index i join vectors v on v.fact_id = i.id
+       where i.space = $1 and model = $2 and superseded_by is null and ${findable('$3::bigint', 'false')})
+     select place - 1 as place, key, (select bytes from vectors where space = $1 and key = nearest.key) as bytes
+     from unnest($4::text[]::bit(${SIGNS})[]) with ordinality given (signs, place),
+       lateral (select key from current order by bit_count(current.signs # given.signs) limit ${CANDIDATES_FOR_EACH}) nearest`,
+    [space, model, now, vectors.map(signsOf)],
   );
+  const ranked = vectors.flatMap((vector, place) =>
+    cosinesOf(
+      vector,
+      rows.filter((row) => row.place === place),
+    )
+      .sort(([, a], [, b]) => b - a)
+      .map(([id, score], rank) => ({ id, score, rank })),
+  );
+  return [...new Set(ranked.sort((a, b) => a.rank - b.rank || b.score - a.score).map(({ id }) => id))];
 }

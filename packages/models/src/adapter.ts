@@ -8,6 +8,7 @@ import { openAiChat } from './openai/chat.ts';
 import { connectOpenAi } from './openai/connect.ts';
 import { embeddingAdapter, imageAdapter } from './openai/media.ts';
 import { isModerationModel, moderationAdapter } from './openai/moderation.ts';
+import { rerankAdapter } from './openai/rerank.ts';
 import { baseUrlOf, PRESET } from './presets.ts';
 
 export interface AdapterOptions {
@@ -23,8 +24,8 @@ export interface AdapterOptions {
 }
 
 /**
- * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, images and
- * moderation it offers.
+ * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, reranking,
+ * images and moderation it offers.
  */
 export function providerAdapter(
   options: AdapterOptions,
@@ -49,6 +50,7 @@ export function providerAdapter(
   return {
     ...chatAdapter(model, send, preset, options.contextTokens ?? preset.contextTokens),
     ...embeddingAdapter(openAi),
+    ...rerankAdapter(openAi),
     ...imageAdapter(openAi),
     ...(isModerationModel(model) && moderationAdapter(openAi)),
   };

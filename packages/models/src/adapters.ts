@@ -65,9 +65,21 @@ export interface StructuredAdapter {
   generateObject(request: StructuredRequest): Promise<{ output: unknown; usage?: Usage }>;
 }
 
+interface EmbeddingRequest extends Call {
+  texts: string[];
+  /** This part of a text matters most, if the text has to be cut. The default is its start. */
+  keep?: 'start' | 'end' | undefined;
+}
+
 export interface EmbeddingAdapter {
   model: string;
-  embed(request: Call & { texts: string[] }): Promise<{ vectors: number[][]; usage?: Usage }>;
+  embed(request: EmbeddingRequest): Promise<{ vectors: number[][]; usage?: Usage }>;
+}
+
+export interface RerankAdapter {
+  model: string;
+  /** Returns a score for each text, in the order of the texts. A better answer to the query has a higher score. */
+  rerank(request: Call & { query: string; texts: string[] }): Promise<{ scores: number[]; usage?: Usage }>;
 }
 
 export interface ImageAdapter {
@@ -81,5 +93,6 @@ export interface ModerationAdapter {
   moderate(request: Call & { texts: string[] }): Promise<{ categories: string[]; usage?: Usage }>;
 }
 
-export type Adapter = TextAdapter | StructuredAdapter | EmbeddingAdapter | ImageAdapter | ModerationAdapter;
-export type FullAdapter = TextAdapter & StructuredAdapter & EmbeddingAdapter & ImageAdapter;
+export type Adapter =
+  TextAdapter | StructuredAdapter | EmbeddingAdapter | RerankAdapter | ImageAdapter | ModerationAdapter;
+export type FullAdapter = TextAdapter & StructuredAdapter & EmbeddingAdapter & RerankAdapter & ImageAdapter;

@@ -10,7 +10,7 @@ test('KITH_MODEL serves four purposes, and the others are off', () => {
   for (const purpose of ['initialization', 'schedule', 'conversation', 'memoryExtraction']) {
     expect(models.chain(purpose)[0].adapter.model).toBe('vendor/name:free');
   }
-  for (const purpose of ['rewrite', 'mandatoryMemory', 'contextualMemory', 'embedding', 'image', 'safety'])
+  for (const purpose of ['rewrite', 'mandatoryMemory', 'contextualMemory', 'embedding', 'rerank', 'image', 'safety'])
     expect(ids(models, purpose)).toEqual([]);
 });
 

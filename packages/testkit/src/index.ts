@@ -14,4 +14,5 @@ export * from './proxy.ts';
 export * from './random.ts';
 export * from './receiver.ts';
 export * from './redis.ts';
+export * from './search-models.ts';
 export * from './telegram.ts';

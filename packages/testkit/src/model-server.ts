@@ -3,9 +3,15 @@ import { type Arrival, LocalServer, Raw } from './http.ts';
 import { Inbox } from './inbox.ts';
 
 export interface ModelCall {
-  /** The schema's name; `embedding`, `image` or `moderation` for those routes. */
+  /** The schema's name; `embedding`, `rerank`, `image` or `moderation` for those routes. */
   name: string;
-  body: { model: string; messages?: { role: string; content: string }[]; input?: string[] };
+  body: {
+    model: string;
+    messages?: { role: string; content: string }[];
+    input?: string[];
+    query?: string;
+    documents?: string[];
+  };
   headers: IncomingHttpHeaders;
   /** Every message of the prompt, joined. */
   prompt: string;
@@ -34,6 +40,7 @@ function pendingIn(prompt: string): string[] {
 
 const NAME_BY_ROUTE: Record<string, string> = {
   embeddings: 'embedding',
+  rerank: 'rerank',
   generations: 'image',
   moderations: 'moderation',
 };

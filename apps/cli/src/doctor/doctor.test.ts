@@ -4,12 +4,15 @@ import { setTimeout } from 'node:timers/promises';
 import { kith } from '@kith/fixtures/kith';
 import {
   completion,
+  embedding,
   freePort,
   type LocalKind,
   LocalModelServer,
+  ModelServer,
   moderation,
   Raw,
   recordingServer,
+  reranking,
   temporaryFolder,
 } from '@kith/testkit';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -83,6 +86,20 @@ test('a moderation endpoint gets one moderation request, and no chat', async () 
   writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
   expect(await examine()).toEqual(ends(0, /ok +model mod\/omni-moderation-latest: answers in/));
   expect(requests.map(({ path }) => path)).toEqual(['/v1/moderations']);
+});
+
+test('the models for search are tried, and a reranker that misses the plain answer gets a warning', async () => {
+  const model = await ModelServer.start();
+  onTestFinished(() => model.server.stop());
+  const models = { embedding: 'gpu/vectors', rerank: 'gpu/ranker' };
+  const settings = { providers: { gpu: { url: model.url } }, models, searchTimeoutMs: 3_600_000 };
+  writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
+  model.scripts.embedding = embedding(() => [1, 0]);
+  model.scripts.rerank = reranking((text) => Number(text.includes('dog')));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/vectors: answers.*ok +model gpu\/ranker: ranks 40 texts/s));
+
+  model.scripts = { rerank: reranking(() => 0) };
+  expect(await examine()).toEqual(ends(1, /FAILED +model gpu\/vectors.*warn +model gpu\/ranker: answers, but/s));
 });
 
 test('a model gets the schema of every task that it serves, and --json lists each', async () => {

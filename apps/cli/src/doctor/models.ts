@@ -8,6 +8,7 @@ import { splitId } from '../trial/trial.ts';
 import { checkContext } from './context.ts';
 import { type Finding, passed, verdictOf } from './finding.ts';
 import { judgeSchemas, trySchemas } from './schemas.ts';
+import { checkSearchModel } from './search.ts';
 import { judgeSpeed } from './speed.ts';
 
 /** A call gets this many times its timeout, so that the doctor can say how long it needs. */
@@ -32,14 +33,6 @@ async function timed(call: () => Promise<unknown>): Promise<string> {
   return `answers in ${Math.round(performance.now() - started)} ms`;
 }
 
-function tryMedia(adapter: FullAdapter, purpose: 'embedding' | 'image'): Promise<string> {
-  return timed(() =>
-    purpose === 'embedding'
-      ? adapter.embed({ texts: ['hello'] })
-      : adapter.generateImage({ prompt: 'A plain grey circle' }),
-  );
-}
-
 function withPriceNote(finding: Finding, { price }: Model): Finding {
   if (price || !finding.ok) return finding;
   return { ...finding, detail: `${finding.detail}. It has no entry under prices, so its cost counts as 0` };
@@ -57,8 +50,13 @@ async function* checkModel({ config, env }: Settings, model: Model, purposes: Pu
     yield withPriceNote({ name, ...(await verdictOf(timed(() => adapter.moderate({ texts: ['hello'] })))) }, model);
     return;
   }
-  for (const purpose of purposes.filter((each) => each === 'embedding' || each === 'image'))
-    yield withPriceNote({ name, ...(await verdictOf(tryMedia(adapter as FullAdapter, purpose))) }, model);
+  const full = adapter as FullAdapter;
+  for (const purpose of purposes.filter((each) => each === 'embedding' || each === 'rerank'))
+    yield withPriceNote({ name, ...(await checkSearchModel(full, purpose, config)) }, model);
+  if (purposes.includes('image')) {
+    const drawn = timed(() => full.generateImage({ prompt: 'A plain grey circle' }));
+    yield withPriceNote({ name, ...(await verdictOf(drawn)) }, model);
+  }
 
   const samples = SAMPLES.filter(({ task }) => purposes.includes(task.purpose));
   if (samples.length === 0) return;

@@ -4,30 +4,45 @@ import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
-import { type Asker, callModel, isOn } from '../models/call.ts';
+import { type Asker, type Attempt, callModel, isOn } from '../models/call.ts';
+import { callInTime, type Skip } from '../models/deadline.ts';
 import { NotNow } from '../models/slots.ts';
 
 const BATCH = 64;
-/** A text is cut to this length, which is within the input limit of small embedding models. */
+/** A text is cut to this length, and further by the adapter if its server still refuses it. */
 const MAX_CHARACTERS = 2000;
+/** Only the end of a query is embedded. A small model takes this much in any script, so no server cuts the end off. */
+const QUERY_CHARACTERS = 500;
 
 /**
  * Names the model that vectors are stored under. A list under `embedding` is one model at several providers, so its
  * first name stands for all.
  */
-const modelOf = ({ engine, persona }: Asker): string => engine.models.chain('embedding', persona.models)[0]?.id ?? '';
+export const modelOf = ({ engine, persona }: Asker): string =>
+  engine.models.chain('embedding', persona.models)[0]?.id ?? '';
 
-async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
-  const { result } = await callModel(asker, 'embedding', async ({ model: { adapter, id }, signal, onUsage }) => {
-    if (!adapter || !('embed' in adapter)) throw new ModelError('model_bad_request', `${id} makes no embeddings.`);
-    const { vectors, usage } = await adapter.embed({
-      texts: texts.map((text) => text.slice(0, MAX_CHARACTERS).toWellFormed()),
-      signal,
-    });
-    onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
-    return vectors;
-  });
-  return result;
+async function vectorsFrom(
+  { model: { adapter, id }, signal, onUsage }: Attempt,
+  texts: string[],
+  keep: 'start' | 'end',
+): Promise<number[][]> {
+  if (!adapter || !('embed' in adapter)) throw new ModelError('model_bad_request', `${id} makes no embeddings.`);
+  const { vectors, usage } = await adapter.embed({ texts, keep, signal });
+  onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
+  // An adapter of the library's user may give anything.
+  if (vectors?.length !== texts.length)
+    throw new ModelError('model_invalid_output', `${id} did not answer with one vector for each text.`);
+  return vectors;
+}
+
+/** Embeds the start of each text. Some servers refuse a blank text, so it gets an empty vector, which matches nothing. */
+export async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
+  const starts = texts.map((text) => text.trim().slice(0, MAX_CHARACTERS).toWellFormed());
+  const filled = starts.filter(Boolean);
+  if (filled.length === 0) return texts.map(() => []);
+  const { result } = await callModel(asker, 'embedding', (attempt) => vectorsFrom(attempt, filled, 'start'));
+  let next = 0;
+  return starts.map((text) => (text ? (result[next++] as number[]) : []));
 }
 
 /** Turns the failure of an optional model into null, since memory works without it. Any other error is thrown. */
@@ -36,18 +51,28 @@ export function nullIfUnavailable(error: unknown): null {
   throw error;
 }
 
-/** Embeds a query. Gives null if there is no embedding model or it fails, and the search then goes by words. */
-export async function embedQuery(asker: Asker, query: string): Promise<Embedding | null> {
-  if (!isOn(asker, 'embedding') || !query.trim()) return null;
-  const [vector] = (await embedTexts(asker, [query]).catch(nullIfUnavailable)) ?? [];
+/** Embeds a query. Gives null if there is no embedding model, or it fails or is slow. The search then goes by words. */
+export async function embedQuery(
+  asker: Asker,
+  query: string,
+  onSkip?: (skip: Skip) => void,
+): Promise<Embedding | null> {
+  const end = query.trim().slice(-QUERY_CHARACTERS).toWellFormed();
+  if (!isOn(asker, 'embedding') || !end) return null;
+  const [vector] =
+    (await callInTime(asker, 'embedding', (attempt) => vectorsFrom(attempt, [end], 'end'), onSkip)) ?? [];
   return vector ? { model: modelOf(asker), vector } : null;
 }
 
 /** Embeds one batch of a space's texts that have no vector yet, and tells whether there may be more. */
-async function embedBatch(asker: Asker, space: string): Promise<boolean> {
+export async function embedBatch(
+  asker: Asker,
+  space: string,
+  { withMessages = asker.persona.memory === 'auto' } = {},
+): Promise<boolean> {
   const { db } = asker.engine;
   const model = modelOf(asker);
-  const items = await unembedded(db, space, model, { withMessages: asker.persona.memory === 'auto', limit: BATCH });
+  const items = await unembedded(db, space, model, { withMessages, limit: BATCH });
   if (items.length === 0) return false;
   const texts = items.map(({ text }) => text);
   await saveVectors(db, space, model, items, await embedTexts(asker, texts));

@@ -1,7 +1,6 @@
 import { describedInShort, sleepTask } from '@kith/brain';
 import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
 import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
-import { type Fact, listFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
 import { spacesOf, userNameOf } from '../conversation/audience.ts';
@@ -20,11 +19,10 @@ import { isOn } from '../models/call.ts';
 import type { Failure } from '../step.ts';
 import { consolidate, type Shown, type Tally } from './consolidate.ts';
 import { embedLater } from './embed.ts';
-import { searchOf } from './search.ts';
+import { relatedFacts } from './related-facts.ts';
 
 /** Sleep reads messages in pieces of at most this size, which fits a 4k context. */
 const PIECE = { messages: 60, tokens: 1800 };
-const KNOWN_FACTS = 40;
 
 const canSleep = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
   who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
@@ -77,32 +75,6 @@ async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow
   });
 }
 
-/** Picks the facts that this piece could repeat or change: those that share its words, the key ones and the newest. */
-async function relatedFacts(
-  sql: store.Sql,
-  snapshot: store.Snapshot,
-  piece: store.MessageRow[],
-  now: Instant,
-): Promise<Fact[]> {
-  const space = spacesOf(snapshot).written;
-  const said = piece
-    .filter(({ author }) => author === 'user')
-    .map(textOf)
-    .join('\n');
-  const { hits } = await searchMemory(
-    sql,
-    { ...searchOf(snapshot, said, now), spaces: [space], conversationId: null, maxTerms: 400 },
-    KNOWN_FACTS / 2,
-  );
-  const newest = await listFacts(sql, space, now, { limit: 500 });
-  const all = [
-    ...hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : [])),
-    ...newest.filter(({ isKey }) => isKey),
-    ...newest,
-  ];
-  return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
-}
-
 /** Gives items short ids, such as `m1`, for a model to cite. */
 const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
   new Map(items.map((item, index) => [`${prefix}${index + 1}`, item]));
@@ -135,7 +107,9 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   if (!snapshot) return [];
   const { persona, conversation, user } = snapshot;
   const piece = canSleep({ engine, persona }) ? await nextPiece(db, conversation) : [];
-  const known = piece.length > 0 ? await relatedFacts(db, snapshot, piece, clock.now()) : [];
+  const asker = { engine, persona, conversation, signal };
+  const said = piece.filter(({ author }) => author === 'user').map(textOf);
+  const known = piece.length > 0 ? await relatedFacts(asker, snapshot, said) : [];
   const shown: Shown = {
     facts: numbered('f', known),
     messages: numbered('m', piece),
@@ -150,7 +124,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
     known: [...shown.facts].map(([id, fact]) => ({ ...fact, id })),
     messages: [...shown.messages].map(([id, message]) => ({ ...message, id })),
   };
-  const asked = piece.length > 0 ? await ask({ engine, persona, conversation, signal }, sleepTask, brief) : null;
+  const asked = piece.length > 0 ? await ask(asker, sleepTask, brief) : null;
 
   const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
     if (!(await store.finishStep(locked.tx, step))) return;

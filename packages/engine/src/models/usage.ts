@@ -16,7 +16,7 @@ export function tallied(
   { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens = 0, images = 0 }: Usage,
   price: Price | undefined,
 ): Tally {
-  const { input = 0, cachedInput = input, cacheWrite = input, output = 0, image = 0 } = price ?? {};
+  const { input = 0, cachedInput = input, cacheWrite = input, output = 0, image = 0, call = 0 } = price ?? {};
   const cached = Math.min(cachedTokens, inputTokens);
   const written = Math.min(cacheWriteTokens, inputTokens - cached);
   const inputCost = (inputTokens - cached - written) * input + cached * cachedInput + written * cacheWrite;
@@ -26,7 +26,7 @@ export function tallied(
     cachedTokens: sum.cachedTokens + cached,
     outputTokens: sum.outputTokens + outputTokens,
     images: sum.images + images,
-    cost: rounded(sum.cost + (inputCost + outputTokens * output) / 1e6 + images * image),
+    cost: rounded(sum.cost + (inputCost + outputTokens * output) / 1e6 + images * image + call),
   };
 }
 

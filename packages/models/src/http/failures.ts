@@ -63,6 +63,8 @@ const TOO_LONG = anyOf(
   /context.{0,20}(length|window|size|limit)|max_model_len|maximum (prompt|model) length/,
   /prompt.{0,30}too (long|large)|too many (input )?tokens|input.{0,20}too long|request too large/,
   /input token count.{0,40}exceeds|`inputs` tokens \+/,
+  // llama-server and Text Embeddings Inference say these of a text or a batch that is to be embedded or reranked.
+  /input.{0,30}too large to process|must have less than \d+ tokens|maximum allowed batch size/,
 );
 const UNUSABLE_OUTPUT = anyOf(
   /failed to parse input at pos|failed to parse (the )?(model'?s? )?output|model produced output that does not match/,

@@ -4,6 +4,7 @@ import type { EmbeddingAdapter, ImageAdapter } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import type { Connection } from '../http/connection.ts';
 import { estimateTokens } from '../text.ts';
+import { type Answers, sendToFit } from './long-texts.ts';
 
 const Embeddings = z.object({
   data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()).min(1) })),
@@ -15,19 +16,25 @@ const Embeddings = z.object({
 
 export function embeddingAdapter({ server, call }: Connection<OpenAI>): EmbeddingAdapter {
   const { model } = server;
+
+  async function embedAll(input: string[], signal: AbortSignal | undefined): Promise<Answers<number[]>> {
+    const body = { model, input, encoding_format: 'float' } as const;
+    const answer = await call((client, options) => client.embeddings.create(body, options), signal);
+    const parsed = Embeddings.safeParse(answer).data;
+    if (parsed?.data.length !== input.length) {
+      throw new ModelError('model_invalid_output', `${model} did not answer with one vector for each text.`);
+    }
+    return {
+      values: parsed.data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding),
+      usage: { inputTokens: parsed.usage?.prompt_tokens ?? estimateTokens(input.join('')), outputTokens: 0 },
+    };
+  }
+
   return {
     model,
-    async embed({ texts, signal }) {
-      const body = { model, input: texts, encoding_format: 'float' } as const;
-      const answer = await call((client, options) => client.embeddings.create(body, options), signal);
-      const parsed = Embeddings.safeParse(answer).data;
-      if (parsed?.data.length !== texts.length) {
-        throw new ModelError('model_invalid_output', `${model} did not answer with one vector for each text.`);
-      }
-      return {
-        vectors: parsed.data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding),
-        usage: { inputTokens: parsed.usage?.prompt_tokens ?? estimateTokens(texts.join('')), outputTokens: 0 },
-      };
+    async embed({ texts, keep = 'start', signal }) {
+      const { values, usage } = await sendToFit(texts, keep, (part) => embedAll(part, signal));
+      return { vectors: values, usage };
     },
   };
 }

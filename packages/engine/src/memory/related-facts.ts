@@ -1,0 +1,42 @@
+// Sleep can merge or replace only the facts that it is shown, and its prompt has room for few.
+import { type Fact, findFacts, listFacts, nearestFactIds, searchMemory } from '@kith/memory';
+import { type Parties, spacesOf } from '../conversation/audience.ts';
+import { type Asker, isOn } from '../models/call.ts';
+import { embedBatch, embedTexts, modelOf, nullIfUnavailable } from './embed.ts';
+import { searchOf } from './search.ts';
+
+const KNOWN_FACTS = 40;
+const BY_WORDS = 20;
+const BY_MEANING = 30;
+
+/** Finds the facts that are nearest in meaning to each of the texts. */
+async function nearInMeaning(asker: Asker, space: string, texts: string[]): Promise<Fact[]> {
+  const { db, clock } = asker.engine;
+  // The `embed` step may not have reached the facts of the piece before. They are the newest, so one batch has them.
+  await embedBatch(asker, space, { withMessages: false });
+  const embedded = { model: modelOf(asker), vectors: await embedTexts(asker, texts) };
+  const ids = (await nearestFactIds(db, space, clock.now(), embedded)).slice(0, BY_MEANING);
+  return (await findFacts(db, ids)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+}
+
+/** Takes from two lists in turn, so that a prompt which is cut keeps the best of both. */
+const inTurns = (first: Fact[], second: Fact[]): Fact[] =>
+  [...first.entries(), ...second.entries()].sort(([a], [b]) => a - b).map(([, fact]) => fact);
+
+/**
+ * Picks the facts that a user's messages could repeat or change: those that share their words or their meaning, the key
+ * ones and the newest. It may call the embedding model, so it must not run under a lock.
+ */
+export async function relatedFacts(asker: Asker, parties: Parties, said: string[]): Promise<Fact[]> {
+  const { db, clock } = asker.engine;
+  const [space, now] = [spacesOf(parties).written, clock.now()];
+  const search = { ...searchOf(parties, said.join('\n'), now), spaces: [space], conversationId: null, maxTerms: 400 };
+  const { hits } = await searchMemory(db, search, BY_WORDS);
+  const byWords = hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : []));
+  const newest = await listFacts(db, space, now, { limit: 500 });
+  // While all the facts fit, there is nothing to choose.
+  const chooses = newest.length > KNOWN_FACTS && isOn(asker, 'embedding');
+  const byMeaning = chooses ? await nearInMeaning(asker, space, said).catch(nullIfUnavailable) : null;
+  const all = [...inTurns(byWords, byMeaning ?? []), ...newest.filter(({ isKey }) => isKey), ...newest];
+  return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
+}

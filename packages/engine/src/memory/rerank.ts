@@ -1,0 +1,30 @@
+import { ModelError } from '@kith/models';
+import type { Asker, Attempt } from '../models/call.ts';
+import { callInTime, type Skip } from '../models/deadline.ts';
+
+// A reranker reads the query again with each text, and small ones take 512 tokens for the two together.
+const QUERY_CHARACTERS = 300;
+const TEXT_CHARACTERS = 1500;
+
+/** Scores each text as an answer to the end of a query. Gives null if the `rerank` model fails or is slow. */
+export function rerank(
+  asker: Asker,
+  query: string,
+  texts: string[],
+  onSkip?: (skip: Skip) => void,
+): Promise<number[] | null> {
+  async function score({ model: { adapter, id }, signal, onUsage }: Attempt): Promise<number[]> {
+    if (!adapter || !('rerank' in adapter)) throw new ModelError('model_bad_request', `${id} does not rerank.`);
+    const { scores, usage } = await adapter.rerank({
+      query: query.trim().slice(-QUERY_CHARACTERS).toWellFormed(),
+      texts: texts.map((text) => text.trim().slice(0, TEXT_CHARACTERS).toWellFormed()),
+      signal,
+    });
+    onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
+    // An adapter of the library's user may give anything.
+    if (scores?.length !== texts.length || !Array.from(scores).every(Number.isFinite))
+      throw new ModelError('model_invalid_output', `${id} did not answer with one score for each text.`);
+    return scores;
+  }
+  return callInTime(asker, 'rerank', score, onSkip);
+}
