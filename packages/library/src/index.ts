@@ -14,6 +14,7 @@ export {
   type ImageAdapter,
   ModelError,
   type ModerationAdapter,
+  type RerankAdapter,
   type StructuredAdapter,
   type TextAdapter,
 } from '@kith/models';

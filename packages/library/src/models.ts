@@ -5,6 +5,7 @@ import type { ModelsByPurpose } from './adapters.ts';
 const WRITING = ['generateObject', 'generateText'];
 const METHODS: Partial<Record<Purpose, string[]>> = {
   embedding: ['embed'],
+  rerank: ['rerank'],
   image: ['generateImage'],
   safety: [...WRITING, 'moderate'],
 };

@@ -54,6 +54,7 @@ const TITLES: Record<string, string> = {
   'turn.timed': 'Timed the reply',
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
+  'turn.search.skipped': 'Searched without a model',
   'turn.memories.chosen': 'Chose memories',
   'turn.prompt.trimmed': 'Not everything fitted in the prompt',
   'memory.facts.checked': 'Slept on it, and did not keep every fact',
@@ -125,7 +126,7 @@ export function describe(entry: Entry): { title: string; note: string } {
     outcome && spelled(outcome),
     cancelled && `${counted(cancelled, 'bubble')} cancelled`,
     ...omissionsIn(details),
-    reason ?? why,
+    entry.name === 'turn.search.skipped' ? spelled(why ?? '') : (reason ?? why),
     code && failureOf(code),
     detail,
   ];

@@ -11,6 +11,7 @@ export const PURPOSES: Record<Purpose, string> = {
   contextualMemory: 'Choosing related memories',
   memoryExtraction: 'Learning from chats',
   embedding: 'Search by meaning',
+  rerank: 'Reranking search results',
   image: 'Profile images',
   safety: 'Safety checks',
 };

@@ -67,7 +67,7 @@ export async function selectMemories(
   const choosing = isOn(asker, 'contextualMemory');
   const [{ facts: needed, pins }, { hits: found, unindexed }] = await Promise.all([
     mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap),
-    searchMemory(sql, search, choosing ? POOL * cap : cap, searchModels(asker, said)),
+    searchMemory(sql, search, choosing ? POOL * cap : cap, searchModels(asker, said, notes)),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
   const pinned = pinsToShow(facts, found, promptCharacters(engine));
@@ -117,7 +117,7 @@ function withinRoom(hits: Hit[], room: number): Hit[] {
 
 /** Tells whether picking memories calls a model, and so must not run under the lock. */
 export const callsModels = (asker: Asker): boolean =>
-  (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
+  (['embedding', 'rerank', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
 
 /**
  * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
