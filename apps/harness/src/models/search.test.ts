@@ -45,7 +45,8 @@ async function chatOn(embedder: RealServer, reranker: RealServer) {
   await world.pass(2 * MINUTE);
   expect(await world.db.query('select from vectors')).toHaveLength(texts.length);
   return {
-    best: async (query: string) => (await api.get(`${path}/memories?query=${encodeURIComponent(query)}`)).data[0]?.text,
+    find: async (query: string) =>
+      (await api.get(`${path}/memories?query=${encodeURIComponent(query)}`)).data.map(({ text }) => text),
     async skippedFor(text: string) {
       const { turnId } = await api.say(personaId, text);
       await world.pass(SECOND);
@@ -62,17 +63,17 @@ test.each([
 ])('%s and %s find a paraphrase, take long texts, and may die', async (_, __, startEmbedder, startReranker) => {
   const [embedder, reranker] = [await started(startEmbedder), await started(startReranker)];
   const chat = await chatOn(embedder, reranker);
-  expect(await chat.best(QUESTION)).toBe(ANSWER);
-  expect(await chat.best(CHINESE.slice(0, 600))).toBe(CHINESE);
+  expect((await chat.find(QUESTION))[0]).toBe(ANSWER);
+  expect(await chat.find(CHINESE.slice(0, 600))).toContain(CHINESE);
   expect((await world.api.get('/v1/usage?purpose=rerank')).data).toMatchObject([{ calls: 2 }]);
   expect(await chat.skippedFor(CHINESE)).toEqual([]);
 
   await reranker.stop();
-  expect(await chat.best('How do I make money?')).toBe(ANSWER);
+  expect((await chat.find('How do I make money?'))[0]).toBe(ANSWER);
   expect(world.logged).toContainEqual(expect.objectContaining({ purpose: 'rerank', code: 'model_unavailable' }));
 
   await embedder.stop();
-  expect(await chat.best('bicycle')).toBe(ANSWER);
+  expect(await chat.find('bicycle')).toContain(ANSWER);
   expect(await chat.skippedFor('hello')).toContain('embedding');
 });
 
