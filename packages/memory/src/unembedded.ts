@@ -9,7 +9,7 @@ import type { Unembedded } from './vectors.ts';
 const MARK_EVERY = 64;
 
 const FACTS = `select id as key, null as message_id, (select left(statement, ${LIMITS.text}) from facts where id = i.id) as text
-  from (select id from fact_index where space = $1
+  from (select id from fact_index where space = $1 and lore is null
     and not exists (select from vectors where space = $1 and key = fact_index.id and model = $2)
     order by ordinal desc limit $3) i`;
 

@@ -152,7 +152,7 @@ test('sleep is shown the fact nearest to each message, even one with no vector y
     `update fact_index set lore = '{"keys": ["moon"]}' where id = (select id from facts where statement like '%wolf.')`,
   );
   await chat.past(['my puppy barks', 'my sibling called']);
-  await world.db.query('delete from vectors');
+  await world.db.query('delete from vectors where fact_id in (select id from fact_index where lore is null)');
   await world.db.query("delete from steps where kind = 'embed'");
   await chat.sleep([]);
   expect(shownToSleep()).toContain('Has a dog.');
