@@ -28,6 +28,7 @@ const Fields = z.object({
   topics: z
     .preprocess((value) => (typeof value === 'string' ? value.split(',') : value), listOf(z.string(), { maxItems: 3 }))
     .catch([]),
+  alias: z.string().nullable().catch(null).describe('What else the user calls the first topic'),
   important: flag,
   runningJoke: flag,
   repeats: factId.describe('The id of a known fact that says the same'),

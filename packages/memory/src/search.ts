@@ -1,7 +1,8 @@
 import type { Author, Instant } from '@kith/contracts';
 import { mergeableRead, type Sql, WHOLE_TEXT } from '@kith/store';
-import { FACT, type Fact, findable, type Space } from './facts.ts';
+import type { Fact, Space } from './facts.ts';
 import { fused, RERANKED, reranked, type SearchModels } from './fusion.ts';
+import { factsAndLinks, firstHits, type Leads, leadingFacts, withLinked } from './links.ts';
 import type { Search } from './query.ts';
 import { SEARCHABLE } from './skipping.ts';
 import { scoreByMeaning } from './vectors.ts';
@@ -17,24 +18,31 @@ export interface PastMessage {
   clientId: string | null;
 }
 
-export type Hit = { score: number } & (({ kind: 'fact' } & Fact) | ({ kind: 'message' } & PastMessage));
+export type Hit = {
+  score: number;
+  /** The place of a fact among those that topics led to. */
+  link?: number | null;
+} & (({ kind: 'fact' } & Fact) | ({ kind: 'message' } & PastMessage));
 
-const FACTS = mergeableRead(`${FACT} where i.id = any($1::text[]) and ${findable('$2::bigint', '$3::bool')}`);
 const MESSAGES = mergeableRead(`select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages
    where conversation_id = $1 and seq = any($2::bigint[]) and ${SEARCHABLE}`);
 
+const isSeq = (key: string): boolean => /^\d+$/.test(key);
+
+/** Reads the texts of these keys, and the facts that the leads link to. */
 async function load(
   sql: Sql,
-  { conversationId, now, withLore = false }: Search,
+  search: Search,
   scores: Map<string, number>,
   keys: string[],
+  leads: Leads,
 ): Promise<Hit[]> {
-  const seqs = keys.filter((key) => /^\d+$/.test(key));
-  const ids = keys.filter((key) => !/^\d+$/.test(key));
+  const seqs = keys.filter(isSeq);
+  const ids = keys.filter((key) => !isSeq(key));
 
   const [facts, messages] = await Promise.all([
-    ids.length === 0 ? [] : sql.query<Fact>(FACTS, [ids, now, withLore]),
-    seqs.length === 0 ? [] : sql.query<PastMessage>(MESSAGES, [conversationId, seqs]),
+    factsAndLinks(sql, search, ids, leads),
+    seqs.length === 0 ? [] : sql.query<PastMessage>(MESSAGES, [search.conversationId, seqs]),
   ]);
   return [
     ...facts.map((fact): Hit => ({ ...fact, kind: 'fact', score: scores.get(fact.id) ?? 0 })),
@@ -54,21 +62,25 @@ const POOL = 100;
 
 /** Searches facts and past messages by words, and with the help of the models that are given. */
 export async function searchMemory(sql: Sql, search: Search, limit: number, models: SearchModels = {}): Promise<Found> {
-  const [{ scores: words, unindexed }, meaning] = await Promise.all([
+  const [{ scores: words, unindexed, aliasIds }, meaning] = await Promise.all([
     scoreByWords(sql, search, Math.max(POOL, 2 * limit)),
     models.embedding?.then((query) => query && scoreByMeaning(sql, search, query)),
   ]);
   const scores = meaning ? fused(words, meaning) : words;
   const wanted = models.rerank ? Math.max(limit, RERANKED) : limit;
+  const ranked = [...scores].sort(([, a], [, b]) => b - a);
   // A search by meaning loads a few spare candidates, since some may have expired.
-  const keys = [...scores]
-    .sort(([, a], [, b]) => b - a)
-    .slice(0, meaning ? wanted + 10 : wanted)
-    .map(([key]) => key);
-  const hits = await load(sql, search, scores, keys);
+  const keys = ranked.slice(0, meaning ? wanted + 10 : wanted).map(([key]) => key);
+  const factIds = leadingFacts(
+    ranked.filter(([key]) => !isSeq(key)),
+    ranked[0]?.[1] ?? 0,
+  );
+  const loaded = await load(sql, search, scores, keys, { factIds, aliasIds });
   // Rows come in the order of their random ids, so their place among the keys settles what is still a tie.
   const places = new Map(keys.map((key, place) => [key, place]));
-  const placeOf = (hit: Hit): number => places.get(hit.kind === 'fact' ? hit.id : String(hit.seq)) ?? 0;
+  const placeOf = (hit: Hit): number => places.get(hit.kind === 'fact' ? hit.id : String(hit.seq)) ?? -1;
+  const [hits, linked] = [loaded.filter((hit) => placeOf(hit) >= 0), loaded.filter((hit) => placeOf(hit) < 0)];
   hits.sort((a, b) => b.score - a.score || b.at - a.at || placeOf(a) - placeOf(b));
-  return { hits: (await reranked(hits, ({ text }) => text, models)).slice(0, limit), unindexed };
+  const direct = await reranked(hits, ({ text }) => text, models);
+  return { hits: firstHits(withLinked(direct, linked), limit), unindexed };
 }

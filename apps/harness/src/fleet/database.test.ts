@@ -34,6 +34,33 @@ test('a stock IdentityDB client reads the facts that Kith wrote', async () => {
   ]);
 });
 
+test('Kith recalls the facts and aliases that a stock client adds, with no rights on other tables', async () => {
+  const { api, receiver, model, postgres } = fleet;
+  const personaId = await api.persona();
+  const { memorySpace: spaceName } = await api.get(`/v1/personas/${personaId}`);
+  await postgres.query(`create role stock login password 'stock';
+    grant select, insert, update on spaces, topics, facts, fact_topics, topic_aliases to stock`);
+  const url = Object.assign(new URL(postgres.url), { username: 'stock', password: 'stock' });
+
+  const stock = await IdentityDB.connect({ client: 'postgres', connectionString: url.href });
+  const { id } = await stock.addFact({ spaceName, statement: 'Lena moved to Oslo.', topics: [{ name: 'Lena' }] });
+  const others = Array.from({ length: 60 }, (_, n) => ({
+    statement: `Order ${n} is paid.`,
+    topics: [{ name: `o${n}` }],
+  }));
+  await Promise.all(others.map((fact) => stock.addFact({ spaceName, ...fact })));
+  await stock.addTopicAlias('Lena', 'your sister', { spaceName });
+  await stock.close().catch(() => {});
+
+  const path = `/v1/personas/${personaId}/memories`;
+  await expect
+    .poll(async () => (await api.get(`${path}?query=sister`)).data)
+    .toMatchObject([{ id, topics: ['Lena'], aliases: [{ alias: 'your sister', topic: 'Lena' }] }]);
+  expect((await api.all(path)).filter(({ text }) => text.startsWith('Order'))).toHaveLength(60);
+  await receiver.settled((await api.say(personaId, 'How is your sister?')).id);
+  expect(model.named('reply').at(-1)?.prompt).toContain('Lena moved to Oslo.');
+});
+
 test("a worker's metrics need a key, and tell how late its steps start", async () => {
   await fleet.receiver.settled((await fleet.api.say(await fleet.api.persona(), 'hi')).id);
   const { url } = fleet.member('memory');

@@ -4,6 +4,18 @@ import type { Line } from '../scene.ts';
 
 const STATES = /^(?:i|i'm|i’m|i've|i’ve|my|we)\b[^?]{6,}$/i;
 
+/** A capitalized word inside a sentence is taken for a name. */
+const NAME = /(?<=[\p{L},] )\p{Lu}\p{Ll}+/gu;
+/** Matches "my sister Lena", "my best friend is called Tom" and "my cat's name is Miso". */
+const INTRODUCTION =
+  /\b([Mm]y (?:(?:best|big|little|older|younger) )?\p{Ll}+)(?:,|['’]s name is| is(?: called| named)?)? (\p{Lu}\p{Ll}+)/u;
+
+function namesIn(sentence: string): { topics: string[]; alias: string | null } {
+  const [, alias, name] = INTRODUCTION.exec(sentence) ?? [];
+  const topics = [...new Set([...(name ? [name] : []), ...(sentence.match(NAME) ?? [])])].slice(0, 3);
+  return { topics, alias: alias && alias.toLowerCase() !== 'my name' ? alias.toLowerCase() : null };
+}
+
 /** Each sentence in which the user states something in the first person is kept as a quote. Nothing is ever superseded. */
 export function offlineExtraction({
   messages,
@@ -20,6 +32,7 @@ export function offlineExtraction({
       .map((sentence) => ({
         text: `The user said: ${clipped(sentence, 300)}`,
         sources: [id],
+        ...namesIn(clipped(sentence, 300)),
         eventDate: /\btomorrow\b/i.test(sentence) ? addDays(localTime(at, timezone).date, 1) : null,
       })),
   );

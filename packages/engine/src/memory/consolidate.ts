@@ -96,6 +96,26 @@ function toFact(
   };
 }
 
+const LONGEST_ALIAS = 60;
+
+/**
+ * Gives a fact's alias with the topic that it stands for, which is the first one that the fact names and the alias does
+ * not. The user must have said the alias, so that a model cannot make one up.
+ */
+function aliasOf(
+  { alias, topics, text }: ExtractedFact,
+  cited: store.MessageRow[],
+  speakers: memory.Speakers,
+): memory.Alias | undefined {
+  if (!alias || alias.length > LONGEST_ALIAS) return undefined;
+  const names = (whole: string, part: string): boolean => memory.namesAlias(whole, part, speakers);
+  const topic = topics
+    .slice(0, 5)
+    .find((name) => name.length <= LONGEST_ALIAS && names(text, name) && !names(alias, name));
+  const isSaid = cited.some((message) => message.author === 'user' && names(message.text.slice(0, 4000), alias));
+  return topic && isSaid ? { alias, topic } : undefined;
+}
+
 /** The facts that are true now, among those that the model saw and those that it has added. */
 interface Known {
   current: memory.Fact[];
@@ -103,13 +123,13 @@ interface Known {
   tally: Tally;
 }
 
-/** Adds a fact, or merges it into an equal one, and supersedes the fact that it corrects. */
+/** Adds a fact, or merges it into an equal one, and supersedes the fact that it corrects. Gives the one that is kept. */
 async function keep(
   locked: LockedConversation,
   fact: memory.NewFact,
   candidate: ExtractedFact,
   known: Known,
-): Promise<void> {
+): Promise<memory.Fact> {
   const { tx, persona, now } = locked;
   const { current, shown, tally } = known;
   const sameSide = current.filter(({ about }) => about === fact.about);
@@ -128,16 +148,18 @@ async function keep(
   else current.push(kept);
   tally[same ? 'merged' : 'added'] += 1;
 
-  if (!changed || changed === kept) return;
+  if (!changed || changed === kept) return kept;
   if (changed.pinned) {
     tally.pinsContradicted += 1;
-    return;
+    return kept;
   }
   // Imported history can be older than the known fact, and then the new fact is the superseded one.
   const [past, present] = changed.origin === 'sleep' && changed.at > fact.at ? [kept, changed] : [changed, kept];
   await memory.supersede(tx, past.id, present.id, now);
+  await memory.withdrawAliases(tx, [past.id]);
   current.splice(current.indexOf(past), 1);
   tally.superseded += 1;
+  return kept;
 }
 
 /** Checks a model's facts and writes those that stand. The caller has the conversation's lock. */
@@ -168,12 +190,12 @@ export async function consolidate(
     if (fault) {
       tally.rejected += 1;
       tally.reasons[fault] = (tally.reasons[fault] ?? 0) + 1;
-    } else
-      await keep(locked, toFact(locked, candidate, cited, shown.zone), candidate, {
-        current,
-        shown: shown.facts,
-        tally,
-      });
+      continue;
+    }
+    const fact = toFact(locked, candidate, cited, shown.zone);
+    const kept = await keep(locked, fact, candidate, { current, shown: shown.facts, tally });
+    const alias = current.includes(kept) && aliasOf(candidate, cited, speakersOf(locked));
+    if (alias) await memory.addAlias(tx, kept.id, alias, speakersOf(locked), locked.now);
   }
   return tally;
 }
