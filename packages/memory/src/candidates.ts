@@ -1,5 +1,6 @@
 // Reads what a search by words needs of each space: the postings in its index, and a scan of the texts that are newer.
 import { mergeableRead, type Sql } from '@kith/store';
+import { aliasesNamed } from './aliases.ts';
 import { DATE_TERMS } from './dates.ts';
 import { findable, type Space } from './facts.ts';
 import { postingsOf } from './inverted/blocks.ts';
@@ -30,6 +31,8 @@ export interface Source extends Matches {
   /** A message that is later than either of these is skipped. */
   lastTime: number;
   lastSeq: number;
+  /** The space's aliases that the query names. */
+  aliasIds: string[];
 }
 
 const LENGTH = `cardinality(terms) - ${DATE_TERMS}`;
@@ -44,14 +47,15 @@ const packed = (order: string, isGiven: string, key: string, mark: string): stri
 
 const SOURCES = mergeableRead(`select 'facts' as kind, s.space, i.*, 0::bigint as last_time, 0::bigint as last_seq,
     (select ${packed('ordinal', findable('$9::bigint', '$10::bool'), 'id', 'superseded_by is not null')}
-     from fact_index where space = s.space and ordinal > last_key) as scan
+     from fact_index where space = s.space and ordinal > last_key) as scan, ${aliasesNamed('s.space', '$7')} as alias_ids
   from unnest($8::text[]) s (space), lateral ${indexWith('s.space', "'facts'", '$7')} i
   union all select 'messages', $1, i.*, last_time, last_seq,
     (select ${packed('seq', 'at <= last_time and seq <= last_seq', 'seq', "author = 'user'")}
-     from messages where conversation_id = $1 and seq > last_key and ${SEARCHABLE})
+     from messages where conversation_id = $1 and seq > last_key and ${SEARCHABLE}), '{}'
   from ${indexWith('$1', "'messages'", '$7')} i, ${UNSKIPPED} u where $1::text is not null`);
 
-type Row = IndexColumns & Pick<Source, 'kind' | 'space' | 'lastTime' | 'lastSeq'> & { scan: string | null };
+type Row = IndexColumns &
+  Pick<Source, 'kind' | 'space' | 'lastTime' | 'lastSeq' | 'aliasIds'> & { scan: string | null };
 
 function toSource({ scan, ...row }: Row): Source {
   const texts = (scan?.split(',') ?? [])

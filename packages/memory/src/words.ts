@@ -33,6 +33,7 @@ export interface WordScores {
   scores: Map<string, number>;
   /** These spaces have so many texts outside their index that it should be filled. */
   unindexed: Space[];
+  aliasIds: string[];
 }
 
 /** Scores about `limit` of the best facts of each space, and as many messages. */
@@ -52,5 +53,6 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   return {
     scores: new Map((await Promise.all(scored)).flat()),
     unindexed: [...new Set(sources.filter(({ isBehind }) => isBehind).map(({ space }) => space))],
+    aliasIds: sources.flatMap(({ aliasIds }) => aliasIds),
   };
 }
