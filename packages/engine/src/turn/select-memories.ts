@@ -1,6 +1,6 @@
 import { chooseTask } from '@kith/brain';
 import { HOUR } from '@kith/contracts';
-import { excerptsFor, type Hit, LINE_TOKENS, mandatoryFacts, searchMemory } from '@kith/memory';
+import { excerptsFor, firstHits, type Hit, LINE_TOKENS, mandatoryFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
@@ -76,7 +76,7 @@ export async function selectMemories(
   const mandatory = await choose(asker, 'mandatoryMemory', said, unpinned, cap >> 1, notes);
 
   const room = cap - mandatory.length;
-  const hits = choosing ? found.slice(0, POOL * room) : found;
+  const hits = choosing ? firstHits(found, POOL * room) : found;
   const taken = new Set([...pinned, ...mandatory, ...pending].map(({ id }) => id));
   const contextual = await choose(
     asker,
@@ -164,7 +164,7 @@ async function choose(
     (await ask(asker, chooseTask(stage), { said, most, candidates: candidates.map(({ text }) => text) }).catch(
       nullIfUnavailable,
     ));
-  if (!asked) return candidates.slice(0, most);
+  if (!asked) return firstHits(candidates, most);
   notes.push({ name: 'turn.memories.chosen', data: { stage, ...asked.call } });
   return [...new Set(asked.value.keep)].flatMap((number) => candidates[number] ?? []).slice(0, most);
 }
