@@ -1,5 +1,6 @@
 import { type Instant, iso } from '@kith/contracts';
 import type { Sql } from '@kith/store';
+import { trimAliases } from './aliases.ts';
 import type { Language } from './dates.ts';
 import { deleteUnusedTopics, type Fact, factTerms } from './facts.ts';
 import { saveFactTerms } from './inverted/fill.ts';
@@ -42,6 +43,7 @@ export async function rewordFact(tx: Sql, fact: Fact, text: string, language: La
   // This statement waits for a vector of the old text that is being saved, so the last one deletes that too.
   await tx.query('update facts set statement = $2, updated_at = $3 where id = $1', [fact.id, text, iso(now)]);
   const terms = factTerms({ text, topics: await trimTopics(tx, fact, text, now), at: fact.at }, language);
+  await trimAliases(tx, fact.id, text, language.locale);
   await saveFactTerms(tx, fact.id, terms);
   await tx.query('delete from vectors where fact_id = $1', [fact.id]);
 }

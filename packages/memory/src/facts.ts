@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { type Instant, iso } from '@kith/contracts';
+import { type Instant, iso, LIMITS } from '@kith/contracts';
 import type { Sql } from '@kith/store';
+import { withdrawAliases } from './aliases.ts';
 import { DATE_TERMS, indexTerms, type Language } from './dates.ts';
 import { unindex } from './inverted/fill.ts';
 import { lockIndexes } from './inverted/write.ts';
+import { addMetadata } from './metadata.ts';
+import { topicNames } from './topics.ts';
 
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
@@ -100,7 +103,7 @@ export async function addFacts(
   return stored;
 }
 
-export const FACT_COLUMNS = `i.id, space, (select statement from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
+export const FACT_COLUMNS = `i.id, space, (select left(statement, ${LIMITS.text}) from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
   is_key, superseded_by, follow_up_at, sources, ordinal`;
 export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
@@ -166,7 +169,7 @@ export function factsWithTopics(
   { origin, after = 0, limit }: TopicPage,
 ): Promise<(Fact & { ordinal: number; topics: string[] })[]> {
   return sql.query(
-    `select f.*, array(select name from fact_topics join topics t on t.id = topic_id where fact_id = f.id and name <> f.about order by position) as topics
+    `select f.*, ${topicNames('f.id', 'f.about')} as topics
      from (${FACT} where space = $1 and origin = coalesce($2, origin) and ordinal > $3 order by ordinal limit $4) f order by ordinal`,
     [space, origin ?? null, after, limit ?? null],
   );
@@ -176,6 +179,7 @@ export function factsWithTopics(
 export async function deleteFacts(tx: Sql, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   await unindex(tx, 'facts', ids);
+  await withdrawAliases(tx, ids);
   const topics = await tx.query<{ topicId: string }>(
     'with gone as (delete from facts where id = any($1)) select distinct topic_id from fact_topics where fact_id = any($1)',
     [ids],
@@ -222,11 +226,8 @@ export async function replaceFacts(
 
 /** Marks a fact as superseded by another. The old fact is kept. */
 export async function supersede(tx: Sql, id: string, byId: string, now: Instant): Promise<void> {
-  await tx.query(
-    `with indexed as (update fact_index set superseded_by = $2, follow_up_at = null where id = $1)
-     update facts set updated_at = $3, metadata = metadata::jsonb || jsonb_build_object('supersededBy', $2::text) where id = $1`,
-    [id, byId, iso(now)],
-  );
+  await tx.query('update fact_index set superseded_by = $2, follow_up_at = null where id = $1', [id, byId]);
+  await addMetadata(tx, id, { supersededBy: byId }, now);
 }
 
 export async function addSources(tx: Sql, id: string, sources: string[]): Promise<void> {
