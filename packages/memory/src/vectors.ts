@@ -1,3 +1,4 @@
+import { LIMITS } from '@kith/contracts';
 import { type Sql, WHOLE_TEXT } from '@kith/store';
 import type { Space } from './facts.ts';
 import type { Search } from './query.ts';
@@ -74,7 +75,7 @@ export function unembedded(
 ): Promise<Unembedded[]> {
   return sql.query(
     `select * from (
-       select id as key, null as message_id, statement as text from fact_index join facts using (id) where space = $1
+       select id as key, null as message_id, left(statement, ${LIMITS.text}) as text from fact_index join facts using (id) where space = $1
        union all select seq::text, id, ${WHOLE_TEXT} from messages where $3 and conversation_id = $1 and ${SEARCHABLE}
          and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')) own
      where not exists (select from vectors v where space = $1 and v.key = own.key and model = $2) limit $4`,
@@ -94,7 +95,7 @@ export async function saveVectors(
     `insert into vectors (space, model, key, fact_id, message_id, signs, bytes)
      select $1, $2, key, case when message_id is null then key end, message_id, signs::bit(${SIGNS}), decode(bytes, 'hex')
      from unnest($3::text[], $4::text[], $5::text[], $6::text[], $7::text[]) given (key, message_id, signs, bytes, embedded)
-     where exists (select from facts where id = key and statement = embedded for share)
+     where exists (select from facts where id = key and left(statement, ${LIMITS.text}) = embedded for share)
        or exists (select from messages where id = message_id and not hidden for share)
      on conflict (space, key) do update set (model, signs, bytes) = ($2, excluded.signs, excluded.bytes)`,
     [
