@@ -6,6 +6,12 @@ export function startMemoryWorker(runtime: Runtime): Running {
   return startWorker(
     runtime,
     'memory',
-    createStepRunner(runtime, { recall: STEPS.recall, sleep: STEPS.sleep, embed: STEPS.embed, index: STEPS.index }),
+    createStepRunner(runtime, {
+      recall: STEPS.recall,
+      sleep: STEPS.sleep,
+      embed: STEPS.embed,
+      index: STEPS.index,
+      adopt: STEPS.adopt,
+    }),
   );
 }

@@ -7,6 +7,7 @@ export const SERVICE_OF = {
   sleep: 'memory',
   embed: 'memory',
   index: 'memory',
+  adopt: 'memory',
   draft: 'response',
   screen: 'response',
   judge: 'response',

@@ -15,6 +15,7 @@ export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
   persona_participants overrides turns traces
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten
+  alias_terms alias_sources unadopted
   search_indexes postings index_entries
   endpoints events deliveries
   actions action_calls proposals feedback cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
@@ -155,6 +156,8 @@ export async function importDatabase(
 ): Promise<void> {
   try {
     await db.transaction(async (tx) => {
+      // The triggers on IdentityDB's tables would take each imported fact for a client's.
+      await tx.query("select set_config('kith.importing', 'on', true)");
       await load(tx, lines, progress, tools);
       await catchUpSequences(tx);
       await migrateInside(tx, tools, MIGRATIONS);

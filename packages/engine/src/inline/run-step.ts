@@ -31,6 +31,7 @@ export async function runStepToEnd(
 
 /** Indexes and embeds a space's texts that wait for it. A model's failure is ignored, since search falls back on words. */
 export async function indexPending(engine: Engine, space: string): Promise<void> {
+  await runStepToEnd(engine, space, 'adopt');
   await runStepToEnd(engine, space, 'index');
   await runStepToEnd(engine, space, 'embed', { ignore: () => true });
 }

@@ -1,5 +1,6 @@
 import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { propose } from '../feedback/propose.ts';
+import { adopt } from '../memory/adopt.ts';
 import { embed } from '../memory/embed.ts';
 import { indexSpace } from '../memory/index-step.ts';
 import { failSleep, sleep } from '../memory/sleep.ts';
@@ -21,6 +22,7 @@ export const STEPS = {
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
   index: { run: indexSpace, giveUp: drop },
+  adopt: { run: adopt, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },
