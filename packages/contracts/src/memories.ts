@@ -13,6 +13,8 @@ export const NewMemory = z.strictObject({
 });
 export type NewMemory = z.output<typeof NewMemory>;
 
+export const Alias = z.object({ alias: z.string(), topic: z.string() }).meta({ id: 'Alias' });
+
 export const Memory = z
   .object({
     id: z.string(),
@@ -28,6 +30,8 @@ export const Memory = z
     until: Timestamp.nullable().optional(),
     supersededBy: z.string().nullable().optional().describe('Set on a fact that is past.'),
     messageIds: z.array(z.string()).optional().describe('The messages that it came from.'),
+    topics: z.array(z.string()).optional(),
+    aliases: z.array(Alias).optional().describe('Other names of its topics.'),
   })
   .meta({ id: 'Memory' });
 export type Memory = z.output<typeof Memory>;

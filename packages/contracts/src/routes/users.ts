@@ -5,7 +5,7 @@ import { Conversation } from '../conversations.ts';
 import { Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
 import { pageOf } from '../fields.ts';
-import { Memory } from '../memories.ts';
+import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
 import { TracedTurn } from '../turns.ts';
 import { UsageQuery, UsageRow } from '../usage.ts';
@@ -20,6 +20,7 @@ const UserExport = z.object({
       summary: z.string().nullable(),
       messages: z.array(z.object({ ...Message.shape, context: z.string().nullable() })),
       memories: z.array(Memory),
+      aliases: z.array(Alias),
       overrides: z.array(Availability),
       events: z.array(KithEvent),
       flags: z.array(Flag),

@@ -1,5 +1,5 @@
 import { found, type Parsed, type Result, UsageQuery, type User, type UserChange } from '@kith/contracts';
-import { everyFact } from '@kith/memory';
+import { everyAlias, everyFact } from '@kith/memory';
 import * as store from '@kith/store';
 import { toCall } from '../actions/calls.ts';
 import { eraseConversations } from '../conversation/erase.ts';
@@ -7,6 +7,7 @@ import { unknownName } from '../conversation/unknown-name.ts';
 import type { Engine } from '../engine.ts';
 import { listFeedback } from '../feedback/feedback.ts';
 import { toMemory } from '../memory/memories.ts';
+import { withTopics } from '../memory/topics.ts';
 import { toFlags } from '../safety/flags.ts';
 import { listOverrides } from './availability.ts';
 import { toConversation } from './conversations.ts';
@@ -52,7 +53,8 @@ async function exportConversation(
       ...toMessage(message, row.userId),
       context: message.context,
     })),
-    memories: (await everyFact(db, row.id)).map(toMemory),
+    memories: await withTopics(db, (await everyFact(db, row.id)).map(toMemory)),
+    aliases: await everyAlias(db, row.id),
     overrides: (await listOverrides(engine, { of: 'conversation', id: row.id }, { limit: ALL - 1 })).data,
     events: await store.eventsOfConversation(db, row.id),
     flags: await toFlags(db, await store.flagsOfConversation(db, row.id)),

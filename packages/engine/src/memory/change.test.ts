@@ -30,7 +30,11 @@ describe.each(['persona', 'conversation'])("a %s's fact", (owner) => {
       topics: ['Rex', 'pets'],
       clientId: 'pet',
     });
-    expect(await change({ text: ' The cat is Tom. ' })).toEqual({ ...added, text: 'The cat is Tom.' });
+    expect(await change({ text: ' The cat is Tom. ' })).toEqual({
+      ...added,
+      text: 'The cat is Tom.',
+      topics: ['pets'],
+    });
     expect([await find('Rex'), await find('Tom'), await find('pets')]).toEqual([
       [],
       ['The cat is Tom.'],

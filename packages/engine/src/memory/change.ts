@@ -10,6 +10,7 @@ import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { toMemory } from './memories.ts';
 import { dropDraft, dropOwnDrafts, stopReplies } from './stale.ts';
+import { oneWithTopics } from './topics.ts';
 
 type Locked = LockedConversation | LockedPersona;
 
@@ -81,5 +82,5 @@ export async function changeMemory(
   const { fact, parties, reworded, replying } = value;
   due.push(...(await stopReplies(engine, replying)));
   if (reworded) await embedNow({ engine, ...parties }, fact.space, 1);
-  return { value: toMemory(fact), due };
+  return { value: await oneWithTopics(engine.db, toMemory(fact)), due };
 }

@@ -19,6 +19,7 @@ import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { indexLater } from './index-step.ts';
 import { searchModels, searchOf } from './search.ts';
+import { oneWithTopics, withTopics } from './topics.ts';
 
 type Remembered = (memory.Fact & { kind?: 'fact' }) | (memory.PastMessage & { kind: 'message' });
 
@@ -55,12 +56,14 @@ export async function searchMemories(
     const search = { ...searchOf(parties, query, clock.now()), withLore: true };
     const models = searchModels({ engine, ...parties, live: true }, query);
     const { hits, unindexed } = await memory.searchMemory(db.hot, search, limit, models);
-    return { value: { data: hits.map(toMemory), nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };
+    const data = await withTopics(db, hits.map(toMemory));
+    return { value: { data, nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };
   }
   const before = readCursor(cursor, NUMBER_CURSOR);
   const page = { withSuperseded: past, before, limit: limit + 1 };
   const facts = await memory.listFacts(db, spacesOf(parties).written, clock.now(), page);
-  return { value: toPage(facts, limit, ({ ordinal }) => ordinal, toMemory), due: [] };
+  const { data, nextCursor } = toPage(facts, limit, ({ ordinal }) => ordinal, toMemory);
+  return { value: { data: await withTopics(db, data), nextCursor }, due: [] };
 }
 
 async function storeFact(
@@ -85,7 +88,7 @@ async function storeFact(
   };
   const [stored] = await memory.addFacts(tx, space, [given], persona, now);
   due.push(...(await embedLater(tx, { engine, persona }, space, now + 5000)));
-  return toMemory(stored as memory.Fact);
+  return oneWithTopics(tx, toMemory(stored as memory.Fact));
 }
 
 export async function addMemory(engine: Engine, scope: Scope, fact: NewMemory): Promise<Result<Memory>> {

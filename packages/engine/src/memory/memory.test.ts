@@ -277,7 +277,9 @@ test.each(['reply', 'memory_extraction'])(
     await say().then(() => world.pass(SECOND));
     const exported = JSON.stringify(await api.get(`/v1/users/${userId}/export`));
     expect(new Set(exported.match(/zqx-\w+/g))).toEqual(
-      new Set(['id', 'name', 'nick', 'text', 'meta', 'context', 'fact', 'reason'].map((part) => `zqx-${part}`)),
+      new Set(
+        ['id', 'name', 'nick', 'text', 'meta', 'context', 'fact', 'topic', 'reason'].map((part) => `zqx-${part}`),
+      ),
     );
 
     model.scripts[during] = () =>
