@@ -110,6 +110,7 @@ export const Persona = z
     imageUrl: z.string().nullable().describe('A path on the gateway.'),
     metadata: Metadata,
     paused: z.boolean(),
+    memorySpace: z.string().describe('The name of the IdentityDB space that has its own facts.'),
     createdAt: Timestamp,
   })
   .meta({ id: 'Persona' });

@@ -7,7 +7,7 @@ import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import { variantSettingsOf } from './variants.ts';
 
 export interface PersonaRow
-  extends Omit<Persona, keyof WholeProfile | 'generated' | 'createdAt' | 'imageUrl' | 'style'> {
+  extends Omit<Persona, keyof WholeProfile | 'generated' | 'createdAt' | 'imageUrl' | 'memorySpace' | 'style'> {
   key: string;
   /** The operator wrote the routine, so preparing does not replace it. */
   routineGiven: boolean;

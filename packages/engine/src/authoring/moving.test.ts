@@ -85,7 +85,7 @@ test.each(['json', 'yaml'])(
     const before = calls();
     const copy = await world.api.post('/v1/personas/import?id=copy', await exportOf('staging', format));
     await world.pass(HOUR);
-    const { id, version, createdAt, ...original } = await world.api.get('/v1/personas/staging');
+    const { id, version, createdAt, memorySpace, ...original } = await world.api.get('/v1/personas/staging');
     expect(copy).toMatchObject({ ...original, status: 'ready', version: 1, warnings: [] });
     expect(calls()).toBe(before);
     expect(await world.api.all('/v1/events?personaId=copy')).toMatchObject([{ type: 'persona.ready' }]);

@@ -19,7 +19,7 @@ function generatedIn(persona: store.WholePersona): Persona['generated'] {
 /** Gives a persona as the API shows it. */
 export function toPersona(persona: store.WholePersona): Persona {
   const {
-    key: _key,
+    key: memorySpace,
     routineGiven: _routineGiven,
     biographyGiven: _biographyGiven,
     madeStyle: _madeStyle,
@@ -36,6 +36,7 @@ export function toPersona(persona: store.WholePersona): Persona {
     style: styleOf(persona),
     generated: generatedIn(persona),
     imageUrl: hasImage ? imageUrlOf(persona.id) : null,
+    memorySpace,
     createdAt: iso(createdAt),
   };
 }
