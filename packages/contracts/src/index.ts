@@ -2,6 +2,7 @@ export * from './access.ts';
 export * from './actions.ts';
 export * from './availability.ts';
 export * from './character.ts';
+export * from './chat-logs.ts';
 export * from './config.ts';
 export * from './conversations.ts';
 export * from './encoding.ts';

@@ -25,6 +25,7 @@ export const LIMITS = {
   imageBytes: 5 * 1_048_576,
   fileFacts: 20_000,
   fileDays: 1000,
+  fileMessages: 50_000,
   history: 1000,
   page: 1000,
 } as const;

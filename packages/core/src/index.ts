@@ -2,6 +2,7 @@ export * from './availability.ts';
 export * from './bubbles.ts';
 export * from './calendar.ts';
 export * from './characters/index.ts';
+export * from './chat-logs/index.ts';
 export * from './crisis.ts';
 export * from './crisis-passage.ts';
 export * from './disclosure.ts';

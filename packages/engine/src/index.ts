@@ -41,6 +41,7 @@ export * from './inline/life.ts';
 export { sleepInline } from './inline/sleep.ts';
 export * from './inline/turn.ts';
 export { changeMemory } from './memory/change.ts';
+export { importChatLog } from './memory/chat-log.ts';
 export { forgetMemory, previewForgetting } from './memory/forget.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, searchMemories, shareMemory } from './memory/memories.ts';

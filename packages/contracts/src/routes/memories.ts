@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChatLogImport, ChatLogQuery } from '../chat-logs.ts';
 import { Id, pageOf } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { Forgetting, History, Memory, MemoryChange, MemoryQuery, NewMemory } from '../memories.ts';
@@ -67,6 +68,15 @@ export const memoryRoutes = {
     body: History,
     status: 200,
     response: z.object({ imported: z.number().int(), skipped: z.number().int() }),
+  },
+  importChatLog: {
+    method: 'post',
+    path: '/v1/conversations/{id}/history/import',
+    summary: 'Import the bytes of a SillyTavern chat log as past messages. Those of an earlier import are skipped.',
+    query: ChatLogQuery,
+    upload: LIMITS.fileBytes,
+    status: 200,
+    response: ChatLogImport,
   },
   requestSleep: {
     method: 'post',

@@ -1,5 +1,5 @@
 import { found, type History, type Result } from '@kith/contracts';
-import { indexTerms, type Language } from '@kith/memory';
+import { indexTerms, isLongScan, type Language, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
@@ -8,6 +8,7 @@ import { nextMessage } from '../conversation/messages.ts';
 import { setLastInbound } from '../conversation/state/activity.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater, embedNow } from './embed.ts';
+import { indexLater } from './index-step.ts';
 import { planSleep } from './sleep.ts';
 
 type Past = (History['messages'][number] & { terms?: number[] })[];
@@ -36,15 +37,27 @@ export async function storePast(locked: LockedConversation, messages: Past): Pro
   conversation.lastActivityAt = Math.max(lastActivityAt, conversation.lastMessageAt ?? 0);
   const lastInbound = rows.findLast(({ author }) => author === 'user');
   setLastInbound(locked, latest(locked.participants.user.lastInboundAt, lastInbound));
+  const { id, seq, searchSize } = conversation;
+  if (rows.length > 0 && isLongScan(seq, searchSize - ROW_TERMS * seq))
+    locked.due.push(...(await indexLater(tx, [id], now)));
+}
+
+/** Stores imported messages, and plans to sleep on them and to embed them. */
+export async function storeImported(locked: LockedConversation, messages: Past): Promise<void> {
+  await storePast(locked, messages);
+  if (messages.length > 0) planSleep(locked);
+  locked.due.push(...(await embedLater(locked.tx, locked, locked.conversation.id, locked.now + 60_000)));
 }
 
 /** Indexing a message's date takes about as long as this many characters. */
 const DATE_COST = 100;
 
+export const costOfMessage = ({ text }: { text: string }): number => text.length + DATE_COST;
+
 /** Indexes the messages before the lock is taken. */
 async function withTerms(messages: Past, language: Language): Promise<Past> {
   const indexed: Past = [];
-  for (const batch of inBatches(messages, ({ text }) => text.length + DATE_COST))
+  for (const batch of inBatches(messages, costOfMessage))
     await thenRest(async () => {
       for (const message of batch) indexed.push({ ...message, terms: indexTerms(message.text, message.at, language) });
     });
@@ -75,9 +88,7 @@ export async function importHistory(
       seen.set(message.clientId, message);
       return !first;
     });
-    await storePast(locked, fresh);
-    if (fresh.length > 0) planSleep(locked);
-    locked.due.push(...(await embedLater(locked.tx, locked, id, locked.now + 60_000)));
+    await storeImported(locked, fresh);
     return { persona: locked.persona, conversation: locked.conversation, imported: fresh.length };
   });
   await embedNow({ engine, ...who }, id, who.imported);
