@@ -1,12 +1,13 @@
 import { type ImportSettings, KithError, SECOND } from '@kith/contracts';
-import type { Character, writeCharacter } from '@kith/core';
+import type { Character, ChatLog, ChatLogSettings, writeCharacter } from '@kith/core';
 import { Piscina } from 'piscina';
 import type { Job, Outcome } from './character-thread.ts';
 
-/** Reads and writes character files for the gateway, on its own thread or on others. */
+/** Reads and writes character files, and reads chat logs, for the gateway, on its own thread or on others. */
 export interface CharacterFiles {
   read(bytes: Uint8Array, settings: ImportSettings): Character | Promise<Character>;
   write(...job: Parameters<typeof writeCharacter>): Uint8Array | Promise<Uint8Array>;
+  readChatLog(bytes: Uint8Array, settings: ChatLogSettings): ChatLog | Promise<ChatLog>;
 }
 
 /** The media type of each format that a persona is exported in. */
@@ -42,5 +43,9 @@ export function characterFilesOnThreads(): CharacterFiles {
     throw new KithError(code, message, errors && { errors });
   }
 
-  return { read: (...read) => run({ read }), write: (...write) => run({ write }) };
+  return {
+    read: (...read) => run({ read }),
+    write: (...write) => run({ write }),
+    readChatLog: (...chatLog) => run({ chatLog }),
+  };
 }

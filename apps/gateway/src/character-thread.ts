@@ -1,14 +1,18 @@
 // The worker threads of `character-files.ts` run this file. The build bundles it separately.
 import { KithError } from '@kith/contracts';
-import { readCharacter, writeCharacter } from '@kith/core';
+import { readCharacter, readChatLog, writeCharacter } from '@kith/core';
 
-export type Job = { read: Parameters<typeof readCharacter> } | { write: Parameters<typeof writeCharacter> };
+export type Job =
+  | { read: Parameters<typeof readCharacter> }
+  | { write: Parameters<typeof writeCharacter> }
+  | { chatLog: Parameters<typeof readChatLog> };
 
 /** An error loses its class and its fields between threads, so a refusal travels as data. */
 export type Outcome = { value: unknown } | { refusal: Pick<KithError, 'code' | 'message' | 'errors'> };
 
 export default function run(job: Job): Outcome {
   try {
+    if ('chatLog' in job) return { value: readChatLog(...job.chatLog) };
     return { value: 'read' in job ? readCharacter(...job.read) : writeCharacter(...job.write) };
   } catch (error) {
     if (!(error instanceof KithError)) throw error;

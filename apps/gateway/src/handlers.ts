@@ -126,6 +126,8 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     forgetConversationMemory: (input) => forget(conversation(input.id), input),
     shareMemory: ({ body: { personaIds, ...fact } }) => wakeAfter(engine.shareMemory(kith, personaIds, fact)),
     importHistory: ({ id, body }) => wakeAfter(engine.importHistory(kith, id, body)),
+    importChatLog: ({ id, query, body }) =>
+      wakeAfter(engine.importChatLog(kith, id, query, (settings) => files.readChatLog(body, settings))),
     requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
     listConversationTasks: ({ id }) => engine.listConversationTasks(kith, id),
 

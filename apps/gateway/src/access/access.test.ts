@@ -46,7 +46,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
   const { allowed } = await walk(() => keyed({ role: 'chat' }));
   expect(allowed.filter((name) => !/^(get|list|search|stream)/.test(name))).toEqual(
     names(`addConversationMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
-      deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importHistory markUndelivered openConversation
+      deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importChatLog importHistory markUndelivered openConversation
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback`),
   );

@@ -67,6 +67,7 @@ export const POLICY: Record<RouteName, Rule> = {
   listMessages: ANYONE,
   sendOperatorMessage: CHAT,
   importHistory: CHAT,
+  importChatLog: CHAT,
   requestOpener: { ...CHAT, traffic: true },
   getConversationAvailability: ANYONE,
   setConversationAvailability: CHAT,
