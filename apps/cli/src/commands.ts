@@ -101,6 +101,19 @@ function addPersonas(personas: Command): void {
     .action(run(async () => (await import('./personas/apply.ts')).apply));
 }
 
+function addHistory(history: Command): void {
+  history
+    .command('import')
+    .description("import a SillyTavern chat log as a user's past messages with a persona")
+    .argument('<persona>', "the persona's id")
+    .argument('<file>', 'the log, as JSONL')
+    .option('--user <id>', 'whose chat it is', 'terminal')
+    .option('--timezone <zone>', "for dates that name none (default: the user's, else the persona's)")
+    .option('--character <name>', 'the speaker of a group chat who is the persona')
+    .option('--hidden', 'also import the messages that were hidden')
+    .action(run(async () => (await import('./history.ts')).importLog));
+}
+
 function addWebhooks(webhooks: Command): void {
   webhooks
     .command('list', { isDefault: true })
@@ -165,6 +178,7 @@ export function addRemoteCommands(program: Command): void {
     .option('--wait', 'wait for the reply, and print it')
     .option('--timeout <seconds>', 'how long --wait waits', positive, 300)
     .action(run(async () => (await import('./send.ts')).send));
+  addHistory(program.command('history').description('import past messages'));
   program
     .command('events')
     .description('print the event log, one event a line')
