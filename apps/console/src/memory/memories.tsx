@@ -5,6 +5,7 @@ import { useRead } from '../api/reading.ts';
 import { pathTo } from '../shell/address.ts';
 import { Choice } from '../ui/fields.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
+import { ImportHistory } from './import-history.tsx';
 import { MemoryList } from './memory-list.tsx';
 
 const LIMITED: Partial<Record<Persona['memory'], string>> = {
@@ -60,6 +61,7 @@ export function Memories({
         personaId={persona.id}
         shown={conversation.data?.personaId === persona.id ? conversation.data : undefined}
       />
+      {conversation.data?.personaId === persona.id && <ImportHistory conversationId={conversation.data.id} />}
       {conversationId ? (
         <Loaded from={conversation}>{(data) => <UserMemories persona={persona} conversation={data} />}</Loaded>
       ) : (
