@@ -25,6 +25,9 @@ export type Collection = z.output<typeof Collection>;
 export const DocumentFormat = z.enum(['markdown', 'text', 'html', 'pdf', 'docx', 'world_info']);
 export type DocumentFormat = z.output<typeof DocumentFormat>;
 
+/** The endings of the files that Kith reads as documents. A `.json` file is SillyTavern World Info. */
+export const DOCUMENT_EXTENSIONS = ['.md', '.markdown', '.txt', '.html', '.htm', '.pdf', '.docx', '.json'] as const;
+
 const upload = {
   size: z.number().int(),
   sha256: z.string().describe("Of the file's bytes, in hex."),
