@@ -14,6 +14,7 @@ export * from './lore.ts';
 export * from './memories.ts';
 export * from './messages.ts';
 export * from './models.ts';
+export * from './patterns.ts';
 export * from './persona-file.ts';
 export * from './personas.ts';
 export * from './ports.ts';
