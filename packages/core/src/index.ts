@@ -6,6 +6,7 @@ export * from './crisis.ts';
 export * from './crisis-passage.ts';
 export * from './disclosure.ts';
 export * from './letters.ts';
+export * from './lore/index.ts';
 export { fillMacros, type MacroValues } from './macros.ts';
 export * from './normalized.ts';
 export * from './openers.ts';

@@ -15,3 +15,7 @@ export const textsOf = (value: unknown): string[] => listOf(value).map(textOf).f
 /** Whether a file has none but these fields. That tells a character with few fields from another program's settings. */
 export const hasOnly = (file: Fields, fields: string[]): boolean =>
   Object.keys(file).every((key) => fields.includes(key));
+
+/** Some editors write a flag as text or as a number. */
+export const says = (flag: unknown, truth: boolean): boolean =>
+  flag === truth || flag === Number(truth) || textOf(flag).toLowerCase() === String(truth);

@@ -1,7 +1,7 @@
 import { readDialogue } from '../dialogue.ts';
 import type { Asset, Draft, LoreEntry } from '../draft.ts';
 import { warnOfLeftOut } from '../fitting.ts';
-import { type Fields, fieldsOf, hasOnly, isFields, listOf, textOf, textsOf } from '../loose.ts';
+import { type Fields, fieldsOf, hasOnly, isFields, listOf, says, textOf, textsOf } from '../loose.ts';
 import { unreadable } from '../refusal.ts';
 
 /** Any of these fields makes a file a card. */
@@ -41,10 +41,6 @@ const NUMBERS = ['scan_depth', 'token_budget', 'insertion_order', 'priority', 'c
 
 /** A card that was written by hand may have a list of lines where a text belongs. */
 const linesOf = (value: unknown): string => textsOf(value).join('\n');
-
-/** Some editors write a flag as text or as a number. */
-const says = (flag: unknown, truth: boolean): boolean =>
-  flag === truth || flag === Number(truth) || textOf(flag).toLowerCase() === String(truth);
 
 /** Reads a lorebook, in the fields of a card, of SillyTavern's own files or of Agnai's. */
 export function loreIn(book: unknown): LoreEntry[] {
