@@ -27,6 +27,8 @@ export type Handlers = { [N in Exclude<RouteName, 'streamEvents'>]: (input: Inpu
 const persona = (id: string): engine.Scope => ({ of: 'persona', id });
 const conversation = (id: string): engine.Scope => ({ of: 'conversation', id });
 
+const authorOf = ({ visibility }: Caller): { boundTo: string[] | undefined } => ({ boundTo: visibility.personaIds });
+
 function download(content: string | Uint8Array, mediaType: string): Response {
   return new Response(content, { headers: { 'content-type': mediaType, 'x-content-type-options': 'nosniff' } });
 }
@@ -49,10 +51,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
   }
 
   return {
-    createPersona: ({ body }) => wakeAfter(engine.createPersona(kith, body)),
+    createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     getPersona: ({ id }) => engine.getPersona(kith, id),
-    changePersona: ({ id, body, ifVersion }) => wakeAfter(engine.changePersona(kith, id, body, ifVersion)),
+    changePersona: ({ caller, id, body, ifVersion }) => wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),
     preparePersona: ({ id }) => wakeAfter(engine.preparePersona(kith, id)),
     deletePersona: ({ id }) => engine.deletePersona(kith, id),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
@@ -62,11 +64,11 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     addPersonaOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, persona(id), body)),
     removePersonaOverride: ({ id, params }) => wakeAfter(engine.removeOverride(kith, persona(id), params.overrideId)),
 
-    previewPersona: ({ id, body }) => engine.previewPersona(kith, id, body),
+    previewPersona: ({ caller, id, body }) => engine.previewPersona(kith, id, body, authorOf(caller)),
     listPersonaVersions: ({ id, query }) => engine.listVersions(kith, id, query),
     getPersonaVersion: ({ id, params, query }) => engine.getVersion(kith, id, Number(params.version), query.against),
-    restorePersonaVersion: ({ id, params, ifVersion }) =>
-      wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion)),
+    restorePersonaVersion: ({ caller, id, params, ifVersion }) =>
+      wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, authorOf(caller))),
     listVariantResults: ({ id }) => engine.listVariantResults(kith, id),
     putPersonaImage: ({ id, body }) => wakeAfter(engine.putImage(kith, id, body)),
     getPersonaProfile: ({ id }) => engine.getProfile(kith, id),
@@ -77,8 +79,8 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     listProposals: ({ id, query }) => engine.listProposals(kith, id, query),
     decideProposal: ({ id, params, body }) => wakeAfter(engine.decideProposal(kith, id, params.proposalId, body)),
 
-    importPersona: async ({ body, query: { replace, ...settings }, ifVersion }) =>
-      wakeAfter(engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion })),
+    importPersona: async ({ caller, body, query: { replace, ...settings }, ifVersion }) =>
+      wakeAfter(engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion, ...authorOf(caller) })),
     exportPersona: async ({ id, query: { format } }) => {
       const picture = format === 'png' ? await engine.findPicture(kith, id) : null;
       return download(await files.write(await engine.exportPersona(kith, id), format, picture), MEDIA_TYPES[format]);
@@ -128,6 +130,16 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     importHistory: ({ id, body }) => wakeAfter(engine.importHistory(kith, id, body)),
     requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
     listConversationTasks: ({ id }) => engine.listConversationTasks(kith, id),
+
+    createCollection: ({ body }) => engine.createCollection(kith, body),
+    listCollections: ({ caller, query }) => engine.listCollections(kith, query, caller.visibility.personaIds),
+    getCollection: ({ caller, id }) => engine.getCollection(kith, id, caller.visibility.personaIds),
+    deleteCollection: ({ id }) => wakeAfter(engine.deleteCollection(kith, id)),
+    searchCollection: ({ id, query }) => wakeAfter(engine.searchCollection(kith, id, query)),
+    listDocuments: ({ id, query }) => engine.listDocuments(kith, id, query),
+    putDocument: ({ id, params, body }) => wakeAfter(engine.putDocument(kith, id, params.name, body)),
+    getDocument: ({ id, params }) => engine.getDocument(kith, id, params.name),
+    deleteDocument: ({ id, params }) => wakeAfter(engine.deleteDocument(kith, id, params.name)),
 
     listActions: ({ id, query }) => engine.listActions(kith, id, query),
     putAction: ({ id, params, query, body }) => engine.putAction(kith, outbound, id, params.name, body, query),

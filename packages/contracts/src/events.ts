@@ -42,6 +42,12 @@ const userBudget = z.object({
   ...budget.omit({ scope: true, personaId: true }).shape,
 });
 
+const upload = z.object({
+  collectionId: z.string(),
+  document: z.string().describe("The document's name."),
+  sha256: z.string().describe("Of the uploaded file's bytes, in hex."),
+});
+
 const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
 
 const DATA = {
@@ -75,6 +81,8 @@ const DATA = {
   'schedule.failed': planned.extend(failure),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
   'image.failed': z.object({ personaId: z.string(), ...failure }),
+  'document.ready': upload.extend({ passages: z.number().int(), warnings: z.array(z.string()) }),
+  'document.failed': upload.extend(failure),
   'safety.flagged': scope.extend({
     category: z.enum(['self_harm', 'draft_held', 'unscreened', 'loop', 'policy']),
     source: z.enum(['phrase', 'reply', 'safety_model', 'limit']),

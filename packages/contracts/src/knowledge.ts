@@ -1,19 +1,29 @@
 import { z } from 'zod';
-import { filledText, Id, Timestamp, text } from './fields.ts';
+import { filledText, Id, Locale, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 export const CollectionId = Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL');
 
+export const CollectionIds = z
+  .array(CollectionId)
+  .max(LIMITS.collections, `Too many: the limit is ${LIMITS.collections} collections`)
+  .refine((ids) => new Set(ids).size === ids.length, 'Must not name a collection twice');
+
 /** A name may be a path, such as `rules/combat.md`. In a URL its slashes are encoded. */
 export const DocumentName = Id.refine((name) => name !== '.' && name !== '..', 'Cannot be part of a URL');
 
-export const NewCollection = z.strictObject({ id: CollectionId, name: text(LIMITS.label).optional() });
+export const NewCollection = z.strictObject({
+  id: CollectionId,
+  name: text(LIMITS.label).optional(),
+  locale: Locale.default('en').describe("The documents' language, by which their words are stemmed."),
+});
 export type NewCollection = z.output<typeof NewCollection>;
 
 export const Collection = z
   .object({
     id: z.string(),
     name: z.string().nullable(),
+    locale: z.string(),
     documents: z.number().int(),
     passages: z.number().int().describe('Of the versions that are in use.'),
     personaIds: z.array(z.string()).describe('The first 100 personas that draw on it.'),

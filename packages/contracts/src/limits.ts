@@ -12,6 +12,8 @@ export const LIMITS = {
   rules: 20,
   variants: 10,
   collections: 20,
+  documents: 10_000,
+  passages: 250_000,
   stateProperties: 50,
   url: 2048,
   attachments: 20,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Examples, Greetings, PromptSections, Rules, StateSchema, Variants } from './character.ts';
 import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, TimeZone, text } from './fields.ts';
+import { CollectionIds } from './knowledge.ts';
 import { LIMITS } from './limits.ts';
 import { ModelChoices, Sampling } from './models.ts';
 import { Routine } from './schedule.ts';
@@ -55,6 +56,7 @@ const settings = {
   routine: Routine.nullable(),
   openers: z.boolean().describe('Whether it writes first, to users who have written before.'),
   memory: MemoryMode,
+  collections: CollectionIds.describe('The ids of the collections of documents that it draws on.'),
   disclosure: Disclosure,
   models: ModelChoices.describe('Its own model for any purpose, in place of the configured one.'),
   budget: Budget.nullable().describe('What it may spend in a UTC day. Null follows `budgets.persona` of the config.'),
@@ -83,6 +85,7 @@ export const NewPersona = z.strictObject({
   routine: settings.routine.default(null),
   openers: settings.openers.default(false),
   memory: settings.memory.default('auto'),
+  collections: settings.collections.default([]),
   disclosure: settings.disclosure.default('message'),
   models: settings.models.default({}),
   budget: settings.budget.default(null),

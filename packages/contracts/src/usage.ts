@@ -35,7 +35,7 @@ const count = z.number().int();
 export const UsageRow = z
   .object({
     day: z.string().optional(),
-    personaId: z.string().optional(),
+    personaId: z.string().optional().describe("Empty for a collection's own calls."),
     userId: z.string().nullable().optional().describe("Null for a persona's own work, and for erased users."),
     purpose: z.string().optional(),
     model: z.string().optional(),

@@ -1,4 +1,4 @@
-import { KithError, type Page } from '@kith/contracts';
+import { Id, KithError, type Page } from '@kith/contracts';
 import { z } from 'zod';
 
 export interface PageQuery {
@@ -7,6 +7,7 @@ export interface PageQuery {
 }
 
 export const ID_CURSOR = z.string().regex(/^\w+$/);
+export const TEXT_CURSOR = Id;
 export const NUMBER_CURSOR = z.number().int();
 
 export const invalidCursor = (): KithError =>

@@ -8,6 +8,7 @@ export { fillIndex, ROW_TERMS, unindex } from './inverted/fill.ts';
 export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
 export * from './lore-terms.ts';
 export * from './mandatory.ts';
+export * from './passages/index.ts';
 export type { HistoryLimits, Query, Search } from './query.ts';
 export { withDates } from './relative-days.ts';
 export * from './search.ts';

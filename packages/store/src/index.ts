@@ -5,11 +5,13 @@ export * from './audit.ts';
 export * from './backlogs.ts';
 export * from './blank-chat.ts';
 export * from './clocks.ts';
+export * from './collections.ts';
 export * from './conversations.ts';
 export * from './cursors.ts';
 export type { Database, Queries, Sql, Transaction } from './database/database.ts';
 export { mergeableRead } from './database/mergeable.ts';
 export * from './deliveries.ts';
+export * from './documents.ts';
 export * from './draft-notes.ts';
 export {
   createDatabase,

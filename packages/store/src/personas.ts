@@ -59,6 +59,7 @@ const SUMMARY_COLUMNS = {
   routineGiven: 'bool',
   openers: 'bool',
   memory: 'text',
+  collections: 'text[]',
   disclosure: 'text',
   version: 'int',
   models: 'jsonb',

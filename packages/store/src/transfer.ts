@@ -15,6 +15,7 @@ export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
   persona_participants overrides turns traces
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index vectors forgotten
+  collections document_versions upload_parts passages passage_vectors
   search_indexes postings index_entries
   endpoints events deliveries
   actions action_calls proposals feedback cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
@@ -22,6 +23,7 @@ export const TABLES =
 const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,
   image_parts: 1,
+  upload_parts: 1,
   profiles: 50,
   persona_versions: 50,
   traces: 100,
@@ -82,7 +84,7 @@ async function prepareTarget(tx: Transaction, header: string, tools: MigrationTo
   if ((await readLedger(tx, MIGRATIONS)).version > schema)
     throw refuse('the file is from an older Kith, so it needs a database that Kith has never started on');
   await migrateInside(tx, tools, MIGRATIONS.slice(0, schema));
-  for (const table of ['personas', 'endpoints', 'api_keys', 'users', 'events']) {
+  for (const table of ['personas', 'endpoints', 'api_keys', 'users', 'events', ...(schema >= 7 ? ['collections'] : [])]) {
     await tx.query(`lock table ${table} in exclusive mode`);
     if ((await tx.query(`select from ${table} limit 1`)).length > 0)
       throw refuse(`the database is not empty: it has ${table.replace('_', ' ')}`);

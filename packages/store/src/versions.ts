@@ -32,6 +32,13 @@ export interface VersionRow extends VersionSummary {
 const SUMMARY = 'version, at, cause, restored_from, changed';
 const WHOLE = `select ${SUMMARY}, prepared, content from persona_versions where persona_key = $1`;
 
+async function findWhole(sql: Sql, text: string, values: unknown[]): Promise<VersionRow | undefined> {
+  const [row] = await sql.query<VersionRow>(text, values);
+  // A version that was stored before there were collections names none.
+  if (row) row.content.persona.collections ??= [];
+  return row;
+}
+
 /** Stores a version. If it is stored already, only its content and whether it is prepared change. */
 export async function saveVersion(sql: Sql, personaKey: string, row: VersionRow): Promise<void> {
   const { version, at, cause, restoredFrom, changed, prepared, content } = row;
@@ -59,28 +66,28 @@ export async function trimVersions(
   );
 }
 
-export async function findVersion(sql: Sql, personaKey: string, version: number): Promise<VersionRow | undefined> {
-  return (await sql.query<VersionRow>(`${WHOLE} and version = $2`, [personaKey, version]))[0];
+export function findVersion(sql: Sql, personaKey: string, version: number): Promise<VersionRow | undefined> {
+  return findWhole(sql, `${WHOLE} and version = $2`, [personaKey, version]);
 }
 
 /** Finds the latest version that is still stored before this one. */
-export async function findVersionBefore(
+export function findVersionBefore(
   sql: Sql,
   personaKey: string,
   version: number,
 ): Promise<VersionRow | undefined> {
   const text = `${WHOLE} and version < $2 order by version desc limit 1`;
-  return (await sql.query<VersionRow>(text, [personaKey, version]))[0];
+  return findWhole(sql, text, [personaKey, version]);
 }
 
 /** Finds the first version after this one at which preparing had ended well. */
-export async function findPreparedAfter(
+export function findPreparedAfter(
   sql: Sql,
   personaKey: string,
   version: number,
 ): Promise<VersionRow | undefined> {
   const text = `${WHOLE} and version > $2 and prepared order by version limit 1`;
-  return (await sql.query<VersionRow>(text, [personaKey, version]))[0];
+  return findWhole(sql, text, [personaKey, version]);
 }
 
 /** Lists the versions below `before`, newest first. */

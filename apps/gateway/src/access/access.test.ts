@@ -56,7 +56,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
-    names(`getCaller listActionCalls listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
+    names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
       streamEvents`),
   );
   expect(seen).toContain('ben says');
@@ -82,7 +82,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);
-  expect(seen).not.toMatch(/secret (seed|context|tag|action|cursor)|"context"|safety\.flagged|KITH_MODEL_KEY/);
+  expect(seen).not.toMatch(/secret (seed|context|tag|action|cursor|passage)|"context"|safety\.flagged|KITH_MODEL_KEY/);
 });
 
 test('a token cannot set context, leave its conversation or its key, or outlive either its time or its key', async () => {

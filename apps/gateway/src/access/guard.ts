@@ -8,7 +8,7 @@ import {
   type Visibility,
 } from '@kith/contracts';
 import { findCrisis } from '@kith/engine';
-import { type Owner, ownerOf, type Sql } from '@kith/store';
+import { keepCollections, type Owner, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
 
 export interface Request {
@@ -111,6 +111,8 @@ export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller,
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const resource = RESOURCE_OF_PATH[collection as keyof typeof RESOURCE_OF_PATH];
   if (id !== undefined && collection === 'personas') await checkPersona(sql, visibility, id);
+  if (id !== undefined && collection === 'collections')
+    found((await keepCollections(sql, [id], visibility.personaIds))[0], 'collection', id);
   if (id !== undefined && resource)
     found(isVisible(visibility, await ownerOf(sql, resource, id)) || null, resource, id);
   await checkBody(sql, name, caller, request);

@@ -57,6 +57,16 @@ export const POLICY: Record<RouteName, Rule> = {
   forgetPersonaMemory: ADMIN,
   shareMemory: ADMIN,
 
+  createCollection: FLEET_ADMIN,
+  listCollections: READ,
+  getCollection: READ,
+  deleteCollection: FLEET_ADMIN,
+  searchCollection: READ,
+  listDocuments: READ,
+  putDocument: FLEET_ADMIN,
+  getDocument: READ,
+  deleteDocument: FLEET_ADMIN,
+
   postMessage: TALK,
   openConversation: TALK,
   markUndelivered: { ...CHAT, traffic: true },

@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { pageOf, pageQuery } from '../fields.ts';
+import { pageOf, pageQuery, text } from '../fields.ts';
 import { Collection, Document, DocumentName, NewCollection, Passage, PassageQuery } from '../knowledge.ts';
 import { LIMITS } from '../limits.ts';
 import type { Route } from './route.ts';
 
 const COLLECTION = '/v1/collections/{id}';
 const document = { path: `${COLLECTION}/documents/{name}`, params: { name: DocumentName } } as const;
-const list = { method: 'get', query: z.strictObject(pageQuery), status: 200 } as const;
+/** A cursor holds an id or a name, so it can be longer than one. */
+const cursor = text(LIMITS.hint).optional().describe('The `nextCursor` of the page before.');
+const list = { method: 'get', query: z.strictObject({ ...pageQuery, cursor }), status: 200 } as const;
 
 export const knowledgeRoutes = {
   createCollection: {

@@ -4,6 +4,7 @@ import { renameSpace } from '@kith/memory';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
+import { type Author, checkCollections } from '../knowledge/attach.ts';
 import { emitPersonaEvent, type LockedPersona, retimeTurns, withPersona } from '../persona/lock.ts';
 import { toPersona } from '../persona/shown.ts';
 import { checkVersion } from '../persona/version.ts';
@@ -18,11 +19,12 @@ export { exportPersona } from './export.ts';
 /** A file whose facts and picture are stored under `key`, but for the last piece. */
 interface Staged extends Pick<Character, 'file' | 'warnings'> {
   key: string;
+  author: Author;
   image: store.ImageStart | undefined;
   writeLastPiece: Piece;
 }
 
-function create(engine: Engine, { file, key, image, writeLastPiece }: Staged): Promise<Result<Persona>> {
+function create(engine: Engine, { file, key, author, image, writeLastPiece }: Staged): Promise<Result<Persona>> {
   async function onCreate(locked: LockedPersona): Promise<void> {
     const { tx, persona } = locked;
     await writeLastPiece(tx);
@@ -33,7 +35,7 @@ function create(engine: Engine, { file, key, image, writeLastPiece }: Staged): P
     await store.putPlans(tx, key, plansIn(file));
     if (persona.status === 'ready') await emitPersonaEvent(locked, 'persona.ready', {});
   }
-  return createPersona(engine, { id: file.id, ...settingsIn(file), generateImage: false }, { onCreate, key });
+  return createPersona(engine, { id: file.id, ...settingsIn(file), generateImage: false }, { onCreate, key, ...author });
 }
 
 /** Gives the persona the staged facts. Its old ones move to a key that no persona has, where a step erases them. */
@@ -65,7 +67,8 @@ function replace(engine: Engine, id: string, staged: Staged, ifVersion?: number[
   return withPersona(engine, id, async (locked) => {
     checkVersion(locked, ifVersion);
     const { tx, persona } = locked;
-    const { file, key, image } = staged;
+    const { file, key, author, image } = staged;
+    await checkCollections(tx, file.collections, author);
     async function write(): Promise<void> {
       await takeFacts(locked, staged);
       await takeDays(locked, staged);
@@ -87,7 +90,7 @@ async function countLost(engine: Engine, key: string, facts: FileFact[]): Promis
   return lost;
 }
 
-interface ImportOptions {
+interface ImportOptions extends Author {
   /** If the file's id is in use, that persona becomes as the file has it. */
   replace?: boolean;
   /** The persona to replace must be at one of these versions. */
@@ -98,10 +101,11 @@ interface ImportOptions {
 export async function importPersona(
   engine: Engine,
   { file, picture, warnings: ofReading }: Character,
-  { replace: mayReplace = false, ifVersion }: ImportOptions = {},
+  { replace: mayReplace = false, ifVersion, ...author }: ImportOptions = {},
 ): Promise<Result<Persona & { warnings: string[] }>> {
   // These checks come before the facts are stored, which may take a while.
   await checkSettings(engine, settingsIn(file));
+  await checkCollections(engine.db, file.collections, author);
   const existing = file.id === undefined ? undefined : await store.findPersona(engine.db, file.id);
   if (existing && !mayReplace) throw personaExists(file.id);
   if (existing) checkVersion({ persona: existing }, ifVersion);
@@ -118,7 +122,7 @@ export async function importPersona(
   const key = newId('per', engine.clock.now());
   const image = picture && picturePieces(key, picture);
   const pieces = [...factPieces(key, facts, file, engine.clock.now()), ...(image?.pieces ?? [])];
-  const staged = { file, warnings, key, image: image?.start, writeLastPiece: await stage(engine, key, pieces) };
+  const staged = { file, warnings, key, author, image: image?.start, writeLastPiece: await stage(engine, key, pieces) };
   const { value, due } = await (existing ? replace(engine, existing.id, staged, ifVersion) : create(engine, staged));
   return { value: { ...value, warnings }, due };
 }

@@ -13,6 +13,7 @@ import { eraseConversations } from '../conversation/erase.ts';
 import { checkStateSchema } from '../conversation/state-schema.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
+import { type Author, checkCollections } from '../knowledge/attach.ts';
 import { faultsInVariants } from '../models/variants.ts';
 import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
 import { orderPortrait } from '../persona/portrait.ts';
@@ -40,7 +41,7 @@ export async function checkSettings(
 export const personaExists = (id: string | undefined): KithError =>
   new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
 
-interface CreateOptions {
+interface CreateOptions extends Author {
   /** Adds to the new persona in the transaction that creates it. */
   onCreate?: (locked: LockedPersona) => Promise<void>;
   /** The persona's key, if the caller has stored something under it already. */
@@ -51,7 +52,7 @@ interface CreateOptions {
 export async function createPersona(
   engine: Engine,
   { id, routine, generateImage, ...settings }: NewPersona,
-  { onCreate, key = newId('per', engine.clock.now()) }: CreateOptions = {},
+  { onCreate, key = newId('per', engine.clock.now()), ...author }: CreateOptions = {},
 ): Promise<Result<Persona>> {
   await checkSettings(engine, settings);
   const now = engine.clock.now();
@@ -77,6 +78,7 @@ export async function createPersona(
     createdAt: now,
   };
   return engine.db.transaction(async (tx) => {
+    await checkCollections(tx, persona.collections, author);
     if (!(await store.insertPersona(tx, persona))) throw personaExists(id);
     const locked: LockedPersona = { tx, now, persona, due: [] };
     await onCreate?.(locked);
@@ -106,6 +108,7 @@ export async function changePersona(
   id: string,
   change: PersonaChange,
   ifVersion?: number[],
+  author: Author = {},
 ): Promise<Result<Persona>> {
   if (change.state) await checkStateSchema(change.state);
   return withPersona(engine, id, async (locked) => {
@@ -113,6 +116,7 @@ export async function changePersona(
     const { persona: before } = locked;
     const persona = withChange(before, change);
     if (change.models || change.budget || change.variants) checkModels(engine, persona);
+    await checkCollections(locked.tx, change.collections ?? [], author);
 
     const triedAgain = before.status === 'failed' && (change.seed !== undefined || change.models !== undefined);
     const handedBack =

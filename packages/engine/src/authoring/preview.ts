@@ -6,6 +6,7 @@ import { ModelError, promptSize } from '@kith/models';
 import { stateAfter, stateOf } from '../conversation/chat-state.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
+import { type Author, checkCollections } from '../knowledge/attach.ts';
 import { type Call, promptFor } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import type { Asker } from '../models/call.ts';
@@ -63,10 +64,12 @@ export async function previewPersona(
   engine: Engine,
   id: string,
   request: Parsed<'previewPersona', 'body'>,
+  author: Author = {},
 ): Promise<Preview> {
   const stored = await requirePersona(engine, id);
   const changed = { ...withChange(stored, request.changes), budget: stored.budget };
   await checkSettings(engine, changed);
+  await checkCollections(engine.db, request.changes.collections ?? [], author);
   const turn = newTurn('preview', engine.clock.now());
   turn.progress.urgent = crisisLanguage(request.text) !== null;
   const sources = await previewSources(engine, changed, request, turn.id);

@@ -14,6 +14,7 @@ import { factTerms, type Language, replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
+import { type Author, checkCollections } from '../knowledge/attach.ts';
 import { NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { changesBetween } from '../persona/compare.ts';
 import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
@@ -147,6 +148,7 @@ export async function restoreVersion(
   id: string,
   version: number,
   ifVersion?: number[],
+  author: Author = {},
 ): Promise<Result<Persona>> {
   const seen = await requirePersona(engine, id);
   checkVersion({ persona: seen }, ifVersion);
@@ -165,6 +167,7 @@ export async function restoreVersion(
       ? ({ ...prepared.persona, status: 'ready', madeFrom: null } as const)
       : ({ ...combined(row.content.persona, current), status: 'preparing', madeFrom } as const);
     const after = { ...current, ...character, failure: null, paused: current.paused, hasImage: current.hasImage };
+    await checkCollections(locked.tx, after.collections, author);
     const write = async (): Promise<void> => facts && restoreFacts(locked, facts);
     return toPersona(await remakePersona(locked, after, { cause: 'restored', restoredFrom: version, write }));
   });

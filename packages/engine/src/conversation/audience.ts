@@ -12,6 +12,8 @@ export interface Spaces {
   conversation: string | null;
   /** The conversation whose past messages may be searched, or null. */
   messages: string | null;
+  /** The ids of the collections whose passages may be read. */
+  collections: string[];
 }
 
 /** Who is present in a conversation, and what follows from that. */
@@ -33,6 +35,7 @@ export function audienceOf({ conversation, participants, persona, user }: Presen
       written: conversation.id,
       conversation: persona.memory === 'off' ? null : conversation.id,
       messages: persona.memory === 'auto' ? conversation.id : null,
+      collections: persona.collections,
     },
     eventScope: { personaId: persona.id, userId: participants.user.userId, conversationId: conversation.id },
     hasMinor: user.minor,
@@ -44,8 +47,8 @@ export type Parties = Present | { persona: store.PersonaSummary; conversation?: 
 
 export function spacesOf(parties: Parties): Spaces {
   if (parties.conversation) return audienceOf(parties).spaces;
-  const { key } = parties.persona;
-  return { persona: key, written: key, conversation: null, messages: null };
+  const { key, collections } = parties.persona;
+  return { persona: key, written: key, conversation: null, messages: null, collections };
 }
 
 export function userNameOf(parties: Parties): string | null {

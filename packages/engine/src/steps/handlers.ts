@@ -1,5 +1,8 @@
 import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { propose } from '../feedback/propose.ts';
+import { embedPassages } from '../knowledge/embed.ts';
+import { failIngesting, ingest } from '../knowledge/ingest.ts';
+import { delayPurge, purge } from '../knowledge/purge.ts';
 import { embed } from '../memory/embed.ts';
 import { indexSpace } from '../memory/index-step.ts';
 import { failSleep, sleep } from '../memory/sleep.ts';
@@ -21,6 +24,9 @@ export const STEPS = {
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
   index: { run: indexSpace, giveUp: drop },
+  ingest: { run: ingest, giveUp: failIngesting },
+  purge: { run: purge, giveUp: delayPurge },
+  embed_passages: { run: embedPassages, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },

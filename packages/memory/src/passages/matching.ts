@@ -79,7 +79,7 @@ export function matcherFor(
 ): (passage: Compared) => boolean {
   const { framing, smallTalk } = everydayIn(locale);
   // A word that no passage has weighs as much as one that a single passage has.
-  const rarity = (frequency = 1): number => Math.log((size + UNSEEN_PASSAGES) / Math.max(1, Math.min(frequency, size)));
+  const rarity = (frequency = 1): number => Math.log((size + UNSEEN_PASSAGES) / Math.max(1, frequency));
 
   function read(text: string): Sentence {
     const asks = ASKS.test(text);

@@ -1,0 +1,4 @@
+export type { StoredPassage } from './found.ts';
+export { type PassageHit, type PassageSearch, searchPassages } from './search.ts';
+export { baselineOf, passageTexts, SMALL_TALK, savePassageVectors } from './vectors.ts';
+export * from './write.ts';
