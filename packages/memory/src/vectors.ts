@@ -6,14 +6,14 @@ import { SEARCHABLE, skippedKeys } from './skipping.ts';
 // Each vector is stored twice: as 512 signs, which Postgres compares by itself to pick candidates, and as one byte a
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.
 
-const SIGNS = 512;
-const CANDIDATES = 100;
+export const SIGNS = 512;
+export const CANDIDATES = 100;
 
 /**
  * Gives a vector's signs after a fixed random rotation, which makes them reflect angles for sparse and off-centre
  * vectors too.
  */
-function signsOf(vector: number[]): string {
+export function signsOf(vector: number[]): string {
   const size = Math.max(SIGNS, 2 ** Math.ceil(Math.log2(vector.length)));
   const values = new Float64Array(size);
   values.set(vector);
@@ -36,12 +36,12 @@ function signsOf(vector: number[]): string {
   return Array.from(values.subarray(0, SIGNS), (value) => (value > 0 ? '1' : '0')).join('');
 }
 
-function bytesOf(vector: number[]): string {
+export function bytesOf(vector: number[]): string {
   const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), Number.MIN_VALUE);
   return Buffer.from(Int8Array.from(vector, (value) => Math.round(127 * (value / largest))).buffer).toString('hex');
 }
 
-function cosine(query: number[], bytes: Uint8Array): number {
+export function cosine(query: number[], bytes: Uint8Array): number {
   const stored = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   let [product, own, other] = [0, 0, 0];
   for (let at = 0; at < stored.length; at++) {

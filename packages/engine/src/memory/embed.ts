@@ -15,9 +15,10 @@ const MAX_CHARACTERS = 2000;
  * Names the model that vectors are stored under. A list under `embedding` is one model at several providers, so its
  * first name stands for all.
  */
-const modelOf = ({ engine, persona }: Asker): string => engine.models.chain('embedding', persona.models)[0]?.id ?? '';
+export const modelOf = ({ engine, persona }: Asker): string =>
+  engine.models.chain('embedding', persona.models)[0]?.id ?? '';
 
-async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
+export async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
   const { result } = await callModel(asker, 'embedding', async ({ model: { adapter, id }, signal, onUsage }) => {
     if (!adapter || !('embed' in adapter)) throw new ModelError('model_bad_request', `${id} makes no embeddings.`);
     const { vectors, usage } = await adapter.embed({
