@@ -54,7 +54,8 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     getPersona: ({ id }) => engine.getPersona(kith, id),
-    changePersona: ({ caller, id, body, ifVersion }) => wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),
+    changePersona: ({ caller, id, body, ifVersion }) =>
+      wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),
     preparePersona: ({ id }) => wakeAfter(engine.preparePersona(kith, id)),
     deletePersona: ({ id }) => engine.deletePersona(kith, id),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
@@ -80,7 +81,9 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     decideProposal: ({ id, params, body }) => wakeAfter(engine.decideProposal(kith, id, params.proposalId, body)),
 
     importPersona: async ({ caller, body, query: { replace, ...settings }, ifVersion }) =>
-      wakeAfter(engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion, ...authorOf(caller) })),
+      wakeAfter(
+        engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion, ...authorOf(caller) }),
+      ),
     exportPersona: async ({ id, query: { format } }) => {
       const picture = format === 'png' ? await engine.findPicture(kith, id) : null;
       return download(await files.write(await engine.exportPersona(kith, id), format, picture), MEDIA_TYPES[format]);

@@ -81,7 +81,9 @@ interface CollectionFilter {
 const NAMED_PERSONAS = 100;
 
 export function listCollections(sql: Sql, filter: CollectionFilter, limit: number): Promise<CountedCollection[]> {
-  const where = new Conditions([limit, filter.personaIds ?? null]).add('id = ?', filter.id).add('id > ?', filter.afterId);
+  const where = new Conditions([limit, filter.personaIds ?? null])
+    .add('id = ?', filter.id)
+    .add('id > ?', filter.afterId);
   return sql.query(
     `select c.*, documents, passages,
        array(select p.id from personas p where ${drawsOn('$2')} order by p.id limit ${NAMED_PERSONAS}) as persona_ids
@@ -98,7 +100,8 @@ export function listCollections(sql: Sql, filter: CollectionFilter, limit: numbe
  * every persona that draws on it.
  */
 export async function retireCollection(tx: Sql, id: string): Promise<string | undefined> {
-  return (await tx.query<{ key: string }>('update collections set id = null where id = $1 returning key', [id]))[0]?.key;
+  return (await tx.query<{ key: string }>('update collections set id = null where id = $1 returning key', [id]))[0]
+    ?.key;
 }
 
 export async function personasDrawingOn(sql: Sql, id: string, limit: number): Promise<string[]> {
@@ -107,7 +110,9 @@ export async function personasDrawingOn(sql: Sql, id: string, limit: number): Pr
 }
 
 export async function deleteCollection(tx: Sql, key: string): Promise<void> {
-  await tx.query('with pending as (delete from steps where subject = $1) delete from collections where key = $1', [key]);
+  await tx.query('with pending as (delete from steps where subject = $1) delete from collections where key = $1', [
+    key,
+  ]);
 }
 
 export async function markEmbedded(tx: Sql, key: string, model: string | null): Promise<void> {

@@ -84,7 +84,14 @@ async function prepareTarget(tx: Transaction, header: string, tools: MigrationTo
   if ((await readLedger(tx, MIGRATIONS)).version > schema)
     throw refuse('the file is from an older Kith, so it needs a database that Kith has never started on');
   await migrateInside(tx, tools, MIGRATIONS.slice(0, schema));
-  for (const table of ['personas', 'endpoints', 'api_keys', 'users', 'events', ...(schema >= 7 ? ['collections'] : [])]) {
+  for (const table of [
+    'personas',
+    'endpoints',
+    'api_keys',
+    'users',
+    'events',
+    ...(schema >= 7 ? ['collections'] : []),
+  ]) {
     await tx.query(`lock table ${table} in exclusive mode`);
     if ((await tx.query(`select from ${table} limit 1`)).length > 0)
       throw refuse(`the database is not empty: it has ${table.replace('_', ' ')}`);

@@ -71,21 +71,13 @@ export function findVersion(sql: Sql, personaKey: string, version: number): Prom
 }
 
 /** Finds the latest version that is still stored before this one. */
-export function findVersionBefore(
-  sql: Sql,
-  personaKey: string,
-  version: number,
-): Promise<VersionRow | undefined> {
+export function findVersionBefore(sql: Sql, personaKey: string, version: number): Promise<VersionRow | undefined> {
   const text = `${WHOLE} and version < $2 order by version desc limit 1`;
   return findWhole(sql, text, [personaKey, version]);
 }
 
 /** Finds the first version after this one at which preparing had ended well. */
-export function findPreparedAfter(
-  sql: Sql,
-  personaKey: string,
-  version: number,
-): Promise<VersionRow | undefined> {
+export function findPreparedAfter(sql: Sql, personaKey: string, version: number): Promise<VersionRow | undefined> {
   const text = `${WHOLE} and version > $2 and prepared order by version limit 1`;
   return findWhole(sql, text, [personaKey, version]);
 }

@@ -35,7 +35,11 @@ function create(engine: Engine, { file, key, author, image, writeLastPiece }: St
     await store.putPlans(tx, key, plansIn(file));
     if (persona.status === 'ready') await emitPersonaEvent(locked, 'persona.ready', {});
   }
-  return createPersona(engine, { id: file.id, ...settingsIn(file), generateImage: false }, { onCreate, key, ...author });
+  return createPersona(
+    engine,
+    { id: file.id, ...settingsIn(file), generateImage: false },
+    { onCreate, key, ...author },
+  );
 }
 
 /** Gives the persona the staged facts. Its old ones move to a key that no persona has, where a step erases them. */

@@ -17,7 +17,10 @@ export async function requireCollection({ db }: Engine, id: string): Promise<sto
   return found((await store.findCollections(db, [id]))[0], 'collection', id);
 }
 
-export async function createCollection({ db, clock }: Engine, { id, name, locale }: NewCollection): Promise<Collection> {
+export async function createCollection(
+  { db, clock }: Engine,
+  { id, name, locale }: NewCollection,
+): Promise<Collection> {
   const createdAt = clock.now();
   const row = { key: newId('col', createdAt), id, name: name ?? null, locale, createdAt };
   if (!(await store.insertCollection(db, row)))

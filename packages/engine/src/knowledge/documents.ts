@@ -24,7 +24,11 @@ const UNREAD = {
   embeddedWith: null,
 };
 
-const uploadOf = ({ size, sha256, uploadedAt }: store.DocumentVersion): Pick<Document, 'size' | 'sha256' | 'uploadedAt'> => ({
+const uploadOf = ({
+  size,
+  sha256,
+  uploadedAt,
+}: store.DocumentVersion): Pick<Document, 'size' | 'sha256' | 'uploadedAt'> => ({
   size,
   sha256,
   uploadedAt: iso(uploadedAt),
@@ -101,7 +105,10 @@ async function withKnownBytes(
   return { ...document, newer: undefined };
 }
 
-async function checkRoom({ tx, collection: { id } }: LockedCollection, { inUse, newer }: store.DocumentRow): Promise<void> {
+async function checkRoom(
+  { tx, collection: { id } }: LockedCollection,
+  { inUse, newer }: store.DocumentRow,
+): Promise<void> {
   if (inUse ?? newer) return;
   const [counted] = await store.listCollections(tx, { id }, 1);
   if ((counted?.documents ?? 0) >= LIMITS.documents)
@@ -135,12 +142,19 @@ async function endUpload(locked: LockedCollection, version: store.DocumentVersio
   await dropNewer(locked, document);
   const newer = { ...version, state: 'processing' as const };
   await store.saveDocumentVersion(tx, newer);
-  due.push(...(await store.ensureStep(tx, { kind: 'ingest', subject: collection.key, dueAt: now, lane: 'background' })));
+  due.push(
+    ...(await store.ensureStep(tx, { kind: 'ingest', subject: collection.key, dueAt: now, lane: 'background' })),
+  );
   return { ...document, newer };
 }
 
 /** Stores a file in short pieces, for the `ingest` step to read. The version in use stays until that has ended well. */
-export async function putDocument(engine: Engine, id: string, name: string, bytes: Uint8Array): Promise<Result<Document>> {
+export async function putDocument(
+  engine: Engine,
+  id: string,
+  name: string,
+  bytes: Uint8Array,
+): Promise<Result<Document>> {
   const { db, clock } = engine;
   const { key: collectionKey } = await requireCollection(engine, id);
   const parts = Array.from({ length: Math.ceil(bytes.length / PART_BYTES) }, (_, at) =>
@@ -160,10 +174,18 @@ export async function putDocument(engine: Engine, id: string, name: string, byte
     warnings: [],
   };
 
-  const begun = found(await withCollection(engine, collectionKey, (locked) => beginUpload(locked, version)), 'collection', id);
+  const begun = found(
+    await withCollection(engine, collectionKey, (locked) => beginUpload(locked, version)),
+    'collection',
+    id,
+  );
   if (begun.value) return { value: toDocument(id, begun.value), due: begun.due };
   for (const [number, part] of parts.entries())
     if (!(await thenRest(() => store.insertUploadPart(db, version.key, number, part)))) break;
-  const ended = found(await withCollection(engine, collectionKey, (locked) => endUpload(locked, version)), 'collection', id);
+  const ended = found(
+    await withCollection(engine, collectionKey, (locked) => endUpload(locked, version)),
+    'collection',
+    id,
+  );
   return { value: toDocument(id, ended.value), due: ended.due };
 }

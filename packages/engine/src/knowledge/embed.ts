@@ -15,11 +15,21 @@ const BATCH = 60;
  * and show in the usage with an empty persona id.
  */
 export function askerFor(engine: Engine, collectionKey: string): Asker {
-  const payer: Pick<store.ChatPersona, 'key' | 'id' | 'models' | 'budget'> = { key: collectionKey, id: '', models: {}, budget: {} };
+  const payer: Pick<store.ChatPersona, 'key' | 'id' | 'models' | 'budget'> = {
+    key: collectionKey,
+    id: '',
+    models: {},
+    budget: {},
+  };
   return { engine, persona: payer as store.ChatPersona };
 }
 
-export async function embedPassagesLater(sql: store.Sql, engine: Engine, collectionKey: string, dueAt: Instant): Promise<DueStep[]> {
+export async function embedPassagesLater(
+  sql: store.Sql,
+  engine: Engine,
+  collectionKey: string,
+  dueAt: Instant,
+): Promise<DueStep[]> {
   if (!isOn(askerFor(engine, collectionKey), 'embedding')) return [];
   return store.ensureStep(sql, { kind: 'embed_passages', subject: collectionKey, dueAt, lane: 'background' });
 }
@@ -32,7 +42,11 @@ export async function catchUpVectors(engine: Engine, collections: store.Collecti
 }
 
 /** Embeds the next batch of a version's passages. If the version has left use during the call, nothing is stored. */
-async function embedBatch(asker: Asker, collection: store.CollectionRow, version: store.DocumentVersion): Promise<void> {
+async function embedBatch(
+  asker: Asker,
+  collection: store.CollectionRow,
+  version: store.DocumentVersion,
+): Promise<void> {
   const { engine } = asker;
   const model = modelOf(asker);
   const done = version.embeddedWith === model ? version.embedded : 0;

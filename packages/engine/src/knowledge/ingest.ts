@@ -138,7 +138,12 @@ async function storeVersion(
     version.passages === contents.passages && version.characters === contents.characters;
 
   /** Takes a version one transaction further. `batch` is stored only if it is the one that comes next. */
-  async function advance(locked: LockedCollection, version: Version, start: number, batch: NewPassage[]): Promise<Version | undefined> {
+  async function advance(
+    locked: LockedCollection,
+    version: Version,
+    start: number,
+    batch: NewPassage[],
+  ): Promise<Version | undefined> {
     const { tx } = locked;
     // Passages that another release of Kith has cut otherwise are taken out first.
     if (!isPlaced(version)) return version.stored > 0 ? removeBatch(tx, version) : reserve(locked, version, contents);
@@ -162,7 +167,12 @@ async function storeVersion(
   }
 }
 
-async function ingestVersion(engine: Engine, version: Version, locale: string, signal: AbortSignal | undefined): Promise<DueStep[]> {
+async function ingestVersion(
+  engine: Engine,
+  version: Version,
+  locale: string,
+  signal: AbortSignal | undefined,
+): Promise<DueStep[]> {
   const bytes = await bytesOf(engine, version);
   if (!bytes) return [];
   try {

@@ -21,7 +21,12 @@ export function purgeLater(sql: store.Sql, collectionKey: string, dueAt: Instant
 
 /** Makes sure that an upload which begins now is purged if it never ends. */
 export async function expectUpload({ tx, collection, now }: LockedCollection): Promise<void> {
-  await store.ensureStep(tx, { kind: 'purge', subject: collection.key, dueAt: now + ABANDONED_AFTER, lane: 'background' });
+  await store.ensureStep(tx, {
+    kind: 'purge',
+    subject: collection.key,
+    dueAt: now + ABANDONED_AFTER,
+    lane: 'background',
+  });
 }
 
 export async function dropVersion({ tx, now, due }: LockedCollection, version: store.DocumentVersion): Promise<void> {

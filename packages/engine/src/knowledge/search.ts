@@ -6,7 +6,11 @@ import { requireCollection } from './collections.ts';
 import { askerFor, catchUpVectors } from './embed.ts';
 
 /** Runs an operator's search, which ranks every passage in use, lore too. */
-export async function searchCollection(engine: Engine, id: string, { query, limit }: PassageQuery): Promise<Result<Page<Passage>>> {
+export async function searchCollection(
+  engine: Engine,
+  id: string,
+  { query, limit }: PassageQuery,
+): Promise<Result<Page<Passage>>> {
   const collection = await requireCollection(engine, id);
   const collections = [collection];
   const models = searchModels({ ...askerFor(engine, collection.key), live: true }, query);

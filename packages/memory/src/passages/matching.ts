@@ -87,7 +87,11 @@ export function matcherFor(
       .filter((term) => searched.has(term) && !framing.has(term))
       .map((term) => {
         const isSmallTalk = smallTalk.has(term);
-        return { term, isSmallTalk, weight: rarity(frequencies.get(term)) * (asks && isSmallTalk ? SMALL_TALK_SHARE : 1) };
+        return {
+          term,
+          isSmallTalk,
+          weight: rarity(frequencies.get(term)) * (asks && isSmallTalk ? SMALL_TALK_SHARE : 1),
+        };
       });
     return { asks, terms };
   }

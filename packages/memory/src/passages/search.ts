@@ -53,7 +53,12 @@ function isWithin(ranges: Range[], place: number): boolean {
 function without(matches: Matches, skipped: Range[] | null): Matches {
   if (!skipped) return matches;
   const size = skipped.reduce((left, [from, until]) => left - (until - from), matches.size);
-  const kept: Matches = { size, length: (matches.length * size) / matches.size, postings: new Map(), frequencies: new Map() };
+  const kept: Matches = {
+    size,
+    length: (matches.length * size) / matches.size,
+    postings: new Map(),
+    frequencies: new Map(),
+  };
   for (const [term, all] of matches.postings) {
     const own = all.filter(({ place }) => !isWithin(skipped, place));
     kept.postings.set(term, own);
@@ -74,12 +79,21 @@ async function searchOnce(
 ): Promise<{ hits: PassageHit[]; isWhole: boolean }> {
   const { collections, names, finds } = search;
   const withLore = finds === 'everything';
-  const queryIn = (locale: string): Parameters<typeof readQuery>[0] => ({ ...search, language: { locale, timezone: 'UTC' } });
+  const queryIn = (locale: string): Parameters<typeof readQuery>[0] => ({
+    ...search,
+    language: { locale, timezone: 'UTC' },
+  });
   const locales = [...new Set(collections.map(({ locale }) => locale))];
-  const terms = new Map(locales.flatMap((locale) => [...readQuery(queryIn(locale), names).terms]).sort((a, b) => a[1] - b[1]));
+  const terms = new Map(
+    locales.flatMap((locale) => [...readQuery(queryIn(locale), names).terms]).sort((a, b) => a[1] - b[1]),
+  );
 
   const [indexes, nearest] = await Promise.all([
-    sql.query<IndexColumns & { skipped: Range[] | null }>(POSTINGS, [collections.map(({ key }) => key), [...terms.keys()], withLore]),
+    sql.query<IndexColumns & { skipped: Range[] | null }>(POSTINGS, [
+      collections.map(({ key }) => key),
+      [...terms.keys()],
+      withLore,
+    ]),
     embedding?.then((query) => query && nearestPassages(sql, collections, query, withLore)),
   ]);
   const searched = indexes.map((index) => without(matchesOf(index), index.skipped));
@@ -97,10 +111,14 @@ async function searchOnce(
   if (keys.length === 0) return { hits: [], isWhole: true };
 
   const parts = keys.map(([key]) => key.split(' '));
-  const rows = await sql.query<StoredPassage & { terms: number[] }>(PASSAGES, [parts.map(([space]) => space), parts.map(([, place]) => place)]);
+  const rows = await sql.query<StoredPassage & { terms: number[] }>(PASSAGES, [
+    parts.map(([space]) => space),
+    parts.map(([, place]) => place),
+  ]);
   const tests = new Map(
     collections.map((collection, at) => {
-      const hasWords = finds === 'matches' ? matcherFor(queryIn(collection.locale), terms, searched[at] as Matches) : () => true;
+      const hasWords =
+        finds === 'matches' ? matcherFor(queryIn(collection.locale), terms, searched[at] as Matches) : () => true;
       const passes = (row: (typeof rows)[number]): boolean =>
         hasWords(row) || isNear(collection, meaning.get(keyOf(row.space, row.place)));
       return [collection.key, passes];

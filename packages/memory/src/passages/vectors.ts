@@ -65,6 +65,13 @@ export async function nearestPassages(
 ): Promise<{ space: string; place: number; cosine: number }[]> {
   const spaces = collections.filter(({ baselineModel }) => baselineModel === model).map(({ key }) => key);
   if (spaces.length === 0) return [];
-  const rows = await sql.query<{ space: string; place: number; bytes: Uint8Array }>(NEAREST, [spaces, model, signsOf(vector), withLore]);
-  return rows.flatMap(({ bytes, ...row }) => (bytes.length === vector.length ? { ...row, cosine: cosine(vector, bytes) } : []));
+  const rows = await sql.query<{ space: string; place: number; bytes: Uint8Array }>(NEAREST, [
+    spaces,
+    model,
+    signsOf(vector),
+    withLore,
+  ]);
+  return rows.flatMap(({ bytes, ...row }) =>
+    bytes.length === vector.length ? { ...row, cosine: cosine(vector, bytes) } : [],
+  );
 }
