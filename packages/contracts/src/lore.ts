@@ -84,4 +84,4 @@ export function loreOf({
 
 /** Secondary keys alone would hold nothing back, so a fact that has only those is refused. */
 export const lacksKeys = ({ keys, secondaryKeys }: LoreFields): boolean => !keys?.length && !!secondaryKeys?.length;
-export const LACKS_KEYS = { path: ['secondaryKeys'], message: 'Needs at least one of `keys` beside it' };
+export const LACKS_KEYS = 'Needs at least one of `keys` beside it';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { filledText, Id, InstantInput, pageQuery, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
+import { LoreFields } from './lore.ts';
 import { Author } from './messages.ts';
 
 export const NewMemory = z.strictObject({
@@ -8,8 +9,12 @@ export const NewMemory = z.strictObject({
   clientId: Id.optional().describe('A repeated one replaces the fact.'),
   at: InstantInput.optional().describe('When it was learned. Now, if left out.'),
   until: InstantInput.nullish().describe('From then on it is not recalled.'),
-  pinned: z.boolean().default(false).describe('A pinned fact is in every prompt.'),
+  pinned: z
+    .boolean()
+    .default(false)
+    .describe('A pinned fact is in every prompt. With `keys`, it comes first among the lore that fires.'),
   topics: z.array(filledText(LIMITS.id)).max(20).default([]).describe('More words to find it by.'),
+  ...LoreFields.shape,
 });
 export type NewMemory = z.output<typeof NewMemory>;
 
@@ -28,12 +33,20 @@ export const Memory = z
     until: Timestamp.nullable().optional(),
     supersededBy: z.string().nullable().optional().describe('Set on a fact that is past.'),
     messageIds: z.array(z.string()).optional().describe('The messages that it came from.'),
+    keys: z.array(z.string()).optional().describe('This and the following are of a fact that has keys or is disabled.'),
+    secondaryKeys: z.array(z.string()).optional(),
+    ...LoreFields.omit({ keys: true, secondaryKeys: true }).shape,
   })
   .meta({ id: 'Memory' });
 export type Memory = z.output<typeof Memory>;
 
 export const MemoryChange = z
-  .strictObject({ text: filledText(LIMITS.text), pinned: z.boolean(), until: InstantInput.nullable() })
+  .strictObject({
+    text: filledText(LIMITS.text),
+    pinned: z.boolean(),
+    until: InstantInput.nullable(),
+    ...LoreFields.shape,
+  })
   .partial();
 export type MemoryChange = z.output<typeof MemoryChange>;
 

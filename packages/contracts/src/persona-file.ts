@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Examples } from './character.ts';
 import { DateInput, filledText, Id, InstantInput, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
+import { LACKS_KEYS, LoreFields, lacksKeys, loreOf } from './lore.ts';
 import { NewPersona, Style } from './personas.ts';
 import { DayEdit, Routine } from './schedule.ts';
 import { iso } from './time.ts';
@@ -29,7 +30,14 @@ const LastingFact = z.strictObject({
   topics: z.array(filledText(LIMITS.id)).max(20).default([]),
   pinned: z.boolean().default(false),
   clientId: Id.optional(),
+  ...LoreFields.shape,
 });
+
+/** Makes a list of facts, none of which has secondary keys alone. */
+const listOf = <Fact extends z.ZodType<LoreFields>>(fact: Fact): z.ZodArray<Fact> =>
+  z
+    .array(fact.refine((given) => !lacksKeys(given), { path: ['secondaryKeys'], error: LACKS_KEYS }))
+    .max(LIMITS.fileFacts, TOO_MANY_FACTS);
 
 const placing = {
   at: Time.optional().describe('When it was learned.'),
@@ -38,24 +46,31 @@ const placing = {
 
 const ExpiringFact = LastingFact.extend({ until: Time, ...placing });
 
-const MadeFact = LastingFact.omit({ clientId: true }).extend({
-  text: MadeText,
-  origin: z
-    .string()
-    .regex(/^(seed|plan \d{4}-\d\d-\d\d)$/, 'Must be "seed", or "plan" and a date such as "plan 2027-01-31"')
-    .default('seed'),
-  until: Time.optional(),
-  ...placing,
+const LoreFact = LastingFact.extend({ until: Time.optional(), ...placing }).refine((fact) => loreOf(fact) !== null, {
+  path: ['keys'],
+  error: 'Must have a key, unless the entry is disabled. A fact without keys belongs in `facts`',
 });
 
-const MadeFacts = z
-  .array(MadeFact)
-  .max(LIMITS.fileFacts, TOO_MANY_FACTS)
-  .refine((facts) => {
-    const ofSeed = facts.filter(({ origin }) => origin === 'seed');
-    const characters = ofSeed.reduce((sum, fact) => sum + fact.text.length, 0);
-    return ofSeed.length <= SEED_FACTS.count && characters <= SEED_FACTS.characters;
-  }, `Too many from the seed: the limit is ${SEED_FACTS.count} facts, with ${SEED_FACTS.characters} characters in all`);
+const MadeFact = LastingFact.omit({ clientId: true })
+  .extend({
+    text: MadeText,
+    origin: z
+      .string()
+      .regex(/^(seed|plan \d{4}-\d\d-\d\d)$/, 'Must be "seed", or "plan" and a date such as "plan 2027-01-31"')
+      .default('seed'),
+    until: Time.optional(),
+    ...placing,
+  })
+  .refine(
+    (fact) => fact.origin !== 'seed' || loreOf(fact) === null,
+    'Is made from the seed, which is in every prompt, so it cannot have keys or be disabled',
+  );
+
+const MadeFacts = listOf(MadeFact).refine((facts) => {
+  const ofSeed = facts.filter(({ origin }) => origin === 'seed');
+  const characters = ofSeed.reduce((sum, fact) => sum + fact.text.length, 0);
+  return ofSeed.length <= SEED_FACTS.count && characters <= SEED_FACTS.characters;
+}, `Too many from the seed: the limit is ${SEED_FACTS.count} facts, with ${SEED_FACTS.characters} characters in all`);
 
 const FileDay = z.strictObject({
   date: DateInput,
@@ -90,16 +105,15 @@ const Generated = z.strictObject({
 /**
  * The first release's `kith personas apply` reads exports. It skips an unknown field at the top, but refuses another
  * `kith` or a new field in `facts`. So those two stay as they are, and whatever is new has a field of its own.
+ * A fact with keys is read in any list, but is exported under `lore`, which that release skips and so cannot give away.
  */
 export const PersonaFile = NewPersona.omit({ generateImage: true }).extend({
   kith: z.preprocess((format) => (format === '1' ? 1 : format), z.literal(1, UPGRADE)).default(1),
   /** An import into the first release names each unknown field, so the name of this one tells its reader what to do. */
   upgradeKithIfUnknown: z.coerce.number(UPGRADE).max(FILE_REVISION, UPGRADE).optional(),
-  facts: z
-    .array(z.preprocess((fact) => (typeof fact === 'string' ? { text: fact } : fact), LastingFact))
-    .max(LIMITS.fileFacts)
-    .default([]),
-  expiringFacts: z.array(ExpiringFact).max(LIMITS.fileFacts, TOO_MANY_FACTS).optional(),
+  facts: listOf(z.preprocess((fact) => (typeof fact === 'string' ? { text: fact } : fact), LastingFact)).default([]),
+  expiringFacts: listOf(ExpiringFact).optional(),
+  lore: listOf(LoreFact).optional(),
   generated: Generated.optional(),
 });
 export type PersonaFile = z.output<typeof PersonaFile>;

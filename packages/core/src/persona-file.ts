@@ -1,8 +1,8 @@
-// Kith's own file keeps a persona's facts in three lists, and the persona has them in one order, which prompts follow.
-import type { Hints, NewPersona, PersonaFile } from '@kith/contracts';
+// Kith's own file keeps a persona's facts in four lists, and the persona has them in one order, which prompts follow.
+import { type Hints, type LoreFields, loreOf, type NewPersona, type PersonaFile } from '@kith/contracts';
 
 /** A fact of any of a file's lists. */
-export interface FileFact {
+export interface FileFact extends LoreFields {
   text: string;
   topics: string[];
   pinned: boolean;
@@ -21,6 +21,7 @@ export function settingsIn(file: PersonaFile): Omit<NewPersona, 'id' | 'generate
     id: _id,
     facts: _facts,
     expiringFacts: _expiring,
+    lore: _lore,
     generated: _generated,
     ...settings
   } = file;
@@ -28,9 +29,10 @@ export function settingsIn(file: PersonaFile): Omit<NewPersona, 'id' | 'generate
 }
 
 /** Lists all of a file's facts in the persona's order. Those that name no place fill the gaps, in the file's order. */
-export function factsIn({ facts, expiringFacts = [], generated }: PersonaFile): FileFact[] {
+export function factsIn({ facts, expiringFacts = [], lore = [], generated }: PersonaFile): FileFact[] {
   const lasting = facts.map((fact, index) => ({ ...fact, origin: 'added', at: generated?.factDates[index] }));
-  const placed = [...expiringFacts.map((fact) => ({ ...fact, origin: 'added' })), ...(generated?.facts ?? [])]
+  const added = [...expiringFacts, ...lore].map((fact) => ({ ...fact, origin: 'added' }));
+  const placed = [...added, ...(generated?.facts ?? [])]
     .map(({ place = Number.MAX_SAFE_INTEGER, ...fact }) => ({ place, fact }))
     .sort((a, b) => a.place - b.place);
   const all: FileFact[] = [];
@@ -46,13 +48,16 @@ export function factsIn({ facts, expiringFacts = [], generated }: PersonaFile): 
 export function withFacts(file: PersonaFile, all: FileFact[], now: string): PersonaFile {
   const placed = all.map((fact, place) => ({ ...fact, place }));
   const added = placed.filter(({ origin }) => origin === 'added');
-  const lasting = added.filter(({ until }) => until === undefined);
-  const expiring = added.flatMap(({ origin: _, until, ...fact }) => (until === undefined ? [] : { ...fact, until }));
-  const { facts: _facts, expiringFacts: _expiring, generated, ...rest } = file;
+  const plain = added.filter((fact) => !loreOf(fact));
+  const lore = added.filter(loreOf).map(({ origin: _, ...fact }) => fact);
+  const lasting = plain.filter(({ until }) => until === undefined);
+  const expiring = plain.flatMap(({ origin: _, until, ...fact }) => (until === undefined ? [] : { ...fact, until }));
+  const { facts: _facts, expiringFacts: _expiring, lore: _lore, generated, ...rest } = file;
   return {
     ...rest,
     facts: lasting.map(({ text, topics, pinned, clientId }) => ({ text, topics, pinned, clientId })),
     ...(expiring.length > 0 && { expiringFacts: expiring }),
+    ...(lore.length > 0 && { lore }),
     ...(generated && {
       generated: {
         ...generated,

@@ -3,6 +3,7 @@ import type { Sql } from '@kith/store';
 import type { Language } from './dates.ts';
 import { deleteUnusedTopics, type Fact, factTerms } from './facts.ts';
 import { saveFactTerms } from './inverted/fill.ts';
+import { loreTerms } from './lore-terms.ts';
 
 /** Files a fact under its side, as one without topics is, since IdentityDB needs at least one. */
 async function fileUnderSide(tx: Sql, { id, about }: Fact, now: Instant): Promise<void> {
@@ -35,15 +36,31 @@ async function trimTopics(tx: Sql, fact: Fact, text: string, now: Instant): Prom
 }
 
 /**
- * Gives a fact a new text under the same id, indexes it again and deletes its vector. The caller must have locked the
- * space's persona or conversation.
+ * Gives a fact a new text or new lore under the same id, indexes it again and deletes its vector. The caller must have
+ * locked the space's persona or conversation.
  */
-export async function rewordFact(tx: Sql, fact: Fact, text: string, language: Language, now: Instant): Promise<void> {
+export async function rewriteFact(
+  tx: Sql,
+  fact: Fact,
+  { text, lore }: Pick<Fact, 'text' | 'lore'>,
+  language: Language,
+  now: Instant,
+): Promise<void> {
   // This statement waits for a vector of the old text that is being saved, so the last one deletes that too.
   await tx.query('update facts set statement = $2, updated_at = $3 where id = $1', [fact.id, text, iso(now)]);
-  const terms = factTerms({ text, topics: await trimTopics(tx, fact, text, now), at: fact.at }, language);
+  const terms = factTerms({ text, lore, topics: await trimTopics(tx, fact, text, now), at: fact.at }, language);
   await saveFactTerms(tx, fact.id, terms);
+  if (lore || fact.lore) await saveLore(tx, fact, lore);
   await tx.query('delete from vectors where fact_id = $1', [fact.id]);
+}
+
+async function saveLore(tx: Sql, { id, space }: Fact, lore: Fact['lore']): Promise<void> {
+  await tx.query('delete from fact_keys where fact_id = $1', [id]);
+  await tx.query(
+    `with keyed as (insert into fact_keys (space, term, fact_id) select $2, unnest($4::int[]), $1)
+     update fact_index set lore = $3::jsonb where id = $1`,
+    [id, space, lore && JSON.stringify(lore), loreTerms(lore)],
+  );
 }
 
 export async function savePinAndEnd(tx: Sql, { id, pinned, until }: Fact): Promise<void> {

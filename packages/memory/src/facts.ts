@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { type Instant, iso } from '@kith/contracts';
+import { type Instant, iso, type Lore } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import { DATE_TERMS, indexTerms, type Language } from './dates.ts';
 import { unindex } from './inverted/fill.ts';
 import { lockIndexes } from './inverted/write.ts';
+import { asLoreTerm, loreTerms } from './lore-terms.ts';
 
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
@@ -27,6 +28,8 @@ export interface Fact {
   followUpAt: Instant | null;
   /** The ids of the messages that it came from. */
   sources: string[];
+  /** Keeps the fact from every model until one of its keys comes up. It is null for a plain fact. */
+  lore: Lore | null;
 }
 
 export type NewFact = Pick<Fact, 'text' | 'about' | 'origin' | 'at'> &
@@ -58,7 +61,7 @@ export async function addFacts(
   now: Instant,
 ): Promise<Fact[]> {
   if (facts.length === 0) return [];
-  const unset = { clientId: null, until: null, pinned: false, isKey: false, followUpAt: null, sources: [] };
+  const unset = { clientId: null, until: null, pinned: false, isKey: false, followUpAt: null, sources: [], lore: null };
   const stored = facts.map(
     ({ topics: _, ...fact }): Fact => ({
       ...unset,
@@ -73,11 +76,13 @@ export async function addFacts(
     ...stored[index],
     topics: topicsOf(fact),
     terms: fact.terms ?? factTerms(fact, language),
+    loreTerms: loreTerms(fact.lore),
   }));
   await tx.query(
     `with given as (
        select * from rows from (jsonb_to_recordset($2::jsonb) as (id text, text text, about text, origin text, "clientId" text, at bigint,
-         until bigint, pinned boolean, "isKey" boolean, "followUpAt" bigint, sources text[], topics jsonb, terms integer[])) with ordinality),
+         until bigint, pinned boolean, "isKey" boolean, "followUpAt" bigint, sources text[], topics jsonb, terms integer[],
+         lore jsonb, "loreTerms" integer[])) with ordinality),
      space as (
        insert into spaces (id, name, normalized_name, created_at, updated_at) values (gen_random_uuid(), $1, $1, $3, $3)
        on conflict (normalized_name) do update set updated_at = $3 returning id),
@@ -92,16 +97,17 @@ export async function addFacts(
        select given.id, space.id, text, origin, json_build_object('about', about, 'messageIds', sources), $3, $3 from given, space),
      linked as (
        insert into fact_topics (fact_id, topic_id, position, created_at)
-       select fact_id, named.id, position, $3 from links join named on normalized_name = key)
-     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms)
-     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms from given order by ordinality`,
+       select fact_id, named.id, position, $3 from links join named on normalized_name = key),
+     keyed as (insert into fact_keys (space, term, fact_id) select $1, unnest("loreTerms"), id from given)
+     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms, lore)
+     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms, lore from given order by ordinality`,
     [space, JSON.stringify(rows), iso(now)],
   );
   return stored;
 }
 
 export const FACT_COLUMNS = `i.id, space, (select statement from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
-  is_key, superseded_by, follow_up_at, sources, ordinal`;
+  is_key, superseded_by, follow_up_at, sources, lore, ordinal`;
 export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
 /** Gives the SQL condition that a fact is known and unexpired at the instant `place`. A superseded fact meets it too. */
@@ -129,6 +135,8 @@ export function factsFrom(sql: Sql, space: Space, origin: string): Promise<Fact[
 
 interface FactPage {
   withSuperseded?: boolean | undefined;
+  /** Also lists the facts that have keys or are disabled, which no model may be shown. */
+  withLore?: boolean;
   /** Lists only the facts with a lower ordinal. */
   before?: number | undefined;
   limit: number;
@@ -139,11 +147,11 @@ export function listFacts(
   sql: Sql,
   space: Space,
   now: Instant,
-  { withSuperseded = false, before = Number.MAX_SAFE_INTEGER, limit }: FactPage,
+  { withSuperseded = false, withLore = false, before = Number.MAX_SAFE_INTEGER, limit }: FactPage,
 ): Promise<(Fact & { ordinal: number })[]> {
   return sql.query(
-    `${FACT} where space = $1 and ${known('$2')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
-    [space, now, withSuperseded, before, limit],
+    `${FACT} where space = $1 and ${findable('$2', '$6')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
+    [space, now, withSuperseded, before, limit, withLore],
   );
 }
 
@@ -240,7 +248,7 @@ export async function addSources(tx: Sql, id: string, sources: string[]): Promis
 export async function dueFollowUp(sql: Sql, space: Space, since: Instant, now: Instant): Promise<Fact | undefined> {
   return (
     await sql.query<Fact>(
-      `${FACT} where space = $1 and follow_up_at between $2 and $3 order by follow_up_at desc limit 1`,
+      `${FACT} where space = $1 and follow_up_at between $2 and $3 and lore is null order by follow_up_at desc limit 1`,
       [space, since, now],
     )
   )[0];
@@ -260,6 +268,7 @@ export async function renameSpace(tx: Sql, from: Space, to: Space): Promise<void
   await tx.query(
     `with indexed as (update fact_index set space = $2 where space = $1),
        embedded as (update vectors set space = $2 where space = $1),
+       keyed as (update fact_keys set space = $2 where space = $1),
        inverted as (update search_indexes set space = $2 where space = $1)
      update spaces set name = $2, normalized_name = $2 where normalized_name = $1`,
     [from, to],
@@ -281,8 +290,9 @@ export async function backdateFacts(
 }
 
 export function factTerms(
-  { text, topics = [], at }: Pick<NewFact, 'text' | 'topics' | 'at'>,
+  { text, topics = [], at, lore }: Pick<NewFact, 'text' | 'topics' | 'at' | 'lore'>,
   language: Language,
 ): number[] {
-  return indexTerms([text, ...topics].join('\n'), at, language);
+  const terms = indexTerms([text, ...topics, ...(lore?.keys ?? [])].join('\n'), at, language);
+  return lore ? terms.map(asLoreTerm) : terms;
 }

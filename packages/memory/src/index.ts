@@ -6,7 +6,7 @@ export * from './forgetting.ts';
 export type { SearchModels } from './fusion.ts';
 export { fillIndex, ROW_TERMS, unindex } from './inverted/fill.ts';
 export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
-export * from './lore-terms.ts';
+export { LORE_ROWS, loreTerms, mayFire, scanTerms } from './lore-terms.ts';
 export * from './mandatory.ts';
 export type { HistoryLimits, Query, Search } from './query.ts';
 export { withDates } from './relative-days.ts';

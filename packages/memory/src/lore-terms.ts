@@ -27,3 +27,9 @@ export const scanTerms = ({ anchors }: Scan): number[] => [...anchors.map(termOf
 export const mayFire = (table: string, id: string, where: string, terms: string): string =>
   `(select distinct id, count(*) over () as rows from (
      select ${id} as id from ${table} where ${where} and term = any(${terms}::int[]) order by term, ${id} limit ${LORE_ROWS}) found)`;
+
+/**
+ * Gives the term under which a search term of lore is stored. Lore has terms of its own, so that a turn's search neither
+ * reads it nor loses plain facts among it.
+ */
+export const asLoreTerm = (term: number): number => ~term;

@@ -12,17 +12,24 @@ import { byId, Paged } from '../ui/lists.tsx';
 import { Search } from '../ui/search.tsx';
 import { Empty } from '../ui/states.tsx';
 import { TaskNotice, useWatched } from '../ui/task-notice.tsx';
+import { KeyFields, loreFieldsOf, loreValuesOf } from './lore-fields.tsx';
 import { MemoryRow } from './memory-row.tsx';
 import { type Owner, operationOf, PATHS } from './owner.ts';
 
 function AddFact({ owner }: { owner: Owner }): ReactNode {
-  const draft = useDraft(['new fact', owner.id], { text: '', pinned: false });
-  const add = (): unknown => kith().request('post', PATHS[owner.scope], { id: owner.id, body: draft.values });
+  const draft = useDraft(['new fact', owner.id], { text: '', pinned: false, ...loreValuesOf({}) });
+  const { text, pinned, keys } = draft.values;
+  const add = (): unknown =>
+    kith().request('post', PATHS[owner.scope], { id: owner.id, body: { text, pinned, ...loreFieldsOf(draft.values) } });
   return (
     <Card title="Add a fact">
       <Form submit="Remember" needs={operationOf('add', owner)} draft={draft} done="Added" onSubmit={add}>
         <Field label="New fact" required {...draft.bind('text')} />
-        <Check label="Pin it to every prompt" {...draft.bind('pinned')} />
+        <KeyFields draft={draft} />
+        <Check
+          label={keys.trim() ? 'Pin it, to come first when a key comes up' : 'Pin it to every prompt'}
+          {...draft.bind('pinned')}
+        />
       </Form>
     </Card>
   );
@@ -56,7 +63,7 @@ export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner 
     </ConfirmButton>
   );
   const empty = search ? (
-    <Empty title="Nothing comes to mind">This is the search that a reply uses.</Empty>
+    <Empty title="Nothing comes to mind">A reply uses the same search, but finds lore only by its keys.</Empty>
   ) : (
     <Empty title="No facts yet">Facts are learned from chats during sleep, or added here.</Empty>
   );

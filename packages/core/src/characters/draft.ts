@@ -1,12 +1,8 @@
 import { tidyMacros } from '../macros.ts';
+import type { LoreEntry } from './lore-entry.ts';
 
-export interface LoreEntry {
-  text: string;
-  keys?: string[];
-  pinned?: boolean;
-  /** The author has switched the entry off. */
-  disabled?: boolean;
-}
+/** A text to keep as facts: an entry of a lorebook, or just a text. */
+export type DraftLore = Pick<LoreEntry, 'text'> & Partial<LoreEntry>;
 
 /** One message of an example. */
 export interface Line {
@@ -36,7 +32,7 @@ export interface Draft {
   style?: string;
   greetings?: string[];
   examples?: Line[][];
-  lore?: LoreEntry[];
+  lore?: DraftLore[];
   assets?: Asset[];
 }
 

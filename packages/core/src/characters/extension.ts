@@ -1,11 +1,11 @@
 // A card that Kith wrote holds Kith's own file as an extension. Another app may have edited the card's own fields since.
 import { type ImportSettings, LIMITS, PersonaFile, parseFields } from '@kith/contracts';
-import type { Draft, LoreEntry } from './draft.ts';
+import type { Draft, DraftLore } from './draft.ts';
 import { warnOfLeftOut } from './fitting.ts';
 import { readCard } from './formats/card.ts';
 import { type Fields, fieldsOf, isFields } from './loose.ts';
 import { settle } from './settle.ts';
-import { afterSeed, cardDataOf } from './write-card.ts';
+import { afterSeed, cardDataOf, factsInBook } from './write-card.ts';
 
 /** No other app shows these settings, and they decide what a persona costs, may do or is told. */
 const HIDDEN = [
@@ -35,23 +35,25 @@ function warnOfHidden(file: PersonaFile, overrides: ImportSettings, warnings: st
     );
 }
 
-/** Parts the card's lore into the file's facts that it still has as they were written, and the entries that are new. */
+const contentOf = ({ text, lore, constant }: DraftLore): string => JSON.stringify([text, lore, constant]);
+
+/** Finds the file's facts that the card no longer has as they were written, and the card's entries that are new. */
 function sortLore(
   file: PersonaFile,
-  written: LoreEntry[],
-  lore: LoreEntry[],
-): { kept: PersonaFile['facts']; added: LoreEntry[] } {
+  written: DraftLore[],
+  lore: DraftLore[],
+): { gone: Set<object>; added: DraftLore[] } {
   const unmatched = new Map<string, number[]>();
   for (const [index, entry] of [...written.entries()].reverse()) {
-    const key = JSON.stringify(entry);
+    const key = contentOf(entry);
     const indexes = unmatched.get(key) ?? [];
     indexes.push(index);
     unmatched.set(key, indexes);
   }
-  const matches = lore.map((entry) => unmatched.get(JSON.stringify(entry))?.pop());
+  const matches = lore.map((entry) => unmatched.get(contentOf(entry))?.pop());
   const matched = new Set(matches);
   return {
-    kept: file.facts.filter((_, index) => matched.has(index)),
+    gone: new Set(factsInBook(file).filter((_, index) => !matched.has(index))),
     added: lore.filter((_, index) => matches[index] === undefined),
   };
 }
@@ -67,13 +69,9 @@ function withEdits(file: PersonaFile, card: Draft, warnings: string[]): Fields {
   const written = readCard(cardDataOf(file), []);
   // A nickname changes what `{{char}}` means in every text.
   const edited = new Set(TEXTS.filter((field) => card.nickname || !isSame(card[field], written[field])));
-  const { kept, added } = sortLore(file, written.lore ?? [], card.lore ?? []);
+  const { gone, added } = sortLore(file, written.lore ?? [], card.lore ?? []);
   const renamed = card.name !== written.name;
-  const changed = [
-    ...(renamed ? ['name'] : []),
-    ...edited,
-    ...(added.length > 0 || kept.length < file.facts.length ? ['lore'] : []),
-  ];
+  const changed = [...(renamed ? ['name'] : []), ...edited, ...(added.length > 0 || gone.size > 0 ? ['lore'] : [])];
   if (changed.length === 0) return file;
   warnings.push(`Another app has edited the card, and its edits were taken: ${changed.join(', ')}.`);
 
@@ -86,7 +84,7 @@ function withEdits(file: PersonaFile, card: Draft, warnings: string[]): Fields {
 
   const base = keepsEnding ? file : withoutDescribed(file);
   const sections = (['manner', 'scenario', 'note', 'postHistory'] as const).filter((field) => edited.has(field));
-  const facts = [...kept, ...settled.facts];
+  const facts = [...file.facts.filter((fact) => !gone.has(fact)), ...settled.facts];
   warnOfLeftOut(warnings, `Facts past the first ${LIMITS.fileFacts}`, facts.length - LIMITS.fileFacts);
   const merged = {
     ...base,
@@ -98,6 +96,7 @@ function withEdits(file: PersonaFile, card: Draft, warnings: string[]): Fields {
     prompt: { ...base.prompt, ...Object.fromEntries(sections.map((field) => [field, settled.prompt[field]])) },
     style: { ...settled.style, ...base.style },
     facts: facts.slice(0, LIMITS.fileFacts),
+    lore: file.lore?.filter((fact) => !gone.has(fact)),
   };
   // A field that the edit emptied is undefined here, and JSON leaves it out.
   return JSON.parse(JSON.stringify(merged));

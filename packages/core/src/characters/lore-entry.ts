@@ -17,7 +17,7 @@ export interface LoreEntry {
 }
 
 /** SillyTavern numbers the logics in this order. */
-const LOGICS = ['any', 'not_all', 'not_any', 'all'] as const;
+export const LOGICS = ['any', 'not_all', 'not_any', 'all'] as const;
 
 const MOST_WARNINGS = 20;
 

@@ -1,6 +1,6 @@
 import { type Hints, LIMITS, type PersonaFile, type PromptSections } from '@kith/contracts';
 import { fillMacros, unknownMacros } from '../macros.ts';
-import { type Draft, type LoreEntry, withUsualMacros } from './draft.ts';
+import { type Draft, type DraftLore, withUsualMacros } from './draft.ts';
 import { examplesOf } from './examples.ts';
 import { type Fitting, fitted, lengthOf, parted, startOf, warnOfLeftOut } from './fitting.ts';
 import { factsOf } from './lore.ts';
@@ -71,7 +71,7 @@ export function settle(draft: Draft, warnings: string[]): Settled {
   const calledBy = nameOf('The nickname', draft.nickname ?? '', warnings) || displayName;
   const fitting: Fitting = { nickname: calledBy === displayName ? undefined : calledBy, warnings };
 
-  const moved: LoreEntry[] = [];
+  const moved: DraftLore[] = [];
   /** What describes a character is still of use as facts, which an instruction or a greeting is not. */
   function keptOrMoved(what: string, text: string | undefined, max: number): string {
     const { kept, rest, size } = parted(fitting, text ?? '', max);

@@ -1,8 +1,19 @@
 // Writes a persona as a Character Card V3. Its own fields are for other apps, and its extension holds Kith's whole file.
-import { type Example, Examples, escapeControls, hasMoreValues, KithError, type PersonaFile } from '@kith/contracts';
+import {
+  type Example,
+  Examples,
+  escapeControls,
+  hasMoreValues,
+  KithError,
+  type Lore,
+  loreOf,
+  type PersonaFile,
+  patternIn,
+} from '@kith/contracts';
 import { latin1 } from './bytes.ts';
 import { MOST_VALUES } from './document.ts';
 import { type Fields, fieldsOf, textOf, textsOf } from './loose.ts';
+import { LOGICS } from './lore-entry.ts';
 import { kindOfPicture } from './pictures/index.ts';
 import { plainPng, withTexts } from './pictures/png.ts';
 import { checkExportSize } from './write.ts';
@@ -40,20 +51,47 @@ function keysOf({ text, topics }: Fact): string[] {
   return [...words].sort((a, b) => b.length - a.length).slice(0, KEYS_OF_A_FACT);
 }
 
-const entryOf = (fact: Fact, index: number): Fields => ({
-  id: index,
-  keys: keysOf(fact),
-  content: fact.text,
-  constant: fact.pinned,
-  enabled: true,
-  use_regex: false,
-  insertion_order: index,
-  extensions: {},
-});
+/** Writes when an entry fires. SillyTavern reads the logic and the case from the extensions. */
+function keyingOf(lore: Lore, pinned: boolean, index: number): Fields {
+  const { keys, secondaryKeys = [], secondaryLogic = 'any', caseSensitive = false, disabled } = lore;
+  return {
+    keys,
+    secondary_keys: secondaryKeys,
+    selective: secondaryKeys.length > 0,
+    case_sensitive: caseSensitive,
+    // A constant entry needs no key in other apps, so a pinned fact with keys must not become one.
+    constant: pinned && keys.length === 0,
+    enabled: !disabled,
+    use_regex: [...keys, ...secondaryKeys].some(patternIn),
+    extensions: { display_index: index, selectiveLogic: LOGICS.indexOf(secondaryLogic), case_sensitive: caseSensitive },
+  };
+}
+
+function entryOf(fact: Fact, index: number): Fields {
+  const lore = loreOf(fact);
+  return {
+    id: index,
+    keys: keysOf(fact),
+    content: fact.text,
+    constant: fact.pinned,
+    enabled: true,
+    use_regex: false,
+    insertion_order: index,
+    extensions: {},
+    ...(lore && keyingOf(lore, fact.pinned, index)),
+  };
+}
+
+/** Lists the facts that a card's book has: those that never expire. */
+export const factsInBook = ({ facts, lore = [] }: PersonaFile): Fact[] => [
+  ...facts,
+  ...lore.filter(({ until }) => until === undefined),
+];
 
 /** Gives the fields under a card's `data`. */
 export function cardDataOf(file: PersonaFile): Fields {
-  const { displayName, seed, hints, greetings, prompt, facts } = file;
+  const { displayName, seed, hints, greetings, prompt } = file;
+  const facts = factsInBook(file);
   const examples =
     file.examples.length > 0 ? file.examples : (Examples.safeParse(generatedIn(file).examples).data ?? []);
   const note = prompt.note && { prompt: prompt.note.text, depth: prompt.note.depth, role: 'system' };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { found, KithError, type Memory, type MemoryChange, type Result, SECOND } from '@kith/contracts';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
@@ -8,6 +9,7 @@ import type { Engine } from '../engine.ts';
 import { type LockedPersona, withPersona } from '../persona/lock.ts';
 import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow } from './embed.ts';
+import { loreAfter } from './lore.ts';
 import { toMemory } from './memories.ts';
 import { dropDraft, dropOwnDrafts, stopReplies } from './stale.ts';
 
@@ -45,7 +47,7 @@ async function dropStaleWork(locked: Locked, factId: string): Promise<string[]> 
 interface Changed {
   fact: memory.Fact;
   parties: Parties;
-  reworded: boolean;
+  rewritten: boolean;
   replying: string[];
 }
 
@@ -53,21 +55,21 @@ async function changeFact(engine: Engine, locked: Locked, id: string, change: Me
   const { tx, persona, now, due } = locked;
   const before = await factToChange(locked, id);
   const { text = before.text, pinned = before.pinned, until = before.until } = change;
-  const fact = { ...before, text: text.trim(), pinned, until };
-  const reworded = fact.text !== before.text;
-  if (before.origin === 'seed' && (reworded || until !== before.until))
+  const fact = { ...before, text: text.trim(), pinned, until, lore: loreAfter(before.lore, change) };
+  const rewritten = fact.text !== before.text || !isDeepStrictEqual(fact.lore, before.lore);
+  if (before.origin === 'seed' && (rewritten || until !== before.until))
     throw new KithError('fact_from_seed', FROM_SEED);
 
-  if (reworded) {
-    await memory.rewordFact(tx, before, fact.text, persona, now);
+  if (rewritten) {
+    await memory.rewriteFact(tx, before, fact, persona, now);
     due.push(...(await embedLater(tx, { engine, persona }, fact.space, now + 5 * SECOND)));
   }
   await memory.savePinAndEnd(tx, fact);
   const ended = until !== before.until && until !== null && until <= now;
-  return { fact, parties: locked, reworded, replying: reworded || ended ? await dropStaleWork(locked, id) : [] };
+  return { fact, parties: locked, rewritten, replying: rewritten || ended ? await dropStaleWork(locked, id) : [] };
 }
 
-/** Edits, pins or ends a fact, which keeps its id. A new pin counts from the next recall on, and drops no draft. */
+/** Edits, keys, disables, pins or ends a fact, which keeps its id. A new pin counts from the next recall on, and drops no draft. */
 export async function changeMemory(
   engine: Engine,
   scope: Scope,
@@ -78,8 +80,8 @@ export async function changeMemory(
   const { value, due } = await (scope.of === 'persona'
     ? withPersona(engine, scope.id, work)
     : withConversation(engine, scope.id, work));
-  const { fact, parties, reworded, replying } = value;
+  const { fact, parties, rewritten, replying } = value;
   due.push(...(await stopReplies(engine, replying)));
-  if (reworded) await embedNow({ engine, ...parties }, fact.space, 1);
+  if (rewritten) await embedNow({ engine, ...parties }, fact.space, 1);
   return { value: toMemory(fact), due };
 }

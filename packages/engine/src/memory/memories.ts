@@ -18,6 +18,7 @@ import { type LockedPersona, requirePersona, withPersona } from '../persona/lock
 import type { Scope } from '../persona/scope.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { indexLater } from './index-step.ts';
+import { loreAfter } from './lore.ts';
 import { searchModels, searchOf } from './search.ts';
 
 type Remembered = (memory.Fact & { kind?: 'fact' }) | (memory.PastMessage & { kind: 'message' });
@@ -25,7 +26,7 @@ type Remembered = (memory.Fact & { kind?: 'fact' }) | (memory.PastMessage & { ki
 export function toMemory(hit: Remembered & { score?: number }): Memory {
   const shared = { id: hit.id, text: hit.text, at: iso(hit.at), score: hit.score ?? null, clientId: hit.clientId };
   if (hit.kind === 'message') return { ...shared, kind: 'message', scope: 'conversation', author: hit.author };
-  const { space, about, pinned, until, supersededBy, sources } = hit;
+  const { space, about, pinned, until, supersededBy, sources, lore } = hit;
   return {
     ...shared,
     kind: 'fact',
@@ -35,6 +36,7 @@ export function toMemory(hit: Remembered & { score?: number }): Memory {
     until: iso(until),
     supersededBy,
     messageIds: sources,
+    ...lore,
   };
 }
 
@@ -58,7 +60,7 @@ export async function searchMemories(
     return { value: { data: hits.map(toMemory), nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };
   }
   const before = readCursor(cursor, NUMBER_CURSOR);
-  const page = { withSuperseded: past, before, limit: limit + 1 };
+  const page = { withSuperseded: past, withLore: true, before, limit: limit + 1 };
   const facts = await memory.listFacts(db, spacesOf(parties).written, clock.now(), page);
   return { value: toPage(facts, limit, ({ ordinal }) => ordinal, toMemory), due: [] };
 }
@@ -66,16 +68,20 @@ export async function searchMemories(
 async function storeFact(
   engine: Engine,
   locked: LockedConversation | LockedPersona,
-  { clientId, at, until, ...fact }: NewMemory,
+  { text, topics, pinned, clientId, at, until, ...loreFields }: NewMemory,
   sources: string[] = [],
 ): Promise<Memory> {
   const { tx, persona, now, due } = locked;
   const space = spacesOf(locked).written;
   const about = 'conversation' in locked ? ('user' as const) : ('persona' as const);
+  const lore = loreAfter(null, loreFields);
   const replaced = clientId === undefined ? undefined : await memory.findFactByClientId(tx, space, clientId);
   if (replaced) await memory.deleteFacts(tx, [replaced.id]);
   const given = {
-    ...fact,
+    text,
+    topics,
+    pinned,
+    lore,
     about,
     sources,
     origin: 'added',

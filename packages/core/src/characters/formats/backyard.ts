@@ -1,9 +1,10 @@
 // Backyard AI, once called Faraday, exports a character inside a PNG or as a `.byaf` archive.
 import { documentAt, type Files } from '../archive.ts';
 import { readDialogue } from '../dialogue.ts';
-import type { Draft, LoreEntry } from '../draft.ts';
+import type { Draft } from '../draft.ts';
 import { warnOfLeftOut } from '../fitting.ts';
 import { type Fields, fieldsOf, listOf, textOf, textsOf } from '../loose.ts';
+import { type LoreEntry, readLoreEntry } from '../lore-entry.ts';
 import { unreadable } from '../refusal.ts';
 
 /** Backyard's macros have single braces, and a `#` in front where they name a speaker. */
@@ -15,7 +16,7 @@ const written = (value: unknown): string =>
 const loreIn = (items: unknown): LoreEntry[] =>
   listOf(items)
     .map(fieldsOf)
-    .map(({ key, value }) => ({ text: written(value), keys: textsOf(written(key).split(',')) }));
+    .map(({ key, value }) => readLoreEntry({ content: written(value), keys: written(key) }));
 
 function warnOfUse(settings: Fields, messages: number, warnings: string[]): void {
   if ('temperature' in settings) warnings.push("Backyard's model and sampling settings were left out.");

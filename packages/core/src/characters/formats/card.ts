@@ -1,7 +1,8 @@
 import { readDialogue } from '../dialogue.ts';
-import type { Asset, Draft, LoreEntry } from '../draft.ts';
+import type { Asset, Draft } from '../draft.ts';
 import { warnOfLeftOut } from '../fitting.ts';
-import { type Fields, fieldsOf, hasOnly, isFields, listOf, says, textOf, textsOf } from '../loose.ts';
+import { type Fields, fieldsOf, hasOnly, isFields, listOf, textOf, textsOf } from '../loose.ts';
+import { type LoreEntry, readLoreEntry } from '../lore-entry.ts';
 import { unreadable } from '../refusal.ts';
 
 /** Any of these fields makes a file a card. */
@@ -45,12 +46,7 @@ const linesOf = (value: unknown): string => textsOf(value).join('\n');
 /** Reads a lorebook, in the fields of a card, of SillyTavern's own files or of Agnai's. */
 export function loreIn(book: unknown): LoreEntry[] {
   const { entries } = fieldsOf(book);
-  return (isFields(entries) ? Object.values(entries) : listOf(entries)).map(fieldsOf).map((entry) => ({
-    text: textOf(entry.content ?? entry.entry),
-    keys: textsOf(entry.keys ?? entry.key ?? entry.keywords),
-    pinned: says(entry.constant, true),
-    disabled: says(entry.enabled, false) || says(entry.disable, true),
-  }));
+  return (isFields(entries) ? Object.values(entries) : listOf(entries)).map(readLoreEntry);
 }
 
 function assetsIn(card: Fields): Asset[] {
