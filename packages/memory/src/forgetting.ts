@@ -5,6 +5,7 @@ import { DATE_TERMS } from './dates.ts';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
 import { unindex } from './inverted/fill.ts';
 import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
+import { asLoreTerm } from './lore-terms.ts';
 import type { PastMessage } from './search.ts';
 import { termOf } from './terms.ts';
 
@@ -102,7 +103,10 @@ export interface Loss {
 /** A fact takes its copies with it, and the messages that state it. */
 export async function lossOfFact(sql: Sql, fact: Fact, speakers: Speakers): Promise<Loss> {
   const terms = termsOf(fact.text, speakers);
-  const alike = await sql.query<Fact>(`${FACT} where space = $1 and terms @> $2::integer[]`, [fact.space, terms]);
+  const alike = await sql.query<Fact>(
+    `${FACT} where space = $1 and (terms @> $2::integer[] or terms @> $3::integer[])`,
+    [fact.space, terms, terms.map(asLoreTerm)],
+  );
   const facts = [fact, ...alike.filter(({ id, text }) => id !== fact.id && saysTheSame(text, fact.text, speakers))];
   const messageIds = await messagesToHide(sql, fact.space, {
     ids: facts.flatMap(({ sources }) => sources),

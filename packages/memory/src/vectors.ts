@@ -74,7 +74,7 @@ export function unembedded(
 ): Promise<Unembedded[]> {
   return sql.query(
     `select * from (
-       select id as key, null as message_id, statement as text from fact_index join facts using (id) where space = $1
+       select id as key, null as message_id, statement as text from fact_index join facts using (id) where space = $1 and lore is null
        union all select seq::text, id, ${WHOLE_TEXT} from messages where $3 and conversation_id = $1 and ${SEARCHABLE}
          and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')) own
      where not exists (select from vectors v where space = $1 and v.key = own.key and model = $2) limit $4`,

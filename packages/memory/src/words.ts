@@ -1,6 +1,7 @@
 import type { Sql } from '@kith/store';
 import { type Candidate, candidatesAt, readSources, type Source } from './candidates.ts';
 import type { Space } from './facts.ts';
+import { asLoreTerm } from './lore-terms.ts';
 import { readQuery, type Search, type Wanted } from './query.ts';
 import { best, bestMessages, lengthLift, type Scored, scoreTexts, type Weights, weigh } from './ranking.ts';
 
@@ -38,6 +39,7 @@ export interface WordScores {
 /** Scores about `limit` of the best facts of each space, and as many messages. */
 export async function scoreByWords(sql: Sql, search: Search, limit: number): Promise<WordScores> {
   const wanted = readQuery(search, search.names);
+  if (search.withLore) for (const [term, share] of [...wanted.terms]) wanted.terms.set(asLoreTerm(term), share);
   const sources = wanted.terms.size > 0 ? await readSources(sql, search, [...wanted.terms.keys()]) : [];
   const weights = weigh(wanted.terms, sources);
   const scored = sources.map(async (source) => {

@@ -17,17 +17,22 @@ async function download(name: string, url: string | undefined): Promise<Characte
   const character = readCharacter(new Uint8Array(await exported.arrayBuffer()));
   if (version === undefined) return character;
   const { persona } = await kith.request('get', '/v1/personas/{id}/versions/{version}', { id, version });
-  return { ...character, file: parseRequest(PersonaFile, { ...persona, facts: character.file.facts }) };
+  return {
+    ...character,
+    file: parseRequest(PersonaFile, { ...persona, facts: character.file.facts, lore: character.file.lore }),
+  };
 }
 
 /** Takes out what is tied to real dates, since the scenarios have a calendar of their own. */
 export function undated({ file: { expiringFacts = [], generated, ...file }, warnings }: Character): Character {
-  const isLosing = expiringFacts.length > 0 || generated?.days.some(({ manual }) => manual);
+  const lore = file.lore?.flatMap(({ at: _, until, ...fact }) => (until === undefined ? fact : []));
+  const isLosing =
+    expiringFacts.length > 0 || lore?.length !== file.lore?.length || generated?.days.some(({ manual }) => manual);
   const facts = (generated?.facts ?? [])
     .filter(({ origin }) => origin === 'seed')
     .map(({ text, topics, pinned, origin }) => ({ text, topics, pinned, origin }));
   return {
-    file: { ...file, generated: generated && { ...generated, facts, factDates: [], days: [] } },
+    file: { ...file, lore, generated: generated && { ...generated, facts, factDates: [], days: [] } },
     picture: null,
     warnings: isLosing ? [...warnings, 'It is played without its edited days and the facts that expire.'] : warnings,
   };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { type Block, type Instant, iso, type PersonaChange, type PersonaFile } from '@kith/contracts';
+import { type Block, type Instant, iso, loreOf, type PersonaChange, type PersonaFile } from '@kith/contracts';
 import { type FileFact, factsIn, localTime, settingsIn, whyUnprepared, withFacts } from '@kith/core';
 
 export interface Difference {
@@ -41,9 +41,9 @@ export function factsOf(file: PersonaFile, now: Instant): FileFact[] {
 /** The store tidies white space, and folds topics that differ only in case. */
 const tidy = (text: string): string => text.trim().replace(/\s+/g, ' ');
 
-function contentOf({ text, pinned, topics, until }: FileFact): string {
+function contentOf({ text, pinned, topics, until, ...fact }: FileFact): string {
   const folded = [...new Set(topics.map((topic) => tidy(topic).toLowerCase()))].sort();
-  return JSON.stringify([tidy(text), pinned, folded, until]);
+  return JSON.stringify([tidy(text), pinned, folded, until, loreOf(fact)]);
 }
 
 /** Gives what was made of a file's seed. Days and their facts are left out, since each running persona goes on making its own. */

@@ -12,7 +12,7 @@ export interface Details {
   reason?: string | null;
   pace?: string;
   delayMs?: number | null;
-  memories?: { id: string; text: string; kind: string; stage: string; past?: boolean }[];
+  memories?: { id: string; text: string; kind: string; stage: string; past?: boolean; key?: string }[];
   model?: string;
   tookMs?: number;
   usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
@@ -56,6 +56,8 @@ const TITLES: Record<string, string> = {
   'persona.conversation.context.loaded': 'Read and recalled',
   'turn.memories.chosen': 'Chose memories',
   'turn.prompt.trimmed': 'Not everything fitted in the prompt',
+  'turn.lore.trimmed': 'Not all lore that fired had room',
+  'turn.facts.trimmed': 'Not all recalled facts had room',
   'memory.facts.checked': 'Slept on it, and did not keep every fact',
   'turn.drafted': 'Wrote a draft',
   'turn.repeated': 'The draft repeated a recent reply',

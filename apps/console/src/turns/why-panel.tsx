@@ -47,8 +47,12 @@ function Memories({ memories = [] }: Details): ReactNode {
   if (memories.length === 0) return <p className="muted">Nothing was recalled.</p>;
   return (
     <ul className="rows" aria-label="Memories used">
-      {memories.map(({ id, text, kind, stage, past }) => (
-        <Row key={id} title={text} note={joined(spelled(kind), RECALLED_AS[stage], past && 'No longer true')} />
+      {memories.map(({ id, text, kind, stage, past, key }) => (
+        <Row
+          key={id}
+          title={text}
+          note={joined(spelled(kind), RECALLED_AS[stage], key && `Its key came up: ${key}`, past && 'No longer true')}
+        />
       ))}
     </ul>
   );

@@ -124,12 +124,12 @@ function lastExchange(history: Line[]): number {
 /**
  * Returns a smaller scene, or null if nothing more can go. It gives up what matters least first: weak memories, old
  * history, other days, the later examples and the end of a long character, recent history, old calls,
- * the form of older unread messages, the middle of long texts, then pinned facts and
+ * the form of older unread messages, the middle of long texts, then fired lore, pinned facts and
  * skimmed messages. The last exchange goes last.
  */
 export function shrinkScene(scene: Scene): Scene | null {
   const { history, memories, days, pending } = scene;
-  const pinned = memories.filter(({ stage }) => stage === 'pinned').length;
+  const pinned = memories.filter(({ stage }) => stage === 'pinned' || stage === 'lore').length;
   if (memories.length > pinned + 12) return { ...scene, memories: memories.slice(0, pinned + 12) };
   const halfway = Math.min(lastExchange(history), history.length - newerHalf(history).length);
   const from = (start: number): Scene => ({ ...scene, history: history.slice(start), omitted: true });
@@ -178,11 +178,14 @@ export interface LeftOut {
   examples: number;
   /** The characters that were cut from the persona's description and prompt sections. */
   characterText: number;
+  loreEntries?: number;
 }
 
 export function leftOutOf(given: Scene, fitted: Scene): LeftOut | undefined {
   const pinsIn = ({ memories }: Scene): number => memories.filter(({ stage }) => stage === 'pinned').length;
+  const loreIn = ({ memories }: Scene): number => memories.filter(({ stage }) => stage === 'lore').length;
   const leftOut = {
+    ...(loreIn(given) > loreIn(fitted) && { loreEntries: loreIn(given) - loreIn(fitted) }),
     pinnedFacts: pinsIn(given) - pinsIn(fitted),
     skimmedMessages: fitted.skimmed?.length ?? 0,
     unseenMessages: fitted.unseen ?? 0,

@@ -209,7 +209,9 @@ export interface Recalled {
   text: string;
   at: Instant;
   score: number;
-  stage: 'pinned' | 'mandatory' | 'contextual';
+  stage: 'pinned' | 'lore' | 'mandatory' | 'contextual';
+  /** The key that fired an entry of lore. */
+  key?: string;
   /** The fact is from the persona's own space, and not from this conversation's. */
   own?: boolean;
   past?: boolean;

@@ -17,7 +17,7 @@ export async function* ownFacts({ db, clock }: Engine, key: string): AsyncGenera
   for (let after: number | undefined = 0; after !== undefined; ) {
     const from: number = after;
     const page = await thenRest(() => factsWithTopics(db, key, { after: from, limit: READ_AT_ONCE }));
-    for (const { text, topics, pinned, origin, clientId, at, until } of page) {
+    for (const { text, topics, pinned, origin, clientId, at, until, lore } of page) {
       if (until !== null && until <= clock.now()) continue;
       yield {
         text,
@@ -27,6 +27,7 @@ export async function* ownFacts({ db, clock }: Engine, key: string): AsyncGenera
         clientId: clientId ?? undefined,
         at: iso(at),
         until: iso(until) ?? undefined,
+        ...lore,
       };
     }
     after = page[READ_AT_ONCE - 1]?.ordinal;

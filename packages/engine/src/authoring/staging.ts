@@ -1,5 +1,5 @@
 // An imported persona may have thousands of facts and a large picture. They are stored and erased in short transactions.
-import { type DueStep, HOUR, type Instant, KithError } from '@kith/contracts';
+import { type DueStep, HOUR, type Instant, KithError, loreOf } from '@kith/contracts';
 import { type FileFact, mediaTypeOf } from '@kith/core';
 import { addFacts, deleteFacts, deleteSpaces, type Language, listFacts } from '@kith/memory';
 import * as store from '@kith/store';
@@ -14,8 +14,8 @@ const PART_BYTES = 2 ** 20;
 /** An import that has stored nothing for this long has died with its process. */
 const ABANDONED_AFTER = HOUR;
 
-const costOf = ({ text, topics }: Pick<FileFact, 'text' | 'topics'>): number =>
-  [text, ...topics].reduce((sum, { length }) => sum + length + ROW_COST, 0);
+const costOf = ({ text, topics, keys = [] }: Pick<FileFact, 'text' | 'topics' | 'keys'>): number =>
+  [text, ...topics, ...keys].reduce((sum, { length }) => sum + length + ROW_COST, 0);
 
 const stalled = (): KithError =>
   new KithError('unavailable', 'The import stalled, and was undone. Send the file again.');
@@ -26,6 +26,7 @@ export type Piece = (tx: store.Sql) => Promise<void>;
 export function factPieces(key: string, facts: FileFact[], language: Language, now: Instant): Piece[] {
   const dated = facts.map(({ clientId, at, until, ...fact }) => ({
     ...fact,
+    lore: loreOf(fact),
     clientId: clientId ?? null,
     about: 'persona' as const,
     at: at === undefined ? now : Date.parse(at),
@@ -73,7 +74,7 @@ export async function stage({ db, clock }: Engine, key: string, pieces: Piece[])
 
 /** Erases a few of a persona's facts. True once all are gone, and their space with them. */
 export async function eraseSomeFacts(tx: store.Sql, key: string, now: Instant): Promise<boolean> {
-  const facts = await listFacts(tx, key, now, { withSuperseded: true, limit: ERASED_AT_ONCE });
+  const facts = await listFacts(tx, key, now, { withSuperseded: true, withLore: true, limit: ERASED_AT_ONCE });
   const done = facts.length < ERASED_AT_ONCE;
   await (done
     ? deleteSpaces(tx, [key])

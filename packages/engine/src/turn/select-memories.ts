@@ -11,6 +11,8 @@ import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { ALWAYS_SHOWN, surelyShown } from './history.ts';
 import { noteLeftOut } from './left-out.ts';
+import { scanOfLines, selectLore } from './lore.ts';
+import { withShortFacts } from './short-facts.ts';
 
 type Stage = 'mandatoryMemory' | 'contextualMemory';
 
@@ -43,8 +45,8 @@ export interface Selected {
 }
 
 /**
- * Picks a turn's memories: the pinned facts, the mandatory ones, and then what a search finds. Pinned facts do not
- * count against the cap, and the mandatory ones take at most half of it.
+ * Picks a turn's memories: the pinned facts, fired lore, the mandatory facts, and then what a search finds. The first two
+ * do not count against the cap, and the mandatory ones take at most half of it.
  */
 export async function selectMemories(
   sql: store.Sql,
@@ -65,8 +67,9 @@ export async function selectMemories(
     skipWithin: surelyShown(asker, now),
   };
   const choosing = isOn(asker, 'contextualMemory');
-  const [{ facts: needed, pins }, { hits: found, unindexed }] = await Promise.all([
-    mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap),
+  const scan = scanOfLines([...recent, ...pending]);
+  const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }] = await Promise.all([
+    mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan),
     searchMemory(sql, search, choosing ? POOL * cap : cap, searchModels(asker, said)),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
@@ -90,15 +93,19 @@ export async function selectMemories(
   const scored = (hit: Hit): Hit => hits.find(({ id }) => id === hit.id) ?? hit;
   const excerpt = excerptsFor(said, persona.locale, EXCERPT);
   const excerpted = (hit: Hit): Hit => (hit.kind === 'message' ? { ...hit, text: excerpt(hit.text) } : hit);
+  const budget = promptBudget(asker);
+  const short = withShortFacts({ mandatory, contextual }, { said, locale: persona.locale, found, budget }, notes);
+  const lore = await selectLore(mayFire, scan, budget, notes);
   const others = [
-    ...mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
-    ...withinRoom(contextual.map(excerpted), RECALLED_SHARE * promptBudget(asker)).map((hit) =>
+    ...short.mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
+    ...withinRoom(short.contextual.map(excerpted), RECALLED_SHARE * budget).map((hit) =>
       toRecalled(hit, spaces.persona, 'contextual'),
     ),
   ];
   // The least needed come last, where a prompt that is too long loses them first.
   const recalled = [
     ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
+    ...lore.map((hit) => ({ ...toRecalled(hit, spaces.persona, 'lore'), key: hit.key })),
     ...others.sort((a, b) => b.score - a.score),
   ];
   return { recalled, unindexed };
