@@ -63,7 +63,10 @@ export interface Scene {
   presence: Presence;
   /** The schedule covers yesterday, today and tomorrow. */
   days: { date: LocalDate; blocks: Block[] }[];
+  /** These are facts, past messages and passages of documents. The least needed come last. */
   memories: Recalled[];
+  /** The persona draws on documents, whether or not this turn has a passage of one. */
+  hasCollections?: boolean;
   /** The summary covers the messages that sleep has already read. */
   summary: string | null;
   /** This is true if there are messages older than `history`. */

@@ -15,7 +15,7 @@ export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
   persona_participants overrides turns traces
   messages spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
-  collections document_versions upload_parts passages passage_vectors
+  collections document_versions upload_parts passages passage_keys passage_vectors
   search_indexes postings index_entries
   endpoints events deliveries
   actions action_calls proposals feedback cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);

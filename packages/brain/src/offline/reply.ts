@@ -55,6 +55,12 @@ function fromMemory({ memories, history, persona }: Scene, text: string): string
   return ofSelf && !ABOUT_USER.test(text) ? inFirstPerson(clipped(ofSelf, 300), persona) : undefined;
 }
 
+/** Cites the sentence of the best matching passage that is closest to a question. */
+function fromDocuments({ memories }: Scene, text: string): string | undefined {
+  const passage = memories.find(({ kind, stage }) => kind === 'passage' && stage === 'contextual');
+  return passage && `I've read this: ${cite(closestSentence(passage.text, text) ?? passage.text)}`;
+}
+
 const ownTexts = ({ history }: Scene): string[] =>
   history.flatMap(({ author, text }) => (author === 'persona' ? text : []));
 
@@ -81,6 +87,8 @@ function answer(scene: Scene, text: string): string[] {
   if (ASKS_NAME.test(text) || ASKS_WHO.test(text)) return [fromDescription(scene, text) ?? ''];
   const remembered = asks && ABOUT_USER.test(text) ? fromMemory(scene, text) : undefined;
   if (remembered && mood === 'plain') return [remembered];
+  const read = asks && mood === 'plain' && fromDocuments(scene, text);
+  if (read) return [read];
   if (mood === 'plain' && ASKS_ABOUT_NOW.test(text)) return [doing(scene)];
   const example = asks && ABOUT_USER.test(text) && mood === 'plain' ? undefined : fromExamples(scene, text);
   if (example) return example;

@@ -1,6 +1,6 @@
 import { localTime, type Recalled } from '@kith/core';
 import { languageOf } from '../notices.ts';
-import { timeLabel } from '../quoting.ts';
+import { clipped, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 
 /**
@@ -28,6 +28,23 @@ function factsAbout({ persona }: Scene, memories: Recalled[], about: Recalled['a
   const isNews = ({ own, past, text }: Recalled): boolean => !own || past === true || !persona.profile.includes(text);
   const facts = memories.filter((memory) => memory.kind === 'fact' && memory.about === about && isNews(memory));
   return facts.length > 0 ? facts.map(dated) : undefined;
+}
+
+const LONGEST_HEADING = 200;
+
+/** Lists the passages of documents, each with its source. */
+function passagesIn(memories: Recalled[]): object[] | undefined {
+  const passages = memories.flatMap(({ source, text }) => {
+    if (!source) return [];
+    const { document, heading, page } = source;
+    return {
+      document,
+      heading: heading ? clipped(heading, LONGEST_HEADING) : undefined,
+      page: page ?? undefined,
+      text,
+    };
+  });
+  return passages.length > 0 ? passages : undefined;
 }
 
 const isPinned = ({ stage }: Recalled): boolean => stage === 'pinned';
@@ -59,6 +76,7 @@ export function memoryFields(scene: Scene): object {
   return {
     youRememberAboutYourself: factsAbout(scene, recalled, 'persona'),
     youRememberAboutTheUser: factsAbout(scene, recalled, 'user') ?? nothing,
+    youKnowFromDocuments: passagesIn(recalled),
     summaryOfEarlierChats: summary ?? undefined,
     earlierMessagesThatComeToMind: said.length > 0 ? said : undefined,
     olderMessagesAreNotShown: omitted || undefined,

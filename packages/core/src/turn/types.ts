@@ -200,10 +200,20 @@ export interface Transition {
   step: TurnStep | null | 'same';
 }
 
-/** A fact or a past message that recall chose for a turn. */
+/** Says where a passage is from. */
+export interface PassageSource {
+  /** The collection's id. */
+  collection: string;
+  document: string;
+  heading: string | null;
+  page: number | null;
+}
+
+/** A fact, a past message or a document's passage that recall chose for a turn. */
 export interface Recalled {
   id: string;
-  kind: 'fact' | 'message';
+  kind: 'fact' | 'message' | 'passage';
+  source?: PassageSource;
   /** Whom a fact is about, or who wrote a message. */
   about: 'persona' | 'user';
   text: string;

@@ -5,6 +5,7 @@ import { excerptsFor, searchMemory } from '@kith/memory';
 import type * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
+import { passagesFor } from '../knowledge/recall.ts';
 import { searchModels, searchOf } from '../memory/search.ts';
 import type { Asker } from '../models/call.ts';
 import { cancelPlanned } from '../openers/request.ts';
@@ -20,17 +21,20 @@ const FURTHEST = 366 * DAY;
 export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);
-  const { hits } = await searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, searchModels(asker, query));
+  const models = searchModels(asker, query);
+  const [{ hits }, passages] = await Promise.all([
+    searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, models),
+    passagesFor(asker, query, models),
+  ]);
   const excerpt = excerptsFor(query, asker.persona.locale, 300);
-  return JSON.stringify(
-    hits.map((hit) => ({
-      on: localTime(hit.at, asker.persona.timezone).date,
-      ...(hit.kind === 'message'
-        ? { saidBy: hit.author }
-        : { about: hit.about, past: hit.supersededBy ? true : undefined }),
-      text: excerpt(hit.text),
-    })),
-  );
+  const memories = hits.map((hit) => ({
+    on: localTime(hit.at, asker.persona.timezone).date,
+    ...(hit.kind === 'message'
+      ? { saidBy: hit.author }
+      : { about: hit.about, past: hit.supersededBy ? true : undefined }),
+    text: excerpt(hit.text),
+  }));
+  return JSON.stringify([...memories, ...passages]);
 }
 
 function dueTimeOf({ at, inMinutes }: Metadata, now: Instant, zone: string): Instant | string {

@@ -13,9 +13,14 @@ export const sourceOf = ({
   hints,
 });
 
+/** A file that names no collection is written as it was at this revision, so that an older Kith still reads it. */
+const BEFORE_COLLECTIONS = 2;
+
 export function toFile(persona: store.WholePersona, plans: store.PlanRow[]): PersonaFile {
   const { biography, biographyGiven, routine, routineGiven, status } = persona;
-  const fields = Object.keys(PersonaFile.shape).filter((field) => field in persona) as (keyof store.WholePersona)[];
+  const hasCollections = persona.collections.length > 0;
+  const isWritten = (field: string): boolean => field in persona && (hasCollections || field !== 'collections');
+  const fields = Object.keys(PersonaFile.shape).filter(isWritten) as (keyof store.WholePersona)[];
   const generated: PersonaFile['generated'] = {
     ready: status === 'ready',
     biography: biographyGiven ? undefined : biography,
@@ -34,7 +39,7 @@ export function toFile(persona: store.WholePersona, plans: store.PlanRow[]): Per
   };
   return {
     kith: 1,
-    upgradeKithIfUnknown: FILE_REVISION,
+    upgradeKithIfUnknown: hasCollections ? FILE_REVISION : BEFORE_COLLECTIONS,
     ...Object.fromEntries(fields.map((field) => [field, persona[field]])),
     biography: biographyGiven ? biography : null,
     routine: routineGiven ? routine : null,

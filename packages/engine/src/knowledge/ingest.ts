@@ -17,8 +17,9 @@ import { BATCH_CHARACTERS, dropVersion, purgeLater, ROW_COST, removeBatch } from
 
 type Version = store.DocumentVersion;
 
-/** Tells whether the same bytes would fail again. A crash or a full collection may pass. */
-export const isFaultOfFile = ({ code }: Failure): boolean => code.startsWith('document_');
+/** Tells whether the same bytes would fail again. A crash or a full collection may pass, and so may a lack of time or memory. */
+export const isFaultOfFile = ({ code }: Failure): boolean =>
+  code.startsWith('document_') && code !== 'document_too_large';
 
 const isLore = ({ lore, constant }: DocumentPassage): boolean => lore !== null || constant;
 

@@ -83,6 +83,7 @@ export function sceneOf(
     presence: presenceAt(life, now),
     days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: blocksOn(life, date) })),
     memories: recalled.map((memory) => (memory.own ? { ...memory, text: fill(memory.text) } : memory)),
+    hasCollections: audienceOf(snapshot).spaces.collections.length > 0,
     summary: persona.memory === 'auto' ? conversation.summary : null,
     author: { personaVersion: persona.version, variant: participants.persona.variant ?? undefined },
     recentReplies: recentReplies(latest),

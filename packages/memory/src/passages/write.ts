@@ -3,6 +3,7 @@ import type { Lore } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import type { Indexed } from '../inverted/blocks.ts';
 import { addPostings, lockIndexes, removePostings } from '../inverted/write.ts';
+import { loreTerms } from '../lore-terms.ts';
 import { termOf, wordsOf } from '../terms.ts';
 
 export interface NewPassage {
@@ -53,11 +54,17 @@ export async function addPassages(
   passages: NewPassage[],
 ): Promise<void> {
   const indexId = await lockIndex(tx, space);
-  const rows = passages.map((passage, at) => ({ ...passage, place: firstPlace + at }));
+  const rows = passages.map((passage, at) => {
+    const constant = passage.constant && !passage.lore?.disabled;
+    return { ...passage, place: firstPlace + at, constant, keys: constant ? [] : loreTerms(passage.lore) };
+  });
   await tx.query(
-    `insert into passages (collection_key, version_key, place, heading, page, text, terms, lore, constant)
-     select $1, $2, * from json_to_recordset($3::json)
-       as given (place bigint, heading text, page integer, text text, terms integer[], lore jsonb, constant boolean)`,
+    `with given as (
+       select * from json_to_recordset($3::json)
+         as given (place bigint, heading text, page integer, text text, terms integer[], lore jsonb, constant boolean, keys integer[])),
+     keyed as (insert into passage_keys (collection_key, term, place) select $1, unnest(keys), place from given)
+     insert into passages (collection_key, version_key, place, heading, page, text, terms, lore, constant)
+     select $1, $2, place, heading, page, text, terms, lore, constant from given`,
     [space, versionKey, JSON.stringify(rows)],
   );
   await addPostings(

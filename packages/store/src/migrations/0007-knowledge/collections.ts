@@ -59,6 +59,17 @@ const tables: Change = {
       primary key (collection_key, place)
     );
 
+    create index constant_passages on passages (collection_key, place) where constant;
+
+    create table passage_keys (
+      collection_key text collate "C" not null,
+      term integer not null,
+      place bigint not null,
+      primary key (collection_key, term, place),
+      foreign key (collection_key, place) references passages on delete cascade
+    );
+    create index keys_of_passage on passage_keys (place, collection_key);
+
     create table passage_vectors (
       collection_key text collate "C" not null,
       place bigint not null,
