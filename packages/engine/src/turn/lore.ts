@@ -3,6 +3,7 @@ import type { Fact, Hit } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import type { Note } from '../conversation/trace.ts';
+import type { Consulted, LorePassage } from '../knowledge/recall.ts';
 
 /** Fired lore takes up to this share of a prompt. */
 const LORE_SHARE = 1 / 4;
@@ -21,23 +22,31 @@ export const scanOfLines = (lines: store.HistoryLine[]): Scan =>
       .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text]),
   );
 
+type Entry = ((Hit & { kind: 'fact' }) | LorePassage) & { key?: string };
+
 /**
- * Picks the entries that fire and fit in a prompt of `budget` tokens: the pinned ones first, then those whose key came up
- * last. A note tells of any that were cut, left out or not tested.
+ * Picks the entries that fire and fit in a prompt of `budget` tokens: the constant and pinned ones first, then those whose key
+ * came up last. A note tells of any that were cut, left out or not tested.
  */
 export async function selectLore(
-  { lore, hasMoreLore }: { lore: Fact[]; hasMoreLore: boolean },
+  ofFacts: { lore: Fact[]; hasMoreLore: boolean },
+  ofCollections: Consulted,
   scan: Scan,
   budget: number,
   notes: Note[],
-): Promise<(Hit & { key: string })[]> {
-  const pinnedFirst = <Entry extends Fact>(entries: Entry[]): Entry[] =>
-    entries.toSorted((a, b) => Number(b.pinned) - Number(a.pinned));
+): Promise<Entry[]> {
+  const lore = [...ofFacts.lore.map((fact): Entry => ({ ...fact, kind: 'fact', score: 0 })), ...ofCollections.keyed];
+  const hasMoreLore = ofFacts.hasMoreLore || ofCollections.hasMoreLore;
+  const pinnedFirst = (entries: Entry[]): Entry[] => entries.toSorted((a, b) => Number(b.pinned) - Number(a.pinned));
   const { fired, untested } = await firedAmong(pinnedFirst(lore), scan);
   const tokens = Math.floor(LORE_SHARE * budget);
-  const { kept, cut, leftOut } = fitLore(pinnedFirst(fired), tokens, (text) => estimateTokens(text) + 1);
+  const { kept, cut, leftOut } = fitLore<Entry>(
+    [...ofCollections.constant, ...pinnedFirst(fired)],
+    tokens,
+    (text) => estimateTokens(text) + 1,
+  );
   if (cut || leftOut.length > 0 || untested > 0 || hasMoreLore) {
-    const named = ({ id, key }: (typeof fired)[number]): object => ({ id, key });
+    const named = ({ id, key }: Entry): object => ({ id, key });
     const data = {
       tokens,
       cut: cut ? named(cut) : null,
@@ -48,5 +57,5 @@ export async function selectLore(
     };
     notes.push({ name: 'turn.lore.trimmed', data });
   }
-  return kept.map((fact) => ({ ...fact, kind: 'fact', score: 0 }));
+  return kept;
 }

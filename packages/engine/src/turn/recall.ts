@@ -36,7 +36,8 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
     const { tx, persona, conversation, participants, user } = locked;
     const said = { pending: (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden), recent };
     const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
-    if (callsModels(asker) || conversation.searchSize > QUICK_SEARCH) return { asker, said };
+    const hasCollections = audienceOf(locked).spaces.collections.length > 0;
+    if (callsModels(asker) || hasCollections || conversation.searchSize > QUICK_SEARCH) return { asker, said };
     // With no model to wait for and little to search, it is all one transaction.
     return storeRecalled(locked, await selectMemories(tx, asker, said, notes), notes).then(() => undefined);
   }

@@ -5,6 +5,7 @@ import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
+import { consultCollections, inTurns, toRecalledLore } from '../knowledge/recall.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { searchModels, searchOf } from '../memory/search.ts';
 import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
@@ -68,9 +69,11 @@ export async function selectMemories(
   };
   const choosing = isOn(asker, 'contextualMemory');
   const scan = scanOfLines([...recent, ...pending]);
-  const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }] = await Promise.all([
+  const models = searchModels(asker, said);
+  const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }, consulted] = await Promise.all([
     mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan),
-    searchMemory(sql, search, choosing ? POOL * cap : cap, searchModels(asker, said)),
+    searchMemory(sql, search, choosing ? POOL * cap : cap, models),
+    consultCollections(sql, asker, search, scan, models),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
   const pinned = pinsToShow(facts, found, promptCharacters(engine));
@@ -95,7 +98,7 @@ export async function selectMemories(
   const excerpted = (hit: Hit): Hit => (hit.kind === 'message' ? { ...hit, text: excerpt(hit.text) } : hit);
   const budget = promptBudget(asker);
   const short = withShortFacts({ mandatory, contextual }, { said, locale: persona.locale, found, budget }, notes);
-  const lore = await selectLore(mayFire, scan, budget, notes);
+  const lore = await selectLore(mayFire, consulted, scan, budget, notes);
   const others = [
     ...short.mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
     ...withinRoom(short.contextual.map(excerpted), RECALLED_SHARE * budget).map((hit) =>
@@ -105,8 +108,14 @@ export async function selectMemories(
   // The least needed come last, where a prompt that is too long loses them first.
   const recalled = [
     ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
-    ...lore.map((hit) => ({ ...toRecalled(hit, spaces.persona, 'lore'), key: hit.key })),
-    ...others.sort((a, b) => b.score - a.score),
+    ...lore.map((hit) => ({
+      ...(hit.kind === 'passage' ? toRecalledLore(hit) : toRecalled(hit, spaces.persona, 'lore')),
+      ...(hit.key && { key: hit.key }),
+    })),
+    ...inTurns(
+      consulted.passages,
+      others.sort((a, b) => b.score - a.score),
+    ),
   ];
   return { recalled, unindexed };
 }
