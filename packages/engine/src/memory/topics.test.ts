@@ -93,9 +93,9 @@ test("a link gives no expired fact and no other user's, even if a row ties the t
 });
 
 test('in a turn, lore is not linked to, and leads nowhere by its topics or its alias', async () => {
-  const { add, recalled, source } = await withAlias();
+  const { add, path, recalled, source } = await withAlias();
   const secret = await add('Lena is a spy.', ['Lena']);
-  const makeLore = (id) => world.db.query(`update fact_index set lore = '{"keys": ["zzz"]}' where id = $1`, [id]);
+  const makeLore = (id) => world.api.patch(`${path}/memories/${id}`, { keys: ['zzz'] });
   await makeLore(secret.id);
   const prompt = await recalled('How is my sister?');
   expect(prompt).toContain(MOVED);
