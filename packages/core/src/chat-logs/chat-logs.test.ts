@@ -29,6 +29,7 @@ test.each([
   ['2024-07-12@01h31m37s123ms', '2024-07-11T23:31:37.123Z'],
   ['2025-11-02T08:00:00.500Z', '2025-11-02T08:00:00.500Z'],
   ['2025-11-02T08:00:00+09:00', '2025-11-01T23:00:00.000Z'],
+  ['2025-11-02 08:00:00+0900', '2025-11-01T23:00:00.000Z'],
   ['2025-11-02T08:00:00', '2025-11-02T07:00:00.000Z'],
   [1_680_000_000_000, '2023-03-28T10:40:00.000Z'],
   ['1680000000', '2023-03-28T10:40:00.000Z'],
@@ -80,7 +81,7 @@ test('a group chat gives one character, and Kith does not guess which', () => {
     warnings: ['Messages of other characters ("Rook") were left out: 1.'],
   });
   expect(texts(read([...lines, mina('d')]))).toEqual(['b', 'd']);
-  expect(texts(read(lines.slice(0, 2)))).toEqual(['a', 'b']);
+  expect(texts(read([...lines.slice(0, 2), mina('e', { name: 'ROOK.' })]))).toEqual(['a', 'b', 'e']);
 });
 
 test('a long message is split, and loses no word', () => {
@@ -102,7 +103,10 @@ test('a log reads the same without a header, from Windows and in UTF-16', () => 
 
 test('a last line may be cut off, even inside a character', () => {
   const log = read(Buffer.from(fileOf([ana('hi'), mina('안녕')])).subarray(0, -3));
-  expect(log).toMatchObject({ messages: [{ text: 'hi' }], warnings: ['Line 3 is cut off, and was left out.'] });
+  expect(log).toMatchObject({
+    messages: [{ text: 'hi' }],
+    warnings: ['Line 3 is cut off or broken, and was left out.'],
+  });
 });
 
 test.each([

@@ -32,7 +32,7 @@ export function readSendDate(written: string, zone: string): SendDate | null {
     return { at: Math.round(Number(written) * (Number(written) < MOST_SECONDS ? 1000 : 1)), isLocal: false };
   const parts = partsOf(written);
   if (!parts) {
-    const { data: at } = InstantInput.safeParse(written);
+    const { data: at } = InstantInput.safeParse(written.replace(' ', 'T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2'));
     return at ? { at, isLocal: false } : null;
   }
   const [year = 0, month, day, hour = 0, minute = 0, second = 0, millisecond = 0] = parts;

@@ -1,4 +1,5 @@
 import { type ChatLogHeader, type ChatLogLine, cleanText, type Instant, KithError, LIMITS } from '@kith/contracts';
+import { foldName } from '../letters.ts';
 import { fillMacros, type MacroValues } from '../macros.ts';
 import { inPieces } from '../pieces.ts';
 import { inOrder, readSendDate } from './dates.ts';
@@ -48,10 +49,12 @@ function whyLeftOut({ is_system, name, extra }: ChatLogLine, { hidden }: ChatLog
   return hidden ? null : 'Hidden messages were left out, since `hidden` was not set';
 }
 
+/** A character's name may be retyped during a chat, so case, accents and punctuation do not tell two apart. */
+const nameKey = (name: string): string => foldName(name).replace(/[\p{P}\s]/gu, '');
+
 /** Picks the speaker who is the persona. It refuses to guess among several. */
 function characterAmong(speakers: string[], header: ChatLogHeader, { character, names }: ChatLogSettings): string {
-  const called = (name: string): string | undefined =>
-    speakers.find((speaker) => speaker.toLowerCase() === name.trim().toLowerCase());
+  const called = (name: string): string | undefined => speakers.find((speaker) => nameKey(speaker) === nameKey(name));
   if (character === undefined && speakers.length <= 1) return speakers[0] ?? names.persona;
   const chosen = character === undefined ? (called(names.persona) ?? called(header.character_name)) : called(character);
   if (chosen !== undefined) return chosen;
@@ -114,11 +117,12 @@ function ownLines(
     if (why) note(why);
     return !why;
   });
-  const speakers = [...new Set(spoken.flatMap(({ is_user, name }) => (is_user || !name ? [] : name)))];
+  const names = new Set(spoken.flatMap(({ is_user, name }) => (is_user || !name ? [] : name)));
+  const speakers = [...new Map([...names].reverse().map((name) => [nameKey(name), name])).values()].reverse();
   const character = characterAmong(speakers, header, settings);
   const ofOthers = `Messages of other characters (${listed(speakers.filter((name) => name !== character))}) were left out`;
   const own = spoken.filter(({ is_user, name }) => {
-    const isOwn = is_user || !name || name === character;
+    const isOwn = is_user || !name || nameKey(name) === nameKey(character);
     if (!isOwn) note(ofOthers);
     return isOwn;
   });
@@ -150,6 +154,6 @@ export function readChatLog(bytes: Uint8Array, settings: ChatLogSettings): ChatL
   }
   if (messages.length > LIMITS.fileMessages) throw tooManyMessages();
   const warnings = [...counts].map(([what, count]) => `${what}: ${count}.`);
-  if (cutLine) warnings.push(`Line ${cutLine} is cut off, and was left out.`);
+  if (cutLine) warnings.push(`Line ${cutLine} is cut off or broken, and was left out.`);
   return { messages: numbered(messages), warnings };
 }
