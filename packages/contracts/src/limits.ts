@@ -12,6 +12,8 @@ export const LIMITS = {
   rules: 20,
   variants: 10,
   collections: 20,
+  documents: 10_000,
+  passages: 250_000,
   stateProperties: 50,
   url: 2048,
   attachments: 20,
@@ -25,6 +27,7 @@ export const LIMITS = {
   imageBytes: 5 * 1_048_576,
   fileFacts: 20_000,
   fileDays: 1000,
+  fileMessages: 50_000,
   history: 1000,
   page: 1000,
 } as const;

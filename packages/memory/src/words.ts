@@ -1,6 +1,7 @@
 import type { Sql } from '@kith/store';
 import { type Candidate, candidatesAt, readSources, type Source } from './candidates.ts';
 import type { Space } from './facts.ts';
+import { asLoreTerm } from './lore-terms.ts';
 import { readQuery, type Search, type Wanted } from './query.ts';
 import { best, bestMessages, lengthLift, type Scored, scoreTexts, type Weights, weigh } from './ranking.ts';
 
@@ -33,11 +34,13 @@ export interface WordScores {
   scores: Map<string, number>;
   /** These spaces have so many texts outside their index that it should be filled. */
   unindexed: Space[];
+  aliasIds: string[];
 }
 
 /** Scores about `limit` of the best facts of each space, and as many messages. */
 export async function scoreByWords(sql: Sql, search: Search, limit: number): Promise<WordScores> {
   const wanted = readQuery(search, search.names);
+  if (search.withLore) for (const [term, share] of [...wanted.terms]) wanted.terms.set(asLoreTerm(term), share);
   const sources = wanted.terms.size > 0 ? await readSources(sql, search, [...wanted.terms.keys()]) : [];
   const weights = weigh(wanted.terms, sources);
   const scored = sources.map(async (source) => {
@@ -52,5 +55,6 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   return {
     scores: new Map((await Promise.all(scored)).flat()),
     unindexed: [...new Set(sources.filter(({ isBehind }) => isBehind).map(({ space }) => space))],
+    aliasIds: sources.flatMap(({ aliasIds }) => aliasIds),
   };
 }
