@@ -91,16 +91,22 @@ export async function readSources(sql: Sql, search: Search, terms: number[]): Pr
   return (await sql.query<Row>(SOURCES, [...skipping(search), terms, spaces, now, withLore])).map(toSource);
 }
 
+/** The columns of a `Candidate`, but for its key. */
+export const CANDIDATE = {
+  messages: `${LENGTH} as length, author = 'user' as is_marked`,
+  facts: `${LENGTH} as length, superseded_by is not null as is_marked`,
+};
+
 const entriesWith = (lookUp: string): string =>
   `select e.place, t.* from index_entries e, lateral (${lookUp} limit 1) t where index_id = $1::bigint and e.place = any($2::bigint[])`;
 
 const INDEXED = {
   messages: mergeableRead(
-    entriesWith(`select seq::text as key, ${LENGTH} as length, author = 'user' as is_marked from messages
+    entriesWith(`select seq::text as key, ${CANDIDATE.messages} from messages
       where conversation_id = $3 and seq = e.key and ${SEARCHABLE} and at + 0 <= $4::bigint and seq <= $5::bigint`),
   ),
   facts: mergeableRead(
-    entriesWith(`select id as key, ${LENGTH} as length, superseded_by is not null as is_marked from fact_index
+    entriesWith(`select id as key, ${CANDIDATE.facts} from fact_index
       where space = $3 and ordinal = e.key and ${findable('$4::bigint', '$5::bool')}`),
   ),
 };

@@ -12,9 +12,13 @@ const largest = (values: Iterable<number>): number => [...values].reduce((most, 
 
 /**
  * Adds up the scores by words and by meaning, each scaled to its own best. Meaning counts only above the median
- * candidate, since models differ in their lowest cosine.
+ * candidate, since models differ in their lowest cosine. `lifts` multiplies what it counts.
  */
-export function fused<Key>(words: Map<Key, number>, meaning: Map<Key, number>): Map<Key, number> {
+export function fused<Key>(
+  words: Map<Key, number>,
+  meaning: Map<Key, number>,
+  lifts?: Map<Key, number>,
+): Map<Key, number> {
   const cosines = [...meaning.values()].sort((a, b) => a - b);
   const floor = cosines.length > 2 ? Math.max(0, cosines[(cosines.length - 1) >> 1] as number) : 0;
   const [bestWords, bestMeaning] = [largest(words.values()), largest(cosines)];
@@ -22,7 +26,7 @@ export function fused<Key>(words: Map<Key, number>, meaning: Map<Key, number>): 
   for (const [key, cosine] of meaning) {
     const share =
       cosine > floor ? (cosine - floor) / (bestMeaning - floor) : Number(cosine === bestMeaning && cosine > 0);
-    if (share > 0) scores.set(key, (scores.get(key) ?? 0) + share);
+    if (share > 0) scores.set(key, (scores.get(key) ?? 0) + share * (lifts?.get(key) ?? 1));
   }
   return scores;
 }

@@ -43,6 +43,16 @@ const CHARACTERS_A_TERM = 32;
 const CONTEXT_TERMS = 16;
 const CONTEXT_SHARE = 0.3;
 
+/**
+ * Takes the two names out of a query that is to be embedded. With them, it is nearest to every "Hey Ana!". A query that
+ * is only a name stays.
+ */
+export function withoutNames(query: string, { user, persona }: Search['names']): string {
+  const names = new Set(`${user ?? ''} ${persona}`.match(/[\p{L}\p{M}]+/gu));
+  const rest = query.replace(/([\p{L}\p{M}]+)(?:['’]s\b)?/gu, (whole, word: string) => (names.has(word) ? '' : whole));
+  return /[\p{L}\p{N}]/u.test(rest) ? rest : query;
+}
+
 export interface Wanted {
   /** Each term, with the share of its weight that counts: all of it for a term of the query itself. */
   terms: Map<number, number>;

@@ -107,6 +107,6 @@ export function best(places: Iterable<number>, scoreOf: (place: number) => numbe
   return cut(kept);
 }
 
-/** A longer message tells more than "lol" does. This gives back a part of what BM25 takes for length. */
+/** A longer message tells more than "lol" does. This is 1 for a message of the mean length. */
 export const lengthLift = (length: number, { meanLength }: Weights): number =>
-  ((Math.min(length, 8 * meanLength) + 1) / (meanLength + 1)) ** 0.25;
+  ((Math.min(length, 4 * meanLength) + 1) / (meanLength + 1)) ** 0.25;

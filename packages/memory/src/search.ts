@@ -5,8 +5,8 @@ import { fused, RERANKED, reranked, type SearchModels } from './fusion.ts';
 import { factsAndLinks, firstHits, type Leads, leadingFacts, withLinked } from './links.ts';
 import type { Search } from './query.ts';
 import { SEARCHABLE } from './skipping.ts';
-import { scoreByMeaning } from './vectors.ts';
-import { scoreByWords } from './words.ts';
+import { type Near, nearestTexts } from './vectors.ts';
+import { type Lift, scoreByWords } from './words.ts';
 
 export interface PastMessage {
   id: string;
@@ -57,20 +57,35 @@ export interface Found {
   unindexed: Space[];
 }
 
+function withMeaning(words: Map<string, number>, near: Near[], lift: Lift): Map<string, number> {
+  const byKey = (amountOf: (text: Near) => number): Map<string, number> =>
+    new Map(near.map((text) => [text.key, amountOf(text)]));
+  return fused(
+    words,
+    byKey(({ cosine }) => cosine),
+    byKey((text) => lift(text.kind, text)),
+  );
+}
+
+/** Puts a message's speaker before it, since a query may ask what one of the two said. */
+function asSaid(hit: Hit, { names }: Search): string {
+  const name = hit.kind === 'message' && hit.author !== 'operator' && names[hit.author === 'user' ? 'user' : 'persona'];
+  return name ? `${name}: ${hit.text}` : hit.text;
+}
+
 /** Each way of searching ranks at least this many texts. */
 const POOL = 100;
 
 /** Searches facts and past messages by words, and with the help of the models that are given. */
 export async function searchMemory(sql: Sql, search: Search, limit: number, models: SearchModels = {}): Promise<Found> {
-  const [{ scores: words, unindexed, aliasIds }, meaning] = await Promise.all([
+  const [{ scores: words, unindexed, aliasIds, lift }, near] = await Promise.all([
     scoreByWords(sql, search, Math.max(POOL, 2 * limit)),
-    models.embedding?.then((query) => query && scoreByMeaning(sql, search, query)),
+    models.embedding?.then((query) => query && nearestTexts(sql, search, query)),
   ]);
-  const scores = meaning ? fused(words, meaning) : words;
+  const scores = near ? withMeaning(words, near, lift) : words;
   const wanted = models.rerank ? Math.max(limit, RERANKED) : limit;
   const ranked = [...scores].sort(([, a], [, b]) => b - a);
-  // A search by meaning loads a few spare candidates, since some may have expired.
-  const keys = ranked.slice(0, meaning ? wanted + 10 : wanted).map(([key]) => key);
+  const keys = ranked.slice(0, wanted).map(([key]) => key);
   const factIds = leadingFacts(
     ranked.filter(([key]) => !isSeq(key)),
     ranked[0]?.[1] ?? 0,
@@ -81,6 +96,6 @@ export async function searchMemory(sql: Sql, search: Search, limit: number, mode
   const placeOf = (hit: Hit): number => places.get(hit.kind === 'fact' ? hit.id : String(hit.seq)) ?? -1;
   const [hits, linked] = [loaded.filter((hit) => placeOf(hit) >= 0), loaded.filter((hit) => placeOf(hit) < 0)];
   hits.sort((a, b) => b.score - a.score || b.at - a.at || placeOf(a) - placeOf(b));
-  const direct = await reranked(hits, ({ text }) => text, models);
+  const direct = await reranked(hits, (hit) => asSaid(hit, search), models);
   return { hits: firstHits(withLinked(direct, linked), limit), unindexed };
 }

@@ -1,8 +1,10 @@
 import { type Instant, LIMITS } from '@kith/contracts';
 import type { Sql } from '@kith/store';
+import { CANDIDATE, type Candidate } from './candidates.ts';
 import { findable, type Space } from './facts.ts';
+import type { Kind } from './inverted/fill.ts';
 import type { Search } from './query.ts';
-import { skippedKeys } from './skipping.ts';
+import { SEARCHABLE, skippedKeys } from './skipping.ts';
 
 // Each vector is stored twice: as 512 signs, which Postgres compares by itself to pick candidates, and as one byte a
 // dimension, which ranks them. Neither needs an extension or a cache. Changing either form needs a migration.
@@ -94,33 +96,41 @@ export async function saveVectors(
   );
 }
 
-interface Candidate {
+interface Stored {
   key: string;
   bytes: Uint8Array;
 }
 
-const cosinesOf = (vector: number[], candidates: Candidate[]): [string, number][] =>
+const cosinesOf = (vector: number[], candidates: Stored[]): [string, number][] =>
   candidates
     .filter(({ bytes }) => bytes.length === vector.length)
     .map(({ key, bytes }) => [key, cosine(vector, bytes)]);
 
-/** Scores the nearest candidates by their cosine with the query, by key. */
-export async function scoreByMeaning(
-  sql: Sql,
-  search: Search,
-  { model, vector }: Embedding,
-): Promise<Map<string, number>> {
+/** A message or a fact that is near a query in meaning. */
+export interface Near extends Candidate {
+  kind: Kind;
+  cosine: number;
+}
+
+/** Finds the nearest texts that a search may give. */
+export async function nearestTexts(sql: Sql, search: Search, { model, vector }: Embedding): Promise<Near[]> {
+  const { spaces, conversationId, now, withLore = false } = search;
   const skipped = await skippedKeys(sql, search);
   // The scan does as little as it can for each row. Without its subquery, the query's signs would be parsed for each.
-  const rows = await sql.query<Candidate>(
-    `select key, (select bytes from vectors where space = nearest.space and key = nearest.key) as bytes from (
-       select space, key, bit_count(signs # (select $4::text::bit(${SIGNS}))) as distance from vectors
+  const rows = await sql.query<Omit<Near, 'cosine'> & Stored>(
+    `select key, bytes, t.* from (
+       select key, bytes, fact_id, message_id, bit_count(signs # (select $4::text::bit(${SIGNS}))) as distance from vectors
        where space = any($1) and model = $2 and ($3 or message_id is null)
-       order by distance limit ${CANDIDATES} + cardinality($5::text[])) nearest
+       order by distance limit ${CANDIDATES} + cardinality($5::text[])) nearest,
+       lateral (select 'messages' as kind, ${CANDIDATE.messages} from messages where id = message_id and ${SEARCHABLE}
+         union all select 'facts', ${CANDIDATE.facts} from fact_index where id = fact_id and ${findable('$6::bigint', '$7::bool')}
+         limit 1) t
      where key <> all($5::text[]) order by distance limit ${CANDIDATES}`,
-    [search.spaces, model, search.conversationId !== null, signsOf(vector), skipped],
+    [spaces, model, conversationId !== null, signsOf(vector), skipped, now, withLore],
   );
-  return new Map(cosinesOf(vector, rows));
+  return rows.flatMap(({ bytes, ...row }) =>
+    bytes.length === vector.length ? { ...row, cosine: cosine(vector, bytes) } : [],
+  );
 }
 
 /** This many facts are ranked by their cosine with each of several texts. */
@@ -136,7 +146,7 @@ export async function nearestFactIds(
   now: Instant,
   { model, vectors }: { model: string; vectors: number[][] },
 ): Promise<string[]> {
-  const rows = await sql.query<Candidate & { place: number }>(
+  const rows = await sql.query<Stored & { place: number }>(
     `with current as materialized (
        select key, signs from fact_index i join vectors v on v.fact_id = i.id
        where i.space = $1 and model = $2 and superseded_by is null and ${findable('$3::bigint', 'false')})

@@ -1,6 +1,7 @@
 import type { Sql } from '@kith/store';
 import { type Candidate, candidatesAt, readSources, type Source } from './candidates.ts';
 import type { Space } from './facts.ts';
+import type { Kind } from './inverted/fill.ts';
 import { asLoreTerm } from './lore-terms.ts';
 import { readQuery, type Search, type Wanted } from './query.ts';
 import { best, bestMessages, lengthLift, type Scored, scoreTexts, type Weights, weigh } from './ranking.ts';
@@ -13,28 +14,41 @@ const SPEAKER_LIFT = 1.6;
 
 function bestPlaces(source: Source, search: Search, weights: Weights, limit: number): Scored {
   const { kind, postings, firstScanned, scanned } = source;
-  if (kind === 'messages') {
-    // The messages that are skipped may be among the best.
-    const skipped = Math.max(search.skipAlways ?? 0, search.skipWithin?.count ?? 0);
-    return bestMessages(postings, firstScanned + scanned.length, weights, limit + skipped);
+  if (kind === 'facts') {
+    const scores = scoreTexts(postings, weights);
+    return best(scores.keys(), (place) => scores.get(place) as number, limit);
   }
-  const scores = scoreTexts(postings, weights);
-  // Facts that score alike keep the order in which they were stored, so a copy of a persona recalls the same ones.
-  return best(scores.keys(), (place) => scores.get(place) as number, limit).sort(([a], [b]) => a - b);
+  // The messages that are skipped may be among the best.
+  const skipped = Math.max(search.skipAlways ?? 0, search.skipWithin?.count ?? 0);
+  return bestMessages(postings, firstScanned + scanned.length, weights, limit + skipped);
 }
 
-function liftOf({ kind }: Source, { isMarked, length }: Candidate, { speaker }: Wanted, weights: Weights): number {
-  if (kind === 'facts') return isMarked ? PAST_LIFT : FACT_LIFT;
-  const isOther = speaker !== null && speaker !== (isMarked ? 'user' : 'persona');
-  return lengthLift(length, weights) / (isOther ? SPEAKER_LIFT : 1);
+/** Gives those of the places whose own text has a term of the query. The others are only near such a text. */
+function withOwnTerm({ postings }: Source, places: number[]): Set<number> {
+  const [asked, found] = [new Set(places), new Set<number>()];
+  for (const list of postings.values()) for (const { place } of list) if (asked.has(place)) found.add(place);
+  return found;
 }
+
+/** Says how much more a text counts for what it is, whatever it matches. `narrow` may limit what its length does. */
+export type Lift = (kind: Kind, candidate: Candidate, narrow?: (byLength: number) => number) => number;
+
+const liftFor =
+  ({ speaker }: Wanted, weights: Weights): Lift =>
+  (kind, { isMarked, length }, narrow = (byLength) => byLength) => {
+    if (kind === 'facts') return isMarked ? PAST_LIFT : FACT_LIFT;
+    const isOther = speaker !== null && speaker !== (isMarked ? 'user' : 'persona');
+    return narrow(lengthLift(length, weights)) / (isOther ? SPEAKER_LIFT : 1);
+  };
 
 export interface WordScores {
   /** The scores by key: a fact's id, or a message's `seq`. */
   scores: Map<string, number>;
   /** These spaces have so many texts outside their index that it should be filled. */
   unindexed: Space[];
+  /** The aliases that the query names. */
   aliasIds: string[];
+  lift: Lift;
 }
 
 /** Scores about `limit` of the best facts of each space, and as many messages. */
@@ -43,18 +57,24 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
   if (search.withLore) for (const [term, share] of [...wanted.terms]) wanted.terms.set(asLoreTerm(term), share);
   const sources = wanted.terms.size > 0 ? await readSources(sql, search, [...wanted.terms.keys()]) : [];
   const weights = weigh(wanted.terms, sources);
+  const lift = liftFor(wanted, weights);
   const scored = sources.map(async (source) => {
-    const ranked = bestPlaces(source, search, weights, limit);
+    // Texts that score alike keep the order in which they were stored, so a copy of a persona recalls the same ones.
+    const ranked = bestPlaces(source, search, weights, limit).sort(([a], [b]) => a - b);
     const places = ranked.map(([place]) => place);
     const candidates = await candidatesAt(sql, search, source, places);
+    const matching = withOwnTerm(source, places);
     return ranked.flatMap(([place, score]): [string, number][] => {
       const candidate = candidates.get(place);
-      return candidate ? [[candidate.key, score * liftOf(source, candidate, wanted, weights)]] : [];
+      // Length never puts a neighbour above the message that has the words.
+      const narrow = (byLength: number): number => (matching.has(place) ? Math.max : Math.min)(1, byLength);
+      return candidate ? [[candidate.key, score * lift(source.kind, candidate, narrow)]] : [];
     });
   });
   return {
     scores: new Map((await Promise.all(scored)).flat()),
     unindexed: [...new Set(sources.filter(({ isBehind }) => isBehind).map(({ space }) => space))],
     aliasIds: sources.flatMap(({ aliasIds }) => aliasIds),
+    lift,
   };
 }

@@ -21,9 +21,10 @@ const FURTHEST = 366 * DAY;
 export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);
-  const models = searchModels(asker, query);
+  const search = searchOf(asker, query, clock.now());
+  const models = searchModels(asker, search);
   const [{ hits }, passages] = await Promise.all([
-    searchMemory(db, searchOf(asker, query, clock.now()), MOST_FOUND, models),
+    searchMemory(db, search, MOST_FOUND, models),
     passagesFor(asker, query, models),
   ]);
   const excerpt = excerptsFor(query, asker.persona.locale, 300);

@@ -13,7 +13,7 @@ export async function searchCollection(
 ): Promise<Result<Page<Passage>>> {
   const collection = await requireCollection(engine, id);
   const collections = [collection];
-  const models = searchModels({ ...askerFor(engine, collection.key), live: true }, query);
+  const models = searchModels({ ...askerFor(engine, collection.key), live: true }, { query });
   const hits = await searchPassages(engine.db, { collections, query, finds: 'everything' }, limit, models);
   const data = hits.map(({ document, text, score, heading, page }) => ({ document, text, score, heading, page }));
   return { value: { data, nextCursor: null }, due: await catchUpVectors(engine, collections) };

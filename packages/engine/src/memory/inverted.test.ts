@@ -125,3 +125,11 @@ test("a persona's indexed facts can be reworded, ended, forgotten and replaced b
   await world.pass(DAY);
   expect(await postingsOf('yak')).toEqual([]);
 });
+
+test('a short message with the word ranks above its long neighbour, which ranks above a short one', async () => {
+  const long = filler(20).join(' ');
+  const { search } = await longChat([...filler(20), 'bicycles', long, ...filler(20), 'bicycles', 'lol', ...filler(20)]);
+  const found = texts(await search('bicycles'));
+  expect(found.slice(0, 3)).toEqual(['bicycles', 'bicycles', long]);
+  expect(found).toContain('lol');
+});

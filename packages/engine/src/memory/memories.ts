@@ -56,7 +56,7 @@ export async function searchMemories(
   const parties = await partiesOf(engine, scope);
   if (query?.trim()) {
     const search = { ...searchOf(parties, query, clock.now()), withLore: true };
-    const models = searchModels({ engine, ...parties, live: true }, query);
+    const models = searchModels({ engine, ...parties, live: true }, search);
     const { hits, unindexed } = await memory.searchMemory(db.hot, search, limit, models);
     const data = await withTopics(db, hits.map(toMemory));
     return { value: { data, nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };

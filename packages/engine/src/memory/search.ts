@@ -1,4 +1,4 @@
-import type { Search, SearchModels, Speakers } from '@kith/memory';
+import { type Search, type SearchModels, type Speakers, withoutNames } from '@kith/memory';
 import { type Parties, spacesOf, userNameOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
 import { type Asker, isOn } from '../models/call.ts';
@@ -21,11 +21,15 @@ export function searchOf(parties: Parties, query: string, now: number): Search {
 }
 
 /** Starts the query's embedding, and gives the models that help a search for it. A skipped model is told in `notes`. */
-export function searchModels(asker: Asker, query: string, notes: Note[] = []): SearchModels {
+export function searchModels(
+  asker: Asker,
+  { query, names }: Pick<Search, 'query'> & Partial<Search>,
+  notes: Note[] = [],
+): SearchModels {
   const onSkip = (skip: Skip): void => void notes.push({ name: 'turn.search.skipped', data: { ...skip } });
   const reranks = isOn(asker, 'rerank') && query.trim() !== '';
   return {
-    embedding: embedQuery(asker, query, onSkip),
+    embedding: embedQuery(asker, names ? withoutNames(query, names) : query, onSkip),
     rerank: reranks ? (texts) => rerank(asker, query, texts, onSkip) : undefined,
   };
 }

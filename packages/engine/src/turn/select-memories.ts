@@ -69,7 +69,7 @@ export async function selectMemories(
   };
   const choosing = isOn(asker, 'contextualMemory');
   const scan = scanOfLines([...recent, ...pending]);
-  const models = searchModels(asker, said, notes);
+  const models = searchModels(asker, search, notes);
   const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }, consulted] = await Promise.all([
     mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan),
     searchMemory(sql, search, choosing ? POOL * cap : cap, models),

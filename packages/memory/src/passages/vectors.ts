@@ -53,7 +53,7 @@ const NEAREST = `select near.space, near.place, bytes from (
     select s.space, place from unnest($1::text[]) s (space),
       lateral (select ${skippedPlaces('s.space', '$4::bool')} as skipped offset 0) k,
       lateral (select place, signs from passage_vectors where collection_key = s.space and model = $2 and not place <@ skipped) v
-    order by bit_count(signs # $3::text::bit(${SIGNS})) limit ${CANDIDATES}) near,
+    order by bit_count(signs # (select $3::text::bit(${SIGNS}))) limit ${CANDIDATES}) near,
   lateral (select bytes from passage_vectors where collection_key = near.space and place = near.place limit 1) whole`;
 
 /** Gives the passages that are nearest to a query. A collection that another model has embedded gives none. */

@@ -33,7 +33,8 @@ export async function measureCollection(bench: Bench): Promise<void> {
   async function turnsOf(collections: string[]): Promise<(text: string) => Promise<unknown>> {
     const personaId = await api.persona({ collections });
     // Each user writes five messages, so most turns have a few before them.
-    return async (text) => receiver.settled((await api.say(personaId, text, { userId: `u${Math.floor(users++ / 10)}` })).id);
+    return async (text) =>
+      receiver.settled((await api.say(personaId, text, { userId: `u${Math.floor(users++ / 10)}` })).id);
   }
   const [bare = 0, drawing = 0] = await timed(bench, {
     'A turn with no collection': await turnsOf([]),

@@ -32,7 +32,10 @@ export async function measureContext(bench: Bench): Promise<void> {
       names: { user: dialogue.userName, persona: dialogue.personaName },
       skipAlways: 4,
     };
-    const otherTalk = dialogue.messages.slice(-4).map(({ text }) => text).join('\n');
+    const otherTalk = dialogue.messages
+      .slice(-4)
+      .map(({ text }) => text)
+      .join('\n');
     for (const question of dialogue.questions)
       for (const [name, way] of Object.entries(WAYS)) {
         const { hits } = await searchMemory(db.hot, { ...search, ...way(question.question, otherTalk) }, 10);

@@ -15,7 +15,9 @@ export async function measureFacts(bench: Bench): Promise<void> {
   console.error(`Adding ${FACTS} facts`);
   const { id } = await importChat(bench, ofLength(bench, 0), { embedding: SYNTHETIC });
   for (let index = 0; index < FACTS; index++)
-    await bench.kith.api.post(`/v1/conversations/${id}/memories`, { text: texts[index % texts.length]?.trim() || 'empty' });
+    await bench.kith.api.post(`/v1/conversations/${id}/memories`, {
+      text: texts[index % texts.length]?.trim() || 'empty',
+    });
   await topTen(bench, id, 'a first search orders the index');
   await settle(bench);
 
@@ -28,8 +30,11 @@ export async function measureFacts(bench: Bench): Promise<void> {
   const searches: Parameters<typeof timed>[1] = {
     [`Hybrid search of ${FACTS} facts, with HTTP and the embedding call`]: (query) => topTen(bench, id, query),
     'The same in process': (query) =>
-      searchMemory(db.hot, { ...search, query }, 10, { embedding: Promise.resolve({ model: SYNTHETIC, vector: vectorOf(query) }) }),
-    "IdentityDB's searchFacts on those, in process": (query) => stock.searchFacts({ spaceName: id, query, provider, limit: 10 }),
+      searchMemory(db.hot, { ...search, query }, 10, {
+        embedding: Promise.resolve({ model: SYNTHETIC, vector: vectorOf(query) }),
+      }),
+    "IdentityDB's searchFacts on those, in process": (query) =>
+      stock.searchFacts({ spaceName: id, query, provider, limit: 10 }),
   };
   await timed(bench, searches, 50);
   await db.close();

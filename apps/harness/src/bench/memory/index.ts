@@ -36,7 +36,8 @@ async function measure(bench: Bench): Promise<void> {
   if (parts.includes('hybrid')) await recall('hybrid');
   if (servers.reranker) await recall('reranked', { rerank: `reranker/${MODEL}` });
   // A search goes on without a model that fails, and its figure would then be that of another way.
-  if (/skipped/i.test(bench.kith.output)) console.log('Some searches went without their model, so these figures are too low.');
+  if (/skipped/i.test(bench.kith.output))
+    console.log('Some searches went without their model, so these figures are too low.');
 }
 
 const servers: Record<string, RealServer> = {};

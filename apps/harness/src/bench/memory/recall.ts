@@ -10,7 +10,10 @@ export const percent = (shares: number[]): string =>
   `${((100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length).toFixed(1)}%`;
 
 /** Imports the file's conversations, and gives a function that measures their recall@10 with the models that it is given. */
-export async function recallWith(bench: Bench, models: object): Promise<(name: string, more?: object) => Promise<void>> {
+export async function recallWith(
+  bench: Bench,
+  models: object,
+): Promise<(name: string, more?: object) => Promise<void>> {
   const chats: { id: string; personaId: string; questions: Question[] }[] = [];
   for (const dialogue of bench.dialogues)
     chats.push({ ...(await importChat(bench, dialogue, models)), questions: dialogue.questions });
@@ -20,7 +23,10 @@ export async function recallWith(bench: Bench, models: object): Promise<(name: s
     const results: { category: number; share: number; ms: number }[] = [];
     for (const [index, { id, personaId, questions }] of chats.entries()) {
       console.error(`Conversation ${index + 1} of ${chats.length}, ${name}: ${questions.length} questions`);
-      if (more) await bench.kith.api.patch(`/v1/personas/${personaId}`, { models: { memoryExtraction: 'off', ...models, ...more } });
+      if (more)
+        await bench.kith.api.patch(`/v1/personas/${personaId}`, {
+          models: { memoryExtraction: 'off', ...models, ...more },
+        });
       for (const question of questions) {
         const started = performance.now();
         const share = shareFound(question, await topTen(bench, id, question.question));
