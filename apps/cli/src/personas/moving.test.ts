@@ -95,6 +95,14 @@ test('a file whose seed was edited by hand is applied once, and an expired fact 
   expect([first.fields, second.fields, second.notes]).toEqual([['seed'], [], [expect.stringContaining('out of date')]]);
 });
 
+test("a change of a fact's keys in the file is applied once", async () => {
+  const fileWith = (fields) => ({ displayName: 'Mina', seed: 'A pilot.', facts: [{ text: 'A door.', ...fields }] });
+  await applied(fileWith({ keys: ['cellar'] }));
+  expect((await applied(fileWith({ keys: ['cellar'], disabled: false }))).fields).toEqual([]);
+  expect((await applied(fileWith({ keys: ['attic'] }))).fields).toEqual(['facts']);
+  expect(await exportOf('live')).toMatchObject({ facts: [], lore: [{ text: 'A door.', keys: ['attic'] }] });
+});
+
 test('versions are listed, compared and restored', async () => {
   await world.api.persona({ id: 'mina', seed: 'A florist.\nFrom Busan.' });
   await world.pass();

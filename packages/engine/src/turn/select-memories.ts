@@ -90,7 +90,7 @@ export async function selectMemories(
     notes,
   );
 
-  const scored = (hit: Hit): Hit => hits.find(({ id }) => id === hit.id) ?? hit;
+  const scored = (hit: Hit): Hit => ({ ...hit, score: (hits.find(({ id }) => id === hit.id) ?? hit).score });
   const excerpt = excerptsFor(said, persona.locale, EXCERPT);
   const excerpted = (hit: Hit): Hit => (hit.kind === 'message' ? { ...hit, text: excerpt(hit.text) } : hit);
   const budget = promptBudget(asker);
