@@ -63,6 +63,33 @@ test('a fact is pinned and edited later, and forgetting it says what else goes',
   expect(await api.all<Memory>(path)).toHaveLength(1);
 });
 
+test('a fact is added with keys, which are shown and edited, and it is disabled', async () => {
+  const { api } = site.kith;
+  const id = await api.persona();
+  const stored = async (): Promise<Memory | undefined> =>
+    (await api.all<Memory>(`/v1/personas/${id}/memories`)).find(({ text }) => text.includes('rubies'));
+  const page = await site.open(`/personas/${id}/memories`);
+  await page.getByLabel('New fact').fill('The rubies lie under a barrel.');
+  await page.getByLabel('Keys', { exact: true }).fill('cellar\n/vaults{1,2}/i\n');
+  await press(page, 'Remember');
+  await sees(page, 'keys: cellar, /vaults{1,2}/i');
+
+  await press(rowWith(page, 'rubies'), 'Edit');
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Keys', { exact: true }).fill('crypt');
+  await dialog.getByLabel('Secondary keys').fill('guard');
+  await dialog.getByLabel('It needs that').selectOption('not_any');
+  await dialog.getByLabel('Disabled').check();
+  await answer(page, 'Save fact');
+  await sees(page, /^Disabled$/);
+  expect(await stored()).toMatchObject({
+    keys: ['crypt'],
+    secondaryKeys: ['guard'],
+    secondaryLogic: 'not_any',
+    disabled: true,
+  });
+});
+
 test('learning that failed says so after a reload and to a colleague, until it is dismissed', async () => {
   const { api, model } = site.kith;
   const id = await api.persona();

@@ -59,7 +59,10 @@ test('comments are removed, lorebook entries become facts, and notes are left ou
     json(card({ name: 'Odile $1', description, creator_notes: 'a private note', character_book: { entries } })),
   );
   expect(file.seed).toBe('{{char}} bakes for {{user}}. {{char}} hums.');
-  expect(file.facts).toEqual([{ text: 'Odile $1 named her oven $&.', topics: ['oven'], pinned: true }]);
+  expect(file.facts).toEqual([
+    { text: 'Odile $1 named her oven $&.', topics: [], pinned: true },
+    { text: 'Disabled.', topics: [], pinned: false, keys: [], disabled: true },
+  ]);
 });
 
 test("an elizaOS file's secrets go nowhere", () => {
@@ -132,10 +135,18 @@ const read = (text) => readCharacter(Buffer.from(text));
 test('macros that would make 100 MB of text are filled in only as far as it is kept', () => {
   const name = 'N'.repeat(256);
   const many = '{{char}}'.repeat(200_000);
-  const data = { nickname: name, description: many, character_book: { entries: [{ content: many, keys: [many] }] } };
+  const data = {
+    nickname: name,
+    description: many,
+    character_book: { entries: [{ content: many, keys: ['{{char}}'.repeat(32)] }] },
+  };
   const { file, warnings } = readCharacter(zipSync({ 'card.json': json(card(data)) }));
-  expect([file.seed, file.facts.length, file.facts[0].topics]).toEqual(['N'.repeat(100_000), 5000, ['N'.repeat(100)]]);
-  expect(warnings.join()).toMatch(/description has more than \d+ characters, and was cut to 100000.*first 5000 facts/);
+  expect([file.seed, file.facts.length, file.facts[0].keys]).toEqual([
+    'N'.repeat(100_000),
+    469,
+    ['{{char}}'.repeat(32)],
+  ]);
+  expect(warnings.join()).toMatch(/description has more than \d+ characters, and was cut to 100000.*first 469 facts/);
 });
 
 test('a nickname is filled in after a long comment and inside a choice, whatever it holds', () => {

@@ -81,7 +81,7 @@ test.each([
   [{ mes_example: '<START>a'.repeat(100_000) }, 'has 800000 characters, and only its start was read'],
   [{ mes_example: '{{char}}: a\n{{user}}: b' }, 'does not answer were left out: 1'],
   [{ extensions: { depth_prompt: { prompt: long(5000), depth: 999 } } }, 'so it is 100'],
-  [{ character_book: { entries: [{ content: 'a', keys: Array(21).fill('k') }] } }, 'keys were cut'],
+  [{ character_book: { entries: [{ content: 'a', keys: Array(101).fill('k') }] } }, 'keys past the first 100'],
   [{ group_only_greetings: ['hi all'] }, 'group chats were left out: 1'],
   [{ scenario: 'It is {{time}}.' }, 'stay as text: {{time}}'],
 ])('case %# is imported with the warning %j', (data, words) => {
@@ -104,7 +104,7 @@ test('a nickname stands for the character in every text, and the name stays', ()
   });
 });
 
-test('lore that is switched off is never imported, and no decorator is', () => {
+test('lore that is switched off is imported as disabled, and no decorator stays in a text', () => {
   const entries = [
     { content: '@@depth 4\r\n@@dont_activate\r\nSecret.', constant: true },
     { content: '@@risu_only 1\n@@@dont_activate\nSecret.' },
@@ -113,8 +113,12 @@ test('lore that is switched off is never imported, and no decorator is', () => {
     { content: '@@activate\n  @@@depth 2\n\nAlways.{{hidden_key:Secret}}' },
   ];
   const { file, warnings } = read({ character_book: { entries } });
-  expect(file.facts).toEqual([{ text: 'Always.', topics: [], pinned: true }]);
-  expect(warnings).toEqual(['Disabled lorebook entries were left out: 4.']);
+  expect(file.facts.slice(0, 4)).toMatchObject(Array(4).fill({ text: 'Secret.', disabled: true }));
+  expect(file.facts.slice(4)).toEqual([{ text: 'Always.', topics: [], pinned: true }]);
+  expect(warnings).toEqual([
+    'Lorebook entries whose decorator @@depth is ignored: 1.',
+    'Lorebook entries whose decorator @@risu_only is ignored: 1.',
+  ]);
 });
 
 test('the icon named main is the picture, and the other assets are told of', () => {
@@ -193,7 +197,10 @@ test("an Agnai file gives its persona, and never the creator's note", () => {
     greetings: ['Late.', 'Early.'],
     examples: [{ user: 'hi', persona: ['what'] }],
     prompt: { scenario: 'Dawn.', manner: 'Be brief.', note: { text: 'Tired.', depth: 2 } },
-    facts: [{ text: 'Rye.', topics: ['bread'] }],
+    facts: [
+      { text: 'Rye.', keys: ['bread'] },
+      { text: 'No.', disabled: true },
+    ],
   });
   expect(JSON.stringify(file)).not.toContain('first bot');
   const persona = { kind: 'text', attributes: { text: ['A baker.'] } };
@@ -234,7 +241,7 @@ const FROM_BACKYARD = {
   seed: 'Dil feeds {{user}}.',
   examples: [{ user: 'hi', persona: ['what'] }],
   prompt: { scenario: 'Dawn.', manner: 'Be brief.' },
-  facts: [{ text: 'Dil bakes rye.', topics: ['bread', 'rye'] }],
+  facts: [{ text: 'Dil bakes rye.', keys: ['bread', 'rye'] }],
 };
 
 test("Backyard's PNG is read", () => {

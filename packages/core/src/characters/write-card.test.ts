@@ -114,7 +114,13 @@ test.each([
       entries[0].enabled = false;
       entries.push({ keys: ['dog'], content: '{{char}} has a dog.' });
     },
-    { facts: [FILE.facts[1], { text: 'Zoë has a dog.', topics: ['dog'], pinned: false }] },
+    {
+      facts: [
+        FILE.facts[1],
+        { ...FILE.facts[0], keys: ['oven', 'Her', 'old', 'is'], disabled: true },
+        { text: 'Zoë has a dog.', topics: [], keys: ['dog'], pinned: false },
+      ],
+    },
   ],
 ])("another app's edit of %s wins, and the rest stays", (_, edit, changes) => {
   const { file, warnings } = afterEdit(edit);

@@ -2,7 +2,7 @@ import { forRe2, type KeyPattern, nativeOf } from '@kith/contracts';
 import type { RE2JS } from 're2js';
 
 /** A pattern is matched against this many of the last characters of the latest messages. */
-export const PATTERN_TEXT = 2000;
+export const PATTERN_TEXT = 1000;
 
 const MOST_COMPILED = 500;
 const compiled = new Map<string, RE2JS | null>();

@@ -5,7 +5,7 @@ import { PATTERN_TEXT, placeOfPattern } from './patterns.ts';
 import { placeOfWords, type Scan } from './words.ts';
 
 /** One call may do this much work, which takes some tens of milliseconds at worst. `effortOf` has the unit. */
-const MOST_EFFORT = 2_000_000;
+const MOST_EFFORT = 1_000_000;
 
 /** An entry that fired, with the key that fired it. */
 export type Fired<Entry> = Entry & { key: string };

@@ -36,7 +36,7 @@ export interface Scan {
 }
 
 const wordsIn = (text: string): string[] => normalized(text, 'NFKC').replaceAll('’', "'").match(WORD) ?? [];
-const fold = (word: string): string => (/^[!-~]+$/.test(word) ? word.toLowerCase() : foldName(word));
+const fold = (word: string): string => (/^[!-~\p{sc=Han}]+$/u.test(word) ? word.toLowerCase() : foldName(word));
 
 /** Gives the part of a word that stays the same whatever ending it takes. */
 function rootOf(word: string): string {

@@ -48,5 +48,6 @@ export async function selectLore(
     };
     notes.push({ name: 'turn.lore.trimmed', data });
   }
-  return kept.map((fact) => ({ ...fact, kind: 'fact', score: 0 }));
+  // A score above zero marks a memory as one that matched the messages.
+  return kept.map((fact) => ({ ...fact, kind: 'fact', score: 1 }));
 }
