@@ -58,6 +58,7 @@ test.each([
   [{ keys: ['{{user}}'] }, '{{user}} in a key', undefined],
   [{ content: '@@depth 4\nx' }, '@@depth is ignored', undefined],
   [{ content: '@@exclude_keys b\nx', secondary_keys: ['c'] }, 'several lists', undefined],
+  [{ secondary_keys: ['b'], selectiveLogic: 7 }, '`selectiveLogic` is unknown', undefined],
   [{ probability: 30 }, 'probability is ignored', undefined],
   [{ extensions: { cooldown: 2 } }, 'cooldown', undefined],
 ])('%j is read with a warning', (fields, words, disabled) => {

@@ -60,8 +60,11 @@ function usable(keys: string[], warnings: string[]): string[] {
 /** An entry has one list of secondary keys, so the first of these that has any is used. */
 function conditionOf(settings: Fields, decorators: Map<string, string>, warnings: string[]): LoreFields {
   const own = says(settings.selective, false) ? [] : listedIn(settings.secondary_keys ?? settings.keysecondary);
+  const logic = LOGICS[Number(settings.selectiveLogic ?? 0)];
+  if (!logic && own.length > 0)
+    warnings.push('Lorebook entries whose `selectiveLogic` is unknown, and was read as "any"');
   const conditions: LoreFields[] = [
-    { secondaryKeys: own, secondaryLogic: LOGICS[Number(settings.selectiveLogic)] },
+    { secondaryKeys: own, secondaryLogic: logic },
     { secondaryKeys: listedIn(decorators.get('additional_keys')), secondaryLogic: 'any' },
     { secondaryKeys: listedIn(decorators.get('exclude_keys')), secondaryLogic: 'not_any' },
   ];
