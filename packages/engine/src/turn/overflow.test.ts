@@ -103,7 +103,7 @@ test('a long conversation is searched outside the transaction that others share'
   const { db } = world.engine;
   const watched = (tx) => {
     const query = (text, values) => {
-      if (text.one?.includes('message_matches')) searchedInShared.push(`/v1/conversations/${values[0]}`);
+      if (text.one?.includes('from postings')) searchedInShared.push(`/v1/conversations/${values[0]}`);
       return tx.query(text, values);
     };
     return { ...tx, query };
