@@ -14,6 +14,7 @@ const options = {
     cli: 'apps/cli/src/main.ts',
     library: 'packages/library/src/index.ts',
     'character-thread': 'apps/gateway/src/character-thread.ts',
+    'document-reader': 'packages/documents/src/reader-main.ts',
   },
   outdir: 'dist',
   bundle: true,
