@@ -20,7 +20,7 @@ function editedDocx(edits: Record<string, (xml: string) => string>) {
 
 describe('text', () => {
   test.each(['notes.TXT', 'notes', 'rules.v2/notes 1.2'])('%s is text, whatever markup it has', async (name) => {
-    expect(await read(name, '# One\r\n \r\n\r\n<b>%PDF-1.4\0</b>')).toEqual({
+    expect(await read(name, '# One \r\n \r\n\r\n<b>%PDF-1.4\0</b>')).toEqual({
       format: 'text',
       passages: [{ text: '# One\n\n<b>%PDF-1.4</b>', heading: null, page: null, lore: null, constant: false }],
       warnings: [],
@@ -118,8 +118,8 @@ describe('DOCX', () => {
   });
 
   test('text that unpacks too far is refused, also when the archive understates it', async () => {
-    const file = Buffer.from(editedDocx({ 'word/document.xml': (xml) => xml.replace('twice', ' '.repeat(21 << 20)) }));
-    await expect(read('a.docx', file)).rejects.toThrow('unpacks to more than 20 MB');
+    const file = Buffer.from(editedDocx({ 'word/document.xml': (xml) => xml.replace('twice', ' '.repeat(11 << 20)) }));
+    await expect(read('a.docx', file)).rejects.toThrow('unpacks to more than 10 MB');
     const sizeInDirectory = file.lastIndexOf('word/document.xml') - 22;
     file.writeUInt32LE(1000, sizeInDirectory);
     await expect(read('a.docx', file)).rejects.toMatchObject({ code: 'document_broken' });

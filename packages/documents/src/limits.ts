@@ -3,8 +3,8 @@
 export const MAX_PAGES = 5000;
 export const MAX_PASSAGES = 100_000;
 
-/** A DOCX file's text and markup may unpack to this much. Its pictures are never unpacked. */
-export const MAX_UNPACKED_MB = 20;
+/** A DOCX file's text and markup may unpack to this much. Parsing takes some 60 times as much memory. */
+export const MAX_UNPACKED_MB = 10;
 
 /** The HTML parser's work for each tag grows with the number of tags that are open. */
 export const MAX_HTML_DEPTH = 2000;
