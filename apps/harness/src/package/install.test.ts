@@ -37,6 +37,12 @@ test.each(Object.keys(SOURCES))('installed from %s, `kith start` does the main j
   await receiver.settled(id);
   expect(await api.bubbles(conversationId)).toEqual([expect.stringContaining("I'm an AI")]);
   expect((await api.raw('GET', '/docs/swagger-ui.css')).status).toBe(200);
+  await api.raw('POST', '/v1/collections', { id: 'harbour' });
+  for (const name of ['libreoffice.pdf', 'libreoffice.docx', 'README.md']) {
+    const path = `/v1/collections/harbour/documents/${name}`;
+    await api.raw('PUT', path, readFileSync(join(ROOT, 'packages/documents/samples', name)));
+    await expect.poll(async () => (await api.raw('GET', path)).body.status).toBe('ready');
+  }
   expect(run(folder, 'node', '-e', "import('kith').then((kith) => console.log(typeof kith.Persona))")).toBe(
     'function\n',
   );
