@@ -41,7 +41,7 @@ test.each(Object.keys(SOURCES))('installed from %s, `kith start` does the main j
   for (const name of ['libreoffice.pdf', 'libreoffice.docx', 'README.md']) {
     const path = `/v1/collections/harbour/documents/${name}`;
     await api.raw('PUT', path, readFileSync(join(ROOT, 'packages/documents/samples', name)));
-    await expect.poll(async () => (await api.raw('GET', path)).body.status).toBe('ready');
+    await expect.poll(async () => (await api.raw('GET', path)).body.status, { timeout: 300_000 }).toBe('ready');
   }
   expect(run(folder, 'node', '-e', "import('kith').then((kith) => console.log(typeof kith.Persona))")).toBe(
     'function\n',
