@@ -35,3 +35,12 @@ export class DocumentError extends Error {
     super(message);
   }
 }
+
+export const tooLarge = (cause: string): DocumentError =>
+  new DocumentError('document_too_large', `${cause}. Split it into smaller files.`);
+
+export const broken = (kind: string): DocumentError =>
+  new DocumentError('document_broken', `The ${kind} is damaged or cut off. Save or download it again.`);
+
+/** What the reader of one format returns. */
+export type Contents = Omit<ReadDocument, 'format'>;
