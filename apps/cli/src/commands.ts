@@ -101,6 +101,37 @@ function addPersonas(personas: Command): void {
     .action(run(async () => (await import('./personas/apply.ts')).apply));
 }
 
+function addCollections(collections: Command): void {
+  collections
+    .command('list', { isDefault: true })
+    .description('list collections')
+    .action(run(async () => (await import('./collections/manage.ts')).list));
+  collections
+    .command('sync')
+    .description('bring a collection in line with a folder of documents, and wait until they are ready')
+    .argument('<dir>')
+    .option('--id <id>', "the collection, which is made if needed (default: the folder's name)")
+    .option('--dry-run', 'show what would change, and change nothing')
+    .option('--prune', 'also delete the documents that have no file')
+    .option('--force', 'let --prune delete more than half of the documents')
+    .option('--timeout <seconds>', 'stop waiting after this long without progress', positive, 180)
+    .option('-y, --yes', 'do not ask on a terminal')
+    .action(run(async () => (await import('./collections/sync.ts')).sync));
+  collections
+    .command('search')
+    .description("search a collection's passages, best first")
+    .argument('<id>')
+    .argument('<query...>')
+    .option('--limit <number>', 'how many passages', positive, 5)
+    .action(run(async () => (await import('./collections/manage.ts')).search));
+  collections
+    .command('delete')
+    .description('delete a collection with its documents')
+    .argument('<id>')
+    .option('-y, --yes', 'do not ask on a terminal')
+    .action(run(async () => (await import('./collections/manage.ts')).remove));
+}
+
 function addWebhooks(webhooks: Command): void {
   webhooks
     .command('list', { isDefault: true })
@@ -187,6 +218,7 @@ export function addRemoteCommands(program: Command): void {
     .description('show the state of a running Kith')
     .action(run(async () => (await import('./status.ts')).status));
   addPersonas(program.command('personas').description('list, create, import, export, delete and apply personas'));
+  addCollections(program.command('collections').description('sync, list, search and delete collections of documents'));
   addWebhooks(program.command('webhooks').description('manage the endpoints that get events'));
   addKeys(program.command('keys').description('manage API keys'));
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { KithError } from '@kith/contracts';
 import { oneLine } from './terminal.ts';
 
@@ -11,6 +11,17 @@ export function readInput(path: string): Buffer {
       'invalid_request',
       `Cannot read ${oneLine(path)}: ${code === 'ENOENT' ? 'there is no such file' : code === 'EISDIR' ? 'it is a folder' : code}.`,
     );
+  }
+}
+
+export function listInput(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const why =
+      code === 'ENOENT' ? 'there is no such folder' : code === 'ENOTDIR' ? 'it is a file, not a folder' : code;
+    throw new KithError('invalid_request', `Cannot read ${oneLine(folder)}: ${why}.`);
   }
 }
 

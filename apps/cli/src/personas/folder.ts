@@ -1,8 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { KithError, type PersonaFile, PersonaId, parseRequest } from '@kith/contracts';
 import { readCharacter, whyUnprepared } from '@kith/core';
-import { readEach } from '../files.ts';
+import { listInput, readEach } from '../files.ts';
 
 export interface Wanted {
   id: string;
@@ -15,20 +14,12 @@ export interface Wanted {
 export const PERSONA_FILE = /\.(ya?ml|json|png|webp|charx|byaf)$/i;
 
 function pathsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules' && !name.startsWith('kith.config.'))
-      .flatMap((entry) => {
-        const path = join(folder, entry.name);
-        return entry.isDirectory() ? pathsIn(path) : PERSONA_FILE.test(path) ? path : [];
-      });
-  } catch (error) {
-    if (error instanceof KithError) throw error;
-    const { code } = error as NodeJS.ErrnoException;
-    const why =
-      code === 'ENOENT' ? 'there is no such folder' : code === 'ENOTDIR' ? 'it is a file, not a folder' : code;
-    throw new KithError('invalid_request', `Cannot read ${folder}: ${why}.`);
-  }
+  return listInput(folder)
+    .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules' && !name.startsWith('kith.config.'))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() ? pathsIn(path) : PERSONA_FILE.test(path) ? path : [];
+    });
 }
 
 /** Reads the personas in a folder and its subfolders. A file without an `id` goes by its name. */

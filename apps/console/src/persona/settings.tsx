@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
+import { PersonaCollections } from '../knowledge/persona-collections.tsx';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Check, Choice, Field, numberIn } from '../ui/fields.tsx';
@@ -93,6 +94,7 @@ export function Settings({ persona }: { persona: Persona }): ReactNode {
   return (
     <>
       <GeneralSettings persona={persona} />
+      <PersonaCollections persona={persona} />
       <ModelSettings persona={persona} />
       <Files persona={persona} />
       <div className="line">

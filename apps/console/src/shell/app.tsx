@@ -7,6 +7,8 @@ import { useCredentials } from '../api/credentials.ts';
 import { ONCE, useRead } from '../api/reading.ts';
 import { ConversationPage, LatestChat, OwnChatPage } from '../chat/chat-pages.tsx';
 import { FleetPage } from '../fleet/fleet-page.tsx';
+import { CollectionPage } from '../knowledge/collection-page.tsx';
+import { KnowledgePage } from '../knowledge/knowledge-page.tsx';
 import { OperationsPage } from '../operations/operations-page.tsx';
 import { PersonaPage } from '../persona/persona-page.tsx';
 import { WhyPanel } from '../turns/why-panel.tsx';
@@ -29,6 +31,8 @@ function Pages(): ReactNode {
       <Route path="conversations/:id" element={<ConversationPage />} />
       <Route path="personas" element={<FleetPage />} />
       <Route path="personas/:id/*" element={<PersonaPage />} />
+      <Route path="knowledge" element={<KnowledgePage />} />
+      <Route path="knowledge/:id" element={<CollectionPage />} />
       <Route path="operations/*" element={<OperationsPage />} />
       <Route path="*" element={missing} />
     </Routes>

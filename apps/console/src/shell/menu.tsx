@@ -10,6 +10,7 @@ import { ThemeSwitch } from './theme-switch.tsx';
 const SECTIONS = [
   { name: 'chat', label: 'Chat' },
   { name: 'personas', label: 'Fleet' },
+  { name: 'knowledge', label: 'Knowledge' },
   { name: 'operations', label: 'Operations' },
 ] as const;
 

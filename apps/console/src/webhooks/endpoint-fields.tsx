@@ -26,6 +26,8 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'schedule.failed': 'Planning failed',
   'image.ready': 'A profile image is drawn',
   'image.failed': 'Drawing failed',
+  'document.ready': 'A document is ready',
+  'document.failed': 'A document could not be read',
   'budget.warning': 'A budget is nearly spent',
   'budget.exceeded': 'A budget is spent',
   'user_budget.warning': "A user's budget is nearly spent",

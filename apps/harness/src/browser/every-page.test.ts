@@ -16,8 +16,13 @@ const untilListed = (path: string, count: number): Promise<void> =>
 
 beforeAll(async () => {
   const { api, model, receiver } = site.kith;
+  await api.post('/v1/collections', { id: 'course', name: 'C'.repeat(200) });
+  await api.put(`/v1/collections/course/documents/${'d'.repeat(200)}.md`, `# Tables\n\nA table seats ${'t'.repeat(200)}.`);
+  await api.put('/v1/collections/course/documents/broken.pdf', '%PDF-1.7');
+  const ended = [{ status: 'failed' }, { status: 'ready' }];
+  await vi.waitFor(async () => expect(await api.all('/v1/collections/course/documents')).toMatchObject(ended), { timeout: 120_000 });
   const routine = [{ start: '09:00', end: '17:00', activity: 'work', mode: 'online' }];
-  const id = await api.persona({ id: 'mina', routine, variants: { warm: { weight: 1 } } });
+  const id = await api.persona({ id: 'mina', routine, variants: { warm: { weight: 1 } }, collections: ['course'] });
   await api.persona({ displayName: 'W'.repeat(200) });
   const webhookId = await api.subscribe(receiver, { events: ['turn.failed'] });
   const booking = { description: 'Books.', parameters: BOOKING, url: receiver.url, approval: 'operator' };
@@ -48,6 +53,8 @@ beforeAll(async () => {
   await untilListed('/v1/turns?waiting=model_unavailable', 1);
   paths = [
     '/personas',
+    '/knowledge',
+    '/knowledge/course?search=table',
     `/chat/${id}`,
     `/conversations/${conversationId}`,
     ...[
@@ -111,7 +118,7 @@ test.each([
 test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
   const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
   const opensDialog =
-    /^(New persona|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+    /^(New (persona|collection)|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
   const opened = new Set<string>();
   for await (const path of eachPage(page)) {
     const unreached = page.locator('main :is(a, button, input, select, textarea, summary):visible:not([data-reached])');
@@ -144,7 +151,7 @@ test.each<[Role, string[]]>([
 ])('a %s key is told what it may not see, and is offered nothing that is refused', async (role, closed) => {
   const page = await site.open('/personas', { role });
   const forAdmins =
-    /^(New persona|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;
+    /^(New (persona|collection)|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;
   for await (const path of eachPage(page)) {
     if (closed.includes(path)) await sees(page, 'Your key may not see this');
     expect(await page.getByRole('button', { name: forAdmins, disabled: false }).allInnerTexts(), path).toEqual([]);

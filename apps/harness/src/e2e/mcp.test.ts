@@ -51,7 +51,7 @@ describe.each([
   test('an agent makes a persona, talks to it, and reads its day and its memories', async () => {
     const { client, call } = await connect();
     expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
-    expect((await client.listTools()).tools).toHaveLength(10);
+    expect((await client.listTools()).tools).toHaveLength(12);
     const { id: personaId } = await call('create_persona', {
       displayName: 'Noor',
       seed: 'A nurse.',
@@ -75,6 +75,23 @@ describe.each([
     ]);
     expect((await call('get_availability', chat)).current.mode).toBe('online');
     expect((await call('get_schedule', { personaId, days: 10 })).data).toHaveLength(10);
+  });
+
+  test("an agent lists and searches collections, and a bound key reaches only its personas'", async () => {
+    const { api } = installation;
+    const personaId = await api.persona();
+    const collectionId = `of-${personaId}`;
+    const path = `/v1/collections/${collectionId}/documents/bees.md`;
+    await api.post('/v1/collections', { id: collectionId });
+    await api.put(path, '# Swarms\n\nBees swarm in May.');
+    await expect.poll(() => api.get(path), { timeout: 45_000 }).toMatchObject({ status: 'ready' });
+    const { call } = await connect((await api.post('/v1/keys', { role: 'read', personaIds: [personaId] })).key);
+    const search = { collectionId, query: 'when do bees swarm' };
+    expect(await call('search_collection', search)).toMatch(/^collection_not_found/);
+
+    await api.patch(`/v1/personas/${personaId}`, { collections: [collectionId] });
+    expect((await call('list_collections')).data).toMatchObject([{ id: collectionId, documents: 1 }]);
+    expect((await call('search_collection', search)).data).toMatchObject([{ document: 'bees.md', heading: 'Swarms' }]);
   });
 
   test('a reply that is far off is pending, and the same call collects it; a failed turn says why', async () => {

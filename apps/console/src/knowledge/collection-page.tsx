@@ -1,0 +1,124 @@
+import type { Collection } from '@kith/contracts';
+import type { DragEvent, ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { useMay } from '../api/caller.ts';
+import { kith, reader } from '../api/gateway.ts';
+import { CLOSELY, usePages, useRead } from '../api/reading.ts';
+import { PersonaName } from '../persona/names.tsx';
+import { pathTo, usePathParts } from '../shell/address.ts';
+import { Button, ConfirmButton, DialogButton } from '../ui/buttons.tsx';
+import { Card } from '../ui/layout.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { counted } from '../ui/wording.ts';
+import { DocumentRow } from './document-row.tsx';
+import { PassageSearch } from './passage-search.tsx';
+import { Uploads } from './uploads.tsx';
+import { useUploads } from './use-uploads.ts';
+import { contentsOf, titleOf, usersOf } from './wording.ts';
+
+function PersonaLinks({ ids }: { ids: string[] }): ReactNode {
+  return (
+    <ul className="rows">
+      {ids.map((id) => (
+        <li key={id}>
+          <Link className="name" to={pathTo('personas', id, 'settings')}>
+            <PersonaName id={id} />
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Personas({ collection }: { collection: Collection }): ReactNode {
+  return (
+    <Card title="Personas">
+      <p className="muted">
+        {usersOf(collection)}. Each chooses its collections under Settings, in the <Link to="/personas">fleet</Link>.
+      </p>
+      {collection.personaIds.length > 0 && <PersonaLinks ids={collection.personaIds} />}
+    </Card>
+  );
+}
+
+function DeleteButton({ collection }: { collection: Collection }): ReactNode {
+  const { id, documents, personaIds } = collection;
+  const navigate = useNavigate();
+  const button = { label: 'Delete collection', needs: 'deleteCollection', className: 'risky' } as const;
+  async function remove(): Promise<void> {
+    await kith().request('delete', '/v1/collections/{id}', { id });
+    await navigate('/knowledge');
+  }
+  if (personaIds.length === 0)
+    return (
+      <ConfirmButton {...button} question={`Delete ${titleOf(collection)}?`} act={remove}>
+        It is deleted with {counted(documents, 'document')}. This cannot be undone.
+      </ConfirmButton>
+    );
+  return (
+    <DialogButton {...button} title={`${titleOf(collection)} is in use`}>
+      {(close) => (
+        <>
+          <p>To delete it, first untick it in the settings of these personas.</p>
+          <PersonaLinks ids={personaIds} />
+          <div className="line">
+            <Button label="Cancel" onPress={close} />
+          </div>
+        </>
+      )}
+    </DialogButton>
+  );
+}
+
+function Contents({ collection }: { collection: Collection }): ReactNode {
+  const { id } = collection;
+  const mayUpload = useMay('putDocument');
+  const uploads = useUploads(id);
+  const documents = usePages(
+    ['documents', id],
+    (query) => reader().request('get', '/v1/collections/{id}/documents', { id, query }),
+    CLOSELY,
+  );
+  const inUse = [collection.passages, documents.page.data?.data.map((document) => document.inUse?.sha256)];
+
+  function onDrop(event: DragEvent): void {
+    if (event.dataTransfer.files.length === 0) return;
+    // The browser would otherwise leave the console to show the file.
+    event.preventDefault();
+    if (mayUpload) uploads.drop(event.dataTransfer);
+  }
+  return (
+    <section className="page" aria-label="Collection" onDragOver={(event) => event.preventDefault()} onDrop={onDrop}>
+      <title>{`${titleOf(collection)} · Kith`}</title>
+      <header className="line spread">
+        <div className="grow">
+          <h1>{titleOf(collection)}</h1>
+          <p className="muted">{contentsOf(collection)}</p>
+        </div>
+        <DeleteButton collection={collection} />
+      </header>
+      <div className="split">
+        <div className="stack">
+          <PassageSearch id={id} contents={inUse} />
+          <Card title="Documents">
+            {mayUpload ? <Uploads uploads={uploads} /> : <p className="muted">Your key may not add documents.</p>}
+            <Paged from={documents} keyOf={({ name }) => name} empty={<Empty title="No documents yet" />}>
+              {(document) => <DocumentRow document={document} />}
+            </Paged>
+          </Card>
+        </div>
+        <Personas collection={collection} />
+      </div>
+    </section>
+  );
+}
+
+export function CollectionPage(): ReactNode {
+  const [, id = ''] = usePathParts();
+  return (
+    <Loaded from={useRead('/v1/collections/{id}', { id }, CLOSELY)}>
+      {(collection) => <Contents collection={collection} />}
+    </Loaded>
+  );
+}

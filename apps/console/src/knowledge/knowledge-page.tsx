@@ -1,0 +1,72 @@
+import type { Collection } from '@kith/contracts';
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { useMay } from '../api/caller.ts';
+import { kith, reader } from '../api/gateway.ts';
+import { usePages } from '../api/reading.ts';
+import { pathTo } from '../shell/address.ts';
+import { DialogButton } from '../ui/buttons.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { Field } from '../ui/fields.tsx';
+import { Form } from '../ui/form.tsx';
+import { Card } from '../ui/layout.tsx';
+import { byId, Paged, Row } from '../ui/lists.tsx';
+import { Empty } from '../ui/states.tsx';
+import { joined } from '../ui/wording.ts';
+import { contentsOf, titleOf, usersOf } from './wording.ts';
+
+function NewCollection(): ReactNode {
+  const draft = useDraft(['new collection'], { id: '', name: '' });
+  const navigate = useNavigate();
+  async function create(): Promise<void> {
+    const body = { id: draft.values.id.trim(), name: draft.values.name.trim() || undefined };
+    const { id } = await kith().request('post', '/v1/collections', { body });
+    draft.discard();
+    await navigate(pathTo('knowledge', id));
+  }
+  return (
+    <Form submit="Create" needs="createCollection" draft={draft} onSubmit={create}>
+      <Field label="Id" required hint="Persona files and commands use it. It cannot be changed." {...draft.bind('id')} />
+      <Field label="Name" placeholder="Optional" {...draft.bind('name')} />
+    </Form>
+  );
+}
+
+function CollectionRow({ collection }: { collection: Collection }): ReactNode {
+  const title = (
+    <Link className="name" to={pathTo('knowledge', collection.id)}>
+      {titleOf(collection)}
+    </Link>
+  );
+  return <Row title={title} note={joined(contentsOf(collection), usersOf(collection))} />;
+}
+
+export function KnowledgePage(): ReactNode {
+  const collections = usePages(['collections'], (query) => reader().request('get', '/v1/collections', { query }));
+  const empty = (
+    <Empty title="No collections">
+      {useMay('createCollection')
+        ? 'Make one for a course, a handbook or a world, and drop its files in.'
+        : 'There is none that your key reaches. An admin key for the whole fleet can make one.'}
+    </Empty>
+  );
+  return (
+    <div className="page">
+      <title>Knowledge · Kith</title>
+      <header className="line spread">
+        <div>
+          <h1>Knowledge</h1>
+          <p className="muted">Documents that personas draw on</p>
+        </div>
+        <DialogButton label="New collection" needs="createCollection" className="primary" title="New collection">
+          {() => <NewCollection />}
+        </DialogButton>
+      </header>
+      <Card title="Collections">
+        <Paged from={collections} keyOf={byId} empty={empty}>
+          {(collection) => <CollectionRow collection={collection} />}
+        </Paged>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import type { Collection, Passage } from '@kith/contracts';
+import { labelOf } from '../persona/names.tsx';
+import { counted, joined } from '../ui/wording.ts';
+
+export const titleOf = ({ id, name }: Collection): string => labelOf({ id, displayName: name || id });
+
+export const contentsOf = ({ documents, passages }: Collection): string =>
+  joined(counted(documents, 'document'), counted(passages, 'passage'));
+
+/** Counts the personas that draw on a collection. The API names no more than 100. */
+export function usersOf({ personaIds: { length } }: Collection): string {
+  if (length === 0) return 'Used by no persona';
+  return `Used by ${length < 100 ? counted(length, 'persona') : '100 personas or more'}`;
+}
+
+export const sourceOf = ({ document, heading, page }: Partial<Passage>): string =>
+  joined(document, heading, page && `Page ${page}`);
+
+export function fileSize(bytes: number): string {
+  const [value, unit] = bytes < 1_048_576 ? [Math.ceil(bytes / 1024), 'KB'] : [bytes / 1_048_576, 'MB'];
+  return `${value.toLocaleString(undefined, { maximumFractionDigits: 1 })} ${unit}`;
+}
