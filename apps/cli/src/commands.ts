@@ -111,6 +111,7 @@ function addCollections(collections: Command): void {
     .description('bring a collection in line with a folder of documents, and wait until they are ready')
     .argument('<dir>')
     .option('--id <id>', "the collection, which is made if needed (default: the folder's name)")
+    .option('--locale <tag>', "the documents' language, for a new collection (default: en)")
     .option('--dry-run', 'show what would change, and change nothing')
     .option('--prune', 'also delete the documents that have no file')
     .option('--force', 'let --prune delete more than half of the documents')

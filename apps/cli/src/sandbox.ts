@@ -1,7 +1,9 @@
 import { type Instant, SILENT } from '@kith/contracts';
+import type { Character } from '@kith/core';
 import { type JumpingEngine, ManualClock, MIGRATION_TOOLS } from '@kith/engine';
 import type { Settings } from '@kith/runtime';
 import { createDatabase, migrate, openEmbedded } from '@kith/store';
+import { oneLine } from './terminal.ts';
 
 /**
  * Opens an engine with the real steps and the configured models, with no queue, on a database that is never written to
@@ -12,4 +14,12 @@ export async function openSandbox({ config, models }: Settings, now: Instant): P
   const db = createDatabase(await openEmbedded());
   await migrate(db, MIGRATION_TOOLS);
   return { db, config, models, log: SILENT, random: Math.random, clock: new ManualClock(now) };
+}
+
+/** Takes a character's collections off, with a warning, since a sandbox has none. */
+export function withoutCollections(character: Character): Character {
+  const { file, warnings } = character;
+  if (file.collections.length === 0) return character;
+  const warning = `It is played without its collections: ${oneLine(file.collections.join(', '))}.`;
+  return { ...character, file: { ...file, collections: [] }, warnings: [...warnings, warning] };
 }

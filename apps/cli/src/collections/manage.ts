@@ -5,9 +5,10 @@ import { oneLine } from '../terminal.ts';
 
 export async function list({ kith, print }: Session): Promise<void> {
   const collections = await all(kith.list('/v1/collections'));
-  const rows = collections.map(({ id, name, documents, passages, personaIds }) => ({
+  const rows = collections.map(({ id, name, locale, documents, passages, personaIds }) => ({
     id,
     name,
+    locale,
     documents,
     passages,
     personas: personaIds.join(', ') || null,

@@ -55,7 +55,7 @@ test('the tutor of examples/knowledge reads its course, and its secret only once
   expect((await run('collections', 'search', 'astronomy', 'lunar', 'eclipse')).out).toMatch(
     /^lessons\/moon\.md · The Moon.*\n {4}\S/,
   );
-  expect((await run('collections')).out).toMatch(/astronomy +- +4 +\d+ +sky-tutor/);
+  expect((await run('collections')).out).toMatch(/astronomy +- +en +4 +\d+ +sky-tutor/);
   expect(await run('collections', 'delete', 'astronomy')).toMatchObject({ code: 1, err: expect.stringContaining('sky-tutor') });
   expect(await run('simulate', `${ROOT}examples/knowledge/tutor.yaml`, '--days', '1')).toMatchObject({
     code: 0,
@@ -68,7 +68,8 @@ test('only what differs is uploaded, and a document with no file goes only with 
   const created = ['create a.md', 'create b.md', 'create c.txt', 'skipped map.png'];
   expect((await sync('rules', '--dry-run')).actions).toEqual(created);
   expect((await installation.api.raw('GET', '/v1/collections/rules')).status).toBe(404);
-  expect(await sync('rules/')).toMatchObject({ code: 0, actions: created });
+  expect(await sync('rules/', '--locale', 'de')).toMatchObject({ code: 0, actions: created });
+  expect((await sync('rules', '--locale', 'fr')).detail).toContain('has the locale de');
   const [untouched] = await documentsIn('rules');
 
   write('rules', { 'b.md': 'Beta again.' });
@@ -136,7 +137,7 @@ test("apply follows a persona file's collections, and changes nothing if one doe
   };
   const attached = async (): Promise<string[]> => (await api.get<Persona>('/v1/personas/guide')).collections;
   write('fleet', { 'first.yaml': 'displayName: First\nseed: Comes first.' });
-  expect(await apply('collections: [maps]')).toMatch(/guide\.yaml: .*"maps".*collections sync/);
+  expect(await apply('collections: [maps]')).toMatch(/guide\.yaml: .*"maps".*collections sync/s);
   expect((await api.raw('GET', '/v1/personas/first')).status).toBe(404);
 
   cpSync(`${ROOT}examples/knowledge/astronomy/lessons`, join(installation.folder, 'maps'), { recursive: true });

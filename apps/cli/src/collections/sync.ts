@@ -11,6 +11,7 @@ import { waitForAll } from './wait.ts';
 
 interface SyncOptions {
   id?: string;
+  locale?: string;
   dryRun?: boolean;
   prune?: boolean;
   force?: boolean;
@@ -21,10 +22,16 @@ interface SyncOptions {
 const DOCUMENT = '/v1/collections/{id}/documents/{name}';
 
 /** The gateway refuses one file with these. Any other error would meet every file, so it ends the run. */
-const FILE_REFUSALS = [400, 413, 415, 422];
+const FILE_REFUSALS = [400, 409, 413, 415, 422];
 
 const having = (changes: Change[], ...actions: Change['action'][]): Change[] =>
   changes.filter(({ action }) => actions.includes(action));
+
+async function checkLocale(kith: KithClient, id: string, wanted: string): Promise<void> {
+  const { locale } = await kith.request('get', '/v1/collections/{id}', { id });
+  const detail = `${id} has the locale ${locale}, which cannot be changed. For ${wanted}, give another --id.`;
+  if (locale !== wanted) throw new KithError('invalid_request', oneLine(detail));
+}
 
 async function upload(kith: KithClient, id: string, change: Change): Promise<void> {
   const { name, file } = change;
@@ -92,8 +99,10 @@ export async function sync(session: Session, folder: string, options: SyncOption
   const { kith, note } = session;
   const { dryRun = false, prune = false, force, yes, timeout } = options;
   const entries = listFolder(folder);
-  const { id } = parseRequest(NewCollection, { id: options.id ?? basename(resolve(folder)).normalize() });
+  const named = options.id ?? basename(resolve(folder)).normalize();
+  const { id, locale } = parseRequest(NewCollection, { id: named, locale: options.locale });
   const stored = await documentsOf(kith, id);
+  if (stored && options.locale !== undefined) await checkLocale(kith, id, locale);
   const changes = plan(entries, stored ?? new Map(), { prune });
 
   const toDelete = having(changes, 'delete').map(({ name }) => name);
@@ -105,7 +114,7 @@ export async function sync(session: Session, folder: string, options: SyncOption
   if (!stored) note(`${dryRun ? 'Would make' : 'Making'} the collection ${id}.`);
   if (!dryRun) {
     if (toDelete.length > 0) await confirm(`Delete ${toDelete.join(', ')} from ${id}?`, { yes });
-    if (!stored) await kith.request('post', '/v1/collections', { body: { id } }).catch(ignoring('collection_exists'));
+    if (!stored) await kith.request('post', '/v1/collections', { body: { id, locale } }).catch(ignoring('collection_exists'));
     const due = having(changes, 'create', 'update');
     for (const [index, change] of due.entries()) {
       note(`[${index + 1}/${due.length}] ${change.action} ${change.name}`);

@@ -1,5 +1,5 @@
 import { KithApiError, type KithClient } from '@kith/client';
-import { iso, LIMITS, PersonaFile } from '@kith/contracts';
+import { iso, KithError, LIMITS, PersonaFile } from '@kith/contracts';
 import { withFacts } from '@kith/core';
 import { readInput } from '../files.ts';
 import { all, confirm, type Session } from '../session.ts';
@@ -79,9 +79,22 @@ async function changeFor(
   return { id, action: 'update', file, fields, make };
 }
 
+/** Names every file that draws on a collection which does not exist, since the gateway would refuse it only midway. */
+async function checkCollections(kith: KithClient, wanted: Wanted[]): Promise<void> {
+  const named = wanted.flatMap(({ path, file }) => file.collections.map((id) => ({ path, id })));
+  if (named.length === 0) return;
+  const known = new Set((await all(kith.list('/v1/collections', { query: { limit: LIMITS.page } }))).map(({ id }) => id));
+  const faults = named
+    .filter(({ id }) => !known.has(id))
+    .map(({ path, id }) => oneLine(`${path}: There is no collection ${JSON.stringify(id)} that this key reaches.`));
+  if (faults.length > 0)
+    throw new KithError('invalid_request', [...faults, 'Make it with `kith collections sync` first.'].join('\n'));
+}
+
 async function plan(session: Session, folder: string, { prune }: { prune: boolean }): Promise<Change[]> {
   const { kith, note } = session;
   const wanted = readFolder(folder);
+  await checkCollections(kith, wanted);
   const others = new Set((await all(kith.list('/v1/personas', { query: { limit: LIMITS.page } }))).map(({ id }) => id));
   const changes: Change[] = [];
   for (const persona of wanted) {

@@ -10,7 +10,7 @@ import { Button, ConfirmButton, DialogButton } from '../ui/buttons.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
-import { counted } from '../ui/wording.ts';
+import { counted, joined } from '../ui/wording.ts';
 import { DocumentRow } from './document-row.tsx';
 import { PassageSearch } from './passage-search.tsx';
 import { Uploads } from './uploads.tsx';
@@ -94,7 +94,7 @@ function Contents({ collection }: { collection: Collection }): ReactNode {
       <header className="line spread">
         <div className="grow">
           <h1>{titleOf(collection)}</h1>
-          <p className="muted">{contentsOf(collection)}</p>
+          <p className="muted">{joined(contentsOf(collection), `Language: ${collection.locale}`)}</p>
         </div>
         <DeleteButton collection={collection} />
       </header>

@@ -16,10 +16,11 @@ import { joined } from '../ui/wording.ts';
 import { contentsOf, titleOf, usersOf } from './wording.ts';
 
 function NewCollection(): ReactNode {
-  const draft = useDraft(['new collection'], { id: '', name: '' });
+  const draft = useDraft(['new collection'], { id: '', name: '', locale: 'en' });
   const navigate = useNavigate();
   async function create(): Promise<void> {
-    const body = { id: draft.values.id.trim(), name: draft.values.name.trim() || undefined };
+    const { values } = draft;
+    const body = { id: values.id.trim(), name: values.name.trim() || undefined, locale: values.locale.trim() };
     const { id } = await kith().request('post', '/v1/collections', { body });
     draft.discard();
     await navigate(pathTo('knowledge', id));
@@ -28,6 +29,7 @@ function NewCollection(): ReactNode {
     <Form submit="Create" needs="createCollection" draft={draft} onSubmit={create}>
       <Field label="Id" required hint="Persona files and commands use it. It cannot be changed." {...draft.bind('id')} />
       <Field label="Name" placeholder="Optional" {...draft.bind('name')} />
+      <Field label="Language" required hint="Of its documents, such as pt-BR. It cannot be changed." {...draft.bind('locale')} />
     </Form>
   );
 }

@@ -64,7 +64,7 @@ function totalsOf(rows: UsageRow[]): Record<string, string> {
 }
 
 const nameOf = ({ purpose, model, personaId }: UsageRow): string =>
-  purpose ? (Reflect.get(PURPOSES, purpose) ?? purpose) : (model ?? personaId ?? '');
+  purpose ? (Reflect.get(PURPOSES, purpose) ?? purpose) : (model ?? (personaId || 'Collections'));
 
 function GroupRow({ row }: { row: UsageRow }): ReactNode {
   const tokens = amountOf(row, 'tokens');
