@@ -69,7 +69,7 @@ export async function selectMemories(
   };
   const choosing = isOn(asker, 'contextualMemory');
   const scan = scanOfLines([...recent, ...pending]);
-  const models = searchModels(asker, said);
+  const models = searchModels(asker, said, notes);
   const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }, consulted] = await Promise.all([
     mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan),
     searchMemory(sql, search, choosing ? POOL * cap : cap, models),
@@ -133,7 +133,7 @@ function withinRoom(hits: Hit[], room: number): Hit[] {
 
 /** Tells whether picking memories calls a model, and so must not run under the lock. */
 export const callsModels = (asker: Asker): boolean =>
-  (['embedding', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
+  (['embedding', 'rerank', 'mandatoryMemory', 'contextualMemory'] as const).some((purpose) => isOn(asker, purpose));
 
 /**
  * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
