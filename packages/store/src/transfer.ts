@@ -18,7 +18,9 @@ export const TABLES =
   collections document_versions upload_parts passages passage_keys passage_vectors
   search_indexes postings index_entries
   endpoints events deliveries
-  actions action_calls proposals feedback cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
+  actions action_calls proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(
+    /\s+/,
+  );
 
 const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,
