@@ -17,7 +17,10 @@ const shownId = (id: unknown): string => (/[\s"]/.test(String(id)) ? JSON.string
 
 function lineOf({ timestamp, type, data }: KithEvent): string {
   const fields: Record<string, unknown> = data;
-  const who = [fields.personaId, fields.userId].filter(Boolean).map(shownId).join('/');
+  const who = [fields.personaId, fields.userId, fields.collectionId, fields.document]
+    .filter(Boolean)
+    .map(shownId)
+    .join('/');
   const what = SUMMARY_FIELDS.map((name) => fields[name]).find(Boolean);
   return oneLine([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
 }

@@ -16,7 +16,8 @@ export interface Entry {
 
 const LOOP = 'It is a link that leads back to itself.';
 
-const isSupported = (name: string): boolean => DOCUMENT_EXTENSIONS.some((ending) => name.toLowerCase().endsWith(ending));
+const isSupported = (name: string): boolean =>
+  DOCUMENT_EXTENSIONS.some((ending) => name.toLowerCase().endsWith(ending));
 
 /** Word keeps a `~$` file beside a document that is open. */
 const isIgnored = (name: string): boolean => name.startsWith('.') || name.startsWith('~$') || name === 'node_modules';
@@ -36,7 +37,8 @@ function entriesAt(path: string, name: string, above: string[]): Entry[] {
       if (above.some((folder) => join(folder, sep).startsWith(join(real, sep)))) return [{ name, path, skipped: LOOP }];
       return entriesIn(path, readdirSync(path), `${name}/`, [...above, real]);
     }
-    if (!stats.isFile() || !isSupported(name)) return [{ name, path, skipped: 'Kith does not read this kind of file.' }];
+    if (!stats.isFile() || !isSupported(name))
+      return [{ name, path, skipped: 'Kith does not read this kind of file.' }];
     const fault = faultOf(name, stats.size);
     return [fault ? { name, path, fault } : { name, path }];
   } catch (error) {

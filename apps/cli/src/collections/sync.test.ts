@@ -56,7 +56,10 @@ test('the tutor of examples/knowledge reads its course, and its secret only once
     /^lessons\/moon\.md · The Moon.*\n {4}\S/,
   );
   expect((await run('collections')).out).toMatch(/astronomy +- +en +4 +\d+ +sky-tutor/);
-  expect(await run('collections', 'delete', 'astronomy')).toMatchObject({ code: 1, err: expect.stringContaining('sky-tutor') });
+  expect(await run('collections', 'delete', 'astronomy')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('sky-tutor'),
+  });
   expect(await run('simulate', `${ROOT}examples/knowledge/tutor.yaml`, '--days', '1')).toMatchObject({
     code: 0,
     err: expect.stringContaining('astronomy'),
@@ -94,7 +97,9 @@ test('each file that fails is named with its cause, the others go through, and n
     expect(await sync('town', '--prune')).toEqual({
       code: 1,
       actions: ['failed huge.pdf', 'failed lore.json', good, 'unlisted old.md'],
-      detail: expect.stringMatching(/\nhuge\.pdf: .*20 MB\.\nlore\.json: .*JSON.* An earlier version is still in use\.$/),
+      detail: expect.stringMatching(
+        /\nhuge\.pdf: .*20 MB\.\nlore\.json: .*JSON.* An earlier version is still in use\.$/,
+      ),
     });
   write('town', { 'lore.json': lore });
   rmSync(join(folder, 'huge.pdf'));

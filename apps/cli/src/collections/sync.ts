@@ -36,7 +36,12 @@ async function checkLocale(kith: KithClient, id: string, wanted: string): Promis
 async function upload(kith: KithClient, id: string, change: Change): Promise<void> {
   const { name, file } = change;
   try {
-    change.document = await kith.request('put', DOCUMENT, { id, name, body: readInput(file ?? ''), timeoutMs: 600_000 });
+    change.document = await kith.request('put', DOCUMENT, {
+      id,
+      name,
+      body: readInput(file ?? ''),
+      timeoutMs: 600_000,
+    });
     if (change.document.failure) fail(change, change.document.failure.detail);
   } catch (error) {
     if (error instanceof KithError || (error instanceof KithApiError && FILE_REFUSALS.includes(error.status)))
@@ -114,7 +119,8 @@ export async function sync(session: Session, folder: string, options: SyncOption
   if (!stored) note(`${dryRun ? 'Would make' : 'Making'} the collection ${id}.`);
   if (!dryRun) {
     if (toDelete.length > 0) await confirm(`Delete ${toDelete.join(', ')} from ${id}?`, { yes });
-    if (!stored) await kith.request('post', '/v1/collections', { body: { id, locale } }).catch(ignoring('collection_exists'));
+    if (!stored)
+      await kith.request('post', '/v1/collections', { body: { id, locale } }).catch(ignoring('collection_exists'));
     const due = having(changes, 'create', 'update');
     for (const [index, change] of due.entries()) {
       note(`[${index + 1}/${due.length}] ${change.action} ${change.name}`);

@@ -27,7 +27,12 @@ function advance(change: Change, latest: Document | undefined): string | undefin
 }
 
 /** Waits until each upload is ready or has failed. Those that remain fail once none has moved for `timeout` seconds. */
-export async function waitForAll({ kith, note }: Session, id: string, changes: Change[], timeout: number): Promise<void> {
+export async function waitForAll(
+  { kith, note }: Session,
+  id: string,
+  changes: Change[],
+  timeout: number,
+): Promise<void> {
   let [movedAt, hasHinted] = [performance.now(), false];
   for (let waiting = changes.filter(isProcessing); waiting.length > 0; waiting = waiting.filter(isProcessing)) {
     await sleep(POLL_MS);

@@ -83,7 +83,9 @@ async function changeFor(
 async function checkCollections(kith: KithClient, wanted: Wanted[]): Promise<void> {
   const named = wanted.flatMap(({ path, file }) => file.collections.map((id) => ({ path, id })));
   if (named.length === 0) return;
-  const known = new Set((await all(kith.list('/v1/collections', { query: { limit: LIMITS.page } }))).map(({ id }) => id));
+  const known = new Set(
+    (await all(kith.list('/v1/collections', { query: { limit: LIMITS.page } }))).map(({ id }) => id),
+  );
   const faults = named
     .filter(({ id }) => !known.has(id))
     .map(({ path, id }) => oneLine(`${path}: There is no collection ${JSON.stringify(id)} that this key reaches.`));

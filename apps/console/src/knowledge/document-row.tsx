@@ -44,8 +44,8 @@ export function DocumentRow({ document }: { document: Document }): ReactNode {
   return (
     <Row title={title} note={note}>
       <ConfirmButton label="Delete" needs="deleteDocument" className="risky" question={`Delete ${name}?`} act={remove}>
-        {inUse ? `Personas can no longer draw on its ${counted(inUse.passages, 'passage')}.` : fallbackOf(document)} This
-        cannot be undone.
+        {inUse ? `Personas can no longer draw on its ${counted(inUse.passages, 'passage')}.` : fallbackOf(document)}{' '}
+        This cannot be undone.
       </ConfirmButton>
     </Row>
   );

@@ -27,9 +27,19 @@ function NewCollection(): ReactNode {
   }
   return (
     <Form submit="Create" needs="createCollection" draft={draft} onSubmit={create}>
-      <Field label="Id" required hint="Persona files and commands use it. It cannot be changed." {...draft.bind('id')} />
+      <Field
+        label="Id"
+        required
+        hint="Persona files and commands use it. It cannot be changed."
+        {...draft.bind('id')}
+      />
       <Field label="Name" placeholder="Optional" {...draft.bind('name')} />
-      <Field label="Language" required hint="Of its documents, such as pt-BR. It cannot be changed." {...draft.bind('locale')} />
+      <Field
+        label="Language"
+        required
+        hint="Of its documents, such as pt-BR. It cannot be changed."
+        {...draft.bind('locale')}
+      />
     </Form>
   );
 }

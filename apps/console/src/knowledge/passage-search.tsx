@@ -9,10 +9,10 @@ import { Search } from '../ui/search.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { sourceOf } from './wording.ts';
 
-export function Passages({ label, passages }: { label: string; passages: Partial<Passage>[] }): ReactNode {
+function Passages({ passages }: { passages: Passage[] }): ReactNode {
   const rows = passages.map((passage, rank) => ({ rank, passage }));
   return (
-    <ol className="rows" aria-label={label}>
+    <ol className="rows" aria-label="Passages found">
       {rows.map(({ rank, passage }) => (
         <Row key={rank} title={passage.text} note={sourceOf(passage)} />
       ))}
@@ -34,9 +34,7 @@ export function PassageSearch({ id, contents }: { id: string; contents: unknown 
     <Card title="Search">
       <Search label="Search the documents" value={query} onChange={setQuery} />
       {query && (
-        <Loaded from={found}>
-          {({ data }) => (data.length > 0 ? <Passages label="Passages found" passages={data} /> : nothing)}
-        </Loaded>
+        <Loaded from={found}>{({ data }) => (data.length > 0 ? <Passages passages={data} /> : nothing)}</Loaded>
       )}
     </Card>
   );

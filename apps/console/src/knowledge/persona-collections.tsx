@@ -30,7 +30,9 @@ function Choices({ persona, offered }: { persona: Persona; offered: Collection[]
   if (offered.length + missing.length === 0) return <p className="muted">There is no collection to choose from.</p>;
   return (
     <Form submit="Save collections" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
-      <p className="muted">Passages that match a message enter the prompt, so any user of this persona may hear them.</p>
+      <p className="muted">
+        Passages that match a message enter the prompt, so any user of this persona may hear them.
+      </p>
       {offered.map((collection) => (
         <Check
           key={collection.id}

@@ -13,7 +13,7 @@ export function usersOf({ personaIds: { length } }: Collection): string {
   return `Used by ${length < 100 ? counted(length, 'persona') : '100 personas or more'}`;
 }
 
-export const sourceOf = ({ document, heading, page }: Partial<Passage>): string =>
+export const sourceOf = ({ document, heading, page }: Pick<Passage, 'document' | 'heading' | 'page'>): string =>
   joined(document, heading, page && `Page ${page}`);
 
 export function fileSize(bytes: number): string {

@@ -1,4 +1,4 @@
-import type { Message, TracedTurn } from '@kith/contracts';
+import type { Message, Passage, TracedTurn } from '@kith/contracts';
 import { argumentsLine } from '../actions/arguments.ts';
 import { actorOf } from '../api/actors.ts';
 import { counted, duration, joined, MODES, spelled } from '../ui/wording.ts';
@@ -6,13 +6,24 @@ import { failureOf, WAITS } from './wording.ts';
 
 export type Entry = TracedTurn['trace'][number];
 
+/** A fact, a past message or a document's passage that a turn was given. Only a passage has a `source`. */
+export interface Recalled {
+  id: string;
+  text: string;
+  kind: string;
+  stage: string;
+  past?: boolean;
+  key?: string;
+  source?: Pick<Passage, 'document' | 'heading' | 'page'> & { collection: string };
+}
+
 /** The data of a trace entry. The API does not fix its shape, so any field may be missing. */
 export interface Details {
   why?: string;
   reason?: string | null;
   pace?: string;
   delayMs?: number | null;
-  memories?: { id: string; text: string; kind: string; stage: string; past?: boolean; key?: string }[];
+  memories?: Recalled[];
   model?: string;
   tookMs?: number;
   usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
@@ -96,6 +107,11 @@ function omissionsIn(details: Details): unknown[] {
   ];
 }
 
+function recalledLine(recalled: Recalled[]): string {
+  const passages = recalled.filter(({ source }) => source).length;
+  return joined(`${recalled.length - passages} from memory`, passages && counted(passages, 'passage'));
+}
+
 /** Describes a trace entry in words. An entry that a later release adds is shown under its own name. */
 export function describe(entry: Entry): { title: string; note: string } {
   const details = detailsOf(entry);
@@ -119,7 +135,7 @@ export function describe(entry: Entry): { title: string; note: string } {
   if (entry.name === 'turn.timed') return { title, note: wait(details) };
   if (entry.name === 'turn.deferred') return { title, note: Reflect.get(WAITS, reason ?? '') ?? '' };
   const notes = [
-    memories && `${memories.length} from memory`,
+    memories && recalledLine(memories),
     bubbles && counted(bubbles.length, 'message'),
     model && `${model}, in ${duration(tookMs ?? 0)}`,
     details.personaVersion && `Version ${details.personaVersion}`,

@@ -1,14 +1,16 @@
 import type { TracedTurn } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { useSearchParams } from 'react-router';
+import { Link, useSearchParams } from 'react-router';
 import { CLOSELY, useRead } from '../api/reading.ts';
+import { sourceOf } from '../knowledge/wording.ts';
+import { pathTo } from '../shell/address.ts';
 import { Button, type ButtonProps } from '../ui/buttons.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Values } from '../ui/layout.tsx';
 import { Row } from '../ui/lists.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { costOf, duration, figure, joined, moment, spelled } from '../ui/wording.ts';
-import { type Details, describe, detailsOf } from './trace.ts';
+import { type Details, describe, detailsOf, type Recalled } from './trace.ts';
 
 function Timeline({ turn: { trace, createdAt } }: { turn: TracedTurn }): ReactNode {
   const offsets = trace.map(({ at }) => Math.max(0, Date.parse(at) - Date.parse(createdAt)));
@@ -43,18 +45,43 @@ const RECALLED_AS: Record<string, string> = {
   contextual: 'Matched the message',
 };
 
-function Memories({ memories = [] }: Details): ReactNode {
+const whyRecalled = ({ stage, key }: Recalled): string =>
+  key ? `Its key came up: ${key}` : stage === 'lore' ? 'Lore that is always there' : (RECALLED_AS[stage] ?? '');
+
+function Memories({ memories }: { memories: Recalled[] }): ReactNode {
   if (memories.length === 0) return <p className="muted">Nothing was recalled.</p>;
   return (
     <ul className="rows" aria-label="Memories used">
-      {memories.map(({ id, text, kind, stage, past, key }) => (
+      {memories.map((memory) => (
         <Row
-          key={id}
-          title={text}
-          note={joined(spelled(kind), RECALLED_AS[stage], key && `Its key came up: ${key}`, past && 'No longer true')}
+          key={memory.id}
+          title={memory.text}
+          note={joined(spelled(memory.kind), whyRecalled(memory), memory.past && 'No longer true')}
         />
       ))}
     </ul>
+  );
+}
+
+function Passages({ recalled }: { recalled: Recalled[] }): ReactNode {
+  const passages = recalled.flatMap(({ source, ...passage }) => (source ? { ...passage, source } : []));
+  if (passages.length === 0) return null;
+  return (
+    <>
+      <h3>Passages used</h3>
+      <ul className="rows" aria-label="Passages used">
+        {passages.map((passage) => {
+          const { id, text, source } = passage;
+          const note = (
+            <>
+              <Link to={pathTo('knowledge', source.collection)}>{source.collection}</Link>
+              {` · ${joined(sourceOf(source), whyRecalled(passage))}`}
+            </>
+          );
+          return <Row key={id} title={text} note={note} />;
+        })}
+      </ul>
+    </>
   );
 }
 
@@ -91,6 +118,7 @@ function Explanation({ turn }: { turn: TracedTurn }): ReactNode {
   const sum = (field: 'inputTokens' | 'outputTokens' | 'cost'): number =>
     details.reduce((total, { usage }) => total + (usage?.[field] ?? 0), 0);
   const draft = details.findLast((entry) => entry.bubbles && entry.prompt);
+  const recalled = details.findLast((entry) => entry.memories)?.memories ?? [];
   const totals = {
     Took: turn.endedAt ? duration(Date.parse(turn.endedAt) - Date.parse(turn.createdAt)) : 'Not done yet',
     'Tokens in': figure(sum('inputTokens')),
@@ -103,7 +131,8 @@ function Explanation({ turn }: { turn: TracedTurn }): ReactNode {
       <h3>Timeline</h3>
       <Timeline turn={turn} />
       <h3>Memories used</h3>
-      <Memories {...details.findLast((entry) => entry.memories)} />
+      <Memories memories={recalled.filter(({ source }) => !source)} />
+      <Passages recalled={recalled} />
       {draft && <Sources {...draft} />}
     </>
   );

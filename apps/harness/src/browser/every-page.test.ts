@@ -17,10 +17,15 @@ const untilListed = (path: string, count: number): Promise<void> =>
 beforeAll(async () => {
   const { api, model, receiver } = site.kith;
   await api.post('/v1/collections', { id: 'course', name: 'C'.repeat(200) });
-  await api.put(`/v1/collections/course/documents/${'d'.repeat(200)}.md`, `# Tables\n\nA table seats ${'t'.repeat(200)}.`);
+  await api.put(
+    `/v1/collections/course/documents/${'d'.repeat(200)}.md`,
+    `# Tables\n\nA table seats ${'t'.repeat(200)}.`,
+  );
   await api.put('/v1/collections/course/documents/broken.pdf', '%PDF-1.7');
   const ended = [{ status: 'failed' }, { status: 'ready' }];
-  await vi.waitFor(async () => expect(await api.all('/v1/collections/course/documents')).toMatchObject(ended), { timeout: 120_000 });
+  await vi.waitFor(async () => expect(await api.all('/v1/collections/course/documents')).toMatchObject(ended), {
+    timeout: 120_000,
+  });
   const routine = [{ start: '09:00', end: '17:00', activity: 'work', mode: 'online' }];
   const id = await api.persona({ id: 'mina', routine, variants: { warm: { weight: 1 } }, collections: ['course'] });
   await api.persona({ displayName: 'W'.repeat(200) });

@@ -1,7 +1,18 @@
 import { type Document, LIMITS, type Persona } from '@kith/contracts';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { answer, confirm, eventually, press, rowWith, sees, settled, withBrowser, withConsole, write } from './visit.ts';
+import {
+  answer,
+  confirm,
+  eventually,
+  press,
+  rowWith,
+  sees,
+  settled,
+  withBrowser,
+  withConsole,
+  write,
+} from './visit.ts';
 
 const site = withConsole();
 const visit = withBrowser();
