@@ -103,7 +103,13 @@ function Contents({ collection }: { collection: Collection }): ReactNode {
           <PassageSearch id={id} contents={inUse} />
           <Card title="Documents">
             {mayUpload ? <Uploads uploads={uploads} /> : <p className="muted">Your key may not add documents.</p>}
-            <Paged from={documents} keyOf={({ name }) => name} empty={<Empty title="No documents yet" />}>
+            {/* A list holds still under the pointer, which is where files are dropped, so each upload makes it anew. */}
+            <Paged
+              key={uploads.sending.length}
+              from={documents}
+              keyOf={({ name }) => name}
+              empty={<Empty title="No documents yet" />}
+            >
               {(document) => <DocumentRow document={document} />}
             </Paged>
           </Card>

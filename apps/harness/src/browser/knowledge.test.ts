@@ -45,7 +45,7 @@ test('files are dropped and searched, a broken replacement leaves the old versio
   await press(page, 'New collection');
   await page.getByLabel('Id', { exact: true }).fill('coast/2');
   await press(page, 'Create');
-  await sees(page, 'No documents yet');
+  await page.getByText('No documents yet').hover();
   await drop(page, {
     'tides.md': TIDES,
     'lore.json': LORE,
@@ -56,6 +56,7 @@ test('files are dropped and searched, a broken replacement leaves the old versio
   for (const name of ['tides.md', 'lore.json', 'gulls.txt']) await sees(rowWith(page, name), /^Ready$/);
 
   const found = page.getByRole('list', { name: 'Passages found' });
+  await page.mouse.move(0, 0);
   await page.getByLabel('Search the documents').fill('spring tides');
   await sees(found, 'tides.md · Tides > Spring tides');
   await page.getByLabel('Search the documents').fill('gulls');
