@@ -62,9 +62,10 @@ test('files are dropped and searched, a broken replacement leaves the old versio
   await page.getByLabel('Search the documents').fill('gulls');
   await sees(found, MARKUP);
 
-  await page.getByLabel('Add documents').focus();
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.keyboard.press('Space')]);
-  await chooser.setFiles([
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByLabel('Search the documents').press('Tab');
+  await page.keyboard.press('Space');
+  await (await chooser).setFiles([
     { name: 'lore.json', mimeType: 'application/json', buffer: Buffer.from(LORE.slice(0, 20)) },
     { name: 'gulls.txt', mimeType: 'text/plain', buffer: Buffer.from('Gulls nest on cliffs.') },
   ]);
