@@ -27,14 +27,15 @@ export async function searchFor(asker: Asker & Parties, given: Metadata): Promis
     passagesFor(asker, query, models),
   ]);
   const excerpt = excerptsFor(query, asker.persona.locale, 300);
-  const memories = hits.map((hit) => ({
+  // A passage takes the room of two memories, since a prompt shows only the start of a long result.
+  const memories = hits.slice(0, MOST_FOUND - 2 * passages.length).map((hit) => ({
     on: localTime(hit.at, asker.persona.timezone).date,
     ...(hit.kind === 'message'
       ? { saidBy: hit.author }
       : { about: hit.about, past: hit.supersededBy ? true : undefined }),
     text: excerpt(hit.text),
   }));
-  return JSON.stringify([...memories, ...passages]);
+  return JSON.stringify([...passages, ...memories]);
 }
 
 function dueTimeOf({ at, inMinutes }: Metadata, now: Instant, zone: string): Instant | string {

@@ -1,8 +1,12 @@
 import { createHash } from 'node:crypto';
+import { Readable } from 'node:stream';
 import { HOUR, LIMITS, MINUTE } from '@kith/contracts';
 import { makeCollection, sections } from '@kith/fixtures/collections';
+import { emptyDatabase } from '@kith/fixtures/database';
 import { useWorld } from '@kith/fixtures/world';
+import { exportDatabase, importDatabase } from '@kith/store';
 import { expect, test } from 'vitest';
+import { MIGRATION_TOOLS } from '../migration-tools.ts';
 import { createStepRunner } from '../steps/runner.ts';
 import { putDocument } from './documents.ts';
 
@@ -16,7 +20,9 @@ async function rowsLeft(...more: string[]) {
 }
 
 const documentEvents = async () =>
-  (await world.api.all('/v1/events')).filter(({ type }) => type.startsWith('document.')).map(({ type, data }) => ({ type, ...data }));
+  (await world.api.all('/v1/events'))
+    .filter(({ type }) => type.startsWith('document.'))
+    .map(({ type, data }) => ({ type, ...data }));
 
 /** Gives an engine that calls `after` with the number of each transaction that it has committed. */
 function watched(after: (count: number) => unknown) {
@@ -44,7 +50,13 @@ test('a document is read in the background, and is then found with its heading',
   const name = 'core/100% 전투.md';
   const content = '# Combat\n\n## Initiative\n\nRoll a die, and the highest goes first.';
   const sha256 = createHash('sha256').update(content).digest('hex');
-  expect(await shelf.put(name, content)).toMatchObject({ name, status: 'processing', progress: 0, sha256, inUse: null });
+  expect(await shelf.put(name, content)).toMatchObject({
+    name,
+    status: 'processing',
+    progress: 0,
+    sha256,
+    inUse: null,
+  });
   expect(await shelf.find('die')).toEqual([]);
 
   await world.pass();
@@ -54,7 +66,13 @@ test('a document is read in the background, and is then found with its heading',
     inUse: { format: 'markdown', passages: 1, sha256 },
   });
   expect((await world.api.get(`${shelf.path}/search?query=initiative`)).data).toEqual([
-    { document: name, heading: 'Combat > Initiative', page: null, score: expect.any(Number), text: 'Roll a die, and the highest goes first.' },
+    {
+      document: name,
+      heading: 'Combat > Initiative',
+      page: null,
+      score: expect.any(Number),
+      text: 'Roll a die, and the highest goes first.',
+    },
   ]);
   expect(await world.api.get(shelf.path)).toMatchObject({ name: 'Rules', locale: 'en', documents: 1, passages: 1 });
   expect(await documentEvents()).toEqual([
@@ -148,7 +166,10 @@ test('a file that keeps crashing the step fails, holds up no other, and may be s
   await runWatched('ingest', crashAt(2));
   await world.db.query("update steps set attempts = 100 where kind = 'ingest'");
   await world.pass(MINUTE);
-  expect(await documentEvents()).toMatchObject([{ document: 'a.md', code: 'step_crashed' }, { type: 'document.ready' }]);
+  expect(await documentEvents()).toMatchObject([
+    { document: 'a.md', code: 'step_crashed' },
+    { type: 'document.ready' },
+  ]);
   expect(await world.db.query('select size from search_indexes')).toEqual([{ size: 1 }]);
 
   expect((await shelf.put('a.md', sections('dragon', 300))).status).toBe('processing');
@@ -177,8 +198,17 @@ test('a file that cannot be read fails by name, and the old version stays', asyn
   await shelf.put('a.txt', '');
   await world.pass();
   const failure = { code: 'document_empty', detail: expect.any(String) };
-  expect(await world.api.get(shelf.pathOf('a.txt'))).toMatchObject({ status: 'failed', failure, inUse: { passages: 1 } });
-  expect((await documentEvents())[1]).toMatchObject({ type: 'document.failed', collectionId: 'x', document: 'a.txt', ...failure });
+  expect(await world.api.get(shelf.pathOf('a.txt'))).toMatchObject({
+    status: 'failed',
+    failure,
+    inUse: { passages: 1 },
+  });
+  expect((await documentEvents())[1]).toMatchObject({
+    type: 'document.failed',
+    collectionId: 'x',
+    document: 'a.txt',
+    ...failure,
+  });
   expect(await shelf.find('troll')).toHaveLength(1);
 
   // Bytes that have been read are not read again, whether they failed or are in use.
@@ -212,6 +242,31 @@ test('an upload whose process died is purged after an hour, and never shows', as
   expect(await world.api.all(`${shelf.path}/documents`)).toEqual([]);
   await world.pass(HOUR);
   expect(await rowsLeft('steps')).toEqual([]);
+});
+
+test('an export carries what is in use, what is half read and what is unread', async () => {
+  const shelf = await makeCollection(world, 'x', { 'a.txt': 'A troll lives here.' });
+  await world.api.persona({ collections: ['x'] });
+  await shelf.put('b.md', sections('dragon', 300));
+  await shelf.put('c.txt', `${' '.repeat(2 ** 20)}So does a wyrm.`);
+  await runWatched('ingest', crashAt(2));
+  const lines: string[] = [];
+  await exportDatabase(
+    world.db,
+    async (text) => void lines.push(...text.split('\n')),
+    () => {},
+  );
+  await emptyDatabase(world.db, {});
+  await importDatabase(world.db, Readable.from(lines), () => {}, MIGRATION_TOOLS);
+
+  expect(await shelf.find('troll dragon wyrm')).toEqual(['A troll lives here.']);
+  await world.pass(MINUTE);
+  expect(await world.api.get(shelf.path)).toMatchObject({
+    documents: 3,
+    passages: 302,
+    personaIds: [expect.any(String)],
+  });
+  expect(await shelf.find('wyrm')).toEqual(['So does a wyrm.']);
 });
 
 test('a deleted collection is gone at once, and leaves nothing behind', async () => {
