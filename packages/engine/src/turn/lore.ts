@@ -35,7 +35,8 @@ export async function selectLore(
   budget: number,
   notes: Note[],
 ): Promise<Entry[]> {
-  const lore = [...ofFacts.lore.map((fact): Entry => ({ ...fact, kind: 'fact', score: 0 })), ...ofCollections.keyed];
+  // A score above zero marks a memory as one that matched the messages.
+  const lore = [...ofFacts.lore.map((fact): Entry => ({ ...fact, kind: 'fact', score: 1 })), ...ofCollections.keyed];
   const hasMoreLore = ofFacts.hasMoreLore || ofCollections.hasMoreLore;
   const pinnedFirst = (entries: Entry[]): Entry[] => entries.toSorted((a, b) => Number(b.pinned) - Number(a.pinned));
   const { fired, untested } = await firedAmong(pinnedFirst(lore), scan);
