@@ -1,8 +1,12 @@
 import { createHash } from 'node:crypto';
+import { Readable } from 'node:stream';
 import { HOUR, LIMITS, MINUTE } from '@kith/contracts';
 import { makeCollection, sections } from '@kith/fixtures/collections';
+import { emptyDatabase } from '@kith/fixtures/database';
 import { useWorld } from '@kith/fixtures/world';
+import { exportDatabase, importDatabase } from '@kith/store';
 import { expect, test } from 'vitest';
+import { MIGRATION_TOOLS } from '../migration-tools.ts';
 import { createStepRunner } from '../steps/runner.ts';
 import { putDocument } from './documents.ts';
 
@@ -238,6 +242,31 @@ test('an upload whose process died is purged after an hour, and never shows', as
   expect(await world.api.all(`${shelf.path}/documents`)).toEqual([]);
   await world.pass(HOUR);
   expect(await rowsLeft('steps')).toEqual([]);
+});
+
+test('an export carries what is in use, what is half read and what is unread', async () => {
+  const shelf = await makeCollection(world, 'x', { 'a.txt': 'A troll lives here.' });
+  await world.api.persona({ collections: ['x'] });
+  await shelf.put('b.md', sections('dragon', 300));
+  await shelf.put('c.txt', `${' '.repeat(2 ** 20)}So does a wyrm.`);
+  await runWatched('ingest', crashAt(2));
+  const lines: string[] = [];
+  await exportDatabase(
+    world.db,
+    async (text) => void lines.push(...text.split('\n')),
+    () => {},
+  );
+  await emptyDatabase(world.db, {});
+  await importDatabase(world.db, Readable.from(lines), () => {}, MIGRATION_TOOLS);
+
+  expect(await shelf.find('troll dragon wyrm')).toEqual(['A troll lives here.']);
+  await world.pass(MINUTE);
+  expect(await world.api.get(shelf.path)).toMatchObject({
+    documents: 3,
+    passages: 302,
+    personaIds: [expect.any(String)],
+  });
+  expect(await shelf.find('wyrm')).toEqual(['So does a wyrm.']);
 });
 
 test('a deleted collection is gone at once, and leaves nothing behind', async () => {
