@@ -35,19 +35,22 @@ test('a version from before there were collections has none', async () => {
   expect((await world.api.post(`/v1/personas/mina/versions/${version - 1}/restore`)).collections).toEqual([]);
 });
 
-test.for(['json', 'card'])('a %s file names the collections, and has no such field if there are none', async (format) => {
-  const { api } = world;
-  await makeCollection(world, 'a');
-  await api.persona({ id: 'plain' });
-  await api.persona({ id: 'tutor', collections: ['a'] });
-  const [plain, tutor] = [await exported('plain', format), await exported('tutor', format)];
-  expect(JSON.stringify(plain)).not.toContain('collections');
+test.for(['json', 'card'])(
+  'a %s file names the collections, and has no such field if there are none',
+  async (format) => {
+    const { api } = world;
+    await makeCollection(world, 'a');
+    await api.persona({ id: 'plain' });
+    await api.persona({ id: 'tutor', collections: ['a'] });
+    const [plain, tutor] = [await exported('plain', format), await exported('tutor', format)];
+    expect(JSON.stringify(plain)).not.toContain('collections');
 
-  const copy = await api.post('/v1/personas/import?id=copy', tutor);
-  expect(copy.collections).toEqual(['a']);
-  expect(copy.warnings.join().includes('`collections`')).toBe(format === 'card');
-  expect((await api.post('/v1/personas/import?id=copy&replace=true', plain)).collections).toEqual([]);
-});
+    const copy = await api.post('/v1/personas/import?id=copy', tutor);
+    expect(copy.collections).toEqual(['a']);
+    expect(copy.warnings.join().includes('`collections`')).toBe(format === 'card');
+    expect((await api.post('/v1/personas/import?id=copy&replace=true', plain)).collections).toEqual([]);
+  },
+);
 
 test('a collection that a persona draws on cannot be deleted', async () => {
   const { api } = world;
@@ -108,7 +111,9 @@ test('a bound key reads only what its personas draw on, and changes no collectio
   expect(await bound.all('/v1/collections')).toMatchObject([{ id: 'own', personaIds: ['mine'] }]);
   expect((await bound.get('/v1/collections/own')).personaIds).toEqual(['mine']);
   for (const rest of ['', '/search?query=troll', '/documents', '/documents/a.txt']) {
-    const [own, foreign, missing] = await Promise.all(['own', 'foreign', 'missing'].map((id) => bound.raw('GET', `/v1/collections/${id}${rest}`)));
+    const [own, foreign, missing] = await Promise.all(
+      ['own', 'foreign', 'missing'].map((id) => bound.raw('GET', `/v1/collections/${id}${rest}`)),
+    );
     expect([own.status, foreign.status]).toEqual([200, 404]);
     expect(JSON.stringify(foreign.body).replace('foreign', 'missing')).toBe(JSON.stringify(missing.body));
   }

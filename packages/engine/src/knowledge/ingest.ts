@@ -156,15 +156,16 @@ async function storeVersion(
     return further;
   }
 
-  for (let version = upload; ; ) {
+  for (let [start, batch] = [0, [] as NewPassage[]]; ; ) {
     signal?.throwIfAborted();
-    const start = version.stored;
-    const batch = isPlaced(version) ? await batchFrom(passages, start, locale) : [];
-    const { value, due } = await thenRest(() =>
-      whileProcessing(engine, upload, (locked, current) => advance(locked, current, start, batch)),
-    );
-    if (!value) return due;
-    version = value;
+    const end = start + batch.length;
+    // The next batch is prepared while the database stores this one.
+    const [{ value: version, due }, next] = await Promise.all([
+      thenRest(() => whileProcessing(engine, upload, (locked, current) => advance(locked, current, start, batch))),
+      batchFrom(passages, end, locale),
+    ]);
+    if (!version) return due;
+    [start, batch] = [version.stored, version.stored === end ? next : []];
   }
 }
 

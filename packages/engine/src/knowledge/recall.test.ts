@@ -18,7 +18,7 @@ Mitochondria burn sugar with oxygen, thanks to enzymes. A plant respires by day 
 
 # Roots
 
-Root hairs take up water and minerals. A nice example is rye, whose roots run for kilometres.`;
+Root hairs take up water and minerals. A nice example is rye, whose roots run for kilometres, as Dittmer found.`;
 
 const lastLine = (prompt: string) => JSON.parse(prompt.split('\n').findLast((line) => line.includes('"youAre"')));
 const passagesIn = (prompt: string) => lastLine(prompt).youKnowFromDocuments ?? [];
@@ -39,12 +39,15 @@ const ASKED = {
   'what do mitochondria do': 'Respiration',
   'can you explain root hairs to me please': 'Roots',
   'I keep forgetting respiration': 'Respiration',
+  'have you heard of dittmer?': 'Roots',
   chlorophyll: 'Photosynthesis',
   'My cat was sick, the tram broke down and my boss shouted. Anyway, which enzymes need oxygen?': 'Respiration',
 };
 const SMALL_TALK = [
   'nice weather',
   'ok thanks',
+  'do you run?',
+  'I was out with my sister. So cloudy! We had cake.',
   "nice weather, isn't it?",
   'good night!',
   'how was your day?',
@@ -110,6 +113,14 @@ test('passages stay within their share of a prompt', async () => {
   expect(inUsualPrompt).toBeLessThanOrEqual(6);
   await world.restart({ promptTokens: 1500 });
   expect(await count()).toBe(1);
+});
+
+test('the offline model cites the passage that a question matches', async () => {
+  await world.restart({ model: 'offline', modelUrl: undefined });
+  const { chat } = await tutor();
+  const { conversationId } = await world.api.say(chat.personaId, 'what do mitochondria burn?');
+  await world.pass(MINUTE);
+  expect((await world.api.bubbles(conversationId)).join(' ')).toContain('sugar with oxygen');
 });
 
 const worldInfo = (...entries: object[]): string => JSON.stringify({ entries: { ...entries } });

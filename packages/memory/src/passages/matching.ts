@@ -24,6 +24,12 @@ const ASKS =
 /** With no subject of its own, a question that has one of these words is about what was said before. */
 const REFERS_BACK = /\b(it|that|this|they|them|those|why|more|example)\b/i;
 
+/** A question to the persona about itself, such as "where do you live?", is no question for a document. */
+const PERSONAL = /\b(you|your|u|ur)\b(?! (please |pls )?(tell|explain|describe|know|remind|help)\b)/i;
+
+/** A word with a capital inside a sentence is taken for a name. */
+const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{M}]+/gu;
+
 /** A passage must have this share of a question's weight, or of any other sentence's. */
 const OF_QUESTION = 0.3;
 const OF_REMARK = 0.6;
@@ -58,11 +64,13 @@ function everydayIn(locale: string): { framing: Set<number>; smallTalk: Set<numb
 
 interface Sentence {
   asks: boolean;
+  isPersonal: boolean;
   terms: { term: number; weight: number; isSmallTalk: boolean }[];
 }
 
 export interface Compared {
   heading: string | null;
+  text: string;
   terms: number[];
 }
 
@@ -93,7 +101,7 @@ export function matcherFor(
           weight: rarity(frequencies.get(term)) * (asks && isSmallTalk ? SMALL_TALK_SHARE : 1),
         };
       });
-    return { asks, terms };
+    return { asks, isPersonal: PERSONAL.test(text), terms };
   }
 
   const sentences = sentencesIn(query).flatMap((text) => {
@@ -102,15 +110,23 @@ export function matcherFor(
     return followsUp ? sentencesIn(context).map(read) : sentence;
   });
 
-  return (passage) => {
-    const [own, headed] = [new Set(passage.terms), termsIn(passage.heading ?? '', locale)];
-    return sentences.some(({ asks, terms }) => {
-      const held = terms.filter(({ term }) => own.has(term));
+  const ofMessage = weightOf(sentences.flatMap(({ terms }) => terms));
+
+  return ({ heading, text, terms: own }) => {
+    const headed = termsIn(heading ?? '', locale);
+    const named = termsIn(text.match(NAME)?.join(' ') ?? '', locale);
+    return sentences.some(({ asks, isPersonal, terms }) => {
+      const held = terms.filter(({ term }) => own.includes(term));
       const telling = held.filter(({ isSmallTalk }) => !isSmallTalk);
+      const inquires = asks && !isPersonal;
       // "What is weather?" finds a section of that name, and nothing else.
-      if (telling.length === 0) return asks && terms.length > 0 && terms.every(({ term }) => headed.has(term));
-      const share = asks || telling.some(({ term }) => headed.has(term)) ? OF_QUESTION : OF_REMARK;
-      return weightOf(held) >= Math.min(share * weightOf(terms), RARE_WORDS * rarity());
+      if (telling.length === 0) return inquires && terms.length > 0 && terms.every(({ term }) => headed.has(term));
+      const weight = weightOf(held);
+      if (weight >= RARE_WORDS * rarity()) return true;
+      if (inquires || telling.some(({ term }) => headed.has(term) || named.has(term)))
+        return weight >= OF_QUESTION * weightOf(terms);
+      // One plain word is in some passage by chance, so it counts only if the message has little else.
+      return telling.length > 1 ? weight >= OF_REMARK * weightOf(terms) : !asks && weight >= OF_REMARK * ofMessage;
     });
   };
 }
