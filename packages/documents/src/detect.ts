@@ -15,6 +15,9 @@ const FORMATS: Record<string, DocumentFormat> = {
 const ZIP = 'PK\x03\x04';
 const OLE = '\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1';
 
+/** Matches the start of a JSON object in UTF-8 or UTF-16, with or without a byte order mark. */
+const JSON_OBJECT = /^[\s\0\x80-\xff]{0,3}[\s\0]*\{[\s\0]*"/;
+
 const unsupported = (message: string): DocumentError => new DocumentError('document_unsupported', message);
 
 /** Office keeps both its old formats and an encrypted file of its new ones in an OLE container. */
@@ -33,7 +36,9 @@ export function formatOf(name: string, bytes: Uint8Array): DocumentFormat {
   if (start.startsWith(OLE)) throw refusalOfOle(file);
   if (start.startsWith('{\\rtf')) throw unsupported('The file is RTF. Save it as .docx or as PDF.');
 
-  const extension = /\.[a-z][a-z0-9]{0,9}$/.exec(name.slice(-11).toLowerCase())?.[0] ?? '.txt';
+  // Read as text, World Info would give away the entries that wait for a key.
+  const unnamed = JSON_OBJECT.test(start) ? '.json' : '.txt';
+  const extension = /\.[a-z][a-z0-9]{0,9}$/.exec(name.slice(-11).toLowerCase())?.[0] ?? unnamed;
   const format = FORMATS[extension];
   if (!format)
     throw unsupported(`Kith does not read ${extension} files. Save it as one of ${DOCUMENT_EXTENSIONS.join(', ')}.`);

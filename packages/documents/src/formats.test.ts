@@ -176,6 +176,18 @@ trailer <</Root 1 0 R>>
 describe('World Info', () => {
   const book = (value: unknown) => read('world.json', JSON.stringify(value));
 
+  test.each(['utf8', 'utf16le'] as const)(
+    'in %s, keeps its secrets under a name with no extension',
+    async (encoding) => {
+      const file = `\ufeff${JSON.stringify({ entries: [{ key: ['wreck'], content: 'Gold.' }] }, null, 2)}`;
+      expect(await read('Skerry v1.2', Buffer.from(file, encoding))).toMatchObject({
+        format: 'world_info',
+        passages: [{ text: 'Gold.', lore: { keys: ['wreck'] } }],
+      });
+      expect(await read('Skerry', '{{char}} says "hi".')).toMatchObject({ format: 'text' });
+    },
+  );
+
   test("SillyTavern's entries keep their keys and switches", async () => {
     const entries = {
       0: {
