@@ -1,6 +1,7 @@
 import type { Instant } from '@kith/contracts';
 import { FIRST_FOLDING, type Folding, sentencesOf } from '@kith/core';
 import { type Sql, WHOLE_TEXT } from '@kith/store';
+import { withdrawAliases } from './aliases.ts';
 import { DATE_TERMS } from './dates.ts';
 import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
 import { unindex } from './inverted/fill.ts';
@@ -96,6 +97,8 @@ async function messagesToHide(
 export interface Loss {
   facts: Fact[];
   messageIds: string[];
+  /** The ids of facts that stay but lose their aliases, since the forgotten message may have given them. */
+  losingAliases: string[];
   /** Hashes of a forgotten fact's words, which stay so that it is recognized later. A message leaves none. */
   terms: number[] | null;
 }
@@ -115,7 +118,7 @@ export async function lossOfFact(sql: Sql, fact: Fact, speakers: Speakers): Prom
     since: fact.at,
     neighbours: await neighboursOf(sql, fact.space, terms, speakers, facts),
   });
-  return { facts, messageIds, terms };
+  return { facts, messageIds, losingAliases: [], terms };
 }
 
 /**
@@ -123,19 +126,23 @@ export async function lossOfFact(sql: Sql, fact: Fact, speakers: Speakers): Prom
  * again in this message.
  */
 export async function lossOfMessage(sql: Sql, space: Space, { id, at }: { id: string; at: Instant }): Promise<Loss> {
-  const facts = await sql.query<Fact>(
-    `${FACT} where space = $1 and $2 = any(sources) and (origin <> 'added' or (at = $3 and not pinned))`,
-    [space, id, at],
-  );
-  return { facts, messageIds: await messagesToHide(sql, space, { ids: [id] }), terms: null };
+  const citing = await sql.query<Fact>(`${FACT} where space = $1 and $2 = any(sources)`, [space, id]);
+  const stays = (fact: Fact): boolean => fact.origin === 'added' && (fact.at !== at || fact.pinned);
+  return {
+    facts: citing.filter((fact) => !stays(fact)),
+    messageIds: await messagesToHide(sql, space, { ids: [id] }),
+    losingAliases: citing.filter(stays).map((fact) => fact.id),
+    terms: null,
+  };
 }
 
 /** Deletes a loss's facts, and hides its messages from every model and search. */
-export async function forget(tx: Sql, space: Space, { facts, messageIds, terms }: Loss): Promise<void> {
+export async function forget(tx: Sql, space: Space, { facts, messageIds, losingAliases, terms }: Loss): Promise<void> {
   await deleteFacts(
     tx,
     facts.map(({ id }) => id),
   );
+  if (losingAliases.length > 0) await withdrawAliases(tx, losingAliases);
   await unindex(tx, 'messages', messageIds);
   await tx.query(
     `with hid as (update messages set hidden = true, terms = '{}' where id = any($1) returning id)

@@ -146,6 +146,18 @@ test.each([
   expect(await chat.found('sister')).toEqual([]);
 });
 
+test("forgetting the message that gave an operator's fact an alias deletes the alias, and keeps the fact", async () => {
+  const { add, say, sleep, facts, path } = await open();
+  await add(MOVED, ['Lena'], { at: iso(world.clock.now() - DAY) });
+  await say('my sister Lena is in Oslo now');
+  await sleep([{ sources: ['m1'], text: MOVED, topics: ['Lena'], ...ALIAS }]);
+  const [{ aliases, messageIds }] = await facts();
+  expect(aliases).toEqual([ALIAS]);
+  await world.api.delete(`${path}/memories/${messageIds[0]}`);
+  expect(await facts()).toMatchObject([{ text: MOVED }]);
+  expect(await aliasRows()).toEqual([]);
+});
+
 test('an alias stays while another fact has brought it too, and moves to a new bearer', async () => {
   const { say, sleep, path, source, found } = await withAlias();
   await say('my sister Lena bakes');
