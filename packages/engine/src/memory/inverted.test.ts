@@ -1,9 +1,11 @@
 import { DAY, iso, MINUTE } from '@kith/contracts';
+import { TEST_MODE } from '@kith/fixtures/mode';
 import { openChat } from '@kith/fixtures/remembering';
 import { useWorld } from '@kith/fixtures/world';
-import { indexTerms } from '@kith/memory';
+import { fillIndex, indexTerms } from '@kith/memory';
 import { seededRandom } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { eraseConversations } from '../conversation/erase.ts';
 
 const world = useWorld();
 
@@ -97,6 +99,21 @@ test('erasing a user leaves nothing in the index', async () => {
   await world.api.delete('/v1/users/ana');
   expect(await left()).toEqual([]);
 });
+
+test.runIf(TEST_MODE === 'fleet')(
+  'filling an index waits for an erasure under way, and then stores nothing',
+  async () => {
+    const { id } = await longChat(filler(600));
+    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    const { filled } = await world.db.transaction(async (tx) => {
+      await eraseConversations(tx, [id]);
+      const filled = fillIndex(world.db, id).catch((error) => error);
+      await expect.poll(() => world.db.query(waiting)).toHaveLength(1);
+      return { filled };
+    });
+    expect([await filled, await indexed(id)]).toEqual([false, 0]);
+  },
+);
 
 test("a persona's indexed facts can be reworded, ended, forgotten and replaced by an import", async () => {
   const { api } = world;

@@ -75,8 +75,9 @@ async function fillBatch(tx: Sql, space: string, kind: Kind): Promise<boolean> {
     [space, kind],
   );
   if (texts.length === 0) return false;
+  // An erasure locks the owner and then its index. The same order here keeps the two from deadlocking.
   const [index] = await tx.query<{ id: number; nextPlace: number }>(
-    `insert into search_indexes (space, kind, conversation_id, space_id) select $1, $2, ${source.owner}
+    `insert into search_indexes (space, kind, conversation_id, space_id) select $1, $2, ${source.owner} for key share
      on conflict (space, kind) do update set size = search_indexes.size returning id, next_place`,
     [space, kind],
   );
