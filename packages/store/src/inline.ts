@@ -50,10 +50,14 @@ export async function occupancyOf(sql: Sql, conversationId: string, clientId: st
   return rows[0];
 }
 
-/** Deletes a conversation's turns and its own steps. Messages that were not answered stay, as history. */
+/**
+ * Deletes a conversation's turns and its own steps. Messages that were not answered stay, as history. So does an `adopt`
+ * step, which nothing would order again.
+ */
 export async function clearTurns(sql: Sql, conversationId: string): Promise<void> {
   await sql.query(
-    `with pending as (delete from steps where subject = $1 or subject in (select $1 || '.' || id from turns where conversation_id = $1)),
+    `with pending as (delete from steps where (subject = $1 and kind <> 'adopt')
+         or subject in (select $1 || '.' || id from turns where conversation_id = $1)),
        unanswered as (update messages set status = 'settled' where conversation_id = $1 and status in ('received', 'read'))
      delete from turns where conversation_id = $1`,
     [conversationId],

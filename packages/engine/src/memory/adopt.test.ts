@@ -6,6 +6,7 @@ import { useWorld } from '@kith/fixtures/world';
 import { exportDatabase, importDatabase } from '@kith/store';
 import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { sleepInline } from '../inline/sleep.ts';
 
 const world = useWorld();
 
@@ -154,6 +155,16 @@ test('many facts are adopted in order and once, with one that comes while the st
   expect(await world.api.all(`${own}/memories`)).toHaveLength(50);
   await adopted();
   expect((await world.api.all(`${own}/memories`)).map(({ id }) => id)).toEqual(ids.toReversed());
+});
+
+test('a call of the library adopts what a client added to its conversation', async () => {
+  const personaId = await world.api.persona();
+  const { id } = await world.api.post('/v1/conversations', { personaId, userId: 'ana' });
+  await addFact(id, MOVED);
+  world.model.scripts.memory_extraction = () => ({ facts: [] });
+  await sleepInline(world.engine, personaId, 'ana', [{ author: 'user', text: 'hi', at: world.clock.now() }]);
+  expect(await world.api.all(`/v1/conversations/${id}/memories`)).toMatchObject([{ text: MOVED }]);
+  expect(await world.pending('adopt')).toBeUndefined();
 });
 
 test('erasure takes a fact that still waits', async () => {
