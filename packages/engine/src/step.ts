@@ -1,5 +1,5 @@
-import type { DueStep, StepKind } from '@kith/contracts';
-import { finishStep } from '@kith/store';
+import { type DueStep, HOUR, type StepKind } from '@kith/contracts';
+import { finishStep, postponeStep } from '@kith/store';
 import type { Engine } from './engine.ts';
 
 export interface Failure {
@@ -20,4 +20,9 @@ export type Handlers = Partial<Record<StepKind, Handler>>;
 export async function drop({ db }: Engine, step: DueStep): Promise<DueStep[]> {
   await finishStep(db, step);
   return [];
+}
+
+/** Puts off a step that keeps crashing, where its work must be done and nothing would order it again. */
+export function tryLater({ db, clock }: Engine, step: DueStep, { detail }: Failure): Promise<DueStep[]> {
+  return postponeStep(db, step, { dueAt: clock.now() + HOUR, attempts: 0, detail });
 }

@@ -81,8 +81,3 @@ export function purge({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> 
     }),
   );
 }
-
-/** What was deleted must not stay, so a purge that keeps crashing is tried again later. */
-export function delayPurge({ db, clock }: Engine, step: DueStep, { detail }: { detail: string }): Promise<DueStep[]> {
-  return store.postponeStep(db, step, { dueAt: clock.now() + HOUR, attempts: 0, detail });
-}

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS } from '@kith/contracts';
+import { HOUR, LIMITS } from '@kith/contracts';
 import { emptyDatabase } from '@kith/fixtures/database';
 import { openChat } from '@kith/fixtures/remembering';
 import { useWorld } from '@kith/fixtures/world';
@@ -7,6 +7,7 @@ import { exportDatabase, importDatabase } from '@kith/store';
 import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { sleepInline } from '../inline/sleep.ts';
+import { STEPS } from '../steps/handlers.ts';
 
 const world = useWorld();
 
@@ -165,6 +166,14 @@ test('a call of the library adopts what a client added to its conversation', asy
   await sleepInline(world.engine, personaId, 'ana', [{ author: 'user', text: 'hi', at: world.clock.now() }]);
   expect(await world.api.all(`/v1/conversations/${id}/memories`)).toMatchObject([{ text: MOVED }]);
   expect(await world.pending('adopt')).toBeUndefined();
+});
+
+test('a fact is adopted later if its step kept crashing', async () => {
+  const { own, space } = await open();
+  await addFact(space, MOVED);
+  await STEPS.adopt.giveUp(world.engine, await world.pending('adopt'), { code: 'step_crashed', detail: 'It crashed.' });
+  await world.pass(HOUR);
+  expect(await world.api.all(`${own}/memories`)).toMatchObject([{ text: MOVED }]);
 });
 
 test('erasure takes a fact that still waits', async () => {

@@ -2,7 +2,7 @@ import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { propose } from '../feedback/propose.ts';
 import { embedPassages } from '../knowledge/embed.ts';
 import { failIngesting, ingest } from '../knowledge/ingest.ts';
-import { delayPurge, purge } from '../knowledge/purge.ts';
+import { purge } from '../knowledge/purge.ts';
 import { adopt } from '../memory/adopt.ts';
 import { embed } from '../memory/embed.ts';
 import { indexSpace } from '../memory/index-step.ts';
@@ -14,7 +14,7 @@ import { failJudging, judge } from '../safety/judge.ts';
 import { failScreening, screen } from '../safety/screen.ts';
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
-import { drop, type Handlers } from '../step.ts';
+import { drop, type Handlers, tryLater } from '../step.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failTurn, send } from '../turn/send.ts';
@@ -25,9 +25,9 @@ export const STEPS = {
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
   index: { run: indexSpace, giveUp: drop },
-  adopt: { run: adopt, giveUp: drop },
+  adopt: { run: adopt, giveUp: tryLater },
   ingest: { run: ingest, giveUp: failIngesting },
-  purge: { run: purge, giveUp: delayPurge },
+  purge: { run: purge, giveUp: tryLater },
   embed_passages: { run: embedPassages, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
