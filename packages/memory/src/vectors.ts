@@ -69,7 +69,7 @@ export interface Unembedded {
   text: string;
 }
 
-/** Stores vectors. A fact or message that was edited, deleted or forgotten during the model call gets none. */
+/** Stores vectors. A fact or message that was edited, replaced, deleted or forgotten during the model call gets none. */
 export async function saveVectors(
   tx: Sql,
   space: Space,
@@ -81,7 +81,8 @@ export async function saveVectors(
     `insert into vectors (space, model, key, fact_id, message_id, signs, bytes)
      select $1, $2, key, case when message_id is null then key end, message_id, signs::bit(${SIGNS}), decode(bytes, 'hex')
      from unnest($3::text[], $4::text[], $5::text[], $6::text[], $7::text[]) given (key, message_id, signs, bytes, embedded)
-     where exists (select from facts where id = key and left(statement, ${LIMITS.text}) = embedded for share)
+     where exists (select from facts where id = key and left(statement, ${LIMITS.text}) = embedded
+         and space_id = (select id from spaces where normalized_name = $1) for share)
        or exists (select from messages where id = message_id and not hidden for share)
      on conflict (space, key) do update set (model, signs, bytes) = ($2, excluded.signs, excluded.bytes)`,
     [

@@ -3,7 +3,7 @@ import { TEST_MODE } from '@kith/fixtures/mode';
 import { openChat } from '@kith/fixtures/remembering';
 import { useWorld } from '@kith/fixtures/world';
 import { fillIndex, indexTerms } from '@kith/memory';
-import { seededRandom } from '@kith/testkit';
+import { Raw, seededRandom } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { eraseConversations } from '../conversation/erase.ts';
 
@@ -141,6 +141,19 @@ test("a persona's indexed facts can be reworded, ended, forgotten and replaced b
   expect([await search('yak'), texts(await search('llama'))]).toEqual([[], ['Rides a llama.']]);
   await world.pass(DAY);
   expect(await postingsOf('yak')).toEqual([]);
+});
+
+test('a fact that an import replaced while it was being embedded is not found by its vector', async () => {
+  await world.restart({ models: { embedding: 'custom/vectors' } });
+  const { api, model } = world;
+  const file = JSON.stringify({ id: 'sage', displayName: 'Sage', seed: 'A sage.' });
+  await api.raw('POST', '/v1/personas/import', file);
+  model.scripts.embedding = async ({ body }) => {
+    if (body.input.includes('Met a yak.')) await api.raw('POST', '/v1/personas/import?replace=true', file);
+    return new Raw(200, { data: body.input.map((_, index) => ({ index, embedding: [1, 2] })) });
+  };
+  await api.post('/v1/personas/sage/memories', { text: 'Met a yak.' });
+  expect((await api.get('/v1/personas/sage/memories?query=cattle')).data).toEqual([]);
 });
 
 test('a short message with the word ranks above its long neighbour, which ranks above a short one', async () => {
