@@ -1,9 +1,11 @@
 import { DAY, iso, MINUTE } from '@kith/contracts';
+import { TEST_MODE } from '@kith/fixtures/mode';
 import { openChat } from '@kith/fixtures/remembering';
 import { useWorld } from '@kith/fixtures/world';
-import { indexTerms } from '@kith/memory';
-import { seededRandom } from '@kith/testkit';
+import { fillIndex, indexTerms } from '@kith/memory';
+import { Raw, seededRandom } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { eraseConversations } from '../conversation/erase.ts';
 
 const world = useWorld();
 
@@ -98,6 +100,21 @@ test('erasing a user leaves nothing in the index', async () => {
   expect(await left()).toEqual([]);
 });
 
+test.runIf(TEST_MODE === 'fleet')(
+  'filling an index waits for an erasure under way, and then stores nothing',
+  async () => {
+    const { id } = await longChat(filler(600));
+    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    const { filled } = await world.db.transaction(async (tx) => {
+      await eraseConversations(tx, [id]);
+      const filled = fillIndex(world.db, id).catch((error) => error);
+      await expect.poll(() => world.db.query(waiting)).toHaveLength(1);
+      return { filled };
+    });
+    expect([await filled, await indexed(id)]).toEqual([false, 0]);
+  },
+);
+
 test("a persona's indexed facts can be reworded, ended, forgotten and replaced by an import", async () => {
   const { api } = world;
   const file = (facts) => JSON.stringify({ id: 'sage', displayName: 'Sage', seed: 'A sage.', facts });
@@ -124,6 +141,19 @@ test("a persona's indexed facts can be reworded, ended, forgotten and replaced b
   expect([await search('yak'), texts(await search('llama'))]).toEqual([[], ['Rides a llama.']]);
   await world.pass(DAY);
   expect(await postingsOf('yak')).toEqual([]);
+});
+
+test('a fact that an import replaced while it was being embedded is not found by its vector', async () => {
+  await world.restart({ models: { embedding: 'custom/vectors' } });
+  const { api, model } = world;
+  const file = JSON.stringify({ id: 'sage', displayName: 'Sage', seed: 'A sage.' });
+  await api.raw('POST', '/v1/personas/import', file);
+  model.scripts.embedding = async ({ body }) => {
+    if (body.input.includes('Met a yak.')) await api.raw('POST', '/v1/personas/import?replace=true', file);
+    return new Raw(200, { data: body.input.map((_, index) => ({ index, embedding: [1, 2] })) });
+  };
+  await api.post('/v1/personas/sage/memories', { text: 'Met a yak.' });
+  expect((await api.get('/v1/personas/sage/memories?query=cattle')).data).toEqual([]);
 });
 
 test('a short message with the word ranks above its long neighbour, which ranks above a short one', async () => {
