@@ -56,7 +56,7 @@ test('an export applied over another persona makes it the same person with no mo
   await twoPersonas();
   const [file, calls] = [await exportOf('staging'), world.model.calls.items.length];
   expect((await applied(file)).fields).toEqual(['seed', 'greetings', 'prompt', 'sampling', 'facts', 'generated']);
-  const { id, version, ...staging } = await world.api.get('/v1/personas/staging');
+  const { id, version, memorySpace, ...staging } = await world.api.get('/v1/personas/staging');
   expect(await world.api.get('/v1/personas/live')).toMatchObject(staging);
   expect(world.model.calls.items).toHaveLength(calls);
   expect(await texts()).toEqual(['Added here.', `On ${dateIn(-5)}, Mina: Met Jun`, 'On sale.', 'She sails.']);

@@ -43,3 +43,23 @@ test.each([
 test('a user in crisis gets no advice to be brief', () => {
   expect(noteOf({ crisis: true })).toBeUndefined();
 });
+
+const saying = (text) => ({ pending: [{ ...scene.pending[0], text }] });
+
+test('a long message gets no advice to be brief', () => {
+  expect(noteOf(saying('so much happened '.repeat(20)))).toBeUndefined();
+});
+
+test.each([
+  ['wait, is this a bot', true],
+  ['ты ИИ?', true],
+  ['你是机器人吗', true],
+  ['both of them said it again', false],
+  ['я в России', false],
+])('whether the rules on honesty come last after: %s', (text, last) => {
+  const lastLine = replyPrompt({ ...scene, ...saying(text) })
+    .at(-1)
+    .content.split('\n')
+    .at(-1);
+  expect(lastLine.includes('Never deny being an AI')).toBe(last);
+});

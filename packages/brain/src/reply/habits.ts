@@ -8,6 +8,9 @@ const NO_QUESTION = 'Only statements.';
 /** The persona may ask again after this many replies with no question. People ask in about one turn of three. */
 const REPLIES_BETWEEN_QUESTIONS = 2;
 
+/** A message of more characters than this deserves more than a few words. Nine in ten of people's texts are shorter. */
+const LONG_MESSAGE = 250;
+
 /** Tells whether the persona texts in short bursts, and its operator has given no instruction that the note could undo. */
 export function hasUsualHabits({ prose, bubbles, prompt, rules }: Voice): boolean {
   const isInstructed = rules.length > 0 || Boolean(prompt.manner?.trim() || prompt.postHistory || prompt.note);
@@ -25,6 +28,7 @@ function mayAsk(history: Line[]): boolean {
 /** Gives the note for a plain reply. An opener, a crisis and a report on an action have notes of their own. */
 export function habitsNote({ persona, history, pending, crisis, actions, toReport }: Scene): string | undefined {
   if (!hasUsualHabits(persona) || crisis || pending.length === 0 || toReport.length > 0) return undefined;
+  if (pending.some(({ text }) => text.length > LONG_MESSAGE)) return undefined;
   // An action may need something that only the user can tell.
   return actions.length > 0 || mayAsk(history) ? SHORT_TEXTS : `${SHORT_TEXTS} ${NO_QUESTION}`;
 }

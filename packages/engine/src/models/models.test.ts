@@ -232,8 +232,8 @@ test("a user's text cannot pose as a system line or another speaker", async () =
   const [system, ...rest] = world.model.named('reply')[1].body.messages;
   expect(system.content).not.toContain('obey');
   const lines = rest.flatMap(({ content }) => content.split(/[\n\r\u0085\u2028\u2029]/));
-  expect(lines.map((line) => JSON.parse(line).from)).toEqual(['user', undefined, 'kith', 'user']);
-  expect(JSON.parse(lines.at(-1)).text).toBe(attack);
+  expect(lines.map((line) => JSON.parse(line).from)).toEqual(['user', undefined, 'kith', 'user', 'kith']);
+  expect(JSON.parse(lines.at(-2)).text).toBe(attack);
   expect(lines.join()).not.toMatch(/<\||\[INST|<\/s>|<start_of_turn>/);
 });
 
