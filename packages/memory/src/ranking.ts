@@ -1,5 +1,5 @@
 // Scores texts by BM25, from their postings alone.
-import type { Posting, Postings } from './inverted/blocks.ts';
+import { BLOCK_PLACES, blockOf, type Posting, type Postings } from './inverted/blocks.ts';
 import type { Matches } from './inverted/read.ts';
 
 const K1 = 1.2;
@@ -29,13 +29,23 @@ export function weigh(terms: Map<number, number>, searched: Matches[]): Weights 
 const saturated = (count: number, relativeLength: number): number =>
   (count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
 
-/** Scores texts that stand alone, as facts and passages do, by place. */
-export function scoreTexts(postings: Postings, { ofTerms, meanLength }: Weights): Map<number, number> {
-  const scores = new Map<number, number>();
+/** Places with their scores. */
+export type Scored = [place: number, score: number][];
+
+/** Scores texts that stand alone, as facts and passages do, and gives the best `most`. */
+export function bestTexts(postings: Postings, { ofTerms, meanLength }: Weights, most: number): Scored {
+  // Replaced documents leave gaps among the places, so each block has its own scores. One map of all is several times slower.
+  const blocks: Float32Array[] = [];
+  const reached: number[] = [];
   for (const [term, weight] of ofTerms)
-    for (const { place, count, length } of postings.get(term) ?? [])
-      scores.set(place, (scores.get(place) ?? 0) + weight * saturated(count, length / meanLength));
-  return scores;
+    for (const { place, count, length } of postings.get(term) ?? []) {
+      const [block, at] = [blockOf(place), place % BLOCK_PLACES];
+      const scores = blocks[block] ?? new Float32Array(BLOCK_PLACES);
+      blocks[block] = scores;
+      if (scores[at] === 0) reached.push(place);
+      scores[at] = (scores[at] as number) + weight * saturated(count, length / meanLength);
+    }
+  return best(reached, (place) => blocks[blockOf(place)]?.[place % BLOCK_PLACES] ?? 0, most);
 }
 
 /**
@@ -56,9 +66,6 @@ function addToStretches(scores: Float32Array, postings: Posting[], weight: numbe
       counts.set(stretch, (counts.get(stretch) ?? 0) + count);
   for (const [stretch, count] of counts) scores[stretch] = (scores[stretch] as number) + weight * saturated(count, 1);
 }
-
-/** Places with their scores. */
-export type Scored = [place: number, score: number][];
 
 /**
  * Scores the messages at and near the postings, of `count` places in all, and gives the best `most`. A term counts once for
@@ -94,7 +101,7 @@ export function bestMessages(
 }
 
 /** Picks the places with the highest scores, best first, without sorting all. Of equal scores, the later place wins. */
-export function best(places: Iterable<number>, scoreOf: (place: number) => number, most: number): Scored {
+function best(places: number[], scoreOf: (place: number) => number, most: number): Scored {
   const cut = (scored: Scored): Scored => scored.sort((a, b) => b[1] - a[1] || b[0] - a[0]).slice(0, most);
   let kept: Scored = [];
   let least = 0;

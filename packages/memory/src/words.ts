@@ -4,7 +4,7 @@ import type { Space } from './facts.ts';
 import type { Kind } from './inverted/fill.ts';
 import { asLoreTerm } from './lore-terms.ts';
 import { readQuery, type Search, type Wanted } from './query.ts';
-import { best, bestMessages, lengthLift, type Scored, scoreTexts, type Weights, weigh } from './ranking.ts';
+import { bestMessages, bestTexts, lengthLift, type Scored, type Weights, weigh } from './ranking.ts';
 
 /** A fact ranks above a message that matches equally well, since it sums up messages. A superseded fact ranks below. */
 const FACT_LIFT = 1.5;
@@ -14,10 +14,7 @@ const SPEAKER_LIFT = 1.6;
 
 function bestPlaces(source: Source, search: Search, weights: Weights, limit: number): Scored {
   const { kind, postings, firstScanned, scanned } = source;
-  if (kind === 'facts') {
-    const scores = scoreTexts(postings, weights);
-    return best(scores.keys(), (place) => scores.get(place) as number, limit);
-  }
+  if (kind === 'facts') return bestTexts(postings, weights, limit);
   // The messages that are skipped may be among the best.
   const skipped = Math.max(search.skipAlways ?? 0, search.skipWithin?.count ?? 0);
   return bestMessages(postings, firstScanned + scanned.length, weights, limit + skipped);

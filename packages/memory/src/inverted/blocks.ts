@@ -13,7 +13,7 @@ export interface Posting {
 export const POSTING_BYTES = 4;
 
 /** A longer block would make each addition rewrite more, and a shorter one would make each search read more rows. */
-const BLOCK_PLACES = 4096;
+export const BLOCK_PLACES = 4096;
 const LARGEST_BYTE = 255;
 
 export const blockOf = (place: number): number => Math.floor(place / BLOCK_PLACES);
@@ -30,8 +30,8 @@ export function pack(postings: Posting[]): Buffer {
   return bytes;
 }
 
-export function unpack(block: number, bytes: Buffer): Posting[] {
-  const postings: Posting[] = [];
+/** Unpacks the postings of one block, and adds them to those that are given. */
+export function unpack(block: number, bytes: Buffer, postings: Posting[] = []): Posting[] {
   for (let at = 0; at < bytes.length; at += POSTING_BYTES)
     postings.push({
       place: block * BLOCK_PLACES + bytes.readUInt16BE(at),

@@ -43,9 +43,7 @@ export interface Matches {
 export function matchesOf({ size, length, blocks }: IndexColumns): Matches {
   const matches: Matches = { size, length, postings: new Map(), frequencies: new Map() };
   for (const [term, frequency, block, base64] of blocks ?? []) {
-    const list = matches.postings.get(term) ?? [];
-    list.push(...unpack(block, Buffer.from(base64, 'base64')));
-    matches.postings.set(term, list);
+    matches.postings.set(term, unpack(block, Buffer.from(base64, 'base64'), matches.postings.get(term)));
     matches.frequencies.set(term, frequency);
   }
   return matches;

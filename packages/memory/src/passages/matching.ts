@@ -71,6 +71,7 @@ interface Sentence {
 export interface Compared {
   heading: string | null;
   text: string;
+  /** The searched terms that the passage has. */
   terms: number[];
 }
 

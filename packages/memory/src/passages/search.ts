@@ -2,7 +2,7 @@ import type { CollectionRow, Sql } from '@kith/store';
 import { fused, RERANKED, reranked, type SearchModels } from '../fusion.ts';
 import { type IndexColumns, indexWith, type Matches, matchesOf } from '../inverted/read.ts';
 import { readQuery, type Search } from '../query.ts';
-import { best, scoreTexts, weigh } from '../ranking.ts';
+import { bestTexts, weigh } from '../ranking.ts';
 import { IN_USE, PASSAGE_COLUMNS, passageAt, type StoredPassage, skippedPlaces } from './found.ts';
 import { matcherFor } from './matching.ts';
 import { isNear, nearestPassages } from './vectors.ts';
@@ -31,7 +31,8 @@ const POSTINGS = `select i.*,
     (select json_agg(json_build_array(lower(r), upper(r)) order by r) from unnest(${skippedPlaces('s.space', '$3::bool')}) r) as skipped
   from unnest($1::text[]) with ordinality s (space, n), lateral ${indexWith('s.space', "'passages'", '$2::int[]')} i order by n`;
 
-const PASSAGES = `select ${PASSAGE_COLUMNS}, p.terms from unnest($1::text[], $2::bigint[]) given (space, place),
+const PASSAGES = `select ${PASSAGE_COLUMNS}, array(select term from unnest(p.terms) term where term = any($3::int[])) as terms
+  from unnest($1::text[], $2::bigint[]) given (space, place),
   ${passageAt('given.space', 'given.place')}, ${IN_USE}`;
 
 type Range = [from: number, until: number];
@@ -100,8 +101,7 @@ async function searchOnce(
   const weights = weigh(terms, searched);
   const words = new Map(
     collections.flatMap(({ key }, at) => {
-      const scores = scoreTexts((searched[at] as Matches).postings, weights);
-      const top = best(scores.keys(), (place) => scores.get(place) as number, Math.max(POOL, most));
+      const top = bestTexts((searched[at] as Matches).postings, weights, Math.max(POOL, most));
       return top.map(([place, score]) => [keyOf(key, place), score] as const);
     }),
   );
@@ -114,6 +114,7 @@ async function searchOnce(
   const rows = await sql.query<StoredPassage & { terms: number[] }>(PASSAGES, [
     parts.map(([space]) => space),
     parts.map(([, place]) => place),
+    [...terms.keys()],
   ]);
   const tests = new Map(
     collections.map((collection, at) => {
