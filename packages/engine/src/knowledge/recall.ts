@@ -15,6 +15,7 @@ import * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import { promptBudget } from '../models/ask.ts';
 import type { Asker } from '../models/call.ts';
+import { withinTokens } from '../ranked.ts';
 import { catchUpVectors } from './embed.ts';
 
 /** Matching passages take up to this share of a prompt, and are at most this many. */
@@ -56,14 +57,7 @@ function sourceOf(
   return { collection: collections.find(({ key }) => key === space)?.id ?? '', document, heading, page };
 }
 
-/** Keeps the best passages up to this many tokens. The best one stays in any case. */
-function withinRoom(hits: PassageHit[], room: number): PassageHit[] {
-  let used = 0;
-  return hits.filter((hit, rank) => {
-    used += estimateTokens(hit.document + withHeading(hit)) + SOURCE_TOKENS;
-    return rank === 0 || used <= room;
-  });
-}
+const tokensOf = (hit: PassageHit): number => estimateTokens(hit.document + withHeading(hit)) + SOURCE_TOKENS;
 
 /** Finds what a turn's messages call up in the persona's collections. It must not run under a conversation's lock. */
 export async function consultCollections(
@@ -99,7 +93,7 @@ export async function consultCollections(
     pinned: false,
   });
   return {
-    passages: withinRoom(hits, PASSAGE_SHARE * promptBudget(asker)).map((hit) => ({
+    passages: withinTokens(hits, PASSAGE_SHARE * promptBudget(asker), tokensOf).map((hit) => ({
       ...recalled(hit, hit.score),
       stage: 'contextual',
     })),
@@ -111,12 +105,6 @@ export async function consultCollections(
 
 export function toRecalledLore({ lore: _lore, pinned: _pinned, ...entry }: LorePassage): Recalled {
   return { ...entry, stage: 'lore' };
-}
-
-/** Puts passages and memories in turns, so that a prompt which is too long keeps the best of both. */
-export function inTurns(passages: Recalled[], memories: Recalled[]): Recalled[] {
-  const paired = passages.flatMap((passage, rank) => [passage, ...memories.slice(rank, rank + 1)]);
-  return [...paired, ...memories.slice(passages.length)];
 }
 
 /** Finds the passages for a search that the persona asked for, as its model reads them. */

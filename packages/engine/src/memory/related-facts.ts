@@ -2,6 +2,7 @@
 import { type Fact, findFacts, listFacts, nearestFactIds, searchMemory } from '@kith/memory';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import { type Asker, isOn } from '../models/call.ts';
+import { inTurns } from '../ranked.ts';
 import { embedBatch, embedTexts, modelOf, nullIfUnavailable } from './embed.ts';
 import { searchOf } from './search.ts';
 
@@ -18,10 +19,6 @@ async function nearInMeaning(asker: Asker, space: string, texts: string[]): Prom
   const ids = (await nearestFactIds(db, space, clock.now(), embedded)).slice(0, BY_MEANING);
   return (await findFacts(db, ids)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
-
-/** Takes from two lists in turn, so that a prompt which is cut keeps the best of both. */
-const inTurns = (first: Fact[], second: Fact[]): Fact[] =>
-  [...first.entries(), ...second.entries()].sort(([a], [b]) => a - b).map(([, fact]) => fact);
 
 /**
  * Picks the facts that a user's messages could repeat or change: those that share their words or their meaning, the key

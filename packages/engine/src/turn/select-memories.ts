@@ -5,11 +5,12 @@ import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
-import { consultCollections, inTurns, toRecalledLore } from '../knowledge/recall.ts';
+import { consultCollections, toRecalledLore } from '../knowledge/recall.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { searchModels, searchOf } from '../memory/search.ts';
 import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
+import { inTurns, withinTokens } from '../ranked.ts';
 import { ALWAYS_SHOWN, surelyShown } from './history.ts';
 import { noteLeftOut } from './left-out.ts';
 import { scanOfLines, selectLore } from './lore.ts';
@@ -101,7 +102,7 @@ export async function selectMemories(
   const lore = await selectLore(mayFire, consulted, scan, budget, notes);
   const others = [
     ...short.mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
-    ...withinRoom(short.contextual.map(excerpted), RECALLED_SHARE * budget).map((hit) =>
+    ...withinTokens(short.contextual.map(excerpted), RECALLED_SHARE * budget, messageTokens).map((hit) =>
       toRecalled(hit, spaces.persona, 'contextual'),
     ),
   ];
@@ -120,16 +121,8 @@ export async function selectMemories(
   return { recalled, unindexed };
 }
 
-/** Keeps every fact, and the best messages up to this many tokens. The best one stays in any case. */
-function withinRoom(hits: Hit[], room: number): Hit[] {
-  let used = 0;
-  return hits.filter(({ kind, text }) => {
-    if (kind === 'fact') return true;
-    const isBest = used === 0;
-    used += estimateTokens(text) + LINE_TOKENS;
-    return isBest || used <= room;
-  });
-}
+/** Facts have a budget of their own. */
+const messageTokens = ({ kind, text }: Hit): number => (kind === 'fact' ? 0 : estimateTokens(text) + LINE_TOKENS);
 
 /** Tells whether picking memories calls a model, and so must not run under the lock. */
 export const callsModels = (asker: Asker): boolean =>
