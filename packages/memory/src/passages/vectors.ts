@@ -7,7 +7,7 @@ import { withHeading } from './write.ts';
  * A passage is clearly near a query if its cosine is this share of the way from its collection's baseline to 1. Models
  * differ widely in the cosine of unrelated texts, so no fixed one would do.
  */
-const NEAR = 0.4;
+const NEAR = 0.3;
 
 /** A collection's baseline is its passages' mean cosine with these texts. */
 export const SMALL_TALK = ['ok thanks', 'nice weather today', 'haha, how are you?', 'good night, talk to you tomorrow'];
