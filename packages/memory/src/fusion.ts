@@ -32,16 +32,16 @@ export function fused<Key>(
 }
 
 /** The `rerank` model is shown this many of the best hits. */
-export const RERANKED = 40;
+export const RERANKED = 30;
 
 /** Orders hits, which come best first, again by the `rerank` model's view of the first `RERANKED`. */
 export async function reranked<Hit extends { score: number }>(
   hits: Hit[],
-  textOf: (hit: Hit) => string,
+  textsOf: (hits: Hit[]) => string[] | Promise<string[]>,
   { rerank }: SearchModels,
 ): Promise<Hit[]> {
   const shown = hits.slice(0, RERANKED);
-  const verdicts = shown.length > 1 && (await rerank?.(shown.map(textOf)));
+  const verdicts = shown.length > 1 && (await rerank?.(await textsOf(shown)));
   if (!verdicts) return hits;
   const order = [...verdicts.keys()].sort((a, b) => (verdicts[b] as number) - (verdicts[a] as number));
   return hits

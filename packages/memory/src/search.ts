@@ -2,6 +2,7 @@ import type { Author, Instant } from '@kith/contracts';
 import { mergeableRead, type Sql, WHOLE_TEXT } from '@kith/store';
 import type { Fact, Space } from './facts.ts';
 import { fused, RERANKED, reranked, type SearchModels } from './fusion.ts';
+import { inContext } from './in-context.ts';
 import { factsAndLinks, firstHits, type Leads, leadingFacts, withLinked } from './links.ts';
 import type { Search } from './query.ts';
 import { SEARCHABLE } from './skipping.ts';
@@ -67,12 +68,6 @@ function withMeaning(words: Map<string, number>, near: Near[], lift: Lift): Map<
   );
 }
 
-/** Puts a message's speaker before it, since a query may ask what one of the two said. */
-function asSaid(hit: Hit, { names }: Search): string {
-  const name = hit.kind === 'message' && hit.author !== 'operator' && names[hit.author === 'user' ? 'user' : 'persona'];
-  return name ? `${name}: ${hit.text}` : hit.text;
-}
-
 /** Each way of searching ranks at least this many texts. */
 const POOL = 100;
 
@@ -96,6 +91,6 @@ export async function searchMemory(sql: Sql, search: Search, limit: number, mode
   const placeOf = (hit: Hit): number => places.get(hit.kind === 'fact' ? hit.id : String(hit.seq)) ?? -1;
   const [hits, linked] = [loaded.filter((hit) => placeOf(hit) >= 0), loaded.filter((hit) => placeOf(hit) < 0)];
   hits.sort((a, b) => b.score - a.score || b.at - a.at || placeOf(a) - placeOf(b));
-  const direct = await reranked(hits, (hit) => asSaid(hit, search), models);
+  const direct = await reranked(hits, (shown) => inContext(sql, search, shown), models);
   return { hits: firstHits(withLinked(direct, linked), limit), unindexed };
 }

@@ -96,7 +96,7 @@ test('the models for search are tried, and a reranker that misses the plain answ
   writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
   model.scripts.embedding = embedding(() => [1, 0]);
   model.scripts.rerank = reranking((text) => Number(text.includes('dog')));
-  expect(await examine()).toEqual(ends(0, /ok +model gpu\/vectors: answers.*ok +model gpu\/ranker: ranks 40 texts/s));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/vectors: answers.*ok +model gpu\/ranker: ranks 30 texts/s));
 
   model.scripts = { rerank: reranking(() => 0) };
   expect(await examine()).toEqual(ends(1, /FAILED +model gpu\/vectors.*warn +model gpu\/ranker: answers, but/s));

@@ -5,7 +5,7 @@ import { failed, passed, type Verdict, warned } from './finding.ts';
 const QUESTION = 'What is the name of the dog?';
 
 /** A search gives a reranker this many texts, so the sample takes about as long as a real call. */
-const TEXTS = 40;
+const TEXTS = 30;
 const SAMPLE = Array.from({ length: TEXTS }, (_, place) =>
   place === TEXTS / 2
     ? 'The name of the dog is Biscuit.'

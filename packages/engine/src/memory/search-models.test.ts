@@ -51,6 +51,16 @@ test('the reranker moves a hit up, and its calls are priced and held to a budget
   expect((await world.api.get('/v1/usage?purpose=rerank')).data).toMatchObject([{ calls: 1, cost: 1 }]);
 });
 
+test('the reranker reads a message after the one before it, unless that is forgotten', async () => {
+  const chat = await open(RERANK);
+  await chat.past(['hello', 'my code is 4417', 'tea then']);
+  const lastShown = async () => chat.find('tea').then(() => world.model.named('rerank').at(-1).body.documents);
+  expect(await lastShown()).toContain('my code is 4417\ntea then');
+  const secret = (await chat.facts('?query=4417')).find(({ text }) => text.includes('4417'));
+  await world.api.delete(`${chat.path}/memories/${secret.id}`);
+  expect((await lastShown()).sort()).toEqual(['hello', 'hello\ntea then']);
+});
+
 test('a wrong answer leaves the order by words, is not retried, and is in the trace', async () => {
   const chat = await open(RERANK);
   await chat.add(...TEAS);

@@ -142,6 +142,7 @@ export async function searchPassages(
   const most = models.rerank || search.finds === 'matches' ? Math.max(limit, RERANKED) : limit;
   for (let retries = 0; ; retries++) {
     const { hits, isWhole } = await searchOnce(sql, search, most, models);
-    if (isWhole || retries === RETRIES) return (await reranked(hits, withHeading, models)).slice(0, limit);
+    if (isWhole || retries === RETRIES)
+      return (await reranked(hits, (shown) => shown.map(withHeading), models)).slice(0, limit);
   }
 }
