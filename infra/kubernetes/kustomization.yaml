@@ -22,7 +22,10 @@ patches:
     target:
       kind: Deployment
   # The memory worker reads two documents at once, and each may take 1 GB.
-  - patch: "[{op: replace, path: /spec/template/spec/containers/0/resources/limits/memory, value: 3Gi}]"
+  - patch: |-
+      - op: replace
+        path: /spec/template/spec/containers/0/resources/limits/memory
+        value: 3Gi
     target:
       kind: Deployment
       name: kith-memory
