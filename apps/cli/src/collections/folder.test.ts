@@ -26,8 +26,8 @@ test('names are relative paths in NFC, and hidden files and lock files are left 
 });
 
 test('a link is followed, unless it leads back to itself or to a folder above it', () => {
-  const folder = folderWith('deep/a.md', '../shared/b.md', '../private.md');
-  symlinkSync('../shared', join(folder, 'linked'));
+  const folder = folderWith('deep/a.md', '../common/b.md', '../private.md');
+  symlinkSync('../common', join(folder, 'linked'));
   symlinkSync('..', join(folder, 'deep/up'));
   symlinkSync('..', join(folder, 'out'));
   symlinkSync('self.md', join(folder, 'self.md'));
