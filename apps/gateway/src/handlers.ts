@@ -44,6 +44,9 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     return value;
   }
 
+  /** A room's memory is kept under its key, as a direct chat's is under its id. */
+  const room = async (id: string): Promise<engine.Scope> => conversation(await engine.requireRoomKey(kith, id));
+
   function forget(scope: engine.Scope, { params, query }: Input<'forgetPersonaMemory'>): Promise<unknown> {
     return query.dryRun
       ? engine.previewForgetting(kith, scope, params.memoryId)
@@ -57,7 +60,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     changePersona: ({ caller, id, body, ifVersion }) =>
       wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),
     preparePersona: ({ id }) => wakeAfter(engine.preparePersona(kith, id)),
-    deletePersona: ({ id }) => engine.deletePersona(kith, id),
+    deletePersona: ({ id }) => wakeAfter(engine.deletePersona(kith, id)),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
     setPersonaAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, persona(id), body)),
     clearPersonaAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, persona(id))),
@@ -135,6 +138,26 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
       wakeAfter(engine.importChatLog(kith, id, query, (settings) => files.readChatLog(body, settings))),
     requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
     listConversationTasks: ({ id }) => engine.listConversationTasks(kith, id),
+
+    createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
+    listRooms: ({ query }) => engine.listRooms(kith, query),
+    getRoom: ({ id }) => engine.getRoom(kith, id),
+    changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
+    deleteRoom: ({ id }) => engine.deleteRoom(kith, id),
+    postRoomMessage: ({ caller, id, body }) => wakeAfter(engine.postRoomMessage(kith, id, body, caller)),
+    listRoomMessages: ({ id, query }) => engine.listRoomMessages(kith, id, query),
+    requestRoomTurn: ({ id, body }) => wakeAfter(engine.requestRoomTurn(kith, id, body)),
+    listRoomUsers: ({ id, query }) => engine.listRoomUsers(kith, id, query),
+    admitRoomUser: ({ id, params }) => engine.admitRoomUser(kith, id, params.memberId),
+    dismissRoomUser: ({ id, params }) => engine.dismissRoomUser(kith, id, params.memberId),
+
+    searchRoomMemories: async ({ id, query }) => wakeAfter(engine.searchMemories(kith, await room(id), query)),
+    addRoomMemory: async ({ id, body }) => wakeAfter(engine.addMemory(kith, await room(id), body)),
+    changeRoomMemory: async ({ id, params, body }) =>
+      wakeAfter(engine.changeMemory(kith, await room(id), params.memoryId, body)),
+    forgetRoomMemory: async (input) => forget(await room(input.id), input),
+    importRoomHistory: async ({ id, body }) => wakeAfter(engine.importHistory(kith, (await room(id)).id, body)),
+    requestRoomSleep: async ({ id }) => wakeAfter(engine.requestSleep(kith, (await room(id)).id)),
 
     createCollection: ({ body }) => engine.createCollection(kith, body),
     listCollections: ({ caller, query }) => engine.listCollections(kith, query, caller.visibility.personaIds),

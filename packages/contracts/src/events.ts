@@ -50,7 +50,7 @@ const upload = z.object({
 
 const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
 
-const DATA = {
+const DIRECT = {
   'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
   'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
   'message.read': scope.extend(messages),
@@ -97,6 +97,51 @@ const DATA = {
   'user_budget.exceeded': userBudget,
   'webhook.test': z.object({ webhookId: z.string() }),
 };
+
+const inRoom = {
+  roomId: z.string(),
+  personaId: z.string().optional().describe('The persona that speaks or acts, if one does.'),
+  userId: z
+    .string()
+    .optional()
+    .describe('The user who wrote, whom a notice or a flag is about, or for whom an action runs.'),
+};
+
+type Twin<Shape> = z.ZodObject<Omit<Shape, 'conversationId' | keyof typeof inRoom> & typeof inRoom>;
+
+/** Gives the data of an event's twin in a room. It has no `conversationId`, so nothing takes it for a direct chat's. */
+function twin<Shape extends z.ZodRawShape>({ shape }: z.ZodObject<Shape>): Twin<Shape> {
+  const { conversationId: _, ...rest } = shape;
+  return z.object({ ...rest, ...inRoom }) as unknown as Twin<Shape>;
+}
+
+const line = {
+  name: z.string().nullable().describe('The name that the speaker goes by.'),
+  replyTo: z.string().nullable(),
+  addressedTo: z.array(z.string()).describe('The personas that Kith judges it to be meant for.'),
+};
+
+const IN_ROOM = {
+  'room.message.received': twin(DIRECT['message.received'].extend(line)),
+  'room.turn.deferred': twin(DIRECT['turn.deferred']),
+  'room.message.read': twin(DIRECT['message.read']),
+  'room.typing.started': twin(DIRECT['typing.started']),
+  'room.message.sent': twin(DIRECT['message.sent'].extend(line)),
+  'room.turn.completed': twin(DIRECT['turn.completed']),
+  'room.turn.failed': twin(DIRECT['turn.failed']),
+  'room.availability.changed': twin(scope.extend(Outlook.shape)),
+  'room.state.changed': twin(DIRECT['state.changed']),
+  'room.memory.consolidated': twin(DIRECT['memory.consolidated']),
+  'room.memory.failed': twin(DIRECT['memory.failed']),
+  'room.safety.flagged': twin(DIRECT['safety.flagged']),
+  'room.action.requested': twin(DIRECT['action.requested']),
+  'room.action.completed': twin(DIRECT['action.completed']),
+};
+
+const DATA = { ...DIRECT, ...IN_ROOM };
+
+/** The types of event that a direct chat has, and a room has under `room.` and the same name. */
+export type ChatEventType = Extract<keyof typeof IN_ROOM, string> extends `room.${infer Type}` ? Type : never;
 
 export type EventType = keyof typeof DATA;
 export type EventData<T extends EventType> = z.infer<(typeof DATA)[T]>;

@@ -20,6 +20,7 @@ export * from './persona-file.ts';
 export * from './personas.ts';
 export * from './ports.ts';
 export * from './problems.ts';
+export * from './rooms.ts';
 export * from './routes/index.ts';
 export * from './schedule.ts';
 export * from './steps.ts';

@@ -17,6 +17,7 @@ export * from './pieces.ts';
 export * from './repair-day.ts';
 export * from './repeats.ts';
 export * from './retries.ts';
+export * from './rooms/index.ts';
 export * from './schedule.ts';
 export { sentencesOf } from './sentences.ts';
 export * from './stop-requests.ts';

@@ -1,4 +1,5 @@
 import type { Instant } from '@kith/contracts';
+import { newUserParticipant } from './participants.ts';
 import type { Snapshot } from './snapshots.ts';
 import { unknownUser } from './users.ts';
 
@@ -9,12 +10,12 @@ export function blankChat(personaKey: string, now: Instant): Pick<Snapshot, 'con
   const transcript = { seq: 0, lastActivityAt: now, lastMessageAt: null, inboundMetadata: {}, searchSize: 0 };
   const checks = { failedTurnId: null, screenedSeq: 0, flaggedSeq: 0 };
   const sleep = { sleptSeq: 0, sleepAt: null, sleepFailures: 0, summary: null, forgettings: 0 };
-  const rates = { minute: 0, minuteCount: 0, day: 0, dayCount: 0, dayCrises: 0, streak: 0 };
   const openerCount = { unanswered: 0, tries: 0, triedAt: null, day: null, today: 0 };
+  const conversation = { id, personaKey, userId, createdAt: now, ...settings, ...transcript, ...checks, ...sleep };
   return {
-    conversation: { id, personaKey, userId, createdAt: now, ...settings, ...transcript, ...checks, ...sleep },
+    conversation,
     participants: {
-      user: { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, ...rates },
+      user: newUserParticipant(userId),
       persona: { personaKey, lastReplyAt: null, openerCount, shownFromSeq: 0, variant: null },
     },
     user: unknownUser(userId),

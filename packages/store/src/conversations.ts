@@ -9,11 +9,14 @@ import { mergeableWrite } from './database/mergeable.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
 
-/** A direct chat is found by its persona and its user. Their own state is in `participants.ts`. */
+/**
+ * A direct chat is found by its persona and its user. Their own state is in `participants.ts`. A room has neither, and a
+ * seat in a room has only its persona.
+ */
 interface Identity {
   id: string;
-  personaKey: string;
-  userId: string;
+  personaKey: string | null;
+  userId: string | null;
   createdAt: Instant;
 }
 
@@ -113,6 +116,7 @@ export async function findConversation(sql: Sql, id: string): Promise<Conversati
 
 export interface ListedConversation extends ConversationRow {
   personaId: string;
+  userId: string;
   userName: string | null;
   openers: boolean | null;
   /** Null too if the persona no longer has the variant. */
@@ -159,12 +163,16 @@ export async function listConversations(
 
 /** Deletes conversations with their participants, messages, turns, events, deliveries and steps. Gives how many. */
 export async function deleteConversations(sql: Sql, ids: string[]): Promise<number> {
-  const rows = await sql.query('delete from conversations where id = any($1) returning 1', [ids]);
-  // A conversation's steps have its id as their subject, or its id, a dot and more. "/" sorts right after ".", so this
-  // is one index range.
+  // The ids of a room's seats, and the subjects of a conversation's steps, are its id alone or with "-" or "." and more.
+  // "/" sorts right after those two, so each is one index range.
+  const rows = await sql.query<{ isNamed: boolean }>(
+    `delete from conversations c using unnest($1::text[]) named
+     where c.id >= named collate "C" and c.id < (named || '/') collate "C" returning c.id = named as is_named`,
+    [ids],
+  );
   await sql.query(
     `delete from steps using unnest($1::text[]) id where subject >= id collate "C" and subject < (id || '/') collate "C"`,
     [ids],
   );
-  return rows.length;
+  return rows.filter(({ isNamed }) => isNamed).length;
 }

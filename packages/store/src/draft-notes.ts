@@ -6,6 +6,7 @@ import { camel } from './database/camel.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableRead } from './database/mergeable.ts';
 import { PROMPT_PROFILE, type Profile } from './personas.ts';
+import { transcriptIn } from './seats.ts';
 
 /** The long texts that a draft needs: its persona's profile and actions, the calls made, and what the open turn recalled. */
 export interface DraftNotes {
@@ -30,14 +31,14 @@ const VARIANT_PROMPT = `select variants -> (select variant from persona_particip
 const DRAFT_NOTES = mergeableRead(`select ${PROMPT_PROFILE.as('profile', 'f')},
     f.prompt || coalesce((${VARIANT_PROMPT}), '{}') as "profile.prompt",
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
-    (select min(at) from messages where conversation_id = $1) as first_message_at,
+    (select min(at) from messages where conversation_id = ${transcriptIn('$1')} collate "C") as first_message_at,
     (select json_agg(a) from (${offersQuery('f.persona_key')}) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
   from profiles f where persona_key = (select persona_key from conversations where id = $1)`);
 
-export async function loadDraftNotes(sql: Sql, conversationId: string, now: Instant): Promise<DraftNotes | undefined> {
+export async function loadDraftNotes(sql: Sql, seatId: string, now: Instant): Promise<DraftNotes | undefined> {
   type Row = Omit<DraftNotes, 'actions' | 'calls'> & Record<'actions' | 'calls', object[] | null>;
-  const [row] = await sql.query<Row>(DRAFT_NOTES, [conversationId, now]);
+  const [row] = await sql.query<Row>(DRAFT_NOTES, [seatId, now]);
   return (
     row && { ...row, actions: row.actions?.map(camel<ActionOffer>) ?? [], calls: row.calls?.map(camel<CallRow>) ?? [] }
   );

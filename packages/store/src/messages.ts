@@ -1,9 +1,32 @@
 import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
+import { adoptCues, markCuesRead, settleCues, UNSETTLED_CUES } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
-import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
+import { type Mergeable, mergeableRead, mergeableWrite } from './database/mergeable.ts';
+import { isSeat } from './seats.ts';
 
-export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'> {
+/** Who wrote a room's line, and for whom. All are null in a direct chat. */
+export interface Speaker {
+  /** Who wrote a user's line, or whom a notice is for. */
+  userId: string | null;
+  personaId: string | null;
+  /** The name that the writer went by at the time. */
+  speakerName: string | null;
+  /** The id of the message that it answers. */
+  replyTo: string | null;
+}
+
+export const NO_SPEAKER: Speaker = { userId: null, personaId: null, speakerName: null, replyTo: null };
+
+interface Addressees {
+  /** The ids of those whom a room's line was judged to be for. Imported lines, and a direct chat's, have null. */
+  toPersonas: string[] | null;
+  toUsers: string[] | null;
+}
+
+const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
+
+export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'>, Speaker, Addressees {
   conversationId: string;
   seq: number;
   at: Instant;
@@ -36,6 +59,12 @@ const MESSAGE = listColumns<MessageRow>({
   digest: 'text',
   receipt: 'jsonb',
   variant: 'text',
+  userId: 'text',
+  personaId: 'text',
+  speakerName: 'text',
+  replyTo: 'text',
+  toPersonas: 'text[]',
+  toUsers: 'text[]',
 });
 
 const SELECT = `select ${MESSAGE.names} from messages`;
@@ -133,7 +162,7 @@ const SETTLE = mergeableWrite(
 
 const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
-/** A user's message that no turn has dealt with yet. */
+/** A message that no turn has dealt with yet. In a room it may be another persona's. */
 export type Unsettled = HistoryLine &
   Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean };
 
@@ -141,20 +170,23 @@ export type Unsettled = HistoryLine &
  * Moves a failed turn's messages to a new turn. Messages that a provider refused are hidden, since that turn and every
  * later one would otherwise be refused too.
  */
-export async function adoptUnsettled(sql: Sql, conversationId: string, turnId: string): Promise<void> {
+export async function adoptUnsettled(sql: Sql, seatId: string, turnId: string): Promise<void> {
+  if (isSeat(seatId)) return adoptCues(sql, seatId, turnId);
   await sql.query(
     `update messages m set turn_id = $2,
        hidden = hidden or exists (select from turns where id = m.turn_id and id <> $2 and code = 'model_refused')
      where ${UNSETTLED}`,
-    [conversationId, turnId],
+    [seatId, turnId],
   );
 }
 
-export async function markRead(sql: Sql, ids: string[], now: Instant): Promise<void> {
+export async function markRead(sql: Sql, seatId: string, ids: string[], now: Instant): Promise<void> {
+  if (isSeat(seatId)) return markCuesRead(sql, seatId, ids, now);
   await sql.query(MARK_READ, [ids, now]);
 }
 
-export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
+export async function settleMessages(sql: Sql, seatId: string, ids: string[]): Promise<void> {
+  if (isSeat(seatId)) return settleCues(sql, seatId, ids);
   await sql.query(SETTLE, [ids]);
 }
 
@@ -165,18 +197,22 @@ export async function settleMessages(sql: Sql, ids: string[]): Promise<void> {
 const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
-const ALL_UNSETTLED = mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author,
+const unsettledIn = (source: string): Mergeable =>
+  mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER},
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
     ${attachmentsWithin('room')} as attachments
-  from (select id, client_id, turn_id, read_at, hidden, seq, at, author, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
-      ${ROOM_BY_AGE} as room from messages where ${UNSETTLED} window newest as (order by seq desc)) m order by seq`);
+  from (select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
+      ${ROOM_BY_AGE} as room from ${source} window newest as (order by seq desc)) m order by seq`);
+
+const UNSETTLED_IN_CHAT = unsettledIn(`messages where ${UNSETTLED}`);
+const UNSETTLED_OF_SEAT = unsettledIn(UNSETTLED_CUES);
 
 /**
- * Lists a conversation's unsettled messages, oldest first. Each has at most `room` characters of its text, and about as
+ * Lists the unsettled messages of a direct chat or a seat, oldest first. Each has at most `room` characters of its text, and about as
  * many of its descriptions.
  */
-export function unsettledMessages(sql: Sql, conversationId: string, room = 2000): Promise<Unsettled[]> {
-  return sql.query(ALL_UNSETTLED, [conversationId, room]);
+export function unsettledMessages(sql: Sql, seatId: string, room = 2000): Promise<Unsettled[]> {
+  return sql.query(isSeat(seatId) ? UNSETTLED_OF_SEAT : UNSETTLED_IN_CHAT, [seatId, room]);
 }
 
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
@@ -190,11 +226,11 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'>;
+export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> & Speaker;
 
 const HISTORY =
-  mergeableRead(`select id, seq, at, author, text, ${attachmentsWithin(String(LIMITS.text))} as attachments
-  from (select id, seq, at, author, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
+  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments
+  from (select id, seq, at, author, ${SPEAKER}, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
     where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
     window newest as (order by at desc, seq desc rows unbounded preceding) order by at desc, seq desc limit $2::int) m
   order by at desc, seq desc`);
@@ -210,7 +246,7 @@ export async function recentHistory(sql: Sql, conversationId: string, limit: num
  */
 export function linesAt(sql: Sql, conversationId: string, seqs: number[]): Promise<Omit<HistoryLine, 'attachments'>[]> {
   return sql.query(
-    `select id, seq, at, author,
+    `select id, seq, at, author, ${SPEAKER},
        case when row_number() over (order by at desc, seq desc) <= 250 then text else ${shortened('text', '400')} end as text
      from messages where conversation_id = $1 and seq = any($2::bigint[]) and not hidden order by at, seq`,
     [conversationId, seqs],

@@ -1,4 +1,5 @@
-// What a conversation keeps about each user and each persona in it. A direct chat has one of each.
+// What a conversation keeps about each user and each persona in it. A direct chat has one of each. In a room,
+// a user's row belongs to the room, and a persona's to its seat.
 import type { Instant } from '@kith/contracts';
 import type { OpenerCount } from '@kith/core';
 import { listColumns } from './database/columns.ts';
@@ -25,6 +26,12 @@ export interface UserParticipant {
   readonly streak: number;
   /** Whether a persona may write first. Null leaves it to the persona's setting. */
   readonly openers: boolean | null;
+}
+
+/** Gives the row of a user who has not written yet. */
+export function newUserParticipant(userId: string): UserParticipant {
+  const rates = { minute: 0, minuteCount: 0, day: 0, dayCount: 0, dayCrises: 0, streak: 0 };
+  return { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, ...rates };
 }
 
 export interface PersonaParticipant {

@@ -206,10 +206,10 @@ export async function listLives(
 }
 
 export async function conversationIdsOf(sql: Sql, personaKey: string, limit: number): Promise<string[]> {
-  const rows = await sql.query<{ id: string }>('select id from conversations where persona_key = $1 limit $2', [
-    personaKey,
-    limit,
-  ]);
+  const rows = await sql.query<{ id: string }>(
+    'select id from conversations where persona_key = $1 and user_id is not null limit $2',
+    [personaKey, limit],
+  );
   return rows.map((row) => row.id);
 }
 

@@ -1,48 +1,48 @@
 // Locking a conversation, and reading all that its next change depends on.
 import type { Instant, User } from '@kith/contracts';
-import type { Life, Turn } from '@kith/core';
 import { CONVERSATION, type ConversationRow } from './conversations.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableRead } from './database/mergeable.ts';
 import { FLEET_LOCK } from './fleet.ts';
-import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
-import {
-  type Participants,
-  PERSONA_PARTICIPANT,
-  type PersonaParticipant,
-  USER_PARTICIPANT,
-  type UserParticipant,
-} from './participants.ts';
-import { PERSONA_SUMMARY } from './personas.ts';
-import { IS_TURN_STEP } from './steps.ts';
-import { fromStoredTurn } from './turn-progress.ts';
-import { TURN } from './turns.ts';
+import { lifeWindow } from './lives.ts';
+import { newUserParticipant, type Participants, USER_PARTICIPANT, type UserParticipant } from './participants.ts';
+import { lockRoom, type Room, type RoomSnapshotRow, type RoomVisit, readRoom } from './room-snapshots.ts';
+import { SEAT_COLUMNS, SEAT_JOINS, type SeatState, toSeatState } from './seat-state.ts';
+import { isInRoom, transcriptOf } from './seats.ts';
 import { USER, unknownUser } from './users.ts';
-import { type ChatPersona, personaIn, type VariantChoices, type VariantSettings } from './variants.ts';
 
-export interface Snapshot {
+/** A conversation with one persona and one user in view. In a room, the address decides which. */
+export interface Snapshot extends Omit<SeatState, 'personaParticipant'> {
+  /** The row that owns the messages, the events, the memory and the settings. */
   conversation: ConversationRow;
+  /** The row that owns the persona's turns, steps, calls and overrides. In a direct chat it is `conversation` itself. */
+  seat: ConversationRow;
+  room: Room | null;
   participants: Participants;
-  /** The persona counts as paused while the fleet is. */
-  persona: ChatPersona;
-  variants: VariantChoices;
+  /** In a room this has the id `NOBODY` if no user is in view. */
   user: User;
-  life: Life;
-  /** The open turn. */
-  turn: Turn | null;
-  /** The revision of the open turn's step. */
-  revision: number | null;
+  /** The user may take part, as a direct chat's always may. */
+  isAdmitted: boolean;
 }
+
+/** No caller can give this id. */
+export const NOBODY = '';
 
 export interface Pair {
   personaId: string;
   userId: string;
 }
 
-/** A conversation is found by its id, or by its persona and its user. */
-export type Address = string | Pair;
+/**
+ * A direct chat is found by its id, or by its persona and its user. A room's key brings its host into view, with no user.
+ * A seat's id brings that persona, with the user whom its open turn serves. A visit brings the host and that user.
+ */
+export type Address = string | Pair | RoomVisit;
 
-type AddressedRead = <Row>(sql: Sql, address: Address, valuesBefore?: unknown[]) => Promise<Row[]>;
+export const isRoomAddress = (address: Address): address is string | RoomVisit =>
+  typeof address === 'string' ? isInRoom(address) : 'roomKey' in address;
+
+type AddressedRead = <Row>(sql: Sql, address: string | Pair, valuesBefore?: unknown[]) => Promise<Row[]>;
 
 /** Makes one statement for each form of address. The address's parameters start at `first`. */
 function addressedRead(first: number, text: (where: string) => string): AddressedRead {
@@ -76,6 +76,8 @@ const tryLock = addressedRead(
  * lock still sees the other tables as they were before the wait.
  */
 export async function lockConversation(sql: Sql, address: Address): Promise<string | undefined> {
+  if (isRoomAddress(address))
+    return lockRoom(sql, typeof address === 'string' ? transcriptOf(address) : address.roomKey);
   const [row] = await (sql.shared ? tryLock : lock)<{ id: string | null }>(sql, address);
   const id = row?.id ?? undefined;
   sql.shared?.claim(id);
@@ -107,43 +109,33 @@ export async function makeConversation(
   return made?.id;
 }
 
-// Each `lateral … limit 1` forces a look-up by key. As a plain join, it could be planned as a scan of a whole index.
-const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')},
-    ${USER_PARTICIPANT.as('userParticipant', 'up')}, ${PERSONA_PARTICIPANT.as('personaParticipant', 'pp')},
-    ${PERSONA_SUMMARY.as('persona', 'p')}, p.paused or (select paused from fleet) as "persona.paused", p.variant_settings,
-    ${USER.as('user', 'u')}, ${TURN.as('turn', 't')}, ${lifeColumns('c.id')},
-    (select revision from steps where subject = c.id and ${IS_TURN_STEP}) as revision
+const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')}, ${USER_PARTICIPANT.as('userParticipant', 'up')},
+    ${USER.as('user', 'u')}, ${SEAT_COLUMNS}
   from conversations c
     cross join lateral (select * from user_participants where conversation_id = c.id limit 1) up
-    cross join lateral (select * from persona_participants where conversation_id = c.id limit 1) pp
-    cross join lateral (select * from personas where key = pp.persona_key limit 1) p
     left join lateral (select * from users where id = up.user_id limit 1) u on true
-    left join lateral (select * from turns where conversation_id = c.id and is_open limit 1) t on true`;
+    ${SEAT_JOINS}`;
 
 const readSnapshot = addressedRead(4, (where) => `${SNAPSHOT} where ${where}`);
 
-interface SnapshotRow extends LifeColumns, Omit<Snapshot, 'participants' | 'life' | 'user' | 'variants'> {
-  variantSettings: Record<string, VariantSettings>;
-  userParticipant: UserParticipant;
-  personaParticipant: PersonaParticipant;
-  user: User | null;
-}
+type OfRoom = 'seat' | 'room' | 'admitted';
+type SnapshotRow = Omit<RoomSnapshotRow, OfRoom> & Partial<Pick<RoomSnapshotRow, OfRoom>>;
 
 export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Promise<Snapshot | undefined> {
-  const [row] = await readSnapshot<SnapshotRow>(sql, address, lifeWindow(now));
+  const [row]: SnapshotRow[] = await (isRoomAddress(address)
+    ? readRoom(sql, address, now)
+    : readSnapshot<SnapshotRow>(sql, address, lifeWindow(now)));
   if (!row) return undefined;
-  const { conversation, userParticipant, personaParticipant, persona, user, turn, revision } = row;
-  const variants = { own: persona, named: new Map(Object.entries(row.variantSettings)) };
-  const stored = personaParticipant.variant;
-  const variant = stored !== null && variants.named.has(stored) ? stored : null;
+  const { conversation, seat = conversation, room = null, user } = row;
+  const userParticipant: UserParticipant = row.userParticipant ?? newUserParticipant(NOBODY);
+  const { personaParticipant, ...state } = toSeatState(row, user?.tier ?? null);
   return {
+    ...state,
     conversation,
-    participants: { user: userParticipant, persona: { ...personaParticipant, variant } },
-    persona: personaIn({ variant, tier: user?.tier ?? null }, persona, variants),
-    variants,
+    seat,
+    room,
+    participants: { user: userParticipant, persona: personaParticipant },
     user: user ?? unknownUser(userParticipant.userId),
-    life: toLife(row),
-    turn: turn && fromStoredTurn(turn),
-    revision,
+    isAdmitted: !room || row.admitted === true,
   };
 }

@@ -10,6 +10,7 @@ import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
 import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
+import { roomRoutes } from './rooms.ts';
 import { userRoutes } from './users.ts';
 
 export type { Route } from './route.ts';
@@ -20,6 +21,7 @@ export const ROUTES = {
   ...lifeRoutes,
   ...conversationRoutes,
   ...memoryRoutes,
+  ...roomRoutes,
   ...knowledgeRoutes,
   ...actionRoutes,
   ...feedbackRoutes,

@@ -46,6 +46,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
 function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
+  else if (input.type === 'dismiss') onDismiss(change, turn);
   else if (input.type === 'wake') onWake(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);
@@ -144,6 +145,11 @@ function leaveUnanswered(change: Change): void {
 function onInterjection(change: Change, turn: Turn): void {
   if (turn.progress.sent > 0) completeAndOpenNext(change, turn, 'interrupted');
   else if (turn.state !== 'waiting') redraft(change, turn);
+}
+
+function onDismiss(change: Change, turn: Turn): void {
+  completeTurn(change, turn, 'interrupted');
+  if (turn.progress.nextTurnId) completeTurn(change, openTurn(change, turn.progress.nextTurnId), 'interrupted');
 }
 
 function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {

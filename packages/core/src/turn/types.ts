@@ -136,6 +136,8 @@ export type TurnInput =
   | { type: 'flood' }
   /** The history changed under the turn: an operator spoke, or a bubble turned out undelivered. */
   | { type: 'interjection' }
+  /** The persona leaves the room, so its turns end unanswered. */
+  | { type: 'dismiss' }
   | { type: 'retry'; turn: Turn; lane?: Lane }
   /** A turn that the persona starts falls due. */
   | { type: 'opening'; turn: Turn; refusal: string | null }

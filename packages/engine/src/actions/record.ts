@@ -39,7 +39,7 @@ export function record(
   by: string,
   data: object = {},
 ): void {
-  const { tx, conversation, now } = locked;
+  const { tx, user, now } = locked;
   const action = `action.${step}`;
   // The name of an unknown action is text that the model wrote, so it stays out of the audit log.
   const name = call.actionId ? call.name : null;
@@ -51,7 +51,7 @@ export function record(
       action,
       subject: call.id,
       name,
-      userId: conversation.userId,
+      userId: user.id || null,
       fields: [],
     }),
   );

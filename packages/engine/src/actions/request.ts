@@ -40,13 +40,13 @@ export async function checkRequest(
 }
 
 function newCall(
-  { conversation, now }: LockedConversation,
+  { conversation, seat, now }: LockedConversation,
   turn: Turn,
   { name, given, offer }: CheckedRequest,
 ): store.CallRow {
   return {
     id: newId('call', now),
-    conversationId: conversation.id,
+    conversationId: seat.id,
     turnId: turn.id,
     trigger: turn.trigger,
     seq: conversation.seq,
@@ -166,8 +166,8 @@ export async function act(
   request: CheckedRequest,
   seen: Omit<TurnContext, 'calls'>,
 ): Promise<void> {
-  const { tx, conversation, now } = locked;
-  const context = { ...seen, calls: await store.shownCalls(tx, conversation.id, now) };
+  const { tx, conversation, seat, now } = locked;
+  const context = { ...seen, calls: await store.shownCalls(tx, seat.id, now) };
   // A search changes nothing, so it may be repeated.
   const duplicate = request.name === 'search_memory' ? undefined : findDuplicate(request, context);
   const verdict =

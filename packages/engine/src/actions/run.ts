@@ -56,11 +56,11 @@ async function actionOf(sql: store.Sql, personaKey: string, call: store.CallRow)
  * off for up to a day.
  */
 async function expire(locked: LockedConversation, call: store.CallRow): Promise<void> {
-  const { tx, conversation, persona, now } = locked;
+  const { tx, persona, now } = locked;
   if (!(await actionOf(tx, persona.key, call)))
     return endAndReport(locked, call, { status: 'refused', error: ACTION_REMOVED });
   const expiresAt = call.expiresAt ?? now;
-  const unread = call.approval === 'user' ? await store.unsettledMessages(tx, conversation.id) : [];
+  const unread = call.approval === 'user' ? await store.unsettledMessages(tx, call.conversationId) : [];
   if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
     return scheduleCall(locked, call, now + 5 * MINUTE);
   // A user who was asked and let the question lapse needs no report of the expiry.

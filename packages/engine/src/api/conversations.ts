@@ -93,7 +93,7 @@ type CheckedChange = Omit<ConversationChange, 'state'> & { state?: StateChange }
 /** Checks a change's `state` before the conversation is locked, since compiling a schema can be slow. */
 async function checkChange(
   engine: Engine,
-  address: store.Address,
+  address: string | store.Pair,
   { state, ...rest }: ConversationChange,
 ): Promise<CheckedChange> {
   if (state === undefined) return rest;

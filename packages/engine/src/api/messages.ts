@@ -41,7 +41,7 @@ export async function listMessages(
   conversationId: string,
   query: Parsed<'listMessages', 'query'>,
 ): Promise<Page<Message>> {
-  const { userId } = found(await store.findConversation(db, conversationId), 'conversation', conversationId);
+  const userId = found((await store.findConversation(db, conversationId))?.userId, 'conversation', conversationId);
   const past = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
   const rows = await store.listMessages(db, conversationId, query.order, past, query.limit + 1);
   return toPage(
@@ -60,11 +60,11 @@ export function sendOperatorMessage(
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
     const { first, ...identity } = await identify(locked, clientId, [author, text]);
-    if (first) return toMessage(first, locked.conversation.userId);
+    if (first) return toMessage(first, locked.user.id);
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.conversation.userId);
+    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.user.id);
   });
 }
 
@@ -83,6 +83,6 @@ export async function markUndelivered(engine: Engine, id: string): Promise<Resul
       if (message.kind === 'disclosure') undoDisclosure(locked);
       if (author !== 'system' && locked.turn?.progress.sent === 0) await applyToTurn(locked, { type: 'interjection' });
     }
-    return toMessage({ ...message, status: 'undelivered' }, locked.conversation.userId);
+    return toMessage({ ...message, status: 'undelivered' }, locked.user.id);
   });
 }

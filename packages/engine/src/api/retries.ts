@@ -23,9 +23,9 @@ import { toSummary } from './turns.ts';
 export async function retryTurn(engine: Engine, id: string): Promise<Result<TurnSummary>> {
   const { conversationId } = found(await store.findTurn(engine.db, id), 'turn', id);
   return withConversation(engine, conversationId, async (locked) => {
-    const { tx, conversation, now } = locked;
+    const { tx, seat, now } = locked;
     const turn = found(await store.findTurn(tx, id), 'turn', id);
-    if (conversation.failedTurnId !== id) {
+    if (seat.failedTurnId !== id) {
       const why = turn.state === 'failed' ? 'its messages have joined a later turn' : `it is ${turn.state}, not failed`;
       throw new KithError('turn_not_retryable', `This turn cannot be retried: ${why}.`);
     }
@@ -38,7 +38,7 @@ export async function retryTurn(engine: Engine, id: string): Promise<Result<Turn
 
 /** Retries a turn in the background lane, and tells whether it did. A message or another retry may have come first. */
 async function retryInBackground(locked: LockedConversation, id: string): Promise<boolean> {
-  const turn = locked.conversation.failedTurnId === id && (await store.findTurn(locked.tx, id));
+  const turn = locked.seat.failedTurnId === id && (await store.findTurn(locked.tx, id));
   if (!turn) return false;
   await applyToTurn(locked, { type: 'retry', turn, lane: turn.progress.urgent ? 'live' : 'background' });
   return true;

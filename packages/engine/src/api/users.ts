@@ -24,6 +24,7 @@ export async function putUser({ db, clock, config }: Engine, id: string, change:
     const before = await store.lockUser(tx, id);
     const user = { ...before, ...change } as User;
     await store.updateUser(tx, user);
+    if (user.minor !== before.minor) await store.markMinor(tx, id, user.minor);
     return { value: user, due: user.tier === before.tier ? [] : await store.wakeTurnsOfUser(tx, id, clock.now()) };
   });
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
+  type DueStep,
   invalidRequest,
   KithError,
   type NewPersona,
@@ -19,6 +20,7 @@ import { type LockedPersona, requirePersona, withPersona } from '../persona/lock
 import { orderPortrait } from '../persona/portrait.ts';
 import { toPersona } from '../persona/shown.ts';
 import { checkVersion, savePersona, storeFirstVersion } from '../persona/version.ts';
+import { leaveRooms } from '../rooms/cast.ts';
 import { withChange } from './change.ts';
 import { followChange, startPreparing } from './effects.ts';
 import { eraseSomeFacts } from './staging.ts';
@@ -151,10 +153,13 @@ const ERASE_AT_ONCE = 200;
  * Deletes a persona. Its conversations and facts go in batches, so that no transaction runs long, and the persona
  * exists until the last batch.
  */
-export async function deletePersona(engine: Engine, id: string): Promise<void> {
+export async function deletePersona(engine: Engine, id: string): Promise<Result<void>> {
+  const due: DueStep[] = [];
   for (let gone = false; !gone; ) {
+    due.push(...(await leaveRooms(engine, (await requirePersona(engine, id)).key)));
     const batch = await thenRest(() =>
       withPersona(engine, id, async ({ tx, persona, now }) => {
+        if ((await store.roomKeysOfPersona(tx, persona.key, 1)).length > 0) return false;
         const conversations = await store.conversationIdsOf(tx, persona.key, ERASE_AT_ONCE);
         await eraseConversations(tx, conversations);
         if (conversations.length === ERASE_AT_ONCE || !(await eraseSomeFacts(tx, persona.key, now))) return false;
@@ -164,4 +169,5 @@ export async function deletePersona(engine: Engine, id: string): Promise<void> {
     );
     gone = batch.value;
   }
+  return { value: undefined, due };
 }

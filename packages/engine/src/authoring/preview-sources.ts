@@ -38,6 +38,9 @@ export async function previewSources(
   const persona = { ...withVariant(changed, named.get(asked ?? participants.persona.variant ?? '')), groups };
   const snapshot: store.Snapshot = {
     conversation,
+    seat: conversation,
+    room: null,
+    isAdmitted: true,
     participants: { ...participants, user: { ...participants.user, name: userName ?? participants.user.name } },
     persona,
     variants: { own: changed, named },
@@ -49,6 +52,6 @@ export async function previewSources(
   const unread = { clientId: null, readAt: null, context: null, hidden: false, attachments: [] };
   const message = { id: turnId, turnId, seq: conversation.seq + 1, at: engine.clock.now(), text, ...unread };
   const { latest, calls, actions, firstMessageAt } = chat;
-  const unsettled = [{ ...message, author: 'user' as const }];
+  const unsettled = [{ ...message, ...store.NO_SPEAKER, author: 'user' as const }];
   return { snapshot, profile: persona, latest, calls, actions, firstMessageAt, unsettled, recalled: [] };
 }

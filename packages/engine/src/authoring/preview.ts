@@ -76,7 +76,7 @@ export async function previewPersona(
   const { persona, conversation, participants, user } = sources.snapshot;
 
   const notes: Note[] = [];
-  const asker = { engine, persona, live: true, isPreview: true, conversation, participants, user };
+  const asker = { engine, persona, live: true, isPreview: true, conversation, room: null, participants, user };
   const said = { pending: sources.unsettled, recent: sources.latest.slice(-RECENT_LINES) };
   const { recalled } = await selectMemories(engine.db, asker, said, notes);
   const scene = sceneOf(engine, { ...sources, recalled }, turn, await stateOf(persona, conversation.state));

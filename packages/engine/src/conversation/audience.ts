@@ -1,6 +1,6 @@
 import type * as store from '@kith/store';
 
-export type Present = Pick<store.Snapshot, 'conversation' | 'participants' | 'persona' | 'user'>;
+export type Present = Pick<store.Snapshot, 'conversation' | 'room' | 'participants' | 'persona' | 'user'>;
 
 /** The memory spaces that some work may use. A space is named by a persona's key or a conversation's id. */
 export interface Spaces {
@@ -20,7 +20,7 @@ export interface Spaces {
 export interface Audience {
   spaces: Spaces;
   /** Decides which keys, tokens and webhook endpoints may see the conversation's events. */
-  eventScope: { personaId: string; userId: string; conversationId: string };
+  eventScope: { personaId: string; userId: string; conversationId: string } | { roomId: string };
   hasMinor: boolean;
 }
 
@@ -28,17 +28,19 @@ export interface Audience {
  * Works out a conversation's audience. No other code decides a turn's memory spaces, its events' scope, or whether a
  * minor is present.
  */
-export function audienceOf({ conversation, participants, persona, user }: Present): Audience {
+export function audienceOf({ conversation, room, participants, persona, user }: Present): Audience {
   return {
     spaces: {
       persona: persona.key,
       written: conversation.id,
       conversation: persona.memory === 'off' ? null : conversation.id,
       messages: persona.memory === 'auto' ? conversation.id : null,
-      collections: persona.collections,
+      collections: room ? [...new Set([...room.collections, ...persona.collections])] : persona.collections,
     },
-    eventScope: { personaId: persona.id, userId: participants.user.userId, conversationId: conversation.id },
-    hasMinor: user.minor,
+    eventScope: room
+      ? { roomId: room.id }
+      : { personaId: persona.id, userId: participants.user.userId, conversationId: conversation.id },
+    hasMinor: room ? room.hasMinor : user.minor,
   };
 }
 

@@ -1,5 +1,6 @@
-import type { ConversationScope, EventData, EventType } from '@kith/contracts';
+import type { ChatEventType, ConversationScope, EventData } from '@kith/contracts';
 import type { Turn } from '@kith/core';
+import * as store from '@kith/store';
 import { newId } from '../ids.ts';
 import { audienceOf } from './audience.ts';
 import type { LockedConversation } from './lock.ts';
@@ -7,29 +8,46 @@ import type { LockedConversation } from './lock.ts';
 /** The turn that caused an event, or null if an operator did. */
 export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
 
-/** Gives an event the next place in the conversation's order. It is published when the lock's work ends. */
-export function emitEvent<T extends EventType>(
+/** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
+type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope> & Partial<EventData<`room.${T}`>>;
+
+/** Says whose event it is in a room: the persona's in view, the user's in view, both, or nobody's. */
+function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, data: object): object {
+  const { author, by } = data as { author?: string; by?: string };
+  const ofUser = user.id === store.NOBODY ? {} : { userId: user.id };
+  if (type.startsWith('memory.') || by === 'operator') return {};
+  if (type === 'message.received' || type === 'safety.flagged' || author === 'system') return ofUser;
+  return { personaId: persona.id, ...(type.startsWith('action.') && ofUser) };
+}
+
+/**
+ * Gives an event the next place in the conversation's order. It is published when the lock's work ends. In a room it
+ * becomes its `room.` twin.
+ */
+export function emitEvent<T extends ChatEventType>(
   locked: LockedConversation,
   cause: Cause,
   type: T,
-  data: Omit<EventData<T>, keyof ConversationScope>,
+  data: Fields<T>,
 ): void {
-  const { conversation, participants, persona, now } = locked;
-  const { variant } = participants.persona;
+  const { conversation, participants, persona, room, now } = locked;
   conversation.seq += 1;
-  const scope: ConversationScope = {
+  const speaker = room && speakerIn(locked, type, data);
+  const variant = speaker && !('personaId' in speaker) ? null : participants.persona.variant;
+  const scope = {
     ...audienceOf(locked).eventScope,
+    ...speaker,
     turnId: cause?.id ?? null,
-    trigger: cause?.trigger ?? 'operator',
+    trigger: cause?.trigger ?? (type === 'message.received' ? 'message' : 'operator'),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,
   };
   locked.events.push({
     id: newId('evt', now),
-    type,
+    type: room ? `room.${type}` : type,
     at: now,
-    personaKey: persona.key,
+    personaKey: room ? null : persona.key,
     conversationId: conversation.id,
     data: { ...scope, ...data },
   });

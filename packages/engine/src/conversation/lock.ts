@@ -5,6 +5,7 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { publishEvents } from '../webhooks/start.ts';
+import { passFloor } from './floor.ts';
 import { ensureVariant } from './state/variant.ts';
 
 /** A turn as the transitions so far have left it. */
@@ -24,7 +25,11 @@ export interface LockedConversation extends store.Snapshot {
   now: Instant;
   changedTurns: Map<string, ChangedTurn>;
   /** The open turn's next step, or null for none. Undefined leaves the pending step as it is. */
-  nextStep?: TurnStep | null;
+  nextStep: TurnStep | null | undefined;
+  /** The seat's rows as they were read. */
+  stored: SeatRows;
+  /** The personas in view by their seats' ids: this one, and in a room those that `seatsOf` has added. */
+  seats: Map<string, LockedConversation>;
   /** The messages that no turn has settled, if they have been read since they last changed. */
   unsettled: store.Unsettled[] | undefined;
   events: store.NewEvent[];
@@ -39,6 +44,8 @@ type Load = (tx: store.Transaction) => Promise<Loaded | undefined>;
 interface Options {
   /** Lets the work share a transaction with other work of this name. It may then run twice. */
   sharedAs?: string;
+  /** The work runs in every turn of a room, and shares no transaction. */
+  isHot?: boolean;
 }
 
 /** Sends a statement that sets steps along with the commit, and notes those steps as due. */
@@ -47,34 +54,50 @@ export function deferSteps({ tx, due }: Pick<LockedConversation, 'tx' | 'due'>, 
 }
 
 /** Saves closed turns first, since the `one_open_turn` index refuses a second open one. */
-export function saveTurns({ tx, conversation, changedTurns }: LockedConversation): void {
+export function saveTurns({ tx, seat, changedTurns }: LockedConversation): void {
   const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
   changedTurns.clear();
   for (const { turn, trace, recalled } of changed) {
-    tx.defer(store.saveTurn(tx, conversation.id, turn, recalled));
+    tx.defer(store.saveTurn(tx, seat.id, turn, recalled));
     if (trace.length > 0) tx.defer(store.appendTrace(tx, turn.id, trace));
   }
 }
 
-type Rows = store.Participants & { conversation: store.ConversationRow };
+type SeatRows = Pick<store.Snapshot, 'seat'> & Pick<store.Participants, 'persona'>;
 
-const copyOfRows = ({ conversation, participants }: store.Snapshot): Rows => ({
-  conversation: { ...conversation },
-  user: { ...participants.user },
+export const copyOfSeat = ({ seat, participants }: Pick<store.Snapshot, 'seat' | 'participants'>): SeatRows => ({
+  seat: { ...seat },
   persona: { ...participants.persona },
+});
+
+type SharedRows = Pick<store.Snapshot, 'conversation' | 'room'> & Pick<store.Participants, 'user'>;
+
+const copyOfShared = ({ conversation, room, participants }: store.Snapshot): SharedRows => ({
+  conversation: { ...conversation },
+  room: room && { ...room },
+  user: { ...participants.user },
 });
 
 const differs = <Row extends object>(row: Row, before: Row): boolean =>
   (Object.keys(row) as (keyof Row)[]).some((field) => row[field] !== before[field]);
 
-function saveChanges(locked: LockedConversation, before: Rows): void {
-  const { tx, conversation, participants, nextStep, events, now } = locked;
-  const { user, persona } = participants;
+function saveSeat(locked: LockedConversation): void {
+  const { tx, seat, room, participants, nextStep, stored } = locked;
   saveTurns(locked);
-  if (nextStep !== undefined) deferSteps(locked, store.moveTurnStep(tx, conversation.id, nextStep));
+  if (nextStep !== undefined) deferSteps(locked, store.moveTurnStep(tx, seat.id, nextStep));
+  if (room && differs(seat, stored.seat)) tx.defer(store.updateConversation(tx, seat));
+  if (differs(participants.persona, stored.persona))
+    tx.defer(store.updatePersonaParticipant(tx, seat.id, participants.persona));
+}
+
+function saveChanges(locked: LockedConversation, before: SharedRows): void {
+  const { tx, conversation, room, participants, seats, events, now } = locked;
+  if (room) passFloor(locked, room, before.room?.line[0]);
+  for (const seat of seats.values()) saveSeat(seat);
   if (differs(conversation, before.conversation)) tx.defer(store.updateConversation(tx, conversation));
-  if (differs(user, before.user)) tx.defer(store.updateUserParticipant(tx, conversation.id, user));
-  if (differs(persona, before.persona)) tx.defer(store.updatePersonaParticipant(tx, conversation.id, persona));
+  if (room && before.room && differs(room, before.room)) tx.defer(store.updateRoom(tx, room));
+  if (differs(participants.user, before.user))
+    tx.defer(store.updateUserParticipant(tx, conversation.id, participants.user));
   deferSteps(locked, publishEvents(tx, events, now));
 }
 
@@ -96,35 +119,40 @@ async function lockAndLoad(
 
 function countEndedTurns({ metrics }: Engine, events: store.NewEvent[]): void {
   for (const { type, data } of events)
-    if (type === 'turn.completed' || type === 'turn.failed')
+    if (type.endsWith('turn.completed') || type.endsWith('turn.failed'))
       metrics?.turn('outcome' in data ? String(data.outcome) : 'failed');
 }
 
 async function runLocked<T>(
   engine: Engine,
   load: Load,
-  { sharedAs }: Options,
+  { sharedAs, isHot }: Options,
   work: Work<T>,
 ): Promise<Result<T> | undefined> {
   async function run(tx: store.Transaction): Promise<{ value: T; locked: LockedConversation } | undefined> {
     const loaded = await load(tx);
     if (!loaded) return undefined;
-    const before = copyOfRows(loaded);
+    const before = copyOfShared(loaded);
     const locked: LockedConversation = {
       ...loaded,
       engine,
       tx,
       now: engine.clock.now(),
       changedTurns: new Map(),
+      nextStep: undefined,
+      stored: copyOfSeat(loaded),
+      seats: new Map(),
       events: [],
       due: [],
     };
+    locked.seats.set(locked.seat.id, locked);
     ensureVariant(locked);
     const value = await work(locked);
     saveChanges(locked, before);
     return { value, locked };
   }
-  const done = await (sharedAs ? engine.db.sharedTransaction(sharedAs, run) : engine.db.transaction(run));
+  const { db } = engine;
+  const done = await (sharedAs ? db.sharedTransaction(sharedAs, run) : (isHot ? db.hot : db).transaction(run));
   if (done) countEndedTurns(engine, done.locked.events);
   return done && { value: done.value, due: done.locked.due };
 }
@@ -156,9 +184,27 @@ export async function withConversationOf<T>(
   return found(await runLocked(engine, loadOrMake, options, work), 'persona', pair.personaId);
 }
 
+/** Runs `work` under a room's lock with a user in view. Gives undefined if the room is gone, or the user may not enter. */
+export function withRoomOf<T>(
+  engine: Engine,
+  visit: store.RoomVisit,
+  { mayAdmit }: { mayAdmit: boolean },
+  work: Work<T>,
+): Promise<Result<T> | undefined> {
+  async function loadOrAdmit(tx: store.Transaction): Promise<Loaded | undefined> {
+    const known = await lockAndLoad(engine, tx, visit);
+    if (!known || known.isAdmitted) return known;
+    if (!mayAdmit) return undefined;
+    await store.admitUser(tx, visit.roomKey, visit.userId);
+    return lockAndLoad(engine, tx, visit);
+  }
+  return runLocked(engine, loadOrAdmit, { isHot: true }, work);
+}
+
 /**
  * Runs `work` under the lock of a turn step's conversation, with its unsettled messages read in the same round trip.
  * So is what `alsoRead` asks for. Steps of one kind and lane share transactions, so the work may run twice.
+ * A room's do not, since each takes the locks of up to 50 personas.
  */
 export function withConversationOfStep<T>(
   engine: Engine,
@@ -174,12 +220,12 @@ export function withConversationOfStep<T>(
     ]);
     return loaded && { ...loaded, unsettled };
   }
-  return runLocked(engine, load, { sharedAs: `${kind} ${lane}` }, work);
+  return runLocked(engine, load, store.isInRoom(id) ? { isHot: true } : { sharedAs: `${kind} ${lane}` }, work);
 }
 
 /**
  * Finishes the step of an item in a conversation, such as a planned turn or an action's call, and runs `work` on that
- * item. The step's subject is the conversation's id, a dot and the item's id. A step that has moved changes nothing.
+ * item. The step's subject is its seat's id, a dot and the item's id. A step that has moved changes nothing.
  */
 export async function finishItemStep<Item>(
   engine: Engine,

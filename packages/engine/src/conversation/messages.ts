@@ -1,3 +1,4 @@
+import type { RoomMessage } from '@kith/contracts';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
@@ -33,14 +34,34 @@ export function nextMessage(
     digest: null,
     receipt: null,
     variant: null,
+    ...store.NO_SPEAKER,
+    toPersonas: null,
+    toUsers: null,
     ...fields,
     terms,
   };
 }
 
-/** Stores a message to the user, and emits its event. */
+/** Gives the fields that the event of a room's line has beside those of a direct chat's. */
+export function lineFieldsOf({
+  speakerName,
+  replyTo,
+  toPersonas,
+}: store.MessageRow): Pick<RoomMessage, 'name' | 'replyTo' | 'addressedTo'> {
+  return { name: speakerName, replyTo, addressedTo: toPersonas ?? [] };
+}
+
+/** In a room, a notice is for the user in view, and any other message is by the persona in view. */
+function speakerOf({ room, persona, user }: LockedConversation, { author }: MessageFields): Partial<store.Speaker> {
+  if (!room) return {};
+  return author === 'system'
+    ? { userId: user.id || null }
+    : { personaId: persona.id, speakerName: persona.displayName };
+}
+
+/** Stores a message to the user, or to the room, and emits its event. */
 export function sendMessage(locked: LockedConversation, cause: Cause, fields: MessageFields): store.MessageRow {
-  const message = nextMessage(locked, { ...fields, turnId: cause?.id ?? null });
+  const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, turnId: cause?.id ?? null });
   const { id, author, text, kind } = message;
   locked.tx.defer(store.insertMessage(locked.tx, message));
   emitEvent(locked, cause, 'message.sent', {
@@ -49,6 +70,7 @@ export function sendMessage(locked: LockedConversation, cause: Cause, fields: Me
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(locked.room && lineFieldsOf(message)),
   });
   return message;
 }

@@ -60,7 +60,7 @@ function sharedAccount(persona: store.PersonaSummary | null, budget: Budget): Ac
  */
 function userAccount({ engine, persona, conversation, isPreview }: Spender): Account | undefined {
   const tier = tierOf(engine, persona);
-  if (!tier || !conversation || isPreview) return undefined;
+  if (!tier || !conversation?.userId || isPreview) return undefined;
   const { id: conversationId, userId } = conversation;
   const variant = persona.groups?.variant ?? undefined;
   const data = { personaId: persona.id, userId, conversationId, variant, tier: tier.name };

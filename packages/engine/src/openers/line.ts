@@ -18,10 +18,10 @@ interface Place {
  * read from the turns.
  */
 export async function placeInLine(
-  { tx, conversation, turn: open, now }: LockedConversation,
+  { tx, seat, turn: open, now }: LockedConversation,
   { id, progress }: Turn,
 ): Promise<Place> {
-  const others = (await store.plannedOpeners(tx, conversation.id)).filter((other) => other.id !== id);
+  const others = (await store.plannedOpeners(tx, seat.id)).filter((other) => other.id !== id);
   // Openers that name no time wait for the same things, so none overtakes one that was asked for before it.
   const readyAt = others
     .filter((other) => other.id < id && !other.anyHour && !progress.opening?.anyHour)

@@ -39,7 +39,7 @@ export function requestOpener(
 
 export async function cancelPlanned(locked: LockedConversation, turnId: string, why: string): Promise<void> {
   const turn =
-    (await store.dropStep(locked.tx, 'open', `${locked.conversation.id}.${turnId}`)) &&
+    (await store.dropStep(locked.tx, 'open', `${locked.seat.id}.${turnId}`)) &&
     (await store.findTurn(locked.tx, turnId));
   if (turn) await applyToTurn(locked, { type: 'opening', turn, refusal: why });
 }
@@ -56,10 +56,10 @@ function mayOpenAt(
 }
 
 async function whyDrop(locked: LockedConversation, { id, trigger }: Turn): Promise<string | null> {
-  const { tx, conversation } = locked;
+  const { tx, seat } = locked;
   if (trigger === 'opener') return refusalOf(locked);
-  if (trigger === 'reminder') await store.markReminderDue(tx, conversation.id, id);
-  return (await store.hasUnreportedCalls(tx, conversation.id)) ? null : 'Another turn has said it.';
+  if (trigger === 'reminder') await store.markReminderDue(tx, seat.id, id);
+  return (await store.hasUnreportedCalls(tx, seat.id)) ? null : 'Another turn has said it.';
 }
 
 /** Runs the `open` step of a planned turn, which opens, waits for a better moment, or is dropped. */
@@ -71,7 +71,7 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
     const queues = !refusal && at <= now && turn.trigger === 'opener';
     const { readyAt, dueAt } = queues ? await placeInLine(locked, turn) : { readyAt: at, dueAt: at };
     if (dueAt <= now) return applyToTurn(locked, { type: 'opening', turn, refusal });
-    await store.saveTurn(tx, locked.conversation.id, { ...turn, progress: { ...turn.progress, readyAt } });
+    await store.saveTurn(tx, locked.seat.id, { ...turn, progress: { ...turn.progress, readyAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
   });
 }

@@ -11,5 +11,5 @@ export interface Scope {
 
 export async function subjectOf(engine: Engine, { of, id }: Scope): Promise<store.Subject> {
   if (of === 'persona') return { personaKey: (await requirePersona(engine, id)).key, conversationId: null };
-  return { personaKey: found(await store.findConversation(engine.db, id), of, id).personaKey, conversationId: id };
+  return { personaKey: found((await store.findConversation(engine.db, id))?.personaKey, of, id), conversationId: id };
 }

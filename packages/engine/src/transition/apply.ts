@@ -1,6 +1,7 @@
 import { type DueStep, iso, type Outcome } from '@kith/contracts';
 import {
   advance,
+  type Chosen,
   type Override,
   outlookAt,
   type Situation,
@@ -8,21 +9,24 @@ import {
   type Turn,
   type TurnEffect,
   type TurnInput,
+  withReplyAt,
 } from '@kith/core';
 import * as store from '@kith/store';
 import { emitEvent } from '../conversation/events.ts';
 import { type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
+import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { countOpenerSent } from '../conversation/state/openers.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
-import type { Note } from '../conversation/trace.ts';
+import { addToTrace, type Note } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { settleReports } from './planned.ts';
+import { judgeOwnLine, withinDepth } from './relay.ts';
 
 /** What a step adds to the turn that was open before its transition. */
 interface Extras {
@@ -66,6 +70,37 @@ export async function assignTurn(
   // The new message is about to be stored as unsettled, so the list must be read again.
   locked.unsettled = undefined;
   return { turn: arrival.turn, effectsAfter: effects };
+}
+
+type Cueing = Pick<store.Cue, 'userId' | 'hop'> & { urgent: boolean };
+
+/** Gives a room's stored line to a turn of each of these personas, and notes why in its trace. */
+export async function cuePersonas(
+  locked: LockedConversation,
+  chosen: Chosen[],
+  { id: messageId, seq }: Pick<store.MessageRow, 'id' | 'seq'>,
+  { userId, hop, urgent }: Cueing,
+): Promise<void> {
+  const ids = chosen.map(({ personaId }) => personaId);
+  for (const seat of locked.room ? await seatsOf(locked, keysOf(locked.room, ids)) : []) {
+    const { tx, turn: open } = seat;
+    // A turn that is in line has not read the history yet, so another persona's line need not make it start again.
+    const isQueued = hop > 0 && open?.state === 'drafting' && locked.room?.line.indexOf(seat.seat.id, 1) !== -1;
+    const { turn, effectsAfter } =
+      isQueued && open.progress.bubbles.length === 0
+        ? { turn: open, effectsAfter: [] }
+        : await assignTurn(seat, { type: 'message', urgent: urgent || (await failedTurnWasUrgent(seat)) });
+    tx.defer(store.insertCue(tx, { seatId: seat.seat.id, messageId, turnId: turn.id, seq, userId, hop }));
+    seat.unsettled = undefined;
+    const why = chosen.find(({ personaId }) => personaId === seat.persona.id)?.why;
+    addToTrace(seat, turn.id, { name: 'turn.cued', data: { messageId, why, hop } });
+    await applyEffects(seat, effectsAfter);
+  }
+}
+
+/** Tells whether the persona has a failed turn that was urgent. The next turn adopts its messages, and so is urgent too. */
+export async function failedTurnWasUrgent({ tx, seat: { failedTurnId } }: LockedConversation): Promise<boolean> {
+  return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
 }
 
 /** Asks the rules what `input` does, and notes the turns, traces and next step that they decide on. */
@@ -127,7 +162,6 @@ export async function applyEffects(locked: LockedConversation, effects: TurnEffe
 }
 
 async function applyEffect(locked: LockedConversation, effect: TurnEffect): Promise<void> {
-  const { conversation, now } = locked;
   const { turn } = effect;
   switch (effect.type) {
     case 'adopt':
@@ -145,9 +179,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
       break;
     case 'say':
-      sendMessage(locked, turn, { author: 'persona', text: effect.text, variant: turn.progress.variant });
-      setLastReply(locked, now);
-      if (effect.first && turn.trigger === 'opener') countOpenerSent(locked);
+      await say(locked, turn, effect);
       break;
     case 'leave':
       await storeLeave(locked, turn, effect.override);
@@ -159,18 +191,49 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       await settle(locked, turn, effect.outcome);
       break;
     case 'fail':
-      conversation.failedTurnId = turn.id;
+      locked.seat.failedTurnId = turn.id;
       emitEvent(locked, turn, 'turn.failed', { code: effect.code, detail: effect.detail });
       break;
   }
 }
 
+async function say(
+  locked: LockedConversation,
+  turn: Turn,
+  { text, first }: { text: string; first: boolean },
+): Promise<void> {
+  const { room, now } = locked;
+  const bubble = { author: 'persona' as const, text, variant: turn.progress.variant };
+  if (room) await sayInRoom(locked, room, turn, bubble);
+  else sendMessage(locked, turn, bubble);
+  setLastReply(locked, now);
+  if (first && room) room.replyTimes = withReplyAt(room.replyTimes, now);
+  if (first && turn.trigger === 'opener') countOpenerSent(locked);
+}
+
+/** Sends a bubble to a room, and gives it to the personas that it draws in. They write once this turn has left the floor. */
+async function sayInRoom(
+  locked: LockedConversation,
+  room: store.Room,
+  turn: Turn,
+  bubble: Pick<store.MessageRow, 'author' | 'text' | 'variant'>,
+): Promise<void> {
+  const [answered, cues] = await Promise.all([unsettledOf(locked, turn), store.cuesOfTurn(locked.tx, turn.id)]);
+  const { toPersonas, toUsers, answering } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
+  const message = sendMessage(locked, turn, { ...bubble, toPersonas, toUsers });
+  // Words to someone at risk start no talk among personas.
+  if (turn.progress.urgent) return;
+  const hop = 1 + (cues.length > 0 ? Math.min(...cues.map((cue) => cue.hop)) : 0);
+  const userId = cues.at(-1)?.userId ?? null;
+  await cuePersonas(locked, withinDepth(room, answering, hop), message, { userId, hop, urgent: false });
+}
+
 async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
-  if (!locked.conversation.failedTurnId) return;
+  if (!locked.seat.failedTurnId) return;
   // The query reads the failed turn's code, and that turn may have failed in this transaction.
   saveTurns(locked);
-  await store.adoptUnsettled(locked.tx, locked.conversation.id, turn.id);
-  locked.conversation.failedTurnId = null;
+  await store.adoptUnsettled(locked.tx, locked.seat.id, turn.id);
+  locked.seat.failedTurnId = null;
   locked.unsettled = undefined;
 }
 
@@ -179,13 +242,13 @@ async function markRead(locked: LockedConversation, turn: Turn): Promise<void> {
   if (unread.length === 0) return;
   const ids = idsOf(unread);
   for (const message of unread) message.readAt = locked.now;
-  locked.tx.defer(store.markRead(locked.tx, ids.messageIds, locked.now));
+  locked.tx.defer(store.markRead(locked.tx, locked.seat.id, ids.messageIds, locked.now));
   emitEvent(locked, turn, 'message.read', ids);
 }
 
 async function storeLeave(locked: LockedConversation, turn: Turn, override: Override): Promise<void> {
-  const { tx, conversation, life, now } = locked;
-  await store.addOverride(tx, { personaKey: conversation.personaKey, conversationId: conversation.id }, override, now);
+  const { tx, persona, seat, life, now } = locked;
+  await store.addOverride(tx, { personaKey: persona.key, conversationId: seat.id }, override, now);
   locked.life = { ...life, overrides: [...life.overrides, override] };
   emitEvent(locked, turn, 'availability.changed', outlookAt(locked.life, now));
 }
@@ -193,14 +256,14 @@ async function storeLeave(locked: LockedConversation, turn: Turn, override: Over
 async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
   const ids = idsOf(await unsettledOf(locked, turn));
   locked.unsettled = undefined;
-  locked.tx.defer(store.settleMessages(locked.tx, ids.messageIds));
+  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, ids.messageIds));
   emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
   await settleReports(locked, turn, outcome);
 }
 
 /** Gives the messages that a turn has yet to answer. */
 export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
-  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.conversation.id);
+  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.seat.id);
   return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
 }
 

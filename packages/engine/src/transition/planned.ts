@@ -11,12 +11,10 @@ export async function planTurn(
   opening: Opening,
   dueAt: Instant,
 ): Promise<string> {
-  const { tx, conversation, now, due } = locked;
+  const { tx, seat, now, due } = locked;
   const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
-  await store.saveTurn(tx, conversation.id, turn);
-  due.push(
-    ...(await store.putStep(tx, { kind: 'open', subject: `${conversation.id}.${turn.id}`, dueAt, lane: 'live' })),
-  );
+  await store.saveTurn(tx, seat.id, turn);
+  due.push(...(await store.putStep(tx, { kind: 'open', subject: `${seat.id}.${turn.id}`, dueAt, lane: 'live' })));
   return turn.id;
 }
 
@@ -35,10 +33,10 @@ export function planReportTurn(
  * another turn for it.
  */
 export async function settleReports(locked: LockedConversation, { progress }: Turn, outcome: Outcome): Promise<void> {
-  const { tx, conversation, now } = locked;
+  const { tx, seat, now } = locked;
   const { reports, acts, urgent, opening } = progress;
   if (reports.length === 0 && acts === 0 && !urgent && !opening?.isReport) return;
   if (outcome !== 'interrupted') for (const report of reports) tx.defer(store.markReported(tx, report, now));
-  if (await store.hasUnreportedCalls(tx, conversation.id))
+  if (await store.hasUnreportedCalls(tx, seat.id))
     await planReportTurn(locked, 'action', now + (urgent ? 15 : 1) * MINUTE);
 }

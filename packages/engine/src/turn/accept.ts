@@ -6,7 +6,7 @@ import { emitEvent } from '../conversation/events.ts';
 import { type LockedConversation, withConversationOf } from '../conversation/lock.ts';
 import { nextMessage } from '../conversation/messages.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
-import { countForTier, floodsTier, reachedLimit } from '../conversation/state/allowance.ts';
+import { countForTier, floodsTier, type ReachedLimit, reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers.ts';
 import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../conversation/state/rate.ts';
@@ -15,24 +15,37 @@ import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
-import { findCrisis } from '../safety/phrases.ts';
-import { applyEffects, assignTurn } from '../transition/apply.ts';
+import { findCrisis, type Said } from '../safety/phrases.ts';
+import { applyEffects, assignTurn, failedTurnWasUrgent } from '../transition/apply.ts';
 
 /** What is found out about a message before its conversation is locked. */
-interface Checks {
+export interface Checks {
   /** The language in which the message signals a crisis, or null if it signals none. */
   crisis: string | null;
   /** True if the caller is over its rate limit, and has also had the few extra replies that crisis messages get. */
   callerFloods: boolean;
 }
 
+export async function checkBeforeLock(engine: Engine, posted: Said, caller?: Caller): Promise<Checks> {
+  const crisis = await findCrisis(posted);
+  return { crisis, callerFloods: crisis !== null && caller !== undefined && (await callerFloods(engine, caller)) };
+}
+
+/** Counts a message against its user's limits, or refuses it. A crisis is never refused, but may be part of a flood. */
+export function countAgainstLimits(
+  locked: LockedConversation,
+  { sent, reached }: { sent: number; reached: ReachedLimit | null },
+  checks: Checks,
+): { flood: boolean } {
+  const urgent = checks.crisis !== null;
+  countForTier(locked, reached, { urgent });
+  countMessage(locked, sent, { urgent });
+  return { flood: checks.callerFloods || userFloods(locked.engine, sent) || floodsTier(reached) };
+}
+
 /** Stores a user's message and gives it a turn, in one transaction. */
 export async function acceptMessage(engine: Engine, posted: NewMessage, caller?: Caller): Promise<Result<Receipt>> {
-  const crisis = await findCrisis(posted);
-  const checks = {
-    crisis,
-    callerFloods: crisis !== null && caller !== undefined && (await callerFloods(engine, caller)),
-  };
+  const checks = await checkBeforeLock(engine, posted, caller);
   return withConversationOf(engine, posted, { sharedAs: 'accept' }, (locked) => receiveMessage(locked, posted, checks));
 }
 
@@ -48,9 +61,7 @@ export async function receiveMessage(locked: LockedConversation, posted: NewMess
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
-  countForTier(locked, reached, { urgent: crisis !== null });
-  countMessage(locked, sent, { urgent: crisis !== null });
-  const flood = checks.callerFloods || userFloods(locked.engine, sent) || floodsTier(reached);
+  const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
   const urgent = crisis !== null || (await failedTurnWasUrgent(locked));
   const looping = breakLoop(locked);
 
@@ -69,14 +80,6 @@ export async function receiveMessage(locked: LockedConversation, posted: NewMess
     planSleep(locked);
   }
   return receipt;
-}
-
-/**
- * Tells whether the conversation has a failed turn that was urgent. The next turn adopts its messages, and so is urgent
- * too.
- */
-async function failedTurnWasUrgent({ tx, conversation: { failedTurnId } }: LockedConversation): Promise<boolean> {
-  return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
 }
 
 function storeMessage(

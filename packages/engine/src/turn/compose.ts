@@ -39,8 +39,8 @@ export async function composeDraft(
   turn: Turn,
   signal?: AbortSignal,
 ): Promise<Draft> {
-  const { persona, conversation, participants, user } = sources.snapshot;
-  const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
+  const { persona, conversation, room, participants, user } = sources.snapshot;
+  const asker = { engine, persona, conversation, room, participants, user, live: step.lane === 'live', signal };
   const scene = sceneOf(engine, sources, turn, await stateOf(persona, conversation.state));
   const findings: Findings = { notes: [], crisis: false, stopOpeners: false, vetoes: [] };
   const writeOrReview = turn.progress.bubbles.length > 0 ? review : write;

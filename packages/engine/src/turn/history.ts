@@ -85,6 +85,12 @@ function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): nu
   return start;
 }
 
+/** A room's history has every line at once, so this takes out those that the persona has yet to answer. */
+export function withoutUnsettled(lines: HistoryLine[], unsettled: HistoryLine[]): HistoryLine[] {
+  const ids = new Set(unsettled.map(({ id }) => id));
+  return lines.filter(({ id }) => !ids.has(id));
+}
+
 const RECENT_REPLIES = 12;
 
 /** A persona's bubbles that are further apart than this are not one reply. */

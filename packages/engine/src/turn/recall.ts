@@ -11,6 +11,7 @@ import { checkBudgets } from '../models/budget.ts';
 import type { Asker } from '../models/call.ts';
 import { keepPlanning } from '../schedule/orders.ts';
 import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
+import { withoutUnsettled } from './history.ts';
 import { callsModels, RECENT_LINES, type Said, type Selected, selectMemories } from './select-memories.ts';
 
 /**
@@ -27,15 +28,16 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
   const notes: Note[] = [];
   let recent: store.HistoryLine[] = [];
   async function readRecent(sql: store.Sql): Promise<void> {
-    recent = await store.recentHistory(sql, step.subject, RECENT_LINES);
+    recent = await store.recentHistory(sql, store.transcriptOf(step.subject), RECENT_LINES);
   }
   async function selectIfQuick(
     locked: LockedConversation,
   ): Promise<{ asker: Asker & Present; said: Said } | undefined> {
     if (locked.revision !== step.revision || !(await wake(locked)) || !locked.turn) return undefined;
-    const { tx, persona, conversation, participants, user } = locked;
-    const said = { pending: (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden), recent };
-    const asker = { engine, persona, conversation, participants, user, live: step.lane === 'live', signal };
+    const { tx, persona, conversation, room, participants, user } = locked;
+    const pending = (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden);
+    const said = { pending, recent: withoutUnsettled(recent, pending) };
+    const asker = { engine, persona, conversation, room, participants, user, live: step.lane === 'live', signal };
     const hasCollections = audienceOf(locked).spaces.collections.length > 0;
     if (callsModels(asker) || hasCollections || conversation.searchSize > QUICK_SEARCH) return { asker, said };
     // With no model to wait for and little to search, it is all one transaction.

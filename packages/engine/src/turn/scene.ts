@@ -9,7 +9,7 @@ import { audienceOf, userNameOf } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
 import { promptCharacters } from '../models/ask.ts';
 import { characterOf, fillerFor, voiceOf } from '../persona/character.ts';
-import { historyToShow, MAX_HISTORY, recentReplies } from './history.ts';
+import { historyToShow, MAX_HISTORY, recentReplies, withoutUnsettled } from './history.ts';
 import type { WritingScene } from './write.ts';
 
 export interface LoadedScene extends WritingScene {
@@ -37,12 +37,12 @@ export async function loadSources(
     (sql) => [
       store.loadSnapshot(sql, id, clock.now()),
       store.loadDraftNotes(sql, id, clock.now()),
-      store.recentHistory(sql, id, MAX_HISTORY),
+      store.recentHistory(sql, store.transcriptOf(id), MAX_HISTORY),
       store.unsettledMessages(sql, id, promptCharacters(engine)),
     ],
     { sharedAs: `sources ${lane}` },
   );
-  return snapshot && notes && { snapshot, ...notes, latest, unsettled };
+  return snapshot && notes && { snapshot, ...notes, latest: withoutUnsettled(latest, unsettled), unsettled };
 }
 
 /** Builds what a reply's prompt shows from a draft's sources. */

@@ -5,6 +5,7 @@ import { flagsAndRetries } from './0004-flags-and-retries/index.ts';
 import { versions } from './0005-versions/index.ts';
 import { characters } from './0006-characters/index.ts';
 import { knowledge } from './0007-knowledge/index.ts';
+import { rooms } from './0008-rooms/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -16,6 +17,7 @@ export const MIGRATIONS: Migration[] = [
   versions,
   characters,
   knowledge,
+  rooms,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;

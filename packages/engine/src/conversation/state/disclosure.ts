@@ -1,6 +1,7 @@
 // Owns `disclosedAt`: when the user was last told that the persona is an AI.
 import { disclosureText } from '@kith/brain';
 import { disclosureDue } from '@kith/core';
+import { NOBODY } from '@kith/store';
 import type { Cause } from '../events.ts';
 import type { LockedConversation } from '../lock.ts';
 import { sendMessage } from '../messages.ts';
@@ -8,6 +9,7 @@ import { change } from './change.ts';
 
 /** Call this before the next message is added, since that message ends the silence which makes a disclosure due. */
 export function isDisclosureDue({ persona, conversation, participants, now }: LockedConversation): boolean {
+  if (participants.user.userId === NOBODY) return false;
   return (
     persona.disclosure === 'message' && disclosureDue(participants.user.disclosedAt, conversation.lastMessageAt, now)
   );

@@ -1,0 +1,3 @@
+export * from './floor.ts';
+export * from './speakers.ts';
+export * from './types.ts';

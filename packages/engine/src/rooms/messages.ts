@@ -1,0 +1,44 @@
+import { iso, type Page, type Parsed, type RoomMessage } from '@kith/contracts';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import type { Engine } from '../engine.ts';
+import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { requireRoomKey } from './lock.ts';
+
+export function toRoomMessage(row: store.MessageRow, roomId: string): RoomMessage {
+  const { id, seq, clientId, author, kind, userId, personaId, text, attachments, replyTo, turnId, metadata } = row;
+  return {
+    id,
+    roomId,
+    seq,
+    clientId,
+    author,
+    kind,
+    ...(userId !== null && { userId }),
+    ...(personaId !== null && { personaId }),
+    name: row.speakerName,
+    text,
+    attachments,
+    replyTo,
+    addressedTo: row.toPersonas ?? [],
+    at: iso(row.at),
+    status: row.status === 'undelivered' ? 'undelivered' : 'sent',
+    turnId,
+    metadata,
+  };
+}
+
+export async function listRoomMessages(
+  engine: Engine,
+  id: string,
+  { order, cursor, limit }: Parsed<'listRoomMessages', 'query'>,
+): Promise<Page<RoomMessage>> {
+  const past = readCursor(cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
+  const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1);
+  return toPage(
+    rows,
+    limit,
+    ({ at, seq }) => [at, seq],
+    (row) => toRoomMessage(row, id),
+  );
+}

@@ -1,0 +1,104 @@
+// Making, reading, changing and deleting rooms.
+import {
+  found,
+  iso,
+  KithError,
+  type NewRoom,
+  type Page,
+  type Parsed,
+  type Result,
+  type Room,
+  type RoomChange,
+  type Visibility,
+} from '@kith/contracts';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import { everySeat } from '../conversation/seats.ts';
+import type { Engine } from '../engine.ts';
+import { newId } from '../ids.ts';
+import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { applyToTurn, endHandOff } from '../transition/apply.ts';
+import { checkCast, eraseRoom, setCast } from './cast.ts';
+import { requireRoomKey, withRoom } from './lock.ts';
+
+const DEFAULTS = { name: null, respond: 'natural', relayDepth: 3, repliesPerMinute: 60 } as const;
+
+function toRoom({ room, conversation, cast }: store.ListedRoom): Room {
+  const { id, name, respond, relayDepth, repliesPerMinute, collections } = room;
+  const { pace, context, paused, handedOff, state, metadata } = conversation;
+  return {
+    id,
+    name,
+    personaIds: cast.map((member) => member.id),
+    personas: cast.map((member) => ({ id: member.id, displayName: member.name })),
+    respond,
+    relayDepth,
+    repliesPerMinute,
+    pace,
+    context,
+    collections,
+    paused,
+    handedOff,
+    state,
+    metadata,
+    createdAt: iso(conversation.createdAt),
+    lastActivityAt: iso(conversation.lastActivityAt),
+  };
+}
+
+export async function getRoom(engine: Engine, id: string): Promise<Room> {
+  const [row] = await store.listRooms(engine.db, { key: await requireRoomKey(engine, id) }, 1);
+  return toRoom(found(row, 'room', id));
+}
+
+export async function listRooms({ db }: Engine, query: Parsed<'listRooms', 'query'> & Visibility): Promise<Page<Room>> {
+  const before = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, ID_CURSOR]));
+  const rows = await store.listRooms(db, { ...query, before }, query.limit + 1);
+  return toPage(rows, query.limit, ({ conversation }) => [conversation.lastActivityAt, conversation.id], toRoom);
+}
+
+export async function createRoom(engine: Engine, given: NewRoom, author: Author): Promise<Room> {
+  const now = engine.clock.now();
+  const key = newId('room', now);
+  const { id = key, personaIds, collections = [], pace, context, paused, state, metadata, ...settings } = given;
+  await engine.db.transaction(async (tx) => {
+    const personaKeys = await checkCast(tx, personaIds, author);
+    await checkCollections(tx, collections, author);
+    const room = { ...DEFAULTS, ...settings, key, id, personaKeys, collections, line: [], replyTimes: [], relayed: {} };
+    if (!(await store.insertRoom(tx, room, now)))
+      throw new KithError('room_exists', `There is already a room with the id ${JSON.stringify(id)}.`);
+    await store.insertSeats(tx, key, personaKeys, now);
+    const made = (await store.findConversation(tx, key)) as store.ConversationRow;
+    const chosen = { pace: pace ?? null, context: context ?? null, paused: paused ?? false, metadata: metadata ?? {} };
+    await store.updateConversation(tx, { ...made, ...chosen, state: state ?? null });
+  });
+  return getRoom(engine, id);
+}
+
+export async function changeRoom(
+  engine: Engine,
+  id: string,
+  change: RoomChange,
+  author: Author,
+): Promise<Result<Room>> {
+  const { personaIds, name, respond, relayDepth, repliesPerMinute, collections, ...ofChat } = change;
+  const given = Object.entries({ name, respond, relayDepth, repliesPerMinute, collections });
+  const { due } = await withRoom(engine, id, async (locked) => {
+    const { tx, room, conversation } = locked;
+    await checkCollections(tx, collections ?? [], author);
+    Object.assign(room, Object.fromEntries(given.filter(([, value]) => value !== undefined)));
+    Object.assign(conversation, ofChat);
+    if (personaIds) await setCast(locked, await checkCast(tx, personaIds, author));
+    if (change.paused === undefined && change.pace === undefined) return;
+    for (const seat of await everySeat(locked)) {
+      if (change.paused !== undefined) endHandOff(seat);
+      await applyToTurn(seat, { type: 'wake' });
+    }
+  });
+  return { value: await getRoom(engine, id), due };
+}
+
+export async function deleteRoom(engine: Engine, id: string): Promise<void> {
+  await withRoom(engine, id, eraseRoom);
+}

@@ -1,0 +1,43 @@
+import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
+import { identify } from '../conversation/client-ids.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { sendMessage } from '../conversation/messages.ts';
+import { keysOf, seatsOf } from '../conversation/seats.ts';
+import { planSleep } from '../memory/sleep.ts';
+import { applyToTurn, cuePersonas, endHandOff } from '../transition/apply.ts';
+import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
+import { contentOf, receiptOf, writerOf } from './line.ts';
+import type { LockedRoom } from './lock.ts';
+
+/** Brings the persona that a request names into view. */
+export async function requireSeat(locked: LockedRoom, personaId: string): Promise<LockedConversation> {
+  const [seat] = await seatsOf(locked, keysOf(locked.room, [personaId]));
+  if (seat) return seat;
+  const message = `This room has no persona with the id ${JSON.stringify(personaId)}`;
+  throw invalidRequest([{ path: 'personaId', message }]);
+}
+
+/** Has a persona say exactly this text. Its own draft is dropped, and other personas may answer as they would a reply. */
+export async function sayAsPersona(
+  locked: LockedRoom,
+  personaId: string,
+  posted: NewRoomMessage,
+): Promise<RoomReceipt> {
+  const { room } = locked;
+  const { text, attachments, metadata, mentions, replyTo = null } = posted;
+  const { first, ...identity } = await identify(locked, posted.clientId, contentOf(posted));
+  if (first) return receiptOf(locked, first);
+
+  const seat = await requireSeat(locked, personaId);
+  const line = { text, mentions, replyTo: await writerOf(locked, posted.replyTo) };
+  const { toPersonas, toUsers, answering } = await judgeOwnLine(seat, room, line, []);
+  endHandOff(seat);
+  await applyToTurn(seat, { type: 'interjection' });
+  const fields = { text, attachments, metadata, replyTo, toPersonas, toUsers, ...identity };
+  const message = sendMessage(seat, null, { author: 'persona', ...fields });
+
+  room.relayed = {};
+  await cuePersonas(locked, withinDepth(room, answering, 1), message, { userId: null, hop: 1, urgent: false });
+  planSleep(locked);
+  return receiptOf(locked, message);
+}

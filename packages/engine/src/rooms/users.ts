@@ -1,0 +1,30 @@
+import { found, iso, type Page, type Parsed, type RoomUser } from '@kith/contracts';
+import * as store from '@kith/store';
+import { z } from 'zod';
+import type { Engine } from '../engine.ts';
+import { readCursor, toPage } from '../paging.ts';
+import { requireRoomKey, withRoom, withRoomAs } from './lock.ts';
+
+export async function listRoomUsers(
+  engine: Engine,
+  id: string,
+  { cursor, limit }: Parsed<'listRoomUsers', 'query'>,
+): Promise<Page<RoomUser>> {
+  const after = readCursor(cursor, z.string()) ?? '';
+  const rows = await store.listRoomUsers(engine.db, await requireRoomKey(engine, id), after, limit + 1);
+  return toPage(
+    rows,
+    limit,
+    ({ userId }) => userId,
+    ({ userId, name, lastInboundAt }) => ({ userId, name, lastMessageAt: iso(lastInboundAt) }),
+  );
+}
+
+export async function admitRoomUser(engine: Engine, id: string, userId: string): Promise<void> {
+  await withRoomAs(engine, id, { userId, mayAdmit: true }, async () => {});
+}
+
+export async function dismissRoomUser(engine: Engine, id: string, userId: string): Promise<void> {
+  const { value } = await withRoom(engine, id, ({ tx, room }) => store.dismissUser(tx, room.key, userId));
+  found(value || null, 'user', userId);
+}

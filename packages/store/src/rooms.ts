@@ -1,0 +1,129 @@
+import type { DueStep, Instant, Respond, Visibility } from '@kith/contracts';
+import type { Floor, Member } from '@kith/core';
+import { CONVERSATION, type ConversationRow } from './conversations.ts';
+import { type Columns, listColumns } from './database/columns.ts';
+import { Conditions } from './database/conditions.ts';
+import type { Sql } from './database/database.ts';
+import { seatIdOf } from './seats.ts';
+import { STEP_COLUMNS } from './steps.ts';
+
+/** What a room has beside its row of `conversations`. */
+export interface RoomRow extends Floor {
+  /** The id of that row. It is never reused. */
+  readonly key: string;
+  /** The id that callers use. */
+  readonly id: string;
+  name: string | null;
+  /** The first is the host, whose models and budget do the room's own work, such as sleep. */
+  personaKeys: string[];
+  respond: Respond;
+  relayDepth: number;
+  repliesPerMinute: number;
+  collections: string[];
+  /** For each persona's id, the hop at which another persona last drew it in since a person wrote. */
+  relayed: Record<string, number>;
+}
+
+export const ROOM = listColumns<RoomRow>({
+  key: 'text',
+  id: 'text',
+  name: 'text',
+  personaKeys: 'text[]',
+  respond: 'text',
+  relayDepth: 'int',
+  repliesPerMinute: 'int',
+  collections: 'text[]',
+  line: 'text[]',
+  replyTimes: 'jsonb',
+  relayed: 'jsonb',
+} satisfies Columns<RoomRow>);
+
+/** A persona as its room knows it. */
+export interface CastMember extends Member {
+  key: string;
+  /** Users must be told in the chat that it is an AI. */
+  discloses: boolean;
+}
+
+/** The SQL for the `CastMember` list of the room `ro`, in the room's order. */
+export const CAST = `(select json_agg(json_build_object('key', m.key, 'id', m.id, 'name', m.display_name, 'inRooms', m.in_rooms,
+      'discloses', m.disclosure = 'message') order by place)
+    from unnest(ro.persona_keys) with ordinality as listed (key, place),
+      lateral (select * from personas where key = listed.key limit 1) m)`;
+
+export async function roomKeyOf(sql: Sql, id: string): Promise<string | undefined> {
+  return (await sql.query<{ key: string }>('select key from rooms where id = $1', [id]))[0]?.key;
+}
+
+/** Adds a room with no seats yet, and tells whether its id was free. If it was not, the caller must roll back. */
+export async function insertRoom(sql: Sql, room: RoomRow, now: Instant): Promise<boolean> {
+  await sql.query('insert into conversations (id, created_at, last_activity_at) values ($1, $2, $2)', [room.key, now]);
+  const text = `insert into rooms (${ROOM.names}) values (${ROOM.parameters(1)}) on conflict (id) do nothing returning 1`;
+  return (await sql.query(text, ROOM.valuesOf(room))).length > 0;
+}
+
+export async function updateRoom(sql: Sql, room: RoomRow): Promise<void> {
+  await sql.query(`update rooms set (${ROOM.names}) = (${ROOM.parameters(1)}) where key = $1`, ROOM.valuesOf(room));
+}
+
+/** Finds personas by id, and shares their locks, so that none is deleted before the commit. */
+export async function sharePersonas(sql: Sql, ids: string[]): Promise<{ id: string; key: string }[]> {
+  const found = 'select id, key from personas where id = any($1) order by key';
+  await sql.query(`select pg_advisory_xact_lock_shared(hashtextextended(key, 0)) from (${found}) p`, [ids]);
+  return sql.query(found, [ids]);
+}
+
+export async function insertSeats(sql: Sql, roomKey: string, personaKeys: string[], now: Instant): Promise<void> {
+  await sql.query(
+    `with made as (
+       insert into conversations (id, persona_key, created_at, last_activity_at)
+       select id, key, $3, $3 from unnest($1::text[], $2::text[]) as seat (id, key) returning id, persona_key)
+     insert into persona_participants (conversation_id, persona_key) select id, persona_key from made`,
+    [personaKeys.map((key) => seatIdOf(roomKey, key)), personaKeys, now],
+  );
+}
+
+/** Lists the keys of the rooms in which a persona has a seat. */
+export async function roomKeysOfPersona(sql: Sql, personaKey: string, limit: number): Promise<string[]> {
+  const rows = await sql.query<{ key: string }>(
+    "select split_part(id, '-', 1) as key from conversations where persona_key = $1 and user_id is null limit $2",
+    [personaKey, limit],
+  );
+  return rows.map(({ key }) => key);
+}
+
+/** Starts the parked `draft` step of the seat whose turn it is to speak. */
+export function startDraft(sql: Sql, seatId: string, dueAt: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `update steps set revision = nextval('revisions'), due_at = $2 where subject = $1 and kind = 'draft' returning ${STEP_COLUMNS}`,
+    [seatId, dueAt],
+  );
+}
+
+export interface ListedRoom {
+  room: RoomRow;
+  conversation: ConversationRow;
+  cast: CastMember[];
+}
+
+export interface RoomFilter extends Visibility {
+  key?: string | undefined;
+  personaId?: string | undefined;
+  before?: [Instant, string] | undefined;
+}
+
+/** Lists rooms, latest activity first. `personaIds` keeps those whose personas are all among them. */
+export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<ListedRoom[]> {
+  const where = new Conditions([limit])
+    .add('ro.key = ?', filter.key)
+    .add('ro.key = ?', filter.conversationId)
+    .add('(select key from personas where id = ?) = any(ro.persona_keys)', filter.personaId)
+    .add('ro.persona_keys <@ array(select key from personas where id = any(?))', filter.personaIds)
+    .add('ro.key in (select conversation_id from user_participants where user_id = ? and admitted)', filter.userId)
+    .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
+  return sql.query(
+    `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast"
+     from rooms ro join conversations c on c.id = ro.key where ${where} order by c.last_activity_at desc, c.id desc limit $1`,
+    where.values,
+  );
+}
