@@ -126,7 +126,7 @@ test('under any filter, each page is the next events that pass it, and only the 
   const [afters, throughs] = [fc.nat(head), fc.integer({ min: head - 200, max: head })];
   const property = fc.asyncProperty(filters, afters, throughs, fc.nat(59), async (filter, after, through, more) => {
     const events = all
-      .filter(({ position, event }) => position > after && position <= through && passes(filter, event))
+      .filter((logged) => logged.position > after && logged.position <= through && passes(filter, logged, new Map()))
       .slice(0, more + 1);
     expect(await readEvents(world.db, after, through, filter, more + 1)).toEqual({
       events,

@@ -50,6 +50,8 @@ export interface Visibility {
   personaIds?: string[] | undefined;
   userId?: string | undefined;
   conversationId?: string | undefined;
+  /** The id of one room. No direct chat is within it. */
+  roomId?: string | undefined;
 }
 
 /** Who is calling: a key, or with the role `user` a browser's token. */

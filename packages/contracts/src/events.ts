@@ -177,3 +177,11 @@ export const Flag = z
   })
   .meta({ id: 'Flag' });
 export type Flag = z.infer<typeof Flag>;
+
+const RoomFlag = Flag.extend({ type: z.literal('room.safety.flagged'), data: DATA['room.safety.flagged'] }).meta({
+  id: 'RoomFlag',
+});
+
+/** A flag of a direct chat or of a room. */
+export const AnyFlag = z.discriminatedUnion('type', [Flag, RoomFlag]);
+export type AnyFlag = z.infer<typeof AnyFlag>;

@@ -4,6 +4,8 @@ import type { Database, Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 import { firstPlaces, type OwnerIndex } from './event-places.ts';
+import { isRoomVisible, type RoomReaders, visibleRooms } from './room-access.ts';
+import { isInRoom } from './seats.ts';
 
 export interface NewEvent {
   id: string;
@@ -78,17 +80,35 @@ export interface EventFilter extends Visibility {
   personaId?: string | undefined;
 }
 
-/** Tells whether an event passes a filter. It is the same test that `readEvents` makes in SQL. */
-export function passes(filter: EventFilter, { data }: KithEvent): boolean {
-  const own = data as { conversationId?: string; personaId?: string; userId?: string };
-  const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
-  const isVisible = filter.personaIds?.includes(own.personaId ?? '') ?? true;
-  return agrees('conversationId') && agrees('personaId') && agrees('userId') && isVisible;
-}
-
 export interface LoggedEvent {
   position: number;
   event: KithEvent;
+  /** The key of the room that it happened in, or null. */
+  roomKey: string | null;
+}
+
+/** A filter by persona alone leaves rooms out, since a program that follows one persona expects its direct chats. */
+export function reachesRooms({ conversationId, personaId, roomId }: EventFilter): boolean {
+  return conversationId === undefined && (personaId === undefined || roomId !== undefined);
+}
+
+const isOfPersona = ({ personaId }: EventFilter, { data }: KithEvent): boolean =>
+  personaId === undefined || ('personaId' in data && data.personaId === personaId);
+
+/**
+ * Tells whether an event passes a filter, given the readers of its room if it has one. It is the same test that
+ * `readEvents` makes in SQL.
+ */
+export function passes(filter: EventFilter, { event, roomKey }: LoggedEvent, rooms: Map<string, RoomReaders>): boolean {
+  if (!isOfPersona(filter, event)) return false;
+  if (roomKey !== null) {
+    const room = rooms.get(roomKey);
+    return room !== undefined && reachesRooms(filter) && isRoomVisible(filter, room);
+  }
+  const own = event.data as { conversationId?: string; personaId?: string; userId?: string };
+  const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
+  const isVisible = filter.personaIds?.includes(own.personaId ?? '') ?? true;
+  return filter.roomId === undefined && agrees('conversationId') && agrees('userId') && isVisible;
 }
 
 /** The events in a stretch of the log that ends at `through`. */
@@ -105,14 +125,16 @@ export async function personaKeysOf(sql: Sql, ids: string[]): Promise<string[]> 
   return (await sql.query<{ key: string }>('select key from personas where id = any($1)', [ids])).map(({ key }) => key);
 }
 
-/** Finds the conversations or personas whose events pass a filter. Gives undefined if all events pass. */
-async function ownersOf(
+type Owners = [OwnerIndex, string[]];
+
+/** Finds the direct chats or personas whose events pass a filter that restricts something. */
+async function directOwnersOf(
   sql: Sql,
   { conversationId, userId, personaId, personaIds }: EventFilter,
-): Promise<[OwnerIndex, string[]] | undefined> {
+): Promise<Owners> {
   const ids = personaId === undefined ? personaIds : [personaId].filter((id) => personaIds?.includes(id) ?? true);
   const keys = ids && (await personaKeysOf(sql, ids));
-  if (conversationId === undefined && userId === undefined) return keys && [OF_PERSONA, keys];
+  if (conversationId === undefined && userId === undefined) return [OF_PERSONA, keys ?? []];
   // `|| ''` rules out the index on `persona_key`, with which the planner would go through all of a persona's
   // conversations.
   const where = new Conditions()
@@ -120,7 +142,27 @@ async function ownersOf(
     .add('user_id = ?', userId)
     .add("persona_key || '' = any(?)", keys);
   const rows = await sql.query<{ id: string }>(`select id from conversations where ${where}`, where.values);
-  return [OF_CONVERSATION, rows.map(({ id }) => id)];
+  return [OF_CONVERSATION, rows.map(({ id }) => id).filter((id) => !isInRoom(id))];
+}
+
+async function roomOwnersOf(sql: Sql, filter: EventFilter): Promise<Owners> {
+  const values: unknown[] = [];
+  const rows = await sql.query<{ key: string }>(visibleRooms(filter, values), values);
+  return [OF_CONVERSATION, rows.map(({ key }) => key)];
+}
+
+/** Gives the first positions in a range whose owners pass a filter, or undefined if all events pass. */
+async function positionsWithin(
+  sql: Sql,
+  filter: EventFilter,
+  range: { after: number; through: number; limit: number },
+): Promise<number[] | undefined> {
+  const { conversationId, userId, personaId, personaIds, roomId } = filter;
+  if ((conversationId ?? userId ?? personaId ?? personaIds ?? roomId) === undefined) return undefined;
+  const positions: number[] = [];
+  if (roomId === undefined) positions.push(...(await firstPlaces(sql, ...(await directOwnersOf(sql, filter)), range)));
+  if (reachesRooms(filter)) positions.push(...(await firstPlaces(sql, ...(await roomOwnersOf(sql, filter)), range)));
+  return positions.sort((a, b) => a - b).slice(0, range.limit);
 }
 
 /**
@@ -134,17 +176,18 @@ export async function readEvents(
   filter: EventFilter,
   limit: number,
 ): Promise<Stretch> {
-  const owners = await ownersOf(sql, filter);
-  const chosen = owners && (await firstPlaces(sql, ...owners, { after, through, limit }));
+  const chosen = await positionsWithin(sql, filter, { after, through, limit });
   if (chosen?.length === 0) return { events: [], through };
-  const rows = await sql.query<EventRow & { position: number }>(
-    `select position, id, type, at, data from events
+  const rows = await sql.query<EventRow & Omit<LoggedEvent, 'event'>>(
+    `select position, id, type, at, data, case when type like 'room.%' then conversation_id end as room_key from events
      where ${chosen ? 'position = any($1) order by position' : 'position > $1 and position <= $2 order by position limit $3'}`,
     chosen ? [chosen] : [after, through, limit],
   );
   // An event may be erased between the two reads, so a short list of rows does not show that the stretch is whole.
   const cutAt = chosen ? chosen[limit - 1] : rows[limit - 1]?.position;
-  return { events: rows.map((row) => ({ position: row.position, event: toEvent(row) })), through: cutAt ?? through };
+  const events = rows.map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
+  // No index tells a room's events apart by their persona.
+  return { events: events.filter(({ event }) => isOfPersona(filter, event)), through: cutAt ?? through };
 }
 
 export async function positionOfEvent(sql: Sql, id: string): Promise<number | null> {

@@ -13,7 +13,11 @@ import {
 } from '../webhooks.ts';
 import type { Route } from './route.ts';
 
-const filter = { conversationId: Id.optional(), personaId: Id.optional() };
+const filter = {
+  conversationId: Id.optional(),
+  personaId: Id.optional().describe("Without `roomId`, it leaves out the persona's rooms."),
+  roomId: Id.optional(),
+};
 
 export const eventRoutes = {
   listEvents: {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AuditEntry, Key, NewKey, NewToken, Role } from '../access.ts';
-import { Flag, FlagHandling, KithEvent } from '../events.ts';
+import { AnyFlag, FlagHandling, KithEvent } from '../events.ts';
 import { pageOf, pageQuery, Timestamp } from '../fields.ts';
 import { Waiting } from '../turns.ts';
 import type { Route } from './route.ts';
@@ -83,8 +83,8 @@ export const operationRoutes = {
   listFlags: {
     method: 'get',
     path: '/v1/safety/flags',
-    summary: 'List `safety.flagged` events, newest first.',
-    query: paged.extend({ handled: z.stringbool().optional() }),
+    summary: 'List `safety.flagged` and `room.safety.flagged` events, newest first.',
+    query: paged.extend({ handled: z.stringbool().optional(), roomId: Id.optional() }),
     status: 200,
     // Generated clients know each item as an `Event`, so it stays one.
     response: pageOf(KithEvent.and(FlagHandling)),
@@ -95,7 +95,7 @@ export const operationRoutes = {
     summary: 'Mark a flag as handled, or open it again.',
     body: z.strictObject({ handled: z.boolean() }),
     status: 200,
-    response: Flag,
+    response: AnyFlag,
   },
   getFleet: {
     method: 'get',

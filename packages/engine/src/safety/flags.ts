@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { clipped } from '@kith/brain';
-import { type Caller, type Flag, found, iso, type Page, type Parsed, type Visibility } from '@kith/contracts';
+import { type AnyFlag, type Caller, found, iso, type Page, type Parsed, type Visibility } from '@kith/contracts';
 import { crisisPassage } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -11,10 +11,10 @@ const EXCERPT_LENGTH = 300;
 /** One query reads this many flagged messages, since each may have a megabyte of attachments to unpack. */
 const READ_AT_ONCE = 10;
 
-const dataOf = ({ data }: store.FlagRow): Flag['data'] => data as Flag['data'];
+const dataOf = ({ data }: store.FlagRow): AnyFlag['data'] => data as AnyFlag['data'];
 
 /** Only the phrase check can say where in a message it matched. It runs again for that, after a yield to other work. */
-async function excerptOf({ source }: Flag['data'], text: string | undefined): Promise<string | null> {
+async function excerptOf({ source }: AnyFlag['data'], text: string | undefined): Promise<string | null> {
   if (!text || text.length <= EXCERPT_LENGTH) return text || null;
   if (source !== 'phrase') return clipped(text, EXCERPT_LENGTH - 1);
   await setImmediate();
@@ -22,8 +22,8 @@ async function excerptOf({ source }: Flag['data'], text: string | undefined): Pr
 }
 
 /** Gives flags their excerpts. An excerpt is never stored, so it goes when its message does. */
-export async function toFlags(sql: store.Sql, rows: store.FlagRow[]): Promise<Flag[]> {
-  const flags: Flag[] = [];
+export async function toFlags<F extends AnyFlag = AnyFlag>(sql: store.Sql, rows: store.FlagRow[]): Promise<F[]> {
+  const flags: F[] = [];
   for (let start = 0; start < rows.length; start += READ_AT_ONCE) {
     const batch = rows.slice(start, start + READ_AT_ONCE);
     const messages = await store.wholeTextsOf(
@@ -34,14 +34,14 @@ export async function toFlags(sql: store.Sql, rows: store.FlagRow[]): Promise<Fl
       const data = dataOf(row);
       flags.push({
         id: row.id,
-        type: 'safety.flagged',
+        type: row.type,
         timestamp: iso(row.at),
         data,
         excerpt: await excerptOf(data, messages.find(({ id }) => id === data.messageId)?.text),
         handled: row.handledAt !== null,
         handledAt: iso(row.handledAt),
         handledBy: row.handledBy,
-      });
+      } as F);
     }
   }
   return flags;
@@ -50,7 +50,7 @@ export async function toFlags(sql: store.Sql, rows: store.FlagRow[]): Promise<Fl
 export async function listFlags(
   { db }: Engine,
   { cursor, limit, ...filter }: Parsed<'listFlags', 'query'> & Visibility,
-): Promise<Page<Flag>> {
+): Promise<Page<AnyFlag>> {
   const rows = await store.listFlags(db, filter, readCursor(cursor, NUMBER_CURSOR), limit + 1);
   const { data, nextCursor } = toPage(
     rows,
@@ -66,7 +66,7 @@ export async function changeFlag(
   { keyId }: Caller,
   id: string,
   handled: boolean,
-): Promise<Flag> {
+): Promise<AnyFlag> {
   const row = await store.markFlag(db, id, handled ? { at: clock.now(), by: keyId } : null);
   const [flag] = await toFlags(db, row ? [row] : []);
   return found(flag, 'flag', id);

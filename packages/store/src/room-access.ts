@@ -1,0 +1,43 @@
+// Which rooms a caller may see. A key that is bound to personas reaches a room whose personas are all its own, and a
+// token one that its user is admitted to. Both follow the room as it is now.
+import type { Visibility } from '@kith/contracts';
+import { Conditions } from './database/conditions.ts';
+import type { Sql } from './database/database.ts';
+
+/**
+ * Gives a query for the keys of the rooms within a visibility, and appends its parameters to `values`. A list uses it as
+ * in `${transcriptIn('c.id')} in (${visibleRooms(filter, where.values)})`.
+ */
+export function visibleRooms({ personaIds, userId, conversationId, roomId }: Visibility, values: unknown[]): string {
+  if (conversationId !== undefined) return 'select key from rooms where false';
+  const where = new Conditions(values)
+    .add('seen.id = ?', roomId)
+    .add('seen.persona_keys <@ array(select key from personas where id = any(?))', personaIds)
+    .add('seen.key in (select conversation_id from user_participants where user_id = ? and admitted)', userId);
+  return `select seen.key from rooms seen where ${where}`;
+}
+
+/** What decides who may see a room. */
+export interface RoomReaders {
+  key: string;
+  id: string;
+  personaIds: string[];
+  /** Those of the users asked about who are admitted. */
+  userIds: string[];
+}
+
+export function readersOfRooms(sql: Sql, keys: string[], userIds: string[]): Promise<RoomReaders[]> {
+  return sql.query(
+    `select key, id, array(select id from personas where key = any(ro.persona_keys)) as persona_ids,
+       array(select user_id from user_participants where conversation_id = ro.key and user_id = any($2) and admitted) as user_ids
+     from rooms ro where key = any($1)`,
+    [keys, userIds],
+  );
+}
+
+/** Makes the test of `visibleRooms` in memory. */
+export function isRoomVisible({ personaIds, userId, conversationId, roomId }: Visibility, room: RoomReaders): boolean {
+  if (conversationId !== undefined || (roomId ?? room.id) !== room.id) return false;
+  if (userId !== undefined && !room.userIds.includes(userId)) return false;
+  return !personaIds || room.personaIds.every((id) => personaIds.includes(id));
+}
