@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { AuditEntry, Key, NewKey, NewToken, Role } from '../access.ts';
 import { AnyFlag, FlagHandling, KithEvent } from '../events.ts';
-import { pageOf, pageQuery, Timestamp } from '../fields.ts';
+import { Id, pageOf, pageQuery, Timestamp } from '../fields.ts';
 import { Waiting } from '../turns.ts';
 import type { Route } from './route.ts';
 
