@@ -1,8 +1,10 @@
 import { MINUTE } from '@kith/contracts';
+import { TestRoom } from '@kith/fixtures/rooms';
 import { useWorld } from '@kith/fixtures/world';
 import { expect, test } from 'vitest';
 import { check } from './checker.ts';
 import { markOf } from './evidence.ts';
+import { acceptedOf } from './traffic.ts';
 import { Witness } from './witness.ts';
 
 const world = useWorld();
@@ -13,10 +15,13 @@ async function cleanRun() {
   const personaId = await world.api.persona();
   for (const [index, userId] of ['u1', 'u2', 'u1', 'u2'].entries()) {
     const text = `message ${index} ${markOf(userId)}`;
-    const { id, conversationId } = await world.api.say(personaId, text, { userId });
-    witness.accepted.push({ id, conversationId, userId, text });
+    witness.accepted.push(acceptedOf(await world.api.say(personaId, text, { userId }), userId, text));
     await world.pass(MINUTE);
   }
+  const room = await TestRoom.of(world.api, ['theo', 'ida'], { id: 'r1' });
+  const text = `Theo, Ida ${markOf('u1', 'r1')}`;
+  witness.accepted.push(acceptedOf(await room.say('u1', text), 'u1', text));
+  await world.pass(MINUTE);
   return witness.evidence(world.api);
 }
 
@@ -63,6 +68,30 @@ const PLANTED = {
   "a bubble knows another user's text": [
     'nothingCrossed',
     everywhere((events) => Object.assign(first(events, 'message.sent').data, { text: 'call 1 bubble 0 ~u1~ ~u2~' })),
+  ],
+  'one of two personas never answers a line': [
+    'settledOnce',
+    everywhere((events) => first(events, 'room.turn.completed').data.messageIds.pop()),
+  ],
+  'a persona answers a line twice': ['settledOnce', again('room.turn.completed')],
+  "a room's bubble comes under a second id": ['saidOnce', again('room.message.sent')],
+  'two personas speak over each other': [
+    'oneAtATime',
+    ({ log }) => log.push(...log.splice(log.indexOf(first(log, 'room.message.sent')), 1)),
+  ],
+  'a room knows what its user wrote in a direct chat': [
+    'nothingCrossed',
+    everywhere((events) =>
+      Object.assign(first(events, 'room.message.sent').data, { text: 'call 5 bubble 0 ~r1_u1~ ~u1~' }),
+    ),
+  ],
+  'a direct chat knows what another user wrote in a room': [
+    'nothingCrossed',
+    everywhere((events) => Object.assign(first(events, 'message.sent').data, { text: 'call 1 bubble 0 ~u1~ ~r1_u2~' })),
+  ],
+  "a room's bubble has a direct chat's type": [
+    'roomsStayApart',
+    everywhere((events) => Object.assign(first(events, 'room.message.sent'), { type: 'message.sent' })),
   ],
 };
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EventData, EventType, KithEvent } from '@kith/contracts';
-import { type Evidence, markOf, marksIn, placeOf } from './evidence.ts';
+import type { ChatEventType, EventData, KithEvent } from '@kith/contracts';
+import { type Evidence, marksIn, mayKnow, placeOf } from './evidence.ts';
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
@@ -14,22 +14,36 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
 const firstArrivals = (events: KithEvent[]): KithEvent[] =>
   [...groupBy(events, ({ id }) => id).values()].map(([first]) => first as KithEvent);
 
-function dataOf<T extends EventType>(events: KithEvent[], wanted: T): EventData<T>[] {
-  return firstArrivals(events).flatMap(({ type, data }) => (type === wanted ? [data as EventData<T>] : []));
+type Data<T extends ChatEventType> = EventData<T> | EventData<`room.${T}`>;
+
+/** Gives the data of the events of one type, in direct chats and in rooms. */
+function dataOf<T extends ChatEventType>(events: KithEvent[], wanted: T): Data<T>[] {
+  return firstArrivals(events).flatMap(({ type, data }) =>
+    type === wanted || type === `room.${wanted}` ? [data as Data<T>] : [],
+  );
 }
 
-const bubblesOf = (events: KithEvent[]): EventData<'message.sent'>[] =>
+const chatOf = (data: { conversationId: string } | { roomId: string }): string =>
+  'roomId' in data ? data.roomId : data.conversationId;
+
+const bubblesOf = (events: KithEvent[]): Data<'message.sent'>[] =>
   dataOf(events, 'message.sent').filter(({ author }) => author === 'persona');
 
+/** A direct chat's message is settled once. A room's is settled once by each persona that it is for, and twice by none. */
 function settledOnce({ accepted, delivered, messages }: Evidence): string[] {
   const settlements = groupBy(
-    dataOf(delivered, 'turn.completed').flatMap(({ messageIds }) => messageIds),
+    dataOf(delivered, 'turn.completed').flatMap((data) =>
+      data.messageIds.map((id) => ('roomId' in data ? `${id} for ${data.personaId}` : id)),
+    ),
     (id) => id,
+  );
+  const due = accepted.flatMap(
+    ({ id, addressedTo }) => addressedTo?.map((personaId) => `${id} for ${personaId}`) ?? id,
   );
   const known = new Set(accepted.map(({ id }) => id));
   const stored = [...messages.values()].flat().filter(({ author }) => author === 'user');
   return [
-    ...accepted.flatMap(({ id }) =>
+    ...[...new Set([...due, ...settlements.keys()])].flatMap((id) =>
       settlements.get(id)?.length === 1 ? [] : `${id} was settled ${settlements.get(id)?.length ?? 0} times`,
     ),
     ...stored.flatMap(({ id }) => (known.has(id) ? [] : `${id} is stored, but no 202 named it`)),
@@ -44,7 +58,7 @@ function saidOnce({ delivered, messages }: Evidence): string[] {
   const twoDrafts = [...groupBy(bubbles, ({ turnId }) => String(turnId))].flatMap(([turnId, own]) =>
     new Set(own.map(({ text }) => placeOf(text).call)).size > 1 ? `${turnId} sent bubbles of two drafts` : [],
   );
-  const sent = groupBy(bubbles, ({ conversationId }) => conversationId);
+  const sent = groupBy(bubbles, chatOf);
   const unlikeHistory = [...messages].flatMap(([id, history]) => {
     const stored = history.filter(({ author }) => author === 'persona').map((message) => message.id);
     return isDeepStrictEqual(stored.sort(), (sent.get(id) ?? []).map(({ messageId }) => messageId).sort())
@@ -56,24 +70,22 @@ function saidOnce({ delivered, messages }: Evidence): string[] {
 
 function inOrder({ delivered, log, accepted }: Evidence): string[] {
   const backwards = (events: KithEvent[], where: string): string[] => {
-    const scoped = firstArrivals(events).flatMap(({ data }) =>
-      'seq' in data ? [data as EventData<'message.read'>] : [],
-    );
-    return [...groupBy(scoped, ({ conversationId }) => conversationId)].flatMap(([id, own]) =>
+    const scoped = firstArrivals(events).flatMap(({ data }) => ('seq' in data ? [data as Data<'message.read'>] : []));
+    return [...groupBy(scoped, chatOf)].flatMap(([id, own]) =>
       own.some(({ seq }, at) => seq <= (own[at - 1]?.seq ?? 0)) ? `${id} is out of order ${where}` : [],
     );
   };
   const skipped = [...groupBy(bubblesOf(delivered), ({ text }) => String(placeOf(text).call))].flatMap(([call, own]) =>
     own.some(({ text }, at) => placeOf(text).index !== at) ? `the bubbles of call ${call} are out of order` : [],
   );
-  const received = groupBy(dataOf(log, 'message.received'), ({ conversationId }) => conversationId);
-  const shuffled = [...groupBy(accepted, ({ conversationId }) => conversationId)].flatMap(([id, own]) =>
+  const received = groupBy(dataOf(log, 'message.received'), (data) => `${data.userId} in ${chatOf(data)}`);
+  const shuffled = [...groupBy(accepted, ({ userId, chatId }) => `${userId} in ${chatId}`)].flatMap(([id, own]) =>
     isDeepStrictEqual(
       own.map(({ text }) => text),
       received.get(id)?.map(({ text }) => text),
     )
       ? []
-      : `${id} did not receive its messages as they were posted`,
+      : `the messages of ${id} were not received as they were posted`,
   );
   return [...backwards(delivered, 'at the receiver'), ...backwards(log, 'in the log'), ...skipped, ...shuffled];
 }
@@ -85,7 +97,7 @@ function logEqualsDelivered({ log, delivered }: Evidence): string[] {
   return [
     ...(logged.size === log.length ? [] : ['the log repeats an id']),
     ...log.flatMap(({ id, type }) =>
-      arrived.has(id) || type === 'typing.started' ? [] : `${id} (${type}) was never delivered`,
+      arrived.has(id) || type.endsWith('typing.started') ? [] : `${id} (${type}) was never delivered`,
     ),
     ...delivered.flatMap((event) =>
       isDeepStrictEqual(event, logged.get(event.id)) ? [] : `${event.id} was delivered, but is not so in the log`,
@@ -99,12 +111,33 @@ function nothingCrossed({ delivered, messages }: Evidence): string[] {
     ...dataOf(delivered, 'message.received'),
     ...[...messages.values()].flat().filter(({ author }) => author !== 'system'),
   ];
-  return texts.flatMap(({ text, userId }) =>
-    isDeepStrictEqual(marksIn(text), [markOf(userId)]) ? [] : `"${text}" is in the conversation of ${userId}`,
+  return texts.flatMap((said) => {
+    const marks = marksIn(said.text);
+    const isInPlace = marks.length > 0 && marks.every((mark) => mayKnow(said, mark));
+    return isInPlace ? [] : `"${said.text}" is in the chat of ${'roomId' in said ? said.roomId : said.userId}`;
+  });
+}
+
+/** In a room, no bubble of another reply comes between two of one reply. */
+function oneAtATime({ log }: Evidence): string[] {
+  return [...groupBy(bubblesOf(log), chatOf).values()].flatMap((bubbles) => {
+    const starts = bubbles.filter(({ turnId }, at) => turnId !== bubbles[at - 1]?.turnId);
+    return [...groupBy(starts, ({ turnId }) => String(turnId))].flatMap(([turnId, own]) =>
+      own.length > 1 ? `${turnId} was spoken over` : [],
+    );
+  });
+}
+
+/** A receiver that knows only direct chats must find nothing of a room under a type or a field that it knows. */
+function roomsStayApart({ log }: Evidence): string[] {
+  return log.flatMap(({ id, type, data }) =>
+    'roomId' in data && (!type.startsWith('room.') || 'conversationId' in data)
+      ? `${id} looks like a direct chat's`
+      : [],
   );
 }
 
-const CHECKS = { settledOnce, saidOnce, inOrder, logEqualsDelivered, nothingCrossed };
+const CHECKS = { settledOnce, saidOnce, inOrder, logEqualsDelivered, nothingCrossed, oneAtATime, roomsStayApart };
 
 /** Each broken promise, under the name of its check. An empty object is a pass. */
 export function check(evidence: Evidence): Record<string, string[]> {

@@ -8,10 +8,12 @@ function seed(value: string, seeds: number[] = []): number[] {
 
 const options = new Command('npm run chaos --')
   .option('--seed <numbers...>', 'one run for each seed (default: a random one)', seed)
-  .option('--short', '600 messages over 60 conversations, in place of 5,000 over 500')
+  .option('--short', '60 conversations and 6 rooms, in place of 500 and 30')
   .parse()
   .opts<{ seed?: number[]; short?: boolean }>();
-const size = options.short ? { conversations: 60, spanMs: 110_000 } : { conversations: 500, spanMs: 130_000 };
+const size = options.short
+  ? { conversations: 60, rooms: 6, spanMs: 110_000 }
+  : { conversations: 500, rooms: 30, spanMs: 130_000 };
 
 for (const each of options.seed ?? [Math.floor(Math.random() * 1e6)]) {
   const started = Date.now();

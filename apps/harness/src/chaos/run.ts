@@ -4,13 +4,16 @@ import { Api } from '@kith/fixtures/api';
 import { Installation, type Role } from '@kith/fixtures/installation';
 import { seededRandom } from '@kith/testkit';
 import { check } from './checker.ts';
+import { NAMES } from './evidence.ts';
 import { faultsOf } from './faults.ts';
-import { chat } from './traffic.ts';
+import { chat, type User } from './traffic.ts';
 import { Witness } from './witness.ts';
 
 export interface Plan {
   seed: number;
   conversations: number;
+  /** Each has three personas, and three users who also have a direct chat. */
+  rooms: number;
   messagesEach: number;
   /** About how long the users write. Faults go on until they have finished, and each kind has struck. */
   spanMs: number;
@@ -37,22 +40,41 @@ async function drain(api: Api, webhookId: string): Promise<number> {
   return retried;
 }
 
+const RESPONDS = ['natural', 'mentioned', 'all'];
+
+/** Makes rooms of each kind that answers by itself, and gives their users. Each room shares a user with the next. */
+async function openRooms(api: Api, personas: string[], count: number): Promise<{ roomId: string; userId: string }[]> {
+  const users = [];
+  for (let index = 0; index < count; index++) {
+    const roomId = `r${index}`;
+    const personaIds = personas.filter((_, at) => at !== index % personas.length);
+    await api.post('/v1/rooms', { id: roomId, personaIds, respond: RESPONDS[index % RESPONDS.length] });
+    users.push(...[0, 1, 2].map((at) => ({ roomId, userId: `u${2 * index + at}` })));
+  }
+  return users;
+}
+
 async function torment(kith: Installation, plan: Plan, say: (line: string) => void): Promise<Record<string, string[]>> {
   const { api } = kith;
   const random = seededRandom(plan.seed);
   const witness = new Witness(kith.model, kith.receiver, seededRandom(plan.seed + 1), 600);
   const webhookId = await api.subscribe(kith.receiver);
   const personas = await Promise.all(
-    ['instant', 'brisk', 'brisk', 'brisk'].map((pace) => api.persona({ pace, disclosure: 'message' })),
+    ['instant', 'brisk', 'brisk', 'brisk'].map((pace, at) =>
+      api.persona({ displayName: NAMES[at], pace, disclosure: 'message' }),
+    ),
   );
   const gateways = kith.members.filter(({ role }) => role === 'gateway').map(({ url }) => new Api(url));
 
   let writing = true;
-  const users = Array.from({ length: plan.conversations }, (_, index) => ({
-    personaId: personas[index % personas.length] as string,
-    userId: `u${index}`,
-    random: seededRandom(Math.floor(random() * 2 ** 31)),
-  }));
+  const chats = [
+    ...Array.from({ length: plan.conversations }, (_, index) => ({
+      personaId: personas[index % personas.length] as string,
+      userId: `u${index}`,
+    })),
+    ...(await openRooms(api, personas, plan.rooms)),
+  ];
+  const users = chats.map((each): User => ({ ...each, random: seededRandom(Math.floor(random() * 2 ** 31)) }));
   const traffic = Promise.all(
     users.map((user) => chat(gateways, user, plan.messagesEach, plan.spanMs, witness.accepted)),
   ).finally(() => {
@@ -75,9 +97,7 @@ async function torment(kith: Installation, plan: Plan, say: (line: string) => vo
   const retried = await drain(api, webhookId);
 
   const evidence = await witness.evidence(api);
-  const interrupted = evidence.log.filter(
-    ({ type, data }) => type === 'turn.completed' && data.outcome === 'interrupted',
-  ).length;
+  const interrupted = evidence.log.filter(({ data }) => 'outcome' in data && data.outcome === 'interrupted').length;
   const repeats = evidence.delivered.length - new Set(evidence.delivered.map(({ id }) => id)).size;
   say(
     `${evidence.accepted.length} messages, ${struck} faults, ${witness.calls} model calls, ${interrupted} interruptions, ${retried} turns retried, ${evidence.log.length} events, ${repeats} delivered again`,

@@ -1,26 +1,41 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Random, Receipt } from '@kith/contracts';
+import type { Random, Receipt, RoomReceipt } from '@kith/contracts';
 import type { Api } from '@kith/fixtures/api';
-import { type Accepted, markOf } from './evidence.ts';
+import { type Accepted, markOf, NAMES } from './evidence.ts';
 
-export interface User {
-  personaId: string;
-  userId: string;
-  random: Random;
+/** A user in one chat: with a persona, or in a room. */
+export type User = { userId: string; random: Random } & ({ personaId: string } | { roomId: string });
+
+function requestOf(user: User, index: number): { path: string; body: { text: string; [field: string]: string } } {
+  const { userId, random } = user;
+  const clientId = `${userId}-${index}`;
+  if ('personaId' in user) {
+    const text = `message ${index} ${markOf(userId)}`;
+    return { path: '/v1/messages', body: { personaId: user.personaId, userId, text, clientId } };
+  }
+  const text = ['message', index, markOf(userId, user.roomId), ...NAMES.filter(() => random() < 0.25)].join(' ');
+  return { path: `/v1/rooms/${user.roomId}/messages`, body: { userId, text, clientId } };
 }
 
 const GIVE_UP_AFTER_MS = 120_000;
 
+export function acceptedOf(receipt: Receipt | RoomReceipt, userId: string, text: string): Accepted {
+  const chat =
+    'roomId' in receipt
+      ? { chatId: receipt.roomId, addressedTo: receipt.addressedTo }
+      : { chatId: receipt.conversationId };
+  return { id: receipt.id, userId, text, ...chat };
+}
+
 /** Posts as a careful client does: the same `clientId` again, to any gateway, until one says 202. */
-async function post(gateways: Api[], { personaId, userId, random }: User, index: number): Promise<Accepted> {
-  const text = `message ${index} ${markOf(userId)}`;
+async function post(gateways: Api[], user: User, index: number): Promise<Accepted> {
+  const { userId, random } = user;
+  const { path, body } = requestOf(user, index);
   const deadline = Date.now() + GIVE_UP_AFTER_MS;
   for (let attempt = Math.floor(random() * gateways.length); Date.now() < deadline; attempt++) {
     const gateway = gateways[attempt % gateways.length] as Api;
-    const answer = await gateway
-      .raw<Receipt>('POST', '/v1/messages', { personaId, userId, text, clientId: `c${index}` })
-      .catch(() => null);
-    if (answer?.status === 202) return { id: answer.body.id, conversationId: answer.body.conversationId, userId, text };
+    const answer = await gateway.raw<Receipt | RoomReceipt>('POST', path, body).catch(() => null);
+    if (answer?.status === 202) return acceptedOf(answer.body, userId, body.text);
     if (answer && answer.status !== 503)
       throw new Error(`A message was answered with ${answer.status}: ${JSON.stringify(answer.body)}`);
     await sleep(500);

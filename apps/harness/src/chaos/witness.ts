@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KithEvent, Message, Random } from '@kith/contracts';
+import type { KithEvent, Random } from '@kith/contracts';
 import type { Api } from '@kith/fixtures/api';
 import { type ModelServer, NEVER, Raw, type Receiver } from '@kith/testkit';
-import { type Accepted, bubbleText, type Evidence, marksIn } from './evidence.ts';
+import { type Accepted, bubbleText, type Evidence, marksIn, NAMES } from './evidence.ts';
 
 export type Condition = 'well' | 'failing' | 'hanging' | 'refusing';
 
@@ -22,9 +22,10 @@ export class Witness {
       if (this.model === 'failing') return random() < 0.5 ? new Raw(500) : new Raw(429, '', { 'retry-after': '1' });
       const call = ++this.calls;
       await sleep(random() * thinksMs);
+      const named = random() < 0.15 ? [NAMES[call % NAMES.length] as string] : [];
       return {
         messages: Array.from({ length: 1 + Math.floor(random() * 3) }, (_, index) =>
-          bubbleText(call, index, marksIn(prompt)),
+          bubbleText(call, index, [...marksIn(prompt), ...named]),
         ),
       };
     };
@@ -37,9 +38,10 @@ export class Witness {
   }
 
   async evidence(api: Api): Promise<Evidence> {
-    const messages = new Map<string, Message[]>();
-    for (const { id } of await api.all<{ id: string }>('/v1/conversations'))
-      messages.set(id, await api.all(`/v1/conversations/${id}/messages`));
+    const messages: Evidence['messages'] = new Map();
+    for (const path of ['/v1/conversations', '/v1/rooms'])
+      for (const { id } of await api.all<{ id: string }>(path))
+        messages.set(id, await api.all(`${path}/${id}/messages`));
     return { accepted: this.accepted, delivered: this.delivered, log: await api.all('/v1/events'), messages };
   }
 }
