@@ -27,6 +27,9 @@ export const Id = z
   .refine((value) => value === cleanText(value), 'Must not hold NUL or a lone surrogate')
   .meta({ maxLength: LIMITS.id });
 
+/** A caller's id that will stand in a URL's path. */
+export const PathId = Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL');
+
 export const HttpUrl = text(LIMITS.url).refine(
   (url) => URL.canParse(url) && /^https?:$/.test(new URL(url).protocol),
   'Must be an http or https URL',
@@ -105,7 +108,13 @@ export const Country = z
 
 export const pageQuery = {
   limit: z.coerce.number().int().min(1).max(LIMITS.page).default(100),
-  cursor: Id.optional().describe('The `nextCursor` of the page before.'),
+  // A cursor may hold an id, in Base64.
+  cursor: z
+    .string()
+    .min(1, 'Must not be empty')
+    .max(LIMITS.cursor)
+    .optional()
+    .describe('The `nextCursor` of the page before.'),
 };
 
 export interface Page<T> {

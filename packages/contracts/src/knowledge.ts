@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { filledText, Id, Locale, Timestamp, text } from './fields.ts';
+import { filledText, Id, Locale, PathId, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
-export const CollectionId = Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL');
+export const CollectionId = PathId;
 
 export const CollectionIds = z
   .array(CollectionId)

@@ -3,6 +3,7 @@ export const LIMITS = {
   text: 16_000,
   seed: 100_000,
   id: 256,
+  cursor: 4096,
   label: 500,
   hint: 4000,
   section: 8000,

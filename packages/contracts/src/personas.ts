@@ -1,6 +1,17 @@
 import { z } from 'zod';
 import { Examples, Greetings, PromptSections, Rules, StateSchema, Variants } from './character.ts';
-import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, TimeZone, text } from './fields.ts';
+import {
+  Country,
+  filledText,
+  Id,
+  Locale,
+  Metadata,
+  MetadataInput,
+  PathId,
+  Timestamp,
+  TimeZone,
+  text,
+} from './fields.ts';
 import { CollectionIds } from './knowledge.ts';
 import { LIMITS } from './limits.ts';
 import { ModelChoices, Sampling } from './models.ts';
@@ -63,7 +74,7 @@ const settings = {
   metadata: MetadataInput,
 };
 
-export const PersonaId = Id.refine((id) => id !== '.' && id !== '..', 'Cannot be part of a URL');
+export const PersonaId = PathId;
 
 export const NewPersona = z.strictObject({
   id: PersonaId.optional(),

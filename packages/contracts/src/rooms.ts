@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BoundedObject, filledText, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { BoundedObject, filledText, Id, Metadata, MetadataInput, PathId, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { Attachment, Message } from './messages.ts';
 import { Pace } from './personas.ts';
@@ -41,7 +41,7 @@ const settings = {
 export const RoomChange = z.strictObject(settings).partial();
 export type RoomChange = z.output<typeof RoomChange>;
 
-export const NewRoom = RoomChange.extend({ id: Id.optional(), personaIds: settings.personaIds });
+export const NewRoom = RoomChange.extend({ id: PathId.optional(), personaIds: settings.personaIds });
 export type NewRoom = z.output<typeof NewRoom>;
 
 export const Room = z

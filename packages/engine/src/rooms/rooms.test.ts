@@ -124,3 +124,35 @@ test('a persona that is deleted while it has the floor hands it on, and a room g
   expect((await world.api.raw('GET', room.path)).body.code).toBe('room_not_found');
   expect(await world.db.query('select id from conversations union all select subject from steps')).toEqual([]);
 });
+
+test('a room’s users come page by page, however long their ids are', async () => {
+  const room = await roomOf(['mina']);
+  const ids = ['a', 'b'].map((letter) => letter + '語'.repeat(255));
+  for (const id of ids) await world.api.put(`${room.path}/users/${encodeURIComponent(id)}`);
+  const first = await world.api.get(`${room.path}/users?limit=1`);
+  const second = await world.api.get(`${room.path}/users?limit=1&cursor=${first.nextCursor}`);
+  expect([...first.data, ...second.data].map(({ userId }) => userId)).toEqual(ids);
+});
+
+test.each([
+  [{ personaIds: ['mina', 'nobody'] }, 400, 'personaIds.1: There is no persona with the id "nobody"'],
+  [{ personaIds: ['mina', 'mina'] }, 400, 'Must not name one twice'],
+  [{ personaIds: Array.from({ length: 51 }, (_, n) => `p${n}`) }, 400, '50'],
+  [{ personaIds: ['mina'], collections: ['none'] }, 400, 'There is no collection'],
+  [{ personaIds: ['mina'], id: '..' }, 400, 'Cannot be part of a URL'],
+  [{ personaIds: ['mina'], id: 'inn' }, 409, 'There is already a room'],
+])('a room that cannot be made says why, and leaves nothing behind: %#', async (given, status, why) => {
+  await roomOf(['mina'], { id: 'inn' });
+  const answer = await world.api.raw('POST', '/v1/rooms', given);
+  expect([answer.status, answer.body.detail]).toEqual([status, expect.stringContaining(why)]);
+  expect(await world.db.query('select from conversations')).toHaveLength(2);
+});
+
+test('a line that cannot be taken says why, and admits nobody', async () => {
+  const room = await roomOf(['mina']);
+  const elsewhere = await world.api.say('mina', 'in private');
+  await expect(room.say('ana', 'hi', { replyTo: elsewhere.id })).rejects.toThrow('This room has no message');
+  await expect(room.say('ana', 'hi', { personaId: 'mina' })).rejects.toThrow('Give either');
+  await expect(room.sayAs('theo', 'hi')).rejects.toThrow('This room has no persona');
+  expect([await room.messages(), await world.api.all(`${room.path}/users`)]).toEqual([[], []]);
+});

@@ -1,8 +1,7 @@
 import { found, iso, type Page, type Parsed, type RoomUser } from '@kith/contracts';
 import * as store from '@kith/store';
-import { z } from 'zod';
 import type { Engine } from '../engine.ts';
-import { readCursor, toPage } from '../paging.ts';
+import { readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { requireRoomKey, withRoom, withRoomAs } from './lock.ts';
 
 export async function listRoomUsers(
@@ -10,7 +9,7 @@ export async function listRoomUsers(
   id: string,
   { cursor, limit }: Parsed<'listRoomUsers', 'query'>,
 ): Promise<Page<RoomUser>> {
-  const after = readCursor(cursor, z.string()) ?? '';
+  const after = readCursor(cursor, TEXT_CURSOR) ?? '';
   const rows = await store.listRoomUsers(engine.db, await requireRoomKey(engine, id), after, limit + 1);
   return toPage(
     rows,
