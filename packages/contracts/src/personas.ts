@@ -3,7 +3,6 @@ import { Examples, Greetings, PromptSections, Rules, StateSchema, Variants } fro
 import {
   Country,
   filledText,
-  Id,
   Locale,
   Metadata,
   MetadataInput,
