@@ -53,8 +53,9 @@ export const ActionCall = z
   .object({
     id: z.string().describe('Also its idempotency key.'),
     personaId: z.string(),
-    userId: z.string(),
+    userId: z.string().describe('In a room, the user whom it was made for. It is empty if there is none.'),
     conversationId: z.string(),
+    roomId: z.string().optional().describe('Only in a room, where `conversationId` names no conversation.'),
     turnId: z.string(),
     name: z.string(),
     arguments: Metadata,
@@ -77,6 +78,7 @@ export const CallQuery = z.strictObject({
   approval: Approval.optional(),
   personaId: Id.optional(),
   conversationId: Id.optional(),
+  roomId: Id.optional(),
   ...pageQuery,
 });
 export type CallQuery = z.output<typeof CallQuery>;
@@ -92,7 +94,7 @@ export interface ActionRequest {
   id: string;
   type: 'action.call';
   timestamp: string;
-  data: Pick<ActionCall, 'name' | 'arguments' | 'personaId' | 'userId' | 'conversationId' | 'turnId'> & {
+  data: Pick<ActionCall, 'name' | 'arguments' | 'personaId' | 'userId' | 'conversationId' | 'roomId' | 'turnId'> & {
     metadata: Metadata;
   };
 }

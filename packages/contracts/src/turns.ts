@@ -19,11 +19,14 @@ export const WaitReason = z.enum([
   'action',
   'model',
   'pace',
+  'floor',
 ]);
 export type WaitReason = z.infer<typeof WaitReason>;
 
 const Wait = z.object({
-  reason: WaitReason.describe('`model` is a model call under way. `pace` is the usual time to read and type.'),
+  reason: WaitReason.describe(
+    "`model` is a model call under way. `pace` is the usual time to read and type. `floor` is another persona's reply in a room, or the room's `repliesPerMinute`.",
+  ),
   since: Timestamp,
 });
 
@@ -38,7 +41,7 @@ export const CurrentTurn = z
     since: Timestamp.describe('When it began to wait for what it waits for now, or when it failed.'),
     typing: z.boolean(),
     deferred: z
-      .object({ reason: WaitReason.exclude(['model', 'pace']), until: Timestamp.nullable() })
+      .object({ reason: WaitReason.exclude(['model', 'pace', 'floor']), until: Timestamp.nullable() })
       .nullable()
       .describe('Set while the reply is put off.'),
     failure: z.object({ code: z.string(), detail: z.string() }).nullable(),
@@ -46,12 +49,16 @@ export const CurrentTurn = z
   .meta({ id: 'CurrentTurn' });
 export type CurrentTurn = z.infer<typeof CurrentTurn>;
 
+export const RoomTurn = CurrentTurn.extend({ personaId: z.string() }).meta({ id: 'RoomTurn' });
+export type RoomTurn = z.infer<typeof RoomTurn>;
+
 export const TurnSummary = z
   .object({
     id: z.string(),
     conversationId: z.string(),
+    roomId: z.string().optional().describe('Only in a room, where `conversationId` names no conversation.'),
     personaId: z.string(),
-    userId: z.string(),
+    userId: z.string().describe('In a room, the user whom it serves. It is empty if there is none.'),
     state: TurnState,
     trigger: Trigger,
     outcome: Outcome.nullable(),

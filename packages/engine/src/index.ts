@@ -25,7 +25,7 @@ export * from './api/personas.ts';
 export * from './api/profile.ts';
 export * from './api/retries.ts';
 export * from './api/tasks.ts';
-export { getTurn, listTurns } from './api/turns.ts';
+export { currentTurnsIn, getTurn, listTurns } from './api/turns.ts';
 export * from './api/users.ts';
 export * from './api/variants.ts';
 export * from './authoring/files.ts';

@@ -11,10 +11,13 @@ import type { Report } from '@kith/core';
 import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { ROOM_OF_SEAT, SEATS_OF_ROOM, WITHIN_CAST } from './seat-rooms.ts';
 
 type Times = 'decidedAt' | 'expiresAt' | 'createdAt' | 'endedAt';
 
-export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'> {
+export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId' | 'roomId'> {
+  /** In a room, the user whom the call was made for, if any. It is null in a direct chat. */
+  userId: string | null;
   /** The trigger of the turn that made the call. */
   trigger: Trigger;
   seq: number;
@@ -36,6 +39,7 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
 const CALL = listColumns<CallRow>({
   id: 'text',
   conversationId: 'text',
+  userId: 'text',
   turnId: 'text',
   trigger: 'text',
   seq: 'bigint',
@@ -141,11 +145,13 @@ export async function clearSearchesIn(sql: Sql, conversationId: string): Promise
 
 export interface ListedCall extends CallRow {
   personaId: string;
-  userId: string;
+  /** The direct chat's user. It is null in a room. */
+  chatUserId: string | null;
+  roomId: string | null;
 }
 
-const LISTED = `select a.*, p.id as persona_id, c.user_id
-  from action_calls a join conversations c on c.id = a.conversation_id join personas p on p.key = c.persona_key`;
+const LISTED = `select a.*, p.id as persona_id, c.user_id as chat_user_id, ro.id as room_id
+  from action_calls a join conversations c on c.id = a.conversation_id join personas p on p.key = c.persona_key ${ROOM_OF_SEAT}`;
 
 export async function findCall(sql: Sql, id: string): Promise<ListedCall | undefined> {
   return (await sql.query<ListedCall>(`${LISTED} where a.id = $1`, [id]))[0];
@@ -161,8 +167,9 @@ export function listCalls(
     .add('a.status = ?', filter.status)
     .add('a.approval = ?', filter.approval)
     .add('a.conversation_id = ?', filter.conversationId)
-    .add('c.user_id = ?', filter.userId)
+    .add(`a.conversation_id ${SEATS_OF_ROOM}`, filter.roomId)
+    .add('(c.user_id = ? or a.user_id = ?)', filter.userId, filter.userId)
     .add('p.id = ?', filter.personaId)
-    .add('p.id = any(?)', filter.personaIds);
+    .add(`p.id = any(?) and ${WITHIN_CAST}`, filter.personaIds, filter.personaIds);
   return sql.query(`${LISTED} where a.id < $1 and ${where} order by a.id desc limit $2`, where.values);
 }

@@ -3,11 +3,14 @@ import type { Instant, TurnState, Visibility, WaitReason } from '@kith/contracts
 import type { Turn } from '@kith/core';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { ROOM_OF_SEAT, SEATS_OF_ROOM, WITHIN_CAST } from './seat-rooms.ts';
 import { fromStoredTurn } from './turn-progress.ts';
 import { type Wait, waitAt } from './waits.ts';
 
 export interface ShownTurn extends Turn {
+  /** In a room this is the seat's id. */
   conversationId: string;
+  roomId: string | null;
   personaId: string;
   userId: string;
   retryable: boolean;
@@ -27,9 +30,11 @@ const RETRYABLE_TURNS = `(select * from conversations where failed_turn_id is no
 /** Reads the turns that `rest` picks from `source`. The first of the values is the time. */
 async function readTurns(sql: Sql, source: string, rest: string, values: unknown[]): Promise<ShownTurn[]> {
   const rows = await sql.query<ShownTurn>(
-    `select t.*, p.id as persona_id, c.user_id,
+    `select t.*, p.id as persona_id, ro.id as room_id,
+       coalesce(c.user_id, (select user_id from cues where turn_id = t.id order by seq desc limit 1), '') as user_id,
        c.failed_turn_id is not distinct from t.id as retryable, to_json(w) as wait
-     from ${source} join personas p on p.key = c.persona_key left join ${waitAt('$1::bigint')} w on true ${rest}`,
+     from ${source} join personas p on p.key = c.persona_key ${ROOM_OF_SEAT}
+       left join ${waitAt('$1::bigint')} w on true ${rest}`,
     values,
   );
   return rows.map((row) => fromStoredTurn(row));
@@ -46,7 +51,15 @@ export async function currentTurnOf(sql: Sql, conversationId: string, now: Insta
   return (await readTurns(sql, EVERY_TURN, where, [now, conversationId]))[0];
 }
 
+/** Lists the turn that `currentTurnOf` finds for each of a room's personas, in the room's order. */
+export function currentTurnsIn(sql: Sql, roomId: string, now: Instant): Promise<ShownTurn[]> {
+  const source = `(select * from conversations where id ${SEATS_OF_ROOM.replace('?', () => '$2')}) c cross join lateral (select * from turns
+    where id = coalesce((select id from turns where conversation_id = c.id and is_open), c.failed_turn_id) limit 1) t`;
+  return readTurns(sql, source, 'order by array_position(ro.persona_keys, p.key)', [now, roomId]);
+}
+
 export interface TurnFilter extends Visibility {
+  roomId?: string | undefined;
   state?: TurnState | undefined;
   retryable?: boolean | undefined;
   waiting?: WaitReason | undefined;
@@ -71,7 +84,8 @@ export function listTurns(
     .add('(c.failed_turn_id is not distinct from t.id) = ?', filter.retryable)
     .add('w.reason = ? and t.is_open and t.ended_at is null', filter.waiting)
     .add('c.id = ?', filter.conversationId)
-    .add('p.id = any(?)', filter.personaIds);
+    .add(`c.id ${SEATS_OF_ROOM}`, filter.roomId)
+    .add(`p.id = any(?) and ${WITHIN_CAST}`, filter.personaIds, filter.personaIds);
   return readTurns(sql, source, `where ${id} < $2 and ${where} order by ${id} desc limit $3`, where.values);
 }
 
@@ -83,11 +97,12 @@ export interface RetryableTurns {
 /** Lists the first retryable turns by the time of their failure, so that one which fails again goes to the back. */
 export async function oldestRetryable(sql: Sql, { personaIds }: Visibility, limit: number): Promise<RetryableTurns> {
   const where = new Conditions([limit]).add(
-    'c.persona_key in (select key from personas where id = any(?))',
+    `c.persona_key in (select key from personas where id = any(?)) and ${WITHIN_CAST}`,
+    personaIds,
     personaIds,
   );
   const turns = await sql.query<RetryableTurns['turns'][number] & { total: number }>(
-    `select t.id, t.conversation_id, count(*) over () as total from ${RETRYABLE_TURNS}
+    `select t.id, t.conversation_id, count(*) over () as total from ${RETRYABLE_TURNS} ${ROOM_OF_SEAT}
      where ${where} order by t.ended_at, t.id limit $1`,
     where.values,
   );

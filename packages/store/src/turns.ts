@@ -1,8 +1,10 @@
 import type { DueStep, Instant } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
+import { cuesOfTurn } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
+import { isSeat } from './seats.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
 
@@ -73,6 +75,7 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
 }
 
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {
+  if (isSeat(conversationId)) return (await cuesOfTurn(sql, turnId)).map(({ messageId }) => messageId);
   const rows = await sql.query<{ id: string }>(
     "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' order by seq",
     [conversationId, turnId],

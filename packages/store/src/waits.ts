@@ -1,6 +1,7 @@
 // This file has the one definition of why a turn waits. It is SQL, so that a whole fleet's turns are counted in place.
-import type { Instant, WaitReason } from '@kith/contracts';
+import { type Instant, MINUTE, type WaitReason } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { ROOM_OF_SEAT } from './seat-rooms.ts';
 
 export interface Wait {
   reason: WaitReason;
@@ -17,25 +18,33 @@ const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "mode
   from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
     "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
 
+/** A seat's pause is its room's. */
+const CHAT_IS_PAUSED = '(c.paused or (ro.key is not null and (select paused from conversations where id = ro.key)))';
+
+/** The room's cap lets the next reply begin at this time. It is null while the room is under its cap. */
+const CAP_ENDS_AT = `(ro.reply_times->>(-ro.replies_per_minute))::bigint + ${MINUTE}`;
+
 /**
  * The first case that holds is the reason. A pause is read from its switches, since a turn learns of it only at its next
  * step. An outage holds in any state, so that it does not vanish during each try.
  */
 const reasonAt = (now: string): string => `case
     when not t.is_open then 'pace'
-    when (select paused from fleet) or p.paused or (c.paused and not hands_off) then 'paused'
+    when (select paused from fleet) or p.paused or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
     when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
     when over_budget_until > ${now} then 'budget'
     when failing_since is not null then 'model_unavailable'
     when awaits is not null then 'action'
     when mode = 'do_not_disturb' and ready_at > ${now} then 'do_not_disturb'
+    when t.state = 'drafting' and c.id = any(ro.line) and (ro.line[1] <> c.id or ${CAP_ENDS_AT} > ${now}) then 'floor'
     when t.state in ('recalling', 'drafting') then 'model'
     when t.state = 'waiting' and ready_at <= ${now} and not_before <= ${now} then 'model'
     else 'pace' end`;
 
 /**
- * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c` and whose persona is
- * `p`. It has no row for a turn that has ended. `offset 0` keeps Postgres from working the reason out at each use.
+ * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c`, whose persona is
+ * `p` and whose room is `ro`. It has no row for a turn that has ended. `offset 0` keeps
+ * Postgres from working the reason out at each use.
  */
 export const waitAt = (now: string): string => `lateral (
   select reason,
@@ -56,7 +65,8 @@ export interface WaitCount extends Omit<Wait, 'until'> {
 export function countWaits(sql: Sql, now: Instant): Promise<WaitCount[]> {
   return sql.query(
     `select w.reason, count(*) as turns, min(w.since) as since
-     from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key, ${waitAt('$1::bigint')} w
+     from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key
+       ${ROOM_OF_SEAT}, ${waitAt('$1::bigint')} w
      where t.is_open group by w.reason order by since, w.reason`,
     [now],
   );

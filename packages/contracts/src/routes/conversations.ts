@@ -116,6 +116,7 @@ export const conversationRoutes = {
       retryable: z.stringbool().optional(),
       waiting: WaitReason.optional().describe('Only open turns that wait for this.'),
       conversationId: Id.optional(),
+      roomId: Id.optional(),
       ...pageQuery,
     }),
     status: 200,

@@ -10,6 +10,7 @@ import {
   RoomTurnRequest,
   RoomUser,
 } from '../rooms.ts';
+import { RoomTurn } from '../turns.ts';
 import { conversationRoutes } from './conversations.ts';
 import { memoryRoutes } from './memories.ts';
 import type { Route } from './route.ts';
@@ -33,7 +34,15 @@ export const roomRoutes = {
     status: 200,
     response: pageOf(Room),
   },
-  getRoom: { method: 'get', path: ROOM, summary: 'Read a room.', status: 200, response: Room },
+  getRoom: {
+    method: 'get',
+    path: ROOM,
+    summary: 'Read a room.',
+    status: 200,
+    response: Room.extend({
+      turns: z.array(RoomTurn).describe("Each persona's open turn, or else its failed one that can be retried."),
+    }),
+  },
   changeRoom: {
     method: 'patch',
     path: ROOM,

@@ -16,11 +16,22 @@ import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { recordDecision, report } from './record.ts';
 
+/** Says where a call was made and for whom, as callers and the action's endpoint know them. */
+export function placeOf(call: store.ListedCall): Pick<ActionCall, 'userId' | 'conversationId' | 'roomId'> {
+  const { chatUserId, userId, conversationId, roomId } = call;
+  return {
+    userId: chatUserId ?? userId ?? store.NOBODY,
+    conversationId: store.transcriptOf(conversationId),
+    ...(roomId !== null && { roomId }),
+  };
+}
+
 /** Gives a call its public form. Parsing drops the fields that are internal to Kith. */
 export function toCall(row: store.ListedCall): ActionCall {
-  const { decidedAt, expiresAt, createdAt, endedAt } = row;
+  const { roomId: _, decidedAt, expiresAt, createdAt, endedAt, ...plain } = row;
   return ActionCall.parse({
-    ...row,
+    ...plain,
+    ...placeOf(row),
     decidedAt: iso(decidedAt),
     expiresAt: iso(expiresAt),
     createdAt: iso(createdAt),
@@ -35,14 +46,20 @@ export async function listCalls(
   query: CallQuery & Visibility,
 ): Promise<Page<ActionCall>> {
   if (role === 'user' && (query.approval ?? 'user') !== 'user') return { data: [], nextCursor: null };
+  // A seat's id is private, so it names no conversation here.
+  if (store.isInRoom(query.conversationId ?? '')) return { data: [], nextCursor: null };
   const filter = role === 'user' ? { ...query, approval: role } : query;
   const rows = await store.listCalls(db, filter, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
   return toPage(rows, query.limit, ({ id }) => id, toCall);
 }
 
-export async function getCall({ db }: Engine, { role }: Caller, id: string): Promise<ActionCall> {
+async function requireCall({ db }: Engine, { role }: Caller, id: string): Promise<store.ListedCall> {
   const call = await store.findCall(db, id);
-  return toCall(found(role === 'user' && call?.approval !== role ? null : call, 'call', id));
+  return found(role === 'user' && call?.approval !== role ? null : call, 'call', id);
+}
+
+export async function getCall(engine: Engine, caller: Caller, id: string): Promise<ActionCall> {
+  return toCall(await requireCall(engine, caller, id));
 }
 
 function whyTooLate({ status, decidedAt, expiresAt }: store.CallRow, now: number): string | null {
@@ -58,7 +75,7 @@ export async function decideCall(
   id: string,
   { approve, reason }: Decision,
 ): Promise<Result<ActionCall>> {
-  const { conversationId, approval } = await getCall(engine, caller, id);
+  const { conversationId, approval } = await requireCall(engine, caller, id);
   if (approval === 'operator' && caller.role !== 'admin')
     throw new KithError('forbidden', "An operator's approval needs a key with the role admin.");
   return withConversation(engine, conversationId, async (locked) => {

@@ -40,13 +40,14 @@ export async function checkRequest(
 }
 
 function newCall(
-  { conversation, seat, now }: LockedConversation,
+  { conversation, seat, room, user, now }: LockedConversation,
   turn: Turn,
   { name, given, offer }: CheckedRequest,
 ): store.CallRow {
   return {
     id: newId('call', now),
     conversationId: seat.id,
+    userId: (room && user.id) || null,
     turnId: turn.id,
     trigger: turn.trigger,
     seq: conversation.seq,

@@ -18,6 +18,7 @@ import { NotNow } from '../models/slots.ts';
 import type { Handlers } from '../step.ts';
 import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
+import { placeOf } from './calls.ts';
 import { toOffer } from './definitions.ts';
 import { type Ending, endCall, record, report, scheduleCall } from './record.ts';
 import { faultInArguments } from './schema.ts';
@@ -86,8 +87,8 @@ async function whyNotRun(
 }
 
 function bodyOf(call: store.ListedCall): ActionRequest {
-  const { id, name, personaId, userId, conversationId, turnId, metadata } = call;
-  const data = { name, arguments: call.arguments, personaId, userId, conversationId, turnId, metadata };
+  const { id, name, personaId, turnId, metadata } = call;
+  const data = { name, arguments: call.arguments, personaId, ...placeOf(call), turnId, metadata };
   return { id, type: 'action.call', timestamp: iso(call.createdAt), data };
 }
 

@@ -5,6 +5,7 @@ import {
   iso,
   type Page,
   type Parsed,
+  type RoomTurn,
   type TracedTurn,
   type TurnSummary,
 } from '@kith/contracts';
@@ -15,14 +16,15 @@ import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { withHistory } from '../turn/traced-history.ts';
 
 export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
-  const { id, conversationId, personaId, userId, state, trigger, outcome, code, detail, retryable, wait } = turn;
+  const { id, roomId, personaId, userId, state, trigger, outcome, code, detail, retryable, wait } = turn;
   const waiting = wait && { reason: wait.reason, since: iso(wait.since) };
   const times = { expectedAt: iso(expectedAt(turn, now)), createdAt: iso(turn.createdAt), endedAt: iso(turn.endedAt) };
-  return { id, conversationId, personaId, userId, state, trigger, outcome, code, detail, retryable, waiting, ...times };
+  const place = { conversationId: store.transcriptOf(turn.conversationId), ...(roomId !== null && { roomId }) };
+  return { id, ...place, personaId, userId, state, trigger, outcome, code, detail, retryable, waiting, ...times };
 }
 
 function deferralOf({ reason, until }: store.Wait): CurrentTurn['deferred'] {
-  return reason === 'model' || reason === 'pace' ? null : { reason, until: iso(until) };
+  return reason === 'model' || reason === 'pace' || reason === 'floor' ? null : { reason, until: iso(until) };
 }
 
 export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdAt }: store.ShownTurn): CurrentTurn {
@@ -37,10 +39,17 @@ export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdA
   };
 }
 
+export async function currentTurnsIn({ db, clock }: Engine, roomId: string): Promise<RoomTurn[]> {
+  const turns = await store.currentTurnsIn(db, roomId, clock.now());
+  return turns.map((turn) => ({ ...toCurrentTurn(turn), personaId: turn.personaId }));
+}
+
 export async function listTurns(
   { db, clock }: Engine,
   query: Parsed<'listTurns', 'query'>,
 ): Promise<Page<TurnSummary>> {
+  // A seat's id is private, so it names no conversation here.
+  if (store.isInRoom(query.conversationId ?? '')) return { data: [], nextCursor: null };
   const now = clock.now();
   const rows = await store.listTurns(db, query, now, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
   return toPage(
@@ -58,7 +67,7 @@ export async function getTurn({ db, clock }: Engine, id: string): Promise<Traced
     store.inboundIdsOf(db, turn.conversationId, id),
     store.loadTrace(db, id),
   ]);
-  const trace = await withHistory(db, turn.conversationId, stored);
+  const trace = await withHistory(db, store.transcriptOf(turn.conversationId), stored);
   return {
     ...toSummary(turn, now),
     messageIds,
