@@ -2,7 +2,7 @@ import type { Caller, Parsed, Result, ROUTES, RouteName } from '@kith/contracts'
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 import { describeCaller } from './access/caller.ts';
-import { withTurnFor } from './access/redaction.ts';
+import { turnFor, withTurnFor } from './access/redaction.ts';
 import { type CharacterFiles, MEDIA_TYPES } from './character-files.ts';
 import { answerFeedback } from './feedback.ts';
 
@@ -141,7 +141,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
     createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
-    getRoom: ({ id }) => engine.getRoom(kith, id),
+    getRoom: async ({ caller, id }) => {
+      const [room, turns] = await Promise.all([engine.getRoom(kith, id), engine.currentTurnsIn(kith, id)]);
+      return { ...room, turns: turns.map((turn) => turnFor(caller, turn)) };
+    },
     changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
     deleteRoom: ({ id }) => engine.deleteRoom(kith, id),
     postRoomMessage: ({ caller, id, body }) => wakeAfter(engine.postRoomMessage(kith, id, body, caller)),

@@ -1,4 +1,14 @@
-import type { ActionCall, Caller, Conversation, KithEvent, Message, Page, Parsed, RouteName } from '@kith/contracts';
+import type {
+  ActionCall,
+  Caller,
+  Conversation,
+  CurrentTurn,
+  KithEvent,
+  Message,
+  Page,
+  Parsed,
+  RouteName,
+} from '@kith/contracts';
 import { mayCall } from './guard.ts';
 
 // A browser token is shown its own chat, and nothing that the operator wrote or that Kith concluded. The chat's state is
@@ -43,11 +53,15 @@ const feedbackForUser = (feedback: object): object => ({ ...feedback, variant: n
 
 type WithTurn = Parsed<'getConversation', 'response'>;
 
-/** Hides the detail of a conversation's failed turn from a caller that may not read turns, be it a token or a key. */
+/** Hides the detail of a failed turn from a caller that may not read turns, be it a token or a key. */
+export function turnFor<Turn extends CurrentTurn>(caller: Caller, turn: Turn): Turn {
+  return !turn.failure || mayCall('getTurn', caller)
+    ? turn
+    : { ...turn, failure: { ...turn.failure, ...PLAIN_DETAIL } };
+}
+
 export function withTurnFor(caller: Caller, conversation: WithTurn): WithTurn {
-  const { turn } = conversation;
-  if (!turn?.failure || mayCall('getTurn', caller)) return conversation;
-  return { ...conversation, turn: { ...turn, failure: { ...turn.failure, ...PLAIN_DETAIL } } };
+  return { ...conversation, turn: conversation.turn && turnFor(caller, conversation.turn) };
 }
 
 const eachOf = <T>(page: unknown, show: (item: T) => unknown): object => ({
