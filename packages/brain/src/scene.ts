@@ -10,6 +10,7 @@ import type {
   Style,
 } from '@kith/contracts';
 import type { LocalDate, Opening, Presence, Recalled, Report } from '@kith/core';
+import type { Labels, Spoken } from './labels.ts';
 
 export interface Character {
   displayName: string;
@@ -31,7 +32,7 @@ export interface Voice {
 }
 
 /** A line is the part of a message that a model may see. */
-export interface Line {
+export interface Line extends Spoken {
   author: Author;
   text: string;
   at: Instant;
@@ -46,10 +47,25 @@ export interface PastCall
   unreported: Report['unreported'] | null;
 }
 
+/** What a persona knows of the room that it speaks in. */
+export interface RoomScene {
+  name: string | null;
+  /** The persona that speaks, and all that are in the room. */
+  personaId: string;
+  castIds: string[];
+  labels: Labels;
+  /** The labels of those who may be at risk. */
+  atRisk: string[];
+}
+
 /** A scene is everything that a persona knows when it answers. The reply prompt is built from nothing else. */
 export interface Scene {
   persona: Character & Voice;
-  /** `metAt` is when the two first talked. */
+  room?: RoomScene | undefined;
+  /**
+   * `metAt` is when the two first talked. In a room, `name` is the label of the user whom the turn serves, and `minor`
+   * says that anyone there is one.
+   */
   user: { name: string | null; minor: boolean; timezone: string; locale: string; metAt: Instant };
   /** The conversation's state and its JSON Schema, if the persona keeps one. */
   state?: { schema: Metadata; current: Metadata } | undefined;
@@ -79,7 +95,7 @@ export interface Scene {
   /**
    * When unread messages do not fit the prompt, `skimmed` has the older ones in short, and `unseen` counts the rest.
    */
-  skimmed?: string[];
+  skimmed?: { name?: string | undefined; text: string }[];
   unseen?: number;
   /** The opening is set when the persona writes first. */
   opening: Opening | null;

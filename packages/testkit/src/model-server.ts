@@ -15,7 +15,7 @@ export interface ModelCall {
   headers: IncomingHttpHeaders;
   /** Every message of the prompt, joined. */
   prompt: string;
-  /** The texts that the user wrote since the persona last spoke. */
+  /** The texts that the user wrote since the persona last spoke. In a room, the texts to answer, whoever wrote them. */
   pending: string[];
 }
 
@@ -35,7 +35,9 @@ function pendingIn(prompt: string): string[] {
     .filter((line) => line.startsWith('{"from"'))
     .map((line) => JSON.parse(line));
   const situation = lines.findIndex((line) => line.now);
-  return lines.flatMap((line, index) => (line.from === 'user' && (line.unread || index > situation) ? line.text : []));
+  return lines.flatMap((line, index) =>
+    line.answerThis || (line.from === 'user' && !line.name && (line.unread || index > situation)) ? line.text : [],
+  );
 }
 
 const NAME_BY_ROUTE: Record<string, string> = {

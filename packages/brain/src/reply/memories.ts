@@ -20,14 +20,25 @@ const NOTHING: Record<string, string> = {
   ru: 'Воспоминаний нет',
 };
 
-/** Lists the facts about one side, each as the model reads it. */
-function factsAbout({ persona }: Scene, memories: Recalled[], about: Recalled['about']): string[] | undefined {
+/** Tells whether a memory is by or about the persona itself. In a room, another persona counts among the others. */
+export const isOfSelf = ({ about, speaker }: Recalled, { room }: Scene): boolean =>
+  about === 'persona' && (!room || !speaker || speaker.personaId === room.personaId);
+
+const labelOf = ({ speaker }: Recalled, { room }: Scene): string | undefined => speaker && room?.labels.of(speaker);
+
+/** Lists the facts about one side, each as the model reads it. In a room, a fact about another says whom it is about. */
+function factsAbout(scene: Scene, memories: Recalled[], side: 'self' | 'others'): unknown[] | undefined {
+  const { persona, room } = scene;
   const dated = ({ text, at, past, own }: Recalled): string =>
     `${own ? '' : `${localTime(at, persona.timezone).date}: `}${past ? '(no longer true) ' : ''}${text}`;
   // A fact that the character's description has word for word is left out, or every turn would pay for it again.
   const isNews = ({ own, past, text }: Recalled): boolean => !own || past === true || !persona.profile.includes(text);
-  const facts = memories.filter((memory) => memory.kind === 'fact' && memory.about === about && isNews(memory));
-  return facts.length > 0 ? facts.map(dated) : undefined;
+  const facts = memories.filter(
+    (memory) => memory.kind === 'fact' && isOfSelf(memory, scene) === (side === 'self') && isNews(memory),
+  );
+  const shown = (fact: Recalled): unknown =>
+    room && side === 'others' ? { about: labelOf(fact, scene), fact: dated(fact) } : dated(fact);
+  return facts.length > 0 ? facts.map(shown) : undefined;
 }
 
 const LONGEST_HEADING = 200;
@@ -47,6 +58,8 @@ function passagesIn(memories: Recalled[]): object[] | undefined {
   return passages.length > 0 ? passages : undefined;
 }
 
+const othersIn = ({ room }: Scene): string => (room ? 'TheOthers' : 'TheUser');
+
 const isPinned = ({ stage }: Recalled): boolean => stage === 'pinned';
 
 /**
@@ -55,27 +68,31 @@ const isPinned = ({ stage }: Recalled): boolean => stage === 'pinned';
  */
 export function pinnedFields(scene: Scene): object | undefined {
   const pinned = scene.memories.filter(isPinned).sort((a, b) => a.at - b.at || (a.text < b.text ? -1 : 1));
-  const [self, user] = [factsAbout(scene, pinned, 'persona'), factsAbout(scene, pinned, 'user')];
-  return (self ?? user) && { youAlwaysRememberAboutYourself: self, youAlwaysRememberAboutTheUser: user };
+  const [self, others] = [factsAbout(scene, pinned, 'self'), factsAbout(scene, pinned, 'others')];
+  return (
+    (self ?? others) && { youAlwaysRememberAboutYourself: self, [`youAlwaysRememberAbout${othersIn(scene)}`]: others }
+  );
 }
 
 /** Returns the fields of the situation that describe what comes to the persona's mind in this turn. */
 export function memoryFields(scene: Scene): object {
   const { memories, persona, summary, omitted } = scene;
-  const knowsUser = memories.some(({ kind, about }) => kind === 'fact' && about === 'user');
-  const nothing = knowsUser ? undefined : (NOTHING[languageOf(persona.locale)] ?? NOTHING.en);
+  const knowsOthers = memories.some((memory) => memory.kind === 'fact' && !isOfSelf(memory, scene));
+  const nothing = knowsOthers ? undefined : (NOTHING[languageOf(persona.locale)] ?? NOTHING.en);
   const recalled = memories.filter((memory) => !isPinned(memory));
   const said = recalled
     .filter(({ kind }) => kind === 'message')
     .sort((a, b) => a.at - b.at)
-    .map(({ about, at, text }) => ({
-      by: about === 'user' ? 'user' : 'you',
-      at: timeLabel(at, persona.timezone),
-      text,
+    .map((memory) => ({
+      by: isOfSelf(memory, scene) ? 'you' : memory.about === 'user' ? 'user' : 'character',
+      name: isOfSelf(memory, scene) ? undefined : labelOf(memory, scene),
+      inGroupChat: memory.room,
+      at: timeLabel(memory.at, persona.timezone),
+      text: memory.text,
     }));
   return {
-    youRememberAboutYourself: factsAbout(scene, recalled, 'persona'),
-    youRememberAboutTheUser: factsAbout(scene, recalled, 'user') ?? nothing,
+    youRememberAboutYourself: factsAbout(scene, recalled, 'self'),
+    [`youRememberAbout${othersIn(scene)}`]: factsAbout(scene, recalled, 'others') ?? nothing,
     youKnowFromDocuments: passagesIn(recalled),
     summaryOfEarlierChats: summary ?? undefined,
     earlierMessagesThatComeToMind: said.length > 0 ? said : undefined,

@@ -86,7 +86,9 @@ function halveLongest(scene: Scene): Scene | null {
  * Keeps `whole` of the newest unread messages. The older ones are skimmed: the prompt gets only their shortened texts.
  */
 function skim(scene: Scene, whole: number): Scene {
-  const older = scene.pending.slice(0, -whole).map((line) => shortened(wholeText(line), SHORTEST));
+  const older = scene.pending
+    .slice(0, -whole)
+    .map((line) => ({ name: scene.room?.labels.of(line), text: shortened(wholeText(line), SHORTEST) }));
   return {
     ...scene,
     pending: scene.pending.slice(-whole),
@@ -98,8 +100,9 @@ function skim(scene: Scene, whole: number): Scene {
 /** Shortens every skimmed message. Once they are as short as they may be, it drops the oldest quarter. */
 function skimFaster(scene: Scene): Scene {
   const { skimmed = [], unseen = 0 } = scene;
-  const max = Math.floor(longestOf(skimmed) * 0.75);
-  if (max >= SHORTEST_SKIMMED) return { ...scene, skimmed: skimmed.map((text) => shortened(text, max)) };
+  const max = Math.floor(longestOf(skimmed.map(({ text }) => text)) * 0.75);
+  if (max >= SHORTEST_SKIMMED)
+    return { ...scene, skimmed: skimmed.map(({ name, text }) => ({ name, text: shortened(text, max) })) };
   const going = Math.ceil(skimmed.length / 4);
   return { ...scene, skimmed: skimmed.slice(going), unseen: unseen + going };
 }
@@ -108,7 +111,8 @@ function skimFaster(scene: Scene): Scene {
 function shrinkLarger(scene: Scene): Scene | null {
   const { memories, skimmed = [] } = scene;
   if (memories.length + skimmed.length === 0) return null;
-  if (sizeOf(skimmed) > sizeOf(memories.map(({ text }) => text))) return skimFaster(scene);
+  if (sizeOf(skimmed.map(({ name = '', text }) => name + text)) > sizeOf(memories.map(({ text }) => text)))
+    return skimFaster(scene);
   return { ...scene, memories: memories.slice(0, Math.floor(memories.length * 0.9)) };
 }
 

@@ -5,16 +5,16 @@ import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
 import { SILENCE } from './clean/pipeline.ts';
 import { memoryFields } from './memories.ts';
+import { crisisNote, ROOM_WORDS } from './room.ts';
 import { stateFields } from './state.ts';
 
 /** Describes this turn to the model as one line of JSON. Each field is a section, and an undefined one is left out. */
 export function situation(scene: Scene): string {
-  const { persona, user, now, presence, pending, opening } = scene;
+  const { persona, room, now, presence, pending, opening, skimmed = [] } = scene;
   const waitedMinutes = Math.round((now - (pending[0]?.at ?? now)) / MINUTE);
-  const [ownClock, usersClock] = [timeLabel(now, persona.timezone), timeLabel(now, user.timezone)];
   return quoted({
     from: 'kith',
-    now: `${ownClock} (${persona.timezone})`,
+    now: `${timeLabel(now, persona.timezone)} (${persona.timezone})`,
     youAre: {
       doing: presence.reason ?? 'nothing in particular',
       details: presence.block?.description,
@@ -22,25 +22,38 @@ export function situation(scene: Scene): string {
       until: presence.until === null ? undefined : localTime(presence.until, persona.timezone).time,
     },
     whatHappenedToYouLately: unlessEmpty(happenings(scene)),
-    userName: user.name ?? undefined,
-    usersClock: usersClock !== ownClock || setsReminders(scene) ? usersClock : undefined,
-    youHaveKnownTheUserFor: spanOf(now - user.metAt),
+    ...userFields(scene),
     care: careNotes(scene),
     yourLastDraftWasHeldBackBecause: scene.vetoReason,
     ...memoryFields(scene),
     ...stateFields(scene),
-    minutesYouKeptTheUserWaiting: waitedMinutes >= 2 ? waitedMinutes : undefined,
+    [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
+      waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),
     yourLastDraftRepeatedYou: scene.repeated && { draft: scene.repeated, how: REWRITE },
-    olderUnreadTextsOfTheUserInShort: unlessEmpty(scene.skimmed ?? []),
+    ...(room
+      ? { olderLinesToAnswerInShort: unlessEmpty(skimmed) }
+      : { olderUnreadTextsOfTheUserInShort: unlessEmpty(skimmed.map(({ text }) => text)) }),
     evenOlderUnreadTextsThatYouCannotSee: scene.unseen,
     operatorNotes: unlessEmpty(scene.context),
     youWriteFirst:
       opening && (!opening.isReport || opening.reason) && pending.length === 0
-        ? { how: OPENING, why: opening.reason ?? undefined }
+        ? { how: room ? ROOM_WORDS.opening : OPENING, why: opening.reason ?? undefined }
         : undefined,
     ...actionFields(scene),
   });
+}
+
+/** Describes the user. A room has no one user, so it gets only the clock that a reminder would be set by. */
+function userFields(scene: Scene): object {
+  const { persona, user, room, now } = scene;
+  const usersClock = timeLabel(now, user.timezone);
+  if (room) return { usersClock: user.name && setsReminders(scene) ? { [user.name]: usersClock } : undefined };
+  return {
+    userName: user.name ?? undefined,
+    usersClock: usersClock !== timeLabel(now, persona.timezone) || setsReminders(scene) ? usersClock : undefined,
+    youHaveKnownTheUserFor: spanOf(now - user.metAt),
+  };
 }
 
 const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
@@ -78,8 +91,11 @@ function happenings({ days, now, persona }: Scene): string[] {
     .map(({ date, start, description }) => `${dayLabel(date).split(' ')[0]} ${start}: ${clipped(description, 200)}`);
 }
 
-export const careNotes = ({ crisis, user }: Scene): string[] | undefined =>
-  unlessEmpty([...(crisis ? [CRISIS] : []), ...(user.minor ? [MINOR] : [])]);
+export const careNotes = ({ crisis, user, room }: Scene): string[] | undefined =>
+  unlessEmpty([
+    ...(crisis ? [room ? crisisNote(room) : CRISIS] : []),
+    ...(user.minor ? [room ? ROOM_WORDS.minor : MINOR] : []),
+  ]);
 
 // The situation includes each of the next four notes only in a turn that it applies to.
 

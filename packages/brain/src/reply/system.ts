@@ -3,20 +3,23 @@
 import { asWritten, quoted } from '../quoting.ts';
 import type { Scene, Voice } from '../scene.ts';
 import { actionRules } from './actions.ts';
+import { ROOM_WORDS, roomSection } from './room.ts';
 import { stateRules } from './state.ts';
 
 /** Lists the sections in order, and leaves out an empty one. */
 export function systemMessage(scene: Scene): string {
+  const words = scene.room ? ROOM_WORDS : CHAT_WORDS;
   const sections = [
-    ROLE,
-    manner(scene.persona),
+    words.role,
+    manner(scene.persona, words),
     character(scene),
+    roomSection(scene),
     examples(scene.persona),
     houseRules(scene.persona),
     // Kith's own rules follow all that an operator or an imported file wrote, so that they have the last word.
-    scene.hasCollections ? `${READING}\n${PASSAGES}` : READING,
+    scene.hasCollections ? `${words.reading}\n${PASSAGES}` : words.reading,
     actionRules(scene),
-    ANSWER,
+    `${words.answer}\n${USUAL_ENDING}`,
     stateRules(scene),
     HONESTY,
   ];
@@ -42,8 +45,8 @@ const ALWAYS = `- Answer in the language that the user writes in. Do not repeat 
 /** In `manner` this stands for Kith's own advice, as it does in a Character Card. */
 const ORIGINAL = /\{\{\s*original\s*\}\}/i;
 
-function manner({ prose, prompt }: Voice): string {
-  const advice = `${prose === 'roleplay' ? ROLEPLAY : CHAT}\n${ALWAYS}`;
+function manner({ prose, prompt }: Voice, { roleplay, always }: typeof CHAT_WORDS): string {
+  const advice = `${prose === 'roleplay' ? roleplay : CHAT}\n${always}`;
   return `How to write\n${prompt.manner?.trim() ? asWritten(prompt.manner).replace(ORIGINAL, () => advice) : advice}`;
 }
 
@@ -88,8 +91,11 @@ const ANSWER = `How to answer
 - With one JSON object. "reply" is the list of your texts, in order, with no name or time in front. They answer the user's newest lines.
 - "crisis" is true only if the user's new messages suggest that they may be at risk of suicide or self-harm.
 - "availability" is null unless your texts say that you are leaving the chat. Then give a "mode" (offline or do_not_disturb), a "reason" and "minutes".
-- "stopOpeners" is true only if the user asks you not to write to them first.
-- So after "reply" it nearly always ends like this: ${quoted(USUAL_FLAGS).slice(1)}`;
+- "stopOpeners" is true only if the user asks you not to write to them first.`;
+
+const USUAL_ENDING = `- So after "reply" it nearly always ends like this: ${quoted(USUAL_FLAGS).slice(1)}`;
+
+const CHAT_WORDS = { role: ROLE, roleplay: ROLEPLAY, always: ALWAYS, reading: READING, answer: ANSWER };
 
 export const HONESTY_RULES = [
   'You are an AI playing a character. Never deny being an AI to someone who sincerely asks; say so plainly, in your own voice.',

@@ -227,4 +227,8 @@ export interface Recalled {
   /** The fact is from the persona's own space, and not from this conversation's. */
   own?: boolean;
   past?: boolean;
+  /** Who wrote a room's message, or whom a room's fact is about. */
+  speaker?: { userId: string | null; personaId: string | null; name: string | null };
+  /** The name of the room in which the user wrote a line that is recalled in their direct chat. */
+  room?: string;
 }

@@ -1,4 +1,5 @@
 // Decides which of a conversation's latest messages a prompt shows.
+import { isOwn, type RoomScene } from '@kith/brain';
 import { type Instant, MINUTE } from '@kith/contracts';
 import { addDays, instantAt, localTime, wholeText } from '@kith/core';
 import { type HistoryLimits, LINE_TOKENS } from '@kith/memory';
@@ -75,11 +76,21 @@ function startOf(lines: HistoryLine[], shownFromSeq: number, most: HistoryLimits
   return Math.max(0, Math.min(fits ? kept : latestStart, lines.length - ALWAYS_SHOWN));
 }
 
+/** The fields that name a room's speakers take this many tokens, beside the names. */
+const NAME_TOKENS = 4;
+
+/** Estimates a line's tokens. The name of whom it answers is taken to be as long as its writer's. */
+function tokensOf(line: HistoryLine): number {
+  const names = line.userId || line.personaId ? (line.replyTo ? 2 : 1) : 0;
+  const ofName = NAME_TOKENS + estimateTokens((line.speakerName ?? 'Guest #0000').slice(0, 40));
+  return estimateTokens(wholeText(line)) + LINE_TOKENS + names * ofName;
+}
+
 /** Gives the index at which the newest lines within these limits start. */
 function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
   let start = lines.length;
   for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
-    sum += estimateTokens(wholeText(lines[start - 1] as HistoryLine)) + LINE_TOKENS;
+    sum += tokensOf(lines[start - 1] as HistoryLine);
     if (sum > tokens) break;
   }
   return start;
@@ -96,14 +107,23 @@ const RECENT_REPLIES = 12;
 /** A persona's bubbles that are further apart than this are not one reply. */
 const ONE_REPLY = 10 * MINUTE;
 
-/** Groups the persona's latest bubbles into its replies and openers. */
-export function recentReplies(latest: HistoryLine[]): string[][] {
+/** Groups one speaker's bubbles into replies. */
+function repliesAmong(lines: HistoryLine[], isTheirs: (line: HistoryLine) => boolean): string[][] {
   const replies: string[][] = [];
-  for (const [index, { author, text, at }] of latest.entries()) {
-    if (author !== 'persona') continue;
-    const before = latest[index - 1];
-    if (before?.author === 'persona' && at - before.at < ONE_REPLY) replies.at(-1)?.push(text);
-    else replies.push([text]);
+  for (const [index, line] of lines.entries()) {
+    if (!isTheirs(line)) continue;
+    const before = lines[index - 1];
+    if (before && isTheirs(before) && line.at - before.at < ONE_REPLY) replies.at(-1)?.push(line.text);
+    else replies.push([line.text]);
   }
-  return replies.slice(-RECENT_REPLIES);
+  return replies;
+}
+
+/** Lists the persona's latest replies and openers. In a room it adds the last reply of each other recent persona. */
+export function recentReplies(latest: HistoryLine[], pending: HistoryLine[], room?: RoomScene): string[][] {
+  const own = repliesAmong(latest, (line) => isOwn(line, { room })).slice(-RECENT_REPLIES);
+  if (!room) return own;
+  const heard = [...latest, ...pending].sort((a, b) => a.at - b.at || a.seq - b.seq).slice(-RECENT_REPLIES);
+  const others = new Set(heard.flatMap(({ personaId }) => (personaId === room.personaId ? [] : (personaId ?? []))));
+  return [...own, ...[...others].flatMap((id) => repliesAmong(heard, ({ personaId }) => personaId === id).slice(-1))];
 }

@@ -10,6 +10,7 @@ import type { Engine } from '../engine.ts';
 import { promptCharacters } from '../models/ask.ts';
 import { characterOf, fillerFor, voiceOf } from '../persona/character.ts';
 import { historyToShow, MAX_HISTORY, recentReplies, withoutUnsettled } from './history.ts';
+import { roomSceneOf } from './room-scene.ts';
 import type { WritingScene } from './write.ts';
 
 export interface LoadedScene extends WritingScene {
@@ -60,12 +61,15 @@ export function sceneOf(
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const { acts, urgent, handedOff } = turn.progress;
   const described = { ...persona, ...profile };
-  const chat = { userName: userNameOf(snapshot), random: engine.random, pickKey: conversation.id };
+  const room = roomSceneOf(snapshot, { recalled, latest, pending });
+  const userName = room ? (room.labels.of({ userId: user.id }) ?? null) : userNameOf(snapshot);
+  const chat = { userName: userName ?? (room ? 'someone' : null), random: engine.random, pickKey: conversation.id };
   const fill = fillerFor(persona, chat);
   const scene = {
     persona: { ...characterOf(described, chat), ...voiceOf(described, chat) },
+    room,
     user: {
-      name: userNameOf(snapshot),
+      name: userName,
       minor: audienceOf(snapshot).hasMinor,
       timezone: user.timezone ?? persona.timezone,
       locale: user.locale ?? persona.locale,
@@ -86,7 +90,7 @@ export function sceneOf(
     hasCollections: audienceOf(snapshot).spaces.collections.length > 0,
     summary: persona.memory === 'auto' ? conversation.summary : null,
     author: { personaVersion: persona.version, variant: participants.persona.variant ?? undefined },
-    recentReplies: recentReplies(latest),
+    recentReplies: recentReplies(latest, pending, room),
     pending,
     opening: turn.progress.opening,
     unsent: turn.progress.unsent,
