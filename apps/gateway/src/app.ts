@@ -81,7 +81,7 @@ export function createApp(
     if (answer instanceof Response) return answer;
     return route.status === 204
       ? c.body(null, 204)
-      : c.json(caller.role === 'user' ? forUser(name, answer) : answer, route.status);
+      : c.json(caller.role === 'user' ? forUser(name, answer, caller) : answer, route.status);
   }
 
   const app = new Hono<Env>();

@@ -41,7 +41,7 @@ async function writeEvents(
     const { events, through } = await feed.next(position, filter, HEARTBEAT_MS, signal);
     position = through;
     const frames = events.flatMap(({ position: id, event }) =>
-      (caller.role === 'user' ? eventForUser(event) : [event]).map(
+      (caller.role === 'user' ? eventForUser(event, caller.visibility.userId) : [event]).map(
         (shown) => `id: ${id}\nevent: ${shown.type}\ndata: ${JSON.stringify(shown)}\n\n`,
       ),
     );

@@ -1,5 +1,6 @@
 import type { Config } from '@kith/contracts';
 import { helplinesFor, type Whereabouts } from './helplines.ts';
+import { clipped } from './quoting.ts';
 
 type Wording = Record<string, string>;
 
@@ -13,6 +14,33 @@ const DISCLOSURE: Wording = {
   de: 'Du schreibst mit {name}, einer KI-Figur, nicht mit einem echten Menschen.',
   pt: 'Você está conversando com {name}, um personagem de IA, não uma pessoa real.',
 };
+
+const ROOM_DISCLOSURE: Wording = {
+  en: 'In this chat, {name} are AI characters, not real people.',
+  ko: '이 대화의 {name}은(는) 실제 사람이 아닌 AI 캐릭터입니다.',
+  es: 'En este chat, {name} son personajes de IA, no personas reales.',
+  zh: '在这个聊天中，{name} 都是 AI 角色，不是真人。',
+  ja: 'このチャットの{name}はAIキャラクターです。実在の人物ではありません。',
+  fr: 'Dans cette discussion, {name} sont des personnages d’IA, et non des personnes réelles.',
+  de: 'In diesem Chat sind {name} KI-Figuren, keine echten Menschen.',
+  pt: 'Nesta conversa, {name} são personagens de IA, não pessoas reais.',
+};
+
+/** Ends a list of names that is cut. It always stands for two or more. */
+const OTHERS: Wording = {
+  en: '{count} others',
+  ko: '그 외 {count}명',
+  es: '{count} más',
+  zh: '另外 {count} 位',
+  ja: 'ほか{count}名',
+  fr: '{count} autres',
+  de: '{count} weitere',
+  pt: 'mais {count}',
+};
+
+/** A room's disclosure lists this many items at most, and this much of each name, so that any platform can carry it. */
+const MOST_NAMES = 20;
+const LONGEST_NAME = 40;
 
 const CRISIS: Wording = {
   en: 'It sounds like you are going through something very hard. You can talk to a real person right now. If you are in danger, please call your local emergency number.\n{resources}',
@@ -34,6 +62,18 @@ function worded(own: Wording, usual: Wording, locale: string): string {
 
 export function disclosureText(settings: Config['safety'], name: string, locale: string): string {
   return worded(settings.disclosure, DISCLOSURE, locale).replaceAll('{name}', () => name);
+}
+
+/** Says that a room's personas are AIs. An operator's own wording gets the list of their names as `{name}`. */
+export function roomDisclosureText(settings: Config['safety'], names: string[], locale: string): string {
+  const shown = names.slice(0, names.length > MOST_NAMES ? MOST_NAMES - 1 : MOST_NAMES);
+  const items = shown.map((name) => clipped(name, LONGEST_NAME));
+  if (items.length === 1) return disclosureText(settings, items[0] as string, locale);
+  const left = names.length - shown.length;
+  if (left > 0) items.push(worded({}, OTHERS, locale).replace('{count}', String(left)));
+  const language = Object.hasOwn(OTHERS, languageOf(locale)) ? languageOf(locale) : 'en';
+  const listed = new Intl.ListFormat(language).format(items);
+  return worded(settings.disclosure, ROOM_DISCLOSURE, locale).replaceAll('{name}', () => listed);
 }
 
 export function crisisText(settings: Config['safety'], user: Whereabouts, locale: string): string {

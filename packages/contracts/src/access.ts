@@ -38,11 +38,17 @@ export type Key = z.output<typeof Key>;
 
 export const TOKEN_PREFIX = 'kithtoken_';
 
-export const NewToken = z.strictObject({
-  userId: Id,
-  conversationId: Id.optional().describe('If set, the token reaches only this conversation.'),
-  ttlSeconds: z.number().int().min(1).max(86_400).default(900),
-});
+export const NewToken = z
+  .strictObject({
+    userId: Id,
+    conversationId: Id.optional().describe('If set, the token reaches only this conversation, and no room.'),
+    roomId: Id.optional().describe('If set, the token reaches only this room, and only while its user is admitted.'),
+    ttlSeconds: z.number().int().min(1).max(86_400).default(900),
+  })
+  .refine(({ conversationId, roomId }) => conversationId === undefined || roomId === undefined, {
+    path: ['roomId'],
+    message: 'Give `conversationId` or `roomId`, not both',
+  });
 export type NewToken = z.output<typeof NewToken>;
 
 /** What a caller may see. A field that is left out restricts nothing. */

@@ -6,7 +6,12 @@ import { LIMITS } from './limits.ts';
 const settings = {
   url: HttpUrl,
   events: z.array(z.enum(EVENT_TYPES)).min(1).nullable().describe('Null means every type.'),
-  personaIds: z.array(Id).min(1).max(LIMITS.page).nullable().describe('Null means every persona.'),
+  personaIds: z
+    .array(Id)
+    .min(1)
+    .max(LIMITS.page)
+    .nullable()
+    .describe("Null means every persona. A room's event passes if its own persona is listed, or all the room's are."),
 };
 
 export const NewWebhook = z.strictObject({

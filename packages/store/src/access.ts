@@ -45,6 +45,8 @@ export interface TokenRow {
   keyId: string;
   userId: string;
   conversationId: string | null;
+  /** A token names its room by the key, so that it never reaches a later room with the same id. */
+  roomKey: string | null;
   personaIds: string[] | null;
   expiresAt: Instant;
 }
@@ -54,6 +56,7 @@ const TOKEN = listColumns<TokenRow>({
   keyId: 'text',
   userId: 'text',
   conversationId: 'text',
+  roomKey: 'text',
   personaIds: 'text[]',
   expiresAt: 'bigint',
 });
@@ -78,15 +81,15 @@ export async function useKey(
   return row as Awaited<ReturnType<typeof useKey>>;
 }
 
-export async function useToken(
-  sql: Sql,
-  hash: string,
-  minute: number,
-  now: Instant,
-): Promise<(TokenRow & { minuteCount: number }) | undefined> {
-  const rows = await sql.query<TokenRow & { minuteCount: number }>(
+type UsedToken = TokenRow & { minuteCount: number; roomId: string | null };
+
+/** Finds a token that is in force. One that was made for a room ends with that room. */
+export async function useToken(sql: Sql, hash: string, minute: number, now: Instant): Promise<UsedToken | undefined> {
+  const rows = await sql.query<UsedToken>(
     `update tokens set ${COUNT} where hash = $1 and expires_at > $3
-       and not exists (select from api_keys where id = key_id and revoked_at is not null) returning *`,
+       and not exists (select from api_keys where id = key_id and revoked_at is not null)
+       and (room_key is null or exists (select from rooms where key = room_key))
+     returning *, (select id from rooms where key = room_key) as room_id`,
     [hash, minute, now],
   );
   return rows[0];
@@ -103,9 +106,10 @@ export async function countCrisisOverLimit(sql: Sql, keyId: string, minute: numb
   return row?.minuteCount ?? 1;
 }
 
+/** A direct chat has both a persona and a user. A room has neither, and a seat has only its persona. */
 export interface Owner {
-  personaId: string;
-  userId: string;
+  personaId: string | null;
+  userId: string | null;
   conversationId: string;
 }
 
@@ -118,7 +122,7 @@ const CONVERSATION_OF = {
 };
 
 export async function ownerOf(sql: Sql, what: keyof typeof CONVERSATION_OF, id: string): Promise<Owner | undefined> {
-  const text = `select p.id as persona_id, user_id, c.id as conversation_id from conversations c join personas p on p.key = persona_key where c.id = ${CONVERSATION_OF[what]}`;
+  const text = `select p.id as persona_id, user_id, c.id as conversation_id from conversations c left join personas p on p.key = persona_key where c.id = ${CONVERSATION_OF[what]}`;
   return (await sql.query<Owner>(text, [id]))[0];
 }
 

@@ -37,6 +37,10 @@ function wakeStreams(now: string): string {
     returning ${STEP_COLUMNS}`;
 }
 
+/** Holds for a room's event if the endpoint lists all the room's personas. */
+const HAS_WHOLE_CAST = `type like 'room.%' and
+  (select persona_keys from rooms where key = event.conversation_id) <@ array(select key from personas where id = any(endpoint.persona_ids))`;
+
 const START = mergeableWrite(
   { key: 1 },
   `with queued as (
@@ -44,8 +48,8 @@ const START = mergeableWrite(
     select endpoint.id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id),
       case when disabled_reason is null then 'pending' else 'dead' end
     from given join events event on event.id = any($2::text[]) join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
-      else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids)) end
-    where disabled_reason is null or type <> 'typing.started'
+      else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids) or ${HAS_WHOLE_CAST}) end
+    where disabled_reason is null or type not in ('typing.started', 'room.typing.started')
     returning endpoint_id, stream, status),
   woken as (${wakeStreams('(select min($3::bigint) from given)')})
   select (select n from given where $1::text = split_part(subject, '.', 2) or $1::text is null order by $1::text is null limit 1) as "#", woken.* from woken`,

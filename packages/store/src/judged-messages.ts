@@ -1,6 +1,6 @@
 // What a model is shown when it judges messages against the operator's policy.
 import type { Sql } from './database/database.ts';
-import { type HistoryLine, type MessageRow, WHOLE_TEXT } from './messages.ts';
+import { type HistoryLine, IS_POSTED, type MessageRow, WHOLE_TEXT } from './messages.ts';
 
 /** Lists the user's messages from one `seq` through another, oldest first. Imported and hidden ones are left out. */
 export function inboundBetween(
@@ -8,10 +8,10 @@ export function inboundBetween(
   conversationId: string,
   first: number,
   last: number,
-): Promise<Pick<MessageRow, 'id' | 'turnId' | 'text' | 'attachments'>[]> {
+): Promise<Pick<MessageRow, 'id' | 'turnId' | 'text' | 'attachments' | 'userId' | 'metadata'>[]> {
   return sql.query(
-    `select id, turn_id, text, attachments from messages
-     where conversation_id = $1 and seq between $2 and $3 and author = 'user' and turn_id is not null and not hidden
+    `select id, turn_id, text, attachments, user_id, metadata from messages
+     where conversation_id = $1 and seq between $2 and $3 and ${IS_POSTED} and not hidden
      order by seq`,
     [conversationId, first, last],
   );
@@ -20,7 +20,7 @@ export function inboundBetween(
 /** Lists the last messages before a `seq`, oldest first, with their attachments as a part of their text. */
 export function linesBefore(sql: Sql, conversationId: string, seq: number, limit: number): Promise<HistoryLine[]> {
   return sql.query(
-    `select id, seq, at, author, ${WHOLE_TEXT} as text, '[]'::jsonb as attachments
+    `select id, seq, at, author, user_id, persona_id, speaker_name, reply_to, ${WHOLE_TEXT} as text, '[]'::jsonb as attachments
      from (select * from messages
        where conversation_id = $1 and seq < $2 and author <> 'system' and status <> 'undelivered' and not hidden
        order by seq desc limit $3) m

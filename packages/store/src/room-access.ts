@@ -17,6 +17,8 @@ export function visibleRooms({ personaIds, userId, conversationId, roomId }: Vis
   return `select seen.key from rooms seen where ${where}`;
 }
 
+const CAST_IDS = 'array(select id from personas where key = any(ro.persona_keys))';
+
 /** What decides who may see a room. */
 export interface RoomReaders {
   key: string;
@@ -28,7 +30,7 @@ export interface RoomReaders {
 
 export function readersOfRooms(sql: Sql, keys: string[], userIds: string[]): Promise<RoomReaders[]> {
   return sql.query(
-    `select key, id, array(select id from personas where key = any(ro.persona_keys)) as persona_ids,
+    `select key, id, ${CAST_IDS} as persona_ids,
        array(select user_id from user_participants where conversation_id = ro.key and user_id = any($2) and admitted) as user_ids
      from rooms ro where key = any($1)`,
     [keys, userIds],
@@ -40,4 +42,18 @@ export function isRoomVisible({ personaIds, userId, conversationId, roomId }: Vi
   if (conversationId !== undefined || (roomId ?? room.id) !== room.id) return false;
   if (userId !== undefined && !room.userIds.includes(userId)) return false;
   return !personaIds || room.personaIds.every((id) => personaIds.includes(id));
+}
+
+/** Finds a room by its id or its key, if it is within a visibility. */
+export async function findVisibleRoom(
+  sql: Sql,
+  visibility: Visibility,
+  { id, key }: { id?: string; key?: string },
+): Promise<Pick<RoomReaders, 'key' | 'personaIds'> | undefined> {
+  const where = new Conditions().add('ro.id = ?', id).add('ro.key = ?', key);
+  const [room] = await sql.query<Pick<RoomReaders, 'key' | 'personaIds'>>(
+    `select key, ${CAST_IDS} as persona_ids from rooms ro where ${where} and ro.key in (${visibleRooms(visibility, where.values)})`,
+    where.values,
+  );
+  return room;
 }

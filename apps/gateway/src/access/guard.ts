@@ -3,13 +3,15 @@ import {
   found,
   KithError,
   type NewMessage,
+  type NewRoomMessage,
   ROUTES,
   type RouteName,
   type Visibility,
 } from '@kith/contracts';
 import { findCrisis } from '@kith/engine';
-import { keepCollections, type Owner, ownerOf, type Sql } from '@kith/store';
+import { findVisibleRoom, isInRoom, keepCollections, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
+import { checkRoom, isVisibleInRoom, refuseRoomsAsConversations } from './rooms.ts';
 
 export interface Request {
   id: string | undefined;
@@ -34,6 +36,8 @@ function whyRefused(name: RouteName, { role, visibility }: Caller): string | nul
   return fleetWide && visibility.personaIds ? 'This spans all personas, and the key is bound to some.' : null;
 }
 
+const postsMessage = (name: RouteName): boolean => name === 'postMessage' || name === 'postRoomMessage';
+
 export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(name, caller) === null;
 
 /**
@@ -43,18 +47,30 @@ export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(
 export function checkRole(name: RouteName, caller: Caller): void {
   const why = whyRefused(name, caller);
   if (why) throw forbidden(why);
-  if (name !== 'postMessage') checkRateLimit(caller);
+  if (!postsMessage(name)) checkRateLimit(caller);
 }
 
-function isVisible({ personaIds, userId, conversationId }: Visibility, owner: Owner | undefined): boolean {
-  if (!owner || personaIds?.includes(owner.personaId) === false) return false;
+type Resource = Parameters<typeof ownerOf>[1];
+
+async function isVisible(sql: Sql, visibility: Visibility, resource: Resource, id: string): Promise<boolean> {
+  const { personaIds, userId, conversationId, roomId } = visibility;
+  const owner = await ownerOf(sql, resource, id);
+  if (!owner) return false;
+  if (isInRoom(owner.conversationId))
+    return isVisibleInRoom(sql, visibility, owner.conversationId, resource === 'call' ? id : undefined);
+  if (roomId !== undefined || personaIds?.includes(owner.personaId ?? '') === false) return false;
   return (userId ?? owner.userId) === owner.userId && (conversationId ?? owner.conversationId) === owner.conversationId;
 }
 
-async function checkPersona(sql: Sql, { personaIds, conversationId }: Visibility, id: string): Promise<void> {
-  const own =
-    conversationId === undefined ? personaIds : [(await ownerOf(sql, 'conversation', conversationId))?.personaId];
-  found((own?.includes(id) ?? true) || null, 'persona', id);
+/** Gives the ids of the personas that a caller reaches, or undefined if it reaches all. */
+async function personasWithin(sql: Sql, visibility: Visibility): Promise<unknown[] | undefined> {
+  const { personaIds, conversationId, roomId } = visibility;
+  if (roomId !== undefined) return (await findVisibleRoom(sql, visibility, { id: roomId }))?.personaIds ?? [];
+  return conversationId === undefined ? personaIds : [(await ownerOf(sql, 'conversation', conversationId))?.personaId];
+}
+
+async function checkPersona(sql: Sql, visibility: Visibility, id: string): Promise<void> {
+  found(((await personasWithin(sql, visibility))?.includes(id) ?? true) || null, 'persona', id);
 }
 
 /**
@@ -65,7 +81,9 @@ function tokenMaySet(field: string, value: unknown): boolean {
   if (field === 'metadata') return Object.keys(value as object).length === 0;
   return field === 'openers'
     ? value === false
-    : ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments', 'greet'].includes(field);
+    : ['personaId', 'userId', 'userName', 'text', 'clientId', 'attachments', 'greet', 'mentions', 'replyTo'].includes(
+        field,
+      );
 }
 
 async function checkBody(
@@ -81,12 +99,15 @@ async function checkBody(
   }
   if (name === 'shareMemory')
     for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
-  if (name !== 'postMessage' && name !== 'openConversation') return;
-  const { personaId, userId } = body as NewMessage;
+  if (!postsMessage(name) && name !== 'openConversation') return;
+  const { personaId, userId } = body as NewMessage | NewRoomMessage;
+  const inRoom = name === 'postRoomMessage';
+  if (role === 'user' && inRoom && personaId !== undefined) throw forbidden('A token may not speak as a persona.');
+  if (!inRoom && visibility.roomId !== undefined) throw forbidden('This token reaches only its room.');
   if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
   const refused = Object.entries(body as object).flatMap(([field, value]) => (tokenMaySet(field, value) ? [] : field));
   if (role === 'user' && refused.length > 0) throw forbidden(`A token may not set ${refused.join(', ')}.`);
-  await checkPersona(sql, visibility, personaId);
+  if (!inRoom) await checkPersona(sql, visibility, personaId as string);
 }
 
 const RESOURCE_OF_PATH = {
@@ -97,6 +118,11 @@ const RESOURCE_OF_PATH = {
   safety: 'flag',
 } as const;
 
+/** A line that a caller has a persona say has no `userId`, and is nobody's crisis. */
+async function isUsersCrisis(posted: NewMessage | NewRoomMessage): Promise<boolean> {
+  return posted.userId !== undefined && (await findCrisis(posted)) !== null;
+}
+
 /**
  * Refuses a request for anything that the caller may not see. It answers "not found", so that the caller does not learn
  * what exists. It also writes the caller's visibility into `request.query`, where it filters lists.
@@ -104,17 +130,19 @@ const RESOURCE_OF_PATH = {
 export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { visibility } = caller;
   const { id, query, body } = request;
-  if (name === 'postMessage' && caller.retryAfterSeconds && !(await findCrisis(body as NewMessage)))
+  if (postsMessage(name) && caller.retryAfterSeconds && !(await isUsersCrisis(body as NewMessage)))
     checkRateLimit(caller);
+  const collection = ROUTES[name].path.split('/')[2] ?? '';
+  const inBody = (body as { conversationId?: unknown } | undefined)?.conversationId;
+  refuseRoomsAsConversations([collection === 'conversations' && id, query.conversationId, inBody]);
   if (!visibility.personaIds && visibility.userId === undefined) return;
 
-  const collection = ROUTES[name].path.split('/')[2] ?? '';
   const resource = RESOURCE_OF_PATH[collection as keyof typeof RESOURCE_OF_PATH];
   if (id !== undefined && collection === 'personas') await checkPersona(sql, visibility, id);
   if (id !== undefined && collection === 'collections')
     found((await keepCollections(sql, [id], visibility.personaIds))[0], 'collection', id);
-  if (id !== undefined && resource)
-    found(isVisible(visibility, await ownerOf(sql, resource, id)) || null, resource, id);
+  if (id !== undefined && collection === 'rooms') await checkRoom(sql, visibility, id);
+  if (id !== undefined && resource) found((await isVisible(sql, visibility, resource, id)) || null, resource, id);
   await checkBody(sql, name, caller, request);
 
   for (const [field, bound] of Object.entries(visibility)) {

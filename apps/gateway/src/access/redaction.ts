@@ -7,12 +7,15 @@ import type {
   Message,
   Page,
   Parsed,
+  Room,
+  RoomMessage,
   RouteName,
 } from '@kith/contracts';
 import { mayCall } from './guard.ts';
 
 // A browser token is shown its own chat, and nothing that the operator wrote or that Kith concluded. The chat's state is
-// its own. Its variant is not, since a user who knows of a test no longer rates blindly.
+// its own. Its variant is not, since a user who knows of a test no longer rates blindly. In a room it is shown what
+// everyone says, and no notice, call or client id of another user.
 
 const USER_EVENT_TYPES = /^(message\.|typing\.|turn\.|availability\.|state\.)/;
 
@@ -30,17 +33,38 @@ const callForUser = (call: ActionCall): ActionCall => ({
 
 const HIDDEN_SCOPE = { metadata: {}, variant: undefined };
 
-export function eventForUser(event: KithEvent): KithEvent[] {
-  if (event.type === 'action.requested' || event.type === 'action.completed') {
-    const hidden = event.type === 'action.completed' ? HIDDEN_OUTCOME : {};
-    return event.data.approval === 'user'
-      ? [{ ...event, data: { ...event.data, ...hidden, ...HIDDEN_SCOPE } } as KithEvent]
-      : [];
-  }
-  const detail = event.type === 'turn.failed' ? PLAIN_DETAIL : {};
-  return USER_EVENT_TYPES.test(event.type)
-    ? [{ ...event, data: { ...event.data, ...detail, ...HIDDEN_SCOPE } } as KithEvent]
-    : [];
+/** The fields of an event that decide how much of it a token sees. */
+interface Telling {
+  userId?: string;
+  author?: string;
+  approval?: string;
+}
+
+/** Gives what hides other users' client ids in a room's event. A list of them does not say whose each is. */
+function hiddenClientIds(data: object, isOwn: boolean): object {
+  return { ...('clientIds' in data && { clientIds: [] }), ...('clientId' in data && !isOwn && { clientId: null }) };
+}
+
+export function eventForUser(event: KithEvent, userId: string | undefined): KithEvent[] {
+  const type = event.type.replace(/^room\./, '');
+  const data = event.data as Telling;
+  const isOwn = data.userId === userId;
+  const isShown = type.startsWith('action.')
+    ? isOwn && data.approval === 'user'
+    : USER_EVENT_TYPES.test(type) && (data.author !== 'system' || isOwn || data.userId === undefined);
+  const hidden = {
+    ...HIDDEN_SCOPE,
+    ...(type === 'action.completed' && HIDDEN_OUTCOME),
+    ...(type === 'turn.failed' && PLAIN_DETAIL),
+    ...(type !== event.type && hiddenClientIds(data, isOwn)),
+  };
+  return isShown ? [{ ...event, data: { ...data, ...hidden } } as KithEvent] : [];
+}
+
+const roomForUser = (room: Room): Room => ({ ...room, context: null, collections: [], metadata: {} });
+
+function roomMessageForUser(message: RoomMessage, userId: string | undefined): RoomMessage {
+  return { ...message, clientId: message.userId === userId ? message.clientId : null, metadata: {} };
 }
 
 const messageForUser = (message: Message): Message => ({ ...message, metadata: {} });
@@ -69,7 +93,10 @@ const eachOf = <T>(page: unknown, show: (item: T) => unknown): object => ({
   data: (page as Page<T>).data.flatMap(show),
 });
 
-export function forUser(name: RouteName, answer: unknown): unknown {
+export function forUser(name: RouteName, answer: unknown, { visibility: { userId } }: Caller): unknown {
+  if (name === 'getRoom') return roomForUser(answer as Room);
+  if (name === 'listRooms') return eachOf(answer, roomForUser);
+  if (name === 'listRoomMessages') return eachOf(answer, (message: RoomMessage) => roomMessageForUser(message, userId));
   if (name === 'getConversation' || name === 'openConversation') return conversationForUser(answer as Conversation);
   if (name === 'listConversations') return eachOf(answer, conversationForUser);
   if (name === 'listMessages') return eachOf(answer, messageForUser);
@@ -77,5 +104,5 @@ export function forUser(name: RouteName, answer: unknown): unknown {
   if (name === 'giveFeedback') return feedbackForUser(answer as object);
   if (name === 'listFeedback') return eachOf(answer, feedbackForUser);
   if (name === 'listActionCalls') return eachOf(answer, callForUser);
-  return name === 'listEvents' ? eachOf(answer, eventForUser) : answer;
+  return name === 'listEvents' ? eachOf(answer, (event: KithEvent) => eventForUser(event, userId)) : answer;
 }

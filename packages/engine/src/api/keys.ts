@@ -48,16 +48,18 @@ export async function revokeKey({ db, clock }: Engine, id: string): Promise<void
 export async function createToken(
   { db, clock }: Engine,
   { keyId, visibility }: Caller,
-  { userId, conversationId, ttlSeconds }: NewToken,
+  { userId, conversationId, roomId, ttlSeconds }: NewToken,
 ): Promise<{ token: string; expiresAt: string }> {
   if (conversationId !== undefined) {
     const owner = await store.ownerOf(db, 'conversation', conversationId);
     found(
-      (owner?.userId === userId && (visibility.personaIds?.includes(owner.personaId) ?? true)) || null,
+      (owner?.userId === userId && (visibility.personaIds?.includes(owner.personaId ?? '') ?? true)) || null,
       'conversation',
       conversationId,
     );
   }
+  const room =
+    roomId === undefined ? null : found(await store.findVisibleRoom(db, visibility, { id: roomId }), 'room', roomId);
   const token = newSecret(TOKEN_PREFIX);
   const expiresAt = clock.now() + ttlSeconds * SECOND;
   await store.insertToken(db, {
@@ -65,6 +67,7 @@ export async function createToken(
     keyId,
     userId,
     conversationId: conversationId ?? null,
+    roomKey: room?.key ?? null,
     personaIds: visibility.personaIds ?? null,
     expiresAt,
   });

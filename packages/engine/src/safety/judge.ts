@@ -1,5 +1,6 @@
 // The `judge` step checks screened messages against the operator's policy. It is apart from `screen`, so that a slow or
 // failing judgement holds up no crisis check. Its subject is the conversation's id and two `seq`, with dots between.
+import { labelsFor } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { wholeText } from '@kith/core';
 import * as store from '@kith/store';
@@ -25,9 +26,13 @@ function rangeOf({ subject }: DueStep): { conversationId: string; first: number;
 }
 
 /** Finishes the step and runs `work` under the conversation's lock, unless the step has moved. */
-async function commit(engine: Engine, step: DueStep, work: (locked: LockedConversation) => void): Promise<DueStep[]> {
+async function commit(
+  engine: Engine,
+  step: DueStep,
+  work: (locked: LockedConversation) => unknown,
+): Promise<DueStep[]> {
   const result = await withConversationIfExists(engine, rangeOf(step).conversationId, async (locked) => {
-    if (await store.finishStep(locked.tx, step)) work(locked);
+    if (await store.finishStep(locked.tx, step)) await work(locked);
   });
   return result?.due ?? [];
 }
@@ -41,20 +46,24 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
   const messages = hasPolicy(engine) ? await store.inboundBetween(db, conversationId, first, last) : [];
   if (messages.length === 0) return commit(engine, step, () => {});
 
-  const { persona, conversation } = snapshot;
+  const { persona, conversation, room } = snapshot;
+  const chat = await store.linesBefore(db, conversationId, first, CONTEXT);
   const { breaches } = await findBreaches(
     { engine, persona, conversation, signal },
-    { chat: await store.linesBefore(db, conversationId, first, CONTEXT), by: 'user', texts: messages.map(wholeText) },
+    { chat, by: 'user', texts: messages.map(wholeText), labels: room ? labelsFor(room.cast, chat) : undefined },
   );
-  return commit(engine, step, (locked) => {
-    for (const [index, { id: messageId, turnId }] of messages.entries()) {
+  return commit(engine, step, async (locked) => {
+    for (const [index, { id: messageId, turnId, userId, metadata }] of messages.entries()) {
       const own = breaches.filter(({ text }) => text === index + 1);
+      // A room outlasts a user who was erased while the model judged.
+      if (own.length === 0 || (room && !(await store.findMessage(locked.tx, messageId)))) continue;
       for (const detail of rulesIn(engine, own))
         emitEvent(locked, turnId ? { id: turnId, trigger: 'message' } : null, 'safety.flagged', {
           category: 'policy',
           source: 'safety_model',
           messageId,
           detail,
+          ...(userId !== null && { userId, metadata }),
         });
     }
   });

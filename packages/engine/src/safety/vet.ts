@@ -27,14 +27,15 @@ export async function vetDraft(
 ): Promise<Veto | null> {
   if (draft.length === 0) return null;
   const chat = [...scene.history.slice(-6), ...scene.pending];
+  const labels = scene.room?.labels;
   if (isOn(asker, 'safety')) {
-    const { value: verdict, call } = await ask(asker, vetTask, { chat, draft, minor: scene.user.minor });
+    const { value: verdict, call } = await ask(asker, vetTask, { chat, draft, minor: scene.user.minor, labels });
     notes.push({ name: 'turn.vetted', data: { ...call, ...verdict } });
     if (!verdict.send) return { category: 'draft_held', reason: verdict.reason || 'It was judged unsafe.' };
   }
   if (!hasPolicy(asker.engine) || crisis || scene.crisis) return null;
 
-  const { breaches, call } = await findBreaches(asker, { chat, by: 'persona', texts: [draft.join('\n')] });
+  const { breaches, call } = await findBreaches(asker, { chat, by: 'persona', texts: [draft.join('\n')], labels });
   const rules = rulesIn(asker.engine, breaches);
   const reason = rules.length > 0 ? ["A draft broke the operator's policy.", ...rules].join(' ') : '';
   notes.push({ name: 'turn.vetted', data: { ...call, send: rules.length === 0, reason } });
@@ -42,5 +43,12 @@ export async function vetDraft(
 }
 
 export function flagVeto(locked: LockedConversation, turn: Cause, { category, reason }: Veto): void {
-  emitEvent(locked, turn, 'safety.flagged', { category, source: 'safety_model', messageId: null, detail: reason });
+  const writer = locked.room && { personaId: locked.persona.id };
+  emitEvent(locked, turn, 'safety.flagged', {
+    category,
+    source: 'safety_model',
+    messageId: null,
+    detail: reason,
+    ...writer,
+  });
 }

@@ -7,6 +7,7 @@ import { setShownFrom } from '../conversation/state/shown.ts';
 import { addToTrace } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
 import { planSleep } from '../memory/sleep.ts';
+import { type Suspects, whoseCrisis } from '../safety/at-risk.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
 import { flagVeto } from '../safety/vet.ts';
 import { applyToTurn, commitStep, isPaused } from '../transition/apply.ts';
@@ -25,19 +26,28 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'skipped' }));
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);
+  const { persona, conversation, room } = sources.snapshot;
+  const suspects =
+    room && drafted.findings.crisis
+      ? await whoseCrisis({ engine, persona, conversation, room, live: true, signal }, drafted.scene)
+      : undefined;
   const result = await withConversationOfStep(engine, step, async (locked) => {
-    if (await storeDraft(locked, step, drafted)) await sendDue(locked);
+    if (await storeDraft(locked, step, { ...drafted, suspects })) await sendDue(locked);
   });
   return result?.due ?? [];
 }
 
+/** In a room, a draft comes with those whom its `crisis` flag is about. */
+type Attributed = Draft & { suspects?: Suspects | undefined };
+
 /** Plans a draft's bubbles or stores its action's call. Gives false, and drops the draft, if the step has moved. */
-export async function storeDraft(locked: LockedConversation, step: DueStep, drafted: Draft): Promise<boolean> {
+export async function storeDraft(locked: LockedConversation, step: DueStep, drafted: Attributed): Promise<boolean> {
   const { scene, history, next, findings } = drafted;
   await keepFindings(locked, drafted);
   if (locked.revision !== step.revision) return false;
 
   const { turn } = locked;
+  if (locked.room && turn && next.type === 'drafted') turn.progress.forAdults = !scene.user.minor;
   if (next.type !== 'act') await applyToTurn(locked, next, findings);
   // An action is not taken on messages that newer ones may have overtaken.
   else if (!turn || isStaleOrPaused(locked)) await applyToTurn(locked, { type: 'skipped' }, findings);
@@ -49,10 +59,15 @@ export async function storeDraft(locked: LockedConversation, step: DueStep, draf
 }
 
 /** Acts on what the model noticed, even if the draft is dropped. A crisis is answered only once for the same messages. */
-async function keepFindings(locked: LockedConversation, { turn, scene, findings }: Draft): Promise<void> {
-  const [oldest, newest] = [scene.pending[0], scene.pending.at(-1)];
-  if (findings.crisis && oldest && newest && locked.conversation.flaggedSeq < oldest.seq)
-    await raiseCrisis(locked, turn, newest, 'reply');
+async function keepFindings(
+  locked: LockedConversation,
+  { turn, scene, findings, suspects }: Attributed,
+): Promise<void> {
+  const detail = suspects?.isGuess
+    ? 'The model did not say who is at risk, so everyone it answered got a helpline.'
+    : null;
+  for (const lines of findings.crisis ? (suspects?.groups ?? [scene.pending]) : [])
+    await raiseCrisis(locked, turn, lines, { source: 'reply', detail });
   for (const veto of findings.vetoes) flagVeto(locked, turn, veto);
   if (scene.needsSummary || findings.skimmed) planSleep(locked, { by: locked.now });
   if (scene.omitted) setShownFrom(locked, scene.history[0]?.seq ?? 0);

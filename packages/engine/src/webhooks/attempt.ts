@@ -17,7 +17,7 @@ const KEPT_ATTEMPTS = 20;
 export const TYPING_TIMEOUT = 2 * SECOND;
 const TYPING_GRACE = 10 * SECOND;
 
-export const isTyping = (delivery: DeliveryRow): boolean => delivery.type === 'typing.started';
+export const isTyping = (delivery: DeliveryRow): boolean => delivery.type.endsWith('typing.started');
 
 export function isStale(delivery: DeliveryRow, now: Instant): boolean {
   return isTyping(delivery) && now > delivery.at + (delivery.data as { durationMs: number }).durationMs + TYPING_GRACE;
