@@ -32,6 +32,7 @@ export function authenticator(
       const visibility = {
         userId: token.userId,
         conversationId: token.conversationId ?? undefined,
+        roomId: token.roomId ?? undefined,
         personaIds: token.personaIds ?? undefined,
       };
       return {

@@ -37,7 +37,8 @@ export async function countFleet(sql: Sql): Promise<FleetCounts> {
   const [row] = await sql.query(
     `select paused, (select count(*) from personas) as personas,
        (select count(*) from conversations where failed_turn_id is not null) as failed_turns,
-       (select count(*) from events where type = 'safety.flagged' and handled_at is null) as unhandled_flags,
+       (select count(*) from events where type = 'safety.flagged' and handled_at is null)
+         + (select count(*) from events where type = 'room.safety.flagged' and handled_at is null) as unhandled_flags,
        (select count(*) from action_calls where status = 'waiting' and approval = 'operator') as awaited_approvals,
        (select count(*) from conversations where handed_off) as hand_offs,
        (select count(*) from endpoints

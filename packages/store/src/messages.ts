@@ -215,9 +215,12 @@ export function unsettledMessages(sql: Sql, seatId: string, room = 2000): Promis
   return sql.query(isSeat(seatId) ? UNSETTLED_OF_SEAT : UNSETTLED_IN_CHAT, [seatId, room]);
 }
 
+/** Holds for a user's message that was posted, and not imported. A room's has addressees in place of a turn. */
+export const IS_POSTED = "author = 'user' and (turn_id is not null or to_personas is not null)";
+
 export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
-    `${SELECT} where conversation_id = $1 and seq > $2 and author = 'user' and turn_id is not null and not hidden order by seq limit $3`,
+    `${SELECT} where conversation_id = $1 and seq > $2 and ${IS_POSTED} and not hidden order by seq limit $3`,
     [conversationId, seq, limit],
   );
 }
@@ -253,17 +256,20 @@ export function linesAt(sql: Sql, conversationId: string, seqs: number[]): Promi
   );
 }
 
+/** Lists messages. With a `readerId`, it leaves out a room's notices for other users. */
 export function listMessages(
   sql: Sql,
   conversationId: string,
   order: 'asc' | 'desc',
   past: [Instant, number] | undefined,
   limit: number,
+  readerId?: string,
 ): Promise<MessageRow[]> {
   const [beyond, edge] = order === 'asc' ? ['>', -1] : ['<', Number.MAX_SAFE_INTEGER];
   return sql.query(
     `${SELECT} where conversation_id = $1 and (at, seq) ${beyond} ($2, $3)
+       and ($5::text is null or author <> 'system' or user_id is null or user_id = $5)
      order by at ${order}, seq ${order} limit $4`,
-    [conversationId, ...(past ?? [edge, edge]), limit],
+    [conversationId, ...(past ?? [edge, edge]), limit, readerId ?? null],
   );
 }

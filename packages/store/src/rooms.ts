@@ -116,6 +116,7 @@ export interface RoomFilter extends Visibility {
 export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<ListedRoom[]> {
   const where = new Conditions([limit])
     .add('ro.key = ?', filter.key)
+    .add('ro.id = ?', filter.roomId)
     .add('ro.key = ?', filter.conversationId)
     .add('(select key from personas where id = ?) = any(ro.persona_keys)', filter.personaId)
     .add('ro.persona_keys <@ array(select key from personas where id = any(?))', filter.personaIds)

@@ -61,6 +61,7 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   reports: z.array(z.looseObject({ id: z.string(), unreported: CallStatus.or(z.literal('reminder')) })),
   awaits: z.string().nullable(),
   handedOff: z.boolean(),
+  forAdults: z.boolean().optional(),
 });
 
 /** The first release stored no version. */

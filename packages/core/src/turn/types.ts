@@ -114,6 +114,8 @@ export interface Progress {
   awaits: string | null;
   /** The turn has paused the conversation for a human, and may still tell the user so. */
   handedOff: boolean;
+  /** In a room, the bubbles were written while no minor was admitted. */
+  forAdults?: boolean | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */

@@ -1,4 +1,4 @@
-import type { RoomMessage } from '@kith/contracts';
+import type { ConversationScope, RoomMessage } from '@kith/contracts';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { newId } from '../ids.ts';
@@ -60,7 +60,12 @@ function speakerOf({ room, persona, user }: LockedConversation, { author }: Mess
 }
 
 /** Stores a message to the user, or to the room, and emits its event. */
-export function sendMessage(locked: LockedConversation, cause: Cause, fields: MessageFields): store.MessageRow {
+export function sendMessage(
+  locked: LockedConversation,
+  cause: Cause,
+  fields: MessageFields,
+  scope: Partial<Pick<ConversationScope, 'metadata'>> = {},
+): store.MessageRow {
   const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, turnId: cause?.id ?? null });
   const { id, author, text, kind } = message;
   locked.tx.defer(store.insertMessage(locked.tx, message));
@@ -71,6 +76,9 @@ export function sendMessage(locked: LockedConversation, cause: Cause, fields: Me
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
     ...(locked.room && lineFieldsOf(message)),
+    // A room's notice may be for another user than the one in view, or for all.
+    ...(locked.room && author === 'system' && { userId: message.userId ?? undefined }),
+    ...scope,
   });
   return message;
 }

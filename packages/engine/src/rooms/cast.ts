@@ -49,6 +49,8 @@ export async function setCast(locked: LockedRoom, personaKeys: string[]): Promis
     personaKeys.filter((key) => !before.includes(key)),
     now,
   );
+  // No earlier disclosure named a persona that joins.
+  if (personaKeys.some((key) => !before.includes(key))) await store.forgetDisclosures(tx, room.key, null);
   room.personaKeys = personaKeys;
 }
 

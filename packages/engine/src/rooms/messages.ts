@@ -1,4 +1,4 @@
-import { iso, type Page, type Parsed, type RoomMessage } from '@kith/contracts';
+import { iso, type Page, type Parsed, type RoomMessage, type Visibility } from '@kith/contracts';
 import * as store from '@kith/store';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
@@ -31,10 +31,10 @@ export function toRoomMessage(row: store.MessageRow, roomId: string): RoomMessag
 export async function listRoomMessages(
   engine: Engine,
   id: string,
-  { order, cursor, limit }: Parsed<'listRoomMessages', 'query'>,
+  { order, cursor, limit, userId }: Parsed<'listRoomMessages', 'query'> & Visibility,
 ): Promise<Page<RoomMessage>> {
   const past = readCursor(cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
-  const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1);
+  const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1, userId);
   return toPage(
     rows,
     limit,

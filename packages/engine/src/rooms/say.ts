@@ -3,6 +3,7 @@ import { identify } from '../conversation/client-ids.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
+import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { applyToTurn, cuePersonas, endHandOff } from '../transition/apply.ts';
 import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
@@ -33,6 +34,7 @@ export async function sayAsPersona(
   const { toPersonas, toUsers, answering } = await judgeOwnLine(seat, room, line, []);
   endHandOff(seat);
   await applyToTurn(seat, { type: 'interjection' });
+  await discloseBeforeSpeaking(seat, null);
   const fields = { text, attachments, metadata, replyTo, toPersonas, toUsers, ...identity };
   const message = sendMessage(seat, null, { author: 'persona', ...fields });
 

@@ -17,7 +17,7 @@ import { type LockedConversation, saveTurns, withConversationOfStep } from '../c
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
-import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
+import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { countOpenerSent } from '../conversation/state/openers.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
 import { addToTrace, type Note } from '../conversation/trace.ts';
@@ -175,7 +175,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       break;
     case 'typing':
       // A reply may come hours after its message, and by then a new disclosure can be due.
-      if (turn.progress.sent === 0 && isDisclosureDue(locked)) disclose(locked, turn);
+      if (turn.progress.sent === 0) await discloseBeforeSpeaking(locked, turn);
       emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
       break;
     case 'say':
