@@ -64,5 +64,6 @@ test('versions and dry runs are described on the routes that have them', () => {
   expect(named(({ responses }) => responses[200] && responses[204])).toEqual([
     'forgetConversationMemory',
     'forgetPersonaMemory',
+    'forgetRoomMemory',
   ]);
 });

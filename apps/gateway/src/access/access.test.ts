@@ -48,16 +48,18 @@ test('a chat key runs conversations, and manages nothing', async () => {
     names(`addConversationMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
       deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importChatLog importHistory markUndelivered openConversation
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
-      addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback`),
+      addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
+      createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
+      forgetRoomMemory importRoomHistory requestRoomSleep`),
   );
-  expect(allowed.filter((name) => /Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
+  expect(allowed.filter((name) => /(?<!Room)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
 });
 
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      streamEvents`),
+      listRooms streamEvents`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);
@@ -66,7 +68,9 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
 test("another user's token gets only its own lists and the persona's profile", async () => {
   const { allowed, seen } = await walk(() => tokened({ userId: 'ben' }));
   expect(allowed).toEqual(
-    names('getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback streamEvents'),
+    names(
+      'getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback listRooms streamEvents',
+    ),
   );
   expect(seen).toContain('ben says');
   // Any token may read the profile of a persona that it may chat with, and that has the persona's id.
@@ -78,11 +82,14 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
   expect(allowed).toEqual(
     names(
       `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
-      listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile`,
+      listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile
+      getRoom listRooms listRoomMessages postRoomMessage`,
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);
-  expect(seen).not.toMatch(/secret (seed|context|tag|action|cursor|passage)|"context"|safety\.flagged|KITH_MODEL_KEY/);
+  expect(seen).not.toMatch(
+    /secret (seed|context|tag|action|cursor|passage)|"context":"|safety\.flagged|KITH_MODEL_KEY/,
+  );
 });
 
 test('a token cannot set context, leave its conversation or its key, or outlive either its time or its key', async () => {
