@@ -11,7 +11,7 @@ import type { Report } from '@kith/core';
 import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { ROOM_OF_SEAT, SEATS_OF_ROOM, WITHIN_CAST } from './seat-rooms.ts';
+import { onlyInVisibleRooms, ROOM_OF_SEAT, SEATS_OF_ROOM } from './seat-rooms.ts';
 
 type Times = 'decidedAt' | 'expiresAt' | 'createdAt' | 'endedAt';
 
@@ -103,12 +103,34 @@ export async function hasUnreportedCalls(sql: Sql, conversationId: string): Prom
  */
 const MOST_SHOWN = 50;
 
-/** Gives the SQL that selects the calls which prompts show. */
-export const shownCallsQuery = (conversationId: string, now: string): string =>
-  `select * from action_calls where conversation_id = ${conversationId} and shown_until > ${now} order by shown_until desc, id desc limit ${MOST_SHOWN}`;
+const callsQuery = (conversationId: string, now: string, whose: string): string =>
+  `select * from action_calls where conversation_id = ${conversationId} and shown_until > ${now} and ${whose}
+   order by shown_until desc, id desc limit ${MOST_SHOWN}`;
 
-export function shownCalls(sql: Sql, conversationId: string, now: Instant): Promise<CallRow[]> {
-  return sql.query(shownCallsQuery('$1', '$2'), [conversationId, now]);
+/**
+ * Gives the SQL that selects the calls which prompts show. A call for a room's user is shown only while it is to be
+ * reported, or the turn answers a line of that user.
+ */
+export const shownCallsQuery = (conversationId: string, now: string): string =>
+  callsQuery(
+    conversationId,
+    now,
+    `(user_id is null or unreported is not null or user_id in (select user_id from cues
+      where turn_id = (select id from turns where conversation_id = ${conversationId} and is_open) and hop = 0))`,
+  );
+
+/** Lists the shown calls of one of a room's users, or with null all that the prompt shows. */
+export function shownCalls(sql: Sql, conversationId: string, now: Instant, userId: string | null): Promise<CallRow[]> {
+  return userId === null
+    ? sql.query(shownCallsQuery('$1', '$2'), [conversationId, now])
+    : sql.query(callsQuery('$1', '$2', 'user_id = $3'), [conversationId, now, userId]);
+}
+
+/** Lists a conversation's calls that wait or run. */
+export function openCalls(sql: Sql, conversationId: string): Promise<CallRow[]> {
+  return sql.query('select * from action_calls where conversation_id = $1 and ended_at is null order by id', [
+    conversationId,
+  ]);
 }
 
 /**
@@ -170,6 +192,7 @@ export function listCalls(
     .add(`a.conversation_id ${SEATS_OF_ROOM}`, filter.roomId)
     .add('(c.user_id = ? or a.user_id = ?)', filter.userId, filter.userId)
     .add('p.id = ?', filter.personaId)
-    .add(`p.id = any(?) and ${WITHIN_CAST}`, filter.personaIds, filter.personaIds);
+    .add('p.id = any(?)', filter.personaIds);
+  onlyInVisibleRooms(where, filter);
   return sql.query(`${LISTED} where a.id < $1 and ${where} order by a.id desc limit $2`, where.values);
 }

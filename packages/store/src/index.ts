@@ -46,6 +46,8 @@ export * from './retention.ts';
 export * from './room-access.ts';
 export * from './room-lines.ts';
 export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
+export { stateSchemasOf } from './room-state.ts';
+export * from './room-turns.ts';
 export * from './room-users.ts';
 export * from './rooms.ts';
 export * from './seats.ts';

@@ -3,7 +3,8 @@ import type { Instant, TurnState, Visibility, WaitReason } from '@kith/contracts
 import type { Turn } from '@kith/core';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { ROOM_OF_SEAT, SEATS_OF_ROOM, WITHIN_CAST } from './seat-rooms.ts';
+import { SERVED_USER } from './room-turns.ts';
+import { onlyInVisibleRooms, ROOM_OF_SEAT, SEATS_OF_ROOM } from './seat-rooms.ts';
 import { fromStoredTurn } from './turn-progress.ts';
 import { type Wait, waitAt } from './waits.ts';
 
@@ -31,7 +32,7 @@ const RETRYABLE_TURNS = `(select * from conversations where failed_turn_id is no
 async function readTurns(sql: Sql, source: string, rest: string, values: unknown[]): Promise<ShownTurn[]> {
   const rows = await sql.query<ShownTurn>(
     `select t.*, p.id as persona_id, ro.id as room_id,
-       coalesce(c.user_id, (select user_id from cues where turn_id = t.id order by seq desc limit 1), '') as user_id,
+       coalesce(c.user_id, ${SERVED_USER}, '') as user_id,
        c.failed_turn_id is not distinct from t.id as retryable, to_json(w) as wait
      from ${source} join personas p on p.key = c.persona_key ${ROOM_OF_SEAT}
        left join ${waitAt('$1::bigint')} w on true ${rest}`,
@@ -85,7 +86,8 @@ export function listTurns(
     .add('w.reason = ? and t.is_open and t.ended_at is null', filter.waiting)
     .add('c.id = ?', filter.conversationId)
     .add(`c.id ${SEATS_OF_ROOM}`, filter.roomId)
-    .add(`p.id = any(?) and ${WITHIN_CAST}`, filter.personaIds, filter.personaIds);
+    .add('p.id = any(?)', filter.personaIds);
+  onlyInVisibleRooms(where, filter);
   return readTurns(sql, source, `where ${id} < $2 and ${where} order by ${id} desc limit $3`, where.values);
 }
 
@@ -97,10 +99,10 @@ export interface RetryableTurns {
 /** Lists the first retryable turns by the time of their failure, so that one which fails again goes to the back. */
 export async function oldestRetryable(sql: Sql, { personaIds }: Visibility, limit: number): Promise<RetryableTurns> {
   const where = new Conditions([limit]).add(
-    `c.persona_key in (select key from personas where id = any(?)) and ${WITHIN_CAST}`,
-    personaIds,
+    'c.persona_key in (select key from personas where id = any(?))',
     personaIds,
   );
+  onlyInVisibleRooms(where, { personaIds });
   const turns = await sql.query<RetryableTurns['turns'][number] & { total: number }>(
     `select t.id, t.conversation_id, count(*) over () as total from ${RETRYABLE_TURNS} ${ROOM_OF_SEAT}
      where ${where} order by t.ended_at, t.id limit $1`,

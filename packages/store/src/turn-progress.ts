@@ -49,7 +49,12 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   urgent: z.boolean(),
   modelFailingSince: instant.nullable(),
   opening: z
-    .looseObject({ reason: z.string().nullable(), anyHour: z.boolean(), isReport: z.literal(true).optional() })
+    .looseObject({
+      reason: z.string().nullable(),
+      anyHour: z.boolean(),
+      isReport: z.literal(true).optional(),
+      requestSeq: count.optional(),
+    })
     .nullable(),
   leave: z.looseObject({ mode: Mode, reason: z.string().nullable(), ms: z.number() }).nullable(),
   stateChange: z
@@ -61,6 +66,7 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   reports: z.array(z.looseObject({ id: z.string(), unreported: CallStatus.or(z.literal('reminder')) })),
   awaits: z.string().nullable(),
   handedOff: z.boolean(),
+  paidFor: z.string().optional(),
 });
 
 /** The first release stored no version. */

@@ -8,6 +8,8 @@ export interface Spent extends Omit<UsageRow, 'userId'> {
   /** Null keeps the call out of the persona's and the fleet's budgets. */
   personaKey: string | null;
   conversationId: string | null;
+  /** In a room, the user whom the call serves. */
+  roomUserId?: string | undefined;
 }
 
 const FIGURES = ['calls', 'input_tokens', 'cached_tokens', 'output_tokens', 'images', 'cost'];
@@ -21,10 +23,18 @@ const ADDED = FIGURES.map((name) => `${name} = usage_days.${name} + excluded.${n
 /** The scope of the whole fleet's spending. Any other scope is a persona's key. */
 export const FLEET = 'fleet';
 
+/**
+ * Gives the SQL for the user of a direct chat, or for a room's user if the room still knows them. Both rows stay until the
+ * commit. The conversation's is locked first, as an erasure does it.
+ */
+const userOf = (conversationId: string, roomUserId: string): string => `(select coalesce(c.user_id,
+    (select user_id from user_participants where conversation_id = c.id and user_id = ${roomUserId} for key share))
+  from (select id, user_id from conversations where id = ${conversationId} for key share) c)`;
+
 const APPEND = mergeableWrite(
   { key: 4 },
   `insert into usage_log (persona_key, ${COLUMNS})
-  select $1, $2, $3, coalesce((select user_id from conversations where id = $4 for key share), ''), $5, $6, $7,
+  select $1, $2, $3, coalesce(${userOf('$4', '$14::text')}, ''), $5, $6, $7,
     $8::bigint, $9::bigint, $10::bigint, $11::bigint, $12::bigint, $13::float8 from given`,
 );
 
@@ -35,7 +45,7 @@ const APPEND = mergeableWrite(
 export async function appendUsage(db: Database, s: Spent): Promise<void> {
   const who = [s.personaKey ?? '', s.day, s.personaId, s.conversationId, s.purpose, s.model, s.variant ?? ''];
   const figures = [s.calls, s.inputTokens, s.cachedTokens, s.outputTokens, s.images, s.cost];
-  await db.together((sql) => [sql.query(APPEND, [...who, ...figures])], { sharedAs: 'usage' });
+  await db.together((sql) => [sql.query(APPEND, [...who, ...figures, s.roomUserId ?? null])], { sharedAs: 'usage' });
 }
 
 const ROLLUP_LOCK = "hashtext('kith'), 1";
@@ -90,10 +100,15 @@ const USER_SCOPE = 'user:';
  * Records an alert on the budget of a conversation's user, and tells whether it is the first of its kind that day. The
  * conversation then stays until the commit. If it is gone there is no alert, so that none outlives an erasure.
  */
-export async function raiseUserAlert(sql: Sql, conversationId: string, day: string, alert: string): Promise<boolean> {
+export async function raiseUserAlert(
+  sql: Sql,
+  { conversationId, userId }: { conversationId: string; userId: string },
+  day: string,
+  alert: string,
+): Promise<boolean> {
   const text = `insert into budget_alerts select '${USER_SCOPE}' || user_id, $2, $3
-    from (select user_id from conversations where id = $1 for key share) c on conflict do nothing returning 1`;
-  return (await sql.query(text, [conversationId, day, alert])).length > 0;
+    from (select ${userOf('$1', '$4')} as user_id offset 0) known where user_id is not null on conflict do nothing returning 1`;
+  return (await sql.query(text, [conversationId, day, alert, userId])).length > 0;
 }
 
 /** Records a budget alert, and tells whether it is the first of its kind for that scope and day. */

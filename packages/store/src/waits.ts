@@ -29,7 +29,7 @@ const CAP_ENDS_AT = `(ro.reply_times->>(-ro.replies_per_minute))::bigint + ${MIN
  * step. An outage holds in any state, so that it does not vanish during each try.
  */
 const reasonAt = (now: string): string => `case
-    when not t.is_open then 'pace'
+    when not t.is_open then case when t.trigger = 'operator' then 'floor' else 'pace' end
     when (select paused from fleet) or p.paused or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
     when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
     when over_budget_until > ${now} then 'budget'

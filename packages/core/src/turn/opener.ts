@@ -1,14 +1,26 @@
 import type { Trigger } from '@kith/contracts';
 import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
-import { openTurn } from './sending.ts';
-import type { Opening, Turn } from './types.ts';
+import { completeTurn, openTurn } from './sending.ts';
+import type { Opening, Progress, Turn } from './types.ts';
 import { timeWait } from './waiting.ts';
 
+/** Tells whether an operator asked for the turn in a room. */
+export const isRequested = ({ progress: { opening } }: Turn): boolean => opening?.requestSeq !== undefined;
+
 /** Tells whether the persona started the turn unasked. Such a turn gives way to any message, pause or spent budget. */
-export const isOpener = ({ progress: { opening } }: Turn): boolean => opening !== null && !opening.isReport;
+export function isOpener(turn: Turn): boolean {
+  const { opening } = turn.progress;
+  return opening !== null && !opening.isReport && !isRequested(turn);
+}
+
+/** Tells whether a requested turn may take the place of this open one, which has then yet to write anything. */
+export function givesWay(open: Turn): boolean {
+  const { urgent, handedOff } = open.progress;
+  return open.state === 'waiting' && !urgent && !handedOff && !isRequested(open);
+}
 
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */
-export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now: number, dueAt: number): Turn {
+export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now: number, dueAt: number | null): Turn {
   const turn = newTurn(id, now);
   return { ...turn, trigger, isOpen: false, progress: { ...turn.progress, opening, readyAt: dueAt } };
 }
@@ -28,19 +40,30 @@ function endUnopened(change: Change, planned: Turn, why: string): void {
 
 /** Merges a planned report into the open turn, which stops waiting and makes the report itself. */
 function mergeReport(change: Change, planned: Turn, open: Turn): void {
-  open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, isReport: true };
+  if (!isRequested(open))
+    open.progress.opening = { reason: open.progress.opening?.reason ?? null, anyHour: true, isReport: true };
   endUnopened(change, planned, `The turn ${open.id} says it.`);
   timeWait(change, open);
 }
 
-function whyNotOpen({ open, at }: Change, { progress }: Turn): string | null {
-  if (progress.opening?.isReport) return null;
+/** Ends a waiting turn, and gives its lines and its count of rewrites to a requested turn. */
+function takeOver(change: Change, planned: Turn, open: Turn): Partial<Progress> {
+  const { nextTurnId, rewrites, unsent } = open.progress;
+  addEffect(change, planned, { type: 'takeOver', from: open.id });
+  trace(change, open, 'turn.replaced', { by: planned.id });
+  completeTurn(change, open, 'interrupted');
+  return { nextTurnId, rewrites, unsent };
+}
+
+function whyNotOpen({ open, at }: Change, planned: Turn): string | null {
+  if (!isOpener(planned)) return null;
   return open ? 'The user is writing.' : at.paused ? 'The conversation is paused.' : null;
 }
 
 /**
  * Opens a planned turn, or drops it: a persona does not write first into a chat that is under way or paused. The caller
- * must not pass a report while the open turn is past its wait, since that turn's draft would not include it.
+ * must not pass a report while the open turn is past its wait, since that turn's draft would not include it. Nor
+ * may it pass a requested turn unless the open one `givesWay`.
  */
 export function onOpening(change: Change, planned: Turn, refusal: string | null): void {
   const why = refusal ?? whyNotOpen(change, planned);
@@ -49,14 +72,15 @@ export function onOpening(change: Change, planned: Turn, refusal: string | null)
     return;
   }
   const { opening, lane } = planned.progress;
-  if (change.open) {
+  if (change.open && !isRequested(planned)) {
     mergeReport(change, planned, change.open);
     return;
   }
-  const turn = openTurn(change, planned.id, { opening, lane, readyAt: change.at.now });
+  const inherited = change.open && takeOver(change, planned, change.open);
+  const turn = openTurn(change, planned.id, { ...inherited, opening, lane, readyAt: change.at.now });
   Object.assign(turn, { trigger: planned.trigger, createdAt: planned.createdAt });
   // A trace is public, and calls `isReport` "owed".
-  const { isReport, ...traced } = opening ?? {};
+  const { isReport, requestSeq: _, ...traced } = opening ?? {};
   trace(change, turn, 'turn.opened', { ...traced, ...(isReport && { owed: true }) });
   schedule(change, turn, 'recall', change.at.now);
 }

@@ -47,6 +47,9 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
+  else if (input.type === 'withdrawn') completeAndOpenNext(change, turn, 'silent');
+  else if (input.type === 'narrow') onNarrow(change, turn);
+  else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);
@@ -72,7 +75,7 @@ function onMessage(change: Change, turn: Turn, { urgent }: { urgent: boolean }):
   if (progress.sent > 0 || isOpener(turn) || (urgent && progress.nextTurnId)) {
     const unsent = interrupt(change, turn);
     startTurn(change, progress.nextTurnId ?? change.at.newTurnId(), { urgent, unsent });
-  } else if (!urgent && (outOfRewrites || progress.nextTurnId)) queueBehind(change, turn);
+  } else if (!urgent && (outOfRewrites || progress.nextTurnId)) assignMessage(change, turnBehind(change, turn));
   else join(change, turn, { urgent });
 }
 
@@ -89,11 +92,23 @@ function markStale(change: Change, turn: Turn): void {
   if (turn.state === 'sending') rewrite(change, turn);
 }
 
-function queueBehind(change: Change, { progress }: Turn): void {
+/** Gives the turn that waits behind this one, which is made if there is none. */
+function turnBehind(change: Change, { progress }: Turn): Turn {
   const next = { ...newTurn(progress.nextTurnId ?? change.at.newTurnId(), change.at.now), isOpen: false };
   if (!progress.nextTurnId) change.turns.push(next);
   progress.nextTurnId = next.id;
-  assignMessage(change, next);
+  return next;
+}
+
+function onNarrow(change: Change, turn: Turn): void {
+  trace(change, turn, 'turn.narrowed', { othersGoTo: turnBehind(change, turn).id });
+  redraft(change, turn);
+}
+
+/** Runs the turn's `recall` step again at once, since that then has the new payer's tier in view. */
+function onNewPayer(change: Change, turn: Turn, paidFor: string): void {
+  Object.assign(turn.progress, { paidFor, overBudgetUntil: null });
+  schedule(change, turn, 'recall', change.at.now);
 }
 
 /** Makes a turn urgent: drops its draft, which does not know of the crisis, and removes all its delays. */

@@ -41,6 +41,8 @@ export interface Opening {
    * for a message or a pause.
    */
   isReport?: true;
+  /** An operator asked a room's persona to speak, at this `seq` of the room. Such a turn is never dropped either. */
+  requestSeq?: number | undefined;
 }
 
 /** An action's call that the user has yet to be told about, and what there is to tell. */
@@ -114,6 +116,11 @@ export interface Progress {
   awaits: string | null;
   /** The turn has paused the conversation for a human, and may still tell the user so. */
   handedOff: boolean;
+  /**
+   * Set in a room once the user who would pay for the turn has spent their budget. The user of the line or the call with
+   * this id pays in their place. Any other id stands for nobody.
+   */
+  paidFor?: string | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -138,6 +145,12 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
+  /** Every line that the turn was to answer has been taken back. */
+  | { type: 'withdrawn' }
+  /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */
+  | { type: 'narrow' }
+  /** Another user's budget pays for the turn from now on. */
+  | { type: 'newPayer'; paidFor: string }
   | { type: 'retry'; turn: Turn; lane?: Lane }
   /** A turn that the persona starts falls due. */
   | { type: 'opening'; turn: Turn; refusal: string | null }
@@ -165,6 +178,8 @@ export type TurnInput =
 export type Effect =
   /** The conversation's unsettled messages become this turn's. */
   | { type: 'adopt' }
+  /** The unsettled lines of the turn `from` become this turn's. */
+  | { type: 'takeOver'; from: string }
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number }

@@ -2,7 +2,7 @@ import { timeLabel } from '@kith/brain';
 import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
 import { excerptsFor, searchMemory } from '@kith/memory';
-import type * as store from '@kith/store';
+import * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { passagesFor } from '../knowledge/recall.ts';
@@ -52,8 +52,10 @@ export async function setReminder(
   call: store.CallRow,
   calls: store.CallRow[],
 ): Promise<Ending> {
-  const { user, persona, now } = locked;
-  const zone = user.timezone ?? persona.timezone;
+  const { tx, room, persona, now } = locked;
+  if (room && call.userId === null) return { status: 'refused', error: 'No user has asked for this reminder.' };
+  const user = call.userId === null ? locked.user : await store.findUser(tx, call.userId);
+  const zone = user?.timezone ?? persona.timezone;
   const dueAt = dueTimeOf(call.arguments, now, zone);
   if (typeof dueAt === 'string') return { status: 'invalid', error: dueAt };
   if (dueAt <= now || dueAt > now + FURTHEST)
@@ -70,7 +72,7 @@ export async function cancelReminder(
   call: store.CallRow,
   calls: store.CallRow[],
 ): Promise<Ending> {
-  const reminder = calls.find(({ id }) => id === call.arguments.id);
+  const reminder = calls.find(({ id, userId }) => id === call.arguments.id && userId === call.userId);
   if (!reminder?.reminderTurnId) return { status: 'invalid', error: 'No reminder with that id is still to come.' };
   await cancelPlanned(locked, reminder.reminderTurnId, 'The reminder was cancelled.');
   const cancelled = {

@@ -53,9 +53,11 @@ export async function listCalls(
   return toPage(rows, query.limit, ({ id }) => id, toCall);
 }
 
-async function requireCall({ db }: Engine, { role }: Caller, id: string): Promise<store.ListedCall> {
-  const call = await store.findCall(db, id);
-  return found(role === 'user' && call?.approval !== role ? null : call, 'call', id);
+/** Finds a call. A token finds only one that asks its own user, also in a room that others' calls are in. */
+async function requireCall({ db }: Engine, { role, visibility }: Caller, id: string): Promise<store.ListedCall> {
+  const call = found(await store.findCall(db, id), 'call', id);
+  const asksUser = call.approval === 'user' && placeOf(call).userId === visibility.userId;
+  return found(role === 'user' && !asksUser ? null : call, 'call', id);
 }
 
 export async function getCall(engine: Engine, caller: Caller, id: string): Promise<ActionCall> {

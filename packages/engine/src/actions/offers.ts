@@ -8,6 +8,8 @@ const MAX_ACTS = 5;
 
 export interface TurnContext {
   turn: Turn;
+  /** In a room, the persona whose turn it is. */
+  personaId: string | null;
   calls: store.CallRow[];
   history: store.HistoryLine[];
   pending: store.Unsettled[];
@@ -15,14 +17,21 @@ export interface TurnContext {
 
 export const isSetReminder = (call: store.CallRow): boolean => call.reminderTurnId !== null;
 
+/** Tells whether a line is by the user whom a call was made for. In a direct chat, neither names a user. */
+export const isByUserOf = (call: store.CallRow, { author, userId }: store.HistoryLine): boolean =>
+  author === 'user' && userId === call.userId;
+
 /**
  * Tells whether the user wrote after being asked to confirm the call, and before it expired. Only such a message counts
- * as an answer: an action's result never does.
+ * as an answer: an action's result never does, nor a line of anyone else in a room.
  */
-export function userMayHaveAnswered(call: store.CallRow, { history, pending }: TurnContext): boolean {
-  const asked = history.find(({ author, seq }) => author === 'persona' && seq > call.seq);
+export function userMayHaveAnswered(call: store.CallRow, { personaId, history, pending }: TurnContext): boolean {
+  const asked = history.find(
+    (line) => line.author === 'persona' && line.personaId === personaId && line.seq > call.seq,
+  );
   const waits = call.status === 'waiting' && call.approval === 'user';
-  return waits && asked !== undefined && pending.some(({ seq, at }) => seq > asked.seq && at < (call.expiresAt ?? 0));
+  if (!waits || !asked) return false;
+  return pending.some((line) => isByUserOf(call, line) && line.seq > asked.seq && line.at < (call.expiresAt ?? 0));
 }
 
 const implicitOffer = (name: string): store.ActionOffer => ({
@@ -43,7 +52,7 @@ export function offersIn(context: TurnContext, actions: store.ActionOffer[]): Of
   const { acts, urgent, handedOff } = turn.progress;
   if (acts >= MAX_ACTS || handedOff) return [];
   if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(toOffer);
-  if (pending.length === 0)
+  if (!pending.some(({ author }) => author === 'user'))
     return actions.filter(({ name, approval }) => approval === 'none' && name !== 'set_reminder').map(toOffer);
   return [
     ...actions,

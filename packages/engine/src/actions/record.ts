@@ -21,6 +21,10 @@ const STILL_THERE = 15 * MINUTE;
 
 const causeOf = ({ turnId: id, trigger }: store.CallRow): Cause => ({ id, trigger });
 
+/** Names the user of a room's call in its events. The user in view may be another. */
+const userOf = ({ room }: LockedConversation, { userId }: store.CallRow): { userId?: string | undefined } =>
+  room ? { userId: userId ?? undefined } : {};
+
 const stepSubjectOf = ({ conversationId, id }: store.CallRow): string => `${conversationId}.${id}`;
 
 /** Schedules the call's `act` step. A call has one: at its expiry while it waits, and otherwise at its next try. */
@@ -39,7 +43,7 @@ export function record(
   by: string,
   data: object = {},
 ): void {
-  const { tx, user, now } = locked;
+  const { tx, room, user, now } = locked;
   const action = `action.${step}`;
   // The name of an unknown action is text that the model wrote, so it stays out of the audit log.
   const name = call.actionId ? call.name : null;
@@ -51,7 +55,7 @@ export function record(
       action,
       subject: call.id,
       name,
-      userId: user.id || null,
+      userId: room ? call.userId : user.id,
       fields: [],
     }),
   );
@@ -66,7 +70,7 @@ export function recordRequest(locked: LockedConversation, call: store.CallRow): 
   const { id: callId, name, approval } = call;
   const asked = { approval, arguments: call.arguments, expiresAt: iso(call.expiresAt) };
   record(locked, call, 'requested', 'persona', asked);
-  emitEvent(locked, causeOf(call), 'action.requested', { callId, name, ...asked });
+  emitEvent(locked, causeOf(call), 'action.requested', { callId, name, ...asked, ...userOf(locked, call) });
 }
 
 export function endCall(
@@ -80,15 +84,17 @@ export function endCall(
   record(locked, call, status, by, { result, error });
   // Events cannot be forgotten, so what a search found stays out of them.
   const shown = name === 'search_memory' ? null : result;
-  emitEvent(locked, causeOf(call), 'action.completed', { callId, name, approval, status, result: shown, error });
+  const ended = { callId, name, approval, status, result: shown, error };
+  emitEvent(locked, causeOf(call), 'action.completed', { ...ended, ...userOf(locked, call) });
 }
 
 /** Has the persona report a call that has ended: in the turn that made it or waits for it, or else in a new turn. */
 export async function report(locked: LockedConversation, call: store.CallRow): Promise<void> {
-  const { turn, participants, now } = locked;
+  const { turn, conversation, room, participants, now } = locked;
   if (turn && turn.progress.sent === 0 && (turn.progress.awaits === call.id || turn.id === call.turnId))
     return applyToTurn(locked, { type: 'returned', callId: call.id });
-  const anyHour = call.approval === 'user' || now - (participants.user.lastInboundAt ?? 0) < STILL_THERE;
+  const lastHeardAt = room ? conversation.lastMessageAt : participants.user.lastInboundAt;
+  const anyHour = call.approval === 'user' || now - (lastHeardAt ?? 0) < STILL_THERE;
   if (call.unreported) await planReportTurn(locked, 'action', now, { anyHour });
 }
 

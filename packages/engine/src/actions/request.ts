@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { clipped, type RequestedAction } from '@kith/brain';
 import { type Metadata, SECOND } from '@kith/contracts';
-import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
@@ -10,6 +9,7 @@ import { newId } from '../ids.ts';
 import type { Asker } from '../models/call.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { cancelReminder, searchFor, setReminder } from './built-ins.ts';
+import { askingLine, hasWrittenAgain, isAmbiguous, narrowToOneUser } from './caller.ts';
 import type { Offer } from './definitions.ts';
 import { type TurnContext, userMayHaveAnswered } from './offers.ts';
 import { type Ending, endCall, recordDecision, recordRequest, scheduleCall } from './record.ts';
@@ -39,22 +39,26 @@ export async function checkRequest(
   return { name: clipped(name.trim(), 64), given, offer, fault, found };
 }
 
-function newCall(
-  { conversation, seat, room, user, now }: LockedConversation,
-  turn: Turn,
+async function newCall(
+  { tx, conversation, seat, room, now }: LockedConversation,
+  context: TurnContext,
   { name, given, offer }: CheckedRequest,
-): store.CallRow {
+): Promise<store.CallRow> {
+  const { turn } = context;
+  const asking = askingLine(context);
+  // A room's newest inbound message may be another user's.
+  const metadata = room ? asking && (await store.findMessage(tx, asking.id))?.metadata : conversation.inboundMetadata;
   return {
     id: newId('call', now),
     conversationId: seat.id,
-    userId: (room && user.id) || null,
+    userId: asking?.userId ?? null,
     turnId: turn.id,
     trigger: turn.trigger,
     seq: conversation.seq,
     name,
     actionId: offer?.id ?? null,
     arguments: given,
-    metadata: conversation.inboundMetadata,
+    metadata: metadata ?? {},
     approval: 'none',
     status: 'running',
     result: null,
@@ -101,13 +105,14 @@ const HARMLESS = ['search_memory', 'hand_off'];
 function whyNotCall(
   { offer, fault }: CheckedRequest,
   duplicate: store.CallRow | undefined,
-  { turn, calls }: TurnContext,
+  { calls }: TurnContext,
+  { isOvertaken }: { isOvertaken: boolean },
 ): Ending | null {
   if (!offer) return refused('You have no such action now.');
   if (fault) return { status: 'invalid', error: fault };
   if (duplicate)
     return { ...refused(`It is the same as the call ${duplicate.id}, whose outcome stands.`), quiet: true };
-  if (turn.progress.nextTurnId && !HARMLESS.includes(offer.name))
+  if (isOvertaken && !HARMLESS.includes(offer.name))
     return refused('The user has written again, and may have changed their mind. You will see it next.');
   if (offer.approval !== 'none' && calls.filter(({ status }) => status === 'waiting').length >= MOST_WAITING)
     return refused(`${MOST_WAITING} calls are waiting already.`);
@@ -143,7 +148,7 @@ async function makeCall(
   rejection: Ending | null,
 ): Promise<store.CallRow> {
   const { offer } = request;
-  const call = newCall(locked, context.turn, request);
+  const call = await newCall(locked, context, request);
   if (offer && offer.approval !== 'none' && !rejection)
     Object.assign(call, {
       approval: offer.approval,
@@ -165,14 +170,18 @@ async function makeCall(
 export async function act(
   locked: LockedConversation,
   request: CheckedRequest,
-  seen: Omit<TurnContext, 'calls'>,
+  seen: Omit<TurnContext, 'calls' | 'personaId'>,
 ): Promise<void> {
-  const { tx, conversation, seat, now } = locked;
-  const context = { ...seen, calls: await store.shownCalls(tx, seat.id, now) };
+  const { tx, conversation, room, seat, persona, now } = locked;
+  if (request.offer && !HARMLESS.includes(request.name) && isAmbiguous(seen)) return narrowToOneUser(locked, seen);
+  // Limits, repeats, confirmations and cancellations all go by this list, and so by the one user.
+  const userId = askingLine(seen)?.userId ?? null;
+  const context = { ...seen, personaId: room && persona.id, calls: await store.shownCalls(tx, seat.id, now, userId) };
+  const isOvertaken = await hasWrittenAgain(locked, seen.turn, userId);
   // A search changes nothing, so it may be repeated.
   const duplicate = request.name === 'search_memory' ? undefined : findDuplicate(request, context);
   const verdict =
-    whyNotCall(request, duplicate, context) ??
+    whyNotCall(request, duplicate, context, { isOvertaken }) ??
     (request.name === 'confirm_call' ? callToConfirm(request, context) : null);
 
   let call: store.CallRow;

@@ -20,6 +20,7 @@ import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
 import { placeOf } from './calls.ts';
 import { toOffer } from './definitions.ts';
+import { isByUserOf } from './offers.ts';
 import { type Ending, endCall, record, report, scheduleCall } from './record.ts';
 import { faultInArguments } from './schema.ts';
 
@@ -62,7 +63,10 @@ async function expire(locked: LockedConversation, call: store.CallRow): Promise<
     return endAndReport(locked, call, { status: 'refused', error: ACTION_REMOVED });
   const expiresAt = call.expiresAt ?? now;
   const unread = call.approval === 'user' ? await store.unsettledMessages(tx, call.conversationId) : [];
-  if (now < expiresAt + DAY && unread.some(({ seq, at }) => seq > call.seq && at < expiresAt))
+  if (
+    now < expiresAt + DAY &&
+    unread.some((line) => isByUserOf(call, line) && line.seq > call.seq && line.at < expiresAt)
+  )
     return scheduleCall(locked, call, now + 5 * MINUTE);
   // A user who was asked and let the question lapse needs no report of the expiry.
   const quiet = call.approval === 'user' && call.unreported === null;

@@ -16,6 +16,7 @@ import { sendMessage } from '../conversation/messages.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { markUndeliveredInRoom } from '../rooms/undelivered.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
 
 export function toMessage(row: store.MessageRow, userId: string): Message {
@@ -73,9 +74,14 @@ export function sendOperatorMessage(
  * out.
  */
 export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
-  const { conversationId, author } = found(await store.findMessage(engine.db, id), 'message', id);
+  const known = found(await store.findMessage(engine.db, id), 'message', id);
+  const { conversationId, author } = known;
   if (author === 'user')
     throw new KithError('not_a_bubble', "Only a message to the user can be undelivered, and this is the user's own.");
+  if (store.isInRoom(conversationId)) {
+    const due = await markUndeliveredInRoom(engine, known);
+    return { value: toMessage({ ...known, status: 'undelivered' }, known.userId ?? store.NOBODY), due };
+  }
   return withConversation(engine, conversationId, async (locked) => {
     const message = found(await store.findMessage(locked.tx, id), 'message', id);
     if (message.status !== 'undelivered') {

@@ -6,7 +6,7 @@ import type { StateChange } from '@kith/core';
 import { digestOf } from './client-ids.ts';
 import { type Check, inWords, propertiesOf, withCheck, withDefaults } from './state-schema.ts';
 
-const filtered = (values: Metadata, keeps: (name: string, value: unknown) => boolean): Metadata =>
+export const filtered = (values: Metadata, keeps: (name: string, value: unknown) => boolean): Metadata =>
   Object.fromEntries(Object.entries(values).filter(([name, value]) => keeps(name, value)));
 
 /** Keeps the stored values that fit the schema, which may have changed since they were stored. */

@@ -24,6 +24,10 @@ const toFeedback = (row: store.FeedbackRow): Feedback => ({ ...row, at: iso(row.
 /** Stores feedback on one of a persona's bubbles, in place of any that it has. */
 export async function giveFeedback(engine: Engine, messageId: string, given: NewFeedback): Promise<Result<Feedback>> {
   const { conversationId, author } = found(await store.findMessage(engine.db, messageId), 'message', messageId);
+  // A bubble has one rating, which several users would overwrite. A note's proposal and a pair would also carry other
+  // users' lines out of the room.
+  if (store.isInRoom(conversationId))
+    throw new KithError('not_a_bubble', 'Only a message in a direct chat takes feedback, and this one is in a room.');
   if (author !== 'persona')
     throw new KithError(
       'not_a_bubble',

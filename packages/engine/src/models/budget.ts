@@ -1,4 +1,4 @@
-import { type Budget, DAY, type Instant, iso, MINUTE } from '@kith/contracts';
+import { type Budget, DAY, type Instant, iso, MINUTE, type User } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -11,6 +11,9 @@ interface Spender {
   engine: Engine;
   persona: store.ChatPersona;
   conversation?: store.ConversationRow | undefined;
+  room?: Pick<store.Room, 'id'> | null;
+  /** In a room, the user whom the call serves. */
+  user?: Pick<User, 'id'>;
   isPreview?: boolean;
 }
 
@@ -39,7 +42,9 @@ interface Account {
   /** Records an alert, and tells whether it is the first of its kind that day. */
   raise(sql: store.Sql, day: string, alert: string): Promise<boolean>;
   /** The first word of its events' type, their owners, and the fields that say whose budget it is. */
-  event: Pick<store.NewEvent, 'personaKey' | 'conversationId' | 'data'> & { family: 'budget' | 'user_budget' };
+  event: Pick<store.NewEvent, 'personaKey' | 'conversationId' | 'data'> & {
+    family: 'budget' | 'user_budget' | 'room.user_budget';
+  };
 }
 
 /** Gives a persona's account, or with null the fleet's. */
@@ -58,17 +63,26 @@ function sharedAccount(persona: store.PersonaSummary | null, budget: Budget): Ac
  * Gives the account of a user with a tier. Its events have their own types, since a receiver of `budget.*` takes those
  * for a whole persona's. They belong to the conversation, and so are exported and erased with it.
  */
-function userAccount({ engine, persona, conversation, isPreview }: Spender): Account | undefined {
+function userAccount({ engine, persona, conversation, room, user, isPreview }: Spender): Account | undefined {
   const tier = tierOf(engine, persona);
-  if (!tier || !conversation?.userId || isPreview) return undefined;
-  const { id: conversationId, userId } = conversation;
+  const userId = room ? user?.id : conversation?.userId;
+  if (!tier || !conversation || !userId || isPreview) return undefined;
+  const conversationId = conversation.id;
   const variant = persona.groups?.variant ?? undefined;
-  const data = { personaId: persona.id, userId, conversationId, variant, tier: tier.name };
+  const data = {
+    personaId: persona.id,
+    userId,
+    ...(room ? { roomId: room.id } : { conversationId }),
+    variant,
+    tier: tier.name,
+  };
   return {
     budget: tier.budget,
     spentOn: (sql, day) => store.spentByUser(sql, userId, day),
-    raise: (sql, day, alert) => store.raiseUserAlert(sql, conversationId, day, alert),
-    event: { family: 'user_budget', personaKey: persona.key, conversationId, data },
+    raise: (sql, day, alert) => store.raiseUserAlert(sql, { conversationId, userId }, day, alert),
+    event: room
+      ? { family: 'room.user_budget', personaKey: null, conversationId, data }
+      : { family: 'user_budget', personaKey: persona.key, conversationId, data },
   };
 }
 
@@ -102,11 +116,11 @@ const hasReached = (spent: Required<Budget>, { cost, tokens }: Budget, share = 1
   spent.cost >= share * (cost ?? Infinity) || spent.tokens >= share * (tokens ?? Infinity);
 
 /** Tells whether the conversation's user has spent the budget of their tier. */
-export async function hasSpentOwn(spender: Spender): Promise<boolean> {
-  const { db, clock } = spender.engine;
+export async function hasSpentOwn(spender: Spender, sql: store.Sql = spender.engine.db.hot): Promise<boolean> {
+  const { clock } = spender.engine;
   const account = userAccount(spender);
   if (!account || (account.budget.cost ?? account.budget.tokens) === undefined) return false;
-  return hasReached(await account.spentOn(db.hot, utcDate(clock.now())), account.budget);
+  return hasReached(await account.spentOn(sql, utcDate(clock.now())), account.budget);
 }
 
 /** Compares today's spending with the budgets of the user, the persona and the fleet, and raises what alerts are due. */

@@ -1,4 +1,4 @@
-import { type Instant, MINUTE, type Purpose } from '@kith/contracts';
+import { type Instant, MINUTE, type Purpose, type User } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import { type Model, ModelError, type Usage } from '@kith/models';
 import * as store from '@kith/store';
@@ -13,6 +13,9 @@ export interface Asker {
   engine: Engine;
   persona: store.ChatPersona;
   conversation?: store.ConversationRow | undefined;
+  room?: store.Room | null;
+  /** In a room, the user whom the call serves, and who pays for it. */
+  user?: User;
   /** A user is waiting for the call, so it goes ahead of background work. */
   live?: boolean;
   /** An operator is trying the persona out, so the call is not the user's to pay for. */
@@ -79,6 +82,7 @@ async function charge(asker: Asker, purpose: Purpose, model: Model, usage: Tally
     personaKey: isShared ? persona.key : null,
     personaId: persona.id,
     conversationId: conversation?.id ?? null,
+    roomUserId: asker.room ? asker.user?.id : undefined,
   };
   const what = { purpose, model: model.id, variant: persona.groups?.variant ?? null };
   await store.appendUsage(engine.db, { ...who, ...what, day: utcDate(engine.clock.now()), ...usage });

@@ -4,13 +4,16 @@ import * as store from '@kith/store';
 import { audienceOf } from '../conversation/audience.ts';
 import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
 import { finishItemStep, type LockedConversation, withConversation } from '../conversation/lock.ts';
+import { requestsSubjectOf } from '../conversation/requests.ts';
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { planTurn } from '../transition/planned.ts';
 import { placeInLine } from './line.ts';
+import { openRequested } from './requested.ts';
 
 export function refusalOf(locked: LockedConversation): string | null {
+  if (locked.room) return 'A persona speaks in a room only when it is addressed or asked to.';
   if (audienceOf(locked).hasMinor) return 'The user is a minor.';
   return locked.participants.user.openers === false
     ? 'Openers are turned off in this conversation, by the user or by you.'
@@ -48,10 +51,10 @@ export async function cancelPlanned(locked: LockedConversation, turnId: string, 
 const BEHIND_A_REPLY = 2 * SECOND;
 
 function mayOpenAt(
-  { now, life, user, turn: open }: LockedConversation,
+  { now, life, room, user, turn: open }: LockedConversation,
   { progress: { opening }, createdAt }: Turn,
 ): Instant {
-  const at = opening?.anyHour ? now : openerMayGoAt(now, createdAt, life, user.timezone);
+  const at = opening?.anyHour ? now : openerMayGoAt(now, createdAt, life, room ? null : user.timezone);
   return opening?.isReport && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
 }
 
@@ -62,8 +65,11 @@ async function whyDrop(locked: LockedConversation, { id, trigger }: Turn): Promi
   return (await store.hasUnreportedCalls(tx, seat.id)) ? null : 'Another turn has said it.';
 }
 
+const isOfRequests = ({ subject }: DueStep): boolean => subject.endsWith(requestsSubjectOf(''));
+
 /** Runs the `open` step of a planned turn, which opens, waits for a better moment, or is dropped. */
 export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
+  if (isOfRequests(step)) return openRequested(engine, step);
   return finishItemStep(engine, step, store.findTurn, async (locked, turn) => {
     const { tx, now, due } = locked;
     const refusal = await whyDrop(locked, turn);
@@ -77,6 +83,7 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
 }
 
 export function dropPlanned(engine: Engine, step: DueStep, { detail }: Failure): Promise<DueStep[]> {
+  if (isOfRequests(step)) return openRequested(engine, step, detail);
   return finishItemStep(engine, step, store.findTurn, (locked, turn) =>
     applyToTurn(locked, { type: 'opening', turn, refusal: detail }),
   );

@@ -10,6 +10,12 @@ export class Conditions {
     return this;
   }
 
+  /** Adds a clause whose parameters are already among the values. */
+  also(clause: string): this {
+    this.#parts.push(clause);
+    return this;
+  }
+
   toString(): string {
     return this.#parts.join(' and ') || 'true';
   }

@@ -4,4 +4,10 @@ const userOfCall: Change = { name: 'user_of_call', change: 'alter table action_c
 
 const callsOfUser: Index = { name: 'room_calls_of_user', indexOn: 'action_calls (user_id) where user_id is not null' };
 
-export const turnParts: Part[] = [userOfCall, callsOfUser];
+const refusals: Change = {
+  name: 'refusals_in_rooms',
+  change: `alter table cues add column refused boolean not null default false;
+    alter table persona_participants add column refused_seq bigint not null default 0`,
+};
+
+export const turnParts: Part[] = [userOfCall, callsOfUser, refusals];

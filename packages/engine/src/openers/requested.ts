@@ -1,0 +1,64 @@
+// Opens the turns that an operator has asked for in a room, in the order of the asking.
+import type { DueStep } from '@kith/contracts';
+import { givesWay, isRequested } from '@kith/core';
+import * as store from '@kith/store';
+import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { seatsOf } from '../conversation/seats.ts';
+import type { Engine } from '../engine.ts';
+import { applyToTurn } from '../transition/apply.ts';
+
+export const seatIdsOf = ({ key, personaKeys }: store.Room): string[] =>
+  personaKeys.map((personaKey) => store.seatIdOf(key, personaKey));
+
+const placeOf = ({ progress }: store.SeatTurn): number => progress.opening?.requestSeq ?? 0;
+
+/** Lists a room's requested turns that have not ended, oldest first. */
+export async function requestsIn(tx: store.Sql, room: store.Room): Promise<store.SeatTurn[]> {
+  return (await store.unendedTurns(tx, seatIdsOf(room))).filter(isRequested).sort((a, b) => placeOf(a) - placeOf(b));
+}
+
+async function seatOf(locked: LockedConversation, { conversationId }: store.SeatTurn): Promise<LockedConversation> {
+  const [seat] = await seatsOf(locked, [conversationId.slice(locked.conversation.id.length + 1)]);
+  return seat as LockedConversation;
+}
+
+/** Tells whether a persona waits for something of its own that may take long, so that others speak before it. */
+async function isHeldUp({ tx, persona, turn }: LockedConversation): Promise<boolean> {
+  if (persona.paused) return !(await store.isFleetPaused(tx));
+  if (!turn) return false;
+  const { overBudgetUntil, modelFailingSince, awaits } = turn.progress;
+  return awaits !== null || (turn.state === 'waiting' && (overBudgetUntil ?? modelFailingSince) !== null);
+}
+
+/** Opens the oldest requests as far as they can go, and tells whether any is left unopened. */
+async function openInOrder(locked: LockedConversation, room: store.Room): Promise<boolean> {
+  const requests = await requestsIn(locked.tx, room);
+  let unopened = requests.filter(({ isOpen }) => !isOpen).length;
+  for (const turn of requests) {
+    const seat = await seatOf(locked, turn);
+    if (!turn.isOpen && (!seat.turn || givesWay(seat.turn))) {
+      // A request starts a new talk among the personas, as a person's line does.
+      room.relayed = {};
+      await applyToTurn(seat, { type: 'opening', turn, refusal: null });
+      unopened -= 1;
+    }
+    if (!(await isHeldUp(seat))) break;
+  }
+  return unopened > 0;
+}
+
+/** Runs the `open` step of a room's requests. With a `refusal`, the step is given up and they all end unspoken. */
+export async function openRequested(engine: Engine, step: DueStep, refusal?: string): Promise<DueStep[]> {
+  const result = await withConversationIfExists(engine, step.subject.split('.')[0] ?? '', async (locked) => {
+    const { tx, room } = locked;
+    if (!room || !(await store.finishStep(tx, step))) return;
+    if (refusal === undefined) {
+      if (await openInOrder(locked, room)) deferSteps(locked, store.putStep(tx, { ...step, dueAt: null }));
+      return;
+    }
+    for (const turn of await requestsIn(tx, room))
+      if (!turn.isOpen) await applyToTurn(await seatOf(locked, turn), { type: 'opening', turn, refusal });
+  });
+  if (!result) await store.finishStep(engine.db, step);
+  return result?.due ?? [];
+}
