@@ -136,6 +136,8 @@ const IN_ROOM = {
   'room.safety.flagged': twin(DIRECT['safety.flagged']),
   'room.action.requested': twin(DIRECT['action.requested']),
   'room.action.completed': twin(DIRECT['action.completed']),
+  'room.user_budget.warning': twin(userBudget),
+  'room.user_budget.exceeded': twin(userBudget),
 };
 
 const DATA = { ...DIRECT, ...IN_ROOM };

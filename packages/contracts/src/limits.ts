@@ -15,6 +15,7 @@ export const LIMITS = {
   collections: 20,
   roomPersonas: 50,
   relayDepth: 20,
+  requestedTurns: 100,
   repliesPerMinute: 600,
   nicknames: 10,
   keywords: 50,

@@ -22,7 +22,8 @@ export async function insertCue(sql: Sql, { seatId, messageId, turnId, seq, user
 }
 
 /** The seat's unsettled lines, as a relation with the columns of `messages` that a turn reads. */
-export const UNSETTLED_CUES = `(select m.id, m.client_id, q.turn_id, q.read_at, m.hidden, m.seq, m.at, m.author, m.text, m.context,
+export const UNSETTLED_CUES = `(select m.id, m.client_id, q.turn_id, q.read_at, m.seq, m.at, m.author, m.text, m.context,
+      m.hidden or q.refused or m.status = 'undelivered' as hidden,
       m.attachments, m.user_id, m.persona_id, m.speaker_name, m.reply_to
     from cues q, lateral (select * from messages where id = q.message_id limit 1) m where q.seat_id = $1 and not q.settled) cued`;
 
@@ -34,13 +35,12 @@ export async function settleCues(sql: Sql, seatId: string, ids: string[]): Promi
   await sql.query('update cues set settled = true where seat_id = $1 and message_id = any($2)', [seatId, ids]);
 }
 
-/** Moves a failed turn's cues to a new turn, and hides the lines that a provider refused. */
+/** Moves a failed turn's cues to a new turn, and hides from this seat alone the lines that its provider refused. */
 export async function adoptCues(sql: Sql, seatId: string, turnId: string): Promise<void> {
   await sql.query(
-    `with refused as (
-       update messages set hidden = true where id in (select message_id from cues q where seat_id = $1 and not settled
-         and exists (select from turns where id = q.turn_id and id <> $2 and code = 'model_refused')))
-     update cues set turn_id = $2 where seat_id = $1 and not settled`,
+    `update cues q set turn_id = $2,
+       refused = refused or exists (select from turns where id = q.turn_id and id <> $2 and code = 'model_refused')
+     where seat_id = $1 and not settled`,
     [seatId, turnId],
   );
 }

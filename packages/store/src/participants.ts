@@ -40,6 +40,8 @@ export interface PersonaParticipant {
   readonly openerCount: OpenerCount;
   /** The `seq` at which the history in its last prompt began. */
   readonly shownFromSeq: number;
+  /** In a room, the `seq` at which its model last refused a prompt. Its prompts show no history up to there. */
+  readonly refusedSeq: number;
   /** A snapshot has null here if the persona no longer has the variant. */
   readonly variant: string | null;
 }
@@ -69,6 +71,7 @@ export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({
   lastReplyAt: 'bigint',
   openerCount: 'jsonb',
   shownFromSeq: 'bigint',
+  refusedSeq: 'bigint',
   variant: 'text',
 });
 

@@ -5,6 +5,7 @@ import type { Sql } from './database/database.ts';
 import { FLEET_LOCK } from './fleet.ts';
 import { lifeWindow } from './lives.ts';
 import { USER_PARTICIPANT, type UserParticipant } from './participants.ts';
+import { SERVED_USER } from './room-turns.ts';
 import { CAST, type CastMember, ROOM, type RoomRow } from './rooms.ts';
 import { SEAT_COLUMNS, SEAT_JOINS, type SeatColumns, type SeatState, toSeatState } from './seat-state.ts';
 import { isSeat, transcriptOf } from './seats.ts';
@@ -51,7 +52,7 @@ const ROOM_SNAPSHOT = `select ${CONVERSATION.as('conversation', 'r')}, ${CONVERS
     cross join lateral (select * from conversations where id = coalesce($5::text, r.id || '-' || ro.persona_keys[1]) limit 1) c
     ${SEAT_JOINS}
     left join lateral (select * from user_participants where conversation_id = r.id and user_id = coalesce($6::text,
-      (select user_id from cues where $5::text is not null and turn_id = t.id order by seq desc limit 1)) limit 1) up on true
+      case when $5::text is not null then ${SERVED_USER} end) limit 1) up on true
     left join lateral (select * from users where id = up.user_id limit 1) u on true
   where r.id = $4`;
 

@@ -20,13 +20,16 @@ const ALL = Number.MAX_SAFE_INTEGER;
 export async function putUser({ db, clock, config }: Engine, id: string, change: UserChange): Promise<Result<User>> {
   if (change.tier && !Object.hasOwn(config.tiers, change.tier))
     throw unknownName('tier', 'config', Object.keys(config.tiers));
-  return db.transaction(async (tx) => {
+  const { before, user, due } = await db.transaction(async (tx) => {
     const before = await store.lockUser(tx, id);
     const user = { ...before, ...change } as User;
     await store.updateUser(tx, user);
     if (user.minor !== before.minor) await store.markMinor(tx, id, user.minor);
-    return { value: user, due: user.tier === before.tier ? [] : await store.wakeTurnsOfUser(tx, id, clock.now()) };
+    return { before, user, due: user.tier === before.tier ? [] : await store.wakeTurnsOfUser(tx, id, clock.now()) };
   });
+  if (user.tier !== before.tier)
+    due.push(...(await db.transaction((tx) => store.wakeTurnsInRoomsOf(tx, id, clock.now()))));
+  return { value: user, due };
 }
 
 /** Gets a user. One who has chatted but was never described is found too, with empty fields. */

@@ -6,6 +6,7 @@ import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { publishEvents } from '../webhooks/start.ts';
 import { passFloor } from './floor.ts';
+import { hasComeToRest, wakeRequests } from './requests.ts';
 import { ensureVariant } from './state/variant.ts';
 
 /** A turn as the transitions so far have left it. */
@@ -94,6 +95,7 @@ function saveChanges(locked: LockedConversation, before: SharedRows): void {
   const { tx, conversation, room, participants, seats, events, now } = locked;
   if (room) passFloor(locked, room, before.room?.line[0]);
   for (const seat of seats.values()) saveSeat(seat);
+  if (room && [...seats.values()].some(hasComeToRest)) deferSteps(locked, wakeRequests(tx, room.key, now));
   if (differs(conversation, before.conversation)) tx.defer(store.updateConversation(tx, conversation));
   if (room && before.room && differs(room, before.room)) tx.defer(store.updateRoom(tx, room));
   if (differs(participants.user, before.user))

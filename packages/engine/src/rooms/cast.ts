@@ -7,6 +7,7 @@ import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
 import type { Author } from '../knowledge/attach.ts';
 import { applyToTurn } from '../transition/apply.ts';
+import { endPlansOf } from './leave.ts';
 import { type LockedRoom, withRoomByKey } from './lock.ts';
 
 /** Gives the keys of a room's personas, and refuses one that does not exist or is not the caller's. */
@@ -28,6 +29,7 @@ async function unseat(locked: LockedRoom, personaKeys: string[]): Promise<void> 
   const { tx, room, seats } = locked;
   for (const leaving of await seatsOf(locked, personaKeys)) {
     const { id } = leaving.seat;
+    await endPlansOf(leaving);
     await applyToTurn(leaving, { type: 'dismiss' });
     seats.delete(id);
     room.line = room.line.filter((other) => other !== id);

@@ -3,6 +3,7 @@ import {
   found,
   iso,
   KithError,
+  type Metadata,
   type NewRoom,
   type Page,
   type Parsed,
@@ -13,7 +14,9 @@ import {
 } from '@kith/contracts';
 import * as store from '@kith/store';
 import { z } from 'zod';
+import { roomStateOf, schemasAmong } from '../conversation/room-state.ts';
 import { everySeat } from '../conversation/seats.ts';
+import { changeRoomState } from '../conversation/state/values.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { type Author, checkCollections } from '../knowledge/attach.ts';
@@ -21,10 +24,11 @@ import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
 import { checkCast, eraseRoom, setCast } from './cast.ts';
 import { requireRoomKey, withRoom } from './lock.ts';
+import { checkRoomState } from './state.ts';
 
 const DEFAULTS = { name: null, respond: 'natural', relayDepth: 3, repliesPerMinute: 60 } as const;
 
-function toRoom({ room, conversation, cast }: store.ListedRoom): Room {
+function toRoom({ room, conversation, cast }: store.ListedRoom, schemas: Map<string, Metadata>): Room {
   const { id, name, respond, relayDepth, repliesPerMinute, collections } = room;
   const { pace, context, paused, handedOff, state, metadata } = conversation;
   return {
@@ -40,7 +44,7 @@ function toRoom({ room, conversation, cast }: store.ListedRoom): Room {
     collections,
     paused,
     handedOff,
-    state,
+    state: roomStateOf(schemasAmong(schemas, room.personaKeys), state),
     metadata,
     createdAt: iso(conversation.createdAt),
     lastActivityAt: iso(conversation.lastActivityAt),
@@ -49,19 +53,27 @@ function toRoom({ room, conversation, cast }: store.ListedRoom): Room {
 
 export async function getRoom(engine: Engine, id: string): Promise<Room> {
   const [row] = await store.listRooms(engine.db, { key: await requireRoomKey(engine, id) }, 1);
-  return toRoom(found(row, 'room', id));
+  const listed = found(row, 'room', id);
+  return toRoom(listed, await store.stateSchemasOf(engine.db, listed.room.personaKeys));
 }
 
 export async function listRooms({ db }: Engine, query: Parsed<'listRooms', 'query'> & Visibility): Promise<Page<Room>> {
   const before = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, ID_CURSOR]));
   const rows = await store.listRooms(db, { ...query, before }, query.limit + 1);
-  return toPage(rows, query.limit, ({ conversation }) => [conversation.lastActivityAt, conversation.id], toRoom);
+  const schemas = await store.stateSchemasOf(db, [...new Set(rows.flatMap(({ room }) => room.personaKeys))]);
+  return toPage(
+    rows,
+    query.limit,
+    ({ conversation }) => [conversation.lastActivityAt, conversation.id],
+    (row) => toRoom(row, schemas),
+  );
 }
 
 export async function createRoom(engine: Engine, given: NewRoom, author: Author): Promise<Room> {
   const now = engine.clock.now();
   const key = newId('room', now);
-  const { id = key, personaIds, collections = [], pace, context, paused, state, metadata, ...settings } = given;
+  const { id = key, personaIds, collections = [], pace, context, paused, state: _, metadata, ...settings } = given;
+  const state = (await checkRoomState(engine, null, given, author))?.stored;
   await engine.db.transaction(async (tx) => {
     const personaKeys = await checkCast(tx, personaIds, author);
     await checkCollections(tx, collections, author);
@@ -82,7 +94,8 @@ export async function changeRoom(
   change: RoomChange,
   author: Author,
 ): Promise<Result<Room>> {
-  const { personaIds, name, respond, relayDepth, repliesPerMinute, collections, ...ofChat } = change;
+  const { personaIds, name, respond, relayDepth, repliesPerMinute, collections, state: _, ...ofChat } = change;
+  const state = await checkRoomState(engine, id, change, author);
   const given = Object.entries({ name, respond, relayDepth, repliesPerMinute, collections });
   const { due } = await withRoom(engine, id, async (locked) => {
     const { tx, room, conversation } = locked;
@@ -90,6 +103,7 @@ export async function changeRoom(
     Object.assign(room, Object.fromEntries(given.filter(([, value]) => value !== undefined)));
     Object.assign(conversation, ofChat);
     if (personaIds) await setCast(locked, await checkCast(tx, personaIds, author));
+    if (state) await changeRoomState(locked, state);
     if (change.paused === undefined && change.pace === undefined) return;
     for (const seat of await everySeat(locked)) {
       if (change.paused !== undefined) endHandOff(seat);

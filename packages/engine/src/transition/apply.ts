@@ -19,6 +19,7 @@ import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { countOpenerSent } from '../conversation/state/openers.ts';
+import { skipRefusedHistory } from '../conversation/state/shown.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
 import { addToTrace, type Note } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
@@ -167,6 +168,10 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'adopt':
       await adopt(locked, turn);
       break;
+    case 'takeOver':
+      await store.moveCues(locked.tx, effect.from, turn.id);
+      locked.unsettled = undefined;
+      break;
     case 'deferred':
       emitEvent(locked, turn, 'turn.deferred', { reason: effect.reason, until: iso(effect.until) });
       break;
@@ -192,6 +197,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       break;
     case 'fail':
       locked.seat.failedTurnId = turn.id;
+      if (effect.code === 'model_refused') skipRefusedHistory(locked);
       emitEvent(locked, turn, 'turn.failed', { code: effect.code, detail: effect.detail });
       break;
   }

@@ -86,6 +86,8 @@ async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Finding
  */
 function afterFailure(asker: Asker, scene: Scene, turn: Turn, error: unknown, { notes }: Findings): StepInput {
   const { clock, random } = asker.engine;
+  // In a room another user may have budget left, which the `recall` step finds out.
+  if (error instanceof OverBudget && asker.room) return { type: 'reviewed', keep: false };
   if (error instanceof OverBudget) return { type: 'overBudget', until: error.until, recheckAt: error.recheckAt };
   if (!(error instanceof ModelError)) throw error;
   const { code, message: detail, retryable, retryAfterMs } = error;

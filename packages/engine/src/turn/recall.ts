@@ -7,10 +7,10 @@ import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater } from '../memory/embed.ts';
 import { indexLater } from '../memory/index-step.ts';
-import { checkBudgets } from '../models/budget.ts';
 import type { Asker } from '../models/call.ts';
 import { keepPlanning } from '../schedule/orders.ts';
 import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
+import { budgetInput } from '../transition/payer.ts';
 import { withoutUnsettled } from './history.ts';
 import { callsModels, RECENT_LINES, type Said, type Selected, selectMemories } from './select-memories.ts';
 
@@ -55,11 +55,8 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
  */
 async function wake(locked: LockedConversation): Promise<boolean> {
   const { tx, turn, now } = locked;
-  const overBudget = turn && waitHasEnded(turn, now) && (await checkBudgets(locked, tx));
-  await applyToTurn(
-    locked,
-    overBudget ? { type: 'overBudget', until: overBudget.until, recheckAt: overBudget.recheckAt } : { type: 'wake' },
-  );
+  const overBudget = turn && waitHasEnded(turn, now) && (await budgetInput(locked, turn));
+  await applyToTurn(locked, overBudget || { type: 'wake' });
   if (locked.turn?.state !== 'recalling') return false;
   keepPlanning(locked);
   const { spaces } = audienceOf(locked);

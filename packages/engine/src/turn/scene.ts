@@ -43,7 +43,10 @@ export async function loadSources(
     ],
     { sharedAs: `sources ${lane}` },
   );
-  return snapshot && notes && { snapshot, ...notes, latest: withoutUnsettled(latest, unsettled), unsettled };
+  if (!snapshot || !notes) return undefined;
+  const { refusedSeq } = snapshot.participants.persona;
+  const shown = refusedSeq > 0 ? latest.filter(({ seq }) => seq > refusedSeq) : latest;
+  return { snapshot, ...notes, latest: withoutUnsettled(shown, unsettled), unsettled };
 }
 
 /** Builds what a reply's prompt shows from a draft's sources. */
@@ -76,7 +79,7 @@ export function sceneOf(
       metAt: firstMessageAt ?? now,
     },
     state,
-    actions: offersIn({ turn, calls, history: latest, pending }, actions),
+    actions: offersIn({ turn, personaId: snapshot.room && persona.id, calls, history: latest, pending }, actions),
     calls,
     acts,
     // In a crisis, reports wait for a later turn.
