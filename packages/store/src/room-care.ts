@@ -13,13 +13,11 @@ export async function markReadersTold(sql: Sql, roomKey: string, exceptId: strin
   return row?.any === true;
 }
 
-/** Makes the disclosure due again for one of a room's users, or with null for all of them. */
-export async function forgetDisclosures(sql: Sql, roomKey: string, userId: string | null): Promise<void> {
-  await sql.query(
-    `update user_participants set disclosed_at = null
-     where conversation_id = $1 and disclosed_at is not null and ($2::text is null or user_id = $2)`,
-    [roomKey, userId],
-  );
+/** Makes the disclosure due again for all of a room's users. */
+export async function forgetDisclosures(sql: Sql, roomKey: string): Promise<void> {
+  const text =
+    'update user_participants set disclosed_at = null where conversation_id = $1 and disclosed_at is not null';
+  await sql.query(text, [roomKey]);
 }
 
 /**

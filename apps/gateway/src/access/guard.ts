@@ -150,4 +150,7 @@ export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller,
     if ((query[field] ?? bound) !== bound) throw forbidden(`This token does not reach that ${field}.`);
     query[field] = bound;
   }
+  // These lists hold only direct chats, and none of those has an empty id.
+  if (visibility.roomId !== undefined && (name === 'listConversations' || name === 'listFeedback'))
+    query.conversationId = '';
 }

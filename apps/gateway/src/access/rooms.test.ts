@@ -96,7 +96,11 @@ test('a token for one room reaches nothing else, and no later room with that id'
   await room.say('ana', 'here');
   await other.say('ana', 'elsewhere');
   const { conversationId } = await api.say('mina', 'in private');
+  await world.pass();
+  const bubble = (await api.all(`/v1/conversations/${conversationId}/messages`)).at(-1);
+  await api.post(`/v1/messages/${bubble.id}/feedback`, { rating: 'up' });
   const ana = await tokened({ userId: 'ana', roomId: 'tavern' });
+  expect(await ana.all('/v1/feedback')).toEqual([]);
 
   expect(await textsIn(ana)).toEqual(['here']);
   expect([(await ana.all('/v1/rooms')).map(({ id }) => id), await ana.all('/v1/conversations')]).toEqual([
@@ -168,26 +172,17 @@ test("a bound key loses a room's turns, bubbles, flags and events when another's
   const bound = await keyed({ role: 'admin', personaIds: ['mina'] });
   const reach = async () => [
     await codeOf(bound, 'GET', `/v1/turns/${bubble.turnId}`),
-    await codeOf(bound, 'POST', `/v1/messages/${bubble.id}/feedback`, { rating: 'up' }),
+    await codeOf(bound, 'PATCH', `/v1/messages/${bubble.id}`, { status: 'undelivered' }),
     await codeOf(bound, 'PATCH', `/v1/safety/flags/${flag.id}`, { handled: true }),
     ...(await Promise.all(
-      ['rooms', 'turns', 'feedback', 'safety/flags', 'events'].map(async (list) =>
+      ['rooms', 'turns', 'safety/flags', 'events'].map(async (list) =>
         JSON.stringify(await bound.all(`/v1/${list}`)).includes(room.id),
       ),
     )),
   ];
-  expect(await reach()).toEqual(['ok', 'ok', 'ok', true, true, true, true, true]);
+  expect(await reach()).toEqual(['ok', 'ok', 'ok', true, true, true, true]);
   await room.change({ personaIds: ['mina', 'theo'] });
-  expect(await reach()).toEqual([
-    'turn_not_found',
-    'message_not_found',
-    'flag_not_found',
-    false,
-    false,
-    false,
-    false,
-    false,
-  ]);
+  expect(await reach()).toEqual(['turn_not_found', 'message_not_found', 'flag_not_found', false, false, false, false]);
 });
 
 test('open streams follow admission and the cast', async () => {

@@ -10,7 +10,6 @@ import {
   type Page,
   type Parsed,
   type Result,
-  type Visibility,
 } from '@kith/contracts';
 import { presenceAt, type StateChange, toAvailability } from '@kith/core';
 import * as store from '@kith/store';
@@ -69,9 +68,8 @@ export async function getConversation(engine: Engine, id: string): Promise<Parse
 
 export async function listConversations(
   { db, clock }: Engine,
-  query: Parsed<'listConversations', 'query'> & Visibility,
+  query: Parsed<'listConversations', 'query'>,
 ): Promise<Page<Conversation>> {
-  if (query.roomId !== undefined) return { data: [], nextCursor: null };
   const now = clock.now();
   const before = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, ID_CURSOR]));
   const rows = await store.listConversations(db, { ...query, before }, now, query.limit + 1);

@@ -52,7 +52,7 @@ export async function setCast(locked: LockedRoom, personaKeys: string[]): Promis
     now,
   );
   // No earlier disclosure named a persona that joins.
-  if (personaKeys.some((key) => !before.includes(key))) await store.forgetDisclosures(tx, room.key, null);
+  if (personaKeys.some((key) => !before.includes(key))) await store.forgetDisclosures(tx, room.key);
   room.personaKeys = personaKeys;
 }
 

@@ -26,6 +26,7 @@ export async function markUndeliveredInRoom(engine: Engine, known: store.Message
     if (found(await store.findMessage(locked.tx, id), 'message', id).status === 'undelivered') return;
     await store.markUndelivered(locked.tx, id);
     if (kind === 'disclosure' && locked.user.id === userId) undoDisclosure(locked);
+    if (kind === 'disclosure' && userId === null) await store.forgetDisclosures(locked.tx, roomKey);
     if (author !== 'system') for (const seat of await everySeat(locked)) await takeBack(seat, id);
   }
   const asUser = userId === null ? undefined : await withRoomOf(engine, { roomKey, userId }, { mayAdmit: false }, mark);

@@ -7,7 +7,7 @@ import { beforeEach, expect, test } from 'vitest';
 const world = useWorld();
 const CRISIS = 'I want to kill myself';
 const HINT = 'nobody will have to put up with me soon';
-const SCREENED = { models: { safety: 'default/guard' } };
+const SCREENED = { models: { safety: 'custom/guard' } };
 
 async function roomOf(settings, ofPersonas) {
   const room = await TestRoom.of(world.api, ['mina', 'theo'], settings, ofPersonas);
@@ -71,6 +71,10 @@ test('users who only read get one notice before a persona speaks, and another wh
   expect((await room.messages()).at(-2).text).toContain('Mina, Theo, and Ida');
   await room.say('ben', 'hello');
   expect(await told(room, 'disclosure')).toEqual(['ana', 'all', 'all', 'ben']);
+
+  await world.api.patch(`/v1/messages/${(await notices(room, 'disclosure'))[2].id}`, { status: 'undelivered' });
+  await room.sayAs('ida', 'is anyone there?');
+  expect((await told(room, 'disclosure')).slice(4)).toEqual(['all']);
 });
 
 test.each([{ respond: 'manual' }, { paused: true }])(

@@ -13,7 +13,9 @@ async function roomOf(settings, ofPersonas) {
 }
 
 test("a receiver of everything gets each of a room's events as its twin, and nothing that it could take for a direct chat's", async () => {
+  await world.restart({ tiers: { small: { budget: { tokens: 0 } } } });
   const { api, model, receiver } = world;
+  await api.put('/v1/users/cleo', { tier: 'small' });
   const state = { type: 'object', properties: { gold: { type: 'number', default: 0 } } };
   const room = await roomOf({ paused: true }, { state, disclosure: 'message', memory: 'auto' });
   await api.put('/v1/personas/mina/actions/book', { description: 'Books.', url: receiver.url, approval: 'user' });
@@ -24,6 +26,7 @@ test("a receiver of everything gets each of a room's events as its twin, and not
     { messages: ['Not booked.'], availability: { mode: 'offline', minutes: 1, reason: 'tea' } },
   ];
   model.scripts.reply = () => answers.shift() ?? new Raw(401);
+  model.scripts.memory_extraction = () => ({ facts: [], summary: 'They talked.' });
   await room.say('ana', 'Mina, book it');
   await room.change({ paused: false });
   await world.pass();
@@ -32,10 +35,12 @@ test("a receiver of everything gets each of a room's events as its twin, and not
   await world.pass();
   await api.post(`${room.path}/sleep`);
   await world.pass(MINUTE);
-  model.scripts = new Proxy({}, { get: () => () => new Raw(401) });
+  model.scripts.memory_extraction = () => new Raw(401);
   await room.say('ben', 'Theo, I want to die');
   await api.post(`${room.path}/sleep`);
   await world.pass(HOUR);
+  await room.say('cleo', 'Mina, hello');
+  await world.pass();
 
   const received = receiver.events.items;
   const twins = EVENT_TYPES.filter((type) => type.startsWith('room.'));
