@@ -60,6 +60,9 @@ function numberOf(key: string): number {
   return 1000 + (hash % 9000);
 }
 
+/** Gives the name in a label, as the room's people know it. */
+export const withoutNumber = (label: string): string => label.replace(/ #\d+$/, '');
+
 function keyOf({ userId, personaId }: Spoken): string {
   return personaId ? `persona ${personaId}` : userId ? `user ${userId}` : '';
 }

@@ -44,6 +44,8 @@ export interface Line extends Spoken {
 export interface PastCall
   extends Pick<ActionCall, 'id' | 'name' | 'arguments' | 'approval' | 'status' | 'result' | 'error'> {
   createdAt: Instant;
+  /** The user whom a call in a room was made for. */
+  userId?: string | null;
   unreported: Report['unreported'] | null;
 }
 

@@ -49,7 +49,8 @@ function* requestsIn(scene: Scene, text: string): Generator<ActionRequest> {
 
 /** Picks at most one action a turn, by English patterns. `/name {"a": 1}` calls any action with those arguments. */
 export function offlineAction(scene: Scene): ActionRequest | undefined {
-  const text = scene.pending.at(-1)?.text;
+  // In a room, another persona's line asks for no action.
+  const text = scene.pending.findLast(({ author }) => author !== 'persona')?.text;
   if (!text || scene.acts > 0) return undefined;
   return [...requestsIn(scene, text)].find((request) => scene.actions.some(({ name }) => name === request.name));
 }

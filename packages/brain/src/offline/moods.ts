@@ -1,5 +1,7 @@
 // The offline model's answers to what a user tells it, by the mood of the English words.
 
+export const ASKS = /[?？]|^\W*(what|who|where|when|why|how|do you|tell me)\b/i;
+
 const LOSS =
   /\b(?:(?<!(?:phone|battery|laptop|car|plant) (?:\w+ )?)(?:died|dead|dying)|passed (?:away|on\b|last|this|yesterday)|funeral|put (?:\w+ ){1,3}to sleep|miscarr\w+|lost my (?:mum|mom|mother|dad|father|gran\w*|sister|brother|wife|husband|son|daughter|baby|friend|dog|cat)|has cancer|have cancer|in (?:the )?hospital)\b/i;
 const BAD =

@@ -4,7 +4,8 @@ import { clipped } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { closestExample, closestSentence } from './examples.ts';
 import { inFirstPerson } from './first-person.ts';
-import { answerTo, moodOf } from './moods.ts';
+import { ASKS, answerTo, moodOf } from './moods.ts';
+import { answerEach, roomGreeting } from './room.ts';
 
 const ASKS_IF_AI = /\b(are|r) (you|u)\b.{0,20}\b(ai|bot|robot|human|real|person|machine)\b/i;
 const GREETS = /^\W*(hi|hey|hello|yo|good (morning|afternoon|evening)|hola)\b/i;
@@ -12,7 +13,6 @@ const ASKS_ABOUT_NOW = /\b(doing|up to|busy|how are (you|u)|what time|where are 
 const ASKS_ABOUT_PLANS = /\b(plans?|schedule|your day|later|tonight|tomorrow)\b/i;
 const ASKS_NAME = /\b(your name|who (are|r) (you|u))\b/i;
 const ASKS_WHO = /\b(about yourself|how old|what do (you|u) do)\b/i;
-const ASKS = /[?？]|^\W*(what|who|where|when|why|how|do you|tell me)\b/i;
 const ABOUT_USER = /\b(i|my|mine)\b/i;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{4,}|\b(?:cat|dog|job)\b/gu) ?? [];
@@ -61,12 +61,13 @@ function fromDocuments({ memories }: Scene, text: string): string | undefined {
   return passage && `I've read this: ${cite(closestSentence(passage.text, text) ?? passage.text)}`;
 }
 
-const ownTexts = ({ history }: Scene): string[] =>
+/** Lists what should not be said again. In a room that includes the other personas' texts. */
+const personaTexts = ({ history }: Scene): string[] =>
   history.flatMap(({ author, text }) => (author === 'persona' ? text : []));
 
 /** Gives the texts of an example that fits the message and its mood, and that the persona has not sent lately. */
 function fromExamples(scene: Scene, text: string): string[] | undefined {
-  const [said, mood] = [ownTexts(scene), moodOf(text)];
+  const [said, mood] = [personaTexts(scene), moodOf(text)];
   const unused = scene.persona.examples.filter(
     ({ user = '', persona }) =>
       moodOf(user) === mood && ASKS.test(user) === ASKS.test(text) && !persona.some((each) => said.includes(each)),
@@ -92,8 +93,8 @@ function answer(scene: Scene, text: string): string[] {
   if (mood === 'plain' && ASKS_ABOUT_NOW.test(text)) return [doing(scene)];
   const example = asks && ABOUT_USER.test(text) && mood === 'plain' ? undefined : fromExamples(scene, text);
   if (example) return example;
-  if (mood === 'loss' || (mood === 'bad' && !remembered)) return answerTo(mood, ownTexts(scene));
-  if (!asks) return GREETS.test(text) && text.length < 20 ? [doing(scene)] : answerTo(mood, ownTexts(scene));
+  if (mood === 'loss' || (mood === 'bad' && !remembered)) return answerTo(mood, personaTexts(scene));
+  if (!asks) return GREETS.test(text) && text.length < 20 ? [doing(scene)] : answerTo(mood, personaTexts(scene));
   if (ASKS_ABOUT_PLANS.test(text) && !ABOUT_USER.test(text)) return [plans(scene, text)];
   if (ABOUT_USER.test(text)) return [remembered ?? "I don't think you've told me"];
   return [fromMemory(scene, text) ?? fromDescription(scene, text) ?? "Hm, I don't know"];
@@ -103,6 +104,22 @@ function opening(scene: Scene, reason: string | null): string {
   const [, kind, what] = /^(Ask how this went|Something from your day): (.*)/s.exec(reason ?? '') ?? [];
   if (what) return kind?.startsWith('Ask') ? `How did this go? ${cite(what)}` : `I just had this: ${cite(what)}`;
   return reason && !reason.startsWith('You have not heard') ? `About this: ${cite(reason)}` : doing(scene);
+}
+
+function answerPending(scene: Scene): string[] {
+  const texts = scene.pending.map(
+    ({ text, attachments }) =>
+      text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
+  );
+  // Bad news is answered alone, since small talk around it would be cold.
+  const grave = texts.findLast((text) => moodOf(text) === 'loss' && !ASKS.test(text));
+  if (grave) return answer(scene, grave);
+  if (scene.presence.mode !== 'online')
+    return [`Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`, ...answer(scene, texts.at(-1) ?? '')];
+  const greeting = texts.some((text) => GREETS.test(text))
+    ? [scene.user.name ? `Hey ${scene.user.name}!` : 'Hey!']
+    : [];
+  return [...greeting, ...new Set(texts.slice(-3).flatMap((text) => answer(scene, text)))];
 }
 
 /**
@@ -123,25 +140,9 @@ export function offlineReply(scene: Scene): { messages: string[] } {
   ];
   if (scene.acts > 0 || (scene.opening?.isReport && scene.pending.length === 0)) return { messages: toReport };
   if (scene.opening && scene.pending.length === 0)
-    return { messages: ['Hey, you crossed my mind.', opening(scene, scene.opening.reason)] };
-  const texts = scene.pending.map(
-    ({ text, attachments }) =>
-      text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
-  );
-  // Bad news is answered alone, since small talk around it would be cold.
-  const grave = texts.findLast((text) => moodOf(text) === 'loss' && !ASKS.test(text));
-  if (grave) return { messages: [...answer(scene, grave), ...toReport] };
-  const answers = [...new Set(texts.slice(-3).flatMap((text) => answer(scene, text)))];
-  if (scene.presence.mode !== 'online')
     return {
-      messages: [
-        `Quick one, I'm busy (${scene.presence.reason ?? 'back soon'}).`,
-        ...answer(scene, texts.at(-1) ?? ''),
-        ...toReport,
-      ],
+      messages: [scene.room ? roomGreeting(scene) : 'Hey, you crossed my mind.', opening(scene, scene.opening.reason)],
     };
-  const greeting = texts.some((text) => GREETS.test(text))
-    ? [scene.user.name ? `Hey ${scene.user.name}!` : 'Hey!']
-    : [];
-  return { messages: [...greeting, ...answers, ...toReport] };
+  const answers = scene.room ? answerEach(scene, scene.room, answerPending) : answerPending(scene);
+  return { messages: [...answers, ...toReport] };
 }

@@ -35,11 +35,12 @@ const DUE = 'The time that they asked for has come: text them about it.';
 export const RECENT_CALLS = 5;
 
 /** Returns the fields of the situation that describe the persona's action calls. */
-export function actionFields({ calls, persona, toReport, handedOff }: Scene): object {
+export function actionFields({ calls, persona, room, toReport, handedOff }: Scene): object {
   const shown = calls.map((call, index) => ({
     id: call.id,
     at: timeLabel(call.createdAt, persona.timezone),
     name: call.name,
+    forUser: room?.labels.of({ userId: call.userId ?? null }),
     arguments: call.arguments,
     outcome: outcomeOf(call),
     tellTheUserNow: toReport.some(({ id }) => id === call.id)

@@ -3,6 +3,7 @@ import { wholeText } from '@kith/core';
 import { quoted, shortened } from '../quoting.ts';
 import type { Line, RoomScene, Scene } from '../scene.ts';
 import { SILENCE } from './clean/pipeline.ts';
+import type { ChatContext } from './clean/stage.ts';
 
 export const ROOM_WORDS = {
   role: "You play one character in a group chat, and write only that character's next messages.",
@@ -27,7 +28,7 @@ export const ROOM_WORDS = {
 - "stopOpeners" is false.`,
   rehearsal: 'Say who you are. Nobody sees this. The chat follows.',
   minor: 'A minor is in this chat and reads all of it. Nothing romantic or sexual, and nothing unsuited to a child.',
-  opening: 'You are asked to speak now. Say something of your own to everyone, and be brief.',
+  opening: 'You are asked to speak now. If there is a "why", do what it says. Be brief.',
 };
 
 export const ownLabel = ({ personaId, labels }: RoomScene): string | undefined => labels.of({ personaId });
@@ -47,9 +48,17 @@ export function roomSection({ room }: Scene): string {
 const MOST_NAMED = 5;
 
 /** Lists those whom the turn answers, with the writer of the newest line last. */
-export function answeredIn({ room, pending }: Scene): string[] {
+function answeredIn({ room, pending }: Scene): string[] {
   const newestFirst = new Set(pending.flatMap((line) => room?.labels.of(line) ?? []).reverse());
   return [...newestFirst].slice(0, MOST_NAMED).reverse();
+}
+
+/** Gives what cleaning a reply needs to know of a room. */
+export function speakersIn({ room, pending, persona }: Scene): ChatContext['room'] {
+  if (!room) return undefined;
+  const own = ownLabel(room) ?? persona.displayName;
+  const answered = pending.map((line) => ({ name: room.labels.of(line) ?? 'operator', text: line.text }));
+  return { own, others: room.labels.all.filter((label) => label !== own), answered };
 }
 
 export function crisisNote({ atRisk }: RoomScene): string {

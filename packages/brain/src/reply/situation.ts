@@ -30,7 +30,10 @@ export function situation(scene: Scene): string {
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),
-    yourLastDraftRepeatedYou: scene.repeated && { draft: scene.repeated, how: REWRITE },
+    [room ? 'yourLastDraftRepeatedALine' : 'yourLastDraftRepeatedYou']: scene.repeated && {
+      draft: scene.repeated,
+      how: REWRITE,
+    },
     ...(room
       ? { olderLinesToAnswerInShort: unlessEmpty(skimmed) }
       : { olderUnreadTextsOfTheUserInShort: unlessEmpty(skimmed.map(({ text }) => text)) }),

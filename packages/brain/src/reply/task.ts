@@ -14,6 +14,7 @@ import { textsIn } from './clean/json.ts';
 import { hasToolCall } from './clean/markup.ts';
 import { cleanTexts, SILENCE } from './clean/pipeline.ts';
 import { replyPrompt } from './prompt.ts';
+import { speakersIn } from './room.ts';
 import { leftOutOf, shrinkScene } from './shrink.ts';
 import { stateField, stateRules } from './state.ts';
 
@@ -69,12 +70,14 @@ export type Reply = z.output<typeof Plain> & { action?: RequestedAction | null; 
 /**
  * Cleans the texts of an answer. Texts beside an action are never sent, so they are dropped and cannot fail the answer.
  */
-function clean(answer: Reply, { persona, user, actions }: Scene): Reply {
+function clean(answer: Reply, scene: Scene): Reply {
+  const { persona, user, actions } = scene;
   const context = {
     personaName: persona.displayName,
     userName: user.name,
     canAct: actions.length > 0,
     keepsMarkup: persona.prose === 'roleplay',
+    room: speakersIn(scene),
   };
   return { ...answer, reply: answer.action ? [] : cleanTexts(answer.reply, context) };
 }

@@ -25,6 +25,8 @@ interface Before {
   shownFromSeq: number;
   /** The tokens that the prompt has before its history. */
   tokens: number;
+  /** There may be older lines than those that were read. */
+  isFull: boolean;
 }
 
 /** Picks the lines that a prompt shows. `needsSummary` says that messages which no summary covers yet were left out. */
@@ -40,7 +42,8 @@ export function historyToShow(
   const lines = latest.filter(
     ({ at, seq }, index) => at >= sure.since || seq > sure.orAfterSeq || index >= latest.length - ALWAYS_SHOWN,
   );
-  const start = startOf(lines, before.shownFromSeq, { ...sure, count: MAX_HISTORY, tokens: room }, sure);
+  const isFull = before.isFull && lines.length === latest.length;
+  const start = startOf(lines, { ...before, isFull }, { ...sure, count: MAX_HISTORY, tokens: room }, sure);
   return {
     history: lines.slice(start),
     sureLines: lines.length - startWithin(lines, sure),
@@ -67,30 +70,42 @@ export function surelyShown(asker: Asker, now: Instant): HistoryLimits {
  * Gives the index at which the history starts. It stays where it was in the last prompt for as long as that fits, and
  * then jumps far ahead, so that a provider can cache the prompt's start for many turns.
  */
-function startOf(lines: HistoryLine[], shownFromSeq: number, most: HistoryLimits, sure: HistoryLimits): number {
+function startOf(
+  lines: HistoryLine[],
+  { shownFromSeq, isFull }: Before,
+  most: HistoryLimits,
+  sure: HistoryLimits,
+): number {
   const before = lines.findIndex(({ seq }) => seq === shownFromSeq);
   const latestStart = startWithin(lines, sure);
   const kept = Math.min(Math.max(0, before), latestStart);
   // A full list may have lost its oldest line, so its start would move with each turn.
-  const fits = kept >= startWithin(lines, most) && (before >= 0 || lines.length < MAX_HISTORY);
+  const fits = kept >= startWithin(lines, most, nameTokens) && (before >= 0 || !isFull);
   return Math.max(0, Math.min(fits ? kept : latestStart, lines.length - ALWAYS_SHOWN));
 }
 
 /** The fields that name a room's speakers take this many tokens, beside the names. */
 const NAME_TOKENS = 4;
 
-/** Estimates a line's tokens. The name of whom it answers is taken to be as long as its writer's. */
-function tokensOf(line: HistoryLine): number {
-  const names = line.userId || line.personaId ? (line.replyTo ? 2 : 1) : 0;
-  const ofName = NAME_TOKENS + estimateTokens((line.speakerName ?? 'Guest #0000').slice(0, 40));
-  return estimateTokens(wholeText(line)) + LINE_TOKENS + names * ofName;
+/** Estimates what names add to a line. The name of whom it answers is taken to be as long as its writer's. */
+function nameTokens({ userId, personaId, speakerName, replyTo }: HistoryLine): number {
+  if (!userId && !personaId) return 0;
+  return (replyTo ? 2 : 1) * (NAME_TOKENS + estimateTokens((speakerName ?? 'Guest #0000').slice(0, 40)));
 }
 
-/** Gives the index at which the newest lines within these limits start. */
-function startWithin(lines: HistoryLine[], { count, tokens }: HistoryLimits): number {
+/**
+ * Gives the index at which the newest lines within these limits start. The lines that are sure to be shown are measured
+ * with no `extra`, as recall measures those that it skips.
+ */
+function startWithin(
+  lines: HistoryLine[],
+  { count, tokens }: HistoryLimits,
+  extra?: (line: HistoryLine) => number,
+): number {
   let start = lines.length;
   for (let sum = 0; start > Math.max(0, lines.length - count); start--) {
-    sum += tokensOf(lines[start - 1] as HistoryLine);
+    const line = lines[start - 1] as HistoryLine;
+    sum += estimateTokens(wholeText(line)) + LINE_TOKENS + (extra?.(line) ?? 0);
     if (sum > tokens) break;
   }
   return start;
@@ -119,11 +134,13 @@ function repliesAmong(lines: HistoryLine[], isTheirs: (line: HistoryLine) => boo
   return replies;
 }
 
-/** Lists the persona's latest replies and openers. In a room it adds the last reply of each other recent persona. */
+/** Lists the persona's latest replies and openers. In a room it adds what each recent speaker said last. */
 export function recentReplies(latest: HistoryLine[], pending: HistoryLine[], room?: RoomScene): string[][] {
   const own = repliesAmong(latest, (line) => isOwn(line, { room })).slice(-RECENT_REPLIES);
   if (!room) return own;
   const heard = [...latest, ...pending].sort((a, b) => a.at - b.at || a.seq - b.seq).slice(-RECENT_REPLIES);
-  const others = new Set(heard.flatMap(({ personaId }) => (personaId === room.personaId ? [] : (personaId ?? []))));
-  return [...own, ...[...others].flatMap((id) => repliesAmong(heard, ({ personaId }) => personaId === id).slice(-1))];
+  const others = new Set(heard.flatMap((line) => (isOwn(line, { room }) ? [] : [room.labels.of(line)])));
+  const lastOf = (label: string | undefined): string[][] =>
+    repliesAmong(heard, (line) => room.labels.of(line) === label).slice(-1);
+  return [...own, ...[...others].flatMap(lastOf)];
 }

@@ -1,17 +1,36 @@
 // What a reply's prompt knows of a room.
 import { labelsFor, type RoomScene, type Spoken } from '@kith/brain';
 import type { Recalled } from '@kith/core';
-import type * as store from '@kith/store';
+import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
 
 interface InView {
   recalled: Recalled[];
   latest: store.HistoryLine[];
   pending: store.HistoryLine[];
+  /** The ids of the users who may be at risk. */
+  atRisk?: string[] | undefined;
+}
+
+/** Finds who was sent a helpline since an urgent turn's first line. Any other turn costs no query. */
+export async function usersAtRisk(
+  sql: store.Sql,
+  { room, turn }: store.Snapshot,
+  [first]: store.Unsettled[],
+): Promise<string[]> {
+  return room && first && turn?.progress.urgent ? store.usersSentHelp(sql, room.key, first.seq) : [];
+}
+
+/** Gives the operator's note on a line. In a room it says whose line, since a turn may answer several users. */
+export function contextOf(line: store.Unsettled, room: RoomScene | undefined): string | null {
+  return room && line.context ? `On the line of ${room.labels.of(line)}: ${line.context}` : line.context;
 }
 
 /** Labels everyone whom a prompt may name. Gives undefined for a direct chat. */
-export function roomSceneOf(snapshot: store.Snapshot, { recalled, latest, pending }: InView): RoomScene | undefined {
+export function roomSceneOf(
+  snapshot: store.Snapshot,
+  { recalled, latest, pending, atRisk = [] }: InView,
+): RoomScene | undefined {
   const { room, persona, user } = snapshot;
   if (!room) return undefined;
   // A later name replaces an earlier one, so the oldest sources come first.
@@ -21,5 +40,11 @@ export function roomSceneOf(snapshot: store.Snapshot, { recalled, latest, pendin
     ...[...latest, ...pending].sort((a, b) => a.at - b.at || a.seq - b.seq),
   ];
   const labels = labelsFor(room.cast, speakers);
-  return { name: room.name, personaId: persona.id, castIds: room.cast.map(({ id }) => id), labels, atRisk: [] };
+  return {
+    name: room.name,
+    personaId: persona.id,
+    castIds: room.cast.map(({ id }) => id),
+    labels,
+    atRisk: atRisk.flatMap((userId) => labels.of({ userId }) ?? []),
+  };
 }

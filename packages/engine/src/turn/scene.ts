@@ -10,7 +10,7 @@ import type { Engine } from '../engine.ts';
 import { promptCharacters } from '../models/ask.ts';
 import { characterOf, fillerFor, voiceOf } from '../persona/character.ts';
 import { historyToShow, MAX_HISTORY, recentReplies, withoutUnsettled } from './history.ts';
-import { roomSceneOf } from './room-scene.ts';
+import { contextOf, roomSceneOf, usersAtRisk } from './room-scene.ts';
 import type { WritingScene } from './write.ts';
 
 export interface LoadedScene extends WritingScene {
@@ -26,6 +26,10 @@ export interface Sources extends store.DraftNotes {
   snapshot: store.Snapshot;
   latest: store.HistoryLine[];
   unsettled: store.Unsettled[];
+  /** As many lines were read as may be, so there may be older ones. In a room, `latest` lacks the unsettled among them. */
+  isFull?: boolean;
+  /** The ids of a room's users who may be at risk. */
+  atRisk?: string[];
 }
 
 /** Reads a draft's sources in one round trip, with no lock. Gives undefined if the conversation is gone. */
@@ -43,13 +47,26 @@ export async function loadSources(
     ],
     { sharedAs: `sources ${lane}` },
   );
-  return snapshot && notes && { snapshot, ...notes, latest: withoutUnsettled(latest, unsettled), unsettled };
+  if (!snapshot || !notes) return undefined;
+  const [isFull, atRisk] = [latest.length >= MAX_HISTORY, await usersAtRisk(db, snapshot, unsettled)];
+  return { snapshot, ...notes, latest: withoutUnsettled(latest, unsettled), unsettled, isFull, atRisk };
 }
 
 /** Builds what a reply's prompt shows from a draft's sources. */
 export function sceneOf(
   engine: Engine,
-  { snapshot, profile, recalled, latest, unsettled, actions, calls: newestFirst, firstMessageAt }: Sources,
+  {
+    snapshot,
+    profile,
+    recalled,
+    latest,
+    unsettled,
+    actions,
+    calls: newestFirst,
+    firstMessageAt,
+    isFull,
+    atRisk,
+  }: Sources,
   turn: Turn,
   state: Scene['state'],
 ): LoadedScene {
@@ -61,7 +78,7 @@ export function sceneOf(
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const { acts, urgent, handedOff } = turn.progress;
   const described = { ...persona, ...profile };
-  const room = roomSceneOf(snapshot, { recalled, latest, pending });
+  const room = roomSceneOf(snapshot, { recalled, latest, pending, atRisk });
   const userName = room ? (room.labels.of({ userId: user.id }) ?? null) : userNameOf(snapshot);
   const chat = { userName: userName ?? (room ? 'someone' : null), random: engine.random, pickKey: conversation.id };
   const fill = fillerFor(persona, chat);
@@ -95,12 +112,14 @@ export function sceneOf(
     opening: turn.progress.opening,
     unsent: turn.progress.unsent,
     context: [
-      ...new Set([conversation.context, ...pending.map((message) => message.context)].flatMap((text) => text || [])),
+      ...new Set([conversation.context, ...pending.map((line) => contextOf(line, room))].flatMap((text) => text || [])),
     ],
   };
-  const before = { shownFromSeq: participants.persona.shownFromSeq, tokens: tokensBeforeHistory(scene) };
+  const { shownFromSeq } = participants.persona;
+  const before = { shownFromSeq, tokens: tokensBeforeHistory(scene), isFull: isFull ?? latest.length >= MAX_HISTORY };
   const { history, ...ofHistory } = historyToShow({ engine, persona, conversation }, latest, before, now);
   const shown = new Set(history.map(({ id }) => id));
   const memories = scene.memories.filter(({ id }) => !shown.has(id));
-  return { ...scene, memories, history, ...ofHistory, omitted: history.length < latest.length };
+  const omitted = history.length < latest.length || Boolean(room && isFull);
+  return { ...scene, memories, history, ...ofHistory, omitted };
 }

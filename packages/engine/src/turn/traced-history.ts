@@ -13,6 +13,10 @@ export function tracedCall({ history, pending }: Scene, { historyShown = 0, ...c
 
 const seqsOf = ({ data }: store.TraceEntry): number[] | undefined => data.historySeqs as number[] | undefined;
 
+/** Names the writer of a room's line as the room's messages do. A direct chat's line has none of these fields. */
+const speakerOf = ({ userId, personaId, speakerName }: store.Speaker): object =>
+  userId || personaId ? { userId, personaId, name: speakerName } : {};
+
 /** Gives each draft in a trace the messages of its prompt, as `history`. An entry that names none stays as it is. */
 export async function withHistory(
   sql: store.Sql,
@@ -20,13 +24,13 @@ export async function withHistory(
   trace: store.TraceEntry[],
 ): Promise<store.TraceEntry[]> {
   const named = new Set(trace.flatMap((entry) => seqsOf(entry) ?? []));
-  const lines = named.size > 0 ? await store.linesAt(sql, conversationId, [...named]) : [];
+  const lines = named.size > 0 ? await store.linesAt(sql, store.transcriptOf(conversationId), [...named]) : [];
   return trace.map((entry) => {
     const { historySeqs, ...data } = entry.data;
     if (!historySeqs) return entry;
     const own = new Set(seqsOf(entry));
-    const history = lines.flatMap(({ id, seq, author, text, at }) =>
-      own.has(seq) ? { id, author, text, at: iso(at) } : [],
+    const history = lines.flatMap(({ id, seq, author, text, at, ...speaker }) =>
+      own.has(seq) ? { id, author, ...speakerOf(speaker), text, at: iso(at) } : [],
     );
     return { ...entry, data: { ...data, history } };
   });

@@ -29,7 +29,7 @@ export interface Findings {
 }
 
 export interface WritingScene extends Scene {
-  /** The bubbles of each of the persona's latest replies, which a new one should not repeat. */
+  /** The bubbles of each of the persona's latest replies, and of others' in a room, which a new one should not repeat. */
   recentReplies: string[][];
   /** What the trace says of who wrote a draft. */
   author: { personaVersion: number; variant?: string | undefined };
@@ -47,7 +47,7 @@ async function oneDraft(asker: Asker, scene: WritingScene, findings: Findings): 
   // A cut inside a narration would part its asterisks.
   const written = toBubbles(answer.reply, { split: bubbles === 'sentence' && prose === 'chat', max: MAX_BUBBLES });
   const texts = answer.action ? [] : written.length > 0 ? written : reportLines(scene);
-  findings.stopOpeners ||= answer.stopOpeners && scene.pending.length > 0;
+  findings.stopOpeners ||= answer.stopOpeners && scene.pending.length > 0 && !scene.room;
   findings.crisis ||= answer.crisis;
   if (call.leftOut) {
     findings.notes.push(noteLeftOut(asker, call.leftOut));
@@ -71,6 +71,9 @@ async function freshDraft(asker: Asker, scene: WritingScene, findings: Findings)
   findings.notes.push({ name: 'turn.repeated', data: { bubbles: first.texts } });
   const repeated = first.texts.map((text) => clipped(text, 300));
   const second = await oneDraft(asker, { ...scene, repeated }, findings).catch(nullIfUnavailable);
+  // No person waits for an answer to another persona, so there silence is better than a repeat.
+  if (second && scene.pending.length > 0 && scene.pending.every(({ author }) => author === 'persona'))
+    return repeatsAny(second.texts, scene.recentReplies) ? { ...second, texts: [] } : second;
   // A repeat is a better answer than none, but an opener may as well stay unsaid.
   const isMute = second?.texts.length === 0 && !second.answer.action && scene.pending.length > 0;
   return second && !isMute ? second : first;

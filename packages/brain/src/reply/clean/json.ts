@@ -9,9 +9,11 @@ export function textsIn(value: unknown): string[] | null {
     const items = value.map(textsIn);
     return items.every((item) => item !== null) ? items.flat() : null;
   }
-  const { messages, reply = messages, text, content } = Object(value);
+  const { messages, reply = messages, text, content, from, name } = Object(value);
   const said = text ?? content;
   // Another speaker's line keeps its label, so that the reply ends there.
+  if (typeof said === 'string' && from === 'character' && typeof name === 'string')
+    return [`[character] ${name}: ${said}`];
   if (typeof said === 'string') return [isIncoming(value) ? `User: ${said}` : said];
   return reply === undefined ? null : textsIn(reply);
 }
@@ -32,7 +34,7 @@ export const unwrapJson: Stage = (texts) =>
 
 const CLOSES_LIST = /^(?:"?[\]}](?:,|[\s,"\]}]*$)|[\s,"]+$|[[{]$)/;
 /** Matches the prompt's own keys, such as `youAre` and `youRememberAboutTheUser`. */
-const ECHOES_PROMPT = /^\W{0,4}[Yy]our?(?:Are|Remember|Actions|Write|Were|Must|Last)[A-Za-z]*\b/;
+const ECHOES_PROMPT = /^\W{0,4}[Yy]our?(?:Are|Remember|Actions|Write|Answer|Were|Must|Last)[A-Za-z]*\b/;
 /** Matches a bare field name. It does not count in the first text, where it may be the answer to a question. */
 const NAMES_FIELD = /^\W{0,4}(?:crisis|availability|stopOpeners)["':]*$/;
 const SETS_FIELD = /^[^\w\n]{0,4}(?:crisis|availability|stopOpeners)\W{1,6}(?:true|false|null)\b/m;

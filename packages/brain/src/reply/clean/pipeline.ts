@@ -2,7 +2,7 @@ import { withoutReasoning } from '@kith/models';
 import { endAtOwnField, refuseJson, unwrapJson } from './json.ts';
 import { withoutMarkdown } from './markdown.ts';
 import { endAtControlToken, endAtToolCall } from './markup.ts';
-import { endAtOtherSpeaker, withoutOwnLabels } from './speakers.ts';
+import { endAtOtherSpeaker, fromOwnPart, withoutLabelNumbers, withoutOwnLabels } from './speakers.ts';
 import { type ChatContext, eachText, type Stage, unusable } from './stage.ts';
 
 /** A model writes this text to say nothing. */
@@ -61,8 +61,10 @@ const STAGES: Stage[] = [
   unwrapJson,
   endAtOwnField,
   asPlainText,
+  fromOwnPart,
   endAtOtherSpeaker,
   withoutOwnLabels,
+  withoutLabelNumbers,
   refuseJson,
   withoutOuterQuotes,
   withoutRepeats,

@@ -8,6 +8,8 @@ export interface ChatContext {
   canAct: boolean;
   /** The persona writes role play, whose narration and markup stay. */
   keepsMarkup?: boolean;
+  /** In a room: the persona's label, everyone else's, and the lines that the reply answers. */
+  room?: { own: string; others: string[]; answered: { name: string; text: string }[] } | undefined;
 }
 
 /** A stage is one step from a model's texts toward bubbles. It throws `unusable` to have the model asked again. */
