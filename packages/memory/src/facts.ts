@@ -17,6 +17,10 @@ export interface Fact {
   space: Space;
   text: string;
   about: 'persona' | 'user';
+  /** The user whom a room's fact is about. Outside rooms it is null, as is `personaId`. */
+  userId: string | null;
+  /** The persona that a room's fact is about. A room's fact with neither id is about the room or its world. */
+  personaId: string | null;
   /** `seed`, `added`, `sleep`, or `plan` with the plan's date. */
   origin: string;
   clientId: string | null;
@@ -68,6 +72,8 @@ export async function addFacts(
   const stored = facts.map(
     ({ topics: _, ...fact }): Fact => ({
       ...unset,
+      userId: null,
+      personaId: null,
       ...fact,
       text: fact.text.trim(),
       id: randomUUID(),
@@ -85,7 +91,7 @@ export async function addFacts(
     `with given as (
        select * from rows from (jsonb_to_recordset($2::jsonb) as (id text, text text, about text, origin text, "clientId" text, at bigint,
          until bigint, pinned boolean, "isKey" boolean, "followUpAt" bigint, sources text[], topics jsonb, terms integer[],
-         lore jsonb, "loreTerms" integer[])) with ordinality),
+         lore jsonb, "loreTerms" integer[], "userId" text, "personaId" text)) with ordinality),
      space as (
        insert into spaces (id, name, normalized_name, created_at, updated_at) values (gen_random_uuid(), $1, $1, $3, $3)
        on conflict (normalized_name) do update set updated_at = $3 returning id),
@@ -102,15 +108,17 @@ export async function addFacts(
        insert into fact_topics (fact_id, topic_id, position, created_at)
        select fact_id, named.id, position, $3 from links join named on normalized_name = key),
      keyed as (insert into fact_keys (space, term, fact_id) select $1, unnest("loreTerms"), id from given)
-     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms, lore)
-     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms, lore from given order by ordinality`,
+     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms, lore,
+       user_id, persona_id)
+     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms, lore,
+       "userId", "personaId" from given order by ordinality`,
     [space, JSON.stringify(rows), iso(now)],
   );
   return stored;
 }
 
 export const FACT_COLUMNS = `i.id, space, (select left(statement, ${LIMITS.text}) from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
-  is_key, superseded_by, follow_up_at, sources, lore, ordinal`;
+  is_key, superseded_by, follow_up_at, sources, lore, ordinal, i.user_id, i.persona_id`;
 export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
 /** Gives the SQL condition that a fact is known and unexpired at the instant `place`. A superseded fact meets it too. */
