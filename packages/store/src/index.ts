@@ -44,6 +44,7 @@ export * from './privileges.ts';
 export * from './proposals.ts';
 export * from './retention.ts';
 export * from './room-lines.ts';
+export * from './room-memory.ts';
 export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
 export * from './room-users.ts';
 export * from './rooms.ts';

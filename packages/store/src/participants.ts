@@ -48,6 +48,8 @@ export interface PersonaParticipant {
 export interface Participants {
   readonly user: UserParticipant;
   readonly persona: PersonaParticipant;
+  /** A direct chat's user has lines in some room too. */
+  readonly hasRoomLines?: boolean | undefined;
 }
 
 export const USER_PARTICIPANT = listColumns<UserParticipant>({

@@ -14,6 +14,8 @@ export interface Room extends RoomRow {
   cast: CastMember[];
   /** An admitted user is a minor. */
   hasMinor: boolean;
+  /** The host's, in which all the room's texts are indexed. */
+  language: { locale: string; timezone: string };
 }
 
 /** A room as one of its users finds it. */
@@ -44,6 +46,7 @@ export async function lockRoom(sql: Sql, key: string): Promise<string | undefine
 /** $4 is the room. $5 is the seat, or null for the host's. $6 is the user, or null for the one whom the seat's turn serves. */
 const ROOM_SNAPSHOT = `select ${CONVERSATION.as('conversation', 'r')}, ${CONVERSATION.as('seat', 'c')}, ${ROOM.as('room', 'ro')},
     ${CAST} as "room.cast",
+    (select json_build_object('locale', locale, 'timezone', timezone) from personas where key = ro.persona_keys[1]) as "room.language",
     exists (select from user_participants where conversation_id || '' = r.id and minor and admitted) as "room.has_minor",
     ${USER_PARTICIPANT.as('userParticipant', 'up')}, up.admitted, ${USER.as('user', 'u')}, ${SEAT_COLUMNS}
   from conversations r

@@ -4,6 +4,7 @@ import { CONVERSATION, type ConversationRow } from './conversations.ts';
 import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import type { PersonaSummary } from './personas.ts';
 import { seatIdOf } from './seats.ts';
 import { STEP_COLUMNS } from './steps.ts';
 
@@ -43,11 +44,12 @@ export interface CastMember extends Member {
   key: string;
   /** Users must be told in the chat that it is an AI. */
   discloses: boolean;
+  memory: PersonaSummary['memory'];
 }
 
 /** The SQL for the `CastMember` list of the room `ro`, in the room's order. */
 export const CAST = `(select json_agg(json_build_object('key', m.key, 'id', m.id, 'name', m.display_name, 'inRooms', m.in_rooms,
-      'discloses', m.disclosure = 'message') order by place)
+      'memory', m.memory, 'discloses', m.disclosure = 'message') order by place)
     from unnest(ro.persona_keys) with ordinality as listed (key, place),
       lateral (select * from personas where key = listed.key limit 1) m)`;
 

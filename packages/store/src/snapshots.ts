@@ -6,6 +6,7 @@ import { mergeableRead } from './database/mergeable.ts';
 import { FLEET_LOCK } from './fleet.ts';
 import { lifeWindow } from './lives.ts';
 import { newUserParticipant, type Participants, USER_PARTICIPANT, type UserParticipant } from './participants.ts';
+import { HAS_ROOM_LINES } from './room-memory.ts';
 import { lockRoom, type Room, type RoomSnapshotRow, type RoomVisit, readRoom } from './room-snapshots.ts';
 import { SEAT_COLUMNS, SEAT_JOINS, type SeatState, toSeatState } from './seat-state.ts';
 import { isInRoom, transcriptOf } from './seats.ts';
@@ -110,7 +111,7 @@ export async function makeConversation(
 }
 
 const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')}, ${USER_PARTICIPANT.as('userParticipant', 'up')},
-    ${USER.as('user', 'u')}, ${SEAT_COLUMNS}
+    ${USER.as('user', 'u')}, ${HAS_ROOM_LINES} as has_room_lines, ${SEAT_COLUMNS}
   from conversations c
     cross join lateral (select * from user_participants where conversation_id = c.id limit 1) up
     left join lateral (select * from users where id = up.user_id limit 1) u on true
@@ -119,7 +120,7 @@ const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')}, ${USER_PARTICI
 const readSnapshot = addressedRead(4, (where) => `${SNAPSHOT} where ${where}`);
 
 type OfRoom = 'seat' | 'room' | 'admitted';
-type SnapshotRow = Omit<RoomSnapshotRow, OfRoom> & Partial<Pick<RoomSnapshotRow, OfRoom>>;
+type SnapshotRow = Omit<RoomSnapshotRow, OfRoom> & Partial<Pick<RoomSnapshotRow, OfRoom> & { hasRoomLines: boolean }>;
 
 export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Promise<Snapshot | undefined> {
   const [row]: SnapshotRow[] = await (isRoomAddress(address)
@@ -134,7 +135,7 @@ export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Pr
     conversation,
     seat,
     room,
-    participants: { user: userParticipant, persona: personaParticipant },
+    participants: { user: userParticipant, persona: personaParticipant, hasRoomLines: row.hasRoomLines },
     user: user ?? unknownUser(userParticipant.userId),
     isAdmitted: !room || row.admitted === true,
   };

@@ -9,11 +9,12 @@ type MessageFields = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.I
 
 /** Makes the conversation's next message, and does not store it. Its time never goes back, even if a machine's clock does. */
 export function nextMessage(
-  { conversation, persona, now }: LockedConversation,
+  { conversation, room, persona, now }: LockedConversation,
   fields: MessageFields,
 ): store.IndexedMessage {
   const at = Math.max(now, conversation.lastMessageAt ?? 0);
-  const terms = fields.terms ?? (fields.author === 'system' ? [] : messageTerms(fields, fields.at ?? at, persona));
+  const language = room?.language ?? persona;
+  const terms = fields.terms ?? (fields.author === 'system' ? [] : messageTerms(fields, fields.at ?? at, language));
   conversation.searchSize += terms.length + ROW_TERMS;
   conversation.seq += 1;
   conversation.lastActivityAt = at;
