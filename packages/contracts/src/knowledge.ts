@@ -27,6 +27,7 @@ export const Collection = z
     documents: z.number().int(),
     passages: z.number().int().describe('Of the versions that are in use.'),
     personaIds: z.array(z.string()).describe('The first 100 personas that draw on it.'),
+    roomIds: z.array(z.string()).describe('The first 100 rooms that draw on it.'),
     createdAt: Timestamp,
   })
   .meta({ id: 'Collection' });

@@ -18,6 +18,15 @@ export const NewMemory = z.strictObject({
 });
 export type NewMemory = z.output<typeof NewMemory>;
 
+export const NewRoomMemory = NewMemory.extend({
+  userId: Id.optional().describe('The user whom it is about. It is erased with them.'),
+  personaId: Id.optional().describe('The persona that it is about. With neither, it is about the room or its world.'),
+}).refine(({ userId, personaId }) => userId === undefined || personaId === undefined, {
+  path: ['userId'],
+  message: 'Give `userId` or `personaId`, not both',
+});
+export type NewRoomMemory = z.output<typeof NewRoomMemory>;
+
 export const Alias = z.object({ alias: z.string(), topic: z.string() }).meta({ id: 'Alias' });
 
 export const Memory = z
@@ -29,6 +38,8 @@ export const Memory = z
     score: z.number().nullable().describe('Compares only within one search. Null without a query.'),
     clientId: z.string().nullable(),
     scope: z.enum(['persona', 'conversation']).describe('Whose memory it is.'),
+    userId: z.string().optional().describe('In a room: the user whom a fact is about, or who wrote a message.'),
+    personaId: z.string().optional().describe('In a room: the same for a persona.'),
     author: Author.optional().describe('Of a message.'),
     about: z.enum(['persona', 'user']).optional().describe('This and the following are of a fact.'),
     pinned: z.boolean().optional(),
@@ -69,6 +80,13 @@ export const MemoryQuery = z.strictObject({
 });
 export type MemoryQuery = z.output<typeof MemoryQuery>;
 
+export const RoomMemoryQuery = MemoryQuery.extend({
+  userId: Id.optional().describe("Only the facts about this user, and this user's messages."),
+});
+export type RoomMemoryQuery = z.output<typeof RoomMemoryQuery>;
+
+const TOO_MANY = `Too many: the limit is ${LIMITS.history} messages a call`;
+
 export const History = z.strictObject({
   messages: z
     .array(
@@ -79,6 +97,26 @@ export const History = z.strictObject({
         at: InstantInput,
       }),
     )
-    .max(LIMITS.history, `Too many: the limit is ${LIMITS.history} messages a call`),
+    .max(LIMITS.history, TOO_MANY),
 });
 export type History = z.output<typeof History>;
+
+const PastRoomMessage = z
+  .strictObject({
+    clientId: Id.optional(),
+    userId: Id.optional(),
+    userName: text(LIMITS.id).optional(),
+    personaId: Id.optional().describe("In place of `userId`: one of the room's personas."),
+    author: z.enum(['user', 'persona']).optional().describe('It follows from the id, and must agree with it.'),
+    text: text(LIMITS.text),
+    at: InstantInput,
+  })
+  .superRefine(({ userId, userName, personaId, author }, context) => {
+    const refuse = (field: string, message: string): void => context.addIssue({ code: 'custom', path: [field], message });
+    if ((userId === undefined) === (personaId === undefined)) refuse('userId', 'Give either `userId` or `personaId`');
+    else if (userId === undefined && userName !== undefined) refuse('userName', 'Goes only with `userId`');
+    else if (author === (userId === undefined ? 'user' : 'persona')) refuse('author', `Needs \`${author}Id\``);
+  });
+
+export const RoomHistory = z.strictObject({ messages: z.array(PastRoomMessage).max(LIMITS.history, TOO_MANY) });
+export type RoomHistory = z.output<typeof RoomHistory>;

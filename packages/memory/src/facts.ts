@@ -12,15 +12,20 @@ import { topicNames } from './topics.ts';
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
 
-export interface Fact {
+/** Whom a room's fact is about, or who wrote a room's line. Both are null outside rooms, and for a fact about a room's world. */
+export interface Subject {
+  userId: string | null;
+  personaId: string | null;
+}
+
+export const isSameSubject = (a: Partial<Subject>, b: Partial<Subject>): boolean =>
+  (a.userId ?? null) === (b.userId ?? null) && (a.personaId ?? null) === (b.personaId ?? null);
+
+export interface Fact extends Subject {
   id: string;
   space: Space;
   text: string;
   about: 'persona' | 'user';
-  /** The user whom a room's fact is about. Outside rooms it is null, as is `personaId`. */
-  userId: string | null;
-  /** The persona that a room's fact is about. A room's fact with neither id is about the room or its world. */
-  personaId: string | null;
   /** `seed`, `added`, `sleep`, or `plan` with the plan's date. */
   origin: string;
   clientId: string | null;
@@ -150,6 +155,8 @@ interface FactPage {
   withLore?: boolean;
   /** Lists only the facts with a lower ordinal. */
   before?: number | undefined;
+  /** Lists only a room's facts about one of these. */
+  about?: { userIds: string[]; personaIds: string[] } | undefined;
   limit: number;
 }
 
@@ -158,11 +165,13 @@ export function listFacts(
   sql: Sql,
   space: Space,
   now: Instant,
-  { withSuperseded = false, withLore = false, before = Number.MAX_SAFE_INTEGER, limit }: FactPage,
+  { withSuperseded = false, withLore = false, before = Number.MAX_SAFE_INTEGER, about, limit }: FactPage,
 ): Promise<(Fact & { ordinal: number })[]> {
+  const isAbout = about ? 'and (user_id = any($7) or persona_id = any($8))' : '';
   return sql.query(
-    `${FACT} where space = $1 and ${findable('$2', '$6')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
-    [space, now, withSuperseded, before, limit, withLore],
+    `${FACT} where space = $1 and ${findable('$2', '$6')} and ($3 or superseded_by is null) and ordinal < $4 ${isAbout}
+     order by ordinal desc limit $5`,
+    [space, now, withSuperseded, before, limit, withLore, ...(about ? [about.userIds, about.personaIds] : [])],
   );
 }
 

@@ -1,14 +1,14 @@
 import type { Instant } from '@kith/contracts';
 import { FIRST_FOLDING, type Folding, sentencesOf } from '@kith/core';
-import { type Sql, WHOLE_TEXT } from '@kith/store';
+import type { Sql } from '@kith/store';
 import { withdrawAliases } from './aliases.ts';
 import { DATE_TERMS } from './dates.ts';
-import { deleteFacts, FACT, type Fact, type Space } from './facts.ts';
+import { deleteFacts, FACT, type Fact, isSameSubject, type Space } from './facts.ts';
 import { unindex } from './inverted/fill.ts';
 import { coverage, frameOf, gistOf, type Speakers, saysTheSame } from './likeness.ts';
 import { asLoreTerm } from './lore-terms.ts';
-import type { PastMessage } from './search.ts';
-import { termOf } from './terms.ts';
+import { PAST_MESSAGE, type PastMessage } from './search.ts';
+import { termOf, wordsOf } from './terms.ts';
 
 /** A text that has this share of a fact's words counts as repeating the fact. */
 const REPEAT_SHARE = 0.6;
@@ -68,27 +68,35 @@ interface HideCriteria {
   marks?: number[];
   since?: Instant;
   neighbours?: Neighbour[];
+  /** Whom a room's fact is about, with the terms of their name. */
+  about?: { userId: string; name: number[] } | undefined;
 }
 
-/** Finds the messages that state a memory, with the persona's replies to them, which may repeat them. */
+/**
+ * Finds the messages that state a memory, with the persona's replies to them, which may repeat them. Another user of a
+ * room may say the same of themselves, so their line counts only if it is to or about the fact's user, or has a giveaway.
+ */
 async function messagesToHide(
   sql: Sql,
   space: Space,
-  { ids, terms = [], marks = [], since = 0, neighbours = [] }: HideCriteria,
+  { ids, terms = [], marks = [], since = 0, neighbours = [], about }: HideCriteria,
 ): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     `with neighbours as materialized (
        select * from jsonb_to_recordset($7::jsonb) as (shared integer[], own integer[], sources text[])),
      alike as materialized (
-       select id, turn_id, author, at, terms, array(select distinct term from unnest(terms) term where term = any($3)) as found
+       select id, turn_id, author, at, terms, user_id, to_users, array(select distinct term from unnest(terms) term where term = any($3)) as found
        from messages where conversation_id = $1 and (id = any($2) or terms && $3::integer[])),
      repeating as (
        select id, turn_id, author from alike where id = any($2)
          or ((cardinality(found) >= $5 or (author = 'persona' and at >= $6 and found && $4::integer[]))
+           and (coalesce(user_id = $8, true) or $8 = any(to_users) or terms && $9::integer[] or found && $4::integer[])
            and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms))))
      select id from messages where conversation_id = $1 and author <> 'system' and (id in (select id from repeating)
-       or (author = 'persona' and turn_id in (select turn_id from repeating where author = 'user')))`,
-    [space, ids, terms, marks, Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)), since, JSON.stringify(neighbours)],
+       or (author = 'persona' and (reply_to in (select id from repeating where author = 'user') or turn_id in (
+         select turn_id from repeating where author = 'user'
+         union all select q.turn_id from repeating join cues q on message_id = id where author = 'user'))))`,
+    [space, ids, terms, marks, Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)), since, JSON.stringify(neighbours), about?.userId ?? null, about?.name ?? []],
   );
   return rows.map(({ id }) => id);
 }
@@ -110,12 +118,16 @@ export async function lossOfFact(sql: Sql, fact: Fact, speakers: Speakers): Prom
     `${FACT} where space = $1 and (terms @> $2::integer[] or terms @> $3::integer[])`,
     [fact.space, terms, terms.map(asLoreTerm)],
   );
-  const facts = [fact, ...alike.filter(({ id, text }) => id !== fact.id && saysTheSame(text, fact.text, speakers))];
+  const isCopy = (other: Fact): boolean =>
+    other.id !== fact.id && isSameSubject(other, fact) && saysTheSame(other.text, fact.text, speakers);
+  const facts = [fact, ...alike.filter(isCopy)];
+  const name = wordsOf(speakers.user ?? '', speakers.locale).map(termOf);
   const messageIds = await messagesToHide(sql, fact.space, {
     ids: facts.flatMap(({ sources }) => sources),
     terms,
     marks: giveaways(fact.text, speakers),
     since: fact.at,
+    about: fact.userId === null ? undefined : { userId: fact.userId, name },
     neighbours: await neighboursOf(sql, fact.space, terms, speakers, facts),
   });
   return { facts, messageIds, losingAliases: [], terms };
@@ -155,7 +167,7 @@ export async function forget(tx: Sql, space: Space, { facts, messageIds, losingA
 /** Reads the messages of a loss that are not hidden yet, oldest first. */
 export function messagesLost(sql: Sql, { messageIds }: Loss): Promise<PastMessage[]> {
   return sql.query(
-    `select id, seq, author, ${WHOLE_TEXT} as text, at, client_id from messages where id = any($1) and not hidden order by seq`,
+    `${PAST_MESSAGE} where id = any($1) and not hidden order by seq`,
     [messageIds],
   );
 }

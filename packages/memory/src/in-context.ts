@@ -14,12 +14,12 @@ const LEADS = `select given.seq, lead from unnest($2::bigint[]) given (seq), lat
  * before it, since "about five years" answers nothing by itself.
  */
 export async function inContext(sql: Sql, { conversationId, names }: Search, hits: Hit[]): Promise<string[]> {
-  const seqs = hits.flatMap((hit) => (hit.kind === 'message' ? hit.seq : []));
+  const seqs = hits.flatMap((hit) => (hit.kind === 'message' && hit.conversationId === conversationId ? hit.seq : []));
   const rows = seqs.length === 0 ? [] : await sql.query<{ seq: number; lead: string }>(LEADS, [conversationId, seqs]);
   const leads = new Map(rows.map(({ seq, lead }) => [seq, lead]));
   return hits.map((hit) => {
     if (hit.kind === 'fact') return hit.text;
-    const name = hit.author !== 'operator' && names[hit.author === 'user' ? 'user' : 'persona'];
-    return [leads.get(hit.seq), name ? `${name}: ${hit.text}` : hit.text].filter(Boolean).join('\n');
+    const name = hit.speakerName ?? (hit.author !== 'operator' && names[hit.author === 'user' ? 'user' : 'persona']);
+    return [hit.conversationId === conversationId && leads.get(hit.seq), name ? `${name}: ${hit.text}` : hit.text].filter(Boolean).join('\n');
   });
 }

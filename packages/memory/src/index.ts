@@ -14,7 +14,7 @@ export * from './mandatory.ts';
 export * from './passages/index.ts';
 export { type HistoryLimits, type Query, type Search, withoutNames } from './query.ts';
 export { withDates } from './relative-days.ts';
-export * from './search.ts';
+export { type Found, type Hit, type PastMessage, searchMemory } from './search.ts';
 export { LINE_TOKENS } from './skipping.ts';
 export { topicsOfFacts } from './topics.ts';
 export { unembedded } from './unembedded.ts';

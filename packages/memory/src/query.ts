@@ -22,6 +22,14 @@ export interface Query {
   maxTerms?: number;
 }
 
+/** Some users' lines in some rooms, and those rooms' facts about them. */
+export interface People {
+  userIds: string[];
+  roomKeys: string[];
+  withLines: boolean;
+  withFacts: boolean;
+}
+
 export interface Search extends Query {
   now: Instant;
   /** The spaces whose facts are searched. */
@@ -35,6 +43,10 @@ export interface Search extends Query {
   skipWithin?: HistoryLimits;
   /** Also finds the facts that wait for a key. Only an operator's search may. */
   withLore?: boolean;
+  /** Leaves out the facts that sleep made. */
+  withoutSlept?: boolean;
+  /** Also searches the newest texts of these people, by words. Those that lie in `spaces` rank above the others there. */
+  people?: People;
 }
 
 /** Only the end of a long query is read: this many characters for each term that may count. */

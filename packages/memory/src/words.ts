@@ -1,8 +1,9 @@
-import type { Sql } from '@kith/store';
+import { isInRoom, type Sql } from '@kith/store';
 import { type Candidate, candidatesAt, readSources, type Source } from './candidates.ts';
 import type { Space } from './facts.ts';
 import type { Kind } from './inverted/fill.ts';
 import { asLoreTerm } from './lore-terms.ts';
+import { type MatchesOfPeople, scanPeople } from './people.ts';
 import { readQuery, type Search, type Wanted } from './query.ts';
 import { bestMessages, bestTexts, lengthLift, type Scored, type Weights, weigh } from './ranking.ts';
 
@@ -38,8 +39,27 @@ const liftFor =
     return narrow(lengthLift(length, weights)) / (isOther ? SPEAKER_LIFT : 1);
   };
 
+/** Adds the scores of the search's `people`. A line of the searched room has the key that the room's index gave it. */
+function addPeople(
+  scores: Map<string, number>,
+  search: Search,
+  { texts }: MatchesOfPeople,
+  ranked: Scored,
+  { lift, messages }: { lift: Lift; messages: Source | undefined },
+): void {
+  const isHere = search.people?.roomKeys.some((key) => search.spaces.includes(key));
+  for (const [place, score] of ranked) {
+    const text = texts[place];
+    const index = isHere && text?.kind === 'messages' ? messages : undefined;
+    if (!text || (index && (text.at > index.lastTime || text.seq > index.lastSeq))) continue;
+    const key = index ? String(text.seq) : text.id;
+    const own = score * lift(text.kind, { ...text, key }, (byLength) => Math.max(1, byLength));
+    scores.set(key, Math.max(own, scores.get(key) ?? 0) * (isHere ? SPEAKER_LIFT : 1));
+  }
+}
+
 export interface WordScores {
-  /** The scores by key: a fact's id, or a message's `seq`. */
+  /** The scores by key: a fact's id, a message's `seq`, or the id of a message in another conversation. */
   scores: Map<string, number>;
   /** These spaces have so many texts outside their index that it should be filled. */
   unindexed: Space[];
@@ -52,8 +72,14 @@ export interface WordScores {
 export async function scoreByWords(sql: Sql, search: Search, limit: number): Promise<WordScores> {
   const wanted = readQuery(search, search.names);
   if (search.withLore) for (const [term, share] of [...wanted.terms]) wanted.terms.set(asLoreTerm(term), share);
-  const sources = wanted.terms.size > 0 ? await readSources(sql, search, [...wanted.terms.keys()]) : [];
-  const weights = weigh(wanted.terms, sources);
+  // In a room, a persona is named in order to be heard, and its name says nothing of who said a thing.
+  if (isInRoom(search.conversationId ?? '')) wanted.speaker = null;
+  const terms = [...wanted.terms.keys()];
+  const [sources, people] = await Promise.all([
+    terms.length > 0 ? readSources(sql, search, terms) : [],
+    scanPeople(sql, search, terms),
+  ]);
+  const weights = weigh(wanted.terms, [...sources, people]);
   const lift = liftFor(wanted, weights);
   const scored = sources.map(async (source) => {
     // Texts that score alike keep the order in which they were stored, so a copy of a persona recalls the same ones.
@@ -68,8 +94,11 @@ export async function scoreByWords(sql: Sql, search: Search, limit: number): Pro
       return candidate ? [[candidate.key, score * lift(source.kind, candidate, narrow)]] : [];
     });
   });
+  const scores = new Map((await Promise.all(scored)).flat());
+  const messages = sources.find(({ kind }) => kind === 'messages');
+  addPeople(scores, search, people, bestTexts(people.postings, weights, limit), { lift, messages });
   return {
-    scores: new Map((await Promise.all(scored)).flat()),
+    scores,
     unindexed: [...new Set(sources.filter(({ isBehind }) => isBehind).map(({ space }) => space))],
     aliasIds: sources.flatMap(({ aliasIds }) => aliasIds),
     lift,

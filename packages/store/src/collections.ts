@@ -50,12 +50,18 @@ export async function lockCollection(tx: Sql, key: string): Promise<KeptCollecti
 const drawsOn = (personaIds: string): string =>
   `collections @> array[c.id collate "default"] and coalesce(p.id = any(${personaIds}::text[]), true)`;
 
+/** The same for the room `ro`, whose personas must all be in the list. */
+const roomDrawsOn = (personaIds: string): string =>
+  `ro.collections @> array[c.id collate "default"]
+   and (${personaIds}::text[] is null or ro.persona_keys <@ array(select key from personas where id = any(${personaIds})))`;
+
 const isSeenBy = (personaIds: string): string =>
-  `(${personaIds}::text[] is null or exists (select from personas p where ${drawsOn(personaIds)}))`;
+  `(${personaIds}::text[] is null or exists (select from personas p where ${drawsOn(personaIds)})
+    or exists (select from rooms ro where ${roomDrawsOn(personaIds)}))`;
 
 /**
  * Gives those of these ids that are collections, and keeps each from being deleted until the transaction ends. With
- * `personaIds`, only a collection that one of them draws on counts.
+ * `personaIds`, only a collection that one of them, or a room of theirs, draws on counts.
  */
 export async function keepCollections(sql: Sql, ids: string[], personaIds: string[] | undefined): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
@@ -69,16 +75,17 @@ export interface CountedCollection extends CollectionRow {
   documents: number;
   passages: number;
   personaIds: string[];
+  roomIds: string[];
 }
 
 interface CollectionFilter {
   id?: string;
   afterId?: string | undefined;
-  /** Lists only what these personas draw on, and names no other persona. */
+  /** Lists only what these personas and their rooms draw on, and names no other persona or room. */
   personaIds?: string[] | undefined;
 }
 
-const NAMED_PERSONAS = 100;
+const NAMED = 100;
 
 export function listCollections(sql: Sql, filter: CollectionFilter, limit: number): Promise<CountedCollection[]> {
   const where = new Conditions([limit, filter.personaIds ?? null])
@@ -86,7 +93,8 @@ export function listCollections(sql: Sql, filter: CollectionFilter, limit: numbe
     .add('id > ?', filter.afterId);
   return sql.query(
     `select c.*, documents, passages,
-       array(select p.id from personas p where ${drawsOn('$2')} order by p.id limit ${NAMED_PERSONAS}) as persona_ids
+       array(select p.id from personas p where ${drawsOn('$2')} order by p.id limit ${NAMED}) as persona_ids,
+       array(select ro.id from rooms ro where ${roomDrawsOn('$2')} order by ro.id limit ${NAMED}) as room_ids
      from (select ${COLUMNS} from collections c where id is not null and ${where} and ${isSeenBy('$2')} order by id limit $1) c,
        lateral (select count(distinct name) as documents, coalesce(sum(passages) filter (where state = 'ready'), 0) as passages
          from document_versions where collection_key = c.key and state in ('ready', 'processing', 'failed')) counts
@@ -97,15 +105,16 @@ export function listCollections(sql: Sql, filter: CollectionFilter, limit: numbe
 
 /**
  * Takes a collection's id away, and gives its key. This waits for whoever keeps the collection, so a later statement sees
- * every persona that draws on it.
+ * every persona and room that draws on it.
  */
 export async function retireCollection(tx: Sql, id: string): Promise<string | undefined> {
   return (await tx.query<{ key: string }>('update collections set id = null where id = $1 returning key', [id]))[0]
     ?.key;
 }
 
-export async function personasDrawingOn(sql: Sql, id: string, limit: number): Promise<string[]> {
-  const text = 'select id from personas where collections @> array[$1::text] order by id limit $2';
+/** Lists the ids of the personas, or of the rooms, that draw on a collection. */
+export async function drawingOn(sql: Sql, table: 'personas' | 'rooms', id: string, limit: number): Promise<string[]> {
+  const text = `select id from ${table} where collections @> array[$1::text] order by id limit $2`;
   return (await sql.query<{ id: string }>(text, [id, limit])).map((row) => row.id);
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Id, pageOf, pageQuery } from '../fields.ts';
+import { NewRoomMemory, RoomHistory, RoomMemoryQuery } from '../memories.ts';
 import {
   NewRoom,
   NewRoomMessage,
@@ -95,12 +96,14 @@ export const roomRoutes = {
   searchRoomMemories: {
     ...memoryRoutes.searchConversationMemories,
     path: `${ROOM}/memories`,
-    summary: "Search as a turn does, best first. Without a query, list the room's facts.",
+    summary: "Search the room's facts and messages, best first. Without a query, list its facts.",
+    query: RoomMemoryQuery,
   },
   addRoomMemory: {
     ...memoryRoutes.addConversationMemory,
     path: `${ROOM}/memories`,
     summary: 'Add a fact that every persona knows in this room.',
+    body: NewRoomMemory,
   },
   changeRoomMemory: {
     ...memoryRoutes.changeConversationMemory,
@@ -108,7 +111,7 @@ export const roomRoutes = {
     summary: "Edit or pin one of the room's facts.",
   },
   forgetRoomMemory: { ...memoryRoutes.forgetConversationMemory, path: `${ROOM}/memories/{memoryId}` },
-  importRoomHistory: { ...memoryRoutes.importHistory, path: `${ROOM}/history` },
+  importRoomHistory: { ...memoryRoutes.importHistory, path: `${ROOM}/history`, body: RoomHistory },
   requestRoomSleep: {
     ...memoryRoutes.requestSleep,
     path: `${ROOM}/sleep`,

@@ -10,8 +10,12 @@ export interface Spaces {
   written: string;
   /** The conversation's facts, or null if they may not be read. */
   conversation: string | null;
+  /** The conversation's facts that sleep made may not be read. Another persona of a room may have had them made. */
+  withoutSlept: boolean;
   /** The conversation whose past messages may be searched, or null. */
   messages: string | null;
+  /** The user whose own lines may be searched in the rooms in which the persona has a seat, or null. */
+  roomLinesOf: string | null;
   /** The ids of the collections whose passages may be read. */
   collections: string[];
 }
@@ -34,7 +38,9 @@ export function audienceOf({ conversation, room, participants, persona, user }: 
       persona: persona.key,
       written: conversation.id,
       conversation: persona.memory === 'off' ? null : conversation.id,
+      withoutSlept: room !== null && persona.memory !== 'auto',
       messages: persona.memory === 'auto' ? conversation.id : null,
+      roomLinesOf: !room && persona.memory === 'auto' && participants.hasRoomLines ? participants.user.userId : null,
       collections: room ? [...new Set([...room.collections, ...persona.collections])] : persona.collections,
     },
     eventScope: room
@@ -50,7 +56,19 @@ export type Parties = Present | { persona: store.PersonaSummary; conversation?: 
 export function spacesOf(parties: Parties): Spaces {
   if (parties.conversation) return audienceOf(parties).spaces;
   const { key, collections } = parties.persona;
-  return { persona: key, written: key, conversation: null, messages: null, collections };
+  return { persona: key, written: key, conversation: null, withoutSlept: false, messages: null, roomLinesOf: null, collections };
+}
+
+/**
+ * Gives the parties as the work on their memory has them, such as sleep and embedding. A room does that work with its
+ * host's own models, under no variant and no user's tier, and keeps as much as the persona that remembers most.
+ */
+export function keeperOf<Chat extends Present & Pick<store.Snapshot, 'variants'>>(chat: Chat): Chat {
+  const { room, variants } = chat;
+  if (!room) return chat;
+  const { groups: _, ...persona } = chat.persona;
+  const memory = (['auto', 'explicit'] as const).find((mode) => room.cast.some((member) => member.memory === mode));
+  return { ...chat, persona: { ...persona, models: variants.own.models, memory: memory ?? 'off' } };
 }
 
 export function userNameOf(parties: Parties): string | null {

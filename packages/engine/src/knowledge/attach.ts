@@ -1,15 +1,15 @@
 import { invalidRequest } from '@kith/contracts';
 import * as store from '@kith/store';
 
-/** Who asks for a change of a persona. */
+/** Who asks for a change of a persona or a room. */
 export interface Author {
-  /** The caller's key is bound to these personas, so it may attach only a collection that one of them draws on. */
+  /** The caller's key is bound to these personas, so it may attach only a collection that they or their rooms draw on. */
   boundTo?: string[] | undefined;
 }
 
 /**
- * Refuses a persona's collections if one does not exist, or is not the caller's to attach. The answer is the same for both.
- * In the transaction that saves the persona, call it before saving: none of them can then be deleted until the commit.
+ * Refuses collections if one does not exist, or is not the caller's to attach. The answer is the same for both.
+ * In the transaction that saves the persona or the room, call it before saving: none of them can then be deleted until the commit.
  */
 export async function checkCollections(sql: store.Sql, ids: string[], { boundTo }: Author): Promise<void> {
   if (ids.length === 0) return;

@@ -5,12 +5,12 @@ import { newId } from '../ids.ts';
 import { type PageQuery, readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { purgeLater } from './purge.ts';
 
-/** A refusal to delete names this many personas. */
+/** A refusal to delete names this many personas, and as many rooms. */
 const NAMED = 20;
 
 function toCollection(row: Omit<store.CountedCollection, 'embeddedWith' | 'baselineModel' | 'baseline'>): Collection {
-  const { id, name, locale, documents, passages, personaIds, createdAt } = row;
-  return { id, name, locale, documents, passages, personaIds, createdAt: iso(createdAt) };
+  const { id, name, locale, documents, passages, personaIds, roomIds, createdAt } = row;
+  return { id, name, locale, documents, passages, personaIds, roomIds, createdAt: iso(createdAt) };
 }
 
 export async function requireCollection({ db }: Engine, id: string): Promise<store.CollectionRow> {
@@ -25,7 +25,7 @@ export async function createCollection(
   const row = { key: newId('col', createdAt), id, name: name ?? null, locale, createdAt };
   if (!(await store.insertCollection(db, row)))
     throw new KithError('collection_exists', `A collection with the id ${JSON.stringify(id)} exists.`);
-  return toCollection({ ...row, documents: 0, passages: 0, personaIds: [] });
+  return toCollection({ ...row, documents: 0, passages: 0, personaIds: [], roomIds: [] });
 }
 
 /** Reads a collection. With `personaIds`, it must be one that they draw on, and no other persona is named. */
@@ -43,18 +43,21 @@ export async function listCollections(
   return toPage(rows, limit, ({ id }) => id, toCollection);
 }
 
+function sentenceOn(users: string, ids: string[]): string[] {
+  const names = ids.map((id, at) => (at < NAMED ? JSON.stringify(id) : 'and more'));
+  return ids.length > 0 ? [`${users} draw on this collection: ${names.join(', ')}.`] : [];
+}
+
 /** Deletes a collection at once, so that its id is free. A step then purges what it held. */
 export function deleteCollection({ db, clock }: Engine, id: string): Promise<Result<void>> {
   return db.transaction(async (tx) => {
     const key = found(await store.retireCollection(tx, id), 'collection', id);
-    const personaIds = await store.personasDrawingOn(tx, id, NAMED + 1);
-    if (personaIds.length > 0) {
-      const names = personaIds.map((personaId, at) => (at < NAMED ? JSON.stringify(personaId) : 'and more'));
-      throw new KithError(
-        'collection_in_use',
-        `Personas draw on this collection: ${names.join(', ')}. Take it out of their \`collections\` first.`,
-      );
-    }
+    const uses = [
+      ...sentenceOn('Personas', await store.drawingOn(tx, 'personas', id, NAMED + 1)),
+      ...sentenceOn('Rooms', await store.drawingOn(tx, 'rooms', id, NAMED + 1)),
+    ];
+    if (uses.length > 0)
+      throw new KithError('collection_in_use', `${uses.join(' ')} Take it out of their \`collections\` first.`);
     return { value: undefined, due: await purgeLater(tx, key, clock.now()) };
   });
 }

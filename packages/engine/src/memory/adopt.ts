@@ -2,7 +2,7 @@ import type { DueStep } from '@kith/contracts';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
-import type { Parties } from '../conversation/audience.ts';
+import { keeperOf, type Parties } from '../conversation/audience.ts';
 import { withConversationIfExists } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { commitPersonaStep, type LockedPersona } from '../persona/lock.ts';
@@ -17,7 +17,7 @@ const costOf = ({ text, topics }: memory.Unadopted): number => text.length + top
 
 async function ownerOf({ db, clock }: Engine, space: string): Promise<Parties | undefined> {
   const chat = await store.loadSnapshot(db, space, clock.now());
-  if (chat) return chat;
+  if (chat) return keeperOf(chat);
   const persona = await store.findPersonaByKey(db, space);
   return persona && { persona };
 }

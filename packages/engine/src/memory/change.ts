@@ -2,15 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { found, KithError, type Memory, type MemoryChange, type Result, SECOND } from '@kith/contracts';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
-import { type Parties, spacesOf } from '../conversation/audience.ts';
-import { type LockedConversation, withConversation } from '../conversation/lock.ts';
+import { keeperOf, type Parties, spacesOf } from '../conversation/audience.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { everySeat } from '../conversation/seats.ts';
 import { markForgotten } from '../conversation/state/sleep.ts';
 import type { Engine } from '../engine.ts';
-import { type LockedPersona, withPersona } from '../persona/lock.ts';
-import type { Scope } from '../persona/scope.ts';
+import type { LockedPersona } from '../persona/lock.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { loreAfter } from './lore.ts';
 import { toMemory } from './memories.ts';
+import { type MemoryScope, withScope } from './scope.ts';
 import { dropDraft, dropOwnDrafts, stopReplies } from './stale.ts';
 import { oneWithTopics } from './topics.ts';
 
@@ -40,8 +41,10 @@ async function dropStaleWork(locked: Locked, factId: string): Promise<string[]> 
   if (!('conversation' in locked)) return dropOwnDrafts(locked, factId);
   // A sleep that is under way was shown the old fact, so it has to read its messages again.
   markForgotten(locked, locked.conversation.summary);
-  await store.clearSearchesIn(locked.tx, locked.conversation.id);
-  await dropDraft(locked);
+  for (const seat of await everySeat(locked)) {
+    await store.clearSearchesIn(seat.tx, seat.seat.id);
+    await dropDraft(seat);
+  }
   return [];
 }
 
@@ -53,7 +56,8 @@ interface Changed {
 }
 
 async function changeFact(engine: Engine, locked: Locked, id: string, change: MemoryChange): Promise<Changed> {
-  const { tx, persona, now, due } = locked;
+  const parties = 'conversation' in locked ? keeperOf(locked) : locked;
+  const { tx, persona, now, due } = parties;
   const before = await factToChange(locked, id);
   const { text = before.text, pinned = before.pinned, until = before.until } = change;
   const fact = { ...before, text: text.trim(), pinned, until, lore: loreAfter(before.lore, change) };
@@ -67,20 +71,17 @@ async function changeFact(engine: Engine, locked: Locked, id: string, change: Me
   }
   await memory.savePinAndEnd(tx, fact);
   const ended = until !== before.until && until !== null && until <= now;
-  return { fact, parties: locked, rewritten, replying: rewritten || ended ? await dropStaleWork(locked, id) : [] };
+  return { fact, parties, rewritten, replying: rewritten || ended ? await dropStaleWork(locked, id) : [] };
 }
 
 /** Edits, keys, disables, pins or ends a fact, which keeps its id. A new pin counts from the next recall on, and drops no draft. */
 export async function changeMemory(
   engine: Engine,
-  scope: Scope,
+  scope: MemoryScope,
   id: string,
   change: MemoryChange,
 ): Promise<Result<Memory>> {
-  const work = (locked: Locked): Promise<Changed> => changeFact(engine, locked, id, change);
-  const { value, due } = await (scope.of === 'persona'
-    ? withPersona(engine, scope.id, work)
-    : withConversation(engine, scope.id, work));
+  const { value, due } = await withScope(engine, scope, (locked) => changeFact(engine, locked, id, change));
   const { fact, parties, rewritten, replying } = value;
   due.push(...(await stopReplies(engine, replying)));
   if (rewritten) await embedNow({ engine, ...parties }, fact.space, 1);

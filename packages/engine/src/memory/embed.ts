@@ -2,6 +2,7 @@ import type { DueStep, Instant } from '@kith/contracts';
 import { type Embedding, saveVectors, unembedded } from '@kith/memory';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
+import { keeperOf } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { type Asker, type Attempt, callModel, isOn } from '../models/call.ts';
@@ -106,7 +107,7 @@ export async function embedNow(asker: Asker, space: string, count: number): Prom
 export async function embed(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const { db, clock } = engine;
   const chat = await store.loadSnapshot(db, step.subject, clock.now());
-  const persona = chat?.persona ?? (await store.findPersonaByKey(db, step.subject));
+  const persona = chat ? keeperOf(chat).persona : await store.findPersonaByKey(db, step.subject);
   const asker = persona && { engine, persona, conversation: chat?.conversation, signal };
   if (asker && isOn(asker, 'embedding') && (await embedBatch(asker, step.subject)))
     return store.postponeStep(db, step, { dueAt: clock.now(), attempts: 0 });

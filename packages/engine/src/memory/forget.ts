@@ -2,41 +2,67 @@ import { type Forgetting, found, KithError, type Result } from '@kith/contracts'
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { type Present, spacesOf } from '../conversation/audience.ts';
-import { type LockedConversation, withConversation } from '../conversation/lock.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { everySeat } from '../conversation/seats.ts';
 import { markForgotten } from '../conversation/state/sleep.ts';
 import type { Engine } from '../engine.ts';
 import { withPersona } from '../persona/lock.ts';
-import type { Scope } from '../persona/scope.ts';
-import { partiesOf, toMemory } from './memories.ts';
+import { toMemory } from './memories.ts';
+import { namesOf, speakersAround } from './people.ts';
+import { type ChatScope, type MemoryScope, partiesOf, withChat } from './scope.ts';
 import { speakersOf } from './search.ts';
-import { dropDraft, dropOwnDrafts, stopReplies } from './stale.ts';
+import { dropOwnDrafts, dropTurnWork, forgetInDirectChats, stopReplies } from './stale.ts';
 
-/** Works out what goes with a conversation's fact or message, and the texts that its summary must lose. */
-async function lossOf(sql: store.Sql, parties: Present, id: string): Promise<memory.Loss & { texts: string[] }> {
+interface Loss extends memory.Loss {
+  /** The texts that the summary must lose. */
+  texts: string[];
+  speakers: memory.Speakers;
+}
+
+async function speakersFor(sql: store.Sql, parties: Present, gone: memory.Fact | store.MessageRow): Promise<memory.Speakers> {
+  if (!parties.room) return speakersOf(parties);
+  const nameOf = await namesOf(sql, parties.room, 'space' in gone ? [gone] : []);
+  return speakersAround(gone, nameOf(gone), parties);
+}
+
+/** Works out what goes with a conversation's fact or message. */
+async function lossOf(sql: store.Sql, parties: Present, id: string): Promise<Loss> {
   const space = spacesOf(parties).written;
   const fact = await memory.findFactIn(sql, space, id);
-  if (fact) return { ...(await memory.lossOfFact(sql, fact, speakersOf(parties))), texts: [fact.text] };
+  if (fact) {
+    const speakers = await speakersFor(sql, parties, fact);
+    return { ...(await memory.lossOfFact(sql, fact, speakers)), texts: [fact.text], speakers };
+  }
   const stored = await store.findMessage(sql, id);
   const message = found(stored?.conversationId === parties.conversation.id ? stored : null, 'memory', id);
   const described = message.attachments.map(({ description = '' }) => description.slice(0, 1000));
   const loss = await memory.lossOfMessage(sql, space, message);
-  return { ...loss, texts: [message.text, ...described, ...loss.facts.map(({ text }) => text)] };
+  const texts = [message.text, ...described, ...loss.facts.map(({ text }) => text)];
+  return { ...loss, texts, speakers: await speakersFor(sql, parties, message) };
 }
 
 /**
  * Forgets a memory of a conversation. Its traces and any draft under way go too, since their prompts may contain the
- * memory.
+ * memory. Gives the ids of the messages that it hid.
  */
-async function forgetInConversation(locked: LockedConversation, id: string): Promise<void> {
+async function forgetInConversation(locked: LockedConversation, id: string): Promise<string[]> {
   const { tx, conversation } = locked;
   const space = spacesOf(locked).written;
   const loss = await lossOf(tx, locked, id);
   await memory.forget(tx, space, loss);
   const gone = loss.texts.join('\n');
-  markForgotten(locked, await memory.withoutMention(tx, space, conversation.summary, gone, speakersOf(locked)));
-  await store.deleteTraces(tx, conversation.id);
-  await store.hideCalls(tx, conversation.id);
-  await dropDraft(locked);
+  markForgotten(locked, await memory.withoutMention(tx, space, conversation.summary, gone, loss.speakers));
+  for (const seat of await everySeat(locked)) await dropTurnWork(seat);
+  return loss.messageIds;
+}
+
+async function forgetInChat(engine: Engine, scope: ChatScope, id: string): Promise<Result<void>> {
+  const { value, due } = await withChat(engine, scope, async (locked) => ({
+    hidden: await forgetInConversation(locked, id),
+    room: locked.room,
+  }));
+  if (value.room) due.push(...(await forgetInDirectChats(engine, value.room, value.hidden)));
+  return { value: undefined, due };
 }
 
 const FROM_SEED =
@@ -74,19 +100,18 @@ async function forgetOwnFact(engine: Engine, personaId: string, id: string): Pro
   });
   const { fact, replying } = value;
   due.push(...(await stopReplies(engine, replying)));
-  for (let after: string | undefined = ''; after !== undefined; )
-    after = await store.deleteTracesWith(engine.db, fact.space, traceSearchTexts(fact), after);
+  for (const deleteSome of [store.deleteTracesWith, store.deleteSeatTracesWith])
+    for (let after: string | undefined = ''; after !== undefined; )
+      after = await deleteSome(engine.db, fact.space, traceSearchTexts(fact), after);
   return { value: undefined, due };
 }
 
-export function forgetMemory(engine: Engine, { of, id }: Scope, memoryId: string): Promise<Result<void>> {
-  return of === 'persona'
-    ? forgetOwnFact(engine, id, memoryId)
-    : withConversation(engine, id, (locked) => forgetInConversation(locked, memoryId));
+export function forgetMemory(engine: Engine, scope: MemoryScope, memoryId: string): Promise<Result<void>> {
+  return scope.of === 'persona' ? forgetOwnFact(engine, scope.id, memoryId) : forgetInChat(engine, scope, memoryId);
 }
 
 /** Says what `forgetMemory` would delete and hide, and refuses what that would refuse. It only reads, and takes no lock. */
-export async function previewForgetting(engine: Engine, scope: Scope, memoryId: string): Promise<Forgetting> {
+export async function previewForgetting(engine: Engine, scope: MemoryScope, memoryId: string): Promise<Forgetting> {
   const { db } = engine;
   const parties = await partiesOf(engine, scope);
   if (!parties.conversation)

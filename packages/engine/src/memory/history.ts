@@ -1,17 +1,19 @@
-import { found, type History, type Result } from '@kith/contracts';
-import { indexTerms, isLongScan, type Language, ROW_TERMS } from '@kith/memory';
+import type { History, Result } from '@kith/contracts';
+import { indexTerms, isLongScan, isSameSubject, type Language, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
+import { keeperOf } from '../conversation/audience.ts';
 import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
-import { type LockedConversation, withConversation } from '../conversation/lock.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import { nextMessage } from '../conversation/messages.ts';
 import { setLastInbound } from '../conversation/state/activity.ts';
 import type { Engine } from '../engine.ts';
 import { embedLater, embedNow } from './embed.ts';
 import { indexLater } from './index-step.ts';
+import { type ChatScope, loadChat, withChat } from './scope.ts';
 import { planSleep } from './sleep.ts';
 
-type Past = (History['messages'][number] & { terms?: number[] })[];
+export type Past = (History['messages'][number] & Partial<store.Speaker> & { terms?: number[] })[];
 
 /** Stores messages as long since dealt with. The conversation's clocks move only forward, and never past now. */
 export async function storePast(locked: LockedConversation, messages: Past): Promise<void> {
@@ -19,12 +21,15 @@ export async function storePast(locked: LockedConversation, messages: Past): Pro
   const { lastActivityAt, lastMessageAt } = conversation;
   const rows = messages
     .toSorted((a, b) => a.at - b.at)
-    .map(({ author, text, at, clientId = null, terms }) =>
+    .map(({ author, text, at, clientId = null, terms, userId = null, personaId = null, speakerName = null }) =>
       nextMessage(locked, {
         author,
         text,
         at,
         clientId,
+        userId,
+        personaId,
+        speakerName,
         ...(terms && { terms }),
         digest: clientId && digestOf([author, text]),
         status: author === 'user' ? 'settled' : 'sent',
@@ -36,7 +41,7 @@ export async function storePast(locked: LockedConversation, messages: Past): Pro
   conversation.lastMessageAt = latest(lastMessageAt, rows.at(-1));
   conversation.lastActivityAt = Math.max(lastActivityAt, conversation.lastMessageAt ?? 0);
   const lastInbound = rows.findLast(({ author }) => author === 'user');
-  setLastInbound(locked, latest(locked.participants.user.lastInboundAt, lastInbound));
+  if (!locked.room) setLastInbound(locked, latest(locked.participants.user.lastInboundAt, lastInbound));
   const { id, seq, searchSize } = conversation;
   if (rows.length > 0 && isLongScan(seq, searchSize - ROW_TERMS * seq))
     locked.due.push(...(await indexLater(tx, [id], now)));
@@ -46,7 +51,7 @@ export async function storePast(locked: LockedConversation, messages: Past): Pro
 export async function storeImported(locked: LockedConversation, messages: Past): Promise<void> {
   await storePast(locked, messages);
   if (messages.length > 0) planSleep(locked);
-  locked.due.push(...(await embedLater(locked.tx, locked, locked.conversation.id, locked.now + 60_000)));
+  locked.due.push(...(await embedLater(locked.tx, keeperOf(locked), locked.conversation.id, locked.now + 60_000)));
 }
 
 /** Indexing a message's date takes about as long as this many characters. */
@@ -64,33 +69,44 @@ async function withTerms(messages: Past, language: Language): Promise<Past> {
   return indexed;
 }
 
-export async function importHistory(
+export interface Imported {
+  imported: number;
+  skipped: number;
+}
+
+export function importHistory(engine: Engine, id: string, { messages }: History): Promise<Result<Imported>> {
+  return importPast(engine, { of: 'conversation', id }, messages);
+}
+
+/** Imports the messages whose client ids are new. `prepare` may refuse or complete those, under the lock. */
+export async function importPast(
   engine: Engine,
-  id: string,
-  history: History,
-): Promise<Result<{ imported: number; skipped: number }>> {
-  const { persona } = found(await store.loadSnapshot(engine.db, id, engine.clock.now()), 'conversation', id);
-  const messages = await withTerms(history.messages, persona);
-  const { value: who, due } = await withConversation(engine, id, async (locked) => {
+  scope: ChatScope,
+  given: Past,
+  prepare = async (_locked: LockedConversation, fresh: Past): Promise<Past> => fresh,
+): Promise<Result<Imported>> {
+  const { persona } = await loadChat(engine, scope);
+  const messages = await withTerms(given, persona);
+  const { value: who, due } = await withChat(engine, scope, async (locked) => {
     const known = await store.findAllByClientId(
       locked.tx,
-      id,
+      locked.conversation.id,
       messages.flatMap(({ clientId }) => clientId ?? []),
     );
-    const seen = new Map<string | null, { author: string; text: string }>(
+    const seen = new Map<string | null, { author: string; text: string } & Partial<store.Speaker>>(
       known.map((message) => [message.clientId, message]),
     );
     const fresh = messages.filter((message) => {
       if (message.clientId === undefined) return true;
       const first = seen.get(message.clientId);
-      if (first && (first.author !== message.author || first.text !== message.text))
+      if (first && (first.author !== message.author || first.text !== message.text || !isSameSubject(first, message)))
         throw reusedClientId(message.clientId);
       seen.set(message.clientId, message);
       return !first;
     });
-    await storeImported(locked, fresh);
-    return { persona: locked.persona, conversation: locked.conversation, imported: fresh.length };
+    await storeImported(locked, await prepare(locked, fresh));
+    return { persona: keeperOf(locked).persona, conversation: locked.conversation, imported: fresh.length };
   });
-  await embedNow({ engine, ...who }, id, who.imported);
+  await embedNow({ engine, ...who }, who.conversation.id, who.imported);
   return { value: { imported: who.imported, skipped: messages.length - who.imported }, due };
 }

@@ -16,20 +16,31 @@ export function searchOf(parties: Parties, query: string, now: number): Search {
     language: persona,
     spaces: spaces.conversation ? [spaces.persona, spaces.conversation] : [spaces.persona],
     conversationId: spaces.messages,
-    names: { user: userNameOf(parties), persona: persona.displayName },
+    withoutSlept: spaces.withoutSlept,
+    // A room has many users, so their names tell its facts apart, and are searched for.
+    names: { user: parties.conversation && parties.room ? null : userNameOf(parties), persona: persona.displayName },
   };
+}
+
+/** Builds a search of what a room itself keeps, with no persona's own facts. With `userIds`, it reads only their texts. */
+export function searchOfRoom(parties: Parties, query: string, now: number, userIds?: string[]): Search {
+  const { written, messages } = spacesOf(parties);
+  const search = { query, now, language: parties.persona, names: { user: null, persona: '' } };
+  if (!userIds) return { ...search, spaces: [written], conversationId: messages };
+  const people = { userIds, roomKeys: [written], withLines: messages !== null, withFacts: true };
+  return { ...search, spaces: [], conversationId: null, people };
 }
 
 /** Starts the query's embedding, and gives the models that help a search for it. A skipped model is told in `notes`. */
 export function searchModels(
   asker: Asker,
-  { query, names }: Pick<Search, 'query'> & Partial<Search>,
+  { query, names, spaces }: Pick<Search, 'query'> & Partial<Search>,
   notes: Note[] = [],
 ): SearchModels {
   const onSkip = (skip: Skip): void => void notes.push({ name: 'turn.search.skipped', data: { ...skip } });
   const reranks = isOn(asker, 'rerank') && query.trim() !== '';
   return {
-    embedding: embedQuery(asker, names ? withoutNames(query, names) : query, onSkip),
+    embedding: spaces?.length === 0 ? undefined : embedQuery(asker, names ? withoutNames(query, names) : query, onSkip),
     rerank: reranks ? (texts) => rerank(asker, query, texts, onSkip) : undefined,
   };
 }

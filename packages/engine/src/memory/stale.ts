@@ -12,6 +12,35 @@ export async function dropDraft(locked: LockedConversation): Promise<void> {
   await applyToTurn(locked, { type: 'interjection' });
 }
 
+/** Drops all that a direct chat's or a seat's turns may hold of something forgotten: traces, calls and the draft. */
+export async function dropTurnWork(locked: LockedConversation): Promise<void> {
+  await store.deleteTraces(locked.tx, locked.seat.id);
+  await store.hideCalls(locked.tx, locked.seat.id);
+  await dropDraft(locked);
+}
+
+/** The result of a `search_memory` call names the room of a line under this field. */
+export const IN_ROOM = 'saidInGroupChat';
+
+/**
+ * Reaches the direct chats that may have read a room's forgotten lines. It takes each one's lock, so the room's must have
+ * been released.
+ */
+export async function forgetInDirectChats(engine: Engine, room: store.Room, messageIds: string[]): Promise<DueStep[]> {
+  const due: DueStep[] = [];
+  for (const id of await store.chatsOfWriters(engine.db, messageIds)) {
+    const result = await withConversationIfExists(engine, id, async (locked) => {
+      const { tx, turn, persona } = locked;
+      // A search that is under way has stored nothing yet.
+      const mayBeSearching = turn?.state === 'recalling' || turn?.state === 'drafting';
+      if (await store.hasRecalled(tx, id, messageIds, `"${IN_ROOM}":`)) await dropTurnWork(locked);
+      else if (mayBeSearching && room.personaKeys.includes(persona.key)) await dropDraft(locked);
+    });
+    due.push(...(result?.due ?? []));
+  }
+  return due;
+}
+
 /**
  * Drops a persona's drafts and what its searches found. Gives the conversations whose reply has begun and recalled the
  * fact, for `stopReplies`.

@@ -38,8 +38,9 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
     const pending = (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden);
     const said = { pending, recent: withoutUnsettled(recent, pending) };
     const asker = { engine, persona, conversation, room, participants, user, live: step.lane === 'live', signal };
-    const hasCollections = audienceOf(locked).spaces.collections.length > 0;
-    if (callsModels(asker) || hasCollections || conversation.searchSize > QUICK_SEARCH) return { asker, said };
+    const { collections, roomLinesOf } = audienceOf(locked).spaces;
+    const readsElsewhere = collections.length > 0 || roomLinesOf !== null;
+    if (callsModels(asker) || readsElsewhere || conversation.searchSize > QUICK_SEARCH) return { asker, said };
     // With no model to wait for and little to search, it is all one transaction.
     return storeRecalled(locked, await selectMemories(tx, asker, said, notes), notes).then(() => undefined);
   }

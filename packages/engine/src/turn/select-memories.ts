@@ -1,13 +1,14 @@
 import { chooseTask } from '@kith/brain';
 import { HOUR } from '@kith/contracts';
-import { excerptsFor, firstHits, type Hit, LINE_TOKENS, mandatoryFacts, searchMemory } from '@kith/memory';
+import { excerptsFor, type Fact, firstHits, type Hit, LINE_TOKENS, mandatoryFacts, searchMemory } from '@kith/memory';
 import { estimateTokens } from '@kith/models';
 import type * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
 import { consultCollections, toRecalledLore } from '../knowledge/recall.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
-import { searchModels, searchOf } from '../memory/search.ts';
+import { searchModels } from '../memory/search.ts';
+import { turnSearchOf } from '../memory/turn-search.ts';
 import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { inTurns, withinTokens } from '../ranked.ts';
@@ -62,8 +63,11 @@ export async function selectMemories(
   const said = queryOf(pending);
   const spaces = spacesOf(asker);
 
+  const writerIds = (pending.some(({ userId }) => userId) ? pending : recent).flatMap(({ userId }) => userId ?? []);
+  const { userIds, originsOf, ...reach } = await turnSearchOf(sql, asker, { query: said, writerIds, now });
+  const talking = asker.conversation && asker.room ? { userIds, personaId: persona.id, ...spaces } : undefined;
   const search = {
-    ...searchOf(asker, said, now),
+    ...reach.search,
     context: queryOf(recent.filter(({ at }) => at > (pending[0]?.at ?? now) - SAME_TALK)),
     skipAlways: pending.length + ALWAYS_SHOWN,
     skipWithin: surelyShown(asker, now),
@@ -72,12 +76,12 @@ export async function selectMemories(
   const scan = scanOfLines([...recent, ...pending]);
   const models = searchModels(asker, search, notes);
   const [{ facts: needed, pins, ...mayFire }, { hits: found, unindexed }, consulted] = await Promise.all([
-    mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan),
+    mandatoryFacts(sql, spaces.persona, spaces.conversation, now, cap, scan, talking),
     searchMemory(sql, search, choosing ? POOL * cap : cap, models),
     consultCollections(sql, asker, search, scan, models),
   ]);
   const facts = needed.map((fact) => ({ ...fact, kind: 'fact' as const, score: 0 }));
-  const pinned = pinsToShow(facts, found, promptCharacters(engine));
+  const pinned = pinsToShow(facts, found, userIds, promptCharacters(engine));
   if (pins > pinned.length) notes.push(noteLeftOut(asker, { pinnedFacts: pins - pinned.length }));
   const unpinned = facts.filter((fact) => !fact.pinned).slice(0, POOL * (cap >> 1));
   const mandatory = await choose(asker, 'mandatoryMemory', said, unpinned, cap >> 1, notes);
@@ -100,17 +104,23 @@ export async function selectMemories(
   const budget = promptBudget(asker);
   const short = withShortFacts({ mandatory, contextual }, { said, locale: persona.locale, found, budget }, notes);
   const lore = await selectLore(mayFire, consulted, scan, budget, notes);
+  const firedFacts = lore.flatMap((hit) => (hit.kind === 'fact' ? hit : []));
+  const originOf = await originsOf([...pinned, ...firedFacts, ...short.mandatory, ...short.contextual]);
+  const recall = (hit: Hit, stage: store.Recalled['stage']): store.Recalled => ({
+    ...toRecalled(hit, spaces.persona, stage),
+    ...originOf(hit),
+  });
   const others = [
-    ...short.mandatory.map((hit) => toRecalled(scored(hit), spaces.persona, 'mandatory')),
+    ...short.mandatory.map((hit) => recall(scored(hit), 'mandatory')),
     ...withinTokens(short.contextual.map(excerpted), RECALLED_SHARE * budget, messageTokens).map((hit) =>
-      toRecalled(hit, spaces.persona, 'contextual'),
+      recall(hit, 'contextual'),
     ),
   ];
   // The least needed come last, where a prompt that is too long loses them first.
   const recalled = [
-    ...pinned.map((hit) => toRecalled(scored(hit), spaces.persona, 'pinned')),
+    ...pinned.map((hit) => recall(scored(hit), 'pinned')),
     ...lore.map((hit) => ({
-      ...(hit.kind === 'passage' ? toRecalledLore(hit) : toRecalled(hit, spaces.persona, 'lore')),
+      ...(hit.kind === 'passage' ? toRecalledLore(hit) : recall(hit, 'lore')),
       ...(hit.key && { key: hit.key }),
     })),
     ...inTurns(
@@ -142,12 +152,15 @@ const queryOf = (lines: store.HistoryLine[]): string =>
 
 /**
  * Picks the pinned facts that fit in a prompt, most needed first: those that the search found, then those about the
- * user.
+ * user. In a room, those about users who are not `talking` come last.
  */
-function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], room: number): Hit[] {
+function pinsToShow(facts: (Hit & { kind: 'fact' })[], found: Hit[], talking: string[], room: number): Hit[] {
   const matching = new Set(found.map(({ id }) => id));
-  const rank = ({ id, about }: { id: string; about: string }): number =>
-    matching.has(id) ? 0 : about === 'user' ? 1 : 2;
+  function rank({ id, about, userId }: Fact): number {
+    if (matching.has(id)) return 0;
+    if (userId !== null && !talking.includes(userId)) return 3;
+    return about === 'user' ? 1 : 2;
+  }
   let size = 0;
   return facts
     .filter(({ pinned }) => pinned)
