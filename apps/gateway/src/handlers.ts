@@ -44,10 +44,9 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     return value;
   }
 
-  /** A room's memory is kept under its key, as a direct chat's is under its id. */
-  const room = async (id: string): Promise<engine.Scope> => conversation(await engine.requireRoomKey(kith, id));
+  const room = (id: string): engine.MemoryScope => ({ of: 'room', id });
 
-  function forget(scope: engine.Scope, { params, query }: Input<'forgetPersonaMemory'>): Promise<unknown> {
+  function forget(scope: engine.MemoryScope, { params, query }: Input<'forgetPersonaMemory'>): Promise<unknown> {
     return query.dryRun
       ? engine.previewForgetting(kith, scope, params.memoryId)
       : wakeAfter(engine.forgetMemory(kith, scope, params.memoryId));
@@ -151,13 +150,13 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     admitRoomUser: ({ id, params }) => engine.admitRoomUser(kith, id, params.memberId),
     dismissRoomUser: ({ id, params }) => engine.dismissRoomUser(kith, id, params.memberId),
 
-    searchRoomMemories: async ({ id, query }) => wakeAfter(engine.searchMemories(kith, await room(id), query)),
-    addRoomMemory: async ({ id, body }) => wakeAfter(engine.addMemory(kith, await room(id), body)),
-    changeRoomMemory: async ({ id, params, body }) =>
-      wakeAfter(engine.changeMemory(kith, await room(id), params.memoryId, body)),
-    forgetRoomMemory: async (input) => forget(await room(input.id), input),
-    importRoomHistory: async ({ id, body }) => wakeAfter(engine.importHistory(kith, (await room(id)).id, body)),
-    requestRoomSleep: async ({ id }) => wakeAfter(engine.requestSleep(kith, (await room(id)).id)),
+    searchRoomMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, room(id), query)),
+    addRoomMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, room(id), body)),
+    changeRoomMemory: ({ id, params, body }) =>
+      wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
+    forgetRoomMemory: (input) => forget(room(input.id), input),
+    importRoomHistory: ({ id, body }) => wakeAfter(engine.importRoomHistory(kith, id, body)),
+    requestRoomSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id, 'room')),
 
     createCollection: ({ body }) => engine.createCollection(kith, body),
     listCollections: ({ caller, query }) => engine.listCollections(kith, query, caller.visibility.personaIds),

@@ -48,6 +48,8 @@ export { importChatLog } from './memory/chat-log.ts';
 export { forgetMemory, previewForgetting } from './memory/forget.ts';
 export { importHistory } from './memory/history.ts';
 export { addMemory, searchMemories, shareMemory } from './memory/memories.ts';
+export { importRoomHistory } from './memory/room-history.ts';
+export type { MemoryScope } from './memory/scope.ts';
 export { requestSleep } from './memory/sleep.ts';
 export { MIGRATION_TOOLS } from './migration-tools.ts';
 export { listUsage } from './models/usage.ts';

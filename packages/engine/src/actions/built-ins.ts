@@ -6,7 +6,8 @@ import type * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { passagesFor } from '../knowledge/recall.ts';
-import { searchModels, searchOf } from '../memory/search.ts';
+import { searchModels } from '../memory/search.ts';
+import { sourceFields, turnSearchOf } from '../memory/turn-search.ts';
 import type { Asker } from '../models/call.ts';
 import { cancelPlanned } from '../openers/request.ts';
 import { planReportTurn } from '../transition/planned.ts';
@@ -21,7 +22,8 @@ const FURTHEST = 366 * DAY;
 export async function searchFor(asker: Asker & Parties, given: Metadata): Promise<string> {
   const { db, clock } = asker.engine;
   const query = String(given.query);
-  const search = searchOf(asker, query, clock.now());
+  const writerIds = asker.conversation && asker.user.id ? [asker.user.id] : [];
+  const { search, originsOf } = await turnSearchOf(db, asker, { query, writerIds, now: clock.now() });
   const models = searchModels(asker, search);
   const [{ hits }, passages] = await Promise.all([
     searchMemory(db, search, MOST_FOUND, models),
@@ -29,11 +31,10 @@ export async function searchFor(asker: Asker & Parties, given: Metadata): Promis
   ]);
   const excerpt = excerptsFor(query, asker.persona.locale, 300);
   // A passage takes the room of two memories, since a prompt shows only the start of a long result.
+  const originOf = await originsOf(hits);
   const memories = hits.slice(0, MOST_FOUND - 2 * passages.length).map((hit) => ({
     on: localTime(hit.at, asker.persona.timezone).date,
-    ...(hit.kind === 'message'
-      ? { saidBy: hit.author }
-      : { about: hit.about, past: hit.supersededBy ? true : undefined }),
+    ...sourceFields(hit, originOf(hit)),
     text: excerpt(hit.text),
   }));
   return JSON.stringify([...passages, ...memories]);
