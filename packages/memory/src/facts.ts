@@ -12,7 +12,16 @@ import { topicNames } from './topics.ts';
 /** The name of an IdentityDB space: a persona's key or a conversation's id. Never a caller's id, as names fold case. */
 export type Space = string;
 
-export interface Fact {
+/** Whom a room's fact is about, or who wrote a room's line. Both are null outside rooms, and for a fact about a room's world. */
+export interface Subject {
+  userId: string | null;
+  personaId: string | null;
+}
+
+export const isSameSubject = (a: Partial<Subject>, b: Partial<Subject>): boolean =>
+  (a.userId ?? null) === (b.userId ?? null) && (a.personaId ?? null) === (b.personaId ?? null);
+
+export interface Fact extends Subject {
   id: string;
   space: Space;
   text: string;
@@ -68,6 +77,8 @@ export async function addFacts(
   const stored = facts.map(
     ({ topics: _, ...fact }): Fact => ({
       ...unset,
+      userId: null,
+      personaId: null,
       ...fact,
       text: fact.text.trim(),
       id: randomUUID(),
@@ -85,7 +96,7 @@ export async function addFacts(
     `with given as (
        select * from rows from (jsonb_to_recordset($2::jsonb) as (id text, text text, about text, origin text, "clientId" text, at bigint,
          until bigint, pinned boolean, "isKey" boolean, "followUpAt" bigint, sources text[], topics jsonb, terms integer[],
-         lore jsonb, "loreTerms" integer[])) with ordinality),
+         lore jsonb, "loreTerms" integer[], "userId" text, "personaId" text)) with ordinality),
      space as (
        insert into spaces (id, name, normalized_name, created_at, updated_at) values (gen_random_uuid(), $1, $1, $3, $3)
        on conflict (normalized_name) do update set updated_at = $3 returning id),
@@ -102,15 +113,17 @@ export async function addFacts(
        insert into fact_topics (fact_id, topic_id, position, created_at)
        select fact_id, named.id, position, $3 from links join named on normalized_name = key),
      keyed as (insert into fact_keys (space, term, fact_id) select $1, unnest("loreTerms"), id from given)
-     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms, lore)
-     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms, lore from given order by ordinality`,
+     insert into fact_index (id, space, about, origin, client_id, at, until, pinned, is_key, follow_up_at, sources, terms, lore,
+       user_id, persona_id)
+     select id, $1, about, origin, "clientId", at, until, pinned, "isKey", "followUpAt", sources, terms, lore,
+       "userId", "personaId" from given order by ordinality`,
     [space, JSON.stringify(rows), iso(now)],
   );
   return stored;
 }
 
 export const FACT_COLUMNS = `i.id, space, (select left(statement, ${LIMITS.text}) from facts where id = i.id) as text, about, origin, client_id, at, until, pinned,
-  is_key, superseded_by, follow_up_at, sources, lore, ordinal`;
+  is_key, superseded_by, follow_up_at, sources, lore, ordinal, i.user_id, i.persona_id`;
 export const FACT = `select ${FACT_COLUMNS} from fact_index i`;
 
 /** Gives the SQL condition that a fact is known and unexpired at the instant `place`. A superseded fact meets it too. */
@@ -142,6 +155,8 @@ interface FactPage {
   withLore?: boolean;
   /** Lists only the facts with a lower ordinal. */
   before?: number | undefined;
+  /** Lists only a room's facts about one of these. */
+  about?: { userIds: string[]; personaIds: string[] } | undefined;
   limit: number;
 }
 
@@ -150,11 +165,13 @@ export function listFacts(
   sql: Sql,
   space: Space,
   now: Instant,
-  { withSuperseded = false, withLore = false, before = Number.MAX_SAFE_INTEGER, limit }: FactPage,
+  { withSuperseded = false, withLore = false, before = Number.MAX_SAFE_INTEGER, about, limit }: FactPage,
 ): Promise<(Fact & { ordinal: number })[]> {
+  const isAbout = about ? 'and (user_id = any($7) or persona_id = any($8))' : '';
   return sql.query(
-    `${FACT} where space = $1 and ${findable('$2', '$6')} and ($3 or superseded_by is null) and ordinal < $4 order by ordinal desc limit $5`,
-    [space, now, withSuperseded, before, limit, withLore],
+    `${FACT} where space = $1 and ${findable('$2', '$6')} and ($3 or superseded_by is null) and ordinal < $4 ${isAbout}
+     order by ordinal desc limit $5`,
+    [space, now, withSuperseded, before, limit, withLore, ...(about ? [about.userIds, about.personaIds] : [])],
   );
 }
 
