@@ -59,7 +59,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      listRooms streamEvents`),
+      createRoom listRooms streamEvents`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);

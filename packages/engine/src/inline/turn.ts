@@ -68,7 +68,10 @@ async function raiseMissedCrisis(locked: LockedConversation, unseen: PastLine[])
     .map(({ text }) => crisisLanguage(text))
     .findLast(Boolean);
   if (language)
-    await raiseCrisis(locked, null, { id: LIBRARY_MARKER, seq: locked.conversation.seq }, 'phrase', language);
+    await raiseCrisis(locked, null, [{ id: LIBRARY_MARKER, seq: locked.conversation.seq }], {
+      source: 'phrase',
+      language,
+    });
 }
 
 function takeHistory(session: Session, past: PastLine[], pending: PastLine[]): Promise<{ value: LockedConversation }> {

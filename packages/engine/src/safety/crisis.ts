@@ -14,7 +14,7 @@ import { hasPolicy } from './policy.ts';
  */
 const EXPEDITE_AFTER = SECOND;
 
-type Flagged = Pick<store.MessageRow, 'id' | 'seq' | 'userId'>;
+type Flagged = Pick<store.MessageRow, 'id' | 'seq'> & Partial<store.Speaker>;
 
 /** How a crisis was found. `language` is the phrase's, and `detail` is for the operator. */
 interface Finding {
@@ -30,17 +30,23 @@ interface AtRisk {
 }
 
 /** Notes that these lines get a helpline. Gives undefined if their writer has had one for them, or has been erased. */
-async function claim(locked: LockedConversation, oldest: Flagged, newest: Flagged): Promise<AtRisk | undefined> {
+async function claim(
+  locked: LockedConversation,
+  oldest: Flagged,
+  newest: Flagged,
+  { source }: Finding,
+): Promise<AtRisk | undefined> {
   const { tx, conversation, room, user } = locked;
   if (!room) {
-    if (conversation.flaggedSeq >= oldest.seq) return undefined;
+    // Only a model can find the same crisis a second time.
+    if (source !== 'phrase' && conversation.flaggedSeq >= oldest.seq) return undefined;
     markFlagged(locked, newest.seq);
     return { user };
   }
   const { userId } = newest;
   const line = await store.findMessage(tx, newest.id);
   const seqs = { firstSeq: oldest.seq, lastSeq: newest.seq };
-  if (!line || userId === null || !(await store.claimHelpline(tx, room.key, userId, seqs))) return undefined;
+  if (!line || !userId || !(await store.claimHelpline(tx, room.key, userId, seqs))) return undefined;
   // A receiver may route by `metadata`, and the room's newest line may be someone else's by now.
   const scope = { userId, metadata: line.metadata };
   return { user: (await store.findUser(tx, userId)) ?? store.unknownUser(userId), scope };
@@ -58,7 +64,7 @@ export async function raiseCrisis(
 ): Promise<store.MessageRow | undefined> {
   const { engine, tx, conversation, persona, now } = locked;
   const [oldest, newest] = [lines[0], lines.at(-1)];
-  const atRisk = oldest && newest && (await claim(locked, oldest, newest));
+  const atRisk = oldest && newest && (await claim(locked, oldest, newest, { source }));
   if (!atRisk) return undefined;
   const { user, scope } = atRisk;
   const text = crisisText(engine.config.safety, user, user.locale ?? language ?? persona.locale);
