@@ -104,10 +104,12 @@ function lineOf(call: PastCall, say: Say, { fixedTextOnly }: Wording): string {
  * Returns a line for each unreported call and for a hand-off. An invalid or refused call that was tried again gets
  * none.
  */
-export function reportLines({ toReport, handedOff, user }: Scene, wording: Wording = {}): string[] {
+export function reportLines({ toReport, handedOff, room, user }: Scene, wording: Wording = {}): string[] {
   const say: Say = (line) => (LINES[line] as Record<string, string>)[languageOf(user.locale)] ?? LINES[line].en;
   const wasRetried = ({ name, status }: PastCall, at: number): boolean =>
     (status === 'invalid' || status === 'refused') && toReport.slice(at + 1).some((later) => later.name === name);
-  const lines = toReport.filter((call, at) => !wasRetried(call, at)).map((call) => lineOf(call, say, wording));
+  const addressed = (call: PastCall): string =>
+    [room?.labels.of({ userId: call.userId ?? null }) ?? [], lineOf(call, say, wording)].flat().join(', ');
+  const lines = toReport.filter((call, at) => !wasRetried(call, at)).map(addressed);
   return [...new Set(lines), ...(handedOff ? [say('handedOff')] : [])];
 }

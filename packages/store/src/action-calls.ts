@@ -12,12 +12,15 @@ import { listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { onlyInVisibleRooms, ROOM_OF_SEAT, SEATS_OF_ROOM } from './seat-rooms.ts';
+import { transcriptIn } from './seats.ts';
 
 type Times = 'decidedAt' | 'expiresAt' | 'createdAt' | 'endedAt';
 
 export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId' | 'roomId'> {
   /** In a room, the user whom the call was made for, if any. It is null in a direct chat. */
   userId: string | null;
+  /** The name that this user goes by in the room. Only the calls that prompts show have it. */
+  userName?: string | null;
   /** The trigger of the turn that made the call. */
   trigger: Trigger;
   seq: number;
@@ -36,7 +39,7 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
   reminderTurnId: string | null;
 }
 
-const CALL = listColumns<CallRow>({
+const CALL = listColumns<Omit<CallRow, 'userName'>>({
   id: 'text',
   conversationId: 'text',
   userId: 'text',
@@ -104,7 +107,10 @@ export async function hasUnreportedCalls(sql: Sql, conversationId: string): Prom
 const MOST_SHOWN = 50;
 
 const callsQuery = (conversationId: string, now: string, whose: string): string =>
-  `select * from action_calls where conversation_id = ${conversationId} and shown_until > ${now} and ${whose}
+  `select *, case when user_id is not null then coalesce(
+       (select name from user_participants where conversation_id = ${transcriptIn('made.conversation_id')} and user_id = made.user_id),
+       (select name from users where id = made.user_id)) end as user_name
+   from action_calls made where conversation_id = ${conversationId} and shown_until > ${now} and ${whose}
    order by shown_until desc, id desc limit ${MOST_SHOWN}`;
 
 /**

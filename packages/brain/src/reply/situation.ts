@@ -40,7 +40,7 @@ export function situation(scene: Scene): string {
     evenOlderUnreadTextsThatYouCannotSee: scene.unseen,
     operatorNotes: unlessEmpty(scene.context),
     youWriteFirst:
-      opening && (!opening.isReport || opening.reason) && pending.length === 0
+      opening && (opening.requestSeq || ((!opening.isReport || opening.reason) && pending.length === 0))
         ? { how: room ? ROOM_WORDS.opening : OPENING, why: opening.reason ?? undefined }
         : undefined,
     ...actionFields(scene),

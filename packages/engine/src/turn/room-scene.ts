@@ -8,6 +8,7 @@ interface InView {
   recalled: Recalled[];
   latest: store.HistoryLine[];
   pending: store.HistoryLine[];
+  calls: store.CallRow[];
   /** The ids of the users who may be at risk. */
   atRisk?: string[] | undefined;
 }
@@ -29,13 +30,14 @@ export function contextOf(line: store.Unsettled, room: RoomScene | undefined): s
 /** Labels everyone whom a prompt may name. Gives undefined for a direct chat. */
 export function roomSceneOf(
   snapshot: store.Snapshot,
-  { recalled, latest, pending, atRisk = [] }: InView,
+  { recalled, latest, pending, calls, atRisk = [] }: InView,
 ): RoomScene | undefined {
   const { room, persona, user } = snapshot;
   if (!room) return undefined;
   // A later name replaces an earlier one, so the oldest sources come first.
   const speakers: Spoken[] = [
     ...recalled.flatMap(({ speaker }) => (speaker ? { ...speaker, speakerName: speaker.name } : [])),
+    ...calls.map(({ userId, userName }) => ({ userId, speakerName: userName ?? null })),
     { userId: user.id, speakerName: userNameOf(snapshot) },
     ...[...latest, ...pending].sort((a, b) => a.at - b.at || a.seq - b.seq),
   ];

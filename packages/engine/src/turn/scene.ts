@@ -80,7 +80,7 @@ export function sceneOf(
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const { acts, urgent, handedOff } = turn.progress;
   const described = { ...persona, ...profile };
-  const room = roomSceneOf(snapshot, { recalled, latest, pending, atRisk });
+  const room = roomSceneOf(snapshot, { recalled, latest, pending, calls, atRisk });
   const userName = room ? (room.labels.of({ userId: user.id }) ?? null) : userNameOf(snapshot);
   const chat = { userName: userName ?? (room ? 'someone' : null), random: engine.random, pickKey: conversation.id };
   const fill = fillerFor(persona, chat);
