@@ -9,7 +9,7 @@ import { expect, test } from 'vitest';
 const world = useWorld();
 
 async function keyFor(settings) {
-  return new Api(world.api.url, (await world.api.post('/v1/keys', { name: 'k', ...settings })).secret);
+  return new Api(world.api.url, (await world.api.post('/v1/keys', { name: 'k', ...settings })).key);
 }
 
 test('a room’s turn shows its room, its user, its lines and its prompt', async () => {
@@ -28,7 +28,7 @@ test('a room’s turn shows its room, its user, its lines and its prompt', async
 test('failed turns are counted and retried, by a bound key only if the whole cast is its own', async () => {
   const room = await quietRoom(world, ['mina', 'theo'], { respond: 'all' });
   const { reply } = world.model.scripts;
-  world.model.scripts.reply = () => new Raw(400, { error: { message: 'provider words' } });
+  world.model.scripts.reply = () => new Raw(401);
   await room.say('ana', 'hello');
   await world.pass();
   expect((await world.api.get('/v1/fleet')).failedTurns).toBe(2);

@@ -65,7 +65,7 @@ async function play(seed) {
   model.scripts.reply = async () => {
     if (calm) return say(bubble(), bubble());
     if (random() < 0.25) await disturb();
-    if (random() < 0.12) return pick(new Raw(400), new Raw(503), new Raw(400, { error: { message: 'flagged' } }));
+    if (random() < 0.12) return pick(new Raw(401), new Raw(503), new Raw(400, { error: { message: 'flagged' } }));
     return pick(
       say(),
       say(bubble()),

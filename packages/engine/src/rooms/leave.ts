@@ -13,5 +13,8 @@ export async function endPlansOf(leaving: LockedConversation): Promise<void> {
     endCall(leaving, call, { status: call.status === 'running' ? 'failed' : 'refused', error: LEFT, quiet: true });
   for (const turn of await store.unendedTurns(tx, [seat.id]))
     if (!turn.isOpen && turn.progress.opening) await applyToTurn(leaving, { type: 'opening', turn, refusal: LEFT });
+  // A failed turn is opened again, so that its lines are settled when the seat's open turn is dismissed.
+  const failed = seat.failedTurnId && (await store.findTurn(tx, seat.failedTurnId));
+  if (failed) await applyToTurn(leaving, { type: 'retry', turn: failed });
   deferSteps(leaving, wakeRequests(tx, conversation.id, now));
 }

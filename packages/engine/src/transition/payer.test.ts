@@ -107,5 +107,5 @@ test('each persona has a variant of its own, which its events and usage carry', 
       .map(({ body }) => body.model)
       .sort(),
   ).toEqual(['bold', 'scripted']);
-  expect((await world.api.all('/v1/personas/theo/variants'))[0]).toMatchObject({ conversations: 1, replies: 1 });
+  expect((await world.api.get('/v1/personas/theo/variants')).data[0]).toMatchObject({ conversations: 1, replies: 1 });
 });
