@@ -18,6 +18,7 @@ import {
 import { noteStage } from './stage.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+import { onWithdrawn } from './withdrawal.ts';
 
 /** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
@@ -47,6 +48,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
+  else if (input.type === 'withdrawn') onWithdrawn(change, turn, input.turnIds);
   else if (input.type === 'wake') onWake(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);

@@ -138,6 +138,8 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
+  /** All that these turns had to answer was erased. */
+  | { type: 'withdrawn'; turnIds: string[] }
   | { type: 'retry'; turn: Turn; lane?: Lane }
   /** A turn that the persona starts falls due. */
   | { type: 'opening'; turn: Turn; refusal: string | null }
