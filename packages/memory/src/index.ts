@@ -2,6 +2,7 @@ export { adopt, listUnadopted, toAdoption, type Unadopted } from './adoption.ts'
 export { type Alias, addAlias, everyAlias, namesAlias, withdrawAliases } from './aliases.ts';
 export { indexTerms, type Language, messageTerms } from './dates.ts';
 export * from './editing.ts';
+export * from './erasing.ts';
 export { excerptsFor } from './excerpt.ts';
 export * from './facts.ts';
 export * from './forgetting.ts';

@@ -44,6 +44,8 @@ export * from './privileges.ts';
 export * from './proposals.ts';
 export * from './retention.ts';
 export * from './room-access.ts';
+export * from './room-erasure.ts';
+export * from './room-events.ts';
 export * from './room-lines.ts';
 export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
 export * from './room-users.ts';

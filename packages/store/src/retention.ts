@@ -25,8 +25,8 @@ export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
 }
 
 /**
- * Deletes old turns with their traces. A failed turn that can still be retried stays. `beforeId` is the id that a turn
- * of that age has.
+ * Deletes old turns with their traces and cues. A failed turn that can still be retried stays, and it is the only kind of
+ * ended turn that has unsettled cues. `beforeId` is the id that a turn of that age has.
  */
 export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise<number> {
   return count(

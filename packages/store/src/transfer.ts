@@ -170,6 +170,8 @@ export async function importDatabase(
       // The triggers on IdentityDB's tables would take each imported fact for a client's.
       await tx.query("select set_config('kith.importing', 'on', true)");
       await load(tx, lines, progress, tools);
+      // A later migration could not alter a table whose deferred checks are still to be made, as those of `cues` are.
+      await tx.query('set constraints all immediate');
       await catchUpSequences(tx);
       await migrateInside(tx, tools, MIGRATIONS);
     });

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { ActionCall } from '../actions.ts';
 import { Availability } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
-import { Flag, KithEvent } from '../events.ts';
+import { AnyFlag, Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
 import { pageOf } from '../fields.ts';
 import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
+import { RoomMessage } from '../rooms.ts';
 import { TracedTurn } from '../turns.ts';
 import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
@@ -26,6 +27,21 @@ const UserExport = z.object({
       flags: z.array(Flag),
       feedback: z.array(Feedback),
       turns: z.array(TracedTurn),
+      actionCalls: z.array(ActionCall),
+    }),
+  ),
+  rooms: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string().nullable(),
+      admitted: z.boolean(),
+      userName: z.string().nullable(),
+      messages: z
+        .array(z.object({ ...RoomMessage.shape, context: z.string().nullable() }))
+        .describe("The user's own, and the notices for them."),
+      memories: z.array(Memory).describe('The facts about the user.'),
+      events: z.array(KithEvent),
+      flags: z.array(AnyFlag),
       actionCalls: z.array(ActionCall),
     }),
   ),
@@ -58,7 +74,8 @@ export const userRoutes = {
   eraseUser: {
     method: 'delete',
     path: '/v1/users/{userId}',
-    summary: 'Erase a user: conversations, memories, events, deliveries and tokens. Usage stays, without the id.',
+    summary:
+      'Erase a user: conversations, lines in rooms, memories, events, deliveries and tokens. Usage stays, without the id.',
     status: 204,
   },
   listUsage: {

@@ -1,4 +1,4 @@
-import { found, type Parsed, type Result, UsageQuery, type User, type UserChange } from '@kith/contracts';
+import { type DueStep, found, type Parsed, type Result, UsageQuery, type User, type UserChange } from '@kith/contracts';
 import { everyAlias, everyFact } from '@kith/memory';
 import * as store from '@kith/store';
 import { toCall } from '../actions/calls.ts';
@@ -8,6 +8,8 @@ import type { Engine } from '../engine.ts';
 import { listFeedback } from '../feedback/feedback.ts';
 import { toMemory } from '../memory/memories.ts';
 import { withTopics } from '../memory/topics.ts';
+import { eraseFromRoom } from '../rooms/erasure/erase.ts';
+import { exportRoomOf } from '../rooms/user-export.ts';
 import { toFlags } from '../safety/flags.ts';
 import { listOverrides } from './availability.ts';
 import { toConversation } from './conversations.ts';
@@ -34,7 +36,8 @@ export async function getUser({ db, clock }: Engine, id: string): Promise<User> 
   const described = await store.findUser(db, id);
   if (described) return described;
   const [conversation] = await store.listConversations(db, { userId: id }, clock.now(), 1);
-  return found(conversation && store.unknownUser(id), 'user', id);
+  const isKnown = conversation !== undefined || (await store.roomKeysOfUser(db, id)).length > 0;
+  return found(isKnown ? store.unknownUser(id) : null, 'user', id);
 }
 
 type Export = Parsed<'exportUser', 'response'>;
@@ -70,15 +73,33 @@ export async function exportUser(engine: Engine, userId: string): Promise<Export
   const conversations = [];
   for (const row of await store.listConversations(db, { userId }, clock.now(), ALL))
     conversations.push(await exportConversation(engine, row));
+  const rooms = [];
+  for (const roomKey of await store.roomKeysOfUser(db, userId)) {
+    const room = await exportRoomOf(engine, { roomKey, userId });
+    if (room) rooms.push(room);
+  }
   const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
-  return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, usage };
+  return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, rooms, usage };
 }
 
-/** Erases a user in one transaction. A turn or a sleep that is under way then finds no conversation to write to. */
-export function eraseUser({ db }: Engine, userId: string): Promise<void> {
-  return db.transaction(async (tx) => {
+/**
+ * Erases a user: from each room in short transactions, and then all else in one. A turn or a sleep that is under way in a
+ * direct chat then finds no conversation to write to. Direct chats go last, since they may recall what the user wrote in
+ * rooms.
+ */
+export async function eraseUser(engine: Engine, userId: string): Promise<Result<void>> {
+  const { db } = engine;
+  const due: DueStep[] = [];
+  const roomKeys = await store.roomKeysOfUser(db, userId);
+  // Rooms can take a while, and the user's tokens must not write meanwhile.
+  if (roomKeys.length > 0) await store.eraseAccess(db, userId);
+  for (const roomKey of roomKeys) due.push(...(await eraseFromRoom(engine, { roomKey, userId })));
+  await db.transaction(async (tx) => {
     await eraseConversations(tx, await store.deleteUser(tx, userId));
+    // A room that the user has entered again meanwhile has a copy of this from the row that is now gone.
+    await store.markMinor(tx, userId, false);
     await store.anonymizeUsage(tx, userId);
     await store.eraseAccess(tx, userId);
   });
+  return { value: undefined, due };
 }

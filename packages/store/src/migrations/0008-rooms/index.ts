@@ -1,5 +1,6 @@
 import type { Migration } from '../migration.ts';
 import { accessParts } from './access.ts';
+import { erasureParts } from './erasure.ts';
 import { memoryParts } from './memory.ts';
 import { tableParts } from './tables.ts';
 import { turnParts } from './turns.ts';
@@ -8,5 +9,5 @@ import { turnParts } from './turns.ts';
 export const rooms: Migration = {
   // Older code would take a seat's steps for a direct chat's, and would leave an erased user's lines in rooms.
   oldestCode: 8,
-  parts: [...tableParts, ...turnParts, ...memoryParts, ...accessParts],
+  parts: [...tableParts, ...turnParts, ...memoryParts, ...accessParts, ...erasureParts],
 };
