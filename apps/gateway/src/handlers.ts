@@ -181,7 +181,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     decideActionCall: ({ caller, id, body }) => wakeAfter(engine.decideCall(kith, caller, id, body)),
 
     exportUser: ({ id }) => engine.exportUser(kith, id),
-    eraseUser: ({ id }) => engine.eraseUser(kith, id),
+    eraseUser: ({ id }) => wakeAfter(engine.eraseUser(kith, id)),
     putUser: ({ id, body }) => wakeAfter(engine.putUser(kith, id, body)),
     getUser: ({ id }) => engine.getUser(kith, id),
     listUsage: ({ query }) => engine.listUsage(kith, query),
