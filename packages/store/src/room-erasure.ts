@@ -86,39 +86,32 @@ export async function hasLinesOf(sql: Sql, { roomKey, userId }: UserInRoom): Pro
   return (await sql.query(text, [roomKey, userId])).length > 0;
 }
 
-const postedThrough = (seq: string): string =>
-  `from messages where conversation_id = $1 and seq <= ${seq} and ${IS_POSTED} order by seq desc limit 1`;
-
 /** Finds the line whose metadata a room repeated at a `seq`: the newest that a user had posted by then. */
 export async function newestPosted(
   sql: Sql,
   roomKey: string,
   seq: number,
 ): Promise<{ userId: string; metadata: Metadata } | undefined> {
-  const text = `select user_id, metadata ${postedThrough('$2')}`;
+  const text = `select user_id, metadata from messages where conversation_id = $1 and seq <= $2 and ${IS_POSTED}
+    order by seq desc limit 1`;
   return (await sql.query<{ userId: string; metadata: Metadata }>(text, [roomKey, seq]))[0];
 }
 
-/** A turn that has lost a line which it had yet to answer. */
+/** A cue that was deleted while its turn was still to be completed. */
 export interface LostCue {
   seatId: string;
   turnId: string;
 }
 
-/** Deletes lines with their cues, vectors and feedback. Others' replies to them, and calls that repeat their metadata, stay. */
-export async function deleteLines(sql: Sql, roomKey: string, lines: ErasedLine[]): Promise<LostCue[]> {
-  if (lines.length === 0) return [];
-  const ids = lines.map(({ id }) => id);
-  await sql.query(
-    `update action_calls a set metadata = '{}'
-     where ${isSeatOfRoom('conversation_id')} and seq >= $3 and metadata::text <> '{}'
-       and (select id ${postedThrough('a.seq')}) = any($2)`,
-    [roomKey, ids, Math.min(...lines.map(({ seq }) => seq))],
-  );
+/** A settled cue counts too, since a turn that answers a helpline has no other. */
+const IS_IN_USE = "(select state <> 'completed' from turns where id = turn_id)";
+
+/** Deletes lines with their cues and vectors. Others' replies to them stay, as plain lines. */
+export async function deleteLines(sql: Sql, ids: string[]): Promise<LostCue[]> {
   await sql.query('update messages set reply_to = null where reply_to = any($1)', [ids]);
   return sql.query(
     `with gone as (delete from messages where id = any($1))
-     select distinct seat_id, turn_id from cues where message_id = any($1) and not settled`,
+     select * from (select distinct seat_id, turn_id from cues where message_id = any($1)) lost where ${IS_IN_USE}`,
     [ids],
   );
 }
@@ -128,17 +121,17 @@ export function deleteRelays(
   sql: Sql,
   { roomKey, userId }: UserInRoom,
   limit: number,
-): Promise<(LostCue & { settled: boolean })[]> {
+): Promise<(LostCue & { isInUse: boolean })[]> {
   return sql.query(
     `delete from cues where ctid = any(array(
        select ctid from cues where user_id = $2 and hop > 0 and ${isSeatOfRoom('seat_id')} limit $3))
-     returning seat_id, turn_id, settled`,
+     returning seat_id, turn_id, ${IS_IN_USE} as is_in_use`,
     [roomKey, userId, limit],
   );
 }
 
-export async function hasUnsettledCues(sql: Sql, turnId: string): Promise<boolean> {
-  return (await sql.query('select from cues where turn_id = $1 and not settled limit 1', [turnId])).length > 0;
+export async function hasCues(sql: Sql, turnId: string): Promise<boolean> {
+  return (await sql.query('select from cues where turn_id = $1 limit 1', [turnId])).length > 0;
 }
 
 /** Takes a user out of the addressees of others' lines, and gives how many lines that was. */

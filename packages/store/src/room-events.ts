@@ -33,11 +33,17 @@ export function roomEventsOf(sql: Sql, { roomKey, userId }: UserInRoom): Promise
   return sql.query(text, [roomKey, userId]);
 }
 
-/** Gives the client id of each of these messages that still exists. */
-export async function clientIdsOf(sql: Sql, messageIds: string[]): Promise<Map<string, string | null>> {
-  const text = 'select id, client_id from messages where id = any($1)';
-  const rows = await sql.query<{ id: string; clientId: string | null }>(text, [messageIds]);
-  return new Map(rows.map(({ id, clientId }) => [id, clientId]));
+export type ReferredLines = Map<string, { clientId: string | null; metadata: Metadata | null }>;
+
+/** Finds the lines that events refer to and that still exist. One that an event only lists comes without its metadata. */
+export async function linesReferredTo(sql: Sql, events: References[]): Promise<ReferredLines> {
+  const named = events.flatMap(({ messageId, replyTo }) => [messageId ?? [], replyTo ?? []].flat());
+  const listed = events.flatMap(({ messageIds = [] }) => messageIds);
+  const rows = await sql.query<{ id: string; clientId: string | null; metadata: Metadata | null }>(
+    'select id, client_id, case when id = any($1) then metadata end as metadata from messages where id = any($2)',
+    [named, [...named, ...listed]],
+  );
+  return new Map(rows.map(({ id, ...line }) => [id, line]));
 }
 
 export async function rewriteEvents(sql: Sql, events: Pick<RoomEventRow, 'ordinal' | 'data'>[]): Promise<void> {

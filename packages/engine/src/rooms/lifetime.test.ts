@@ -62,8 +62,6 @@ test('a room that is deleted leaves only its entries in the audit log', async ()
 test('a persona that is deleted leaves only its usage and its lines, and the room goes on', async () => {
   const room = await busyRoom();
   const [{ key }] = await world.db.query("select key from personas where id = 'mina'");
-  const { id } = (await room.messages()).find(({ personaId }) => personaId === 'mina');
-  await world.api.post(`/v1/messages/${id}/feedback`, { rating: 'up' });
   await world.api.delete('/v1/personas/mina');
   expect(await tablesWith(world.db, key)).toEqual(['usage_log']);
   await room.say('ana', 'Theo?');

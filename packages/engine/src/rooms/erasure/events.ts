@@ -14,17 +14,18 @@ export interface EventCursor {
   metadata?: Metadata;
 }
 
-const lineIdsIn = ({ messageId, replyTo, messageIds = [] }: store.References): string[] =>
-  [messageId, replyTo, ...messageIds].flatMap((id) => id ?? []);
-
-/** Gives an event's data without the lines that are gone, and without metadata that is not `metadata`. */
-function withoutErased(data: store.References, left: Map<string, string | null>, metadata: Metadata): store.References {
+/**
+ * Gives an event's data without the lines that are gone. Its metadata stays if it is the `newest` line's, or that of the
+ * line which the event is about, as a flag's is.
+ */
+function withoutErased(data: store.References, left: store.ReferredLines, newest: Metadata): store.References {
   const messageIds = data.messageIds?.filter((id) => left.has(id));
+  const known = [newest, ...[data.messageId, data.replyTo].map((id) => id && left.get(id)?.metadata)];
   return {
     ...data,
     ...(data.replyTo && !left.has(data.replyTo) && { replyTo: null }),
-    ...(messageIds && { messageIds, clientIds: messageIds.flatMap((id) => left.get(id) ?? []) }),
-    ...(data.metadata && !isDeepStrictEqual(data.metadata, metadata) && { metadata: {} }),
+    ...(messageIds && { messageIds, clientIds: messageIds.flatMap((id) => left.get(id)?.clientId ?? []) }),
+    ...(data.metadata && !known.some((metadata) => isDeepStrictEqual(metadata, data.metadata)) && { metadata: {} }),
   };
 }
 
@@ -40,9 +41,9 @@ export async function eraseEvents(
 ): Promise<EventCursor | undefined> {
   const read = await store.roomEventsAfter(tx, room.key, cursor.position, AT_ONCE);
   const events = read.filter(({ data }) => (data.seq ?? 0) <= throughSeq);
-  const left = await store.clientIdsOf(
+  const left = await store.linesReferredTo(
     tx,
-    events.flatMap(({ data }) => lineIdsIn(data)),
+    events.map(({ data }) => data),
   );
   const firstSeq = events.find(({ data }) => data.seq)?.data.seq ?? 0;
   let metadata = cursor.metadata ?? (await store.newestPosted(tx, room.key, firstSeq))?.metadata ?? {};

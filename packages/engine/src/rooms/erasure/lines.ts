@@ -25,7 +25,7 @@ async function eraseLines(
 
   const facts = await memory.eraseFactsFrom(tx, room.key, lines, now);
   await memory.unindex(tx, 'messages', ids);
-  const cues = await store.deleteLines(tx, room.key, lines);
+  const cues = await store.deleteLines(tx, ids);
   conversation.searchSize -= lines.reduce((sum, { size }) => sum + size, 0);
   return { cues, inSummary: facts > 0 || lines.some(({ seq }) => seq <= conversation.sleptSeq) };
 }
@@ -49,7 +49,7 @@ export async function eraseBatch(locked: LockedRoom, user: store.UserInRoom): Pr
   const { cues, inSummary } = await eraseLines(locked, user.userId, lines);
   // A summary mixes what several people said, so no part of it can be kept.
   markForgotten(locked, inSummary || facts.length > 0 ? null : conversation.summary);
-  await endEmptiedTurns(locked, [...cues, ...relays.filter(({ settled }) => !settled)], calls);
+  await endEmptiedTurns(locked, [...cues, ...relays.filter(({ isInUse }) => isInUse)], calls);
 
   const isFull =
     calls.length === ROWS.calls ||

@@ -10,7 +10,7 @@ import { applyToTurn } from '../../transition/apply.ts';
 /** Tells whether a turn has no line left to answer, and no other reason to speak. */
 async function isEmpty(locked: LockedConversation, id: string, turn?: Turn): Promise<boolean> {
   const { tx, seat } = locked;
-  if (await store.hasUnsettledCues(tx, id)) return false;
+  if (await store.hasCues(tx, id)) return false;
   const opening = turn?.progress.opening;
   return !opening || (opening.isReport === true && !(await store.hasUnreportedCalls(tx, seat.id)));
 }
