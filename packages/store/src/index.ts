@@ -47,6 +47,7 @@ export * from './room-access.ts';
 export * from './room-erasure.ts';
 export * from './room-events.ts';
 export * from './room-lines.ts';
+export * from './room-memory.ts';
 export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
 export * from './room-users.ts';
 export * from './rooms.ts';
