@@ -17,8 +17,9 @@ import { type LockedConversation, saveTurns, withConversationOfStep } from '../c
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
-import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
+import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { countOpenerSent } from '../conversation/state/openers.ts';
+import { skipRefusedHistory } from '../conversation/state/shown.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
 import { addToTrace, type Note } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
@@ -167,6 +168,10 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'adopt':
       await adopt(locked, turn);
       break;
+    case 'takeOver':
+      await store.moveCues(locked.tx, effect.from, turn.id);
+      locked.unsettled = undefined;
+      break;
     case 'deferred':
       emitEvent(locked, turn, 'turn.deferred', { reason: effect.reason, until: iso(effect.until) });
       break;
@@ -175,7 +180,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       break;
     case 'typing':
       // A reply may come hours after its message, and by then a new disclosure can be due.
-      if (turn.progress.sent === 0 && isDisclosureDue(locked)) disclose(locked, turn);
+      if (turn.progress.sent === 0) await discloseBeforeSpeaking(locked, turn);
       emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
       break;
     case 'say':
@@ -192,6 +197,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
       break;
     case 'fail':
       locked.seat.failedTurnId = turn.id;
+      if (effect.code === 'model_refused') skipRefusedHistory(locked);
       emitEvent(locked, turn, 'turn.failed', { code: effect.code, detail: effect.detail });
       break;
   }

@@ -32,7 +32,7 @@ async function endEmptiedOfSeat(
     if (await isEmpty(locked, id, turn)) turnIds.push(id);
   }
   if (failed && turnIds.includes(failed.id)) seat.failedTurnId = null;
-  if (turnIds.length > 0) await applyToTurn(locked, { type: 'withdrawn', turnIds });
+  if (turnIds.length > 0) await applyToTurn(locked, { type: 'erased', turnIds });
 
   for (const { id, reminderTurnId } of calls) {
     if (reminderTurnId) await cancelPlanned(locked, reminderTurnId, 'The reminder was erased.');

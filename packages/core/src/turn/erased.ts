@@ -12,7 +12,7 @@ function endQueued(change: Change, open: Turn, id: string): void {
 }
 
 /** Ends those of the open turn and the one queued behind it that have nothing left to answer. The other goes on. */
-export function onWithdrawn(change: Change, open: Turn, turnIds: string[]): void {
+export function onErased(change: Change, open: Turn, turnIds: string[]): void {
   const { nextTurnId } = open.progress;
   if (nextTurnId && turnIds.includes(nextTurnId)) endQueued(change, open, nextTurnId);
   if (!turnIds.includes(open.id)) return;
