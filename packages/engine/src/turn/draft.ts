@@ -32,6 +32,9 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
       ? await whoseCrisis({ engine, persona, conversation, room, live: true, signal }, drafted.scene)
       : undefined;
   const result = await withConversationOfStep(engine, step, async (locked) => {
+    // The reason for a veto may quote a user who was erased from the room meanwhile. The next draft is vetted anew.
+    if (room && locked.conversation.forgettings !== conversation.forgettings && locked.revision !== step.revision)
+      drafted.findings.vetoes = [];
     if (await storeDraft(locked, step, { ...drafted, suspects })) await sendDue(locked);
   });
   return result?.due ?? [];
