@@ -1,6 +1,7 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
+import { onErased } from './erased.ts';
 import { isOpener, onOpening } from './opener.ts';
 import {
   completeAndOpenNext,
@@ -47,6 +48,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
+  else if (input.type === 'erased') onErased(change, turn, input.turnIds);
   else if (input.type === 'withdrawn') completeAndOpenNext(change, turn, 'silent');
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);

@@ -116,6 +116,8 @@ export interface Progress {
   awaits: string | null;
   /** The turn has paused the conversation for a human, and may still tell the user so. */
   handedOff: boolean;
+  /** In a room, the bubbles were written while no minor was admitted. */
+  forAdults?: boolean | undefined;
   /**
    * Set in a room once the user who would pay for the turn has spent their budget. The user of the line or the call with
    * this id pays in their place. Any other id stands for nobody.
@@ -145,6 +147,8 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
+  /** All that these turns had to answer was erased. */
+  | { type: 'erased'; turnIds: string[] }
   /** Every line that the turn was to answer has been taken back. */
   | { type: 'withdrawn' }
   /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */

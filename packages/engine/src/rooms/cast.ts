@@ -51,6 +51,8 @@ export async function setCast(locked: LockedRoom, personaKeys: string[]): Promis
     personaKeys.filter((key) => !before.includes(key)),
     now,
   );
+  // No earlier disclosure named a persona that joins.
+  if (personaKeys.some((key) => !before.includes(key))) await store.forgetDisclosures(tx, room.key);
   room.personaKeys = personaKeys;
 }
 
