@@ -45,6 +45,8 @@ export * from './proposals.ts';
 export * from './retention.ts';
 export * from './room-access.ts';
 export * from './room-care.ts';
+export * from './room-erasure.ts';
+export * from './room-events.ts';
 export * from './room-lines.ts';
 export * from './room-memory.ts';
 export * from './room-notices.ts';

@@ -147,6 +147,8 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
+  /** All that these turns had to answer was erased. */
+  | { type: 'erased'; turnIds: string[] }
   /** Every line that the turn was to answer has been taken back. */
   | { type: 'withdrawn' }
   /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */
