@@ -149,6 +149,7 @@ test('a persona that has answered before the screening ends answers again, for t
   expect([await told(room, 'crisis'), await room.speakers()]).toEqual([[], ['theo']]);
   await world.pass();
   expect(world.model.named('reply').map(speakerOf)).toEqual(['Theo', 'Theo']);
+  expect(world.model.named('reply')[1].prompt).toContain('Ana may be at risk');
   expect((await world.api.all(`/v1/turns?roomId=${room.id}`)).map(({ userId }) => userId)).toEqual(['ana', 'ana']);
 });
 

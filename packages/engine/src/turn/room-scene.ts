@@ -16,10 +16,12 @@ interface InView {
 /** Finds who was sent a helpline since an urgent turn's first line. Any other turn costs no query. */
 export async function usersAtRisk(
   sql: store.Sql,
-  { room, turn }: store.Snapshot,
+  { room, turn, user }: store.Snapshot,
   [first]: store.Unsettled[],
 ): Promise<string[]> {
-  return room && first && turn?.progress.urgent ? store.usersSentHelp(sql, room.key, first.seq) : [];
+  if (!room || !turn?.progress.urgent) return [];
+  // An alarm after the answer opens a turn with no lines, which serves the one at risk.
+  return first ? store.usersSentHelp(sql, room.key, first.seq) : [user.id];
 }
 
 /** Gives the operator's note on a line. In a room it says whose line, since a turn may answer several users. */
