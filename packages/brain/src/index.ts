@@ -1,7 +1,7 @@
 export * from './action-notices.ts';
 export * from './built-ins.ts';
 export * from './choose.ts';
-export type { ExtractedFact } from './extracted-fact.ts';
+export type { ExtractedFact, RoomFact } from './extracted-fact.ts';
 export * from './labels.ts';
 export { isOwn, lineOf, speakerFields } from './lines.ts';
 export * from './notices.ts';

@@ -2,6 +2,7 @@ import { type Block, HOUR, MINUTE } from '@kith/contracts';
 import { addDays } from '@kith/core';
 import { BUILT_INS } from './built-ins.ts';
 import { type Choice, chooseTask } from './choose.ts';
+import { labelsFor } from './labels.ts';
 import { type PlanBrief, planDayTask, planMonthTask } from './plan.ts';
 import { prepareTask, type Seed, seedFactsTask } from './prepare.ts';
 import { proposeTask } from './propose.ts';
@@ -9,7 +10,7 @@ import { actingReplyTask, replyTask, replyTaskFor } from './reply/task.ts';
 import { reviewTask } from './review.ts';
 import { policyTask, screenTask, vetTask } from './safety.ts';
 import type { Character, Line, Scene, Voice } from './scene.ts';
-import { sleepTask } from './sleep.ts';
+import { roomSleepTask, sleepTask } from './sleep.ts';
 import type { Task } from './task.ts';
 
 /** A task with a small input, for trying a model on the real prompt and schema. */
@@ -50,6 +51,7 @@ const blocks: Block[] = [
 const says = (seq: number, text: string): Line => ({ author: 'user', text, at: NOW - MINUTE, seq, attachments: [] });
 const question = says(1, 'Hi! Do you have a cat?');
 const news = says(2, 'I start my new job as a nurse on Monday.');
+const newsInRoom = { ...news, id: 'm1', userId: 'sam', speakerName: 'Sam' };
 const draft = ['yes! his name is Miso'];
 
 const scene: Scene = {
@@ -115,6 +117,17 @@ export const SAMPLES: Sample[] = [
     known: [],
     messages: [{ ...news, id: 'm1' }],
   }),
+  {
+    ...sample(roomSleepTask, {
+      labels: labelsFor([], [newsInRoom]),
+      locale: 'en',
+      timezone: 'UTC',
+      summary: null,
+      known: [],
+      messages: [newsInRoom],
+    }),
+    label: 'memory_extraction in a room',
+  },
   sample(reviewTask, { scene: { ...scene, history: [question], pending: [news] }, draft }),
   sample(chooseTask('mandatoryMemory'), choice),
   sample(chooseTask('contextualMemory'), choice),

@@ -111,8 +111,8 @@ test('a model gets the schema of every task that it serves, and --json lists eac
   doctor.process.stdout?.on('data', (chunk) => (stdout += chunk));
   expect(await doctor.exited).toBe(0);
 
-  const rest = [
-    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', 'rewrite'],
+  const rest = (ofRoom: string): string[] => [
+    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', ofRoom, 'rewrite'],
     ...[
       'mandatory_memories',
       'contextual_memories',
@@ -122,14 +122,16 @@ test('a model gets the schema of every task that it serves, and --json lists eac
       'rule_proposal',
     ],
   ];
-  expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest]);
+  expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest('memory_extraction')]);
   expect(local.chats[1]?.body).toContain('set_reminder');
   expect(JSON.parse(stdout)[2]).toMatchObject({
     name: 'model gpu/chatty',
     ok: true,
-    schemas: ['reply', 'reply with actions', 'reply with a state', ...rest].map((name) => ({ name, ok: true })),
+    schemas: ['reply', 'reply with actions', 'reply with a state', ...rest('memory_extraction in a room')].map(
+      (name) => ({ name, ok: true }),
+    ),
   });
-  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 15)');
+  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 16)');
 });
 
 test.each([
