@@ -152,8 +152,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
     searchRoomMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, room(id), query)),
     addRoomMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, room(id), body)),
-    changeRoomMemory: ({ id, params, body }) =>
-      wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
+    changeRoomMemory: ({ id, params, body }) => wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
     forgetRoomMemory: (input) => forget(room(input.id), input),
     importRoomHistory: ({ id, body }) => wakeAfter(engine.importRoomHistory(kith, id, body)),
     requestRoomSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id, 'room')),

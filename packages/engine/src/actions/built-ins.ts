@@ -7,7 +7,7 @@ import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { passagesFor } from '../knowledge/recall.ts';
 import { searchModels } from '../memory/search.ts';
-import { sourceFields, turnSearchOf } from '../memory/turn-search.ts';
+import { sourcesOf, turnSearchOf } from '../memory/turn-search.ts';
 import type { Asker } from '../models/call.ts';
 import { cancelPlanned } from '../openers/request.ts';
 import { planReportTurn } from '../transition/planned.ts';
@@ -31,10 +31,10 @@ export async function searchFor(asker: Asker & Parties, given: Metadata): Promis
   ]);
   const excerpt = excerptsFor(query, asker.persona.locale, 300);
   // A passage takes the room of two memories, since a prompt shows only the start of a long result.
-  const originOf = await originsOf(hits);
+  const sourceOf = sourcesOf(asker, hits, await originsOf(hits));
   const memories = hits.slice(0, MOST_FOUND - 2 * passages.length).map((hit) => ({
     on: localTime(hit.at, asker.persona.timezone).date,
-    ...sourceFields(hit, originOf(hit)),
+    ...sourceOf(hit),
     text: excerpt(hit.text),
   }));
   return JSON.stringify([...passages, ...memories]);
