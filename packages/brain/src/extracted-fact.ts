@@ -36,12 +36,23 @@ const Fields = z.object({
   eventDate: dateOrNull.describe('The day of an upcoming event, YYYY-MM-DD'),
 });
 
+const asObject = (fact: unknown): unknown =>
+  typeof fact === 'object' && fact !== null && !Array.isArray(fact) ? fact : { text: fact };
+
 /**
  * Parsing a fact never fails, so an unusable fact does not lose the others. Sleep counts the facts that have no text or
  * no source.
  */
-export const ExtractedFact = z.preprocess(
-  (fact) => (typeof fact === 'object' && fact !== null && !Array.isArray(fact) ? fact : { text: fact }),
-  Fields,
-);
+export const ExtractedFact = z.preprocess(asObject, Fields);
 export type ExtractedFact = z.output<typeof ExtractedFact>;
+
+/** A room's fact names its speaker. It has no alias, since "my sister" is somebody else for each of them. */
+export const RoomFact = z.preprocess(
+  asObject,
+  z.object({
+    sources: Fields.shape.sources,
+    who: z.string().catch('').describe('The name of the speaker that it is about'),
+    ...Fields.omit({ sources: true, about: true, alias: true }).shape,
+  }),
+);
+export type RoomFact = z.output<typeof RoomFact>;

@@ -112,7 +112,8 @@ const PastRoomMessage = z
     at: InstantInput,
   })
   .superRefine(({ userId, userName, personaId, author }, context) => {
-    const refuse = (field: string, message: string): void => context.addIssue({ code: 'custom', path: [field], message });
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
     if ((userId === undefined) === (personaId === undefined)) refuse('userId', 'Give either `userId` or `personaId`');
     else if (userId === undefined && userName !== undefined) refuse('userName', 'Goes only with `userId`');
     else if (author === (userId === undefined ? 'user' : 'persona')) refuse('author', `Needs \`${author}Id\``);

@@ -73,6 +73,14 @@ interface HideCriteria {
 }
 
 /**
+ * Selects the turns that answered the users' lines in `repeating`. A room's line knows its turns by its cues. Once retention
+ * has taken those, the next turn of each persona that it addressed stands in.
+ */
+const REPLIES_IN_ROOM = `select q.turn_id from repeating join cues q on message_id = id where author = 'user'
+  union all select (select turn_id from messages where conversation_id = $1 and seq > r.seq and persona_id = addressee order by seq limit 1)
+    from repeating r, unnest(to_personas) addressee where author = 'user' and not exists (select from cues where message_id = r.id)`;
+
+/**
  * Finds the messages that state a memory, with the persona's replies to them, which may repeat them. Another user of a
  * room may say the same of themselves, so their line counts only if it is to or about the fact's user, or has a giveaway.
  */
@@ -85,18 +93,27 @@ async function messagesToHide(
     `with neighbours as materialized (
        select * from jsonb_to_recordset($7::jsonb) as (shared integer[], own integer[], sources text[])),
      alike as materialized (
-       select id, turn_id, author, at, terms, user_id, to_users, array(select distinct term from unnest(terms) term where term = any($3)) as found
+       select id, turn_id, author, at, terms, seq, user_id, to_users, to_personas, array(select distinct term from unnest(terms) term where term = any($3)) as found
        from messages where conversation_id = $1 and (id = any($2) or terms && $3::integer[])),
      repeating as (
-       select id, turn_id, author from alike where id = any($2)
+       select id, turn_id, author, seq, to_personas from alike where id = any($2)
          or ((cardinality(found) >= $5 or (author = 'persona' and at >= $6 and found && $4::integer[]))
            and (coalesce(user_id = $8, true) or $8 = any(to_users) or terms && $9::integer[] or found && $4::integer[])
            and not exists (select from neighbours where shared @> found and (alike.id = any(sources) or own && terms))))
      select id from messages where conversation_id = $1 and author <> 'system' and (id in (select id from repeating)
        or (author = 'persona' and (reply_to in (select id from repeating where author = 'user') or turn_id in (
-         select turn_id from repeating where author = 'user'
-         union all select q.turn_id from repeating join cues q on message_id = id where author = 'user'))))`,
-    [space, ids, terms, marks, Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)), since, JSON.stringify(neighbours), about?.userId ?? null, about?.name ?? []],
+         select turn_id from repeating where author = 'user' union all ${REPLIES_IN_ROOM}))))`,
+    [
+      space,
+      ids,
+      terms,
+      marks,
+      Math.max(1, Math.ceil(REPEAT_SHARE * terms.length)),
+      since,
+      JSON.stringify(neighbours),
+      about?.userId ?? null,
+      about?.name ?? [],
+    ],
   );
   return rows.map(({ id }) => id);
 }
@@ -166,10 +183,7 @@ export async function forget(tx: Sql, space: Space, { facts, messageIds, losingA
 
 /** Reads the messages of a loss that are not hidden yet, oldest first. */
 export function messagesLost(sql: Sql, { messageIds }: Loss): Promise<PastMessage[]> {
-  return sql.query(
-    `${PAST_MESSAGE} where id = any($1) and not hidden order by seq`,
-    [messageIds],
-  );
+  return sql.query(`${PAST_MESSAGE} where id = any($1) and not hidden order by seq`, [messageIds]);
 }
 
 /** Removes from a summary each sentence that shares a word with what was forgotten, unless it states a fact that stays. */

@@ -20,6 +20,8 @@ export async function inContext(sql: Sql, { conversationId, names }: Search, hit
   return hits.map((hit) => {
     if (hit.kind === 'fact') return hit.text;
     const name = hit.speakerName ?? (hit.author !== 'operator' && names[hit.author === 'user' ? 'user' : 'persona']);
-    return [hit.conversationId === conversationId && leads.get(hit.seq), name ? `${name}: ${hit.text}` : hit.text].filter(Boolean).join('\n');
+    return [hit.conversationId === conversationId && leads.get(hit.seq), name ? `${name}: ${hit.text}` : hit.text]
+      .filter(Boolean)
+      .join('\n');
   });
 }

@@ -12,7 +12,7 @@ export { firstHits } from './links.ts';
 export { LORE_ROWS, loreTerms, mayFire, scanTerms } from './lore-terms.ts';
 export * from './mandatory.ts';
 export * from './passages/index.ts';
-export { type HistoryLimits, type Query, type Search, withoutNames } from './query.ts';
+export { type HistoryLimits, type People, type Query, type Search, withoutNames } from './query.ts';
 export { withDates } from './relative-days.ts';
 export { type Found, type Hit, type PastMessage, searchMemory } from './search.ts';
 export { LINE_TOKENS } from './skipping.ts';

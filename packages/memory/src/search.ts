@@ -55,8 +55,15 @@ async function load(
 
   const [facts, ...messages] = await Promise.all([
     // An IdentityDB client chooses the ids of its facts, so one may look like a message's.
-    factsAndLinks(sql, search, keys.filter((key) => !isSeq(key)), leads),
-    lineIds.length === 0 || !search.people ? [] : sql.query<PastMessage>(ROOM_LINES, [lineIds, search.people.userIds, search.people.roomKeys]),
+    factsAndLinks(
+      sql,
+      search,
+      keys.filter((key) => !isSeq(key)),
+      leads,
+    ),
+    lineIds.length === 0 || !search.people
+      ? []
+      : sql.query<PastMessage>(ROOM_LINES, [lineIds, search.people.userIds, search.people.roomKeys]),
     seqs.length === 0 ? [] : sql.query<PastMessage>(MESSAGES, [search.conversationId, seqs]),
   ]);
   return [

@@ -62,7 +62,12 @@ export async function addPastUsers(sql: Sql, roomKey: string, users: PastUser[])
      select $1, * from unnest($2::text[], $3::text[], $4::bigint[])
      on conflict (conversation_id, user_id) do update
        set name = coalesce(up.name, excluded.name), last_inbound_at = greatest(up.last_inbound_at, excluded.last_inbound_at)`,
-    [roomKey, users.map(({ userId }) => userId), users.map(({ name }) => name), users.map((user) => user.lastInboundAt)],
+    [
+      roomKey,
+      users.map(({ userId }) => userId),
+      users.map(({ name }) => name),
+      users.map((user) => user.lastInboundAt),
+    ],
   );
 }
 
@@ -78,7 +83,8 @@ export async function chatsOfWriters(sql: Sql, messageIds: string[]): Promise<st
 
 /** Tells whether a direct chat's turns have recalled one of these lines, or have had a search whose result has `mark`. */
 export async function hasRecalled(sql: Sql, chatId: string, messageIds: string[], mark: string): Promise<boolean> {
-  const hasLine = (column: string): string => `exists (select from unnest($2::text[]) line where strpos(${column}, line) > 0)`;
+  const hasLine = (column: string): string =>
+    `exists (select from unnest($2::text[]) line where strpos(${column}, line) > 0)`;
   const rows = await sql.query(
     `select from turns t where conversation_id = $1
        and (${hasLine('recalled::text')} or exists (select from traces where turn_id = t.id and ${hasLine('entries')}))

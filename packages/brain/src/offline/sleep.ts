@@ -1,4 +1,5 @@
 import { addDays, localTime, sentencesOf } from '@kith/core';
+import type { Labels } from '../labels.ts';
 import { clipped } from '../quoting.ts';
 import type { Line } from '../scene.ts';
 
@@ -21,16 +22,19 @@ export function offlineExtraction({
   messages,
   timezone,
   summary,
+  labels,
 }: {
   messages: (Line & { id: string })[];
   timezone: string;
   summary: string | null;
+  labels?: Labels;
 }): object {
-  const facts = messages.flatMap(({ id, author, text, at }) =>
+  const facts = messages.flatMap(({ id, author, text, at, ...speaker }) =>
     sentencesOf(author === 'user' ? text : '')
       .filter((sentence) => STATES.test(sentence))
       .map((sentence) => ({
-        text: `The user said: ${clipped(sentence, 300)}`,
+        text: `${labels?.of(speaker) ?? 'The user'} said: ${clipped(sentence, 300)}`,
+        who: labels?.of(speaker),
         sources: [id],
         ...namesIn(clipped(sentence, 300)),
         eventDate: /\btomorrow\b/i.test(sentence) ? addDays(localTime(at, timezone).date, 1) : null,

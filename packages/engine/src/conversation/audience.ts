@@ -56,7 +56,15 @@ export type Parties = Present | { persona: store.PersonaSummary; conversation?: 
 export function spacesOf(parties: Parties): Spaces {
   if (parties.conversation) return audienceOf(parties).spaces;
   const { key, collections } = parties.persona;
-  return { persona: key, written: key, conversation: null, withoutSlept: false, messages: null, roomLinesOf: null, collections };
+  return {
+    persona: key,
+    written: key,
+    conversation: null,
+    withoutSlept: false,
+    messages: null,
+    roomLinesOf: null,
+    collections,
+  };
 }
 
 /**

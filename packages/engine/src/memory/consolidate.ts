@@ -4,6 +4,8 @@ import * as memory from '@kith/memory';
 import type * as store from '@kith/store';
 import { spacesOf } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
+import { speakersAround } from './people.ts';
+import { namesSpeaker } from './room-facts.ts';
 import { speakersOf } from './search.ts';
 
 /** The messages and facts that the model was shown, under the short ids by which it cites them. */
@@ -13,8 +15,11 @@ export interface Shown {
   zone: string;
 }
 
+/** A fact as a model gave it. A room's has the speaker that it is about. */
+export type Candidate = ExtractedFact & { speaker?: memory.Subject & { label: string } };
+
 /** Why a model's fact is not kept. */
-type Rejection = 'noText' | 'noSource' | 'question' | 'forgotten' | 'tooMany';
+type Rejection = 'noText' | 'noSource' | 'noName' | 'question' | 'forgotten' | 'tooMany';
 
 export interface Tally {
   added: number;
@@ -31,16 +36,17 @@ const LONGEST_FACT = 1000;
 
 /**
  * Gives the messages that a fact cites, oldest first. It gives none unless the fact cites the side that it is about and
- * copies no other side's message, so that a persona's guess never becomes the user's fact.
+ * copies no other side's message, so that a persona's guess never becomes the user's fact. In a room, each speaker is
+ * a side.
  */
-function sourcesOf({ sources, about, text }: ExtractedFact, shown: Shown): store.MessageRow[] {
+function sourcesOf({ sources, about, text, speaker }: Candidate, shown: Shown): store.MessageRow[] {
+  const isBySubject = (message: store.MessageRow): boolean =>
+    message.author === about && memory.isSameSubject(message, speaker ?? {});
   const cited = [...new Set(sources)].flatMap((id) => shown.messages.get(id) ?? []);
   const [own, others] = [true, false].map((isOwn) =>
-    [...shown.messages.values()].some(
-      (message) => (message.author === about) === isOwn && isCopyOf(message.text, text),
-    ),
+    [...shown.messages.values()].some((message) => isBySubject(message) === isOwn && isCopyOf(message.text, text)),
   );
-  const isTheirs = cited.some(({ author }) => author === about) && (own || !others);
+  const isTheirs = cited.some(isBySubject) && (own || !others);
   return isTheirs ? cited.sort((a, b) => a.at - b.at) : [];
 }
 
@@ -51,9 +57,9 @@ const isCopyOf = (said: string, fact: string): boolean =>
  * Marks a fact that only copies the user's message as a quote, so that its "I" does not read as the persona. Small
  * models often copy.
  */
-function quotedIfCopied({ text, about }: ExtractedFact, cited: store.MessageRow[]): string {
-  const isCopy = about === 'user' && cited.some((message) => isCopyOf(message.text, text));
-  return isCopy ? `The user said: ${text}` : text;
+function quotedIfCopied({ text, about, speaker }: Candidate, cited: store.MessageRow[]): string {
+  const isCopy = (about === 'user' || speaker) && cited.some((message) => isCopyOf(message.text, text));
+  return isCopy ? `${speaker?.label ?? 'The user'} said: ${text}` : text;
 }
 
 function withEventDate(
@@ -70,11 +76,11 @@ function withEventDate(
 
 function toFact(
   locked: LockedConversation,
-  candidate: ExtractedFact,
+  candidate: Candidate,
   cited: store.MessageRow[],
   zone: string,
 ): memory.NewFact {
-  const { about, topics, important, runningJoke } = candidate;
+  const { about, topics, important, runningJoke, speaker } = candidate;
   const at = cited.at(-1)?.at ?? locked.now;
   const saidOn = localTime(at, zone).date;
   const [text, event] = withEventDate(
@@ -84,12 +90,14 @@ function toFact(
     locked.persona.locale,
   );
   return {
-    text: runningJoke ? `A running joke of the two: ${text}` : text,
+    text: runningJoke ? `A running joke of the ${speaker ? 'group' : 'two'}: ${text}` : text,
     about,
+    userId: speaker?.userId ?? null,
+    personaId: speaker?.personaId ?? null,
     topics: topics.slice(0, 5).map((topic) => topic.slice(0, 200).toWellFormed()),
     at,
     sources: cited.map(({ id }) => id),
-    followUpAt: event && about === 'user' ? instantAt(event, 18 * 60, zone) : null,
+    followUpAt: event && about === 'user' && !speaker ? instantAt(event, 18 * 60, zone) : null,
     origin: 'sleep',
     // A running joke is always in mind, since nothing that the user says need call it up.
     isKey: important || runningJoke,
@@ -127,12 +135,14 @@ interface Known {
 async function keep(
   locked: LockedConversation,
   fact: memory.NewFact,
-  candidate: ExtractedFact,
+  candidate: Candidate,
   known: Known,
 ): Promise<memory.Fact> {
   const { tx, persona, now } = locked;
   const { current, shown, tally } = known;
-  const sameSide = current.filter(({ about }) => about === fact.about);
+  const sameSide = current.filter((other) => other.about === fact.about && memory.isSameSubject(other, fact));
+  const { speaker } = candidate;
+  const speakers = speaker ? speakersAround(speaker, speaker.label, locked) : speakersOf(locked);
   const named = (id: string | null): memory.Fact | undefined =>
     sameSide.find((other) => other.id === shown.get(id ?? '')?.id);
   const changed = named(candidate.supersedes);
@@ -140,7 +150,7 @@ async function keep(
   const isCopy = (other: memory.Fact): boolean =>
     other === changed
       ? memory.isWordForWord(other.text, fact.text)
-      : memory.saysTheSame(other.text, fact.text, speakersOf(locked));
+      : memory.saysTheSame(other.text, fact.text, speakers);
   const same = sameSide.find(isCopy) ?? (candidate.supersedes ? undefined : named(candidate.repeats));
 
   const kept = same ?? ((await memory.addFacts(tx, spacesOf(locked).written, [fact], persona, now))[0] as memory.Fact);
@@ -163,11 +173,7 @@ async function keep(
 }
 
 /** Checks a model's facts and writes those that stand. The caller has the conversation's lock. */
-export async function consolidate(
-  locked: LockedConversation,
-  extracted: ExtractedFact[],
-  shown: Shown,
-): Promise<Tally> {
+export async function consolidate(locked: LockedConversation, extracted: Candidate[], shown: Shown): Promise<Tally> {
   const { tx } = locked;
   const wasForgotten = await memory.loadForgotten(tx, spacesOf(locked).written, speakersOf(locked));
   // The facts are read again under the lock, since one may have been superseded after the model saw it.
@@ -175,9 +181,11 @@ export async function consolidate(
   const current = (await memory.findFacts(tx, shownIds)).filter(({ supersededBy }) => !supersededBy);
   const tally: Tally = { added: 0, merged: 0, superseded: 0, rejected: 0, reasons: {}, pinsContradicted: 0 };
 
-  function faultIn({ text }: ExtractedFact, cited: store.MessageRow[]): Rejection | undefined {
+  function faultIn(candidate: Candidate, cited: store.MessageRow[]): Rejection | undefined {
+    const { text, speaker } = candidate;
     if (!text) return 'noText';
     if (cited.length === 0) return 'noSource';
+    if (speaker && !namesSpeaker(quotedIfCopied(candidate, cited), speaker.label)) return 'noName';
     if (/[?？؟]$/.test(text)) return 'question';
     const sourceTexts = cited.map((message) => wholeText(message).slice(0, 16_000));
     return wasForgotten(text, sourceTexts) ? 'forgotten' : undefined;

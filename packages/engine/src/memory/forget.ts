@@ -19,7 +19,11 @@ interface Loss extends memory.Loss {
   speakers: memory.Speakers;
 }
 
-async function speakersFor(sql: store.Sql, parties: Present, gone: memory.Fact | store.MessageRow): Promise<memory.Speakers> {
+async function speakersFor(
+  sql: store.Sql,
+  parties: Present,
+  gone: memory.Fact | store.MessageRow,
+): Promise<memory.Speakers> {
   if (!parties.room) return speakersOf(parties);
   const nameOf = await namesOf(sql, parties.room, 'space' in gone ? [gone] : []);
   return speakersAround(gone, nameOf(gone), parties);

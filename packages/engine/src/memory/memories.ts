@@ -53,7 +53,10 @@ export async function searchMemories(
   const parties = await partiesOf(engine, scope);
   const userIds = scope.of === 'room' && userId !== undefined ? [userId] : undefined;
   if (query?.trim()) {
-    const reach = scope.of === 'room' ? searchOfRoom(parties, query, clock.now(), userIds) : searchOf(parties, query, clock.now());
+    const reach =
+      scope.of === 'room'
+        ? searchOfRoom(parties, query, clock.now(), userIds && { userIds, withLines: true })
+        : searchOf(parties, query, clock.now());
     const search = { ...reach, withLore: true };
     const models = searchModels({ engine, ...parties, live: true }, search);
     const { hits, unindexed } = await memory.searchMemory(db.hot, search, limit, models);
@@ -61,7 +64,13 @@ export async function searchMemories(
     return { value: { data, nextCursor: null }, due: await indexLater(db, unindexed, clock.now()) };
   }
   const before = readCursor(cursor, NUMBER_CURSOR);
-  const page = { withSuperseded: past, withLore: true, before, about: userIds && { userIds, personaIds: [] }, limit: limit + 1 };
+  const page = {
+    withSuperseded: past,
+    withLore: true,
+    before,
+    about: userIds && { userIds, personaIds: [] },
+    limit: limit + 1,
+  };
   const facts = await memory.listFacts(db, spacesOf(parties).written, clock.now(), page);
   const { data, nextCursor } = toPage(facts, limit, ({ ordinal }) => ordinal, toMemory);
   return { value: { data: await withTopics(db, data), nextCursor }, due: [] };

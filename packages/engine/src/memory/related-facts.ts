@@ -4,7 +4,7 @@ import { type Parties, spacesOf } from '../conversation/audience.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { inTurns } from '../ranked.ts';
 import { embedBatch, embedTexts, modelOf, nullIfUnavailable } from './embed.ts';
-import { searchOf } from './search.ts';
+import { searchOf, searchOfRoom } from './search.ts';
 
 const KNOWN_FACTS = 40;
 const BY_WORDS = 20;
@@ -22,18 +22,33 @@ async function nearInMeaning(asker: Asker, space: string, texts: string[]): Prom
 
 /**
  * Picks the facts that a user's messages could repeat or change: those that share their words or their meaning, the key
- * ones and the newest. It may call the embedding model, so it must not run under a lock.
+ * ones and the newest. In a room, only those `about` the messages' speakers count. It may call the embedding model, so it
+ * must not run under a lock.
  */
-export async function relatedFacts(asker: Asker, parties: Parties, said: string[]): Promise<Fact[]> {
+export async function relatedFacts(
+  asker: Asker,
+  parties: Parties,
+  said: string[],
+  about?: { userIds: string[]; personaIds: string[] },
+): Promise<Fact[]> {
   const { db, clock } = asker.engine;
   const [space, now] = [spacesOf(parties).written, clock.now()];
-  const search = { ...searchOf(parties, said.join('\n'), now), spaces: [space], conversationId: null, maxTerms: 400 };
-  const { hits } = await searchMemory(db, search, BY_WORDS);
+  const query = said.join('\n');
+  const search = about
+    ? searchOfRoom(parties, query, now, { userIds: about.userIds, withLines: false })
+    : { ...searchOf(parties, query, now), spaces: [space], conversationId: null };
+  const { hits } = await searchMemory(db, { ...search, maxTerms: 400 }, BY_WORDS);
   const byWords = hits.flatMap((hit) => (hit.kind === 'fact' && !hit.supersededBy ? hit : []));
-  const newest = await listFacts(db, space, now, { limit: 500 });
+  const newest = await listFacts(db, space, now, { about, limit: 500 });
   // While all the facts fit, there is nothing to choose.
   const chooses = newest.length > KNOWN_FACTS && isOn(asker, 'embedding');
   const byMeaning = chooses ? await nearInMeaning(asker, space, said).catch(nullIfUnavailable) : null;
-  const all = [...inTurns(byWords, byMeaning ?? []), ...newest.filter(({ isKey }) => isKey), ...newest];
+  const isOfSpeaker = ({ userId, personaId }: Fact): boolean =>
+    !about || about.userIds.includes(userId ?? '') || about.personaIds.includes(personaId ?? '');
+  const all = [
+    ...inTurns(byWords, byMeaning?.filter(isOfSpeaker) ?? []),
+    ...newest.filter(({ isKey }) => isKey),
+    ...newest,
+  ];
   return [...new Map(all.map((fact) => [fact.id, fact])).values()].slice(0, KNOWN_FACTS);
 }

@@ -10,7 +10,11 @@ async function withSpeakers({ tx, conversation, room, now }: LockedConversation,
   const users = new Map<string, store.PastUser>();
   for (const { userId, speakerName, at } of lines.toSorted((a, b) => a.at - b.at))
     if (userId)
-      users.set(userId, { userId, name: speakerName ?? users.get(userId)?.name ?? null, lastInboundAt: Math.min(at, now) });
+      users.set(userId, {
+        userId,
+        name: speakerName ?? users.get(userId)?.name ?? null,
+        lastInboundAt: Math.min(at, now),
+      });
   await store.addPastUsers(tx, conversation.id, [...users.values()]);
   const names = await store.namesInRoom(tx, conversation.id, [...users.keys()]);
   const nameOf = ({ userId, personaId }: Past[number]): string | null | undefined =>

@@ -1,4 +1,4 @@
-import { type Search, type SearchModels, type Speakers, withoutNames } from '@kith/memory';
+import { type People, type Search, type SearchModels, type Speakers, withoutNames } from '@kith/memory';
 import { type Parties, spacesOf, userNameOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
 import { type Asker, isOn } from '../models/call.ts';
@@ -22,12 +22,22 @@ export function searchOf(parties: Parties, query: string, now: number): Search {
   };
 }
 
-/** Builds a search of what a room itself keeps, with no persona's own facts. With `userIds`, it reads only their texts. */
-export function searchOfRoom(parties: Parties, query: string, now: number, userIds?: string[]): Search {
+/** Builds a search of what a room itself keeps, with no persona's own facts. With `only`, it reads only those users' texts. */
+export function searchOfRoom(
+  parties: Parties,
+  query: string,
+  now: number,
+  only?: Pick<People, 'userIds' | 'withLines'>,
+): Search {
   const { written, messages } = spacesOf(parties);
   const search = { query, now, language: parties.persona, names: { user: null, persona: '' } };
-  if (!userIds) return { ...search, spaces: [written], conversationId: messages };
-  const people = { userIds, roomKeys: [written], withLines: messages !== null, withFacts: true };
+  if (!only) return { ...search, spaces: [written], conversationId: messages };
+  const people = {
+    userIds: only.userIds,
+    roomKeys: [written],
+    withLines: only.withLines && messages !== null,
+    withFacts: true,
+  };
   return { ...search, spaces: [], conversationId: null, people };
 }
 

@@ -1,31 +1,30 @@
-import { describedInShort, sleepTask } from '@kith/brain';
+import { describedInShort, labelsFor, roomSleepTask, sleepTask } from '@kith/brain';
 import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
 import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
-import { spacesOf, userNameOf } from '../conversation/audience.ts';
+import { keeperOf, spacesOf, userNameOf } from '../conversation/audience.ts';
 import { emitEvent } from '../conversation/events.ts';
-import {
-  deferSteps,
-  type LockedConversation,
-  withConversation,
-  withConversationIfExists,
-} from '../conversation/lock.ts';
+import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
 import { countSleepFailure, markSlept, setSleepTime } from '../conversation/state/sleep.ts';
 import { addToTrace } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
-import { ask } from '../models/ask.ts';
-import { isOn } from '../models/call.ts';
+import { ask, type Call } from '../models/ask.ts';
+import { type Asker, isOn } from '../models/call.ts';
 import type { Failure } from '../step.ts';
-import { consolidate, type Shown, type Tally } from './consolidate.ts';
+import { type Candidate, consolidate, type Shown, type Tally } from './consolidate.ts';
 import { embedLater } from './embed.ts';
 import { relatedFacts } from './related-facts.ts';
+import { attributed, subjectsOf } from './room-facts.ts';
+import { type ChatScope, withChat } from './scope.ts';
 
 /** Sleep reads messages in pieces of at most this size, which fits a 4k context. */
 const PIECE = { messages: 60, tokens: 1800 };
 
-const canSleep = (who: Pick<LockedConversation, 'engine' | 'persona'>): boolean =>
-  who.persona.memory === 'auto' && isOn(who, 'memoryExtraction');
+function canSleep(chat: store.Snapshot & { engine: Engine }): boolean {
+  const keeper = keeperOf(chat);
+  return keeper.persona.memory === 'auto' && isOn(keeper, 'memoryExtraction');
+}
 
 /** Picks a random moment early in the persona's next sleep, or soon after its midnight if it has no sleep planned. */
 function bedtime(life: Life, now: Instant, random: () => number): Instant {
@@ -48,7 +47,7 @@ interface SleepTime {
 /** Makes sure that the conversation has a `sleep` step. An earlier one that is pending stays. */
 export function planSleep(locked: LockedConversation, { by, after = locked.now }: SleepTime = {}): void {
   const { engine, tx, conversation, life } = locked;
-  if (!canSleep(locked) || (conversation.sleepAt !== null && conversation.sleepAt <= (by ?? Infinity))) return;
+  if ((conversation.sleepAt !== null && conversation.sleepAt <= (by ?? Infinity)) || !canSleep(locked)) return;
   setSleepTime(locked, by ?? bedtime(life, after, engine.random));
   deferSteps(
     locked,
@@ -56,8 +55,12 @@ export function planSleep(locked: LockedConversation, { by, after = locked.now }
   );
 }
 
-export function requestSleep(engine: Engine, id: string): Promise<Result<{ queued: boolean }>> {
-  return withConversation(engine, id, async (locked) => {
+export function requestSleep(
+  engine: Engine,
+  id: string,
+  of: ChatScope['of'] = 'conversation',
+): Promise<Result<{ queued: boolean }>> {
+  return withChat(engine, { of, id }, async (locked) => {
     // Clearing the time makes a sleep that is waiting for a model to come back run now too.
     if (canSleep(locked)) setSleepTime(locked, null);
     planSleep(locked, { by: locked.now });
@@ -100,42 +103,60 @@ function noteRejected(locked: LockedConversation, piece: store.MessageRow[], tal
   if (turnId) addToTrace(locked, turnId, { name: 'memory.facts.checked', data: { ...tally } });
 }
 
-/** Turns the next piece of a conversation into facts. Facts, index, summary and watermark are one commit. */
-export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
-  const { db, clock } = engine;
-  const snapshot = await store.loadSnapshot(db, step.subject, clock.now());
-  if (!snapshot) return [];
-  const { persona, conversation, user } = snapshot;
-  const piece = canSleep({ engine, persona }) ? await nextPiece(db, conversation) : [];
-  const asker = { engine, persona, conversation, signal };
-  const said = piece.filter(({ author }) => author === 'user').map(textOf);
-  const known = piece.length > 0 ? await relatedFacts(asker, snapshot, said) : [];
-  const shown: Shown = {
-    facts: numbered('f', known),
-    messages: numbered('m', piece),
-    zone: user.timezone ?? persona.timezone,
-  };
-  const brief = {
-    personaName: persona.displayName,
-    userName: userNameOf(snapshot),
+interface Extracted {
+  facts: Candidate[];
+  summary: string;
+  call: Call;
+}
+
+/** Asks the model what a piece says. */
+async function extract(asker: Asker, snapshot: store.Snapshot, shown: Shown): Promise<Extracted> {
+  const { persona, conversation, room } = snapshot;
+  const stretch = {
     locale: persona.locale,
     timezone: shown.zone,
     summary: conversation.summary,
     known: [...shown.facts].map(([id, fact]) => ({ ...fact, id })),
     messages: [...shown.messages].map(([id, message]) => ({ ...message, id })),
   };
-  const asked = piece.length > 0 ? await ask(asker, sleepTask, brief) : null;
+  if (!room) {
+    const names = { personaName: persona.displayName, userName: userNameOf(snapshot) };
+    const { value, call } = await ask(asker, sleepTask, { ...stretch, ...names });
+    return { ...value, call };
+  }
+  const labels = labelsFor(room.cast, [...shown.messages.values()]);
+  const { value, call } = await ask(asker, roomSleepTask, { ...stretch, labels });
+  return { facts: attributed(value.facts, shown, labels), summary: value.summary, call };
+}
+
+/** Turns the next piece of a conversation into facts. Facts, index, summary and watermark are one commit. */
+export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
+  const { db, clock } = engine;
+  const loaded = await store.loadSnapshot(db, step.subject, clock.now());
+  if (!loaded) return [];
+  const snapshot = keeperOf(loaded);
+  const { persona, conversation, room, user } = snapshot;
+  const piece = canSleep({ ...snapshot, engine }) ? await nextPiece(db, conversation) : [];
+  const asker = { engine, persona, conversation, signal };
+  const said = piece.filter(({ author }) => author === 'user').map(textOf);
+  const known = piece.length > 0 ? await relatedFacts(asker, snapshot, said, room ? subjectsOf(piece) : undefined) : [];
+  const shown: Shown = {
+    facts: numbered('f', known),
+    messages: numbered('m', piece),
+    zone: user.timezone ?? persona.timezone,
+  };
+  const asked = piece.length > 0 ? await extract(asker, snapshot, shown) : null;
 
   const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
     if (!(await store.finishStep(locked.tx, step))) return;
     // If something was forgotten meanwhile, the answer may contain it, so it is dropped and the piece is read again.
     if (asked && locked.conversation.forgettings === conversation.forgettings) {
-      const tally = await consolidate(locked, asked.value.facts, shown);
-      const summary = asked.value.summary.trim().slice(0, 3000).toWellFormed();
+      const tally = await consolidate(locked, asked.facts, shown);
+      const summary = asked.summary.trim().slice(0, 3000).toWellFormed();
       markSlept(locked, piece.at(-1)?.seq ?? conversation.sleptSeq, summary);
-      locked.due.push(...(await embedLater(locked.tx, locked, spacesOf(locked).written, locked.now)));
+      locked.due.push(...(await embedLater(locked.tx, keeperOf(locked), spacesOf(locked).written, locked.now)));
       noteRejected(locked, piece, tally);
-      observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.value.facts });
+      observe(engine, 'persona.memory.sleep.persisted', { ...asked.call, ...tally, facts: asked.facts });
     }
     await sleepOnRest(locked);
   });

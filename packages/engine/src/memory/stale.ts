@@ -20,7 +20,7 @@ export async function dropTurnWork(locked: LockedConversation): Promise<void> {
 }
 
 /** The result of a `search_memory` call names the room of a line under this field. */
-export const IN_ROOM = 'saidInGroupChat';
+export const IN_ROOM = 'inGroupChat';
 
 /**
  * Reaches the direct chats that may have read a room's forgotten lines. It takes each one's lock, so the room's must have

@@ -1,5 +1,6 @@
 // A turn's search reaches further than its own conversation's index: to the people who are talking in a room, and from a
 // direct chat to what its user wrote in rooms.
+import { labelsFor } from '@kith/brain';
 import type { Hit, Search } from '@kith/memory';
 import * as store from '@kith/store';
 import { type Parties, spacesOf } from '../conversation/audience.ts';
@@ -22,14 +23,22 @@ const FIRST_PERSON = /\b(?:i|me|my|mine|we|our)\b/i;
 const UNNAMED = 'a group chat';
 
 /** Says who a hit is by or about in a room, or in which room a direct chat's user wrote it. */
-export type OriginOf = (hit: Hit) => Pick<store.Recalled, 'speaker' | 'room'>;
+type OriginOf = (hit: Hit) => Pick<store.Recalled, 'speaker' | 'room'>;
 
-/** Tells a model who said a hit and where, or whom it is about. The side stays beside a name, which anybody may take. */
-export function sourceFields(hit: Hit, { speaker, room }: ReturnType<OriginOf>): object {
-  const name = speaker?.name?.slice(0, 60).toWellFormed();
-  if (hit.kind === 'message') return { saidBy: hit.author, name, [IN_ROOM]: room };
-  const isOfWorld = !speaker && store.isInRoom(hit.space);
-  return { about: isOfWorld ? 'the room' : hit.about, name, past: hit.supersededBy ? true : undefined };
+/** Gives a function that tells a model who said one of these hits and where, or whom it is about. */
+export function sourcesOf(parties: Parties, hits: Hit[], originOf: OriginOf): (hit: Hit) => object {
+  const speakers = hits.flatMap((hit) => originOf(hit).speaker ?? []);
+  const labels = labelsFor(
+    (parties.conversation && parties.room?.cast) || [],
+    speakers.map((speaker) => ({ ...speaker, speakerName: speaker.name })),
+  );
+  return (hit) => {
+    const { speaker, room } = originOf(hit);
+    const name = speaker && labels.of(speaker);
+    if (hit.kind === 'message') return { saidBy: hit.author, name, [IN_ROOM]: room };
+    const isOfWorld = !speaker && store.isInRoom(hit.space);
+    return { about: isOfWorld ? 'the room' : hit.about, name, past: hit.supersededBy ? true : undefined };
+  };
 }
 
 interface TurnSearch {
