@@ -146,7 +146,7 @@ test.each([
 test('a server that dies on a schema fails by its name', async () => {
   const local = await serve('compatible', {});
   local.onChat = async ({ schema }) => void (schema === 'day_plan' && (await local.server.stop()));
-  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 3/));
+  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 4/));
 });
 
 test('a server that takes no schema at all passes', async () => {
@@ -164,14 +164,14 @@ test('an unusable or cut-off answer is a warning, and is not asked for again', a
     onChat: ({ schema = '' }) => answers[schema] && new Raw(200, answers[schema]),
   });
   expect(await examine()).toEqual(ends(0, /warn {4}model gpu\/chatty.*\[profile\] .*cut off.*\[day_plan\] /));
-  expect(local.chats).toHaveLength(9);
+  expect(local.chats).toHaveLength(10);
 });
 
 test('a model that is cut off while it reasons is asked again with more room', async () => {
   const reasoning = completion(null, { finish_reason: 'length', message: { content: '', reasoning_content: 'Hmm' } });
   const local = await serve('compatible', {});
   local.onChat = () => (local.chats.length === 1 ? new Raw(200, reasoning) : undefined);
-  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*9 of 9/));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*10 of 10/));
 });
 
 test.each([
