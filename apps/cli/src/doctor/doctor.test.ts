@@ -111,8 +111,8 @@ test('a model gets the schema of every task that it serves, and --json lists eac
   doctor.process.stdout?.on('data', (chunk) => (stdout += chunk));
   expect(await doctor.exited).toBe(0);
 
-  const rest = [
-    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', 'rewrite'],
+  const rest = (ofRoom: string): string[] => [
+    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', ofRoom, 'rewrite'],
     ...[
       'mandatory_memories',
       'contextual_memories',
@@ -122,14 +122,16 @@ test('a model gets the schema of every task that it serves, and --json lists eac
       'rule_proposal',
     ],
   ];
-  expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest]);
+  expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest('memory_extraction')]);
   expect(local.chats[1]?.body).toContain('set_reminder');
   expect(JSON.parse(stdout)[2]).toMatchObject({
     name: 'model gpu/chatty',
     ok: true,
-    schemas: ['reply', 'reply with actions', 'reply with a state', ...rest].map((name) => ({ name, ok: true })),
+    schemas: ['reply', 'reply with actions', 'reply with a state', ...rest('memory_extraction in a room')].map(
+      (name) => ({ name, ok: true }),
+    ),
   });
-  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 15)');
+  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 16)');
 });
 
 test.each([
@@ -144,7 +146,7 @@ test.each([
 test('a server that dies on a schema fails by its name', async () => {
   const local = await serve('compatible', {});
   local.onChat = async ({ schema }) => void (schema === 'day_plan' && (await local.server.stop()));
-  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 3/));
+  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 4/));
 });
 
 test('a server that takes no schema at all passes', async () => {
@@ -162,14 +164,14 @@ test('an unusable or cut-off answer is a warning, and is not asked for again', a
     onChat: ({ schema = '' }) => answers[schema] && new Raw(200, answers[schema]),
   });
   expect(await examine()).toEqual(ends(0, /warn {4}model gpu\/chatty.*\[profile\] .*cut off.*\[day_plan\] /));
-  expect(local.chats).toHaveLength(9);
+  expect(local.chats).toHaveLength(10);
 });
 
 test('a model that is cut off while it reasons is asked again with more room', async () => {
   const reasoning = completion(null, { finish_reason: 'length', message: { content: '', reasoning_content: 'Hmm' } });
   const local = await serve('compatible', {});
   local.onChat = () => (local.chats.length === 1 ? new Raw(200, reasoning) : undefined);
-  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*9 of 9/));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*10 of 10/));
 });
 
 test.each([
