@@ -44,6 +44,27 @@ export const PromptSections = z
   .partial();
 export type PromptSections = z.output<typeof PromptSections>;
 
+export const USUAL_TALKATIVENESS = 0.5;
+
+export const InRooms = z
+  .strictObject({
+    nicknames: z
+      .array(filledText(LIMITS.phrase))
+      .max(...most(LIMITS.nicknames, 'nicknames'))
+      .describe('Further names that it answers to.'),
+    keywords: z
+      .array(filledText(LIMITS.phrase))
+      .max(...most(LIMITS.keywords, 'keywords'))
+      .describe('It may take up a line for nobody that has one of these words or phrases.'),
+    talkativeness: z
+      .number()
+      .min(0)
+      .max(1)
+      .describe(`How readily it takes up a line for nobody: ${USUAL_TALKATIVENESS} if left out, and never at 0.`),
+  })
+  .partial();
+export type InRooms = z.output<typeof InRooms>;
+
 /** The name of a variant or a tier. */
 export const GroupName = z
   .string()

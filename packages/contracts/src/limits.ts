@@ -17,6 +17,7 @@ export const LIMITS = {
   repliesPerMinute: 600,
   nicknames: 10,
   keywords: 50,
+  phrase: 64,
   documents: 10_000,
   passages: 250_000,
   stateProperties: 50,

@@ -9,7 +9,7 @@ import { DayEdit, Routine } from './schedule.ts';
 import { iso } from './time.ts';
 
 /** Rises when a file gets a field that an older Kith refuses. */
-export const FILE_REVISION = 3;
+export const FILE_REVISION = 4;
 
 /** Each version of a persona holds all the facts of its seed, so a file may bring only this many, of this total length. */
 const SEED_FACTS = { count: 5000, characters: 1_000_000 };

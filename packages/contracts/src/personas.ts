@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Examples, Greetings, PromptSections, Rules, StateSchema, Variants } from './character.ts';
+import { Examples, Greetings, InRooms, PromptSections, Rules, StateSchema, Variants } from './character.ts';
 import { Country, filledText, Id, Locale, Metadata, MetadataInput, Timestamp, TimeZone, text } from './fields.ts';
 import { CollectionIds } from './knowledge.ts';
 import { LIMITS } from './limits.ts';
@@ -57,6 +57,7 @@ const settings = {
   openers: z.boolean().describe('Whether it writes first, to users who have written before.'),
   memory: MemoryMode,
   collections: CollectionIds.describe('The ids of the collections of documents that it draws on.'),
+  inRooms: InRooms.describe('When it speaks in a room.'),
   disclosure: Disclosure,
   models: ModelChoices.describe('Its own model for any purpose, in place of the configured one.'),
   budget: Budget.nullable().describe('What it may spend in a UTC day. Null follows `budgets.persona` of the config.'),
@@ -86,6 +87,7 @@ export const NewPersona = z.strictObject({
   openers: settings.openers.default(false),
   memory: settings.memory.default('auto'),
   collections: settings.collections.default([]),
+  inRooms: settings.inRooms.default({}),
   disclosure: settings.disclosure.default('message'),
   models: settings.models.default({}),
   budget: settings.budget.default(null),

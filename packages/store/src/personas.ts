@@ -43,7 +43,7 @@ interface WholeProfile extends Profile {
 export type WholePersona = PersonaRow & WholeProfile;
 
 /** What a turn knows of its persona. The routine comes as part of a `Life`. */
-export type PersonaSummary = Omit<PersonaRow, 'routine' | 'metadata' | 'variants'>;
+export type PersonaSummary = Omit<PersonaRow, 'routine' | 'metadata' | 'variants' | 'inRooms'>;
 
 const SUMMARY_COLUMNS = {
   key: 'text',
@@ -82,6 +82,7 @@ const PERSONA = listColumns<Omit<PersonaRow, 'key'>>({
   routine: 'json',
   metadata: 'jsonb',
   variants: 'jsonb',
+  inRooms: 'jsonb',
 });
 
 const PROMPT_COLUMNS = {

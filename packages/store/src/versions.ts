@@ -36,6 +36,8 @@ async function findWhole(sql: Sql, text: string, values: unknown[]): Promise<Ver
   const [row] = await sql.query<VersionRow>(text, values);
   // A version that was stored before there were collections names none.
   if (row) row.content.persona.collections ??= [];
+  // One from before there were rooms has no settings for them.
+  if (row) row.content.persona.inRooms ??= {};
   return row;
 }
 

@@ -22,6 +22,7 @@ export interface Draft {
   name: string;
   /** The character's own text calls it by this name. */
   nickname?: string;
+  talkativeness?: string;
   description?: string;
   personality?: string;
   interests?: string;

@@ -3,6 +3,7 @@ import { type ImportSettings, LIMITS, PersonaFile, parseFields } from '@kith/con
 import type { Draft, DraftLore } from './draft.ts';
 import { warnOfLeftOut } from './fitting.ts';
 import { readCard } from './formats/card.ts';
+import { editsForRooms, withEditsForRooms } from './in-rooms.ts';
 import { type Fields, fieldsOf, isFields } from './loose.ts';
 import { settle } from './settle.ts';
 import { afterSeed, cardDataOf, factsInBook } from './write-card.ts';
@@ -67,16 +68,24 @@ function withoutDescribed(file: PersonaFile): PersonaFile {
 /** Gives the file with the card's edits. They are found by writing the file as a card again, and comparing the two. */
 function withEdits(file: PersonaFile, card: Draft, warnings: string[]): Fields {
   const written = readCard(cardDataOf(file), []);
-  // A nickname changes what `{{char}}` means in every text.
-  const edited = new Set(TEXTS.filter((field) => card.nickname || !isSame(card[field], written[field])));
+  const forRooms = editsForRooms(card, written);
+  // A new nickname changes what `{{char}}` means in every text.
+  const edited = new Set(
+    TEXTS.filter((field) => forRooms.includes('nickname') || !isSame(card[field], written[field])),
+  );
   const { gone, added } = sortLore(file, written.lore ?? [], card.lore ?? []);
   const renamed = card.name !== written.name;
-  const changed = [...(renamed ? ['name'] : []), ...edited, ...(added.length > 0 || gone.size > 0 ? ['lore'] : [])];
+  const changed = [
+    ...(renamed ? ['name'] : []),
+    ...forRooms,
+    ...edited,
+    ...(added.length > 0 || gone.size > 0 ? ['lore'] : []),
+  ];
   if (changed.length === 0) return file;
   warnings.push(`Another app has edited the card, and its edits were taken: ${changed.join(', ')}.`);
 
-  const draft: Draft = { name: card.name, nickname: card.nickname, lore: added };
-  for (const field of edited) Object.assign(draft, { [field]: card[field] });
+  const draft: Draft = { name: card.name, lore: added };
+  for (const field of [...forRooms, ...edited]) Object.assign(draft, { [field]: card[field] });
   const ending = afterSeed(file);
   const keepsEnding = draft.description?.endsWith(ending) ?? true;
   if (keepsEnding && ending) draft.description = draft.description?.slice(0, -ending.length);
@@ -95,6 +104,7 @@ function withEdits(file: PersonaFile, card: Draft, warnings: string[]): Fields {
     ...(edited.has('examples') && { examples: settled.examples }),
     prompt: { ...base.prompt, ...Object.fromEntries(sections.map((field) => [field, settled.prompt[field]])) },
     style: { ...settled.style, ...base.style },
+    inRooms: withEditsForRooms(file.inRooms, settled.inRooms, forRooms),
     facts: facts.slice(0, LIMITS.fileFacts),
     lore: file.lore?.filter((fact) => !gone.has(fact)),
   };

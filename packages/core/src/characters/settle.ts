@@ -3,6 +3,7 @@ import { fillMacros, unknownMacros } from '../macros.ts';
 import { type Draft, type DraftLore, withUsualMacros } from './draft.ts';
 import { examplesOf } from './examples.ts';
 import { type Fitting, fitted, lengthOf, parted, startOf, warnOfLeftOut } from './fitting.ts';
+import { inRoomsOf } from './in-rooms.ts';
 import { factsOf } from './lore.ts';
 import { isNarrated } from './narration.ts';
 
@@ -14,7 +15,7 @@ const MOST_DEPTH = 100;
 
 export type Settled = Pick<
   PersonaFile,
-  'displayName' | 'seed' | 'hints' | 'examples' | 'greetings' | 'prompt' | 'style' | 'facts'
+  'displayName' | 'seed' | 'hints' | 'examples' | 'greetings' | 'prompt' | 'style' | 'facts' | 'inRooms'
 >;
 
 const withoutEmpty = <T extends object>(fields: T): T =>
@@ -105,7 +106,9 @@ export function settle(draft: Draft, warnings: string[]): Settled {
   });
   const facts = factsOf([...moved, ...(draft.lore ?? [])], calledBy, warnings);
 
-  const settled = { displayName, seed: seed || displayName, hints, examples, greetings, prompt, style, facts };
+  const inRooms = inRoomsOf(draft, warnings);
+
+  const settled = { displayName, seed: seed || displayName, hints, examples, greetings, prompt, style, facts, inRooms };
   warnOfUnknownMacros(settled, warnings);
   return settled;
 }

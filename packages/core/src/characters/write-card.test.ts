@@ -153,3 +153,24 @@ test('a card that could not be read back is not written', () => {
   const facts = Array(700).fill({ text: 'a'.repeat(16_000), topics: ['a'], pinned: false });
   expect(() => writeCharacter({ ...FILE, facts }, 'card')).toThrow('more than 20 MB');
 });
+
+test("a nickname and the talkativeness go into the card's own fields, and come back from them", () => {
+  const inRooms = { nicknames: ['Zo', 'Chef'], keywords: ['rye'], talkativeness: 0 };
+  const file = { ...FILE, inRooms };
+  const after = (edit) => afterEdit(edit, { file });
+  expect(cardOf(file).data).toMatchObject({ nickname: 'Zo', extensions: { talkativeness: 0 } });
+  expect(after(() => {})).toMatchObject({ file, warnings: [] });
+  expect(after((data) => delete data.nickname)).toMatchObject({ file, warnings: [] });
+  expect(after((data) => delete data.extensions.kith).file.inRooms).toEqual({ nicknames: ['Zo'], talkativeness: 0 });
+  expect(after((data) => (data.nickname = 'Z')).file.inRooms).toEqual({ ...inRooms, nicknames: ['Z', 'Chef'] });
+  expect(after((data) => (data.extensions.talkativeness = '0.85')).file).toEqual({
+    ...file,
+    inRooms: { ...inRooms, talkativeness: 0.85 },
+  });
+});
+
+test('the talkativeness that SillyTavern writes into every card is no edit, and a faulty one is told', () => {
+  expect(afterEdit((data) => (data.extensions.talkativeness = '0.5'))).toMatchObject({ file: FILE, warnings: [] });
+  const { file, warnings } = afterEdit((data) => (data.extensions = { talkativeness: 'very' }));
+  expect([file.inRooms, warnings]).toEqual([{}, [expect.stringContaining('talkativeness is no number')]]);
+});

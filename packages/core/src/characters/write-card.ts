@@ -95,8 +95,11 @@ export function cardDataOf(file: PersonaFile): Fields {
   const examples =
     file.examples.length > 0 ? file.examples : (Examples.safeParse(generatedIn(file).examples).data ?? []);
   const note = prompt.note && { prompt: prompt.note.text, depth: prompt.note.depth, role: 'system' };
+  // A file leaves these settings out if it has none.
+  const { nicknames, talkativeness } = fieldsOf(file.inRooms);
   return {
     name: displayName,
+    nickname: textsOf(nicknames)[0],
     description: seed.trim() + afterSeed(file),
     personality: textsOf(hints.personality).join(', '),
     scenario: prompt.scenario ?? '',
@@ -111,7 +114,7 @@ export function cardDataOf(file: PersonaFile): Fields {
     creator_notes: '',
     character_version: '',
     tags: [],
-    extensions: { depth_prompt: note, kith: file },
+    extensions: { depth_prompt: note, talkativeness, kith: file },
   };
 }
 

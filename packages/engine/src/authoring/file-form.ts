@@ -13,13 +13,15 @@ export const sourceOf = ({
   hints,
 });
 
-/** A file that names no collection is written as it was at this revision, so that an older Kith still reads it. */
-const BEFORE_COLLECTIONS = 2;
+/** The revision that brought each of these fields. One that is empty is left out, so that an older Kith reads the file. */
+const REVISION_OF = { collections: 3, inRooms: FILE_REVISION };
+const OLDEST_REVISION = 2;
 
 export function toFile(persona: store.WholePersona, plans: store.PlanRow[]): PersonaFile {
   const { biography, biographyGiven, routine, routineGiven, status } = persona;
-  const hasCollections = persona.collections.length > 0;
-  const isWritten = (field: string): boolean => field in persona && (hasCollections || field !== 'collections');
+  const later = Object.entries(REVISION_OF) as [keyof typeof REVISION_OF, number][];
+  const used = new Map<string, number>(later.filter(([field]) => Object.keys(persona[field]).length > 0));
+  const isWritten = (field: string): boolean => field in persona && (used.has(field) || !(field in REVISION_OF));
   const fields = Object.keys(PersonaFile.shape).filter(isWritten) as (keyof store.WholePersona)[];
   const generated: PersonaFile['generated'] = {
     ready: status === 'ready',
@@ -39,7 +41,7 @@ export function toFile(persona: store.WholePersona, plans: store.PlanRow[]): Per
   };
   return {
     kith: 1,
-    upgradeKithIfUnknown: hasCollections ? FILE_REVISION : BEFORE_COLLECTIONS,
+    upgradeKithIfUnknown: Math.max(OLDEST_REVISION, ...used.values()),
     ...Object.fromEntries(fields.map((field) => [field, persona[field]])),
     biography: biographyGiven ? biography : null,
     routine: routineGiven ? routine : null,

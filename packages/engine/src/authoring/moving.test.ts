@@ -107,7 +107,7 @@ test('the top of an export is what was given, and stays readable for the first r
     { text: 'Asters wilt fast.', topics: [], pinned: true },
     { text: 'The van is blue.', topics: ['tulips'], pinned: false },
   ]);
-  const newer = await world.api.raw('POST', '/v1/personas/import?id=b', { ...file, upgradeKithIfUnknown: 4 });
+  const newer = await world.api.raw('POST', '/v1/personas/import?id=b', { ...file, upgradeKithIfUnknown: 5 });
   expect(newer.body.detail).toContain('Upgrade Kith');
 });
 

@@ -89,6 +89,7 @@ export function readCard(file: Fields, warnings: string[]): Draft {
   return {
     name,
     nickname,
+    talkativeness: textOf(extensions.talkativeness ?? card.talkativeness ?? file.talkativeness),
     description: linesOf(card.description) || textOf(card.char_persona),
     personality: linesOf(card.personality),
     scenario: linesOf(card.scenario) || textOf(card.world_scenario),
