@@ -45,7 +45,7 @@ function healthOf(model: Model): Health {
 class TooSlow extends Error {}
 
 /** Names the reason for an error that a search can do without. Any other error is thrown. */
-function reasonOf(error: unknown): Pick<Skip, 'why' | 'code'> {
+export function reasonOf(error: unknown): Pick<Skip, 'why' | 'code'> {
   if (error instanceof TooSlow) return { why: 'slow' };
   if (error instanceof ModelError) return { why: 'failed', code: error.code };
   if (error instanceof NotNow) return { why: 'busy' };
@@ -54,7 +54,7 @@ function reasonOf(error: unknown): Pick<Skip, 'why' | 'code'> {
 }
 
 /** Rejects with `TooSlow` after `ms`, also if the work ignores its signal or is still in line for a slot. */
-async function within<T>(
+export async function within<T>(
   ms: number,
   outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
