@@ -13,6 +13,7 @@ export function startResponseWorker(runtime: Runtime): Running {
         draft: STEPS.draft,
         screen: STEPS.screen,
         judge: STEPS.judge,
+        speaker: STEPS.speaker,
         ...actionSteps(runtime.outbound),
       }),
     ),

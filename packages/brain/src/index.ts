@@ -17,4 +17,5 @@ export * from './safety.ts';
 export * from './samples.ts';
 export type * from './scene.ts';
 export * from './sleep.ts';
+export * from './speaker.ts';
 export type * from './task.ts';

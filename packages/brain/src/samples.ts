@@ -10,6 +10,7 @@ import { reviewTask } from './review.ts';
 import { policyTask, screenTask, vetTask } from './safety.ts';
 import type { Character, Line, Scene, Voice } from './scene.ts';
 import { sleepTask } from './sleep.ts';
+import { speakerTask } from './speaker.ts';
 import type { Task } from './task.ts';
 
 /** A task with a small input, for trying a model on the real prompt and schema. */
@@ -126,5 +127,12 @@ export const SAMPLES: Sample[] = [
     notes: ['Too long.', 'What a wall of text', 'Shorter, please'].map((text) => ({ rating: 'down' as const, text })),
     known: [],
     fault: null,
+  }),
+  sample(speakerTask, {
+    lines: [{ from: 'user', name: 'Sam', text: 'Which flowers last longest in a vase?' }],
+    candidates: [
+      { name: 'Theo', about: 'Theo repairs bicycles.' },
+      { name: persona.displayName, about: persona.profile },
+    ],
   }),
 ];

@@ -12,6 +12,7 @@ export const PURPOSES = [
   'rerank',
   'image',
   'safety',
+  'speaker',
 ] as const;
 export type Purpose = (typeof PURPOSES)[number];
 

@@ -14,6 +14,7 @@ export const SERVICE_OF = {
   draft: 'response',
   screen: 'response',
   judge: 'response',
+  speaker: 'response',
   act: 'response',
   prepare: 'schedule',
   plan: 'schedule',

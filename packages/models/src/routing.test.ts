@@ -10,7 +10,16 @@ test('KITH_MODEL serves four purposes, and the others are off', () => {
   for (const purpose of ['initialization', 'schedule', 'conversation', 'memoryExtraction']) {
     expect(models.chain(purpose)[0].adapter.model).toBe('vendor/name:free');
   }
-  for (const purpose of ['rewrite', 'mandatoryMemory', 'contextualMemory', 'embedding', 'rerank', 'image', 'safety'])
+  for (const purpose of [
+    'rewrite',
+    'mandatoryMemory',
+    'contextualMemory',
+    'embedding',
+    'rerank',
+    'image',
+    'safety',
+    'speaker',
+  ])
     expect(ids(models, purpose)).toEqual([]);
 });
 

@@ -46,6 +46,7 @@ export * from './retention.ts';
 export * from './room-lines.ts';
 export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
 export * from './room-users.ts';
+export * from './room-voices.ts';
 export * from './rooms.ts';
 export * from './seats.ts';
 export * from './shown-turns.ts';

@@ -1,5 +1,5 @@
 import type { DueStep, Instant, Respond, Visibility } from '@kith/contracts';
-import type { Floor, Member } from '@kith/core';
+import type { Floor } from '@kith/core';
 import { CONVERSATION, type ConversationRow } from './conversations.ts';
 import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
@@ -39,14 +39,17 @@ export const ROOM = listColumns<RoomRow>({
 } satisfies Columns<RoomRow>);
 
 /** A persona as its room knows it. */
-export interface CastMember extends Member {
+export interface CastMember {
   key: string;
+  id: string;
+  name: string;
+  version: number;
   /** Users must be told in the chat that it is an AI. */
   discloses: boolean;
 }
 
 /** The SQL for the `CastMember` list of the room `ro`, in the room's order. */
-export const CAST = `(select json_agg(json_build_object('key', m.key, 'id', m.id, 'name', m.display_name, 'inRooms', m.in_rooms,
+export const CAST = `(select json_agg(json_build_object('key', m.key, 'id', m.id, 'name', m.display_name, 'version', m.version,
       'discloses', m.disclosure = 'message') order by place)
     from unnest(ro.persona_keys) with ordinality as listed (key, place),
       lateral (select * from personas where key = listed.key limit 1) m)`;

@@ -21,6 +21,7 @@ const FITS_ALL = {
   send: true,
   notes: [],
   broken: [],
+  speaker: 1,
 };
 
 const NOT_FOUND = new Raw(404, '404 page not found');

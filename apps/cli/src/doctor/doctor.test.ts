@@ -103,7 +103,7 @@ test('the models for search are tried, and a reranker that misses the plain answ
 });
 
 test('a model gets the schema of every task that it serves, and --json lists each', async () => {
-  const purposes = ['rewrite', 'mandatoryMemory', 'contextualMemory', 'safety'];
+  const purposes = ['rewrite', 'mandatoryMemory', 'contextualMemory', 'safety', 'speaker'];
   const models = Object.fromEntries(purposes.map((purpose) => [purpose, 'gpu/chatty']));
   const local = await serve('compatible', {}, {}, { models });
   const doctor = kith(['doctor', '--json'], folder);
@@ -120,6 +120,7 @@ test('a model gets the schema of every task that it serves, and --json lists eac
       'safety_draft',
       'safety_policy',
       'rule_proposal',
+      'next_speaker',
     ],
   ];
   expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest]);
@@ -129,7 +130,7 @@ test('a model gets the schema of every task that it serves, and --json lists eac
     ok: true,
     schemas: ['reply', 'reply with actions', 'reply with a state', ...rest].map((name) => ({ name, ok: true })),
   });
-  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 15)');
+  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 16)');
 });
 
 test.each([

@@ -14,6 +14,7 @@ export const PURPOSES: Record<Purpose, string> = {
   rerank: 'Reranking search results',
   image: 'Profile images',
   safety: 'Safety checks',
+  speaker: 'Choosing who speaks in a room',
 };
 
 /** Turns a name such as `job_search` or `timeoutSeconds` into "Job search" or "Timeout seconds". */

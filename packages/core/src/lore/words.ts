@@ -13,14 +13,14 @@ const LETTER = String.raw`(?![${UNSPACED}\p{sc=Hangul}])[\p{L}\p{N}]`;
  * A word is a run of letters, a character of a script without spaces, or a symbol such as an emoji. Other punctuation
  * only parts words, so "cat's" has "cat". The "t" of "don't" stays with its word.
  */
-const WORD = new RegExp(
+export const WORD = new RegExp(
   String.raw`[${UNSPACED}]|\p{sc=Hangul}+|${LETTER}(?:${LETTER}|[\p{M}\u00ad\u200c\u200d])*(?:'t\b)?|[\p{S}#{}]`,
   'gu',
 );
 const KOREAN = /^\p{sc=Hangul}/u;
 
 /** A Korean key of one syllable begins many other words, so only these may follow it. */
-const PARTICLES =
+export const PARTICLES =
   '이 가 은 는 을 를 의 에 에서 에는 에도 에게 한테 와 과 랑 이랑 하고 도 만 로 으로 부터 까지 처럼 보다 야 이야 이다 입니다 이에요 예요 들 들이 들은 들을'.split(
     ' ',
   );

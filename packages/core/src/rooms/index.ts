@@ -1,3 +1,16 @@
 export * from './floor.ts';
+export { memberOf } from './members.ts';
 export * from './speakers.ts';
-export * from './types.ts';
+export { addresseesOf, LINES_IN_VIEW } from './talk.ts';
+export type {
+  Addressees,
+  Chosen,
+  Member,
+  NewLine,
+  PastLine,
+  RoomView,
+  Verdict,
+  Volunteer,
+  Why,
+  Writer,
+} from './types.ts';

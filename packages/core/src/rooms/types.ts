@@ -1,10 +1,20 @@
-import type { Instant } from '@kith/contracts';
+import type { Instant, Respond } from '@kith/contracts';
 
-/** A persona, as far as the rules of a room know it. */
+/** One of the ways to name a speaker, as folded words. */
+export interface Name {
+  words: string[];
+  /** A nickname counts as `whole`. `first` is the first word of a longer name. */
+  kind: 'whole' | 'first' | 'id';
+  /** It may be an everyday word, so it counts only where it is written as a name. */
+  isAmbiguous: boolean;
+}
+
+/** A persona, as far as the rules of a room know it. `memberOf` makes one. */
 export interface Member {
   id: string;
-  name: string;
-  inRooms: { nicknames?: string[]; keywords?: string[]; talkativeness?: number };
+  names: Name[];
+  keywords: { key: string; anchor: string }[];
+  talkativeness: number;
 }
 
 /** Exactly one of the two ids is set. */
@@ -33,10 +43,34 @@ export interface NewLine extends Writer {
   replyTo: Writer | null;
 }
 
-/** Why a persona answers a line. */
-export type Why = 'mention' | 'name' | 'reply' | 'talking' | 'all' | 'keyword' | 'talkative' | 'question';
+export interface RoomView {
+  respond: Respond;
+  cast: Member[];
+  /** The latest lines, oldest first. */
+  recent: PastLine[];
+}
+
+/** Someone whom a line points at by itself. */
+export interface Pointed extends Writer {
+  why: 'mention' | 'name' | 'reply';
+}
+
+/** Why a persona answers a line. docs/who-speaks.md explains each word. */
+export type Why = Pointed['why'] | 'talking' | 'burst' | 'all' | 'follow_up' | 'keyword' | 'talkative' | 'question';
 
 export interface Chosen {
   personaId: string;
   why: Why;
+}
+
+export interface Volunteer extends Chosen {
+  /** The rules cannot choose between two that have the same reason and claim, so their order is a draw. */
+  claim: number;
+}
+
+export interface Verdict extends Addressees {
+  /** The personas that answer. One that is away answers when it is back. */
+  answering: Chosen[];
+  /** For a line that is for nobody: the first of these that is present speaks, alone and in place of `answering`. */
+  volunteers: Volunteer[];
 }

@@ -1,11 +1,10 @@
 import type { Caller, NewRoomMessage, Result, RoomReceipt } from '@kith/contracts';
-import { type Chosen, LINES_IN_VIEW, presenceAt, type Verdict, whoAnswers } from '@kith/core';
+import type { Verdict } from '@kith/core';
 import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
 import { identify } from '../conversation/client-ids.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { lineFieldsOf, nextMessage } from '../conversation/messages.ts';
-import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
@@ -14,11 +13,11 @@ import type { Engine } from '../engine.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
-import { cuePersonas } from '../transition/apply.ts';
 import { type Checks, checkBeforeLock, countAgainstLimits } from '../turn/accept.ts';
 import { contentOf, receiptOf, writerOf } from './line.ts';
 import { type LockedRoom, withRoom, withRoomAs } from './lock.ts';
 import { sayAsPersona } from './say.ts';
+import { companyOf, handOut, judgeLine } from './speakers.ts';
 
 /** Stores a line in a room and gives it to the turns of those who answer it, in one transaction. */
 export async function postRoomMessage(
@@ -35,12 +34,12 @@ export async function postRoomMessage(
 }
 
 async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: Checks): Promise<RoomReceipt> {
-  const { engine, tx, room, user, now } = locked;
-  const [{ first, ...identity }, sent, reached, recent] = await Promise.all([
+  const { room, user, now } = locked;
+  const [{ first, ...identity }, sent, reached, company] = await Promise.all([
     identify(locked, posted.clientId, contentOf(posted)),
     sentThisMinute(locked),
     reachedLimit(locked),
-    store.recentLines(tx, room.key, LINES_IN_VIEW),
+    companyOf(locked),
   ]);
   if (first) return receiptOf(locked, first);
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
@@ -48,7 +47,7 @@ async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: C
   const { text, mentions } = posted;
   const replyTo = await writerOf(locked, posted.replyTo);
   const line = { userId: user.id, personaId: null, text, mentions, replyTo, at: now };
-  const verdict = whoAnswers(line, { ...room, recent }, engine.random);
+  const verdict = judgeLine(locked, line, company);
   const message = storeLine(locked, posted, verdict, identity);
   await checkForCrisis(locked, null, message, checks.crisis);
   // A flood starts nothing that would call a model.
@@ -56,18 +55,9 @@ async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: C
 
   await rememberOnRequest(locked, message);
   if (Object.keys(room.relayed).length > 0) room.relayed = {};
-  const answering = [...verdict.answering, ...(await firstPresent(locked, verdict.volunteers))];
-  await cuePersonas(locked, answering, message, { userId: user.id, hop: 0, urgent: checks.crisis !== null });
+  await handOut(locked, message, { ...verdict, recent: company.recent, urgent: checks.crisis !== null });
   planSleep(locked);
   return receiptOf(locked, message);
-}
-
-/** Gives the first of these personas that is here now, if any. Nobody comes back later to a line that was for nobody. */
-async function firstPresent(locked: LockedRoom, volunteers: Chosen[]): Promise<Chosen[]> {
-  const ids = volunteers.map(({ personaId }) => personaId);
-  const seats = locked.conversation.paused ? [] : await seatsOf(locked, keysOf(locked.room, ids));
-  const present = seats.find(({ persona, life, now }) => !persona.paused && presenceAt(life, now).mode === 'online');
-  return volunteers.filter(({ personaId }) => personaId === present?.persona.id);
 }
 
 function storeLine(

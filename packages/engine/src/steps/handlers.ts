@@ -10,6 +10,7 @@ import { failSleep, sleep } from '../memory/sleep.ts';
 import { considerOpener } from '../openers/own.ts';
 import { dropPlanned, openPlanned } from '../openers/request.ts';
 import { failPortrait, portrait } from '../persona/portrait.ts';
+import { breakTie, keepDraw } from '../rooms/tie.ts';
 import { failJudging, judge } from '../safety/judge.ts';
 import { failScreening, screen } from '../safety/screen.ts';
 import { planAhead } from '../schedule/orders.ts';
@@ -32,6 +33,7 @@ export const STEPS = {
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },
+  speaker: { run: breakTie, giveUp: keepDraw },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },
   plan: { run: plan, giveUp: failPlan },

@@ -1,25 +1,20 @@
 // What a persona's line in a room is for, and whom it draws in.
-import { type Addressees, type Chosen, LINES_IN_VIEW, type NewLine, type Verdict, whoAnswersPersona } from '@kith/core';
+import { addresseesOf, type Chosen, LINES_IN_VIEW, type NewLine, type Verdict, whoAnswersPersona } from '@kith/core';
 import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
-
-const distinct = (ids: (string | null)[]): string[] => [...new Set(ids.flatMap((id) => id ?? []))];
-
-const writersOf = (lines: store.Speaker[]): Addressees => ({
-  toPersonas: distinct(lines.map(({ personaId }) => personaId)),
-  toUsers: distinct(lines.map(({ userId }) => userId)),
-});
+import { membersOf } from './members.ts';
 
 /** Judges a line of the persona in view. `answered` are the lines that its turn answers. */
 export async function judgeOwnLine(
-  { tx, persona, now }: LockedConversation,
+  locked: LockedConversation,
   room: store.Room,
   line: Pick<NewLine, 'text'> & Partial<NewLine>,
   answered: store.Speaker[],
 ): Promise<Verdict> {
-  const recent = await store.recentLines(tx, room.key, LINES_IN_VIEW);
+  const { tx, persona, now } = locked;
+  const [cast, recent] = await Promise.all([membersOf(locked, room), store.recentLines(tx, room.key, LINES_IN_VIEW)]);
   const own = { mentions: [], replyTo: null, ...line, userId: null, personaId: persona.id, at: now };
-  return whoAnswersPersona(own, { ...room, recent }, writersOf(answered));
+  return whoAnswersPersona(own, { respond: room.respond, cast, recent }, addresseesOf(answered));
 }
 
 /**
