@@ -12,6 +12,8 @@ export const MOST_VOLUNTEERS = 3;
 const RESTING_LINES = 4;
 /** No more of a persona's keywords than this are checked against one line. */
 const KEYWORDS_COUNTED = 5;
+/** Keywords are looked for in this many characters at each end of a long line. */
+const ENDS_SCANNED = 1000;
 /** The persona that spoke last is drawn this much as often, so that the voices change. */
 const LAST_SPEAKER_WEIGHT = 0.5;
 /** With two people in the talk, a persona of the usual talkativeness takes up this share of each kind of line. */
@@ -30,7 +32,8 @@ function keywordCounter(spoken: string): (member: Member) => number {
   return ({ keywords }) => {
     if (keywords.length === 0) return 0;
     if (!scanned) {
-      const scan = scanOf([spoken]);
+      const isLong = spoken.length > 2 * ENDS_SCANNED;
+      const scan = scanOf(isLong ? [spoken.slice(0, ENDS_SCANNED), spoken.slice(-ENDS_SCANNED)] : [spoken]);
       scanned = { scan, anchors: new Set(scan.anchors) };
     }
     const { scan, anchors } = scanned;
