@@ -52,6 +52,7 @@ export { loadSeats, type Room, type RoomVisit } from './room-snapshots.ts';
 export { stateSchemasOf } from './room-state.ts';
 export * from './room-turns.ts';
 export * from './room-users.ts';
+export * from './room-voices.ts';
 export * from './rooms.ts';
 export * from './seats.ts';
 export * from './shown-turns.ts';
