@@ -217,6 +217,7 @@ export function addRemoteCommands(program: Command): void {
     .option('-f, --follow', 'print new events as they happen')
     .option('--persona <id>', "only this persona's")
     .option('--conversation <id>', "only this conversation's")
+    .option('--room <id>', "only this room's")
     .option('--type <types>', 'only these, parted by commas', listed)
     .option('--cursor <cursor>', 'start after this cursor')
     .action(run(async () => (await import('./events.ts')).events));

@@ -6,6 +6,7 @@ interface EventOptions {
   follow?: boolean;
   persona?: string;
   conversation?: string;
+  room?: string;
   type?: string[];
   cursor?: string;
 }
@@ -22,17 +23,18 @@ function lineOf({ timestamp, type, data }: KithEvent): string {
     .map(shownId)
     .join('/');
   const what = SUMMARY_FIELDS.map((name) => fields[name]).find(Boolean);
-  return oneLine([timestamp, type, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
+  const room = fields.roomId !== undefined && `in ${shownId(fields.roomId)}`;
+  return oneLine([timestamp, type, room, who, what && JSON.stringify(what)].filter(Boolean).join('  '));
 }
 
 export async function events({ kith, json, note }: Session, options: EventOptions): Promise<void> {
-  const { follow, persona: personaId, conversation: conversationId, type: types, cursor } = options;
+  const { follow, persona: personaId, conversation: conversationId, room: roomId, type: types, cursor } = options;
   const unknown = types?.find((type) => !EVENT_TYPES.some((known) => known === type));
   if (unknown !== undefined)
     throw invalidRequest([
       { path: '--type', message: `${JSON.stringify(unknown)} is none of ${EVENT_TYPES.join(', ')}` },
     ]);
-  const query = { personaId, conversationId, cursor };
+  const query = { personaId, conversationId, roomId, cursor };
   // The stream reconnects for ever, so a wrong address has to fail here.
   if (follow) await kith.request('get', '/v1/events', { query: { ...query, limit: 1 } });
 

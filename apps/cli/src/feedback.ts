@@ -26,10 +26,12 @@ export async function feedback({ kith, print }: Session, options: FeedbackOption
     return;
   }
   const given = await all(kith.list('/v1/feedback', { query }));
-  const rows = given.map(({ at, personaId, userId, rating, text, note }) => ({
+  const hasRooms = given.some(({ roomId }) => roomId !== undefined);
+  const rows = given.map(({ at, personaId, userId, roomId, rating, text, note }) => ({
     at,
     persona: personaId,
-    user: userId,
+    user: userId || null,
+    ...(hasRooms && { room: roomId }),
     rating,
     message: cell(text),
     note: cell(note),

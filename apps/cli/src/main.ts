@@ -97,12 +97,20 @@ program
 
 program
   .command('chat')
-  .description('talk to a persona of a running Kith')
+  .description('talk to a persona of a running Kith, or in one of its rooms')
   .argument('[persona]', "the persona's id (default: the first)")
+  .argument('[others...]', 'with --room, the further personas of a new room')
+  .option('--room <id>', 'talk in this room, which is made if needed from the personas that you name')
   .option('--user <id>', 'who you are', 'terminal')
-  .action(async (persona, options) =>
-    (await import('./chat/chat.ts')).chat(persona, { ...program.opts(), ...options }),
-  );
+  .option('--name <name>', 'with --room, the name that you go by')
+  .action(async (persona, others, given, command) => {
+    const options = { ...program.opts(), ...given };
+    if (options.room !== undefined)
+      return (await import('./chat/room.ts')).chatInRoom(persona === undefined ? [] : [persona, ...others], options);
+    if (others.length > 0 || options.name !== undefined)
+      command.error('error: --name and further personas need --room');
+    return (await import('./chat/chat.ts')).chat(persona, options);
+  });
 
 addRemoteCommands(program);
 

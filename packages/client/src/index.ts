@@ -1,4 +1,4 @@
-import type { KithEvent, Page, Receipt, Written } from '@kith/contracts';
+import type { KithEvent, Page, Receipt, RoomReceipt, Written } from '@kith/contracts';
 import { KithApiError } from './errors.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
@@ -15,9 +15,23 @@ import type {
   RequestArguments,
 } from './types.ts';
 
-export type { ActionCall, ActionRequest, Conversation, KithEvent, Message, Persona, Receipt } from '@kith/contracts';
+export type {
+  ActionCall,
+  ActionRequest,
+  Conversation,
+  KithEvent,
+  Message,
+  Persona,
+  Receipt,
+  Room,
+  RoomMessage,
+  RoomReceipt,
+} from '@kith/contracts';
 export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
 export { type ClientOptions, KithApiError, type StreamOptions };
+
+/** An event of a room. Its `data` has a `roomId`, and no `conversationId`. */
+export type RoomEvent = Extract<KithEvent, { type: `room.${string}` }>;
 
 async function jsonIn<T>(response: Response): Promise<T> {
   if (response.status === 204) return undefined as T;
@@ -59,6 +73,11 @@ export class KithClient {
     return this.request('post', '/v1/messages', { body });
   }
 
+  /** Posts a user's line in a room, or has a persona say exactly this text. Replies come as `room.` events. */
+  sendRoomMessage(roomId: string, body: Written<'postRoomMessage', 'body'>): Promise<RoomReceipt> {
+    return this.request('post', '/v1/rooms/{id}/messages', { id: roomId, body });
+  }
+
   /** Reads a route that answers with a file. */
   download<P extends FilePath>(path: P, request: FileRequest<P>): Promise<Blob> {
     return this.#transport.exchange('get', path, request as Outgoing, (response) => response.blob());
@@ -82,6 +101,9 @@ export class KithClient {
     for await (const { data } of this.pages(path, ...request)) yield* data;
   }
 
+  /** Follows the event log. With a `roomId`, it yields only that room's events. */
+  stream(options: StreamOptions & { roomId: string }): AsyncGenerator<RoomEvent>;
+  stream(options?: StreamOptions): AsyncGenerator<KithEvent>;
   stream(options: StreamOptions = {}): AsyncGenerator<KithEvent> {
     return streamEvents(this.#transport, options);
   }

@@ -2,7 +2,7 @@
 import type { KithEvent, Message, Receipt } from '@kith/contracts';
 import type { KithClient } from './index.ts';
 
-type Watch = { personaId?: string; conversationId?: string; signal?: AbortSignal };
+type Watch = { personaId?: string; conversationId?: string; roomId?: string; signal?: AbortSignal };
 
 /**
  * Gives the first result of `check`, which runs after each event and each time the stream opens, so that nothing that
@@ -24,6 +24,20 @@ export async function until<T>(
     }
     follow().then(resolve, reject);
   }).finally(() => done.abort());
+}
+
+/** Runs `work` with a signal that aborts after `ms`, or when `cancelled` does. */
+export function withDeadline<T>(
+  ms: number,
+  cancelled: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  // This avoids `AbortSignal.timeout`: Node 20 garbage-collects one that only `AbortSignal.any` refers to, and it then
+  // never fires.
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), ms);
+  const signal = cancelled ? AbortSignal.any([cancelled, timeout.signal]) : timeout.signal;
+  return work(signal).finally(() => clearTimeout(timer));
 }
 
 export interface Reply {
@@ -76,15 +90,12 @@ export async function waitForReply(
   waitMs: number,
   cancelled?: AbortSignal,
 ): Promise<Reply> {
-  // This avoids `AbortSignal.timeout`: Node 20 garbage-collects one that only `AbortSignal.any` refers to, and it then
-  // never fires.
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), waitMs);
-  const signal = cancelled ? AbortSignal.any([cancelled, timeout.signal]) : timeout.signal;
-  const ended = await until(kith, { conversationId: receipt.conversationId, signal }, async (event) => {
-    if (event && event.type !== 'turn.completed' && event.type !== 'turn.failed') return undefined;
-    const reply = await replySoFar(kith, receipt, { checkFailure: event?.type === 'turn.failed' });
-    return reply.state === 'pending' ? undefined : reply;
-  }).finally(() => clearTimeout(timer));
+  const ended = await withDeadline(waitMs, cancelled, (signal) =>
+    until(kith, { conversationId: receipt.conversationId, signal }, async (event) => {
+      if (event && event.type !== 'turn.completed' && event.type !== 'turn.failed') return undefined;
+      const reply = await replySoFar(kith, receipt, { checkFailure: event?.type === 'turn.failed' });
+      return reply.state === 'pending' ? undefined : reply;
+    }),
+  );
   return ended ?? replySoFar(kith, receipt, { checkFailure: true });
 }

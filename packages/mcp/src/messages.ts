@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { KithApiError, type KithClient } from '@kith/client';
+import type { KithClient } from '@kith/client';
 import { waitForReply } from '@kith/client/waiting';
 import { type Message, type Receipt, SECOND } from '@kith/contracts';
 import { z } from 'zod';
+import { asPending, namingClientId, waiting } from './sending.ts';
 import { conversationOf, paging, personaId, tool, userId } from './tool.ts';
 
 const brief = ({ author, text, at, status }: Message): object => ({ author, text, at, status });
@@ -35,21 +36,11 @@ export const messageTools = {
       userId,
       text: z.string(),
       userName: z.string().optional(),
-      clientId: z.string().optional().describe('Made for you, if left out.'),
-      // Many clients give a tool one minute.
-      waitSeconds: z.number().min(0).max(600).default(50),
+      ...waiting,
     },
     async run(kith, { waitSeconds, clientId = randomUUID(), ...message }, ended) {
-      const receipt = await kith.sendMessage({ ...message, clientId }).catch((error: unknown) => {
-        if (error instanceof KithApiError && error.status === 0)
-          error.message += ` The message may have arrived, so send it again with the clientId ${JSON.stringify(clientId)}.`;
-        throw error;
-      });
-      // The message is stored by now, so a failure is reported as `pending`. An error would invite a resend.
-      const reply = await replyTo(kith, receipt, Math.ceil(waitSeconds * SECOND), ended).catch((error: unknown) => {
-        if (!(error instanceof KithApiError)) throw error;
-        return { state: 'pending', messages: [], interruption: error.message };
-      });
+      const receipt = await kith.sendMessage({ ...message, clientId }).catch(namingClientId(clientId));
+      const reply = await replyTo(kith, receipt, Math.ceil(waitSeconds * SECOND), ended).catch(asPending);
       return { ...reply, clientId, conversationId: receipt.conversationId };
     },
   }),

@@ -4,10 +4,10 @@ import { oneLine, printable } from '../terminal.ts';
 
 /** Prints the chat above the line that the user is typing. When piped, it prints plain lines. */
 export class Screen {
-  readonly #live = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  readonly isLive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   readonly #input: Interface = createInterface({
     input: process.stdin,
-    output: this.#live ? process.stdout : undefined,
+    output: this.isLive ? process.stdout : undefined,
     prompt: '> ',
   });
   readonly #lines = this.#input[Symbol.asyncIterator]();
@@ -27,11 +27,11 @@ export class Screen {
   }
 
   #prompt(): void {
-    if (this.#live && !this.#closed) this.#input.prompt(true);
+    if (this.isLive && !this.#closed) this.#input.prompt(true);
   }
 
   #print(line: string): void {
-    if (this.#live) {
+    if (this.isLive) {
       clearLine(process.stdout, 0);
       cursorTo(process.stdout, 0);
     }
@@ -40,20 +40,20 @@ export class Screen {
     this.#prompt();
   }
 
-  bubble(speaker: string, text: string): void {
+  bubble(speaker: string, text: string, color: 'cyan' | 'yellow' = 'cyan'): void {
     const name = `${oneLine(speaker)}:`;
     // Further lines are indented, so that none can pass for another speaker's.
     const said = printable(text).replaceAll('\n', '\n  ');
-    this.#print(`${this.#live ? styleText(['bold', 'cyan'], name) : name} ${said}`);
+    this.#print(`${this.isLive ? styleText(['bold', color], name) : name} ${said}`);
   }
 
   note(text: string): void {
-    this.#print(this.#live ? styleText('dim', oneLine(text)) : oneLine(text));
+    this.#print(this.isLive ? styleText('dim', oneLine(text)) : oneLine(text));
   }
 
   /** Shows a status in the prompt until the next line is printed. */
   status(text: string): void {
-    if (!this.#live) this.note(text);
+    if (!this.isLive) this.note(text);
     this.#input.setPrompt(`${styleText('dim', oneLine(text))} > `);
     this.#prompt();
   }
