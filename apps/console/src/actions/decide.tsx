@@ -37,6 +37,7 @@ function Denial({ call, onDone }: { call: ActionCall; onDone(): void }): ReactNo
 /** Shows the buttons that approve or deny a waiting call. Each names the call and asks first. */
 export function Decide({ call }: { call: ActionCall }): ReactNode {
   const { name, userId, approval } = call;
+  const subject = userId ? `${name} for ${userId}` : name;
   if (approval === 'operator' && use(CallerContext).role !== 'admin') return <small>An admin decides this.</small>;
   return (
     <>
@@ -44,12 +45,12 @@ export function Decide({ call }: { call: ActionCall }): ReactNode {
         label={approval === 'user' ? 'Confirm for the user' : 'Approve'}
         needs="decideActionCall"
         className="primary"
-        question={`Run ${name} for ${userId}?`}
+        question={`Run ${subject}?`}
         act={() => decide(call, { approve: true })}
       >
         <Summary call={call} />
       </ConfirmButton>
-      <DialogButton label="Deny" needs="decideActionCall" title={`Deny ${name} for ${userId}?`}>
+      <DialogButton label="Deny" needs="decideActionCall" title={`Deny ${subject}?`}>
         {(close) => <Denial call={call} onDone={close} />}
       </DialogButton>
     </>

@@ -2,7 +2,7 @@ import { KithApiError } from '@kith/client';
 import type { FieldError, ProblemCode } from '@kith/contracts';
 import { PURPOSES, spelled } from '../ui/wording.ts';
 
-export const hasCode = (error: unknown, code: ProblemCode): boolean =>
+export const hasCode = (error: unknown, code: ProblemCode | 'unreachable'): boolean =>
   error instanceof KithApiError && error.code === code;
 
 /** The API's own words name routes and fields. These are for someone who sees only the console. */
@@ -17,13 +17,15 @@ const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
   action_exists: 'An action with this name exists. Edit that one, or choose another name.',
   persona_exists: 'A persona with this id exists. Choose another id, or leave it empty.',
   collection_exists: 'A collection with this id exists. Choose another id.',
-  collection_in_use: 'A persona draws on this collection. Untick it in the settings of that persona first.',
+  collection_in_use: 'A persona or a room draws on this collection. Untick it in their settings first.',
   collection_not_found: 'This collection has been deleted, or your key does not reach it.',
   document_not_found: 'This document has been deleted already.',
   already_prepared: 'This persona is prepared already.',
   fact_from_seed: "This fact comes from the persona's seed. To change it, edit the seed in the Studio.",
   purpose_off: 'The model for this is switched off. Choose one under Settings.',
   conversation_not_found: 'This conversation has been deleted, or your key does not reach it.',
+  room_exists: 'A room with this id exists. Choose another id, or leave it empty.',
+  room_not_found: 'This room has been deleted, or your key does not reach all its personas.',
   memory_not_found: 'This memory has been forgotten already.',
   fact_superseded: 'A newer fact has taken the place of this one. Edit that instead.',
   override_not_found: 'This override has ended or has been removed.',
@@ -41,6 +43,9 @@ const FIELDS: Record<string, string> = {
   url: 'URL',
   parameters: 'Arguments',
   personaIds: 'Personas',
+  repliesPerMinute: 'Replies a minute',
+  respond: 'Who answers',
+  memberId: 'User id',
   requestsPerMinute: 'Requests a minute',
 };
 

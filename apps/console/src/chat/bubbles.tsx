@@ -35,47 +35,65 @@ function Caption({ message, feedback }: { message: Message; feedback: Feedback |
 
 const bringIntoView = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'center' });
 
+interface BubbleProps {
+  message: Pick<Message, 'author' | 'kind' | 'text' | 'attachments'>;
+  /** The target is marked, and brought into view. */
+  isTarget: boolean;
+  heading?: ReactNode;
+  children: ReactNode;
+}
+
+export function Bubble({ message, isTarget, heading, children }: BubbleProps): ReactNode {
+  const { author, kind, text, attachments } = message;
+  const lines = [text, ...attachments.map(({ type, description }) => `[${description ?? type}]`)];
+  return (
+    <div
+      ref={isTarget ? bringIntoView : undefined}
+      className={`message ${author} ${kind ?? ''}`}
+      aria-current={isTarget || undefined}
+    >
+      {heading}
+      <p dir="auto">{lines.filter(Boolean).join('\n')}</p>
+      {children}
+    </div>
+  );
+}
+
 interface BubblesProps {
   conversationId: string;
   messages: Message[];
   target: string | undefined;
 }
 
-/** Shows stored messages. The one with the id `target` is marked, and brought into view. */
+/** Shows a conversation's stored messages. */
 export function Bubbles({ conversationId, messages, target }: BubblesProps): ReactNode {
-  const feedback = useFeedbackIn(conversationId);
-  // An app may have rated any bubble of a reply.
-  const feedbackOn = ({ id, turnId }: Message): Feedback | undefined =>
-    feedback?.get(id) ?? [...(feedback?.values() ?? [])].find((given) => turnId && given.turnId === turnId);
-  return messages.map((message, index) => {
-    const { id, author, kind, text, attachments } = message;
-    const lines = [text, ...attachments.map(({ type, description }) => `[${description ?? type}]`)];
-    return (
-      <div
-        key={id}
-        ref={id === target ? bringIntoView : undefined}
-        className={`message ${author} ${kind ?? ''}`}
-        aria-current={id === target || undefined}
-      >
-        <p dir="auto">{lines.filter(Boolean).join('\n')}</p>
-        {author !== 'system' && endsRun(message, messages[index + 1]) && (
-          <Caption message={message} feedback={feedbackOn(message)} />
-        )}
-      </div>
-    );
-  });
+  const feedbackOn = useFeedbackIn({ conversationId });
+  return messages.map((message, index) => (
+    <Bubble key={message.id} message={message} isTarget={message.id === target}>
+      {message.author !== 'system' && endsRun(message, messages[index + 1]) && (
+        <Caption message={message} feedback={feedbackOn(message)} />
+      )}
+    </Bubble>
+  ));
 }
 
-export function Unsent({ outbox, onEdit }: { outbox: Outbox; onEdit(message: Outgoing): void }): ReactNode {
+interface UnsentProps<C extends { text: string }> {
+  outbox: Outbox<C>;
+  headingOf?(content: C): ReactNode;
+  onEdit(message: Outgoing<C>): void;
+}
+
+export function Unsent<C extends { text: string }>({ outbox, headingOf, onEdit }: UnsentProps<C>): ReactNode {
   return outbox.outgoing.map((message) => {
-    const { clientId, text, failure } = message;
+    const { clientId, content, failure } = message;
     return (
       <div key={clientId} className="message user unsent">
-        <p dir="auto">{text}</p>
+        {headingOf && <div className="heading">{headingOf(content)}</div>}
+        <p dir="auto">{content.text}</p>
         {failure && (
           <div className="caption" role="alert">
             <span className="failure">Not sent. {failure}</span>
-            <Button label="Send again" className="link" onPress={() => outbox.send(text, clientId)} />
+            <Button label="Send again" className="link" onPress={() => outbox.send(content, clientId)} />
             <Button label="Edit" className="link" onPress={() => onEdit(message)} />
             <Button label="Discard" className="link" onPress={() => outbox.discard(clientId)} />
           </div>
@@ -85,9 +103,12 @@ export function Unsent({ outbox, onEdit }: { outbox: Outbox; onEdit(message: Out
   });
 }
 
-export function Typing({ name }: { name: string }): ReactNode {
+export function Typing({ name, isNamed }: { name: string; isNamed?: boolean }): ReactNode {
   return (
     <div className="message persona">
+      {isNamed && (
+<strong className="heading" aria-hidden="true">{name}</strong>
+)}
       <p className="typing" role="img" aria-label={`${name} is typing`}>
         <i />
         <i />

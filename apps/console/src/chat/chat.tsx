@@ -2,17 +2,18 @@ import type { Parsed, Persona } from '@kith/contracts';
 import { type ReactNode, useRef } from 'react';
 import { Link } from 'react-router';
 import { useMay } from '../api/caller.ts';
+import { kith, reader } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
 import { pathTo, useFilter } from '../shell/address.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { Button } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
-import { Badge, Empty, Loaded, Notice } from '../ui/states.tsx';
+import { Badge, Empty, Notice } from '../ui/states.tsx';
 import { doing } from '../ui/wording.ts';
 import { Bubbles, Typing, Unsent } from './bubbles.tsx';
 import { Composer } from './composer.tsx';
 import { DetailsButton } from './details.tsx';
-import { OfflineModelNotice, UnavailableNotice, WaitingCalls } from './notices.tsx';
+import { LostNotice, OfflineModelNotice, UnavailableNotice, WaitingCalls } from './notices.tsx';
+import { ThreadView } from './thread-view.tsx';
 import { TurnNotice } from './turn-notice.tsx';
 import { useLive } from './use-live.ts';
 import { CONSOLE_USER, type Outgoing, useOutbox } from './use-outbox.ts';
@@ -49,22 +50,25 @@ export function Chat({ conversation, persona }: ChatProps): ReactNode {
   const { id, userId, userName, turn } = conversation;
   const name = persona.displayName;
   const target = useFilter('message')[0] || undefined;
-  const { isLost } = useLive(id);
-  const { thread, showEarlier } = useThread(id, target);
-  const outbox = useOutbox(conversation, thread.data?.messages);
+  const { isLost } = useLive({ conversationId: id });
+  const reading = useThread(id, target, (request) => reader().pages('/v1/conversations/{id}/messages', request));
+  const outbox = useOutbox([persona.id, userId], reading.thread.data?.messages, (message) =>
+    userId === CONSOLE_USER
+      ? kith().sendMessage({ personaId: persona.id, userId, ...message })
+      : kith().request('post', '/v1/conversations/{id}/messages', { id, body: { author: 'operator', ...message } }),
+  );
   const text = useDraft(['message', persona.id, userId], { text: '' }).bind('text');
   const fleet = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
   const mayWrite = useMay('postMessage');
   const [scroller, box] = [useRef<HTMLDivElement>(null), useRef<HTMLTextAreaElement>(null)];
 
   function send(message: string): void {
-    outbox.send(message);
-    // The scroller is reversed, so its origin is the newest message.
+    outbox.send({ text: message });
     scroller.current?.scrollTo({ top: 0 });
   }
 
   function edit(message: Outgoing): void {
-    text.onChange([message.text, text.value].filter(Boolean).join('\n'));
+    text.onChange([message.content.text, text.value].filter(Boolean).join('\n'));
     outbox.discard(message.clientId);
     box.current?.focus();
   }
@@ -75,28 +79,22 @@ export function Chat({ conversation, persona }: ChatProps): ReactNode {
     <div className="chat">
       <Header conversation={conversation} persona={persona} />
       {fleet && <OfflineModelNotice fleet={fleet} persona={persona} />}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus */}
-      <div ref={scroller} className="scroller" role="log" aria-label="Messages" tabIndex={0}>
-        <Loaded from={thread} quietly={isLost}>
-          {({ messages, hasEarlier }) => (
-            <div className="thread">
-              {hasEarlier && (
-                <Button label="Show earlier messages" busy={thread.isPlaceholderData} onPress={showEarlier} />
-              )}
-              {messages.length + outbox.outgoing.length === 0 && (
-                <Empty title={`Say hello to ${name}`}>Replies come at the pace a person would send them.</Empty>
-              )}
-              <Bubbles conversationId={id} messages={messages} target={target} />
-              <Unsent outbox={outbox} onEdit={edit} />
-              {turn?.typing && <Typing name={name} />}
-            </div>
-          )}
-        </Loaded>
-      </div>
+      <ThreadView ref={scroller} from={reading} isLost={isLost}>
+        {(messages) => (
+          <>
+            {messages.length + outbox.outgoing.length === 0 && (
+              <Empty title={`Say hello to ${name}`}>Replies come at the pace a person would send them.</Empty>
+            )}
+            <Bubbles conversationId={id} messages={messages} target={target} />
+            <Unsent outbox={outbox} onEdit={edit} />
+            {turn?.typing && <Typing name={name} />}
+          </>
+        )}
+      </ThreadView>
       <footer className="stack">
-        {isLost && <Notice tone="warn">Reconnecting. Whatever is said meanwhile will appear here.</Notice>}
+        {isLost && <LostNotice />}
         <UnavailableNotice {...{ conversation, persona, isFleetPaused }} />
-        <WaitingCalls conversationId={id} />
+        <WaitingCalls of={{ conversationId: id }} />
         <TurnNotice conversation={conversation} />
         {mayWrite ? (
           <Composer label={label} box={box} {...text} onSend={send} />

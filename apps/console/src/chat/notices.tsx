@@ -6,7 +6,7 @@ import { Decide } from '../actions/decide.tsx';
 import { type Fleet, kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
 import { PauseOrResume } from '../persona/conversation-row.tsx';
-import { pathTo } from '../shell/address.ts';
+import { type Place, pathTo } from '../shell/address.ts';
 import { ActionButton } from '../ui/buttons.tsx';
 import { Notice } from '../ui/states.tsx';
 import { isAsleep, moment } from '../ui/wording.ts';
@@ -77,8 +77,12 @@ export function UnavailableNotice({ conversation, persona, isFleetPaused }: Unav
   );
 }
 
-export function WaitingCalls({ conversationId }: { conversationId: string }): ReactNode {
-  return useRead('/v1/action-calls', { query: { conversationId, status: 'waiting' } }).data?.data.map((call) => (
+export function LostNotice(): ReactNode {
+  return <Notice tone="warn">Reconnecting. Whatever is said meanwhile will appear here.</Notice>;
+}
+
+export function WaitingCalls({ of }: { of: Place }): ReactNode {
+  return useRead('/v1/action-calls', { query: { ...of, status: 'waiting' } }).data?.data.map((call) => (
     <Notice key={call.id} tone="warn" action={<Decide call={call} />}>
       <strong>{call.name}</strong> waits for the {call.approval}. <bdi>{argumentsLine(call.arguments)}</bdi>
     </Notice>

@@ -42,16 +42,27 @@ function SilenceNotice({ conversationId }: { conversationId: string }): ReactNod
   );
 }
 
+interface FailureProps {
+  turnId: string;
+  userId?: string;
+  title: string;
+  failure: NonNullable<CurrentTurn['failure']>;
+}
+
+export function FailureNotice({ title, failure, ...turn }: FailureProps): ReactNode {
+  const mayRetry = useMay('retryTurn');
+  return (
+    <Notice tone="bad" action={mayRetry && <RetryButton {...turn} />}>
+      <strong>{title}</strong> {failureOf(failure.code)}.{' '}
+      {mayRetry ? failure.detail : 'The next message is answered together with these.'}
+    </Notice>
+  );
+}
+
 /** Says why no reply has come. */
 export function TurnNotice({ conversation }: { conversation: Parsed<'getConversation', 'response'> }): ReactNode {
   const { id, userId, turn } = conversation;
-  const mayRetry = useMay('retryTurn');
   if (!turn) return <SilenceNotice conversationId={id} />;
   if (!turn.failure) return <OpenTurnNotice turn={turn} />;
-  return (
-    <Notice tone="bad" action={mayRetry && <RetryButton turnId={turn.id} userId={userId} />}>
-      <strong>The reply failed.</strong> {failureOf(turn.failure.code)}.{' '}
-      {mayRetry ? turn.failure.detail : 'The next message is answered together with these.'}
-    </Notice>
-  );
+  return <FailureNotice turnId={turn.id} userId={userId} title="The reply failed." failure={turn.failure} />;
 }

@@ -2,12 +2,13 @@ import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { hasCode } from '../api/errors.ts';
 import { kith } from '../api/gateway.ts';
+import type { Place } from '../shell/address.ts';
 
 /**
- * Reads the page again whenever something happens in a conversation, and gives whether the connection is lost. An
+ * Reads the page again whenever something happens in a conversation or a room, and gives whether the connection is lost. An
  * event only says when to read, so a missed one costs nothing but time.
  */
-export function useLive(conversationId: string): { isLost: boolean } {
+export function useLive({ conversationId, roomId }: Place): { isLost: boolean } {
   const cache = useQueryClient();
   const [isLost, setLost] = useState(false);
 
@@ -33,7 +34,7 @@ export function useLive(conversationId: string): { isLost: boolean } {
 
     async function follow(): Promise<void> {
       try {
-        for await (const _ of kith().stream({ conversationId, signal: leaving.signal, onConnection })) void refresh();
+        for await (const _ of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection })) void refresh();
       } catch (error) {
         if (leaving.signal.aborted) return;
         if (hasCode(error, 'cursor_expired')) return follow();
@@ -44,7 +45,7 @@ export function useLive(conversationId: string): { isLost: boolean } {
     }
     void follow();
     return () => leaving.abort();
-  }, [cache, conversationId]);
+  }, [cache, conversationId, roomId]);
 
   return { isLost };
 }

@@ -1,13 +1,24 @@
-import type { Message } from '@kith/contracts';
+import type { Page } from '@kith/contracts';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { reader } from '../api/gateway.ts';
 
-export interface Thread {
+interface Thread<M> {
   /** Oldest first. */
-  messages: Message[];
+  messages: M[];
   hasEarlier: boolean;
 }
+
+export interface ThreadReading<M> {
+  thread: UseQueryResult<Thread<M>>;
+  showEarlier(): void;
+}
+
+/** Gives the pages of a conversation's messages, or of a room's. */
+type ReadPages<M> = (request: {
+  id: string;
+  query: { order: 'desc'; limit: number };
+  signal: AbortSignal;
+}) => AsyncIterable<Page<M>>;
 
 /** How far back a thread goes: to the message `to`, and `more` messages beyond. With no `to`, it starts at the end. */
 interface Reach {
@@ -18,10 +29,10 @@ interface Reach {
 const PAGE_SIZE = 50;
 const LONG_PAGE_SIZE = 200;
 
-async function readBack(id: string, { to, more }: Reach, signal: AbortSignal): Promise<Thread> {
+async function readBack<M extends { id: string }>(pages: ReadPages<M>, id: string, { to, more }: Reach, signal: AbortSignal): Promise<Thread<M>> {
   const query = { order: 'desc', limit: to ? LONG_PAGE_SIZE : more } as const;
-  const newestFirst: Message[] = [];
-  for await (const { data, nextCursor } of reader().pages('/v1/conversations/{id}/messages', { id, query, signal })) {
+  const newestFirst: M[] = [];
+  for await (const { data, nextCursor } of pages({ id, query, signal })) {
     newestFirst.push(...data);
     const index = newestFirst.findIndex((message) => message.id === to);
     const wanted = to && index < 0 ? Infinity : index + 1 + more;
@@ -34,15 +45,16 @@ async function readBack(id: string, { to, more }: Reach, signal: AbortSignal): P
   return { messages: newestFirst.reverse(), hasEarlier: false };
 }
 
-/** Reads a conversation's latest messages, or all from a little before the message `target` on. */
-export function useThread(
+/** Reads a chat's latest messages, or all from a little before the message `target` on. */
+export function useThread<M extends { id: string }>(
   id: string,
   target: string | undefined,
-): { thread: UseQueryResult<Thread>; showEarlier(): void } {
+  pages: ReadPages<M>,
+): ThreadReading<M> {
   const [reach, setReach] = useState<Reach>({ to: target, more: target ? 5 : PAGE_SIZE });
   const thread = useQuery({
     queryKey: ['thread', id, reach],
-    queryFn: ({ signal }) => readBack(id, reach, signal),
+    queryFn: ({ signal }) => readBack(pages, id, reach, signal),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });

@@ -1,12 +1,12 @@
 import type { Collection, Persona } from '@kith/contracts';
 import { LIMITS } from '@kith/contracts/limits';
-import { useQuery } from '@tanstack/react-query';
+import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useMay } from '../api/caller.ts';
 import { reader } from '../api/gateway.ts';
 import { changePersona } from '../persona/change.ts';
-import { useDraft } from '../ui/draft.ts';
+import { type Bound, useDraft } from '../ui/draft.ts';
 import { Check, memberOf } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { Card } from '../ui/layout.tsx';
@@ -19,20 +19,16 @@ async function readAll(): Promise<Collection[]> {
   return all;
 }
 
-const fieldsOf = ({ collections }: Persona): { collections: string[] } => ({ collections });
+/** Reads every collection, if the key may list them. */
+export function useAllCollections(): UseQueryResult<Collection[]> {
+  return useQuery({ queryKey: ['all collections'], queryFn: readAll, enabled: useMay('listCollections') });
+}
 
-function Choices({ persona, offered }: { persona: Persona; offered: Collection[] }): ReactNode {
-  const draft = useDraft(['collections', persona.id, persona.createdAt], fieldsOf(persona));
-  const picked = draft.bind('collections');
-  const save = (): Promise<void> => changePersona(persona.id, (latest) => draft.changesTo(fieldsOf(latest)));
+export function CollectionChecks({ offered, picked }: { offered: Collection[]; picked: Bound<string[]> }): ReactNode {
   // A collection that was deleted after it was ticked stays in view, so that it can be unticked.
   const missing = picked.value.filter((id) => !offered.some((collection) => collection.id === id));
-  if (offered.length + missing.length === 0) return <p className="muted">There is no collection to choose from.</p>;
   return (
-    <Form submit="Save collections" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
-      <p className="muted">
-        Passages that match a message enter the prompt, so any user of this persona may hear them.
-      </p>
+    <>
       {offered.map((collection) => (
         <Check
           key={collection.id}
@@ -47,6 +43,23 @@ function Choices({ persona, offered }: { persona: Persona; offered: Collection[]
       {missing.map((id) => (
         <Check key={id} label={`${id} (no such collection)`} {...memberOf(picked, id)} />
       ))}
+    </>
+  );
+}
+
+const fieldsOf = ({ collections }: Persona): { collections: string[] } => ({ collections });
+
+function Choices({ persona, offered }: { persona: Persona; offered: Collection[] }): ReactNode {
+  const draft = useDraft(['collections', persona.id, persona.createdAt], fieldsOf(persona));
+  const picked = draft.bind('collections');
+  const save = (): Promise<void> => changePersona(persona.id, (latest) => draft.changesTo(fieldsOf(latest)));
+  if (offered.length + picked.value.length === 0) return <p className="muted">There is no collection to choose from.</p>;
+  return (
+    <Form submit="Save collections" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
+      <p className="muted">
+        Passages that match a message enter the prompt, so any user of this persona may hear them.
+      </p>
+      <CollectionChecks offered={offered} picked={picked} />
     </Form>
   );
 }
@@ -54,7 +67,7 @@ function Choices({ persona, offered }: { persona: Persona; offered: Collection[]
 /** Chooses the collections that a persona draws on. */
 export function PersonaCollections({ persona }: { persona: Persona }): ReactNode {
   const enabled = useMay('listCollections');
-  const offered = useQuery({ queryKey: ['all collections'], queryFn: readAll, enabled });
+  const offered = useAllCollections();
   return (
     <Card title="Knowledge" action={enabled && <Link to="/knowledge">All collections</Link>}>
       {enabled ? (

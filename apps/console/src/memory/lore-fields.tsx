@@ -1,7 +1,7 @@
 import type { LoreFields } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import type { Draft } from '../ui/draft.ts';
-import { Check, Choice, LongField } from '../ui/fields.tsx';
+import { Check, Choice, LongField, linesIn } from '../ui/fields.tsx';
 
 const LOGICS = {
   any: 'At least one is there',
@@ -27,11 +27,7 @@ export const loreValuesOf = (lore: LoreFields): LoreValues => ({
   disabled: lore.disabled ?? false,
 });
 
-const linesOf = (text: string | undefined): string[] | undefined =>
-  text
-    ?.split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
+const linesOf = (text: string | undefined): string[] | undefined => (text === undefined ? undefined : linesIn(text));
 
 /** Gives a request's fields for those values that are given. With no keys, the form does not show the secondary ones. */
 export function loreFieldsOf({ secondaryLogic, caseSensitive, disabled, ...lists }: Partial<LoreValues>): LoreFields {

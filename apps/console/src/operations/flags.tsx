@@ -1,11 +1,11 @@
-import type { Flag } from '@kith/contracts';
+import type { AnyFlag, Flag } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useActor } from '../api/actors.ts';
 import { kith, reader } from '../api/gateway.ts';
 import { CLOSELY, usePages } from '../api/reading.ts';
 import { Partners } from '../persona/names.tsx';
-import { pathTo, useOption } from '../shell/address.ts';
+import { chatPathOf, useOption } from '../shell/address.ts';
 import { ActionButton } from '../ui/buttons.tsx';
 import { Choice } from '../ui/fields.tsx';
 import { Card } from '../ui/layout.tsx';
@@ -30,7 +30,7 @@ const SOURCES: Record<Flag['data']['source'], string> = {
 
 const HANDLED = { false: 'Open', true: 'Handled' };
 
-function FlagRow({ flag }: { flag: Flag }): ReactNode {
+function FlagRow({ flag }: { flag: AnyFlag }): ReactNode {
   const { id, timestamp, data, excerpt, handled, handledBy } = flag;
   const handler = useActor(handledBy);
   const title = (
@@ -40,14 +40,13 @@ function FlagRow({ flag }: { flag: Flag }): ReactNode {
       {excerpt && <blockquote dir="auto">{excerpt}</blockquote>}
     </>
   );
-  const search = data.messageId ? `?${new URLSearchParams({ message: data.messageId })}` : '';
   return (
     <Row
       title={title}
       note={joined(moment(timestamp), SOURCES[data.source], data.detail, handler && `Handled by ${handler}`)}
     >
-      <Link className="button" to={pathTo('conversations', data.conversationId) + search}>
-        {data.messageId ? 'Open message' : 'Open conversation'}
+      <Link className="button" to={chatPathOf(data, data.messageId)}>
+        {data.messageId ? 'Open message' : 'roomId' in data ? 'Open room' : 'Open conversation'}
       </Link>
       <ActionButton
         label={handled ? 'Reopen' : 'Mark handled'}
@@ -74,7 +73,7 @@ export function Flags(): ReactNode {
     <Card title="Safety flags">
       <Choice label="Show" {...handled} />
       <Paged from={flags} keyOf={byId} empty={empty}>
-        {(flag) => flag.type === 'safety.flagged' && <FlagRow flag={flag} />}
+        {(flag) => <FlagRow flag={flag} />}
       </Paged>
     </Card>
   );

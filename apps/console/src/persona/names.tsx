@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { hasCode } from '../api/errors.ts';
 import { useRead } from '../api/reading.ts';
-import { pathTo } from '../shell/address.ts';
+import { chatPathOf, type Place } from '../shell/address.ts';
 
 /** Names are not unique, so the id is added wherever it tells more. */
 export const labelOf = ({ id, displayName }: { id: string; displayName: string }): string =>
@@ -34,22 +34,31 @@ export function PersonaNames({ ids }: { ids: string[] | null }): ReactNode {
   );
 }
 
-interface Pair {
-  personaId: string;
-  userId: string;
+/** In a room, either of the two may be missing or empty. */
+interface Pair extends Place {
+  personaId?: string | undefined;
+  userId?: string | undefined;
 }
 
-export function Partners({ of: { personaId, userId } }: { of: Pair }): ReactNode {
+export function Partners({ of: { personaId, userId, roomId } }: { of: Pair }): ReactNode {
   return (
     <>
-      <PersonaName id={personaId} /> with <bdi>{userId}</bdi>
+      {personaId && <PersonaName id={personaId} />}
+      {personaId && userId && ' with '}
+      <bdi>{userId}</bdi>
+      {roomId !== undefined && (
+        <>
+          {' '}
+          in the room <bdi>{roomId}</bdi>
+        </>
+      )}
     </>
   );
 }
 
-export function ConversationLink({ of }: { of: Pair & { conversationId: string } }): ReactNode {
+export function ConversationLink({ of }: { of: Pair }): ReactNode {
   return (
-    <Link className="name" to={pathTo('conversations', of.conversationId)}>
+    <Link className="name" to={chatPathOf(of)}>
       <Partners of={of} />
     </Link>
   );

@@ -10,8 +10,8 @@ import { labelOf, PersonaName, PersonaNames } from './names.tsx';
 
 const MATCHES = 8;
 
-/** Picks personas by name. Picking none means every persona. */
-export function PersonaPicker(picked: Bound<string[]>): ReactNode {
+/** Picks personas by name. Picking none means every persona, unless `ifNone` says otherwise. */
+export function PersonaPicker({ ifNone, ...picked }: Bound<string[]> & { ifNone?: string }): ReactNode {
   const [search, setSearch] = useState('');
   const matches = useRead('/v1/personas', { query: { search: search || undefined, limit: MATCHES } });
   return (
@@ -35,7 +35,7 @@ export function PersonaPicker(picked: Bound<string[]>): ReactNode {
         )}
       </Loaded>
       <small>
-        For: <PersonaNames ids={orEvery(picked.value)} />
+        For: {(picked.value.length === 0 && ifNone) || <PersonaNames ids={orEvery(picked.value)} />}
       </small>
     </fieldset>
   );

@@ -13,6 +13,7 @@ import { counted } from '../ui/wording.ts';
 import { changePersona } from './change.ts';
 import { PACES, TimeZoneField } from './fields.tsx';
 import { Files } from './files.tsx';
+import { InRoomsSettings } from './in-rooms.tsx';
 import { ModelSettings } from './model-settings.tsx';
 import { labelOf } from './names.tsx';
 
@@ -81,7 +82,7 @@ function DeletedWith({ persona }: { persona: Persona }): ReactNode {
   const conversations = page
     ? `${page.nextCursor ? 'more than ' : ''}${counted(page.data.length, 'conversation')}`
     : 'its conversations';
-  return `${labelOf(persona)} is deleted with ${conversations}, and with all its memories, plans and actions. Replies that wait are never sent. This cannot be undone.`;
+  return `${labelOf(persona)} is deleted with ${conversations}, and with all its memories, plans and actions. It leaves its rooms, and one that it was alone in is deleted. Replies that wait are never sent. This cannot be undone.`;
 }
 
 export function Settings({ persona }: { persona: Persona }): ReactNode {
@@ -95,6 +96,7 @@ export function Settings({ persona }: { persona: Persona }): ReactNode {
     <>
       <GeneralSettings persona={persona} />
       <PersonaCollections persona={persona} />
+      <InRoomsSettings persona={persona} />
       <ModelSettings persona={persona} />
       <Files persona={persona} />
       <div className="line">

@@ -3,6 +3,18 @@ import { PAGE_SUFFIX } from '../api/reading.ts';
 
 export const pathTo = (...parts: string[]): string => `/${parts.map(encodeURIComponent).join('/')}`;
 
+/** Where a turn, a call, a flag or a rating took place. In a room, its `conversationId` names no conversation. */
+export interface Place {
+  conversationId?: string | undefined;
+  roomId?: string | undefined;
+}
+
+/** Gives the address of a room's chat or a conversation's, at one message if that is given. */
+export function chatPathOf({ roomId, conversationId = '' }: Place, message?: string | null): string {
+  const path = roomId === undefined ? pathTo('conversations', conversationId) : pathTo('rooms', roomId);
+  return message ? `${path}?${new URLSearchParams({ message })}` : path;
+}
+
 /** Gives the parts of the page's path. The router's own parameters would turn an id that holds `%2F` into another id. */
 export function usePathParts(): string[] {
   const parts = useLocation().pathname.split('/').slice(1);

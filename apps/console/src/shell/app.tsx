@@ -11,6 +11,8 @@ import { CollectionPage } from '../knowledge/collection-page.tsx';
 import { KnowledgePage } from '../knowledge/knowledge-page.tsx';
 import { OperationsPage } from '../operations/operations-page.tsx';
 import { PersonaPage } from '../persona/persona-page.tsx';
+import { RoomPage } from '../rooms/room-page.tsx';
+import { RoomsPage } from '../rooms/rooms-page.tsx';
 import { WhyPanel } from '../turns/why-panel.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { usePathParts } from './address.ts';
@@ -29,6 +31,8 @@ function Pages(): ReactNode {
       <Route path="chat" element={<LatestChat />} />
       <Route path="chat/:id" element={<OwnChatPage />} />
       <Route path="conversations/:id" element={<ConversationPage />} />
+      <Route path="rooms" element={<RoomsPage />} />
+      <Route path="rooms/:id/*" element={<RoomPage />} />
       <Route path="personas" element={<FleetPage />} />
       <Route path="personas/:id/*" element={<PersonaPage />} />
       <Route path="knowledge" element={<KnowledgePage />} />

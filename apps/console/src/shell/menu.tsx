@@ -9,6 +9,7 @@ import { ThemeSwitch } from './theme-switch.tsx';
 
 const SECTIONS = [
   { name: 'chat', label: 'Chat' },
+  { name: 'rooms', label: 'Rooms' },
   { name: 'personas', label: 'Fleet' },
   { name: 'knowledge', label: 'Knowledge' },
   { name: 'operations', label: 'Operations' },

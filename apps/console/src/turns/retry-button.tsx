@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 
-export function RetryButton({ turnId: id, userId }: { turnId: string; userId: string }): ReactNode {
+export function RetryButton({ turnId: id, userId }: { turnId: string; userId?: string | undefined }): ReactNode {
   return (
     <ConfirmButton
       label="Retry"
       needs="retryTurn"
-      question={`Retry the reply to ${userId}?`}
+      question={userId ? `Retry the reply to ${userId}?` : 'Retry this reply?'}
       act={() => kith().request('post', '/v1/turns/{id}/retry', { id })}
     >
-      The model is asked again, and its reply goes to the user.
+      The model is asked again, and its reply goes to the {userId ? 'user' : 'room'}.
     </ConfirmButton>
   );
 }

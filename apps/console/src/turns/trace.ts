@@ -20,6 +20,7 @@ export interface Recalled {
 /** The data of a trace entry. The API does not fix its shape, so any field may be missing. */
 export interface Details {
   why?: string;
+  hop?: number;
   reason?: string | null;
   pace?: string;
   delayMs?: number | null;
@@ -61,7 +62,23 @@ function wait({ why = '', reason, pace, delayMs }: Details): string {
   return joined(length, reason ? `${state} (${reason})` : state, pace && `${spelled(pace)} pace`);
 }
 
+const CUES: Record<string, string> = {
+  mention: 'Was mentioned',
+  name: 'Was called by name',
+  reply: 'A line replied to it',
+  talking: 'Was already talking with the writer',
+  all: 'Every persona answers in this room',
+  keyword: 'One of its keywords came up',
+  talkative: 'Took up a line that was for nobody',
+  question: 'Took up a question to the room',
+};
+
+/** Says why a line in a room was given to a persona. */
+export const cueOf = ({ why = '', hop }: Details): string =>
+  `${CUES[why] ?? spelled(why)}${hop ? ` (by a persona, relay ${hop})` : ''}`;
+
 const TITLES: Record<string, string> = {
+  'turn.cued': 'Was given a line to answer',
   'turn.timed': 'Timed the reply',
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
@@ -132,6 +149,7 @@ export function describe(entry: Entry): { title: string; note: string } {
   } = details;
   const title =
     entry.name === 'turn.bubble.sent' ? `Sent bubble ${index + 1}` : (TITLES[entry.name] ?? spelled(entry.name));
+  if (entry.name === 'turn.cued') return { title, note: cueOf(details) };
   if (entry.name === 'turn.timed') return { title, note: wait(details) };
   if (entry.name === 'turn.deferred') return { title, note: Reflect.get(WAITS, reason ?? '') ?? '' };
   const notes = [

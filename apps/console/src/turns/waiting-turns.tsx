@@ -4,7 +4,7 @@ import { Link } from 'react-router';
 import { reader } from '../api/gateway.ts';
 import { CLOSELY, usePages } from '../api/reading.ts';
 import { ConversationLink } from '../persona/names.tsx';
-import { pathTo, useOption } from '../shell/address.ts';
+import { chatPathOf, pathTo, useOption } from '../shell/address.ts';
 import { Choice } from '../ui/fields.tsx';
 import { Card } from '../ui/layout.tsx';
 import { byId, Paged, Row } from '../ui/lists.tsx';
@@ -14,7 +14,7 @@ import { WhyButton } from './why-panel.tsx';
 import { WAITS } from './wording.ts';
 
 function WaitingRow({ turn }: { turn: TurnSummary }): ReactNode {
-  const { id, personaId, conversationId, waiting, expectedAt } = turn;
+  const { id, personaId, waiting, expectedAt } = turn;
   const note = joined(waiting && `Since ${moment(waiting.since)}`, expectedAt && `Expected at ${moment(expectedAt)}`);
   return (
     <Row title={<ConversationLink of={turn} />} note={note}>
@@ -23,7 +23,7 @@ function WaitingRow({ turn }: { turn: TurnSummary }): ReactNode {
           Persona's settings
         </Link>
       ) : (
-        <Link className="button" to={pathTo('conversations', conversationId)}>
+        <Link className="button" to={chatPathOf(turn)}>
           Open chat
         </Link>
       )}

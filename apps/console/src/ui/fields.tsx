@@ -101,4 +101,11 @@ export function memberOf<T>({ value, onChange }: Bound<T[]>, item: T): Bound<boo
   };
 }
 
+/** Gives the lines of a field that holds one item a line, without the blank ones. */
+export const linesIn = (text: string): string[] =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
 export const numberIn = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);

@@ -32,6 +32,20 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'budget.exceeded': 'A budget is spent',
   'user_budget.warning': "A user's budget is nearly spent",
   'user_budget.exceeded': "A user's budget is spent",
+  'room.message.sent': 'A bubble or a notice in a room',
+  'room.message.received': 'A user wrote in a room',
+  'room.message.read': 'A persona read a line in a room',
+  'room.typing.started': 'A persona is typing in a room',
+  'room.turn.deferred': 'A reply in a room is put off',
+  'room.turn.completed': 'A reply in a room is complete',
+  'room.turn.failed': 'A reply in a room failed',
+  'room.availability.changed': 'Presence in a room changed',
+  'room.safety.flagged': 'A safety flag in a room',
+  'room.action.requested': 'An action was asked for in a room',
+  'room.action.completed': 'An action in a room ended',
+  'room.state.changed': "A room's state changed",
+  'room.memory.consolidated': 'The personas learned from a room',
+  'room.memory.failed': 'Learning from a room failed',
 };
 
 export type Fields = { url: string; events: EventType[]; personaIds: string[] };
