@@ -114,6 +114,7 @@ export interface ListedRoom {
 export interface RoomFilter extends Visibility {
   key?: string | undefined;
   personaId?: string | undefined;
+  handedOff?: boolean | undefined;
   before?: [Instant, string] | undefined;
 }
 
@@ -126,6 +127,7 @@ export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<
     .add('(select key from personas where id = ?) = any(ro.persona_keys)', filter.personaId)
     .add('ro.persona_keys <@ array(select key from personas where id = any(?))', filter.personaIds)
     .add('ro.key in (select conversation_id from user_participants where user_id = ? and admitted)', filter.userId)
+    .add('c.handed_off = ?', filter.handedOff)
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   return sql.query(
     `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast"

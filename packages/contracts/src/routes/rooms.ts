@@ -31,7 +31,12 @@ export const roomRoutes = {
     method: 'get',
     path: '/v1/rooms',
     summary: 'List rooms, latest activity first.',
-    query: z.strictObject({ personaId: Id.optional(), userId: Id.optional(), ...pageQuery }),
+    query: z.strictObject({
+      personaId: Id.optional(),
+      userId: Id.optional(),
+      handedOff: z.stringbool().optional(),
+      ...pageQuery,
+    }),
     status: 200,
     response: pageOf(Room),
   },
