@@ -42,6 +42,13 @@ test('a conditional request is repeated only after a 429, since a second try wou
   expect(arrivals.map(({ headers }) => headers['if-match'])).toEqual(['"3"', '"3"', undefined]);
 });
 
+test.each(['messages', 'turns', 'memories'])("a post to a room's %s is retried under one client id", async (part) => {
+  const { url, arrivals } = await serve((count) => new Raw(count === 1 ? 503 : 202, {}));
+  await new KithClient({ url, apiKey: 'k' }).request('post', `/v1/rooms/{id}/${part}`, { id: 'r', body: {} });
+  const [first, second] = arrivals.map(({ body }) => JSON.parse(body).clientId);
+  expect([first, second]).toEqual([expect.any(String), first]);
+});
+
 test('an override is retried under one client id', async () => {
   const { url, arrivals } = await serve((count) => new Raw(count === 1 ? 503 : 201, {}));
   const request = { id: 'p', body: { mode: 'offline' } };

@@ -26,6 +26,7 @@ function Affected({ title, memories }: { title: string; memories: Memory[] }): R
 const REST: Record<Owner['scope'], string> = {
   persona: 'It is forgotten in every chat. Drafts and traces that hold it go too.',
   conversation: "What the summary says of it goes too, as do this conversation's traces and any draft under way.",
+  room: "What the summary says of it goes too, as do this room's traces and any draft under way.",
 };
 
 /** Shows all that forgetting a memory takes with it, and asks. */

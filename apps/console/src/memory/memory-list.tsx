@@ -35,8 +35,10 @@ function AddFact({ owner }: { owner: Owner }): ReactNode {
   );
 }
 
-export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner }): ReactNode {
+/** Lists an owner's memories. A room has no one `persona`. */
+export function MemoryList({ persona, owner }: { persona?: Persona; owner: Owner }): ReactNode {
   const { id, scope } = owner;
+  const chat = scope === 'room' ? '/v1/rooms/{id}' : '/v1/conversations/{id}';
   const [search, setSearch] = useFilter('search');
   const memories = usePages(
     ['memories', owner, search],
@@ -48,17 +50,18 @@ export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner 
     // A search may call the embedding model, so it is not repeated on a timer.
     search ? { refetchInterval: false } : CLOSELY,
   );
-  const tasks = useRead('/v1/conversations/{id}/tasks', { id }, { ...CLOSELY, enabled: scope === 'conversation' });
+  const tasks = useRead(`${chat}/tasks`, { id }, { ...CLOSELY, enabled: scope !== 'persona' });
   const watched = useWatched(id, tasks.data?.data);
 
   async function learn(): Promise<void> {
-    const { queued } = await kith().request('post', '/v1/conversations/{id}/sleep', { id });
+    const { queued } = await kith().request('post', `${chat}/sleep`, { id });
     if (!queued)
-      throw new Error('This persona learns nothing from chats. Its memory or its model for learning is off.');
+      throw new Error(`This ${persona ? 'persona' : "room's first persona"} learns nothing from chats. Its memory or its model for learning is off.`);
     watched.watch([{ kind: 'sleep', date: null }]);
   }
-  const learnButton = scope === 'conversation' && persona.memory === 'auto' && (
-    <ConfirmButton label="Learn now" needs="requestSleep" question="Learn from this chat now?" act={learn}>
+  const learns = scope === 'room' || (scope === 'conversation' && persona?.memory === 'auto');
+  const learnButton = learns && (
+    <ConfirmButton label="Learn now" needs={scope === 'room' ? 'requestRoomSleep' : 'requestSleep'} question="Learn from this chat now?" act={learn}>
       The model reads the new messages and makes facts from them. A new fact may supersede an older one.
     </ConfirmButton>
   );
@@ -76,8 +79,8 @@ export function MemoryList({ persona, owner }: { persona: Persona; owner: Owner 
           {(memory) => (
             <MemoryRow
               memory={memory}
-              // A search in a conversation also finds the persona's own facts.
-              owner={memory.scope === 'persona' ? { scope: 'persona', id: persona.id } : owner}
+              // A search in a chat also finds a persona's own facts.
+              owner={memory.scope === 'persona' ? { scope: 'persona', id: persona?.id ?? memory.personaId ?? '' } : owner}
               successor={memories.page.data?.data.find((other) => other.id === memory.supersededBy)}
             />
           )}

@@ -54,6 +54,8 @@ export function MemoryRow({ successor, ...target }: MemoryProps & { successor: M
       {supersededBy && <Badge tone="warn">Superseded</Badge>}{' '}
       {joined(
         spelled(kind),
+        memory.userId && `${kind === 'fact' ? 'about' : 'by'} the user ${memory.userId}`,
+        memory.personaId && `${kind === 'fact' ? 'about' : 'by'} the persona ${memory.personaId}`,
         moment(at),
         keys.length > 0 && `keys: ${keys.join(', ')}`,
         until && `until ${moment(until)}`,

@@ -1,6 +1,6 @@
 // Each page of a Kith that has something on every list, and whose model is down.
 
-import type { Message, Role } from '@kith/contracts';
+import type { Message, Role, RoomReceipt } from '@kith/contracts';
 import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
 import { Raw } from '@kith/testkit';
 import axe from 'axe-core';
@@ -28,7 +28,7 @@ beforeAll(async () => {
   });
   const routine = [{ start: '09:00', end: '17:00', activity: 'work', mode: 'online' }];
   const id = await api.persona({ id: 'mina', routine, variants: { warm: { weight: 1 } }, collections: ['course'] });
-  await api.persona({ displayName: 'W'.repeat(200) });
+  const wide = await api.persona({ displayName: 'W'.repeat(200) });
   const webhookId = await api.subscribe(receiver, { events: ['turn.failed'] });
   const booking = { description: 'Books.', parameters: BOOKING, url: receiver.url, approval: 'operator' };
   await api.put(`/v1/personas/${id}/actions/book`, booking);
@@ -53,6 +53,14 @@ beforeAll(async () => {
   const bubble = messages.find(({ author }) => author === 'persona');
   await api.post(`/v1/messages/${bubble?.id}/feedback`, { rating: 'down', note: 'n'.repeat(300) });
 
+  await api.post('/v1/rooms', { id: 'inn', name: 'R'.repeat(200), personaIds: [id, wide], respond: 'manual' });
+  const line = { userId: 'u'.repeat(200), userName: 'N'.repeat(200), text: 'l'.repeat(500), mentions: [wide] };
+  const { id: replyTo } = await api.post<RoomReceipt>('/v1/rooms/inn/messages', line);
+  await api.post('/v1/rooms/inn/messages', { personaId: wide, text: 'Quite.', replyTo });
+  await api.post('/v1/rooms/inn/memories', { text: 'The inn has a cellar.' });
+  await api.post('/v1/rooms/inn/turns', { personaId: id });
+  await untilListed('/v1/turns?state=completed', 3);
+
   await model.server.stop();
   await api.say(id, 'w'.repeat(500), { userId: 'console' });
   await untilListed('/v1/turns?waiting=model_unavailable', 1);
@@ -60,6 +68,8 @@ beforeAll(async () => {
     '/personas',
     '/knowledge',
     '/knowledge/course?search=table',
+    '/rooms',
+    ...['', '/settings', '/users', '/memories'].map((tab) => `/rooms/inn${tab}`),
     `/chat/${id}`,
     `/conversations/${conversationId}`,
     ...[
@@ -123,7 +133,7 @@ test.each([
 test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
   const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
   const opensDialog =
-    /^(New (persona|collection)|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+    /^(New (persona|collection|room)|Switch|Have one speak|Dismiss|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
   const opened = new Set<string>();
   for await (const path of eachPage(page)) {
     const unreached = page.locator('main :is(a, button, input, select, textarea, summary):visible:not([data-reached])');
@@ -159,7 +169,9 @@ test.each<[Role, string[]]>([
     /^(New (persona|collection)|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;
   for await (const path of eachPage(page)) {
     if (closed.includes(path)) await sees(page, 'Your key may not see this');
-    expect(await page.getByRole('button', { name: forAdmins, disabled: false }).allInnerTexts(), path).toEqual([]);
+    // A chat key may change a room.
+    const allowed = role === 'chat' && path === '/rooms/inn/settings' ? ['Save'] : [];
+    expect(await page.getByRole('button', { name: forAdmins, disabled: false }).allInnerTexts(), path).toEqual(allowed);
     expect(await page.getByRole('alert').allInnerTexts(), path).toEqual([]);
   }
 });

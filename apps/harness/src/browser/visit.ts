@@ -101,7 +101,7 @@ export const eventually = <T>(read: () => Promise<T>): ReturnType<typeof expect.
   expect.poll(read, { timeout: PATIENCE_MS });
 
 export async function write(page: Page, text: string): Promise<void> {
-  const box = page.getByRole('textbox', { name: /^(Message|Write to) / });
+  const box = page.getByRole('textbox', { name: /^(Message|Write to|Write as) / });
   await box.fill(text);
   await box.press('Enter');
 }

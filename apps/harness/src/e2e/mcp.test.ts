@@ -2,6 +2,7 @@ import { say, use } from '@kith/fixtures/acting';
 import { TEST_KEY } from '@kith/fixtures/api';
 import { Installation } from '@kith/fixtures/installation';
 import { cleanEnvironment, kith, ROOT } from '@kith/fixtures/kith';
+import { speakerOf, TestRoom } from '@kith/fixtures/rooms';
 import { latch, Raw } from '@kith/testkit';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -48,10 +49,56 @@ describe.each([
     return { client, call };
   }
 
+  test('an agent makes a room, talks in it, has a persona speak, and reads the transcript', async () => {
+    const { api, model } = installation;
+    const { call } = await connect();
+    const [ada, ben] = [await api.persona({ displayName: 'Ada' }), await api.persona({ displayName: 'Ben' })];
+    const { id: roomId } = await call('create_room', { personaIds: [ada, ben], respond: 'mentioned' });
+    expect((await call('list_rooms', { personaId: ada })).data).toMatchObject([{ id: roomId }]);
+    model.scripts.reply = (asked) => say(speakerOf(asked) === 'Ada' ? 'Ben, you say.' : 'Rain.');
+
+    const line = { roomId, userId: 'ana', text: 'Ada, how is the weather?' };
+    expect(await call('send_room_message', line)).toMatchObject({
+      state: 'completed',
+      addressedTo: [ada],
+      messages: [{ author: 'system', userId: 'ana' }, { personaId: ada }, { personaId: ben, text: 'Rain.' }],
+    });
+    expect(await call('send_room_message', { ...line, text: 'hm' })).toMatchObject({ state: 'completed', messages: [] });
+    model.scripts.reply = () => say('The fire is low.');
+    expect(await call('request_room_turn', { roomId, personaId: ben })).toMatchObject({
+      state: 'completed',
+      messages: [{ personaId: ben, text: 'The fire is low.' }],
+    });
+
+    const { call: asReader } = await connect((await api.post('/v1/keys', { role: 'read' })).key);
+    expect((await asReader('list_room_messages', { roomId })).data).toHaveLength(6);
+    expect(await asReader('send_room_message', line)).toMatch(/^forbidden/);
+    const { call: asBound } = await connect((await api.post('/v1/keys', { role: 'chat', personaIds: [ada] })).key);
+    expect(await asBound('list_room_messages', { roomId })).toMatch(/^room_not_found/);
+  });
+
+  test('a line in a paused room is pending, its repeat sends nothing, and a failure is named', async () => {
+    const { api, model } = installation;
+    const { call } = await connect();
+    const personaId = await api.persona();
+    const room = new TestRoom(api, (await api.post('/v1/rooms', { personaIds: [personaId], paused: true })).id);
+    const line = { roomId: room.id, userId: 'ana', text: 'hi', mentions: [personaId] };
+    const { clientId, ...held } = await call('send_room_message', line);
+    expect(held).toMatchObject({ state: 'pending', turns: [{ personaId, deferred: { reason: 'paused' } }] });
+
+    model.scripts.reply = () => new Raw(400, { error: { message: 'No.' } });
+    await room.change({ paused: false });
+    expect(await call('send_room_message', { ...line, clientId })).toMatchObject({
+      state: 'failed',
+      turns: [{ personaId, failure: { code: 'model_bad_request' } }],
+    });
+    expect(await room.lines()).toEqual(['ana: hi']);
+  });
+
   test('an agent makes a persona, talks to it, and reads its day and its memories', async () => {
     const { client, call } = await connect();
     expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
-    expect((await client.listTools()).tools).toHaveLength(12);
+    expect((await client.listTools()).tools).toHaveLength(17);
     const { id: personaId } = await call('create_persona', {
       displayName: 'Noor',
       seed: 'A nurse.',
