@@ -1,3 +1,4 @@
+import { EVENT_TYPES } from '@kith/contracts';
 import { FakeBot } from '@kith/testkit';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Chats } from './chats.ts';
@@ -30,4 +31,16 @@ test.each([
   await vi.runAllTimersAsync();
   await Promise.all(taken);
   expect(statuses).toEqual(Array(users * bubbles).fill(200));
+});
+
+test("a room's events reach no Telegram user, even one whom they name", async () => {
+  const used = [];
+  const platform = Object.assign(new Telegram({ token: '1:token', apiUrl: 'http://127.0.0.1' }), {
+    send: async (...given) => void used.push(given),
+  });
+  const kith = { request: async (...given) => void used.push(given) };
+  const chats = new Chats({ platform, kith, signal: new AbortController().signal });
+  const data = { roomId: 'inn', personaId: 'mina', userId: 'telegram:1', seq: 1, text: 'hi' };
+  for (const type of EVENT_TYPES.filter((name) => name.startsWith('room.'))) await chats.take({ type, data });
+  expect(used).toEqual([]);
 });

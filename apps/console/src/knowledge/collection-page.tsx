@@ -17,13 +17,20 @@ import { Uploads } from './uploads.tsx';
 import { useUploads } from './use-uploads.ts';
 import { contentsOf, titleOf, usersOf } from './wording.ts';
 
-function PersonaLinks({ ids }: { ids: string[] }): ReactNode {
+function UserLinks({ of: { personaIds, roomIds } }: { of: Collection }): ReactNode {
   return (
     <ul className="rows">
-      {ids.map((id) => (
+      {personaIds.map((id) => (
         <li key={id}>
           <Link className="name" to={pathTo('personas', id, 'settings')}>
             <PersonaName id={id} />
+          </Link>
+        </li>
+      ))}
+      {roomIds.map((id) => (
+        <li key={`room ${id}`}>
+          <Link className="name" to={pathTo('rooms', id, 'settings')}>
+            The room <bdi>{id}</bdi>
           </Link>
         </li>
       ))}
@@ -31,26 +38,28 @@ function PersonaLinks({ ids }: { ids: string[] }): ReactNode {
   );
 }
 
+const isInUse = ({ personaIds, roomIds }: Collection): boolean => personaIds.length + roomIds.length > 0;
+
 function Personas({ collection }: { collection: Collection }): ReactNode {
   return (
     <Card title="Personas">
       <p className="muted">
         {usersOf(collection)}. Each chooses its collections under Settings, in the <Link to="/personas">fleet</Link>.
       </p>
-      {collection.personaIds.length > 0 && <PersonaLinks ids={collection.personaIds} />}
+      {isInUse(collection) && <UserLinks of={collection} />}
     </Card>
   );
 }
 
 function DeleteButton({ collection }: { collection: Collection }): ReactNode {
-  const { id, documents, personaIds } = collection;
+  const { id, documents } = collection;
   const navigate = useNavigate();
   const button = { label: 'Delete collection', needs: 'deleteCollection', className: 'risky' } as const;
   async function remove(): Promise<void> {
     await kith().request('delete', '/v1/collections/{id}', { id });
     await navigate('/knowledge');
   }
-  if (personaIds.length === 0)
+  if (!isInUse(collection))
     return (
       <ConfirmButton {...button} question={`Delete ${titleOf(collection)}?`} act={remove}>
         It is deleted with {counted(documents, 'document')}. This cannot be undone.
@@ -60,8 +69,8 @@ function DeleteButton({ collection }: { collection: Collection }): ReactNode {
     <DialogButton {...button} title={`${titleOf(collection)} is in use`}>
       {(close) => (
         <>
-          <p>To delete it, first untick it in the settings of these personas.</p>
-          <PersonaLinks ids={personaIds} />
+          <p>To delete it, first untick it in the settings of each of these.</p>
+          <UserLinks of={collection} />
           <div className="line">
             <Button label="Cancel" onPress={close} />
           </div>

@@ -7,10 +7,11 @@ export const titleOf = ({ id, name }: Collection): string => labelOf({ id, displ
 export const contentsOf = ({ documents, passages }: Collection): string =>
   joined(counted(documents, 'document'), counted(passages, 'passage'));
 
-/** Counts the personas that draw on a collection. The API names no more than 100. */
-export function usersOf({ personaIds: { length } }: Collection): string {
-  if (length === 0) return 'Used by no persona';
-  return `Used by ${length < 100 ? counted(length, 'persona') : '100 personas or more'}`;
+/** Counts the personas and rooms that draw on a collection. The API names no more than 100 of each. */
+export function usersOf({ personaIds, roomIds }: Collection): string {
+  const count = ({ length }: string[], one: string): string[] =>
+ length === 0 ? [] : [length < 100 ? counted(length, one) : `100 ${one}s or more`];
+  return `Used by ${[...count(personaIds, 'persona'), ...count(roomIds, 'room')].join(' and ') || 'no persona'}`;
 }
 
 export const sourceOf = ({ document, heading, page }: Pick<Passage, 'document' | 'heading' | 'page'>): string =>

@@ -17,14 +17,18 @@ import { MemoryRow } from './memory-row.tsx';
 import { type Owner, operationOf, PATHS } from './owner.ts';
 
 function AddFact({ owner }: { owner: Owner }): ReactNode {
-  const draft = useDraft(['new fact', owner.id], { text: '', pinned: false, ...loreValuesOf({}) });
+  const draft = useDraft(['new fact', owner.id], { text: '', userId: '', pinned: false, ...loreValuesOf({}) });
   const { text, pinned, keys } = draft.values;
-  const add = (): unknown =>
-    kith().request('post', PATHS[owner.scope], { id: owner.id, body: { text, pinned, ...loreFieldsOf(draft.values) } });
+  const userId = draft.values.userId.trim();
+  const body = { text, pinned, ...(userId && { userId }), ...loreFieldsOf(draft.values) };
+  const add = (): unknown => kith().request('post', PATHS[owner.scope], { id: owner.id, body });
   return (
     <Card title="Add a fact">
       <Form submit="Remember" needs={operationOf('add', owner)} draft={draft} done="Added" onSubmit={add}>
         <Field label="New fact" required {...draft.bind('text')} />
+        {owner.scope === 'room' && (
+          <Field label="About the user" placeholder="Optional" hint="Their id. The fact is erased with them." {...draft.bind('userId')} />
+        )}
         <KeyFields draft={draft} />
         <Check
           label={keys.trim() ? 'Pin it, to come first when a key comes up' : 'Pin it to every prompt'}
@@ -79,8 +83,8 @@ export function MemoryList({ persona, owner }: { persona?: Persona; owner: Owner
           {(memory) => (
             <MemoryRow
               memory={memory}
-              // A search in a chat also finds a persona's own facts.
-              owner={memory.scope === 'persona' ? { scope: 'persona', id: persona?.id ?? memory.personaId ?? '' } : owner}
+              // A search in a conversation also finds the persona's own facts.
+              owner={persona && memory.scope === 'persona' ? { scope: 'persona', id: persona.id } : owner}
               successor={memories.page.data?.data.find((other) => other.id === memory.supersededBy)}
             />
           )}

@@ -4,7 +4,7 @@ import { ONCE, useRead } from '../api/reading.ts';
 import { cueOf, detailsOf } from '../turns/trace.ts';
 
 const UNCUED: Partial<Record<TracedTurn['trigger'], string>> = {
-  opener: 'Was asked to speak',
+  operator: 'Was asked to speak',
   reminder: 'A reminder was due',
   action: 'An action ended',
 };

@@ -29,7 +29,7 @@ export interface Details {
   tookMs?: number;
   usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
   prompt?: { role: string; content: string }[];
-  history?: Pick<Message, 'id' | 'author' | 'text' | 'at'>[];
+  history?: (Pick<Message, 'id' | 'author' | 'text' | 'at'> & { name?: string | null })[];
   note?: string;
   bubbles?: string[];
   index?: number;

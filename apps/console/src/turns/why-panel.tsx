@@ -94,8 +94,8 @@ function Sources({ history, note, prompt = [] }: Details): ReactNode {
         <>
           <h3>Chat that it read</h3>
           <ul className="rows" aria-label="Chat that it read">
-            {history.map(({ id, author, text, at }) => (
-              <Row key={id} title={text} note={joined(spelled(author), moment(at))} />
+            {history.map(({ id, author, name, text, at }) => (
+              <Row key={id} title={text} note={joined(spelled(author), name, moment(at))} />
             ))}
           </ul>
         </>

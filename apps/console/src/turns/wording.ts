@@ -2,7 +2,7 @@ import type { WaitReason } from '@kith/contracts';
 import { spelled } from '../ui/wording.ts';
 
 export const WAITS: Record<WaitReason, string> = {
-  floor: 'Waiting for its turn in the room',
+  floor: 'Another reply in the room goes first',
   paused: 'Paused',
   model_unavailable: 'The model is not answering',
   budget: 'The budget for today is spent',

@@ -46,6 +46,8 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'room.state.changed': "A room's state changed",
   'room.memory.consolidated': 'The personas learned from a room',
   'room.memory.failed': 'Learning from a room failed',
+  'room.user_budget.warning': "A user's budget is nearly spent, in a room",
+  'room.user_budget.exceeded': "A user's budget is spent, in a room",
 };
 
 export type Fields = { url: string; events: EventType[]; personaIds: string[] };

@@ -72,11 +72,11 @@ test('the chat says who waits for what, and a failed reply is retried from it', 
   const room = await TestRoom.of(api, ['cal', 'dee', 'eve']);
   await api.put('/v1/personas/eve/availability', { mode: 'offline', reason: 'sleep', until: '2999-01-01T00:00:00Z' });
   const held = latch();
-  model.scripts.reply = () => held.then(() => new Raw(400, { error: { message: 'No.' } }));
+  model.scripts.reply = () => held.opened.then(() => new Raw(400, { error: { message: 'No.' } }));
   const page = await site.open(`/rooms/${room.id}`);
   await write(page, 'Cal, Dee, Eve, are you there?');
   await sees(page, /Eve: The persona is asleep or offline until/);
-  await sees(page, /(Cal|Dee): Waiting for its turn in the room/);
+  await sees(page, /(Cal|Dee): Another reply in the room goes first/);
   await page.screenshot({ path: '/tmp/w/surf-waits.png' });
   held.open();
   await sees(page, 'The reply of Cal failed.');
