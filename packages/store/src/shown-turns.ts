@@ -53,13 +53,14 @@ export async function currentTurnOf(sql: Sql, conversationId: string, now: Insta
 }
 
 /**
- * Lists the turn that `currentTurnOf` finds for each of a room's personas, in the room's order. A planned turn that is due
- * counts as open, so that a room does not look quiet just after a persona was asked to speak.
+ * Lists the turn that `currentTurnOf` finds for each of a room's personas, in the room's order. A requested turn that is about
+ * to open counts as open, so that a room does not look quiet just after a persona was asked to speak.
  */
 export function currentTurnsIn(sql: Sql, roomId: string, now: Instant): Promise<ShownTurn[]> {
   const source = `(select * from conversations where id ${SEATS_OF_ROOM.replace('?', () => '$2')}) c cross join lateral (select * from turns
     where id = coalesce((select id from turns where conversation_id = c.id and is_open), (select min(id) from turns
-      where conversation_id = c.id and ended_at is null and (progress->>'readyAt')::bigint <= $1::bigint), c.failed_turn_id) limit 1) t`;
+      where conversation_id = c.id and ended_at is null and trigger = 'operator' and exists (
+        select from steps where kind = 'open' and subject = split_part(c.id, '-', 1) || '.requests' and due_at is not null)), c.failed_turn_id) limit 1) t`;
   return readTurns(sql, source, 'order by array_position(ro.persona_keys, p.key)', [now, roomId]);
 }
 
