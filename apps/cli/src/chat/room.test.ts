@@ -41,8 +41,14 @@ test('piped lines make a room, go out as several users, and end once the relay a
 });
 
 test('a room that does not exist, and personas without a room, are refused with what to do', async () => {
-  expect(await run(['chat', '--room', 'nowhere'])).toEqual({ code: 1, out: expect.stringContaining('name its personas') });
-  expect(await run(['chat', '--room', 'nowhere', 'ghost'])).toEqual({ code: 1, out: expect.stringContaining('"ghost"') });
+  expect(await run(['chat', '--room', 'nowhere'])).toEqual({
+    code: 1,
+    out: expect.stringContaining('name its personas'),
+  });
+  expect(await run(['chat', '--room', 'nowhere', 'ghost'])).toEqual({
+    code: 1,
+    out: expect.stringContaining('"ghost"'),
+  });
   expect(await run(['chat', 'one', 'two'])).toEqual({ code: 2, out: expect.stringContaining('need --room') });
 });
 
@@ -79,7 +85,10 @@ test('piped input does not wait for a persona that sleeps or fails, or for a pau
 });
 
 test('examples/inn plays on the offline model, and its personas read their shared world', async () => {
-  const offline = await Installation.launch({ mode: 'embedded', env: { KITH_MODEL: undefined, KITH_MODEL_URL: undefined } });
+  const offline = await Installation.launch({
+    mode: 'embedded',
+    env: { KITH_MODEL: undefined, KITH_MODEL_URL: undefined },
+  });
   onTestFinished(() => offline.remove());
   const inn = `${ROOT}examples/inn`;
   expect(await run(['collections', 'sync', `${inn}/world`, '--id', 'harrow'], '', offline)).toMatchObject({ code: 0 });

@@ -5,13 +5,15 @@ import { oneLine } from '../terminal.ts';
 
 export async function list({ kith, print }: Session): Promise<void> {
   const collections = await all(kith.list('/v1/collections'));
-  const rows = collections.map(({ id, name, locale, documents, passages, personaIds }) => ({
+  const hasRooms = collections.some(({ roomIds }) => roomIds.length > 0);
+  const rows = collections.map(({ id, name, locale, documents, passages, personaIds, roomIds }) => ({
     id,
     name,
     locale,
     documents,
     passages,
     personas: personaIds.join(', ') || null,
+    ...(hasRooms && { rooms: roomIds.join(', ') || null }),
   }));
   print(collections, table(rows, 'There is no collection yet.'));
 }

@@ -107,8 +107,10 @@ export function Typing({ name, isNamed }: { name: string; isNamed?: boolean }): 
   return (
     <div className="message persona">
       {isNamed && (
-<strong className="heading" aria-hidden="true">{name}</strong>
-)}
+        <strong className="heading" aria-hidden="true">
+          {name}
+        </strong>
+      )}
       <p className="typing" role="img" aria-label={`${name} is typing`}>
         <i />
         <i />

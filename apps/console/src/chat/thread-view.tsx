@@ -18,7 +18,9 @@ export function ThreadView<M>({ ref, from: { thread, showEarlier }, isLost, chil
       <Loaded from={thread} quietly={isLost}>
         {({ messages, hasEarlier }) => (
           <div className="thread">
-            {hasEarlier && <Button label="Show earlier messages" busy={thread.isPlaceholderData} onPress={showEarlier} />}
+            {hasEarlier && (
+              <Button label="Show earlier messages" busy={thread.isPlaceholderData} onPress={showEarlier} />
+            )}
             {children(messages)}
           </div>
         )}

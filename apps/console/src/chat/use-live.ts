@@ -34,7 +34,8 @@ export function useLive({ conversationId, roomId }: Place): { isLost: boolean } 
 
     async function follow(): Promise<void> {
       try {
-        for await (const _ of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection })) void refresh();
+        for await (const _ of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection }))
+          void refresh();
       } catch (error) {
         if (leaving.signal.aborted) return;
         if (hasCode(error, 'cursor_expired')) return follow();

@@ -29,7 +29,12 @@ interface Reach {
 const PAGE_SIZE = 50;
 const LONG_PAGE_SIZE = 200;
 
-async function readBack<M extends { id: string }>(pages: ReadPages<M>, id: string, { to, more }: Reach, signal: AbortSignal): Promise<Thread<M>> {
+async function readBack<M extends { id: string }>(
+  pages: ReadPages<M>,
+  id: string,
+  { to, more }: Reach,
+  signal: AbortSignal,
+): Promise<Thread<M>> {
   const query = { order: 'desc', limit: to ? LONG_PAGE_SIZE : more } as const;
   const newestFirst: M[] = [];
   for await (const { data, nextCursor } of pages({ id, query, signal })) {

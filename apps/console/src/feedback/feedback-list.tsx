@@ -24,11 +24,11 @@ function FeedbackRow({ feedback }: { feedback: Feedback }): ReactNode {
     </>
   );
   return (
-    <Row title={title} note={joined(moment(at), userId, roomId && `In the room ${roomId}`, variant && `Variant ${variant}`)}>
-      <Link
-        className="button"
-        to={chatPathOf(feedback, messageId)}
-      >
+    <Row
+      title={title}
+      note={joined(moment(at), userId, roomId && `In the room ${roomId}`, variant && `Variant ${variant}`)}
+    >
+      <Link className="button" to={chatPathOf(feedback, messageId)}>
         Open message
       </Link>
       <ConfirmButton

@@ -19,7 +19,8 @@ export function useFeedbackIn(place: Place): (message: Rated) => Feedback | unde
     queryKey: ['feedback in', place],
     async queryFn() {
       const all: Feedback[] = [];
-      for await (const feedback of reader().list('/v1/feedback', { query: { ...place, limit: 1000 } })) all.push(feedback);
+      for await (const feedback of reader().list('/v1/feedback', { query: { ...place, limit: 1000 } }))
+        all.push(feedback);
       return all;
     },
   });

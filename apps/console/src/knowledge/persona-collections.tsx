@@ -53,7 +53,8 @@ function Choices({ persona, offered }: { persona: Persona; offered: Collection[]
   const draft = useDraft(['collections', persona.id, persona.createdAt], fieldsOf(persona));
   const picked = draft.bind('collections');
   const save = (): Promise<void> => changePersona(persona.id, (latest) => draft.changesTo(fieldsOf(latest)));
-  if (offered.length + picked.value.length === 0) return <p className="muted">There is no collection to choose from.</p>;
+  if (offered.length + picked.value.length === 0)
+    return <p className="muted">There is no collection to choose from.</p>;
   return (
     <Form submit="Save collections" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
       <p className="muted">

@@ -10,7 +10,7 @@ export const contentsOf = ({ documents, passages }: Collection): string =>
 /** Counts the personas and rooms that draw on a collection. The API names no more than 100 of each. */
 export function usersOf({ personaIds, roomIds }: Collection): string {
   const count = ({ length }: string[], one: string): string[] =>
- length === 0 ? [] : [length < 100 ? counted(length, one) : `100 ${one}s or more`];
+    length === 0 ? [] : [length < 100 ? counted(length, one) : `100 ${one}s or more`];
   return `Used by ${[...count(personaIds, 'persona'), ...count(roomIds, 'room')].join(' and ') || 'no persona'}`;
 }
 

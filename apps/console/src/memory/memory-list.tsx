@@ -27,7 +27,12 @@ function AddFact({ owner }: { owner: Owner }): ReactNode {
       <Form submit="Remember" needs={operationOf('add', owner)} draft={draft} done="Added" onSubmit={add}>
         <Field label="New fact" required {...draft.bind('text')} />
         {owner.scope === 'room' && (
-          <Field label="About the user" placeholder="Optional" hint="Their id. The fact is erased with them." {...draft.bind('userId')} />
+          <Field
+            label="About the user"
+            placeholder="Optional"
+            hint="Their id. The fact is erased with them."
+            {...draft.bind('userId')}
+          />
         )}
         <KeyFields draft={draft} />
         <Check
@@ -60,12 +65,19 @@ export function MemoryList({ persona, owner }: { persona?: Persona; owner: Owner
   async function learn(): Promise<void> {
     const { queued } = await kith().request('post', `${chat}/sleep`, { id });
     if (!queued)
-      throw new Error(`This ${persona ? 'persona' : "room's first persona"} learns nothing from chats. Its memory or its model for learning is off.`);
+      throw new Error(
+        `This ${persona ? 'persona' : "room's first persona"} learns nothing from chats. Its memory or its model for learning is off.`,
+      );
     watched.watch([{ kind: 'sleep', date: null }]);
   }
   const learns = scope === 'room' || (scope === 'conversation' && persona?.memory === 'auto');
   const learnButton = learns && (
-    <ConfirmButton label="Learn now" needs={scope === 'room' ? 'requestRoomSleep' : 'requestSleep'} question="Learn from this chat now?" act={learn}>
+    <ConfirmButton
+      label="Learn now"
+      needs={scope === 'room' ? 'requestRoomSleep' : 'requestSleep'}
+      question="Learn from this chat now?"
+      act={learn}
+    >
       The model reads the new messages and makes facts from them. A new fact may supersede an older one.
     </ConfirmButton>
   );

@@ -31,7 +31,12 @@ export function InRoomsSettings({ persona }: { persona: Persona }): ReactNode {
     <Card title="In rooms">
       <Form submit="Save for rooms" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
         <div className="columns">
-          <LongField label="Nicknames" rows={3} hint="One a line. It answers to these too." {...draft.bind('nicknames')} />
+          <LongField
+            label="Nicknames"
+            rows={3}
+            hint="One a line. It answers to these too."
+            {...draft.bind('nicknames')}
+          />
           <LongField
             label="Keywords"
             rows={3}

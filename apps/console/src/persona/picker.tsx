@@ -34,9 +34,7 @@ export function PersonaPicker({ ifNone, ...picked }: Bound<string[]> & { ifNone?
           </>
         )}
       </Loaded>
-      <small>
-        For: {(picked.value.length === 0 && ifNone) || <PersonaNames ids={orEvery(picked.value)} />}
-      </small>
+      <small>For: {(picked.value.length === 0 && ifNone) || <PersonaNames ids={orEvery(picked.value)} />}</small>
     </fieldset>
   );
 }

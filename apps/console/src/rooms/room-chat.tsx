@@ -78,7 +78,11 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
               <Empty title="Nothing has been said yet">Name a persona to talk to it.</Empty>
             )}
             <Lines room={room} lines={lines} target={target} onReply={replyTo} />
-            <Unsent outbox={outbox} onEdit={edit} headingOf={(line) => <WriterName room={room} writer={line.writer} />} />
+            <Unsent
+              outbox={outbox}
+              onEdit={edit}
+              headingOf={(line) => <WriterName room={room} writer={line.writer} />}
+            />
             {turns.map((turn) => turn.typing && <Typing key={turn.id} name={castName(room, turn.personaId)} isNamed />)}
           </>
         )}
@@ -87,7 +91,8 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
         {isLost && <LostNotice />}
         {room.paused && (
           <Notice tone="warn" action={<PauseOrResumeRoom room={room} />}>
-            This room is {room.handedOff ? 'handed to a human' : 'paused'}. Lines are kept, and answered when it resumes.
+            This room is {room.handedOff ? 'handed to a human' : 'paused'}. Lines are kept, and answered when it
+            resumes.
           </Notice>
         )}
         <WaitingCalls of={{ roomId: id }} />

@@ -26,7 +26,12 @@ function NewRoom(): ReactNode {
   const navigate = useNavigate();
   async function create(): Promise<void> {
     const { id, name, personaIds, respond } = draft.values;
-    const body = { id: id.trim() || undefined, name: name.trim() || null, personaIds: checkedCast(personaIds), respond };
+    const body = {
+      id: id.trim() || undefined,
+      name: name.trim() || null,
+      personaIds: checkedCast(personaIds),
+      respond,
+    };
     const room = await kith().request('post', '/v1/rooms', { body });
     draft.discard();
     await navigate(pathTo('rooms', room.id));

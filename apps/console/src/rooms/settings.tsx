@@ -84,7 +84,14 @@ function SettingsForm({ room }: { room: Room }): ReactNode {
     effects: 'Their lines stay. Their turns and traces in this room are deleted, and a reply under way is never sent.',
   };
   return (
-    <Form submit="Save" needs="changeRoom" draft={draft} ask={leaving[0] ? ask : undefined} done="Saved" onSubmit={save}>
+    <Form
+      submit="Save"
+      needs="changeRoom"
+      draft={draft}
+      ask={leaving[0] ? ask : undefined}
+      done="Saved"
+      onSubmit={save}
+    >
       <Field label="Name" {...bind('name')} />
       <PersonaPicker ifNone={NO_CAST} {...bind('personaIds')} />
       <div className="columns">

@@ -17,7 +17,10 @@ const MEMBER = '/v1/rooms/{id}/users/{memberId}';
 function UserRow({ id, user }: { id: string; user: RoomUser }): ReactNode {
   const { userId, lastMessageAt } = user;
   return (
-    <Row title={<Speaker of={user} />} note={lastMessageAt ? `Last wrote at ${moment(lastMessageAt)}` : 'Has not written'}>
+    <Row
+      title={<Speaker of={user} />}
+      note={lastMessageAt ? `Last wrote at ${moment(lastMessageAt)}` : 'Has not written'}
+    >
       <ConfirmButton
         label="Dismiss"
         needs="dismissRoomUser"

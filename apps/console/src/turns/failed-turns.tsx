@@ -25,7 +25,11 @@ function FailedRow({ turn }: { turn: TurnSummary }): ReactNode {
       title={<ConversationLink of={turn} />}
       note={joined(moment(endedAt ?? createdAt), code && failureOf(code), detail)}
     >
-      {retryable ? <RetryButton turnId={id} userId={turn.roomId === undefined ? userId : undefined} /> : <Badge>A later reply took over</Badge>}
+      {retryable ? (
+        <RetryButton turnId={id} userId={turn.roomId === undefined ? userId : undefined} />
+      ) : (
+        <Badge>A later reply took over</Badge>
+      )}
       <WhyButton label="Details" turnId={id} />
     </Row>
   );

@@ -150,7 +150,10 @@ test('a read key cannot write, and a bound key sees only the rooms of its own pe
   const { api } = site.kith;
   const shared = await TestRoom.of(api, ['jo', 'kit'], { name: 'Shared' });
   await api.post('/v1/rooms', { name: 'Own', personaIds: ['jo'] });
-  await sees(await site.open(`/rooms/${shared.id}`, { role: 'read' }), 'Your key can read this room, but not write in it.');
+  await sees(
+    await site.open(`/rooms/${shared.id}`, { role: 'read' }),
+    'Your key can read this room, but not write in it.',
+  );
 
   const { key } = await api.post<{ key: string }>('/v1/keys', { role: 'chat', personaIds: ['jo'] });
   const page = await site.open('/rooms');

@@ -63,7 +63,10 @@ describe.each([
       addressedTo: [ada],
       messages: [{ author: 'system', userId: 'ana' }, { personaId: ada }, { personaId: ben, text: 'Rain.' }],
     });
-    expect(await call('send_room_message', { ...line, text: 'hm' })).toMatchObject({ state: 'completed', messages: [] });
+    expect(await call('send_room_message', { ...line, text: 'hm' })).toMatchObject({
+      state: 'completed',
+      messages: [],
+    });
     model.scripts.reply = () => say('The fire is low.');
     expect(await call('request_room_turn', { roomId, personaId: ben })).toMatchObject({
       state: 'completed',
