@@ -26,12 +26,10 @@ export async function feedback({ kith, print }: Session, options: FeedbackOption
     return;
   }
   const given = await all(kith.list('/v1/feedback', { query }));
-  const hasRooms = given.some(({ roomId }) => roomId !== undefined);
-  const rows = given.map(({ at, personaId, userId, roomId, rating, text, note }) => ({
+  const rows = given.map(({ at, personaId, userId, rating, text, note }) => ({
     at,
     persona: personaId,
-    user: userId || null,
-    ...(hasRooms && { room: roomId }),
+    user: userId,
     rating,
     message: cell(text),
     note: cell(note),

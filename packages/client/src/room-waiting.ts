@@ -1,9 +1,7 @@
 // These functions wait for a room on behalf of the command line and the MCP server. `kith/client` omits them.
-import type { Parsed } from '@kith/contracts';
+import type { RoomTurn } from '@kith/contracts';
 import type { KithClient } from './index.ts';
 import { until, withDeadline } from './waiting.ts';
-
-export type RoomTurn = Parsed<'getRoom', 'response'>['turns'][number];
 
 /** A turn that is put off for one of these reasons may wait for hours. */
 const LONG_WAITS = ['paused', 'budget', 'offline'];

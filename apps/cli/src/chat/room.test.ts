@@ -23,7 +23,8 @@ async function run(args: string[], input = '', at = installation): Promise<{ cod
 
 test('piped lines make a room, go out as several users, and end once the relay and an asked turn are over', async () => {
   const { api, model } = installation;
-  for (const displayName of ['Ada', 'Ben', 'Cal']) await api.persona({ id: displayName.toLowerCase(), displayName });
+  for (const displayName of ['Ada', 'Ben', 'Cal'])
+    await api.persona({ id: displayName.toLowerCase(), displayName, disclosure: 'message' });
   model.scripts.reply = (call) => ({ messages: [speakerOf(call) === 'Ada' ? 'Ben, your turn.' : 'Here I am.'] });
   const input = '/as\n/as bo Bo Li\nAda, who is next?\n/speak nobody\n/speak cal the weather\n';
   const { code, out } = await run(['chat', '--room', 'den', 'ada', 'ben', 'cal'], input);
@@ -73,11 +74,11 @@ test('piped input does not wait for a persona that sleeps or fails, or for a pau
   const { api, model } = installation;
   const room = await TestRoom.of(api, ['eve', 'fay']);
   await api.put('/v1/personas/eve/availability', { mode: 'offline', reason: 'sleep', until: '2999-01-01T00:00:00Z' });
-  model.scripts.reply = () => new Raw(400, { error: { message: 'No.' } });
+  model.scripts.reply = () => new Raw(401, { error: { message: 'No.' } });
   const { code, out } = await run(['chat', '--room', room.id], 'Eve, Fay, are you there?\n');
   expect(code).toBe(0);
   expect(out).toMatch(/The reply of Eve is held until 2999.*: offline\./);
-  expect(out).toContain('The reply of Fay failed (model_bad_request)');
+  expect(out).toContain('The reply of Fay failed (model_auth)');
 
   await room.change({ paused: true });
   const paused = await run(['chat', '--room', room.id], 'Fay?\n');

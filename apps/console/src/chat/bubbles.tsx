@@ -67,7 +67,10 @@ interface BubblesProps {
 
 /** Shows a conversation's stored messages. */
 export function Bubbles({ conversationId, messages, target }: BubblesProps): ReactNode {
-  const feedbackOn = useFeedbackIn({ conversationId });
+  const feedback = useFeedbackIn(conversationId);
+  // An app may have rated any bubble of a reply.
+  const feedbackOn = ({ id, turnId }: Message): Feedback | undefined =>
+    feedback?.get(id) ?? [...(feedback?.values() ?? [])].find((given) => turnId && given.turnId === turnId);
   return messages.map((message, index) => (
     <Bubble key={message.id} message={message} isTarget={message.id === target}>
       {message.author !== 'system' && endsRun(message, messages[index + 1]) && (

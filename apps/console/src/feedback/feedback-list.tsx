@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { kith, reader } from '../api/gateway.ts';
 import { usePages } from '../api/reading.ts';
-import { chatPathOf, useOption } from '../shell/address.ts';
+import { pathTo, useOption } from '../shell/address.ts';
 import { ActionButton, ConfirmButton } from '../ui/buttons.tsx';
 import { Choice } from '../ui/fields.tsx';
 import { saveFile } from '../ui/files.tsx';
@@ -15,7 +15,7 @@ import { joined, moment } from '../ui/wording.ts';
 const RATINGS = { '': 'All', up: 'Rated up', down: 'Rated down' };
 
 function FeedbackRow({ feedback }: { feedback: Feedback }): ReactNode {
-  const { messageId, userId, roomId, variant, text, rating, note, better, at } = feedback;
+  const { messageId, conversationId, userId, variant, text, rating, note, better, at } = feedback;
   const title = (
     <>
       <Badge tone={rating === 'up' ? 'good' : 'bad'}>{RATINGS[rating]}</Badge> <bdi>{note}</bdi>
@@ -24,11 +24,11 @@ function FeedbackRow({ feedback }: { feedback: Feedback }): ReactNode {
     </>
   );
   return (
-    <Row
-      title={title}
-      note={joined(moment(at), userId, roomId && `In the room ${roomId}`, variant && `Variant ${variant}`)}
-    >
-      <Link className="button" to={chatPathOf(feedback, messageId)}>
+    <Row title={title} note={joined(moment(at), userId, variant && `Variant ${variant}`)}>
+      <Link
+        className="button"
+        to={`${pathTo('conversations', conversationId)}?${new URLSearchParams({ message: messageId })}`}
+      >
         Open message
       </Link>
       <ConfirmButton

@@ -4,29 +4,23 @@ import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
 import { useAction } from '../api/use-action.ts';
-import type { Place } from '../shell/address.ts';
 import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { LongField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { Icon } from '../ui/icon.tsx';
 
-type Rated = Pick<Message, 'id' | 'turnId'>;
-
-/** Reads all feedback in a conversation or a room, and gives the function that finds a reply's. */
-export function useFeedbackIn(place: Place): (message: Rated) => Feedback | undefined {
-  const { data: given = [] } = useQuery({
-    queryKey: ['feedback in', place],
+/** Reads all feedback in a conversation, by its message's id. */
+export function useFeedbackIn(conversationId: string): Map<string, Feedback> | undefined {
+  return useQuery({
+    queryKey: ['feedback in', conversationId],
     async queryFn() {
-      const all: Feedback[] = [];
-      for await (const feedback of reader().list('/v1/feedback', { query: { ...place, limit: 1000 } }))
-        all.push(feedback);
-      return all;
+      const byMessage = new Map<string, Feedback>();
+      for await (const feedback of reader().list('/v1/feedback', { query: { conversationId, limit: 1000 } }))
+        byMessage.set(feedback.messageId, feedback);
+      return byMessage;
     },
-  });
-  // An app may have rated any bubble of a reply.
-  return ({ id, turnId }) =>
-    given.find(({ messageId }) => messageId === id) ?? given.find((other) => turnId && other.turnId === turnId);
+  }).data;
 }
 
 function NoteForm({ given, close }: { given: Feedback; close(): void }): ReactNode {
@@ -45,7 +39,7 @@ function NoteForm({ given, close }: { given: Feedback; close(): void }): ReactNo
 }
 
 /** Rates a reply. A second press takes the rating back, unless a note would be lost with it. */
-export function Thumbs({ message, given }: { message: Rated; given: Feedback | undefined }): ReactNode {
+export function Thumbs({ message, given }: { message: Message; given: Feedback | undefined }): ReactNode {
   const allowed = useMay('giveFeedback');
   const { error, run } = useAction();
   const id = given?.messageId ?? message.id;

@@ -73,7 +73,7 @@ export function Flags(): ReactNode {
     <Card title="Safety flags">
       <Choice label="Show" {...handled} />
       <Paged from={flags} keyOf={byId} empty={empty}>
-        {(flag) => <FlagRow flag={flag} />}
+        {(flag) => (flag.type === 'safety.flagged' || flag.type === 'room.safety.flagged') && <FlagRow flag={flag} />}
       </Paged>
     </Card>
   );

@@ -1,8 +1,7 @@
-import type { Feedback, Room, RoomMessage } from '@kith/contracts';
+import type { Room, RoomMessage } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
 import { Bubble } from '../chat/bubbles.tsx';
-import { Thumbs, useFeedbackIn } from '../feedback/thumbs.tsx';
 import { WhyButton } from '../turns/why-panel.tsx';
 import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
@@ -48,11 +47,10 @@ interface CaptionProps {
   line: RoomMessage;
   /** Whether the line is the last bubble of a reply, which carries what is said of the whole. */
   endsReply: boolean;
-  feedback: Feedback | undefined;
   onReply(line: RoomMessage): void;
 }
 
-function Caption({ room, line, endsReply, feedback, onReply }: CaptionProps): ReactNode {
+function Caption({ room, line, endsReply, onReply }: CaptionProps): ReactNode {
   const { author, at, addressedTo, status, turnId } = line;
   const [mayExplain, mayWrite] = [useMay('getTurn'), useMay('postRoomMessage')];
   const addressees = addressedTo.map((id) => castName(room, id)).join(', ');
@@ -67,7 +65,6 @@ function Caption({ room, line, endsReply, feedback, onReply }: CaptionProps): Re
           <WhyButton label="Why this reply?" className="link" turnId={turnId} />
         </>
       )}
-      {endsReply && <Thumbs message={line} given={feedback} />}
       {mayWrite && <Button label="Reply" className="link" onPress={() => onReply(line)} />}
     </div>
   );
@@ -80,7 +77,6 @@ interface LinesProps extends Pick<CaptionProps, 'room' | 'onReply'> {
 
 /** Shows a room's stored lines, each under its speaker. */
 export function Lines({ room, lines, target, onReply }: LinesProps): ReactNode {
-  const feedbackOn = useFeedbackIn({ roomId: room.id });
   const byId = new Map(lines.map((line) => [line.id, line]));
   return lines.map((line, index) => {
     const endsReply = line.author === 'persona' && line.turnId !== null && !isOneReply(line, lines[index + 1]);
@@ -89,7 +85,7 @@ export function Lines({ room, lines, target, onReply }: LinesProps): ReactNode {
     );
     return (
       <Bubble key={line.id} message={line} isTarget={line.id === target} heading={heading}>
-        {line.author !== 'system' && <Caption {...{ room, line, endsReply, onReply }} feedback={feedbackOn(line)} />}
+        {line.author !== 'system' && <Caption {...{ room, line, endsReply, onReply }} />}
       </Bubble>
     );
   });

@@ -36,7 +36,7 @@ export function Turns({ room, turns }: { room: Room; turns: RoomTurn[] }): React
           return failure && <FailureNotice key={id} turnId={id} title={title} failure={failure} />;
         })}
         {waiting.map((turn) => (
-          <p key={turn.id}>
+          <p key={turn.id} className="wait">
             <strong>
               <bdi>{castName(room, turn.personaId)}</bdi>
             </strong>

@@ -3,7 +3,7 @@ import { PAGE_SUFFIX } from '../api/reading.ts';
 
 export const pathTo = (...parts: string[]): string => `/${parts.map(encodeURIComponent).join('/')}`;
 
-/** Where a turn, a call, a flag or a rating took place. In a room, its `conversationId` names no conversation. */
+/** Where a turn, a call or a flag took place. In a room, its `conversationId` names no conversation. */
 export interface Place {
   conversationId?: string | undefined;
   roomId?: string | undefined;

@@ -61,8 +61,6 @@ test('an operator makes a room, talks in it as two users and a persona, and sees
   await page.setViewportSize({ width: 360, height: 740 });
   await page.screenshot({ path: '/tmp/w/surf-phone.png' });
 
-  await press(lineWith(page, 'Ada on Ada, tea?'), 'Good reply');
-  await lineWith(page, 'Ada on Ada, tea?').getByRole('button', { name: 'Good reply', pressed: true }).waitFor();
   await press(page, 'Why this reply?');
   await sees(page.getByRole('dialog'), 'Was given a line to answer');
 });
@@ -72,7 +70,7 @@ test('the chat says who waits for what, and a failed reply is retried from it', 
   const room = await TestRoom.of(api, ['cal', 'dee', 'eve']);
   await api.put('/v1/personas/eve/availability', { mode: 'offline', reason: 'sleep', until: '2999-01-01T00:00:00Z' });
   const held = latch();
-  model.scripts.reply = () => held.opened.then(() => new Raw(400, { error: { message: 'No.' } }));
+  model.scripts.reply = () => held.opened.then(() => new Raw(401, { error: { message: 'No.' } }));
   const page = await site.open(`/rooms/${room.id}`);
   await write(page, 'Cal, Dee, Eve, are you there?');
   await sees(page, /Eve: The persona is asleep or offline until/);
@@ -125,7 +123,7 @@ test('settings, the cast, users and memories are changed, and a deleted room say
   await press(page, 'Remember');
   await confirm(page, 'Forget', rowWith(page, 'The roof leaks.'));
   expect(await api.all(`${room.path}/memories`)).toEqual([]);
-  site.kith.model.scripts.sleep = () => new Raw(400, { error: { message: 'No.' } });
+  site.kith.model.scripts.sleep = () => new Raw(401, { error: { message: 'No.' } });
   await room.say('ana', 'I keep bees.');
   await confirm(page, 'Learn now');
   await sees(page, 'Learning from the chat failed.');

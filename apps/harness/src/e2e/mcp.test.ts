@@ -52,7 +52,10 @@ describe.each([
   test('an agent makes a room, talks in it, has a persona speak, and reads the transcript', async () => {
     const { api, model } = installation;
     const { call } = await connect();
-    const [ada, ben] = [await api.persona({ displayName: 'Ada' }), await api.persona({ displayName: 'Ben' })];
+    const [ada, ben] = [
+      await api.persona({ displayName: 'Ada', disclosure: 'message' }),
+      await api.persona({ displayName: 'Ben' }),
+    ];
     const { id: roomId } = await call('create_room', { personaIds: [ada, ben], respond: 'mentioned' });
     expect((await call('list_rooms', { personaId: ada })).data).toMatchObject([{ id: roomId }]);
     model.scripts.reply = (asked) => say(speakerOf(asked) === 'Ada' ? 'Ben, you say.' : 'Rain.');
@@ -89,11 +92,11 @@ describe.each([
     const { clientId, ...held } = await call('send_room_message', line);
     expect(held).toMatchObject({ state: 'pending', turns: [{ personaId, deferred: { reason: 'paused' } }] });
 
-    model.scripts.reply = () => new Raw(400, { error: { message: 'No.' } });
+    model.scripts.reply = () => new Raw(401, { error: { message: 'No.' } });
     await room.change({ paused: false });
     expect(await call('send_room_message', { ...line, clientId })).toMatchObject({
       state: 'failed',
-      turns: [{ personaId, failure: { code: 'model_bad_request' } }],
+      turns: [{ personaId, failure: { code: 'model_auth' } }],
     });
     expect(await room.lines()).toEqual(['ana: hi']);
   });
