@@ -155,10 +155,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
     searchRoomMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, room(id), query)),
     addRoomMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, room(id), body)),
-    changeRoomMemory: ({ id, params, body }) =>
-      wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
+    changeRoomMemory: ({ id, params, body }) => wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
     forgetRoomMemory: (input) => forget(room(input.id), input),
     importRoomHistory: ({ id, body }) => wakeAfter(engine.importRoomHistory(kith, id, body)),
+    listRoomTasks: async ({ id }) => engine.listSleeps(kith, await engine.requireRoomKey(kith, id)),
     requestRoomSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id, 'room')),
 
     createCollection: ({ body }) => engine.createCollection(kith, body),

@@ -2,6 +2,7 @@
 import type { EventData, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 import type { PlanOrder } from './plans.ts';
+import { isInRoom } from './seats.ts';
 
 type Outcome<Data> = { id: string; at: Instant; data: Data & { detail?: string } };
 export type PlanOutcome = Outcome<EventData<'schedule.planned'>>;
@@ -16,6 +17,11 @@ const OUTCOMES = `select id, at, data from events
     and type || '' in ('schedule.planned', 'schedule.failed', 'memory.consolidated', 'memory.failed')
   order by -ordinal limit $2`;
 
+/** Selects the same for the room $1, worded as in the index `room_sleep_outcomes`. */
+const ROOM_OUTCOMES = `select id, at, data from events
+  where coalesce(conversation_id, persona_key) = $1 and type || '' in ('room.memory.consolidated', 'room.memory.failed')
+  order by -ordinal limit $2`;
+
 /** Lists how a persona's plans ended, newest first. One that failed has a `detail`. */
 export function planOutcomes(sql: Sql, personaKey: string, limit: number): Promise<PlanOutcome[]> {
   return sql.query(OUTCOMES, [personaKey, limit]);
@@ -23,7 +29,7 @@ export function planOutcomes(sql: Sql, personaKey: string, limit: number): Promi
 
 /** Lists how a conversation's sleeps ended, newest first. One that failed has a `detail`. */
 export function sleepOutcomes(sql: Sql, conversationId: string, limit: number): Promise<SleepOutcome[]> {
-  return sql.query(OUTCOMES, [conversationId, limit]);
+  return sql.query(isInRoom(conversationId) ? ROOM_OUTCOMES : OUTCOMES, [conversationId, limit]);
 }
 
 export type PendingPlan = Pick<PlanOrder, 'id' | 'scope' | 'date' | 'orderedAt'> & { detail: string | null };

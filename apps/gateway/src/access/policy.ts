@@ -115,6 +115,7 @@ export const POLICY: Record<RouteName, Rule> = {
   changeRoomMemory: CHAT,
   forgetRoomMemory: CHAT,
   importRoomHistory: CHAT,
+  listRoomTasks: KEYS,
   requestRoomSleep: { ...CHAT, traffic: true },
 
   listActions: READ,

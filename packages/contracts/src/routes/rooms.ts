@@ -13,6 +13,7 @@ import {
 } from '../rooms.ts';
 import { RoomTurn } from '../turns.ts';
 import { conversationRoutes } from './conversations.ts';
+import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
 import type { Route } from './route.ts';
 
@@ -131,4 +132,5 @@ export const roomRoutes = {
     path: `${ROOM}/sleep`,
     summary: 'Turn new messages into facts now. It ends in `room.memory.consolidated` or `room.memory.failed`.',
   },
+  listRoomTasks: { ...lifeRoutes.listConversationTasks, path: `${ROOM}/tasks` },
 } as const satisfies Record<string, Route>;

@@ -63,6 +63,11 @@ async function latestSleep({ db, clock }: Engine, id: string): Promise<Run | und
 /** Lists the conversation's latest sleep, if it has had one. A sleep that is only booked for later does not count. */
 export async function listConversationTasks(engine: Engine, id: string): Promise<{ data: Task[] }> {
   await subjectOf(engine, { of: 'conversation', id });
+  return listSleeps(engine, id);
+}
+
+/** Does the same for a conversation's id or a room's key that is known to exist. */
+export async function listSleeps(engine: Engine, id: string): Promise<{ data: Task[] }> {
   const run = await latestSleep(engine, id);
   return { data: run ? [{ ...run, kind: 'sleep', date: null }] : [] };
 }
