@@ -21,6 +21,7 @@ export interface Recalled {
 export interface Details {
   why?: string;
   hop?: number;
+  among?: string[];
   reason?: string | null;
   pace?: string;
   delayMs?: number | null;
@@ -67,6 +68,8 @@ const CUES: Record<string, string> = {
   name: 'Was called by name',
   reply: 'A line replied to it',
   talking: 'Was already talking with the writer',
+  burst: 'The writer went on from a line that it was given',
+  follow_up: 'Had just spoken, and the line seemed to follow on',
   all: 'Every persona answers in this room',
   keyword: 'One of its keywords came up',
   talkative: 'Took up a line that was for nobody',
@@ -79,6 +82,9 @@ export const cueOf = ({ why = '', hop }: Details): string =>
 
 const TITLES: Record<string, string> = {
   'turn.cued': 'Was given a line to answer',
+  'speaker.chosen': 'Was picked among personas with an equal claim',
+  'turn.replaced': 'A turn that was asked for took over its lines',
+  'turn.narrowed': "Kept one user's lines for an action, and left the rest to its next turn",
   'turn.timed': 'Timed the reply',
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
@@ -153,6 +159,7 @@ export function describe(entry: Entry): { title: string; note: string } {
   if (entry.name === 'turn.timed') return { title, note: wait(details) };
   if (entry.name === 'turn.deferred') return { title, note: Reflect.get(WAITS, reason ?? '') ?? '' };
   const notes = [
+    details.among && `By ${details.by === 'model' ? 'a model' : 'a draw'}, from ${details.among.join(', ')}`,
     memories && recalledLine(memories),
     bubbles && counted(bubbles.length, 'message'),
     model && `${model}, in ${duration(tookMs ?? 0)}`,
