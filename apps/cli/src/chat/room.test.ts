@@ -96,7 +96,6 @@ test('examples/inn plays on the offline model, and its personas read their share
   expect(await run(['personas', 'apply', `${inn}/cast`], '', offline)).toMatchObject({ code: 0 });
   const play = new Child(process.execPath, [`${inn}/play.mjs`], { env: { ...cleanEnvironment(), ...envOf(offline) } });
   expect(await play.exited, play.output).toBe(0);
-  console.log(play.output);
   expect(play.output).toMatch(/Wren \(to marta\).*\n( {2}.*\n)* {2}Marta: /);
   expect(play.output).toMatch(/Corvin \(to oswin\).*\n( {2}.*\n)* {2}Oswin: /);
   expect(play.output).toMatch(/Corvin \(to no persona\).*\nWren \(to tavi\).*\n {2}Tavi: /);

@@ -57,9 +57,6 @@ test('an operator makes a room, talks in it as two users and a persona, and sees
   await write(page, 'Ada, tea?');
   await sees(lineWith(page, 'Ada on Ada, tea?'), 'by a persona');
   expect(await new TestRoom(api, 'the den/1').lines()).toContain('ben: Ada, tea?');
-  await page.screenshot({ path: '/tmp/w/surf-wide.png' });
-  await page.setViewportSize({ width: 360, height: 740 });
-  await page.screenshot({ path: '/tmp/w/surf-phone.png' });
 
   await press(page, 'Why this reply?');
   await sees(page.getByRole('dialog'), 'Was given a line to answer');
@@ -75,7 +72,6 @@ test('the chat says who waits for what, and a failed reply is retried from it', 
   await write(page, 'Cal, Dee, Eve, are you there?');
   await sees(page, /Eve: The persona is asleep or offline until/);
   await sees(page, /(Cal|Dee): Another reply in the room goes first/);
-  await page.screenshot({ path: '/tmp/w/surf-waits.png' });
   held.open();
   await sees(page, 'The reply of Cal failed.');
   await sees(page, 'The reply of Dee failed.');
