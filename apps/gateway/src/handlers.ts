@@ -158,6 +158,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     changeRoomMemory: ({ id, params, body }) => wakeAfter(engine.changeMemory(kith, room(id), params.memoryId, body)),
     forgetRoomMemory: (input) => forget(room(input.id), input),
     importRoomHistory: ({ id, body }) => wakeAfter(engine.importRoomHistory(kith, id, body)),
+    listRoomTasks: async ({ id }) => engine.listSleeps(kith, await engine.requireRoomKey(kith, id)),
     requestRoomSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id, 'room')),
 
     createCollection: ({ body }) => engine.createCollection(kith, body),

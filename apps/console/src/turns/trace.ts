@@ -20,6 +20,8 @@ export interface Recalled {
 /** The data of a trace entry. The API does not fix its shape, so any field may be missing. */
 export interface Details {
   why?: string;
+  hop?: number;
+  among?: string[];
   reason?: string | null;
   pace?: string;
   delayMs?: number | null;
@@ -28,7 +30,7 @@ export interface Details {
   tookMs?: number;
   usage?: { inputTokens?: number; outputTokens?: number; cost?: number };
   prompt?: { role: string; content: string }[];
-  history?: Pick<Message, 'id' | 'author' | 'text' | 'at'>[];
+  history?: (Pick<Message, 'id' | 'author' | 'text' | 'at'> & { name?: string | null })[];
   note?: string;
   bubbles?: string[];
   index?: number;
@@ -61,7 +63,28 @@ function wait({ why = '', reason, pace, delayMs }: Details): string {
   return joined(length, reason ? `${state} (${reason})` : state, pace && `${spelled(pace)} pace`);
 }
 
+const CUES: Record<string, string> = {
+  mention: 'Was mentioned',
+  name: 'Was called by name',
+  reply: 'A line replied to it',
+  talking: 'Was already talking with the writer',
+  burst: 'The writer went on from a line that it was given',
+  follow_up: 'Had just spoken, and the line seemed to follow on',
+  all: 'Every persona answers in this room',
+  keyword: 'One of its keywords came up',
+  talkative: 'Took up a line that was for nobody',
+  question: 'Took up a question to the room',
+};
+
+/** Says why a line in a room was given to a persona. */
+export const cueOf = ({ why = '', hop }: Details): string =>
+  `${CUES[why] ?? spelled(why)}${hop ? ` (by a persona, relay ${hop})` : ''}`;
+
 const TITLES: Record<string, string> = {
+  'turn.cued': 'Was given a line to answer',
+  'speaker.chosen': 'Was picked among personas with an equal claim',
+  'turn.replaced': 'A turn that was asked for took over its lines',
+  'turn.narrowed': "Kept one user's lines for an action, and left the rest to its next turn",
   'turn.timed': 'Timed the reply',
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
@@ -132,9 +155,11 @@ export function describe(entry: Entry): { title: string; note: string } {
   } = details;
   const title =
     entry.name === 'turn.bubble.sent' ? `Sent bubble ${index + 1}` : (TITLES[entry.name] ?? spelled(entry.name));
+  if (entry.name === 'turn.cued') return { title, note: cueOf(details) };
   if (entry.name === 'turn.timed') return { title, note: wait(details) };
   if (entry.name === 'turn.deferred') return { title, note: Reflect.get(WAITS, reason ?? '') ?? '' };
   const notes = [
+    details.among && `By ${details.by === 'model' ? 'a model' : 'a draw'}, from ${details.among.join(', ')}`,
     memories && recalledLine(memories),
     bubbles && counted(bubbles.length, 'message'),
     model && `${model}, in ${duration(tookMs ?? 0)}`,
