@@ -38,7 +38,7 @@ const post = (room, text, more = {}) =>
   room.say(USER, text, { clientId: `${USER}-${++posted}`, metadata: { from: `${USER}'s phone` }, ...more });
 
 const erase = () => world.api.delete(PATH);
-const traces = () => rowsWith(world.db, ...MARKS);
+const leftovers = () => rowsWith(world.db, ...MARKS);
 const replies = () => world.model.named('reply');
 const openTurns = () => world.db.query('select id from turns where ended_at is null');
 const LANGUAGE = { locale: 'en', timezone: 'UTC' };
@@ -48,7 +48,7 @@ async function addFact(room, text, userId, sources = [], more = {}) {
   return (await memory.addFacts(world.db, room.key, [fact], LANGUAGE, world.clock.now()))[0];
 }
 
-const factsOf = async (room) => await memory.everyFact(world.db, room.key);
+const factsOf = (room) => memory.everyFact(world.db, room.key);
 
 async function allowActions(book = {}) {
   const settings = { description: 'Books a table.', parameters: BOOKING, url: world.receiver.url, ...book };
@@ -58,12 +58,15 @@ async function allowActions(book = {}) {
 
 /** A room in which the user and Ben have each done all that leaves something behind. */
 async function livelyRoom() {
-  const { api, model } = world;
   await world.restart({ models: { embedding: 'custom/embed' } });
+  const { api, model } = world;
   model.scripts.embedding = ({ body }) =>
     new Raw(200, { data: body.input.map((_, index) => ({ index, embedding: [1, 2] })) });
   const room = await openRoom(['mina', 'theo'], { name: 'Harbour' }, { disclosure: 'message' });
   await allowActions({ approval: 'operator' });
+  const past = { userId: USER, userName: 'Quillon', text: 'an old zeppelin', at: '2027-01-01T00:00:00Z' };
+  await api.post(`${room.path}/history`, { messages: [past] });
+  await api.post(`${room.path}/memories`, { userId: USER, text: 'Pays for the zeppelin in cash.', pinned: true });
   await world.api.put(PATH, { name: 'Quillon Vance' });
   await world.api.put(`${room.path}/users/${USER}`);
   await world.api.post('/v1/tokens', { userId: USER });
@@ -91,10 +94,9 @@ async function livelyRoom() {
   await addFact(room, 'A zeppelin is moored here.', null, [own]);
   await addFact(room, 'Ben has a walrus.', 'ben', [bens], { topics: ['Walrus'] });
   model.scripts.memory_extraction = () => ({ facts: [], summary: 'Quillon told Ben of a zeppelin.' });
+  await api.post(`${room.path}/sleep`);
   await world.pass(MINUTE);
-  await store.putStep(world.db, { kind: 'sleep', subject: room.key, dueAt: world.clock.now(), lane: 'background' });
-  await world.pass(MINUTE);
-  return { room, own, bens, api };
+  return { room, own };
 }
 
 test("no table has anything of an erased user, and the others' lines, facts and calls stay", async () => {
@@ -107,7 +109,7 @@ test("no table has anything of an erased user, and the others' lines, facts and 
   const ownIds = (await room.messages()).filter(({ userId }) => userId === USER).map(({ id }) => id);
   expect(await tablesWith(world.db, ...MARKS)).toEqual(
     expect.arrayContaining(
-      'action_calls audit conversations cues events fact_index facts messages tokens topic_aliases topics traces turns user_participants users'.split(
+      'action_calls audit conversations cues events fact_index facts messages tokens topic_aliases topics traces turns usage_log user_participants users'.split(
         ' ',
       ),
     ),
@@ -139,7 +141,7 @@ test("no table has anything of an erased user, and the others' lines, facts and 
   await room.say('ben', 'Mina, who is my walrus?');
   await world.pass(MINUTE);
   expect(replies().at(-1).prompt).toContain('Ben has a walrus.');
-  expect(await traces()).toEqual([]);
+  expect(await leftovers()).toEqual([]);
 });
 
 test("a user's export has all that is theirs in a room, and nothing of the others'", async () => {
@@ -151,7 +153,7 @@ test("a user's export has all that is theirs in a room, and nothing of the other
   expect(messages.map(({ id }) => id)).toEqual(
     (await room.messages()).filter(({ userId }) => userId === USER).map(({ id }) => id),
   );
-  expect(messages[0]).toMatchObject({ text: 'Mina, I own a zeppelin', context: 'zeppelin pilot' });
+  expect(messages[1]).toMatchObject({ text: 'Mina, I own a zeppelin', context: 'zeppelin pilot' });
   expect(messages.map(({ kind }) => kind)).toContain('crisis');
   expect(memories).toContainEqual(expect.objectContaining({ text: 'Quillon owns a zeppelin.', topics: ['Zeppelin'] }));
   expect(flags).toMatchObject([{ excerpt: expect.stringContaining(CRISIS) }]);
@@ -174,7 +176,7 @@ test('a user who is only in rooms is found, also when let go or only named by a 
   await world.api.delete(`${first.path}/users/${USER}`);
   expect((await world.api.get(`${PATH}/export`)).rooms).toMatchObject([{ admitted: false }, { admitted: false }]);
   await erase();
-  expect(await traces()).toEqual([]);
+  expect(await leftovers()).toEqual([]);
 });
 
 test("a fact that the user's words superseded is true again, and one that an operator added stays", async () => {
@@ -292,20 +294,38 @@ describe('turns', () => {
     await room.change({ paused: false });
     await world.pass(HOUR);
     expect(replies()).toHaveLength(asked);
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
   });
 
   test("one that waits for the user's call goes on for the others", async () => {
     const room = await openRoom();
     await allowActions();
     answers.push(use('book', { people: 2 }));
-    await room.say('ben', 'Mina, hello');
     await post(room, 'Mina, a table');
     await world.step('recall', 'draft');
+    await room.say('ben', 'Mina, hello');
     await erase();
     await world.pass(MINUTE);
     expect(world.receiver.requests.items).toEqual([]);
     expect(await room.lines()).toEqual(['ben: Mina, hello', 'mina: answer 1']);
+  });
+
+  test("one that was to answer the user's helpline ends, and another user's flag keeps its metadata", async () => {
+    await world.restart({ models: { safety: 'custom/guard' } });
+    const room = await openRoom();
+    world.model.scripts.safety_message = () => ({ crisis: true });
+    await room.say('ben', 'I am giving my walrus away', { metadata: { from: 'desk' } });
+    await post(room, 'Mina, I am giving my zeppelin away');
+    world.model.scripts.safety_draft = () => ({ send: true });
+    await world.step('recall', 'draft', 'screen');
+    expect(await openTurns()).toHaveLength(1);
+    await erase();
+    await world.pass(MINUTE);
+    expect(replies()).toHaveLength(1);
+    expect(await world.api.all('/v1/safety/flags')).toMatchObject([
+      { data: { userId: 'ben', metadata: { from: 'desk' } } },
+    ]);
+    expect(await leftovers()).toEqual([]);
   });
 
   test('bubbles that were not sent yet never are', async () => {
@@ -315,7 +335,7 @@ describe('turns', () => {
     await room.say('ben', 'Mina, did you see it?');
     await world.step('recall', 'draft', 'send');
     await erase();
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
     await world.pass(HOUR);
     expect(await room.lines()).toEqual(['ben: Mina, did you see it?', 'mina: well']);
   });
@@ -333,8 +353,24 @@ describe('a model call under way brings nothing back', () => {
     await world.pass(MINUTE);
     expect(replies()[0].prompt).toContain('zeppelin');
     expect(await room.speakers()).toEqual(speakers);
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
     if (asker === USER) expect(await room.messages()).toEqual([]);
+  });
+
+  test('the vetting of a draft', async () => {
+    await world.restart({ models: { safety: 'custom/guard' } });
+    const room = await openRoom();
+    world.model.scripts.safety_message = () => ({ crisis: false });
+    world.model.scripts.safety_draft = ({ prompt }) =>
+      prompt.includes('zeppelin')
+        ? erase().then(() => ({ send: false, reason: 'It mocks the zeppelin.' }))
+        : { send: true };
+    await post(room, 'a zeppelin');
+    await room.say('ben', 'Mina, did you see it?');
+    await world.pass(MINUTE);
+    expect(world.model.named('safety_draft')[0].prompt).toContain('zeppelin');
+    expect(await room.speakers()).toEqual(['mina']);
+    expect(await leftovers()).toEqual([]);
   });
 
   test('sleep', async () => {
@@ -349,7 +385,7 @@ describe('a model call under way brings nothing back', () => {
     await world.pass(24 * HOUR);
     expect(world.model.named('memory_extraction')).toHaveLength(2);
     expect((await store.findConversation(world.db, room.key)).summary).toBe('Ben owns a walrus.');
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
   });
 
   test('screening', async () => {
@@ -402,7 +438,7 @@ describe('a user with more lines than one transaction takes', () => {
     const left = [];
     await eraseWith(async () => left.push(await ownLines()));
     expect(left.slice(0, 4)).toEqual([LINES + 1, LINES - 499, LINES - 999, 0]);
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
     expect(await world.db.query('select size from search_indexes')).toEqual([{ size: 2 }]);
     const [term] = memory.indexTerms('zeppelin', 0, LANGUAGE);
     expect(await world.db.query('select from postings where term = $1', [term])).toEqual([]);
@@ -416,9 +452,9 @@ describe('a user with more lines than one transaction takes', () => {
       if (count === at) throw new Error('The process died.');
     });
     await expect(crashing).rejects.toThrow('died');
-    expect(await traces()).not.toEqual([]);
+    expect(await leftovers()).not.toEqual([]);
     await erase();
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
     expect(await room.lines()).toEqual(['ben: my walrus sleeps', 'mina: I see']);
   });
 
@@ -439,6 +475,6 @@ describe('a user with more lines than one transaction takes', () => {
   test('is erased although the room is deleted meanwhile', async () => {
     const room = await crowdedRoom();
     await eraseWith(async (count) => count === 2 && world.api.delete(room.path));
-    expect(await traces()).toEqual([]);
+    expect(await leftovers()).toEqual([]);
   });
 });

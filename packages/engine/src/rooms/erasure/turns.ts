@@ -58,7 +58,10 @@ export async function dropEveryDraft(locked: LockedConversation): Promise<void> 
   await store.clearRecalled(locked.tx, locked.conversation.id);
   for (const seat of await everySeat(locked)) {
     await dropDraft(seat);
+    if (!seat.turn) continue;
     // A reply that was cut short has just handed its unsent bubbles to the next turn.
-    if (seat.turn) seat.turn.progress.unsent = [];
+    seat.turn.progress.unsent = [];
+    // The payer may be the one who was erased, and the next recall finds one again.
+    seat.turn.progress.paidFor = undefined;
   }
 }
