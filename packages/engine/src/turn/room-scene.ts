@@ -8,6 +8,7 @@ interface InView {
   recalled: Recalled[];
   latest: store.HistoryLine[];
   pending: store.HistoryLine[];
+  calls: store.CallRow[];
   /** The ids of the users who may be at risk. */
   atRisk?: string[] | undefined;
 }
@@ -15,10 +16,12 @@ interface InView {
 /** Finds who was sent a helpline since an urgent turn's first line. Any other turn costs no query. */
 export async function usersAtRisk(
   sql: store.Sql,
-  { room, turn }: store.Snapshot,
+  { room, turn, user }: store.Snapshot,
   [first]: store.Unsettled[],
 ): Promise<string[]> {
-  return room && first && turn?.progress.urgent ? store.usersSentHelp(sql, room.key, first.seq) : [];
+  if (!room || !turn?.progress.urgent) return [];
+  // An alarm after the answer opens a turn with no lines, which serves the one at risk.
+  return first ? store.usersSentHelp(sql, room.key, first.seq) : [user.id];
 }
 
 /** Gives the operator's note on a line. In a room it says whose line, since a turn may answer several users. */
@@ -29,13 +32,14 @@ export function contextOf(line: store.Unsettled, room: RoomScene | undefined): s
 /** Labels everyone whom a prompt may name. Gives undefined for a direct chat. */
 export function roomSceneOf(
   snapshot: store.Snapshot,
-  { recalled, latest, pending, atRisk = [] }: InView,
+  { recalled, latest, pending, calls, atRisk = [] }: InView,
 ): RoomScene | undefined {
   const { room, persona, user } = snapshot;
   if (!room) return undefined;
   // A later name replaces an earlier one, so the oldest sources come first.
   const speakers: Spoken[] = [
     ...recalled.flatMap(({ speaker }) => (speaker ? { ...speaker, speakerName: speaker.name } : [])),
+    ...calls.map(({ userId, userName }) => ({ userId, speakerName: userName ?? null })),
     { userId: user.id, speakerName: userNameOf(snapshot) },
     ...[...latest, ...pending].sort((a, b) => a.at - b.at || a.seq - b.seq),
   ];
