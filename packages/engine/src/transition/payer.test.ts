@@ -109,3 +109,19 @@ test('each persona has a variant of its own, which its events and usage carry', 
   ).toEqual(['bold', 'scripted']);
   expect((await world.api.get('/v1/personas/theo/variants')).data[0]).toMatchObject({ conversations: 1, replies: 1 });
 });
+
+test('a reply that outlives the erasure of its user counts for nobody, and raises no alert', async () => {
+  await world.restart({ tiers: { default: { budget: { tokens: 120 } } } });
+  const room = await quietRoom(world, ['mina']);
+  world.model.scripts.reply = async () => {
+    await world.api.delete('/v1/users/ana');
+    return { messages: ['too late'] };
+  };
+  await room.say('ana', 'Mina, hello');
+  await world.pass();
+  expect(await usage()).toEqual([['mina', null, 1]]);
+  expect([await dataOf(room, 'user_budget.exceeded'), await world.db.query('select from budget_alerts')]).toEqual([
+    [],
+    [],
+  ]);
+});
