@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ActionCall, CallOutcome } from './actions.ts';
 import { Outlook } from './availability.ts';
 import { Metadata, Timestamp } from './fields.ts';
+import { Attachment } from './files.ts';
 import { Author, NoticeKind } from './messages.ts';
 import { Outcome, Trigger } from './turns.ts';
 import { Budget } from './usage.ts';
@@ -61,7 +62,17 @@ const DIRECT = {
     text: z.string(),
     aiGenerated: z.boolean(),
     kind: NoticeKind.optional(),
+    attachments: z.array(Attachment).optional().describe('`text` stands for them where they cannot be shown.'),
+    replyTo: z.string().optional(),
   }),
+  'message.perceived': scope.extend({ messageId: z.string(), attachments: z.array(Attachment) }),
+  'message.reacted': scope.extend({
+    messageId: z.string(),
+    author: Author.extract(['user', 'persona']).describe('Who reacted.'),
+    emoji: z.string().nullable().describe('Null if the reaction was taken back.'),
+  }),
+  'message.edited': scope.extend({ messageId: z.string(), author: Author, text: z.string() }),
+  'message.deleted': scope.extend({ messageId: z.string(), author: Author }),
   'turn.completed': scope.extend({ outcome: Outcome, ...messages }),
   'turn.failed': scope.extend(failure),
   'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
@@ -127,6 +138,10 @@ const IN_ROOM = {
   'room.message.read': twin(DIRECT['message.read']),
   'room.typing.started': twin(DIRECT['typing.started']),
   'room.message.sent': twin(DIRECT['message.sent'].extend(line)),
+  'room.message.perceived': twin(DIRECT['message.perceived']),
+  'room.message.reacted': twin(DIRECT['message.reacted']),
+  'room.message.edited': twin(DIRECT['message.edited']),
+  'room.message.deleted': twin(DIRECT['message.deleted']),
   'room.turn.completed': twin(DIRECT['turn.completed']),
   'room.turn.failed': twin(DIRECT['turn.failed']),
   'room.availability.changed': twin(scope.extend(Outlook.shape)),

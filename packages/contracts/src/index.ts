@@ -9,6 +9,7 @@ export * from './encoding.ts';
 export * from './events.ts';
 export * from './feedback.ts';
 export * from './fields.ts';
+export * from './files.ts';
 export * from './knowledge.ts';
 export * from './limits.ts';
 export * from './lore.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Availability } from './availability.ts';
 import { filledText, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { Attachment, NewAttachment } from './files.ts';
 import { LIMITS } from './limits.ts';
 
 export const Author = z.enum(['user', 'persona', 'operator', 'system']);
@@ -9,12 +10,17 @@ export type Author = z.infer<typeof Author>;
 export const NoticeKind = z.enum(['disclosure', 'crisis']);
 export type NoticeKind = z.infer<typeof NoticeKind>;
 
-export const Attachment = z.strictObject({
-  type: filledText(LIMITS.id),
-  description: text(LIMITS.text).optional().describe('What the model is told about it.'),
-  url: text(LIMITS.url).optional().describe('Kept for you. Kith never fetches it.'),
-});
-export type Attachment = z.infer<typeof Attachment>;
+export const Emoji = filledText(64);
+
+export const Reaction = z
+  .object({
+    emoji: z.string(),
+    author: Author.extract(['user', 'persona']),
+    userId: z.string().optional(),
+    personaId: z.string().optional(),
+  })
+  .meta({ id: 'Reaction' });
+export type Reaction = z.infer<typeof Reaction>;
 
 export const NewMessage = z
   .strictObject({
@@ -23,7 +29,7 @@ export const NewMessage = z
     text: text(LIMITS.text).default(''),
     clientId: Id.optional().describe('Your id for this message. Posting it again gives the first answer again.'),
     userName: text(LIMITS.id).optional(),
-    attachments: z.array(Attachment).max(LIMITS.attachments).default([]),
+    attachments: z.array(NewAttachment).max(LIMITS.attachments).default([]),
     context: text(LIMITS.text).optional().describe('Your own text for the model, for the turn that answers this.'),
     metadata: MetadataInput.default({}),
   })

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { BoundedObject, filledText, Id, Metadata, MetadataInput, PathId, Timestamp, text } from './fields.ts';
+import { NewAttachment } from './files.ts';
 import { LIMITS } from './limits.ts';
-import { Attachment, Message } from './messages.ts';
+import { Message } from './messages.ts';
 import { Pace } from './personas.ts';
 
 export const Respond = z
@@ -70,7 +71,7 @@ export const NewRoomMessage = z
     userName: text(LIMITS.id).optional(),
     mentions: z.array(Id).max(LIMITS.page).default([]).describe('The ids of the personas and users that it mentions.'),
     replyTo: Id.optional().describe("The id of one of the room's messages."),
-    attachments: z.array(Attachment).max(LIMITS.attachments).default([]),
+    attachments: z.array(NewAttachment).max(LIMITS.attachments).default([]),
     context: text(LIMITS.text).optional().describe('Your own text for the model, for the turns that answer this.'),
     metadata: MetadataInput.default({}),
   })

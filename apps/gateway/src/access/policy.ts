@@ -91,6 +91,17 @@ export const POLICY: Record<RouteName, Rule> = {
   changeConversationMemory: CHAT,
   forgetConversationMemory: CHAT,
   requestSleep: { ...CHAT, traffic: true },
+  uploadFile: TALK,
+  getFile: ANYONE,
+
+  deleteMessage: TALK,
+  regenerateTurn: TALK,
+
+  putReaction: TALK,
+  deleteReaction: TALK,
+  markConversationRead: TALK,
+  markRoomRead: TALK,
+
   giveFeedback: TALK,
   deleteFeedback: TALK,
   listFeedback: ANYONE,

@@ -3,13 +3,16 @@ import { actionRoutes } from './actions.ts';
 import { characterRoutes } from './characters.ts';
 import { conversationRoutes } from './conversations.ts';
 import { cursorRoutes } from './cursors.ts';
+import { editRoutes } from './edits.ts';
 import { eventRoutes } from './events.ts';
 import { feedbackRoutes } from './feedback.ts';
+import { fileRoutes } from './files.ts';
 import { knowledgeRoutes } from './knowledge.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
 import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
+import { reactionRoutes } from './reactions.ts';
 import { roomRoutes } from './rooms.ts';
 import { userRoutes } from './users.ts';
 
@@ -20,6 +23,9 @@ export const ROUTES = {
   ...characterRoutes,
   ...lifeRoutes,
   ...conversationRoutes,
+  ...editRoutes,
+  ...reactionRoutes,
+  ...fileRoutes,
   ...memoryRoutes,
   ...roomRoutes,
   ...knowledgeRoutes,

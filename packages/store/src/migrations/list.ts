@@ -6,6 +6,7 @@ import { versions } from './0005-versions/index.ts';
 import { characters } from './0006-characters/index.ts';
 import { knowledge } from './0007-knowledge/index.ts';
 import { rooms } from './0008-rooms/index.ts';
+import { media } from './0009-media/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -18,6 +19,7 @@ export const MIGRATIONS: Migration[] = [
   characters,
   knowledge,
   rooms,
+  media,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
