@@ -34,6 +34,11 @@ const NO_QUERY = z.strictObject({});
 
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
+async function bodyOf(c: RequestContext, { upload, streamed, body }: Route): Promise<unknown> {
+  if (streamed) return undefined;
+  return upload ? readUpload(c, upload) : body && parseRequest(body, await readJson(c));
+}
+
 async function requestOf(c: RequestContext, route: Route): Promise<Request> {
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);
@@ -41,7 +46,7 @@ async function requestOf(c: RequestContext, route: Route): Promise<Request> {
     id: params.id ?? params.userId,
     params,
     query: parseRequest(route.query ?? NO_QUERY, c.req.query()),
-    body: route.upload ? await readUpload(c, route.upload) : route.body && parseRequest(route.body, await readJson(c)),
+    body: await bodyOf(c, route),
   };
 }
 
@@ -74,7 +79,7 @@ export function createApp(
     if (name === 'streamEvents') return streamEvents(c, { runtime, feed, stopping, identify, caller }, request.query);
 
     const ifVersion = route.conditional && versionsIn(c.req.header('if-match'));
-    const answer = await handlers[name]?.({ ...request, caller, ifVersion } as never);
+    const answer = await handlers[name]?.({ ...request, caller, ifVersion, http: c } as never);
     if (route.dryRun && request.query.dryRun) return c.json(answer, 200);
     await audit(runtime, name, caller, request, answer);
     if (answersWithVersion(route)) c.header('etag', etagOf(answer as { version: number }));

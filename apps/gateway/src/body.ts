@@ -1,22 +1,25 @@
-import { decodeText, hasMoreValues, invalidRequest, KithError, LIMITS } from '@kith/contracts';
+import { decodeText, hasMoreValues, invalidRequest, KithError, LIMITS, tooLarge } from '@kith/contracts';
 import { bodyLimit } from 'hono/body-limit';
 import type { RequestContext } from './context.ts';
 
-const CUT_OFF = 'The body was cut off';
+export const CUT_OFF = 'The body was cut off';
 
-const tooLarge = (limit: number): KithError =>
-  new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
+export const invalidBody = (message: string): KithError => invalidRequest([{ path: '', message }]);
 
-const invalidBody = (message: string): KithError => invalidRequest([{ path: '', message }]);
+export const isForm = (c: RequestContext): boolean => /^multipart\/form-data/i.test(c.req.header('content-type') ?? '');
+
+export function refuseCompressed(c: RequestContext): void {
+  const encoding = c.req.header('content-encoding');
+  if (encoding && encoding !== 'identity')
+    throw invalidBody('A compressed body is not accepted. Send it without Content-Encoding');
+}
 
 /**
  * Reads the body, and refuses a large one by its declared length or as soon as it passes the limit. `bodyLimit` is
  * called here and not mounted on the route, so that no body is buffered before its caller's key has been checked.
  */
 async function readBytes(c: RequestContext, limit: number): Promise<Uint8Array> {
-  const encoding = c.req.header('content-encoding');
-  if (encoding && encoding !== 'identity')
-    throw invalidBody('A compressed body is not accepted. Send it without Content-Encoding');
+  refuseCompressed(c);
   // `bodyLimit` turns every body into a web stream, at half a millisecond of CPU, so it gets only those with no length.
   const length = c.req.header('content-length');
   if (Number(length) > limit) throw tooLarge(limit);
@@ -33,8 +36,8 @@ async function readBytes(c: RequestContext, limit: number): Promise<Uint8Array> 
 /** Reads an uploaded file, which is either the whole body or the first file of a multipart form. */
 export async function readUpload(c: RequestContext, limit: number): Promise<Uint8Array> {
   const bytes = await readBytes(c, limit);
+  if (!isForm(c)) return bytes;
   const type = c.req.header('content-type') ?? '';
-  if (!/^multipart\/form-data/i.test(type)) return bytes;
   const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => undefined);
   const file = [...(form?.values() ?? [])].find((value) => typeof value !== 'string');
   if (!file) throw invalidBody('The form holds no file');

@@ -4,7 +4,10 @@ import type { Runtime } from '@kith/runtime';
 import { describeCaller } from './access/caller.ts';
 import { turnFor, withTurnFor } from './access/redaction.ts';
 import { type CharacterFiles, MEDIA_TYPES } from './character-files.ts';
+import type { RequestContext } from './context.ts';
 import { answerFeedback } from './feedback.ts';
+import { serveFile } from './files/download.ts';
+import { withUpload } from './files/upload.ts';
 
 export interface Input<N extends RouteName> {
   caller: Caller;
@@ -15,6 +18,8 @@ export interface Input<N extends RouteName> {
   body: (typeof ROUTES)[N] extends { upload: number } ? Uint8Array : Parsed<N, 'body'>;
   /** The versions that `If-Match` allows on a conditional route, or undefined if any will do. */
   ifVersion: number[] | undefined;
+  /** The request itself, for a route that streams. */
+  http: RequestContext;
 }
 
 type Answer<N extends RouteName> =
@@ -160,6 +165,9 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     importRoomHistory: ({ id, body }) => wakeAfter(engine.importRoomHistory(kith, id, body)),
     listRoomTasks: async ({ id }) => engine.listSleeps(kith, await engine.requireRoomKey(kith, id)),
     requestRoomSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id, 'room')),
+
+    uploadFile: ({ http, caller, query }) => withUpload(http, (file) => engine.uploadFile(kith, caller, query, file)),
+    getFile: ({ http, caller, id }) => serveFile(kith, http, caller, id),
 
     createCollection: ({ body }) => engine.createCollection(kith, body),
     listCollections: ({ caller, query }) => engine.listCollections(kith, query, caller.visibility.personaIds),

@@ -108,6 +108,12 @@ const Bridge = z.strictObject({
     .default([]),
 });
 
+const yesOrNo = z.union([z.boolean(), z.stringbool()], 'Must be true or false');
+
+const fileStore = word.pipe(
+  z.string().regex(/^(postgres|s3:\/\/[\w.-]+(\/[\w.-]+)*\/?)$/, 'Must be postgres, s3://BUCKET or s3://BUCKET/FOLDER'),
+);
+
 /** The keys of kith.config.yaml. Most also have an environment variable, which overrides the file. */
 export const Config = z.strictObject({
   host: word.default('127.0.0.1'),
@@ -116,7 +122,7 @@ export const Config = z.strictObject({
   dataDir: word.default('.kith'),
   databaseUrl: url('postgres', 'postgresql').optional(),
   databasePoolSize: integer(2, 1000).default(10),
-  databasePooler: z.union([z.boolean(), z.stringbool()], 'Must be true or false').default(false),
+  databasePooler: yesOrNo.default(false),
   redisUrl: url('redis', 'rediss').optional(),
   apiKey: secret.optional(),
   model: word.default('offline'),
@@ -145,6 +151,14 @@ export const Config = z.strictObject({
   webhookConcurrency: integer(1, 10_000).default(16),
   corsOrigins: z.preprocess(asList, z.array(origin)).default([]),
   tokenRequestsPerMinute: integer(1, 1e9).default(600),
+  fileStore: fileStore.default('postgres'),
+  s3Endpoint: serverUrl.optional(),
+  s3Region: name.default('us-east-1'),
+  s3AccessKeyId: secret.optional(),
+  s3SecretAccessKey: secret.optional(),
+  s3AwsCredentials: yesOrNo.default(false),
+  userFileMegabytes: integer(0, 1e9).default(500),
+  keepFilesDays: integer(0, 36_500).default(0),
   keepEventsDays: integer(0, 36_500).default(14),
   keepTracesDays: integer(0, 36_500).default(7),
   keepRecordsDays: integer(0, 36_500).default(400),
@@ -180,6 +194,14 @@ export const VARIABLE_OF = {
   webhookConcurrency: 'KITH_WEBHOOK_CONCURRENCY',
   corsOrigins: 'KITH_CORS_ORIGINS',
   tokenRequestsPerMinute: 'KITH_TOKEN_REQUESTS_PER_MINUTE',
+  fileStore: 'KITH_FILE_STORE',
+  s3Endpoint: 'KITH_S3_ENDPOINT',
+  s3Region: 'KITH_S3_REGION',
+  s3AccessKeyId: 'KITH_S3_ACCESS_KEY_ID',
+  s3SecretAccessKey: 'KITH_S3_SECRET_ACCESS_KEY',
+  s3AwsCredentials: 'KITH_S3_AWS_CREDENTIALS',
+  userFileMegabytes: 'KITH_USER_FILE_MEGABYTES',
+  keepFilesDays: 'KITH_KEEP_FILES_DAYS',
   keepEventsDays: 'KITH_KEEP_EVENTS_DAYS',
   keepTracesDays: 'KITH_KEEP_TRACES_DAYS',
   keepRecordsDays: 'KITH_KEEP_RECORDS_DAYS',

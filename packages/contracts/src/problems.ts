@@ -31,6 +31,7 @@ const STATUS = {
   proposal_not_found: 404,
   collection_not_found: 404,
   document_not_found: 404,
+  file_not_found: 404,
   method_not_allowed: 405,
   persona_exists: 409,
   room_exists: 409,
@@ -38,6 +39,8 @@ const STATUS = {
   collection_exists: 409,
   collection_in_use: 409,
   collection_full: 409,
+  file_quota_exceeded: 409,
+  file_of_another_user: 409,
   already_prepared: 409,
   client_id_conflict: 409,
   not_a_bubble: 409,
@@ -52,12 +55,14 @@ const STATUS = {
   cursor_expired: 410,
   version_conflict: 412,
   body_too_large: 413,
+  range_not_satisfiable: 416,
   rate_limited: 429,
   tier_limit: 429,
   over_budget: 429,
   internal: 500,
   model_failed: 502,
   unavailable: 503,
+  file_store_unavailable: 503,
   // The codes below come only from commands and the library.
   turn_failed: 500,
   timeout: 500,
@@ -116,6 +121,9 @@ export function found<T>(value: T | null | undefined, what: Findable, id: string
   if (value !== null && value !== undefined) return value;
   throw new KithError(`${what}_not_found`, `There is no ${what} with the id ${JSON.stringify(id)}.`);
 }
+
+export const tooLarge = (limit: number): KithError =>
+  new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
 
 export function invalidRequest(errors: FieldError[]): KithError {
   // A path may be a caller's own key, of any length and with any character.

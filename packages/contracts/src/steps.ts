@@ -23,6 +23,7 @@ export const SERVICE_OF = {
   portrait: 'schedule',
   opener: 'schedule',
   open: 'schedule',
+  discard: 'schedule',
   send: 'delivery',
   deliver: 'delivery',
   probe: 'delivery',

@@ -22,6 +22,9 @@ export interface Engine {
     | 'concurrency'
     | 'promptTokens'
     | 'promptMemories'
+    | 'fileStore'
+    | `s3${'Endpoint' | 'Region' | 'AccessKeyId' | 'SecretAccessKey' | 'AwsCredentials'}`
+    | 'userFileMegabytes'
   >;
   metrics?: Meter;
   /** The source of special dates for plans. The default is the public holidays. */

@@ -36,6 +36,8 @@ export { type Engine, observe } from './engine.ts';
 export * from './feedback/feedback.ts';
 export * from './feedback/pairs.ts';
 export * from './feedback/proposals.ts';
+export { getFile, streamFile } from './files/read.ts';
+export { type Upload, uploadFile } from './files/upload.ts';
 export type { PastLine } from './inline/history.ts';
 export * from './inline/life.ts';
 export { sleepInline } from './inline/sleep.ts';

@@ -28,6 +28,8 @@ export * from './endpoints.ts';
 export * from './events.ts';
 export * from './feedback.ts';
 export * from './feedback-notes.ts';
+export * from './file-uses.ts';
+export * from './files.ts';
 export * from './flags.ts';
 export * from './fleet.ts';
 export * from './images.ts';

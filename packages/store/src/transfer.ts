@@ -16,6 +16,7 @@ export const TABLES =
   persona_participants rooms overrides turns traces
   messages cues spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
+  files file_parts file_uses
   alias_terms alias_sources unadopted
   search_indexes postings index_entries
   endpoints events deliveries
@@ -27,6 +28,7 @@ const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,
   image_parts: 1,
   upload_parts: 1,
+  file_parts: 4,
   profiles: 50,
   persona_versions: 50,
   traces: 100,

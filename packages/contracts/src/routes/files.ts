@@ -9,6 +9,7 @@ export const fileRoutes = {
     summary: 'Store a file, to attach to a message by its id.',
     query: FileQuery,
     upload: LIMITS.mediaBytes,
+    streamed: true,
     status: 201,
     response: StoredFile,
   },

@@ -12,6 +12,8 @@ export interface Route {
   body?: z.ZodType;
   /** If set, the route takes a file of up to this many bytes in place of JSON. */
   upload?: number;
+  /** If set, the handler reads the upload as a stream. */
+  streamed?: true;
   /** If set, the route answers with a file of one of these media types. If it has a `response` too, the query chooses. */
   download?: readonly string[];
   /** If set, the route takes its subject's `version` in `If-Match`. */

@@ -1,6 +1,7 @@
 import type { ConversationScope, RoomMessage } from '@kith/contracts';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
+import { linkFiles } from '../files/attach.ts';
 import { newId } from '../ids.ts';
 import { type Cause, emitEvent } from './events.ts';
 import type { LockedConversation } from './lock.ts';
@@ -70,6 +71,7 @@ export function sendMessage(
   const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, turnId: cause?.id ?? null });
   const { id, author, text, kind } = message;
   locked.tx.defer(store.insertMessage(locked.tx, message));
+  linkFiles(locked, message);
   emitEvent(locked, cause, 'message.sent', {
     messageId: id,
     author,

@@ -10,6 +10,7 @@ import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
 import type { Engine } from '../engine.ts';
+import { linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
@@ -27,13 +28,19 @@ export async function postRoomMessage(
   caller?: Caller,
 ): Promise<Result<RoomReceipt>> {
   const { userId, personaId } = posted;
-  if (userId === undefined) return withRoom(engine, id, (locked) => sayAsPersona(locked, personaId as string, posted));
+  if (userId === undefined)
+    return withRoom(engine, id, (locked) => sayAsPersona(locked, personaId as string, posted, caller));
   const checks = await checkBeforeLock(engine, posted, caller);
   const writer = { userId, mayAdmit: caller?.role !== 'user' };
-  return withRoomAs(engine, id, writer, (locked) => receiveLine(locked, posted, checks));
+  return withRoomAs(engine, id, writer, (locked) => receiveLine(locked, posted, checks, caller));
 }
 
-async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: Checks): Promise<RoomReceipt> {
+async function receiveLine(
+  locked: LockedRoom,
+  posted: NewRoomMessage,
+  checks: Checks,
+  caller?: Caller,
+): Promise<RoomReceipt> {
   const { room, user, now } = locked;
   const [{ first, ...identity }, sent, reached, company] = await Promise.all([
     identify(locked, posted.clientId, contentOf(posted)),
@@ -42,13 +49,14 @@ async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: C
     companyOf(locked),
   ]);
   if (first) return receiptOf(locked, first);
+  const attachments = await resolveAttachments(locked, posted.attachments, { caller, userId: user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
 
   const { text, mentions } = posted;
   const replyTo = await writerOf(locked, posted.replyTo);
   const line = { userId: user.id, personaId: null, text, mentions, replyTo, at: now };
   const verdict = judgeLine(locked, line, company);
-  const message = storeLine(locked, posted, verdict, identity);
+  const message = storeLine(locked, { ...posted, attachments }, verdict, identity);
   await checkForCrisis(locked, null, message, checks.crisis);
   // A flood starts nothing that would call a model.
   if (flood) return receiptOf(locked, message);
@@ -62,7 +70,7 @@ async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: C
 
 function storeLine(
   locked: LockedRoom,
-  { text, attachments, metadata, userName, context, replyTo }: NewRoomMessage,
+  { text, attachments, metadata, userName, context, replyTo }: Resolved<NewRoomMessage>,
   { toPersonas, toUsers }: Verdict,
   identity: Pick<store.MessageRow, 'clientId' | 'digest'>,
 ): store.MessageRow {
@@ -77,6 +85,7 @@ function storeLine(
   // Every persona's history has the line at once. Its cues say who has yet to answer it.
   const message = nextMessage(locked, { author: 'user', status: 'settled', ...speaker, ...posted });
   tx.defer(store.insertMessage(tx, message));
+  linkFiles(locked, message);
   emitEvent(locked, null, 'message.received', {
     messageId: message.id,
     clientId: message.clientId,

@@ -1,9 +1,10 @@
-import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
+import { type Caller, invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
 import { identify } from '../conversation/client-ids.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
+import { resolveAttachments } from '../files/attach.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { applyToTurn, cuePersonas, endHandOff } from '../transition/apply.ts';
 import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
@@ -23,13 +24,15 @@ export async function sayAsPersona(
   locked: LockedRoom,
   personaId: string,
   posted: NewRoomMessage,
+  caller?: Caller,
 ): Promise<RoomReceipt> {
   const { room } = locked;
-  const { text, attachments, metadata, mentions, replyTo = null } = posted;
+  const { text, metadata, mentions, replyTo = null } = posted;
   const { first, ...identity } = await identify(locked, posted.clientId, contentOf(posted));
   if (first) return receiptOf(locked, first);
 
   const seat = await requireSeat(locked, personaId);
+  const attachments = await resolveAttachments(locked, posted.attachments, { caller });
   const line = { text, mentions, replyTo: await writerOf(locked, posted.replyTo) };
   const { toPersonas, toUsers, answering } = await judgeOwnLine(seat, room, line, []);
   endHandOff(seat);

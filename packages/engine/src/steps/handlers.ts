@@ -1,5 +1,6 @@
 import { failPreparing, prepare } from '../authoring/prepare.ts';
 import { propose } from '../feedback/propose.ts';
+import { discard } from '../files/discard.ts';
 import { embedPassages } from '../knowledge/embed.ts';
 import { failIngesting, ingest } from '../knowledge/ingest.ts';
 import { purge } from '../knowledge/purge.ts';
@@ -42,4 +43,5 @@ export const STEPS = {
   propose: { run: propose, giveUp: drop },
   opener: { run: considerOpener, giveUp: drop },
   open: { run: openPlanned, giveUp: dropPlanned },
+  discard: { run: discard, giveUp: tryLater },
 } satisfies Handlers;

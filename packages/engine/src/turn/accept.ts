@@ -11,6 +11,7 @@ import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers.ts';
 import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../conversation/state/rate.ts';
 import type { Engine } from '../engine.ts';
+import { fileIdsOf, linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { watchForOpeners } from '../openers/own.ts';
@@ -46,27 +47,34 @@ export function countAgainstLimits(
 /** Stores a user's message and gives it a turn, in one transaction. */
 export async function acceptMessage(engine: Engine, posted: NewMessage, caller?: Caller): Promise<Result<Receipt>> {
   const checks = await checkBeforeLock(engine, posted, caller);
-  return withConversationOf(engine, posted, { sharedAs: 'accept' }, (locked) => receiveMessage(locked, posted, checks));
+  const options = fileIdsOf(posted.attachments).length > 0 ? {} : { sharedAs: 'accept' };
+  return withConversationOf(engine, posted, options, (locked) => receiveMessage(locked, posted, checks, caller));
 }
 
 /** Does the part of accepting a message that runs under the lock. A repeat of a client id gets the first receipt. */
-export async function receiveMessage(locked: LockedConversation, posted: NewMessage, checks: Checks): Promise<Receipt> {
-  const { text, attachments, clientId } = posted;
+export async function receiveMessage(
+  locked: LockedConversation,
+  posted: NewMessage,
+  checks: Checks,
+  caller?: Caller,
+): Promise<Receipt> {
+  const { text, clientId } = posted;
   const { crisis } = checks;
   const [{ first, ...identity }, sent, reached] = await Promise.all([
-    identify(locked, clientId, ['user', text, attachments]),
+    identify(locked, clientId, ['user', text, posted.attachments]),
     sentThisMinute(locked),
     reachedLimit(locked),
   ]);
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
+  const attachments = await resolveAttachments(locked, posted.attachments, { caller, userId: locked.user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
   const urgent = crisis !== null || (await failedTurnWasUrgent(locked));
   const looping = breakLoop(locked);
 
   const { turn, effectsAfter } = await assignTurn(locked, flood ? { type: 'flood' } : { type: 'message', urgent });
-  const { message, receipt } = storeMessage(locked, turn, posted, identity);
+  const { message, receipt } = storeMessage(locked, turn, { ...posted, attachments }, identity);
   if (!flood) await rememberOnRequest(locked, message);
   await checkForCrisis(locked, turn, message, crisis);
   if (looping) flagLoop(locked, turn, message.id);
@@ -85,7 +93,7 @@ export async function receiveMessage(locked: LockedConversation, posted: NewMess
 function storeMessage(
   locked: LockedConversation,
   turn: Turn,
-  { text, attachments, metadata, userName, context }: NewMessage,
+  { text, attachments, metadata, userName, context }: Resolved<NewMessage>,
   identity: Pick<store.MessageRow, 'clientId' | 'digest'>,
 ): { message: store.MessageRow; receipt: Receipt } {
   const { tx, conversation, participants, life, now } = locked;
@@ -105,6 +113,7 @@ function storeMessage(
   };
   // Only a message with a client id can be repeated, and a repeat gets the same receipt.
   tx.defer(store.insertMessage(tx, { ...message, receipt: message.clientId === null ? null : receipt }));
+  linkFiles(locked, message);
   emitEvent(locked, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
   if (disclosureDue) disclose(locked, turn);
   return { message, receipt };
