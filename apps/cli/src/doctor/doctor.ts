@@ -1,4 +1,5 @@
 import { KithError } from '@kith/contracts';
+import { checkBucket } from '@kith/engine';
 import { checkDatabase, checkQueue, findSkews, loadSettings, type Settings } from '@kith/runtime';
 import { printable } from '../terminal.ts';
 import { type Finding, failed, passed, type Verdict, verdictOf, warned } from './finding.ts';
@@ -15,6 +16,7 @@ async function* checkAll(settings: Settings): AsyncGenerator<Finding> {
   const database = await verdictOf(checkDatabase(config));
   yield { name: 'database', ...database };
   yield { name: 'queue', ...(await verdictOf(checkQueue(config))) };
+  if (config.fileStore !== 'postgres') yield { name: 'files', ...(await verdictOf(checkBucket(config))) };
   if (config.databaseUrl && database.ok)
     yield { name: 'clock', ...(await checkClocks(config.databaseUrl).catch((error: Error) => failed(error.message))) };
   yield* checkModels(settings);
