@@ -7,7 +7,14 @@ import { createGunzip, createGzip } from 'node:zlib';
 import { KithError, SILENT } from '@kith/contracts';
 import { MIGRATION_TOOLS } from '@kith/engine';
 import { loadSettings, openAdmin } from '@kith/runtime';
-import { exportDatabase, importDatabase, inspectDatabase, type Progress } from '@kith/store';
+import {
+  countFilesOutside,
+  type Database,
+  exportDatabase,
+  importDatabase,
+  inspectDatabase,
+  type Progress,
+} from '@kith/store';
 
 /** Prints progress when each table starts, and every second for a long one. */
 function reporter(): { progress: Progress; total(): number } {
@@ -34,6 +41,14 @@ function open(path: string, flags: 'r' | 'w'): number {
       `Cannot ${flags === 'r' ? 'read' : 'write'} ${path}: ${(error as NodeJS.ErrnoException).code}.`,
     );
   }
+}
+
+/** Says which files an export names without having their bytes. */
+async function warnOfBuckets(db: Database): Promise<void> {
+  for (const { location, count } of await countFilesOutside(db))
+    console.error(
+      `Files whose bytes are in ${location}, and not in the export: ${count}. Keep that bucket, or copy it.`,
+    );
 }
 
 /**
@@ -69,6 +84,7 @@ export async function exportAll(path: string): Promise<void> {
     gzip.end();
     await written;
     renameSync(draft, path);
+    await warnOfBuckets(db);
   } finally {
     rmSync(draft, { force: true });
     await db.close();
@@ -100,8 +116,8 @@ export async function importAll(path: string): Promise<void> {
   const fd = open(path, 'r');
   const db = await openAdmin(loadSettings({}).config, SILENT, { create: true });
   const { progress, total } = reporter();
-  await importDatabase(db, linesOf(createReadStream(path, { fd })), progress, MIGRATION_TOOLS).finally(() =>
-    db.close(),
-  );
+  await importDatabase(db, linesOf(createReadStream(path, { fd })), progress, MIGRATION_TOOLS)
+    .then(() => warnOfBuckets(db))
+    .finally(() => db.close());
   console.log(`Imported ${total()} rows from ${path}.`);
 }

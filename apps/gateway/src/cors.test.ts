@@ -15,7 +15,8 @@ async function ask(origins, method, headers) {
 test.each([ORIGIN, '*'])('with %s allowed, a preflight and an answer name the origin', async (allowed) => {
   const common = {
     'access-control-allow-origin': ORIGIN,
-    'access-control-expose-headers': 'ETag,Retry-After,Kith-Cursor,X-Request-Id',
+    'access-control-expose-headers':
+      'ETag,Retry-After,Kith-Cursor,X-Request-Id,Content-Disposition,Content-Range,Accept-Ranges',
   };
   expect(await ask([allowed], 'GET', { origin: ORIGIN })).toEqual({ ...common, status: 401, vary: 'Origin' });
   expect(await ask([allowed], 'OPTIONS', { origin: ORIGIN })).toEqual({
@@ -24,7 +25,7 @@ test.each([ORIGIN, '*'])('with %s allowed, a preflight and an answer name the or
     vary: expect.stringMatching(/^Origin/),
     'access-control-allow-methods': 'GET,POST,PUT,PATCH,DELETE',
     'access-control-allow-headers':
-      'Authorization,Content-Type,If-Match,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name',
+      'Authorization,Content-Type,If-Match,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name,Range',
     'access-control-max-age': '7200',
   });
 });

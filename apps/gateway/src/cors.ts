@@ -21,8 +21,17 @@ export function corsFor(origins: string[]): MiddlewareHandler<Env> {
       'MCP-Protocol-Version',
       'Mcp-Method',
       'Mcp-Name',
+      'Range',
     ],
-    exposeHeaders: ['ETag', 'Retry-After', 'Kith-Cursor', 'X-Request-Id'],
+    exposeHeaders: [
+      'ETag',
+      'Retry-After',
+      'Kith-Cursor',
+      'X-Request-Id',
+      'Content-Disposition',
+      'Content-Range',
+      'Accept-Ranges',
+    ],
     maxAge: 7200,
   });
   return (c, next) => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { filledText, Id, text } from './fields.ts';
+import { filledText, Id, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 export const FileQuery = z.strictObject({
@@ -19,6 +19,13 @@ export const StoredFile = z
   })
   .meta({ id: 'File' });
 export type StoredFile = z.infer<typeof StoredFile>;
+
+export const ExportedFile = z.object({
+  ...StoredFile.shape,
+  createdAt: Timestamp,
+  path: z.string().describe('GET this with the same key for its bytes.'),
+});
+export type ExportedFile = z.infer<typeof ExportedFile>;
 
 const given = {
   description: text(LIMITS.text)

@@ -3,6 +3,7 @@
 import type { Instant, StoredFile } from '@kith/contracts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
+import { PRUNE_BATCH } from './retention.ts';
 
 export interface FileRow extends StoredFile {
   state: 'uploading' | 'ready' | 'deleted';
@@ -93,11 +94,18 @@ export async function discardFilesOfUser(sql: Sql, userId: string, now: Instant)
   await discardWhere(sql, now, 'user_id = $2', userId);
 }
 
-/** Deletes at most `limit` files with ids before `beforeId`, but none that a persona keeps. Gives their number. */
-export function discardOldFiles(sql: Sql, beforeId: string, now: Instant, limit: number): Promise<number> {
+/** Deletes one batch of files with ids before `beforeId`, but none that a persona keeps. Gives their number. */
+export function discardOldFiles(sql: Sql, beforeId: string, now: Instant): Promise<number> {
   const old = `select id from files f where id < $2 and state = 'ready'
-    and not exists (select from file_uses where file_id = f.id and persona_key is not null) order by id limit ${limit}`;
+    and not exists (select from file_uses where file_id = f.id and persona_key is not null) order by id limit ${PRUNE_BATCH}`;
   return discardWhere(sql, now, `id in (${old})`, beforeId);
+}
+
+/** Counts the files whose bytes are not in Postgres, by where they are. */
+export function countFilesOutside(sql: Sql): Promise<{ location: string; count: number }[]> {
+  return sql.query(
+    "select location, count(*) from files where state = 'ready' and location <> 'postgres' group by 1 order by 1",
+  );
 }
 
 export async function deleteFile(sql: Sql, id: string): Promise<void> {

@@ -50,7 +50,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
-      forgetRoomMemory importRoomHistory requestRoomSleep`),
+      forgetRoomMemory importRoomHistory requestRoomSleep uploadFile`),
   );
   expect(allowed.filter((name) => /(?<!Room)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
 });
@@ -59,7 +59,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      createRoom listRooms streamEvents`),
+      createRoom listRooms streamEvents uploadFile`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);
@@ -69,7 +69,7 @@ test("another user's token gets only its own lists and the persona's profile", a
   const { allowed, seen } = await walk(() => tokened({ userId: 'ben' }));
   expect(allowed).toEqual(
     names(
-      'getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback listRooms streamEvents',
+      'getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback listRooms streamEvents uploadFile',
     ),
   );
   expect(seen).toContain('ben says');
@@ -83,7 +83,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     names(
       `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
       listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile
-      getRoom listRooms listRoomMessages postRoomMessage`,
+      getRoom listRooms listRoomMessages postRoomMessage uploadFile getFile`,
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);

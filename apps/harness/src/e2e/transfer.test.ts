@@ -2,6 +2,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Api } from '@kith/fixtures/api';
+import { download, noise, upload } from '@kith/fixtures/files';
 import { Installation } from '@kith/fixtures/installation';
 import { kith } from '@kith/fixtures/kith';
 import { Raw } from '@kith/testkit';
@@ -42,6 +43,7 @@ beforeAll(async () => {
   Object.assign(before, {
     found: await api.get(before.search),
     events: await api.get('/v1/events'),
+    upload: await upload(api, noise(1_500_000)),
     key: (await api.post('/v1/keys', { role: 'read' })).key,
   });
   await Promise.all([source.end('SIGTERM'), target.end('SIGTERM')]);
@@ -71,13 +73,14 @@ test('a broken, changed or newer file imports nothing', async () => {
   rmSync(`${file}.bad`);
 });
 
-test('after an import, waiting turns are answered, and memories, cursors, keys and webhooks are the same', async () => {
+test('after an import, waiting turns are answered, and memories, cursors, keys, files and webhooks are the same', async () => {
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(await run(target, 'import', file)).toMatchObject({ code: 0 });
   expect(await run(target, 'import', file)).toMatchObject({ code: 1, output: expect.stringContaining('not empty') });
   await target.start();
   const { api } = target;
   expect(await new Api(api.url, before.key).get(before.search)).toEqual(before.found);
+  expect((await download(api, before.upload.id)).bytes.equals(noise(1_500_000))).toBe(true);
 
   await api.delete('/v1/personas/mina/availability');
   await source.receiver.settled(before.waiting.id);

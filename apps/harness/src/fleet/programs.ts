@@ -1,8 +1,9 @@
 import { findPooler, findPostgres, findRedis } from '@kith/testkit';
+import { findSeaweed } from '@kith/testkit/seaweedfs';
 
 /** Says what to install, before any test starts. */
 export function setup(): void {
-  const missing = [findPostgres, findRedis, findPooler].flatMap((find) => {
+  const missing = [findPostgres, findRedis, findPooler, findSeaweed].flatMap((find) => {
     try {
       find();
       return [];

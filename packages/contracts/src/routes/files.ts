@@ -16,8 +16,8 @@ export const fileRoutes = {
   getFile: {
     method: 'get',
     path: '/v1/files/{id}',
-    summary: "Read a file's bytes, or a range of them.",
-    download: ['application/octet-stream'],
+    summary: "Read a file's bytes, or a range of them (206).",
+    download: ['application/octet-stream', 'image/*', 'audio/*', 'video/*'],
     status: 200,
   },
 } as const satisfies Record<string, Route>;

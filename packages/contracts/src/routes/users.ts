@@ -5,6 +5,7 @@ import { Conversation } from '../conversations.ts';
 import { AnyFlag, Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
 import { pageOf } from '../fields.ts';
+import { ExportedFile } from '../files.ts';
 import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
 import { RoomMessage } from '../rooms.ts';
@@ -45,6 +46,7 @@ const UserExport = z.object({
       actionCalls: z.array(ActionCall),
     }),
   ),
+  files: z.array(ExportedFile).describe("The user's uploads. A file that was sent to them is named by its message."),
   usage: z.array(UsageRow),
 });
 
@@ -75,7 +77,7 @@ export const userRoutes = {
     method: 'delete',
     path: '/v1/users/{userId}',
     summary:
-      'Erase a user: conversations, lines in rooms, memories, events, deliveries and tokens. Usage stays, without the id.',
+      'Erase a user: conversations, lines in rooms, files, memories, events, deliveries and tokens. Usage stays, without the id.',
     status: 204,
   },
   listUsage: {

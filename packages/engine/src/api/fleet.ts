@@ -29,7 +29,7 @@ export async function pauseFleet(engine: Engine, paused: boolean): Promise<Fleet
  */
 export async function prune(
   { db, clock }: Engine,
-  keep: Pick<Config, 'keepEventsDays' | 'keepTracesDays' | 'keepRecordsDays'>,
+  keep: Pick<Config, 'keepEventsDays' | 'keepTracesDays' | 'keepRecordsDays' | 'keepFilesDays'>,
 ): Promise<boolean> {
   const now = clock.now();
   const before = (days: number): number => (days === 0 ? 0 : Math.max(0, now - days * DAY));
@@ -41,5 +41,7 @@ export async function prune(
     await store.pruneRecords(db, before(keep.keepRecordsDays)),
     await store.pruneTokens(db, now),
   ];
+  if (keep.keepFilesDays > 0)
+    counts.push(await store.discardOldFiles(db, idFloor('file', before(keep.keepFilesDays)), now));
   return counts.includes(store.PRUNE_BATCH);
 }

@@ -6,6 +6,7 @@ import { eraseConversations } from '../conversation/erase.ts';
 import { unknownName } from '../conversation/unknown-name.ts';
 import type { Engine } from '../engine.ts';
 import { listFeedback } from '../feedback/feedback.ts';
+import { exportFilesOf } from '../files/user-export.ts';
 import { toMemory } from '../memory/memories.ts';
 import { withTopics } from '../memory/topics.ts';
 import { eraseFromRoom } from '../rooms/erasure/erase.ts';
@@ -82,7 +83,8 @@ export async function exportUser(engine: Engine, userId: string): Promise<Export
     if (room) rooms.push(room);
   }
   const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
-  return { user: (await store.findUser(db, userId)) ?? store.unknownUser(userId), conversations, rooms, usage };
+  const user = (await store.findUser(db, userId)) ?? store.unknownUser(userId);
+  return { user, conversations, rooms, files: await exportFilesOf(db, userId), usage };
 }
 
 /**
@@ -101,6 +103,7 @@ export async function eraseUser(engine: Engine, userId: string): Promise<Result<
     await eraseConversations(tx, await store.deleteUser(tx, userId));
     // A room that the user has entered again meanwhile has a copy of this from the row that is now gone.
     await store.markMinor(tx, userId, false);
+    await store.discardFilesOfUser(tx, userId, engine.clock.now());
     await store.anonymizeUsage(tx, userId);
     await store.eraseAccess(tx, userId);
   });

@@ -4,15 +4,20 @@ import * as store from '@kith/store';
 
 export const uploaderOf = ({ role, keyId }: Caller): string => (role === 'user' ? `token of ${keyId}` : keyId);
 
-/**
- * Tells whether a caller may attach a file, and read it wherever it is. A key may if it uploaded the file, and a token if
- * one that the same key made for the same user did. An admin of all personas always may, and so does Kith itself.
- */
-export function isUploader(caller: Caller | undefined, file: store.FileRow): boolean {
-  if (!caller || (caller.role === 'admin' && !caller.visibility.personaIds)) return true;
-  return file.uploader === uploaderOf(caller) && (caller.visibility.userId ?? file.userId) === file.userId;
+/** An admin of all personas reaches every file, since it may export every user. */
+const reachesAll = ({ role, visibility }: Caller): boolean => role === 'admin' && !visibility.personaIds;
+
+/** Tokens that one key made for one user are one uploader, so that a token can be renewed. */
+const isUploader = (caller: Caller, file: store.FileRow): boolean =>
+  file.uploader === uploaderOf(caller) && (caller.visibility.userId ?? file.userId) === file.userId;
+
+/** A file is for those who may read a message that has it. Until one has, it is for its uploader. */
+export async function mayRead(sql: store.Sql, caller: Caller, file: store.FileRow): Promise<boolean> {
+  if (reachesAll(caller) || (await store.isFileInView(sql, file.id, caller.visibility))) return true;
+  return isUploader(caller, file) && (await store.unusedFiles(sql, [file.id])).length > 0;
 }
 
-export async function mayRead(sql: store.Sql, caller: Caller, file: store.FileRow): Promise<boolean> {
-  return isUploader(caller, file) || store.isFileInView(sql, file.id, caller.visibility);
+/** Only its uploader may attach a file, and only while it may read it. With no caller, Kith itself attaches it. */
+export async function mayAttach(sql: store.Sql, caller: Caller | undefined, file: store.FileRow): Promise<boolean> {
+  return !caller || reachesAll(caller) || (isUploader(caller, file) && mayRead(sql, caller, file));
 }

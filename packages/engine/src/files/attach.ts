@@ -3,7 +3,7 @@
 import { type Attachment, type Caller, found, KithError, type NewAttachment, type StoredFile } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
-import { isUploader } from './access.ts';
+import { mayAttach } from './access.ts';
 import { kindOf } from './media-type.ts';
 import { LEAST_BYTES, lockRoomLeft, overQuota } from './quota.ts';
 
@@ -52,12 +52,14 @@ export async function resolveAttachments(
   { caller, userId, toUserId }: Sender,
 ): Promise<Attachment[]> {
   const ids = fileIdsOf(posted);
-  const files = ids.length > 0 ? await store.lockFiles(locked.tx, ids) : [];
+  const files: store.FileRow[] = [];
+  for (const file of ids.length > 0 ? await store.lockFiles(locked.tx, ids) : [])
+    if (file.state === 'ready' && (await mayAttach(locked.tx, caller, file))) files.push(file);
   const attachments = posted.map(({ type, ...given }): Attachment => {
     const { fileId } = given;
     // The schema asks for a type wherever there is no file.
     if (fileId === undefined) return { type: type as string, ...given };
-    const usable = files.find((each) => each.id === fileId && each.state === 'ready' && isUploader(caller, each));
+    const usable = files.find((each) => each.id === fileId);
     const file = found(usable, 'file', fileId);
     if (file.userId !== null && file.userId !== (userId ?? toUserId))
       throw new KithError(

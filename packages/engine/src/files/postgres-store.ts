@@ -1,6 +1,5 @@
-import { KithError } from '@kith/contracts';
 import * as store from '@kith/store';
-import type { ByteStore } from './byte-store.ts';
+import { type ByteStore, bytesMissing } from './byte-store.ts';
 import { inParts } from './parts.ts';
 
 /** A part takes the embedded database a few milliseconds, in which its other users wait. */
@@ -19,7 +18,7 @@ export function postgresStore(db: store.Database): ByteStore {
     async *read(id, { start, end }) {
       for (let at = start; at <= end; ) {
         const bytes = await store.readFilePart(db, id, at, end - at + 1);
-        if (!bytes?.length) throw new KithError('file_not_found', 'The file was deleted while it was read.');
+        if (!bytes?.length) throw bytesMissing();
         at += bytes.length;
         yield bytes;
       }

@@ -75,7 +75,7 @@ async function writeBytes(engine: Engine, file: store.FileRow, source: Upload['s
       yield part;
     }
   }
-  await (await storeAt(engine, file.location)).write(file.id, counted(head), stored.mediaType);
+  await (await storeAt(engine, file.location)).write(file.id, counted(head));
   return stored;
 }
 

@@ -41,6 +41,8 @@ const MODEL_KEYS = [
   'tiers',
 ];
 
+const S3_KEYS = ['s3AccessKeyId', 's3SecretAccessKey'];
+
 function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
   const checks: [unknown, string][] = [
     [
@@ -60,6 +62,13 @@ function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
       'REDIS_URL: Required with KITH_DATABASE_POOLER, since a queue in Postgres needs connections of its own.',
     ],
     [
+      String(given.fileStore).startsWith('s3://') &&
+        !needs.remote &&
+        !(given.s3AccessKeyId && given.s3SecretAccessKey) &&
+        !Config.shape.s3AwsCredentials.safeParse(given.s3AwsCredentials).data,
+      'KITH_S3_ACCESS_KEY_ID, KITH_S3_SECRET_ACCESS_KEY: Required with a bucket in KITH_FILE_STORE, unless KITH_S3_AWS_CREDENTIALS is true.',
+    ],
+    [
       needs.gateway && given.databaseUrl && !given.apiKey,
       'KITH_API_KEY: Required with DATABASE_URL. Use a long random string, the same on every gateway.',
     ],
@@ -77,7 +86,7 @@ export function loadSettings(
   const set = Object.entries(environment).filter(([, value]) => value?.trim());
   const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
   const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
-  const ignored = [...(needs.bridge ? [] : ['bridge']), ...(needs.remote ? MODEL_KEYS : [])];
+  const ignored = [...(needs.bridge ? [] : ['bridge']), ...(needs.remote ? [...MODEL_KEYS, ...S3_KEYS] : [])];
   const file = readConfigFile(path, env, problems, { ignored });
   if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
 

@@ -46,6 +46,7 @@ export async function cpuDuring(
 
 export const totalOf = (cpu: Record<string, number>): number => sum(Object.values(cpu));
 
-export function residentMb({ process: { pid } }: Child): number {
-  return (Number(/VmRSS:\s*(\d+)/.exec(read(`${pid}/status`))?.[1]) * 1024) / 1e6;
+export function residentMb({ process: { pid } }: Child, when: 'now' | 'peak' = 'now'): number {
+  const line = when === 'now' ? /VmRSS:\s*(\d+)/ : /VmHWM:\s*(\d+)/;
+  return (Number(line.exec(read(`${pid}/status`))?.[1]) * 1024) / 1e6;
 }

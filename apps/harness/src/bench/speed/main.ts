@@ -8,6 +8,7 @@ import { lateness, morning } from './punctuality.ts';
 import { type Finding, lineOf } from './report.ts';
 import { onePersona, size, workers } from './scale.ts';
 import { soak } from './soak.ts';
+import { uploads, uploadsToBucket } from './uploads.ts';
 
 const MEASURES = new Map<string, () => Promise<Finding[]>>(
   Object.entries({
@@ -19,6 +20,8 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
     morning,
     persona: onePersona,
     embedded,
+    uploads,
+    bucket: uploadsToBucket,
     soak,
   }),
 );
