@@ -67,6 +67,10 @@ export async function lockStoredBytes(sql: Sql, userId: string, least: number): 
   return sum?.bytes ?? 0;
 }
 
+export async function countUploadsOf(sql: Sql, userId: string): Promise<number> {
+  return (await sql.query("select from files where user_id = $1 and state = 'uploading'", [userId])).length;
+}
+
 export async function giveFilesTo(sql: Sql, ids: string[], userId: string): Promise<void> {
   await sql.query('update files set user_id = $2 where id = any($1)', [ids, userId]);
 }

@@ -207,6 +207,15 @@ describe("a user's quota", () => {
     expect(await send('ana', 1)).toMatchObject(FULL);
   });
 
+  test('takes twenty uploads at once, and another when one has ended', async () => {
+    const stalled = Array.from({ length: 20 }, () => startUpload(world.api, '?userId=ana', { 'content-length': 1 }));
+    await expect.poll(async () => (await world.db.query('select from files')).length).toBe(20);
+    expect(await send('ana', 1)).toMatchObject({ status: 429, body: { code: 'rate_limited' } });
+    for (const { request } of stalled) request.end('x');
+    await Promise.all(stalled.map(({ answer }) => answer));
+    expect((await send('ana', 1)).status).toBe(201);
+  });
+
   test('counts an upload without a user when it is attached, and is freed by deleting', async () => {
     await world.restart({ userFileMegabytes: 1 });
     const { api } = world;

@@ -16,7 +16,7 @@ import { uploaderOf } from './access.ts';
 import { discardAt, discardFile } from './discard.ts';
 import { mediaTypeOf, UNKNOWN_TYPE } from './media-type.ts';
 import { inParts } from './parts.ts';
-import { LEAST_BYTES, lockRoomLeft, overQuota } from './quota.ts';
+import { checkUploadsAtOnce, LEAST_BYTES, lockRoomLeft, overQuota } from './quota.ts';
 import { storeAt } from './stores.ts';
 
 /** An upload that has not ended after this long has died with its process. */
@@ -43,6 +43,7 @@ function beginUpload(engine: Engine, { name, size }: Upload, owner: Owner): Prom
   return db.transaction(async (tx) => {
     const room = await lockRoomLeft(engine, tx, owner.userId);
     if (room < Math.max(size.least, LEAST_BYTES)) throw overQuota(engine);
+    await checkUploadsAtOnce(engine, tx, owner.userId);
     const now = clock.now();
     const file: store.FileRow = {
       id: newId('file', now),
