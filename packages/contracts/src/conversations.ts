@@ -3,7 +3,7 @@ import { Availability } from './availability.ts';
 import { GroupName } from './character.ts';
 import { BoundedObject, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
-import { Message } from './messages.ts';
+import { Message, UnreadCount } from './messages.ts';
 import { Pace } from './personas.ts';
 
 const settings = {
@@ -44,6 +44,7 @@ export const Conversation = z
     createdAt: Timestamp,
     lastActivityAt: Timestamp,
     lastMessage: Message.nullable(),
+    unreadCount: UnreadCount,
     availability: Availability,
   })
   .meta({ id: 'Conversation' });

@@ -52,7 +52,12 @@ const upload = z.object({
 const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
 
 const DIRECT = {
-  'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
+  'message.received': scope.extend({
+    messageId: z.string(),
+    clientId: z.string().nullable(),
+    text: z.string(),
+    replyTo: z.string().optional(),
+  }),
   'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
   'message.read': scope.extend(messages),
   'typing.started': scope.extend({ durationMs: z.number().int() }),

@@ -32,6 +32,8 @@ export const LIMITS = {
   bodyBytes: 1_048_576,
   bodyValues: 20_000,
   fileBytes: 20 * 1_048_576,
+  listedReactions: 20,
+  unread: 1000,
   mediaBytes: 25 * 1_048_576,
   imageBytes: 5 * 1_048_576,
   fileFacts: 20_000,

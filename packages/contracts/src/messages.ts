@@ -22,6 +22,13 @@ export const Reaction = z
   .meta({ id: 'Reaction' });
 export type Reaction = z.infer<typeof Reaction>;
 
+export const UnreadCount = z
+  .number()
+  .int()
+  .describe(`The messages that the user has not read, counted up to ${LIMITS.unread}.`);
+
+const replyTo = Id.optional().describe("The id of one of the conversation's messages.");
+
 export const NewMessage = z
   .strictObject({
     personaId: Id,
@@ -29,6 +36,7 @@ export const NewMessage = z
     text: text(LIMITS.text).default(''),
     clientId: Id.optional().describe('Your id for this message. Posting it again gives the first answer again.'),
     userName: text(LIMITS.id).optional(),
+    replyTo,
     attachments: z.array(NewAttachment).max(LIMITS.attachments).default([]),
     context: text(LIMITS.text).optional().describe('Your own text for the model, for the turn that answers this.'),
     metadata: MetadataInput.default({}),
@@ -53,6 +61,7 @@ export type Receipt = z.infer<typeof Receipt>;
 export const OperatorMessage = z.strictObject({
   author: z.enum(['operator', 'persona']),
   text: filledText(LIMITS.text),
+  replyTo,
   clientId: Id.optional(),
 });
 export type OperatorMessage = z.output<typeof OperatorMessage>;
@@ -66,6 +75,13 @@ export const Message = z
     userId: z.string(),
     text: z.string(),
     attachments: z.array(Attachment),
+    replyTo: z.string().nullable().describe('The id of the message that it replies to.'),
+    reactions: z
+      .array(Reaction)
+      .describe(`The personas', a token's own, and the newest ${LIMITS.listedReactions} by users. Oldest first.`),
+    reactionCounts: z
+      .record(z.string(), z.number().int())
+      .describe(`How many chose each emoji, for the ${LIMITS.listedReactions} most chosen.`),
     at: Timestamp,
     readAt: Timestamp.nullable(),
     status: z.enum(['received', 'read', 'settled', 'sent', 'undelivered']),

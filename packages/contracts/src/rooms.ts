@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { BoundedObject, filledText, Id, Metadata, MetadataInput, PathId, Timestamp, text } from './fields.ts';
 import { NewAttachment } from './files.ts';
 import { LIMITS } from './limits.ts';
-import { Message } from './messages.ts';
+import { Message, UnreadCount } from './messages.ts';
 import { Pace } from './personas.ts';
 
 export const Respond = z
@@ -54,6 +54,7 @@ export const Room = z
     handedOff: z.boolean().describe('A persona paused it for a human. Setting `paused` ends this.'),
     createdAt: Timestamp,
     lastActivityAt: Timestamp,
+    unreadCount: UnreadCount.optional().describe('Given to a token, and in a list of one `userId`.'),
   })
   .meta({ id: 'Room' });
 export type Room = z.output<typeof Room>;
@@ -99,7 +100,6 @@ export const RoomMessage = Message.omit({ userId: true, readAt: true, status: tr
     userId: z.string().optional().describe("Who wrote a user's message, or whom a `system` message is for."),
     personaId: z.string().optional(),
     name: z.string().nullable().describe('The name that the speaker went by.'),
-    replyTo: z.string().nullable(),
     addressedTo,
     status: z.enum(['sent', 'undelivered']),
   })

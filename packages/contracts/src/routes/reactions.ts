@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Id } from '../fields.ts';
-import { Emoji, Reaction } from '../messages.ts';
+import { Emoji, Reaction, UnreadCount } from '../messages.ts';
 import type { Route } from './route.ts';
 
 const userId = Id.optional().describe('In a room, the user. A token need not say.');
@@ -27,7 +27,7 @@ export const reactionRoutes = {
     summary: 'Note that the user has read the conversation.',
     body: z.strictObject({ messageId: Id.optional().describe('The last one read. By default the newest.') }),
     status: 200,
-    response: z.object({ unreadCount: z.number().int() }),
+    response: z.object({ unreadCount: UnreadCount }),
   },
   markRoomRead: {
     method: 'post',
@@ -35,6 +35,6 @@ export const reactionRoutes = {
     summary: 'Note that a user has read the room.',
     body: z.strictObject({ userId, messageId: Id.optional().describe('The last one read. By default the newest.') }),
     status: 200,
-    response: z.object({ unreadCount: z.number().int() }),
+    response: z.object({ unreadCount: UnreadCount }),
   },
 } as const satisfies Record<string, Route>;
