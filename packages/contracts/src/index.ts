@@ -18,6 +18,7 @@ export * from './messages.ts';
 export * from './models.ts';
 export * from './patterns.ts';
 export * from './persona-file.ts';
+export * from './persona-media.ts';
 export * from './personas.ts';
 export * from './ports.ts';
 export * from './problems.ts';

@@ -12,6 +12,7 @@ export const LIMITS = {
   greetings: 50,
   rules: 20,
   variants: 10,
+  galleryPictures: 200,
   collections: 20,
   roomPersonas: 50,
   relayDepth: 20,

@@ -4,6 +4,7 @@ import { Country, filledText, Locale, Metadata, MetadataInput, PathId, Timestamp
 import { CollectionIds } from './knowledge.ts';
 import { LIMITS } from './limits.ts';
 import { ModelChoices, Sampling } from './models.ts';
+import { PersonaMedia } from './persona-media.ts';
 import { Routine } from './schedule.ts';
 import { Budget } from './usage.ts';
 
@@ -58,6 +59,7 @@ const settings = {
   memory: MemoryMode,
   collections: CollectionIds.describe('The ids of the collections of documents that it draws on.'),
   inRooms: InRooms.describe('When it speaks in a room.'),
+  media: PersonaMedia.describe('What it may send besides text.'),
   disclosure: Disclosure,
   models: ModelChoices.describe('Its own model for any purpose, in place of the configured one.'),
   budget: Budget.nullable().describe('What it may spend in a UTC day. Null follows `budgets.persona` of the config.'),
@@ -88,6 +90,7 @@ export const NewPersona = z.strictObject({
   memory: settings.memory.default('auto'),
   collections: settings.collections.default([]),
   inRooms: settings.inRooms.default({}),
+  media: settings.media.default({}),
   disclosure: settings.disclosure.default('message'),
   models: settings.models.default({}),
   budget: settings.budget.default(null),

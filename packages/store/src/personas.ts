@@ -60,6 +60,7 @@ const SUMMARY_COLUMNS = {
   openers: 'bool',
   memory: 'text',
   collections: 'text[]',
+  media: 'jsonb',
   disclosure: 'text',
   version: 'int',
   models: 'jsonb',

@@ -38,6 +38,8 @@ async function findWhole(sql: Sql, text: string, values: unknown[]): Promise<Ver
   if (row) row.content.persona.collections ??= [];
   // One from before there were rooms has no settings for them.
   if (row) row.content.persona.inRooms ??= {};
+  // One from before there were media allows none.
+  if (row) row.content.persona.media ??= {};
   return row;
 }
 

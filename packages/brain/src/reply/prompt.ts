@@ -2,6 +2,7 @@ import { type ChatMessage, estimateTokens } from '@kith/models';
 import { isOwn, lineOf, type MarkedLine } from '../lines.ts';
 import { blockLabel, dayLabel, quoted } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
+import { unusedExtras } from './extras.ts';
 import { habitsNote, hasUsualHabits } from './habits.ts';
 import { pinnedFields } from './memories.ts';
 import { ROOM_WORDS, turnFields } from './room.ts';
@@ -115,7 +116,7 @@ function asMessages(scene: Scene, parts: Part[]): ChatMessage[] {
   }
   const noAction = scene.actions.length > 0 && { action: null };
   const asAnswer = (reply: string[]): string =>
-    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unchangedState(scene) });
+    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unusedExtras(scene), ...unchangedState(scene) });
   return runs.map(({ role, contents }) => ({
     role,
     content: role === 'assistant' ? asAnswer(contents) : contents.join('\n'),

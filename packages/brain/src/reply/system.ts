@@ -3,6 +3,7 @@
 import { asWritten, quoted } from '../quoting.ts';
 import type { Scene, Voice } from '../scene.ts';
 import { actionRules } from './actions.ts';
+import { extraFieldsOf, unusedExtras } from './extras.ts';
 import { ROOM_WORDS, roomSection } from './room.ts';
 import { stateRules } from './state.ts';
 
@@ -19,7 +20,7 @@ export function systemMessage(scene: Scene): string {
     // Kith's own rules follow all that an operator or an imported file wrote, so that they have the last word.
     scene.hasCollections ? `${words.reading}\n${PASSAGES}` : words.reading,
     actionRules(scene),
-    `${words.answer}\n${USUAL_ENDING}`,
+    [words.answer, ...extraFieldsOf(scene).map((field) => field.rules(scene)), usualEnding(scene)].join('\n'),
     stateRules(scene),
     HONESTY,
   ];
@@ -93,7 +94,8 @@ const ANSWER = `How to answer
 - "availability" is null unless your texts say that you are leaving the chat. Then give a "mode" (offline or do_not_disturb), a "reason" and "minutes".
 - "stopOpeners" is true only if the user asks you not to write to them first.`;
 
-const USUAL_ENDING = `- So after "reply" it nearly always ends like this: ${quoted(USUAL_FLAGS).slice(1)}`;
+const usualEnding = (scene: Scene): string =>
+  `- So after "reply" it nearly always ends like this: ${quoted({ ...USUAL_FLAGS, ...unusedExtras(scene) }).slice(1)}`;
 
 const CHAT_WORDS = { role: ROLE, roleplay: ROLEPLAY, always: ALWAYS, reading: READING, answer: ANSWER };
 

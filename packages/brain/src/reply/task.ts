@@ -13,6 +13,7 @@ import { actionRules } from './actions.ts';
 import { textsIn } from './clean/json.ts';
 import { hasToolCall } from './clean/markup.ts';
 import { cleanTexts, SILENCE } from './clean/pipeline.ts';
+import { type ExtraAnswers, extraFieldsOf } from './extras.ts';
 import { replyPrompt } from './prompt.ts';
 import { speakersIn } from './room.ts';
 import { leftOutOf, shrinkScene } from './shrink.ts';
@@ -65,7 +66,7 @@ const Acting = z.object({
   ...FIELDS,
 });
 /** `state` is as the model wrote it. `stateChangesIn` reads it. */
-export type Reply = z.output<typeof Plain> & { action?: RequestedAction | null; state?: unknown };
+export type Reply = z.output<typeof Plain> & { action?: RequestedAction | null; state?: unknown } & ExtraAnswers;
 
 /**
  * Cleans the texts of an answer. Texts beside an action are never sent, so they are dropped and cannot fail the answer.
@@ -116,19 +117,26 @@ export const actingReplyTask = taskOf(Acting);
 /** An answer that changes a state has room for its values too. */
 const TOKENS_WITH_STATE = 2048;
 
-/** Tasks with a state are kept, since each one's schema is converted for providers only once. */
-const withState = new Map<string, Task<Scene, Reply>>();
+/** Tasks with further fields are kept, since each one's schema is converted for providers only once. */
+const kept = new Map<string, Task<Scene, Reply>>();
 const MOST_KEPT = 500;
 
-/** Returns the task for a scene. Its answer has a field for an action, and one for the state, only if the scene has them. */
-export function replyTaskFor({ actions, state }: Pick<Scene, 'actions' | 'state'>): Task<Scene, Reply> {
+/** Returns the task for a scene. Its answer has a field for an action, the state or an extra only if the scene has them. */
+export function replyTaskFor(scene: Scene): Task<Scene, Reply> {
+  const { actions, state } = scene;
   const acts = actions.length > 0;
-  if (!state) return acts ? actingReplyTask : replyTask;
-  const key = JSON.stringify([acts, state.schema]);
-  if (withState.size >= MOST_KEPT) withState.clear();
-  const task =
-    withState.get(key) ??
-    taskOf(z.object({ ...(acts ? Acting : Plain).shape, state: stateField(state.schema) }), TOKENS_WITH_STATE);
-  withState.set(key, task);
+  const extras = extraFieldsOf(scene);
+  if (!state && extras.length === 0) return acts ? actingReplyTask : replyTask;
+  const key = JSON.stringify([acts, extras.map(({ name }) => name), state?.schema]);
+  const known = kept.get(key);
+  if (known) return known;
+  const fields = z.object({
+    ...(acts ? Acting : Plain).shape,
+    ...Object.fromEntries(extras.map(({ name, schema }) => [name, schema])),
+    ...(state && { state: stateField(state.schema) }),
+  });
+  const task = taskOf(fields as z.ZodType<Reply>, state && TOKENS_WITH_STATE);
+  if (kept.size >= MOST_KEPT) kept.clear();
+  kept.set(key, task);
   return task;
 }

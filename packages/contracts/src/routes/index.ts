@@ -7,6 +7,7 @@ import { editRoutes } from './edits.ts';
 import { eventRoutes } from './events.ts';
 import { feedbackRoutes } from './feedback.ts';
 import { fileRoutes } from './files.ts';
+import { galleryRoutes } from './gallery.ts';
 import { knowledgeRoutes } from './knowledge.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
@@ -21,6 +22,7 @@ export type { Route } from './route.ts';
 export const ROUTES = {
   ...personaRoutes,
   ...characterRoutes,
+  ...galleryRoutes,
   ...lifeRoutes,
   ...conversationRoutes,
   ...editRoutes,

@@ -11,7 +11,7 @@ import { afterSeed, cardDataOf, factsInBook } from './write-card.ts';
 /** No other app shows these settings, and they decide what a persona costs, may do or is told. */
 const HIDDEN = [
   ...['id', 'models', 'budget', 'sampling', 'variants', 'rules', 'state'],
-  ...['disclosure', 'openers', 'memory', 'collections', 'metadata', 'generated'],
+  ...['disclosure', 'openers', 'memory', 'collections', 'media', 'metadata', 'generated'],
 ] as (keyof PersonaFile)[];
 
 const TEXTS = [

@@ -14,7 +14,7 @@ export const sourceOf = ({
 });
 
 /** The revision that brought each of these fields. One that is empty is left out, so that an older Kith reads the file. */
-const REVISION_OF = { collections: 3, inRooms: FILE_REVISION };
+const REVISION_OF = { collections: 3, inRooms: FILE_REVISION, media: FILE_REVISION };
 const OLDEST_REVISION = 2;
 
 export function toFile(persona: store.WholePersona, plans: store.PlanRow[]): PersonaFile {

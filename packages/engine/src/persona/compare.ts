@@ -8,7 +8,7 @@ type Change = ComparedVersion['changes'][number];
 type Fields = Record<string, unknown>;
 
 /** These fields are compared part by part, as `prompt.manner` or `variants.terse`. */
-const IN_PARTS = ['hints', 'prompt', 'style', 'sampling', 'variants', 'models', 'inRooms', 'given', 'made'];
+const IN_PARTS = ['hints', 'prompt', 'style', 'sampling', 'variants', 'models', 'inRooms', 'media', 'given', 'made'];
 
 function shown(persona: store.WholePersona, { persona: stored, facts }: store.VersionContent): Fields {
   const { generated: _generated, imageUrl, ...fields } = toPersona({ ...persona, ...stored });

@@ -1,3 +1,8 @@
-import type { Part } from '../migration.ts';
+import type { Change, Part } from '../migration.ts';
 
-export const sendingParts: Part[] = [];
+const personaMedia: Change = {
+  name: 'persona_media',
+  change: "alter table personas add column media jsonb not null default '{}'",
+};
+
+export const sendingParts: Part[] = [personaMedia];
