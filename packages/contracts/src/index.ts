@@ -5,6 +5,7 @@ export * from './character.ts';
 export * from './chat-logs.ts';
 export * from './config.ts';
 export * from './conversations.ts';
+export * from './edits.ts';
 export * from './encoding.ts';
 export * from './events.ts';
 export * from './feedback.ts';

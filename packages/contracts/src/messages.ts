@@ -67,6 +67,7 @@ export const Message = z
     text: z.string(),
     attachments: z.array(Attachment),
     at: Timestamp,
+    editedAt: Timestamp.nullable().describe('When its text was last changed.'),
     readAt: Timestamp.nullable(),
     status: z.enum(['received', 'read', 'settled', 'sent', 'undelivered']),
     turnId: z.string().nullable(),

@@ -26,11 +26,12 @@ interface Addressees {
 
 const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
 
-export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt'>, Speaker, Addressees {
+export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt'>, Speaker, Addressees {
   conversationId: string;
   seq: number;
   at: Instant;
   readAt: Instant | null;
+  editedAt: Instant | null;
   context: string | null;
   digest: string | null;
   receipt: Receipt | null;
@@ -54,6 +55,7 @@ const MESSAGE = listColumns<MessageRow>({
   metadata: 'jsonb',
   status: 'text',
   readAt: 'bigint',
+  editedAt: 'bigint',
   turnId: 'text',
   clientId: 'text',
   digest: 'text',

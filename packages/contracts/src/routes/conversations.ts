@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Conversation, ConversationChange, NewConversation } from '../conversations.ts';
+import { MessageChange } from '../edits.ts';
 import { Id, pageOf, pageQuery } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { Message, NewMessage, OperatorMessage, Receipt } from '../messages.ts';
@@ -21,8 +22,8 @@ export const conversationRoutes = {
   markUndelivered: {
     method: 'patch',
     path: '/v1/messages/{id}',
-    summary: 'Report that the platform refused a bubble, so that it counts as never said.',
-    body: z.strictObject({ status: z.literal('undelivered') }),
+    summary: "Change a message's text, or report that the platform refused a bubble.",
+    body: MessageChange,
     status: 200,
     response: Message,
   },

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { filledText, Id } from '../fields.ts';
-import { LIMITS } from '../limits.ts';
+import { Regeneration } from '../edits.ts';
 import type { Route } from './route.ts';
 
 export const editRoutes = {
@@ -14,8 +13,8 @@ export const editRoutes = {
     method: 'post',
     path: '/v1/turns/{id}/regenerate',
     summary: 'Delete the newest reply, and have the persona answer again.',
-    body: z.strictObject({ instruction: filledText(LIMITS.text).optional(), clientId: Id.optional() }),
+    body: Regeneration,
     status: 202,
-    response: z.object({ turnId: z.string() }),
+    response: z.object({ turnId: z.string().describe('The new turn.') }),
   },
 } as const satisfies Record<string, Route>;

@@ -30,6 +30,7 @@ export function toMessage(row: store.MessageRow, userId: string): Message {
     text,
     attachments,
     at: iso(row.at),
+    editedAt: iso(row.editedAt),
     readAt: iso(row.readAt),
     status,
     turnId,

@@ -30,6 +30,7 @@ export function nextMessage(
     metadata: {},
     status: 'sent',
     readAt: null,
+    editedAt: null,
     turnId: null,
     clientId: null,
     digest: null,

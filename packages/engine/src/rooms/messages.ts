@@ -22,6 +22,7 @@ export function toRoomMessage(row: store.MessageRow, roomId: string): RoomMessag
     replyTo,
     addressedTo: row.toPersonas ?? [],
     at: iso(row.at),
+    editedAt: iso(row.editedAt),
     status: row.status === 'undelivered' ? 'undelivered' : 'sent',
     turnId,
     metadata,
