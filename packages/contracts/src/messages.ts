@@ -83,6 +83,7 @@ export const Message = z
       .record(z.string(), z.number().int())
       .describe(`How many chose each emoji, for the ${LIMITS.listedReactions} most chosen.`),
     at: Timestamp,
+    editedAt: Timestamp.nullable().describe('When its text was last changed.'),
     readAt: Timestamp.nullable(),
     status: z.enum(['received', 'read', 'settled', 'sent', 'undelivered']),
     turnId: z.string().nullable(),
