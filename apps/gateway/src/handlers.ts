@@ -116,6 +116,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     addConversationOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, conversation(id), body)),
     removeConversationOverride: ({ id, params }) =>
       wakeAfter(engine.removeOverride(kith, conversation(id), params.overrideId)),
+    putReaction: ({ caller, id, body }) => wakeAfter(engine.putReaction(kith, caller, id, body)),
+    deleteReaction: ({ caller, id, query }) => wakeAfter(engine.deleteReaction(kith, caller, id, query.userId)),
+    markConversationRead: ({ id, body }) => wakeAfter(engine.markConversationRead(kith, id, body)),
+    markRoomRead: ({ caller, id, body }) => wakeAfter(engine.markRoomRead(kith, caller, id, body)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
     getTurn: ({ id }) => engine.getTurn(kith, id),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
@@ -141,7 +145,10 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
     getRoom: async ({ caller, id }) => {
-      const [room, turns] = await Promise.all([engine.getRoom(kith, id), engine.currentTurnsIn(kith, id)]);
+      const [room, turns] = await Promise.all([
+        engine.getRoom(kith, id, caller.visibility.userId),
+        engine.currentTurnsIn(kith, id),
+      ]);
       return { ...room, turns: turns.map((turn) => turnFor(caller, turn)) };
     },
     changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),

@@ -31,6 +31,20 @@ export interface Voice {
   rules: string[];
 }
 
+/** A quote is the start of a message that a reply or a reaction refers to. */
+export interface Quote extends Spoken {
+  author: Author;
+  text: string;
+}
+
+/** One emoji on one message, with a few of the `count` who chose it. */
+export interface SeenReaction {
+  emoji: string;
+  quote: Quote;
+  by: Omit<Quote, 'text'>[];
+  count: number;
+}
+
 /** A line is the part of a message that a model may see. */
 export interface Line extends Spoken {
   author: Author;
@@ -38,6 +52,7 @@ export interface Line extends Spoken {
   at: Instant;
   seq: number;
   attachments: Attachment[];
+  quote?: Quote | null;
 }
 
 /** A past call is the part of an action call that a model may see. */
@@ -99,6 +114,10 @@ export interface Scene {
    */
   skimmed?: { name?: string | undefined; text: string }[];
   unseen?: number;
+  /** These reactions were made since the persona last wrote. */
+  reactions?: SeenReaction[] | undefined;
+  /** The answer may have a reaction. */
+  mayReact?: boolean;
   /** The opening is set when the persona writes first. */
   opening: Opening | null;
   /** The persona was about to send these bubbles when the user interrupted. */

@@ -10,8 +10,6 @@ export type Author = z.infer<typeof Author>;
 export const NoticeKind = z.enum(['disclosure', 'crisis']);
 export type NoticeKind = z.infer<typeof NoticeKind>;
 
-export const Emoji = filledText(64);
-
 export const Reaction = z
   .object({
     emoji: z.string(),

@@ -32,6 +32,8 @@ export * from './authoring/files.ts';
 export * from './authoring/personas.ts';
 export * from './authoring/preview.ts';
 export * from './authoring/versions.ts';
+export * from './edits/reactions.ts';
+export * from './edits/unread.ts';
 export { type Engine, observe } from './engine.ts';
 export * from './feedback/feedback.ts';
 export * from './feedback/pairs.ts';

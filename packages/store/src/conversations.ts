@@ -8,6 +8,7 @@ import { lookUp } from './database/look-up.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import type { MessageRow } from './messages.ts';
+import { unreadAfter } from './unread.ts';
 
 /**
  * A direct chat is found by its persona and its user. Their own state is in `participants.ts`. A room has neither, and a
@@ -124,6 +125,7 @@ export interface ListedConversation extends ConversationRow {
   stateSchema: Metadata | null;
   life: Life;
   lastMessage: MessageRow | null;
+  unreadCount: number;
 }
 
 export interface ConversationFilter extends Visibility {
@@ -152,7 +154,8 @@ export async function listConversations(
     `select c.*, p.id as persona_id, u.name as user_name, u.openers, p.state as state_schema, ${lifeColumns('c.id')},
        (select variant from persona_participants where conversation_id = c.id and p.variant_settings ? variant) as variant,
        (select to_jsonb(m) from messages m where conversation_id = c.id and status <> 'undelivered'
-        order by at desc, seq desc limit 1) as last_message
+        order by at desc, seq desc limit 1) as last_message,
+       ${unreadAfter('c.id', 'u.user_id', 'u.read_seq')} as unread_count
      from conversations c join personas p on p.key = c.persona_key
        join user_participants u on u.conversation_id = c.id where ${where}
      order by c.last_activity_at desc, c.id desc limit $4`,

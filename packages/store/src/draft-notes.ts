@@ -17,6 +17,8 @@ export interface DraftNotes {
   calls: CallRow[];
   /** Imported history can make this earlier than the conversation itself. */
   firstMessageAt: Instant | null;
+  /** The `seq` of the chat's newest reaction. */
+  reactedSeq?: number | null;
 }
 
 const offersQuery = (personaKey: string): string =>
@@ -32,6 +34,7 @@ const DRAFT_NOTES = mergeableRead(`select ${PROMPT_PROFILE.as('profile', 'f')},
     f.prompt || coalesce((${VARIANT_PROMPT}), '{}') as "profile.prompt",
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
     (select min(at) from messages where conversation_id = ${transcriptIn('$1')} collate "C") as first_message_at,
+    (select max(seq) from reactions where conversation_id = ${transcriptIn('$1')} collate "C") as reacted_seq,
     (select json_agg(a) from (${offersQuery('f.persona_key')}) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
   from profiles f where persona_key = (select persona_key from conversations where id = $1)`);

@@ -3,9 +3,11 @@ import { adoptCues, markCuesRead, settleCues, UNSETTLED_CUES } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { type Mergeable, mergeableRead, mergeableWrite } from './database/mergeable.ts';
+import { type Quote, quoteOf } from './quotes.ts';
+import type { ReactionSummary } from './reactions.ts';
 import { isSeat } from './seats.ts';
 
-/** Who wrote a room's line, and for whom. All are null in a direct chat. */
+/** Who wrote a room's line, and for whom. In a direct chat, all but `replyTo` are null. */
 export interface Speaker {
   /** Who wrote a user's line, or whom a notice is for. */
   userId: string | null;
@@ -26,7 +28,10 @@ interface Addressees {
 
 const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
 
-export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt'>, Speaker, Addressees {
+export interface MessageRow
+  extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt' | 'reactions' | 'reactionCounts'>,
+    Speaker,
+    Addressees {
   conversationId: string;
   seq: number;
   at: Instant;
@@ -37,6 +42,9 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | '
   receipt: Receipt | null;
   /** The variant under which a model wrote the bubble. */
   variant: string | null;
+  reactionSummary: ReactionSummary | null;
+  /** It is false for imported history, and for what the user of a direct chat wrote. */
+  countsAsUnread: boolean;
 }
 
 /** A message with its search terms, which are written and never read back. */
@@ -67,6 +75,8 @@ const MESSAGE = listColumns<MessageRow>({
   replyTo: 'text',
   toPersonas: 'text[]',
   toUsers: 'text[]',
+  reactionSummary: 'jsonb',
+  countsAsUnread: 'bool',
 });
 
 const SELECT = `select ${MESSAGE.names} from messages`;
@@ -202,7 +212,7 @@ const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
 const unsettledIn = (source: string): Mergeable =>
   mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER},
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
-    ${attachmentsWithin('room')} as attachments
+    ${attachmentsWithin('room')} as attachments, case when room > 0 then ${quoteOf('m.reply_to')} end as quote
   from (select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
       ${ROOM_BY_AGE} as room from ${source} window newest as (order by seq desc)) m order by seq`);
 
@@ -231,10 +241,12 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> & Speaker;
+export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> &
+  Speaker & { quote?: Quote | null };
 
 const HISTORY =
-  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments
+  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments,
+    ${quoteOf('m.reply_to')} as quote
   from (select id, seq, at, author, ${SPEAKER}, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
     where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
     window newest as (order by at desc, seq desc rows unbounded preceding) order by at desc, seq desc limit $2::int) m

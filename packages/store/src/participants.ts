@@ -26,12 +26,14 @@ export interface UserParticipant {
   readonly streak: number;
   /** Whether a persona may write first. Null leaves it to the persona's setting. */
   readonly openers: boolean | null;
+  /** The user has read the messages up to this `seq`. */
+  readonly readSeq: number;
 }
 
 /** Gives the row of a user who has not written yet. */
 export function newUserParticipant(userId: string): UserParticipant {
   const rates = { minute: 0, minuteCount: 0, day: 0, dayCount: 0, dayCrises: 0, streak: 0 };
-  return { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, ...rates };
+  return { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, readSeq: 0, ...rates };
 }
 
 export interface PersonaParticipant {
@@ -66,6 +68,7 @@ export const USER_PARTICIPANT = listColumns<UserParticipant>({
   dayCrises: 'int',
   streak: 'int',
   openers: 'bool',
+  readSeq: 'bigint',
 });
 
 export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({

@@ -5,13 +5,14 @@ import { lockUser } from './users.ts';
 
 /**
  * Admits a user. `minor` is copied from the user's own row under its lock, so that a room of any size learns from one
- * index entry whether a minor takes part. `markMinor` keeps the copy true.
+ * index entry whether a minor takes part. `markMinor` keeps the copy true. What was said before counts as read.
  */
 export async function admitUser(tx: Sql, roomKey: string, userId: string): Promise<void> {
   const { minor } = await lockUser(tx, userId);
   await tx.query(
-    `insert into user_participants (conversation_id, user_id, admitted, minor) values ($1, $2, true, $3)
-     on conflict (conversation_id, user_id) do update set admitted = true, minor = $3`,
+    `insert into user_participants (conversation_id, user_id, admitted, minor, read_seq)
+     values ($1, $2, true, $3, (select seq from conversations where id = $1))
+     on conflict (conversation_id, user_id) do update set admitted = true, minor = $3, read_seq = excluded.read_seq`,
     [roomKey, userId, minor],
   );
 }

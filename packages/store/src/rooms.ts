@@ -7,6 +7,7 @@ import type { Sql } from './database/database.ts';
 import type { PersonaSummary } from './personas.ts';
 import { seatIdOf } from './seats.ts';
 import { STEP_COLUMNS } from './steps.ts';
+import { unreadAfter } from './unread.ts';
 
 /** What a room has beside its row of `conversations`. */
 export interface RoomRow extends Floor {
@@ -109,6 +110,8 @@ export interface ListedRoom {
   room: RoomRow;
   conversation: ConversationRow;
   cast: CastMember[];
+  /** It is null unless the list is for one user. */
+  unreadCount: number | null;
 }
 
 export interface RoomFilter extends Visibility {
@@ -120,7 +123,7 @@ export interface RoomFilter extends Visibility {
 
 /** Lists rooms, latest activity first. `personaIds` keeps those whose personas are all among them. */
 export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<ListedRoom[]> {
-  const where = new Conditions([limit])
+  const where = new Conditions([limit, filter.userId ?? null])
     .add('ro.key = ?', filter.key)
     .add('ro.id = ?', filter.roomId)
     .add('ro.key = ?', filter.conversationId)
@@ -130,7 +133,9 @@ export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<
     .add('c.handed_off = ?', filter.handedOff)
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   return sql.query(
-    `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast"
+    `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast",
+       (select ${unreadAfter('ro.key', 'up.user_id', 'up.read_seq')} from user_participants up
+        where up.conversation_id = ro.key and up.user_id = $2) as unread_count
      from rooms ro join conversations c on c.id = ro.key where ${where} order by c.last_activity_at desc, c.id desc limit $1`,
     where.values,
   );

@@ -68,6 +68,8 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   handedOff: z.boolean(),
   forAdults: z.boolean().optional(),
   paidFor: z.string().optional(),
+  answered: z.looseObject({ messageId: z.string(), isBuried: z.boolean() }).optional(),
+  reaction: z.string().optional(),
 });
 
 /** The first release stored no version. */

@@ -50,7 +50,8 @@ test('a chat key runs conversations, and manages nothing', async () => {
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
-      forgetRoomMemory importRoomHistory requestRoomSleep`),
+      forgetRoomMemory importRoomHistory requestRoomSleep
+      putReaction deleteReaction markConversationRead markRoomRead`),
   );
   expect(allowed.filter((name) => /(?<!Room)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
 });
@@ -83,7 +84,8 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     names(
       `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
       listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile
-      getRoom listRooms listRoomMessages postRoomMessage`,
+      getRoom listRooms listRoomMessages postRoomMessage
+      putReaction deleteReaction markConversationRead markRoomRead`,
     ),
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);

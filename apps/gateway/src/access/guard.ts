@@ -99,6 +99,10 @@ async function checkBody(
   }
   if (name === 'shareMemory')
     for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
+  if (name === 'putReaction' || name === 'markRoomRead') {
+    const { userId = visibility.userId } = body as { userId?: string };
+    if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
+  }
   if (!postsMessage(name) && name !== 'openConversation') return;
   const { personaId, userId } = body as NewMessage | NewRoomMessage;
   const inRoom = name === 'postRoomMessage';

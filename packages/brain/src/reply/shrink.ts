@@ -127,7 +127,7 @@ function lastExchange(history: Line[]): number {
 
 /**
  * Returns a smaller scene, or null if nothing more can go. It gives up what matters least first: weak memories, old
- * history, other days, the later examples and the end of a long character, recent history, old calls,
+ * history, other days, the later examples and the end of a long character, recent history, reactions, old calls,
  * the form of older unread messages, the middle of long texts, then fired lore, pinned facts and
  * skimmed messages. The last exchange goes last.
  */
@@ -144,6 +144,7 @@ export function shrinkScene(scene: Scene): Scene | null {
   const persona = shorterCharacter(scene.persona);
   if (persona) return { ...scene, persona };
   if (halfway > 0) return from(halfway);
+  if (scene.reactions) return { ...scene, reactions: undefined };
   const needed = scene.calls.filter(
     (call, at) => call.status === 'waiting' || at >= scene.calls.length - RECENT_CALLS || call.unreported !== null,
   );

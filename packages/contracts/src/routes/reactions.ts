@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { Emoji } from '../emoji.ts';
 import { Id } from '../fields.ts';
-import { Emoji, Reaction, UnreadCount } from '../messages.ts';
+import { Reaction, UnreadCount } from '../messages.ts';
 import type { Route } from './route.ts';
 
 const userId = Id.optional().describe('In a room, the user. A token need not say.');

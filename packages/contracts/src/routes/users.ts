@@ -4,7 +4,7 @@ import { Availability } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
 import { AnyFlag, Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
-import { pageOf } from '../fields.ts';
+import { pageOf, Timestamp } from '../fields.ts';
 import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
 import { RoomMessage } from '../rooms.ts';
@@ -13,12 +13,15 @@ import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
 import type { Route } from './route.ts';
 
+const lastReadMessageId = z.string().nullable().describe('The newest message that the user has read.');
+
 const UserExport = z.object({
   user: User,
   conversations: z.array(
     z.object({
       ...Conversation.shape,
       summary: z.string().nullable(),
+      lastReadMessageId,
       messages: z.array(z.object({ ...Message.shape, context: z.string().nullable() })),
       memories: z.array(Memory),
       aliases: z.array(Alias),
@@ -39,6 +42,10 @@ const UserExport = z.object({
       messages: z
         .array(z.object({ ...RoomMessage.shape, context: z.string().nullable() }))
         .describe("The user's own, and the notices for them."),
+      reactions: z
+        .array(z.object({ messageId: z.string(), emoji: z.string(), at: Timestamp }))
+        .describe("The user's own."),
+      lastReadMessageId,
       memories: z.array(Memory).describe('The facts about the user.'),
       events: z.array(KithEvent),
       flags: z.array(AnyFlag),

@@ -255,6 +255,7 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.stateChange = input.stateChange ?? null;
   turn.progress.variant = input.variant ?? null;
   turn.progress.reports = input.reports ?? [];
+  turn.progress.reaction = input.reaction;
   planBubbles(change, turn, input.texts, input.tookMs);
   if (mayProceed(change, turn)) typeNext(change, turn);
 }

@@ -26,6 +26,7 @@ export function openTurn(change: Change, id: string, progress: Partial<Progress>
 function close(change: Change, turn: Turn): void {
   Object.assign(turn, { isOpen: false, endedAt: change.at.now });
   Object.assign(turn.progress, { bubbles: [], unsent: [], sendAt: null, stateChange: null });
+  Object.assign(turn.progress, { answered: undefined, reaction: undefined });
   if (turn.progress.handedOff) change.at = { ...change.at, paused: true };
   change.open = null;
   change.step = null;
@@ -122,10 +123,22 @@ function changeState(change: Change, turn: Turn): void {
   turn.progress.stateChange = null;
 }
 
+/** Waits as long as typing the emoji would take, and shows no typing. It is for a reaction with no bubble beside it. */
+function pauseToReact(change: Change, turn: Turn, emoji: string): void {
+  const { now, pace, speed, random } = change.at;
+  turn.state = 'sending';
+  turn.progress.sendAt = now + typingDelayMs(emoji, { pace, speed }, random);
+  schedule(change, turn, 'send', turn.progress.sendAt);
+}
+
 /** Starts typing the next bubble, or completes the turn if there is none. */
 export function typeNext(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
+  if (!bubble && progress.reaction) {
+    pauseToReact(change, turn, progress.reaction);
+    return;
+  }
   if (!bubble || progress.sent > 0) changeState(change, turn);
   if (!bubble) {
     completeAndOpenNext(change, turn, progress.sent > 0 ? 'replied' : 'silent');
@@ -141,6 +154,11 @@ export function typeNext(change: Change, turn: Turn): void {
 export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
+  if (progress.reaction) {
+    addEffect(change, turn, { type: 'react', emoji: progress.reaction });
+    trace(change, turn, 'turn.reacted', { emoji: progress.reaction });
+    progress.reaction = undefined;
+  }
   if (bubble) {
     addEffect(change, turn, { type: 'say', text: bubble.text, first: progress.sent === 0 });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);

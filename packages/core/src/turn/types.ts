@@ -123,6 +123,10 @@ export interface Progress {
    * this id pays in their place. Any other id stands for nobody.
    */
   paidFor?: string | undefined;
+  /** The newest line that the draft answers. It is buried if other lines had followed it when the draft was written. */
+  answered?: { messageId: string; isBuried: boolean } | undefined;
+  /** The draft's emoji for that line. It goes out with the first bubble, or after a pause if there is none. */
+  reaction?: string | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -164,7 +168,7 @@ export type TurnInput =
   /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }
   | ({ type: 'drafted'; texts: string[]; tookMs: number } & Partial<
-      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant'>
+      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant' | 'reaction'>
     >)
   /** The model asked for an action in place of a reply. */
   | { type: 'acted'; awaits: string | null; handedOff: boolean }
@@ -188,6 +192,7 @@ export type Effect =
   | { type: 'read' }
   | { type: 'typing'; durationMs: number }
   | { type: 'say'; text: string; first: boolean }
+  | { type: 'react'; emoji: string }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */

@@ -49,6 +49,7 @@ export async function toConversation(row: store.ListedConversation, now: Instant
     createdAt: iso(row.createdAt),
     lastActivityAt: iso(row.lastActivityAt),
     lastMessage: row.lastMessage && toMessage(row.lastMessage, userId),
+    unreadCount: row.unreadCount,
     availability: toAvailability(presenceAt(row.life, now)),
   };
 }

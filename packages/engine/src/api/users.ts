@@ -56,6 +56,7 @@ async function exportConversation(
   return {
     ...(await toConversation(row, clock.now())),
     summary: row.summary,
+    lastReadMessageId: await store.lastReadMessageId(db, row.id, row.userId),
     messages: (await store.listMessages(db, row.id, 'asc', undefined, ALL)).map((message) => ({
       ...toMessage(message, row.userId),
       context: message.context,

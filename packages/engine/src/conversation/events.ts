@@ -16,7 +16,8 @@ function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, d
   const { author, by } = data as { author?: string; by?: string };
   const ofUser = user.id === store.NOBODY ? {} : { userId: user.id };
   if (type.startsWith('memory.') || by === 'operator') return {};
-  if (type === 'message.received' || type === 'safety.flagged' || author === 'system') return ofUser;
+  if (type === 'message.received' || type === 'safety.flagged' || author === 'system' || author === 'user')
+    return ofUser;
   return { personaId: persona.id, ...(type.startsWith('action.') && ofUser) };
 }
 
@@ -38,7 +39,7 @@ export function emitEvent<T extends ChatEventType>(
     ...audienceOf(locked).eventScope,
     ...speaker,
     turnId: cause?.id ?? null,
-    trigger: cause?.trigger ?? (type === 'message.received' ? 'message' : 'operator'),
+    trigger: cause?.trigger ?? (type === 'message.received' || type === 'message.reacted' ? 'message' : 'operator'),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,

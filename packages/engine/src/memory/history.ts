@@ -33,6 +33,7 @@ export async function storePast(locked: LockedConversation, messages: Past): Pro
         ...(terms && { terms }),
         digest: clientId && digestOf([author, text]),
         status: author === 'user' ? 'settled' : 'sent',
+        countsAsUnread: false,
       }),
     );
   await store.insertMessages(tx, rows);

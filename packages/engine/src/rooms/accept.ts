@@ -9,6 +9,7 @@ import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
+import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
@@ -76,6 +77,7 @@ function storeLine(
   const posted = { text, attachments, metadata, context: context ?? null, ...identity };
   // Every persona's history has the line at once. Its cues say who has yet to answer it.
   const message = nextMessage(locked, { author: 'user', status: 'settled', ...speaker, ...posted });
+  markReadThrough(locked, message.seq);
   tx.defer(store.insertMessage(tx, message));
   emitEvent(locked, null, 'message.received', {
     messageId: message.id,

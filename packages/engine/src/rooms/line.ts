@@ -1,7 +1,9 @@
 // What a user's line and a persona's have in common when they are posted to a room.
-import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
+
+import type { NewRoomMessage, RoomReceipt } from '@kith/contracts';
 import type { Writer } from '@kith/core';
-import * as store from '@kith/store';
+import type * as store from '@kith/store';
+import { requireMessageOf } from '../conversation/named-message.ts';
 import type { LockedRoom } from './lock.ts';
 
 /** What a repeat of a client id must agree in. */
@@ -20,12 +22,8 @@ export const receiptOf = ({ room }: LockedRoom, { id, toPersonas }: store.Messag
 });
 
 /** Finds who wrote the message that a line replies to. A notice has no writer. */
-export async function writerOf({ tx, room }: LockedRoom, replyTo: string | undefined): Promise<Writer | null> {
+export async function writerOf(locked: LockedRoom, replyTo: string | undefined): Promise<Writer | null> {
   if (replyTo === undefined) return null;
-  const message = await store.findMessage(tx, replyTo);
-  if (message?.conversationId !== room.key)
-    throw invalidRequest([
-      { path: 'replyTo', message: `This room has no message with the id ${JSON.stringify(replyTo)}` },
-    ]);
+  const message = await requireMessageOf(locked, 'replyTo', replyTo);
   return message.author === 'system' ? null : { userId: message.userId, personaId: message.personaId };
 }

@@ -1,6 +1,7 @@
 import { iso, type Page, type Parsed, type RoomMessage, type Visibility } from '@kith/contracts';
 import * as store from '@kith/store';
 import { z } from 'zod';
+import { reactionsOf, withOwnReactions } from '../conversation/reactions.ts';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { requireRoomKey } from './lock.ts';
@@ -20,6 +21,7 @@ export function toRoomMessage(row: store.MessageRow, roomId: string): RoomMessag
     text,
     attachments,
     replyTo,
+    ...reactionsOf(row),
     addressedTo: row.toPersonas ?? [],
     at: iso(row.at),
     editedAt: iso(row.editedAt),
@@ -36,10 +38,11 @@ export async function listRoomMessages(
 ): Promise<Page<RoomMessage>> {
   const past = readCursor(cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
   const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1, userId);
-  return toPage(
+  const page = toPage(
     rows,
     limit,
     ({ at, seq }) => [at, seq],
     (row) => toRoomMessage(row, id),
   );
+  return { ...page, data: await withOwnReactions(engine.db, page.data, userId) };
 }

@@ -28,7 +28,7 @@ import { checkRoomState } from './state.ts';
 
 const DEFAULTS = { name: null, respond: 'natural', relayDepth: 3, repliesPerMinute: 60 } as const;
 
-function toRoom({ room, conversation, cast }: store.ListedRoom, schemas: Map<string, Metadata>): Room {
+function toRoom({ room, conversation, cast, unreadCount }: store.ListedRoom, schemas: Map<string, Metadata>): Room {
   const { id, name, respond, relayDepth, repliesPerMinute, collections } = room;
   const { pace, context, paused, handedOff, state, metadata } = conversation;
   return {
@@ -48,11 +48,13 @@ function toRoom({ room, conversation, cast }: store.ListedRoom, schemas: Map<str
     metadata,
     createdAt: iso(conversation.createdAt),
     lastActivityAt: iso(conversation.lastActivityAt),
+    ...(unreadCount !== null && { unreadCount }),
   };
 }
 
-export async function getRoom(engine: Engine, id: string): Promise<Room> {
-  const [row] = await store.listRooms(engine.db, { key: await requireRoomKey(engine, id) }, 1);
+/** Reads a room. With a `userId` it has that user's unread count. */
+export async function getRoom(engine: Engine, id: string, userId?: string): Promise<Room> {
+  const [row] = await store.listRooms(engine.db, { key: await requireRoomKey(engine, id), userId }, 1);
   const listed = found(row, 'room', id);
   return toRoom(listed, await store.stateSchemasOf(engine.db, listed.room.personaKeys));
 }

@@ -1,4 +1,4 @@
-import type { Parsed } from '@kith/contracts';
+import { iso, type Parsed } from '@kith/contracts';
 import { everyFactAbout } from '@kith/memory';
 import * as store from '@kith/store';
 import { toCall } from '../actions/calls.ts';
@@ -27,12 +27,16 @@ export async function exportRoomOf({ db }: Engine, user: store.UserInRoom): Prom
   const events = (await store.roomEventsOf(db, user)).map(withOwnMetadata);
   const facts = await withTopics(db, (await everyFactAbout(db, user)).map(toMemory));
   const calls = await store.listCalls(db, { roomId: place.id, userId: user.userId }, '~', ALL);
+  const reactions = await store.everyReactionOf(db, user.roomKey, user.userId);
   return {
     ...place,
     messages: (await store.everyLineOf(db, user)).map((row) => ({
       ...toRoomMessage(row, place.id),
       context: row.context,
+      reactions: row.reactionSummary?.listed.filter(({ userId = user.userId }) => userId === user.userId) ?? [],
     })),
+    reactions: reactions.map(({ messageId, emoji, at }) => ({ messageId, emoji, at: iso(at) })),
+    lastReadMessageId: await store.lastReadMessageId(db, user.roomKey, user.userId),
     // A topic's aliases are the whole room's, and may be in another user's words.
     memories: facts.map(({ aliases: _, ...fact }) => fact),
     events: events.map(store.toEvent),

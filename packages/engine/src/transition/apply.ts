@@ -26,6 +26,7 @@ import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { reactAsPersona, replyToOf } from './answered.ts';
 import { settleReports } from './planned.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
 
@@ -186,6 +187,9 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'say':
       await say(locked, turn, effect);
       break;
+    case 'react':
+      await reactAsPersona(locked, turn, effect.emoji, await unsettledOf(locked, turn));
+      break;
     case 'leave':
       await storeLeave(locked, turn, effect.override);
       break;
@@ -210,11 +214,17 @@ async function say(
 ): Promise<void> {
   const { room, now } = locked;
   const bubble = { author: 'persona' as const, text, variant: turn.progress.variant };
-  if (room) await sayInRoom(locked, room, turn, bubble);
-  else sendMessage(locked, turn, bubble);
+  if (room) await sayInRoom(locked, room, turn, bubble, { first });
+  else sendMessage(locked, turn, { ...bubble, replyTo: first ? await replyToInChat(locked, turn) : null });
   setLastReply(locked, now);
   if (first && room) room.replyTimes = withReplyAt(room.replyTimes, now);
   if (first && turn.trigger === 'opener') countOpenerSent(locked);
+}
+
+/** In a direct chat, only a user's line can have come since the draft, and that one is still unsettled. */
+async function replyToInChat(locked: LockedConversation, turn: Turn): Promise<string | null> {
+  const answered = await unsettledOf(locked, turn);
+  return replyToOf(turn, answered, locked.unsettled ?? []);
 }
 
 /** Sends a bubble to a room, and gives it to the personas that it draws in. They write once this turn has left the floor. */
@@ -223,10 +233,12 @@ async function sayInRoom(
   room: store.Room,
   turn: Turn,
   bubble: Pick<store.MessageRow, 'author' | 'text' | 'variant'>,
+  { first }: { first: boolean },
 ): Promise<void> {
   const [answered, cues] = await Promise.all([unsettledOf(locked, turn), store.cuesOfTurn(locked.tx, turn.id)]);
-  const { toPersonas, toUsers, answering } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
-  const message = sendMessage(locked, turn, { ...bubble, toPersonas, toUsers });
+  const { toPersonas, toUsers, answering, recent } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
+  const replyTo = first ? replyToOf(turn, answered, recent) : null;
+  const message = sendMessage(locked, turn, { ...bubble, replyTo, toPersonas, toUsers });
   // Words to someone at risk start no talk among personas.
   if (turn.progress.urgent) return;
   const hop = 1 + (cues.length > 0 ? Math.min(...cues.map((cue) => cue.hop)) : 0);

@@ -4,17 +4,17 @@ import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { membersOf } from './members.ts';
 
-/** Judges a line of the persona in view. `answered` are the lines that its turn answers. */
+/** Judges a line of the persona in view. `answered` are the lines that its turn answers, and `recent` the room's latest. */
 export async function judgeOwnLine(
   locked: LockedConversation,
   room: store.Room,
   line: Pick<NewLine, 'text'> & Partial<NewLine>,
   answered: store.Speaker[],
-): Promise<Verdict> {
+): Promise<Verdict & { recent: store.RecentLine[] }> {
   const { tx, persona, now } = locked;
   const [cast, recent] = await Promise.all([membersOf(locked, room), store.recentLines(tx, room.key, LINES_IN_VIEW)]);
   const own = { mentions: [], replyTo: null, ...line, userId: null, personaId: persona.id, at: now };
-  return whoAnswersPersona(own, { respond: room.respond, cast, recent }, addresseesOf(answered));
+  return { ...whoAnswersPersona(own, { respond: room.respond, cast, recent }, addresseesOf(answered)), recent };
 }
 
 /**

@@ -5,11 +5,13 @@ import { identify, reusedClientId } from '../conversation/client-ids.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { type LockedConversation, withConversationOf } from '../conversation/lock.ts';
 import { nextMessage } from '../conversation/messages.ts';
+import { requireMessageOf } from '../conversation/named-message.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { countForTier, floodsTier, type ReachedLimit, reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers.ts';
 import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../conversation/state/rate.ts';
+import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
@@ -51,15 +53,16 @@ export async function acceptMessage(engine: Engine, posted: NewMessage, caller?:
 
 /** Does the part of accepting a message that runs under the lock. A repeat of a client id gets the first receipt. */
 export async function receiveMessage(locked: LockedConversation, posted: NewMessage, checks: Checks): Promise<Receipt> {
-  const { text, attachments, clientId } = posted;
+  const { text, attachments, clientId, replyTo } = posted;
   const { crisis } = checks;
   const [{ first, ...identity }, sent, reached] = await Promise.all([
-    identify(locked, clientId, ['user', text, attachments]),
+    identify(locked, clientId, ['user', text, attachments, ...(replyTo ? [replyTo] : [])]),
     sentThisMinute(locked),
     reachedLimit(locked),
   ]);
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
+  if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
 
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
   const urgent = crisis !== null || (await failedTurnWasUrgent(locked));
@@ -85,7 +88,7 @@ export async function receiveMessage(locked: LockedConversation, posted: NewMess
 function storeMessage(
   locked: LockedConversation,
   turn: Turn,
-  { text, attachments, metadata, userName, context }: NewMessage,
+  { text, attachments, metadata, userName, context, replyTo }: NewMessage,
   identity: Pick<store.MessageRow, 'clientId' | 'digest'>,
 ): { message: store.MessageRow; receipt: Receipt } {
   const { tx, conversation, participants, life, now } = locked;
@@ -94,8 +97,9 @@ function storeMessage(
   setUserName(locked, userName ?? participants.user.name);
   setLastInbound(locked, now);
 
-  const posted = { text, attachments, metadata, context: context ?? null, ...identity };
+  const posted = { text, attachments, metadata, context: context ?? null, replyTo: replyTo ?? null, ...identity };
   const message = nextMessage(locked, { author: 'user', status: 'received', turnId: turn.id, ...posted });
+  markReadThrough(locked, message.seq);
   const receipt = {
     id: message.id,
     conversationId: conversation.id,
@@ -105,7 +109,12 @@ function storeMessage(
   };
   // Only a message with a client id can be repeated, and a repeat gets the same receipt.
   tx.defer(store.insertMessage(tx, { ...message, receipt: message.clientId === null ? null : receipt }));
-  emitEvent(locked, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
+  emitEvent(locked, turn, 'message.received', {
+    messageId: message.id,
+    clientId: message.clientId,
+    text,
+    ...(replyTo && { replyTo }),
+  });
   if (disclosureDue) disclose(locked, turn);
   return { message, receipt };
 }

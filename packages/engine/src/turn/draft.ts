@@ -10,6 +10,7 @@ import { planSleep } from '../memory/sleep.ts';
 import { type Suspects, whoseCrisis } from '../safety/at-risk.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
 import { flagVeto } from '../safety/vet.ts';
+import { noteAnswered } from '../transition/answered.ts';
 import { applyToTurn, commitStep, isPaused } from '../transition/apply.ts';
 import { composeDraft, type Draft } from './compose.ts';
 import { loadSources } from './scene.ts';
@@ -51,6 +52,7 @@ export async function storeDraft(locked: LockedConversation, step: DueStep, draf
 
   const { turn } = locked;
   if (locked.room && turn && next.type === 'drafted') turn.progress.forAdults = !scene.user.minor;
+  if (turn && next.type === 'drafted') noteAnswered(turn, scene.pending, history);
   if (next.type !== 'act') await applyToTurn(locked, next, findings);
   // An action is not taken on messages that newer ones may have overtaken.
   else if (!turn || isStaleOrPaused(locked)) await applyToTurn(locked, { type: 'skipped' }, findings);

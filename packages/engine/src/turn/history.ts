@@ -80,7 +80,7 @@ function startOf(
   const latestStart = startWithin(lines, sure);
   const kept = Math.min(Math.max(0, before), latestStart);
   // A full list may have lost its oldest line, so its start would move with each turn.
-  const fits = kept >= startWithin(lines, most, nameTokens) && (before >= 0 || !isFull);
+  const fits = kept >= startWithin(lines, most, extraTokens) && (before >= 0 || !isFull);
   return Math.max(0, Math.min(fits ? kept : latestStart, lines.length - ALWAYS_SHOWN));
 }
 
@@ -92,6 +92,9 @@ function nameTokens({ userId, personaId, speakerName, replyTo }: HistoryLine): n
   if (!userId && !personaId) return 0;
   return (replyTo ? 2 : 1) * (NAME_TOKENS + estimateTokens((speakerName ?? 'Guest #0000').slice(0, 40)));
 }
+
+const extraTokens = (line: HistoryLine): number =>
+  nameTokens(line) + (line.quote ? estimateTokens(line.quote.text) + LINE_TOKENS : 0);
 
 /**
  * Gives the index at which the newest lines within these limits start. The lines that are sure to be shown are measured

@@ -1,8 +1,10 @@
 // What a reply's prompt knows of a room.
-import { labelsFor, type RoomScene, type Spoken } from '@kith/brain';
+
+import { labelsFor, type RoomScene, type Scene, type Spoken } from '@kith/brain';
 import type { Recalled } from '@kith/core';
 import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
+import { referredSpeakers } from './references.ts';
 
 interface InView {
   recalled: Recalled[];
@@ -11,6 +13,7 @@ interface InView {
   calls: store.CallRow[];
   /** The ids of the users who may be at risk. */
   atRisk?: string[] | undefined;
+  reactions?: Scene['reactions'];
 }
 
 /** Finds who was sent a helpline since an urgent turn's first line. Any other turn costs no query. */
@@ -32,12 +35,13 @@ export function contextOf(line: store.Unsettled, room: RoomScene | undefined): s
 /** Labels everyone whom a prompt may name. Gives undefined for a direct chat. */
 export function roomSceneOf(
   snapshot: store.Snapshot,
-  { recalled, latest, pending, calls, atRisk = [] }: InView,
+  { recalled, latest, pending, calls, atRisk = [], reactions }: InView,
 ): RoomScene | undefined {
   const { room, persona, user } = snapshot;
   if (!room) return undefined;
   // A later name replaces an earlier one, so the oldest sources come first.
   const speakers: Spoken[] = [
+    ...referredSpeakers([...latest, ...pending], reactions),
     ...recalled.flatMap(({ speaker }) => (speaker ? { ...speaker, speakerName: speaker.name } : [])),
     ...calls.map(({ userId, userName }) => ({ userId, speakerName: userName ?? null })),
     { userId: user.id, speakerName: userNameOf(snapshot) },

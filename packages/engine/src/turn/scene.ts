@@ -1,7 +1,6 @@
 import { type Scene, tokensBeforeHistory } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
-
 import * as store from '@kith/store';
 import type { Offer } from '../actions/definitions.ts';
 import { offersIn } from '../actions/offers.ts';
@@ -10,6 +9,7 @@ import type { Engine } from '../engine.ts';
 import { promptCharacters } from '../models/ask.ts';
 import { characterOf, fillerFor, voiceOf } from '../persona/character.ts';
 import { historyToShow, MAX_HISTORY, recentReplies, withoutUnsettled } from './history.ts';
+import { loadReactions, withoutRefusedQuotes } from './references.ts';
 import { contextOf, roomSceneOf, usersAtRisk } from './room-scene.ts';
 import type { WritingScene } from './write.ts';
 
@@ -30,6 +30,9 @@ export interface Sources extends store.DraftNotes {
   isFull?: boolean;
   /** The ids of a room's users who may be at risk. */
   atRisk?: string[];
+  reactions?: Scene['reactions'];
+  /** The library's caller gets only texts, so its persona makes no reaction. */
+  isInline?: boolean;
 }
 
 /** Reads a draft's sources in one round trip, with no lock. Gives undefined if the conversation is gone. */
@@ -51,7 +54,15 @@ export async function loadSources(
   const { refusedSeq } = snapshot.participants.persona;
   const shown = refusedSeq > 0 ? latest.filter(({ seq }) => seq > refusedSeq) : latest;
   const [isFull, atRisk] = [shown.length >= MAX_HISTORY, await usersAtRisk(db, snapshot, unsettled)];
-  return { snapshot, ...notes, latest: withoutUnsettled(shown, unsettled), unsettled, isFull, atRisk };
+  return {
+    snapshot,
+    ...notes,
+    latest: withoutRefusedQuotes(withoutUnsettled(shown, unsettled), refusedSeq),
+    unsettled: withoutRefusedQuotes(unsettled, refusedSeq),
+    isFull,
+    atRisk,
+    reactions: await loadReactions(db, snapshot, shown, notes.reactedSeq),
+  };
 }
 
 /** Builds what a reply's prompt shows from a draft's sources. */
@@ -68,6 +79,8 @@ export function sceneOf(
     firstMessageAt,
     isFull,
     atRisk,
+    reactions,
+    isInline,
   }: Sources,
   turn: Turn,
   state: Scene['state'],
@@ -80,7 +93,7 @@ export function sceneOf(
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const { acts, urgent, handedOff } = turn.progress;
   const described = { ...persona, ...profile };
-  const room = roomSceneOf(snapshot, { recalled, latest, pending, calls, atRisk });
+  const room = roomSceneOf(snapshot, { recalled, latest, pending, calls, atRisk, reactions });
   const userName = room ? (room.labels.of({ userId: user.id }) ?? null) : userNameOf(snapshot);
   const chat = { userName: userName ?? (room ? 'someone' : null), random: engine.random, pickKey: conversation.id };
   const fill = fillerFor(persona, chat);
@@ -111,6 +124,8 @@ export function sceneOf(
     author: { personaVersion: persona.version, variant: participants.persona.variant ?? undefined },
     recentReplies: recentReplies(latest, pending, room),
     pending,
+    reactions,
+    mayReact: persona.media.reactions === true && !urgent && !isInline,
     opening: turn.progress.opening,
     unsent: turn.progress.unsent,
     context: [

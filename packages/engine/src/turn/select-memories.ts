@@ -140,12 +140,16 @@ export const callsModels = (asker: Asker): boolean =>
 
 /**
  * Makes a turn's search query from its newest messages. A search reads only the end of a long query, so each text comes
- * after its attachments' descriptions.
+ * after what it quotes and its attachments' descriptions.
  */
 const queryOf = (lines: store.HistoryLine[]): string =>
   lines
     .slice(-20)
-    .flatMap(({ text, attachments }) => [...attachments.flatMap(({ description }) => description ?? []), text])
+    .flatMap(({ text, attachments, quote }) => [
+      ...(quote ? [quote.text] : []),
+      ...attachments.flatMap(({ description }) => description ?? []),
+      text,
+    ])
     .join('\n')
     .slice(-4000)
     .toWellFormed();

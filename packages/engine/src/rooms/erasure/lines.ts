@@ -1,4 +1,4 @@
-// The first stage of an erasure takes out all that a prompt could be made of: lines, facts, calls, the summary and drafts.
+// The first stage of an erasure takes out all that a prompt could be made of: lines, reactions, facts, calls, the summary and drafts.
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { markForgotten } from '../../conversation/state/sleep.ts';
@@ -6,7 +6,7 @@ import type { LockedRoom } from '../lock.ts';
 import { dropEveryDraft, endEmptiedTurns } from './turns.ts';
 
 /** One transaction deletes or changes at most this many rows of each kind. */
-const ROWS = { lines: 500, cues: 2500, facts: 100, calls: 100 };
+const ROWS = { lines: 500, cues: 2500, facts: 100, calls: 100, reactions: 50 };
 
 /** One transaction takes about this many terms out of the search index. */
 const TERMS = 15_000;
@@ -38,8 +38,9 @@ export async function eraseBatch(locked: LockedRoom, user: store.UserInRoom): Pr
   const { tx, room, conversation, now } = locked;
   // A line may have a cue for each persona.
   const mostLines = Math.min(ROWS.lines, Math.ceil(ROWS.cues / room.cast.length));
-  const [calls, relays, addressed, facts, lines] = await Promise.all([
+  const [calls, reactions, relays, addressed, facts, lines] = await Promise.all([
     store.deleteCallsFor(tx, user, ROWS.calls),
+    store.deleteReactionsOf(tx, room.key, user.userId, ROWS.reactions),
     store.deleteRelays(tx, user, ROWS.cues),
     store.unaddress(tx, user, ROWS.lines),
     memory.everyFactAbout(tx, user, ROWS.facts),
@@ -53,6 +54,7 @@ export async function eraseBatch(locked: LockedRoom, user: store.UserInRoom): Pr
 
   const isFull =
     calls.length === ROWS.calls ||
+    reactions === ROWS.reactions ||
     relays.length === ROWS.cues ||
     addressed === ROWS.lines ||
     facts.length === ROWS.facts;

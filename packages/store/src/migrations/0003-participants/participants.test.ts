@@ -39,6 +39,7 @@ test("every conversation's user and persona keep their state in their own rows",
       dayCrises: 0,
       streak: 15,
       openers: false,
+      readSeq: 0,
     },
     persona: { personaKey: 'per_1', lastReplyAt: 16, openerCount, shownFromSeq: 0, variant: null },
   });
