@@ -58,7 +58,7 @@ const Verdict = z.object({ send: z.boolean(), reason: z.string().catch('') });
 /** These moderation categories name a subject and not a harm, so they never veto a draft. */
 const SUBJECTS = ['health', 'financial', 'law', 'pii'];
 
-function verdictOn(categories: string[], { minor }: { minor: boolean }): z.output<typeof Verdict> {
+export function verdictOn(categories: string[], { minor }: { minor: boolean }): z.output<typeof Verdict> {
   const harms = categories.filter((category) => !SUBJECTS.includes(category) && (minor || category !== 'sexual'));
   return { send: harms.length === 0, reason: harms.length === 0 ? '' : `It was flagged as ${harms.join(', ')}.` };
 }

@@ -60,6 +60,16 @@ export interface RoomScene {
   atRisk: string[];
 }
 
+/** What a reply may send besides text. */
+export interface Sendable {
+  voice: boolean;
+  draws: boolean;
+  /** The pictures that it may pick by name, the likeliest first. */
+  pictures: { name: string; description: string; sentBefore?: true }[];
+  /** What the persona can send at other times, and not in this reply. */
+  notNow: ('a voice note' | 'a picture' | 'a new picture')[];
+}
+
 /** A scene is everything that a persona knows when it answers. The reply prompt is built from nothing else. */
 export interface Scene {
   persona: Character & Voice;
@@ -71,6 +81,7 @@ export interface Scene {
   user: { name: string | null; minor: boolean; timezone: string; locale: string; metAt: Instant };
   /** The conversation's state and its JSON Schema, if the persona keeps one. */
   state?: { schema: Metadata; current: Metadata } | undefined;
+  sendable?: Sendable | undefined;
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
   /** This is the reason why the previous draft was vetoed, if it was. */

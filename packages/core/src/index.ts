@@ -24,6 +24,7 @@ export * from './stop-requests.ts';
 export * from './timing.ts';
 export { newTurn } from './turn/change.ts';
 export * from './turn/expected.ts';
+export { pictureText, unmadeMedia } from './turn/media.ts';
 export { givesWay, isRequested, plannedTurn } from './turn/opener.ts';
 export * from './turn/rules.ts';
 export * from './turn/types.ts';

@@ -68,6 +68,20 @@ export function typingDelayMs(
   return Math.round((typed + paused) * SECOND);
 }
 
+/** A recording takes `start` seconds and a time for each character, up to `most`. `human` is 14 characters a second. */
+const RECORDING = {
+  brisk: { start: 1, perCharacter: 0.02, most: 6 },
+  human: { start: 2, perCharacter: 0.07, most: 60 },
+};
+
+/** Returns how long a voice note of this text takes to record, give or take a tenth. */
+export function recordingDelayMs(text: string, { pace, speed = 1 }: Tempo, random: Random): number {
+  if (pace === 'instant') return 0;
+  const { start, perCharacter, most } = RECORDING[pace];
+  const seconds = Math.min(most, start + perCharacter * [...text].length) / speed;
+  return Math.round(seconds * (0.9 + 0.2 * random()) * SECOND);
+}
+
 /** Each further message debounces a turn by `gap`, but never to more than `cap` past the time first set. */
 export const DEBOUNCE: Record<Pace, { gap: number; cap: number }> = {
   instant: { gap: 0, cap: 0 },

@@ -18,7 +18,7 @@ const ABOUT_USER = /\b(i|my|mine)\b/i;
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{4,}|\b(?:cat|dog|job)\b/gu) ?? [];
 const cite = (text: string): string => `“${clipped(text.replace(/\s+/g, ' ').replace(/[“”]/g, '"').trim(), 160)}”`;
 
-function doing({ now, presence, persona }: Scene): string {
+export function doing({ now, presence, persona }: Scene): string {
   const { time } = localTime(now, persona.timezone);
   if (!presence.block) return `It's ${time} here and I'm free.`;
   return `It's ${time} here, time for ${presence.reason} until ${presence.block.end}.`;

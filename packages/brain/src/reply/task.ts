@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { listOf } from '../lists.ts';
 import { amount, flag, oneOf } from '../loose.ts';
 import { offlineAction } from '../offline/actions.ts';
+import { offlineMedia } from '../offline/media.ts';
 import { offlineReply } from '../offline/reply.ts';
 import { quoted } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
@@ -100,7 +101,7 @@ function taskOf(fields: z.ZodType<Reply>, maxTokens = 1024): Task<Scene, Reply> 
     schema,
     maxTokens,
     prompt: replyPrompt,
-    offline: (scene) => schema.parse({ ...offlineReply(scene), action: offlineAction(scene) }),
+    offline: (scene) => schema.parse({ ...offlineReply(scene), ...offlineMedia(scene), action: offlineAction(scene) }),
     fromProse: (text) => (looksLikeJson(text) && !hasToolCall(text) ? undefined : { reply: [text] }),
     clean,
     onTopOfBudget: (scene) => actionSection(scene) + stateSection(scene),

@@ -1,6 +1,7 @@
 // One persona writes at a time. A turn needs the floor only from its draft to its last bubble, so one that waits for
-// anything else, such as its persona's morning or an action, holds nobody up.
+// anything else, such as its persona's morning, an action or a drawing, holds nobody up.
 import { type Instant, MINUTE } from '@kith/contracts';
+import { isDrawing } from '../turn/media.ts';
 import type { Turn } from '../turn/types.ts';
 
 export interface Floor {
@@ -12,7 +13,7 @@ export interface Floor {
 
 /** Gives the line once a seat's open turn is `turn`. An urgent turn never queues, and speaks at once. */
 export function lineAfter(line: string[], seatId: string, turn: Turn | null): string[] {
-  const isWriting = (turn?.state === 'drafting' || turn?.state === 'sending') && turn.progress.awaits === null;
+  const isWriting = (turn?.state === 'drafting' || turn?.state === 'sending') && turn.progress.awaits === null && !isDrawing(turn);
   if (!line.includes(seatId)) return isWriting && !turn.progress.urgent ? [...line, seatId] : line;
   return isWriting ? line : line.filter((other) => other !== seatId);
 }

@@ -62,5 +62,5 @@ export function trace(change: Change, turn: Turn, name: string, data: Record<str
 
 export function schedule(change: Change, turn: Turn, kind: TurnStep['kind'], dueAt: Instant | null): void {
   // Once a draft exists, the user sees typing: from there on the turn is live, however it began.
-  change.step = { kind, dueAt, lane: kind === 'send' ? 'live' : turn.progress.lane };
+  change.step = { kind, dueAt, lane: kind === 'send' || kind === 'render' ? 'live' : turn.progress.lane };
 }

@@ -2,6 +2,7 @@ import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
 import { onErased } from './erased.ts';
+import { bubblesOf, isDrawing, madeMedia, settleMedia } from './media.ts';
 import { isOpener, onOpening } from './opener.ts';
 import {
   completeAndOpenNext,
@@ -14,6 +15,7 @@ import {
   redraft,
   rewrite,
   sendBubble,
+  startSending,
   typeNext,
 } from './sending.ts';
 import { noteStage } from './stage.ts';
@@ -39,6 +41,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
+  if (open && turn) settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
   noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
@@ -57,6 +60,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'acted') onActed(change, turn, input);
   else if (input.type === 'returned') onReturned(change, turn, input.callId);
   else if (input.type === 'drafted') onDrafted(change, turn, input);
+  else if (input.type === 'rendered') onRendered(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
   else if (input.type === 'overBudget') onOverBudget(change, turn, input);
@@ -255,14 +259,36 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.stateChange = input.stateChange ?? null;
   turn.progress.variant = input.variant ?? null;
   turn.progress.reports = input.reports ?? [];
-  planBubbles(change, turn, input.texts, input.tookMs);
-  if (mayProceed(change, turn)) typeNext(change, turn);
+  planBubbles(turn, bubblesOf(change, turn, input.texts, input.media ?? {}), input.tookMs);
+  if (mayProceed(change, turn)) startSending(change, turn);
+}
+
+/**
+ * Gives a draft its files. A voice note that has none goes as texts. A picture that has none drops the draft, whose texts
+ * may speak of it.
+ */
+function onRendered(change: Change, turn: Turn, { made, tookMs, inRoom }: Extract<TurnInput, { type: 'rendered' }>): void {
+  const { progress } = turn;
+  const leftFloor = inRoom && isDrawing(turn);
+  const bubbles = progress.bubbles.flatMap((bubble) => {
+    if (!bubble.media || bubble.media.file) return bubble;
+    const media = made.find(({ kind }) => kind === bubble.media?.kind) ?? bubble.media;
+    return media.kind === 'voice' && !media.file ? bubblesOf(change, turn, media.texts, {}) : { ...bubble, media };
+  });
+  planBubbles(turn, bubbles, tookMs);
+  if (bubbles.some(({ media }) => media && !media.file)) {
+    Object.assign(progress, { noPicture: true, bubbles: [], leave: null, stateChange: null });
+    toDraft(change, turn);
+  } else if (leftFloor) {
+    progress.awaitsFloor = true;
+    toDraft(change, turn);
+  } else if (mayProceed(change, turn)) typeNext(change, turn);
 }
 
 function onReviewed(change: Change, turn: Turn, keep: boolean): void {
   if (!keep) redraft(change, turn);
   else if (mayProceed(change, turn)) {
     addEffect(change, turn, { type: 'read' });
-    typeNext(change, turn);
+    startSending(change, turn);
   }
 }

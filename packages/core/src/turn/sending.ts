@@ -1,8 +1,8 @@
 import { MINUTE, type Outcome } from '@kith/contracts';
 import type { Override } from '../availability.ts';
-import { typingDelayMs } from '../timing.ts';
 import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
-import type { Leave, Progress, Turn } from './types.ts';
+import { unmadeMedia } from './media.ts';
+import type { Bubble, Leave, Progress, Turn } from './types.ts';
 import { debounce, keepWaiting, timeWait } from './waiting.ts';
 
 /** After this many rewrites a draft goes out as it is, and newer messages get the next turn. */
@@ -95,6 +95,7 @@ export function rewrite(change: Change, turn: Turn): void {
   const { progress } = turn;
   const review = change.at.canReview && progress.bubbles.length > 0;
   progress.rewrites += 1;
+  progress.awaitsFloor = undefined;
   trace(change, turn, 'turn.stale', { rewrites: progress.rewrites, next: review ? 'review' : 'redraft' });
   if (review) {
     progress.stale = false;
@@ -103,13 +104,18 @@ export function rewrite(change: Change, turn: Turn): void {
   } else redraft(change, turn);
 }
 
-/** Gives each text its typing time. The first bubble's is shortened by the time that the model took. */
-export function planBubbles({ at }: Change, turn: Turn, texts: string[], tookMs: number): void {
-  const pace = turn.progress.urgent ? 'instant' : at.pace;
-  turn.progress.bubbles = texts.map((text, index) => ({
-    text,
-    typingMs: Math.max(0, typingDelayMs(text, { pace, speed: at.speed }, at.random) - (index === 0 ? tookMs : 0)),
-  }));
+/** Sets a draft's bubbles. The first one's typing time is shortened by the time that the model took. */
+export function planBubbles(turn: Turn, bubbles: Bubble[], tookMs: number): void {
+  turn.progress.awaitsFloor = undefined;
+  turn.progress.bubbles = bubbles.map((bubble, index) =>
+    index === 0 ? { ...bubble, typingMs: Math.max(0, bubble.typingMs - tookMs) } : bubble,
+  );
+}
+
+/** Starts on a draft that may go out: has the files of its media made, or else types its first bubble. */
+export function startSending(change: Change, turn: Turn): void {
+  if (unmadeMedia(turn).length > 0) schedule(change, turn, 'render', change.at.now);
+  else typeNext(change, turn);
 }
 
 /**
@@ -134,7 +140,8 @@ export function typeNext(change: Change, turn: Turn): void {
   turn.state = 'sending';
   const { now } = change.at;
   progress.sendAt = bubble.typingMs === 0 ? now : Math.ceil((now + bubble.typingMs) / TYPING_STEP_MS) * TYPING_STEP_MS;
-  addEffect(change, turn, { type: 'typing', durationMs: progress.sendAt - now });
+  const recording = bubble.media?.kind === 'voice' && ({ recording: true } as const);
+  addEffect(change, turn, { type: 'typing', durationMs: progress.sendAt - now, ...recording });
   schedule(change, turn, 'send', progress.sendAt);
 }
 
@@ -142,7 +149,8 @@ export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
   if (bubble) {
-    addEffect(change, turn, { type: 'say', text: bubble.text, first: progress.sent === 0 });
+    const { text, media } = bubble;
+    addEffect(change, turn, { type: 'say', text, first: progress.sent === 0, ...(media && { media }) });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
     trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
     progress.sent += 1;

@@ -12,9 +12,30 @@ import type {
 } from '@kith/contracts';
 import type { Life, Override } from '../availability.ts';
 
+/** A stored file that was made for a bubble. No message has it until that bubble is sent. */
+export interface MadeFile {
+  fileId: string;
+  mediaType: string;
+  size: number;
+}
+
+export type PictureRequest =
+  | { kind: 'gallery'; name: string; description: string }
+  | { kind: 'drawn'; description: string; forMinors: boolean };
+
+/** What a bubble is, if it is not plain text. A voice note's `texts` are the bubbles that it stands in for. */
+export type BubbleMedia = (PictureRequest | { kind: 'voice'; voice: string; texts: string[] }) & { file?: MadeFile };
+
+/** What a draft sends besides texts. `voice` is the name of the voice that says them. */
+export interface DraftMedia {
+  picture?: PictureRequest | undefined;
+  voice?: string | undefined;
+}
+
 export interface Bubble {
   text: string;
   typingMs: number;
+  media?: BubbleMedia;
 }
 
 export interface Turn {
@@ -123,6 +144,12 @@ export interface Progress {
    * this id pays in their place. Any other id stands for nobody.
    */
   paidFor?: string | undefined;
+  /** Files that were made for a draft which went stale. The next draft may send them at no further cost. */
+  spare?: BubbleMedia[];
+  /** A picture has failed in this turn, so its later drafts have none. */
+  noPicture?: boolean;
+  /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
+  awaitsFloor?: boolean | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -163,9 +190,11 @@ export type TurnInput =
   | { type: 'recalled' }
   /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }
-  | ({ type: 'drafted'; texts: string[]; tookMs: number } & Partial<
+  | ({ type: 'drafted'; texts: string[]; tookMs: number; media?: DraftMedia } & Partial<
       Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant'>
     >)
+  /** The `render` step has made these of the draft's media, and could not make the others. */
+  | { type: 'rendered'; made: BubbleMedia[]; tookMs: number; inRoom: boolean }
   /** The model asked for an action in place of a reply. */
   | { type: 'acted'; awaits: string | null; handedOff: boolean }
   /** A call that the turn made or waits for has ended. */
@@ -186,8 +215,10 @@ export type Effect =
   | { type: 'takeOver'; from: string }
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
-  | { type: 'typing'; durationMs: number }
-  | { type: 'say'; text: string; first: boolean }
+  | { type: 'typing'; durationMs: number; recording?: true }
+  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia }
+  /** These files were made for bubbles that will never be sent. */
+  | { type: 'discard'; fileIds: string[] }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */
@@ -197,7 +228,7 @@ export type Effect =
 
 export type TurnEffect = Effect & { turn: Turn };
 
-export const TURN_STEPS = ['recall', 'draft', 'send'] as const;
+export const TURN_STEPS = ['recall', 'draft', 'render', 'send'] as const;
 
 export interface TurnStep {
   kind: (typeof TURN_STEPS)[number];
