@@ -13,7 +13,7 @@ test('every exported task has a sample', () => {
 
 test('every purpose that writes text has a sample, which covers the tasks that a function makes', () => {
   const unsampled = PURPOSES.filter((purpose) => !brain.SAMPLES.some(({ task }) => task.purpose === purpose));
-  expect(unsampled).toEqual(['embedding', 'rerank', 'image']);
+  expect(unsampled).toEqual(['embedding', 'rerank', 'image', 'vision', 'transcription', 'speech']);
 });
 
 test.each(brain.SAMPLES)('the sample of $task.name makes a prompt that ends with the user', ({ task, input }) => {

@@ -13,6 +13,9 @@ export const PURPOSES = [
   'image',
   'safety',
   'speaker',
+  'vision',
+  'transcription',
+  'speech',
 ] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
@@ -25,6 +28,9 @@ export const CHAT_PURPOSES: readonly Purpose[] = [
   'memoryExtraction',
   'rerank',
   'safety',
+  'vision',
+  'transcription',
+  'speech',
 ];
 
 const ModelName = z
@@ -85,13 +91,15 @@ export type SamplingByPurpose = z.output<typeof SamplingByPurpose>;
 
 const amount = z.coerce.number('Must be a number').min(0);
 
-/** Tokens are priced by the million, and images and calls by the piece. */
+/** Tokens and spoken characters are priced by the million, heard audio by the minute, and images and calls by the piece. */
 export const Price = z.strictObject({
   input: amount.default(0),
   cachedInput: amount.optional(),
   cacheWrite: amount.optional(),
   output: amount.default(0),
   image: amount.default(0),
+  minute: amount.optional(),
+  characters: amount.optional(),
   call: amount.optional(),
 });
 export type Price = z.output<typeof Price>;

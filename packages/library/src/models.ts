@@ -7,8 +7,14 @@ const METHODS: Partial<Record<Purpose, string[]>> = {
   embedding: ['embed'],
   rerank: ['rerank'],
   image: ['generateImage'],
+  vision: ['describePicture'],
+  transcription: ['transcribe'],
+  speech: ['speak'],
   safety: [...WRITING, 'moderate'],
 };
+
+/** A `safety` adapter may also have these methods, with which it checks a picture. */
+const SEEING = ['describePicture', 'moderatePicture'];
 
 function methodsOf(adapter: unknown, names: string[]): [string, (request: unknown) => unknown][] {
   return names.flatMap((name) => {
@@ -30,7 +36,7 @@ function toModel(given: Adapter, purpose: Purpose): Model {
   if (methods.length === 0)
     throw invalidRequest([{ path: `models.${purpose}`, message: `Must be an adapter with ${needed.join(' or ')}` }]);
   const model = given.model || purpose;
-  const guarded = methods.map(([name, method]) => [
+  const guarded = [...methods, ...methodsOf(given, purpose === 'safety' ? SEEING : [])].map(([name, method]) => [
     name,
     async (request: unknown): Promise<unknown> => {
       try {

@@ -9,6 +9,8 @@ import { connectOpenAi } from './openai/connect.ts';
 import { embeddingAdapter, imageAdapter } from './openai/media.ts';
 import { isModerationModel, moderationAdapter } from './openai/moderation.ts';
 import { rerankAdapter } from './openai/rerank.ts';
+import { speechAdapter } from './openai/speech.ts';
+import { transcriptionAdapter } from './openai/transcription.ts';
 import { baseUrlOf, PRESET } from './presets.ts';
 
 export interface AdapterOptions {
@@ -25,7 +27,7 @@ export interface AdapterOptions {
 
 /**
  * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, reranking,
- * images and moderation it offers.
+ * images, vision, transcription, speech and moderation it offers.
  */
 export function providerAdapter(
   options: AdapterOptions,
@@ -52,6 +54,8 @@ export function providerAdapter(
     ...embeddingAdapter(openAi),
     ...rerankAdapter(openAi),
     ...imageAdapter(openAi),
+    ...transcriptionAdapter(openAi),
+    ...speechAdapter(openAi),
     ...(isModerationModel(model) && moderationAdapter(openAi)),
   };
 }

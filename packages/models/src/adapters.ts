@@ -15,6 +15,10 @@ export interface Usage {
   /** The part of the input that the provider wrote to its cache. */
   cacheWriteTokens?: number;
   images?: number;
+  /** The length of the audio that was transcribed. */
+  seconds?: number;
+  /** The length of the text that was spoken. */
+  characters?: number;
 }
 
 interface Call {
@@ -87,12 +91,53 @@ export interface ImageAdapter {
   generateImage(request: Call & { prompt: string }): Promise<{ bytes: Uint8Array; mediaType: string; usage?: Usage }>;
 }
 
+/** The content of a picture or a recording. */
+export interface Media {
+  bytes: Uint8Array;
+  mediaType: string;
+}
+
+export interface VisionAdapter {
+  model: string;
+  /** Answers the messages, with the picture shown in the user's first. It throws if the model cannot see. */
+  describePicture(request: TextRequest & { picture: Media }): Promise<{ text: string; usage?: Usage }>;
+}
+
+export interface TranscriptionAdapter {
+  model: string;
+  /** Returns the words that are spoken, which are none for silence. */
+  transcribe(request: Call & { audio: Media }): Promise<{ text: string; usage?: Usage }>;
+}
+
+export interface SpeechAdapter {
+  model: string;
+  /** `voice` is the provider's own name for one. */
+  speak(request: Call & { text: string; voice: string }): Promise<Media & { usage?: Usage }>;
+}
+
 export interface ModerationAdapter {
   model: string;
   /** Returns the categories that any of the texts falls under, by OpenAI's names, such as `self-harm/intent`. */
   moderate(request: Call & { texts: string[] }): Promise<{ categories: string[]; usage?: Usage }>;
+  /** Returns the categories that a picture falls under. Without this method no picture passes the check. */
+  moderatePicture?(request: Call & { picture: Media }): Promise<{ categories: string[]; usage?: Usage }>;
 }
 
 export type Adapter =
-  TextAdapter | StructuredAdapter | EmbeddingAdapter | RerankAdapter | ImageAdapter | ModerationAdapter;
-export type FullAdapter = TextAdapter & StructuredAdapter & EmbeddingAdapter & RerankAdapter & ImageAdapter;
+  | TextAdapter
+  | StructuredAdapter
+  | EmbeddingAdapter
+  | RerankAdapter
+  | ImageAdapter
+  | VisionAdapter
+  | TranscriptionAdapter
+  | SpeechAdapter
+  | ModerationAdapter;
+export type FullAdapter = TextAdapter &
+  StructuredAdapter &
+  EmbeddingAdapter &
+  RerankAdapter &
+  ImageAdapter &
+  VisionAdapter &
+  TranscriptionAdapter &
+  SpeechAdapter;

@@ -19,6 +19,9 @@ test('KITH_MODEL serves four purposes, and the others are off', () => {
     'image',
     'safety',
     'speaker',
+    'vision',
+    'transcription',
+    'speech',
   ])
     expect(ids(models, purpose)).toEqual([]);
 });

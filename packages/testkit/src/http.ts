@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 
 export interface Arrival {
   method: string;
   path: string;
   headers: IncomingHttpHeaders;
   body: string;
+  /** The body as it came, for one that is not text. */
+  bytes: Buffer;
 }
 
 /** An answer given exactly, for the cases that are not a plain success. */
@@ -29,14 +31,15 @@ export class LocalServer {
   /** If `handle` gives nothing, it has answered by itself. */
   constructor(handle: (arrival: Arrival, response: ServerResponse) => Promise<Raw | undefined> | Raw | undefined) {
     this.#server = createServer({ keepAliveTimeout: 60_000 }, async (request, response) => {
-      const body = await text(request).catch(() => undefined);
-      if (body === undefined) return;
+      const bytes = await buffer(request).catch(() => undefined);
+      if (bytes === undefined) return;
+      const body = new TextDecoder().decode(bytes);
       const raw = await handle(
-        { method: request.method ?? '', path: request.url ?? '', headers: request.headers, body },
+        { method: request.method ?? '', path: request.url ?? '', headers: request.headers, body, bytes },
         response,
       );
       if (!raw) return;
-      const isText = typeof raw.body === 'string';
+      const isText = typeof raw.body === 'string' || raw.body instanceof Uint8Array;
       response.writeHead(raw.status, { 'content-type': isText ? 'text/plain' : 'application/json', ...raw.headers });
       response.end(isText ? raw.body : JSON.stringify(raw.body));
     });

@@ -1,3 +1,4 @@
+export * from './audio.ts';
 export * from './certificates.ts';
 export * from './child.ts';
 export { DIALECTS, isStrict } from './dialects.ts';

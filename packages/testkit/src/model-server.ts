@@ -1,9 +1,13 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { type Arrival, LocalServer, Raw } from './http.ts';
 import { Inbox } from './inbox.ts';
+import { formIn, type Part, picturesIn, type SentFile } from './sent-files.ts';
 
 export interface ModelCall {
-  /** The schema's name; `embedding`, `rerank`, `image` or `moderation` for those routes. */
+  /**
+   * The schema's name; `embedding`, `rerank`, `image`, `moderation`, `transcription` or `speech` for those routes;
+   * `vision` for a chat with a picture. A picture for a chat model that serves `safety` is named `safety_picture`.
+   */
   name: string;
   body: {
     model: string;
@@ -11,7 +15,10 @@ export interface ModelCall {
     input?: string[];
     query?: string;
     documents?: string[];
+    voice?: string;
   };
+  /** The pictures of a chat or a moderation, or the recording of a transcription. */
+  files: SentFile[];
   headers: IncomingHttpHeaders;
   /** Every message of the prompt, joined. */
   prompt: string;
@@ -45,15 +52,22 @@ const NAME_BY_ROUTE: Record<string, string> = {
   rerank: 'rerank',
   generations: 'image',
   moderations: 'moderation',
+  transcriptions: 'transcription',
+  speech: 'speech',
 };
 
-function callOf({ path, headers, body: text }: Arrival): ModelCall {
-  const body = JSON.parse(text);
-  const messages: { content: string }[] = body.messages ?? [];
-  const byPath = NAME_BY_ROUTE[path.slice(path.lastIndexOf('/') + 1)] ?? 'unnamed';
+async function callOf(arrival: Arrival): Promise<ModelCall> {
+  const { path, headers } = arrival;
+  const form = headers['content-type']?.startsWith('multipart/') ? await formIn(arrival) : undefined;
+  const body = form?.fields ?? JSON.parse(arrival.body);
+  const messages: { content: string | Part[] }[] = body.messages ?? [];
+  const parts = messages.flatMap(({ content }) => (typeof content === 'string' ? { text: content } : content));
+  const files = form?.files ?? picturesIn([parts, body.input ?? []].flat());
+  const prompt = parts.flatMap(({ text }) => text ?? []).join('\n');
+  const ofChat = files.length === 0 ? 'unnamed' : prompt.includes('"properties"') ? 'safety_picture' : 'vision';
+  const byPath = NAME_BY_ROUTE[path.slice(path.lastIndexOf('/') + 1)] ?? ofChat;
   const name = body.response_format?.json_schema?.name ?? byPath;
-  const prompt = messages.map(({ content }) => content).join('\n');
-  return { name, body, headers, prompt, pending: pendingIn(prompt) };
+  return { name, body, files, headers, prompt, pending: pendingIn(prompt) };
 }
 
 const USUAL: Record<string, Script> = {
@@ -69,7 +83,7 @@ export class ModelServer {
   recording = true;
   scripts: Record<string, Script> = { ...USUAL };
   readonly server = new LocalServer(async (arrival, response) => {
-    const call = callOf(arrival);
+    const call = await callOf(arrival);
     if (this.recording) this.calls.add(call);
     const script =
       this.scripts[call.name] ?? (() => new Raw(404, { error: { message: `No script for ${call.name}` } }));

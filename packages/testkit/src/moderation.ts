@@ -13,9 +13,9 @@ const CATEGORIES = {
   ],
 };
 
-/** A moderation endpoint's answer. `flagsOf` gives the categories that a text falls under. */
+/** A moderation endpoint's answer. `flagsOf` gives the categories that a text falls under, or a picture's `data:` URL. */
 export function moderation(
-  { model, input = [] }: { model: string; input?: string[] },
+  { model, input = [] }: { model: string; input?: (string | { image_url: { url: string } })[] },
   flagsOf: (text: string) => string[] = () => [],
 ): Raw {
   const provider = model.startsWith('mistral') ? 'mistral' : 'openai';
@@ -23,10 +23,12 @@ export function moderation(
     Object.fromEntries(CATEGORIES[provider].map((category) => [category, fieldOf(category)]));
   // OpenAI's older models do not know the `illicit` categories, and give null for them.
   const knows = (category: string): boolean => !(model.startsWith('text-') && category.startsWith('illicit'));
-  const results = input.map(flagsOf).map((flags) => ({
-    ...(provider === 'openai' && { flagged: flags.length > 0 }),
-    categories: byCategory((category) => (knows(category) ? flags.includes(category) : null)),
-    category_scores: byCategory((category) => (flags.includes(category) ? 0.9 : 0.001)),
-  }));
+  const results = input
+    .map((item) => flagsOf(typeof item === 'string' ? item : item.image_url.url))
+    .map((flags) => ({
+      ...(provider === 'openai' && { flagged: flags.length > 0 }),
+      categories: byCategory((category) => (knows(category) ? flags.includes(category) : null)),
+      category_scores: byCategory((category) => (flags.includes(category) ? 0.9 : 0.001)),
+    }));
   return new Raw(200, { id: 'modr-1', model, results });
 }

@@ -15,6 +15,9 @@ export const PURPOSES: Record<Purpose, string> = {
   image: 'Profile images',
   safety: 'Safety checks',
   speaker: 'Choosing who speaks in a room',
+  vision: 'Looking at pictures',
+  transcription: 'Hearing voice notes',
+  speech: 'Speaking voice notes',
 };
 
 /** Turns a name such as `job_search` or `timeoutSeconds` into "Job search" or "Timeout seconds". */

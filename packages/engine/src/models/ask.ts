@@ -63,7 +63,7 @@ function fitted<Input>(task: Task<Input, unknown>, input: Input, maxTokens: numb
   return { prompt, ...(leftOut && { leftOut }), ...(historyShown !== undefined && { historyShown }) };
 }
 
-const samplingOf = ({ engine, persona }: Asker, purpose: Purpose): Sampling => ({
+export const samplingOf = ({ engine, persona }: Asker, purpose: Purpose): Sampling => ({
   ...engine.config.sampling[purpose],
   ...(purpose === 'conversation' && persona.sampling),
 });

@@ -4,8 +4,11 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 
-/** Cache writes are a part of `inputTokens`, and show only in the cost. */
-export type Tally = Required<Omit<Usage, 'cacheWriteTokens'>> & { calls: number; cost: number };
+/** Cache writes are a part of `inputTokens`, and show only in the cost, as seconds and characters do. */
+export type Tally = Required<Omit<Usage, 'cacheWriteTokens' | 'seconds' | 'characters'>> & {
+  calls: number;
+  cost: number;
+};
 
 export const NOTHING: Tally = { calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, images: 0, cost: 0 };
 
@@ -13,20 +16,21 @@ export const rounded = (cost: number): number => Number(cost.toFixed(10));
 
 export function tallied(
   sum: Tally,
-  { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens = 0, images = 0 }: Usage,
+  { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens = 0, images = 0, seconds = 0, characters = 0 }: Usage,
   price: Price | undefined,
 ): Tally {
   const { input = 0, cachedInput = input, cacheWrite = input, output = 0, image = 0, call = 0 } = price ?? {};
   const cached = Math.min(cachedTokens, inputTokens);
   const written = Math.min(cacheWriteTokens, inputTokens - cached);
   const inputCost = (inputTokens - cached - written) * input + cached * cachedInput + written * cacheWrite;
+  const audioCost = (seconds / 60) * (price?.minute ?? 0) + (characters / 1e6) * (price?.characters ?? 0);
   return {
     calls: sum.calls + 1,
     inputTokens: sum.inputTokens + inputTokens,
     cachedTokens: sum.cachedTokens + cached,
     outputTokens: sum.outputTokens + outputTokens,
     images: sum.images + images,
-    cost: rounded(sum.cost + (inputCost + outputTokens * output) / 1e6 + images * image + call),
+    cost: rounded(sum.cost + (inputCost + outputTokens * output) / 1e6 + images * image + audioCost + call),
   };
 }
 

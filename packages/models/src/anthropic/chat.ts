@@ -1,5 +1,6 @@
 import type { Anthropic } from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import type { Media } from '../adapters.ts';
 import type { ChatAnswer, ChatCall, SendChat } from '../chat/call.ts';
 import { breakpointsIn } from '../chat/prompt.ts';
 import { ModelError } from '../errors.ts';
@@ -30,15 +31,22 @@ const ENDINGS = new Map<unknown, ChatAnswer['ending']>([
   ['schema_enforcement_failed', 'invalid'],
 ] satisfies [Anthropic.StopReason, ChatAnswer['ending']][]);
 
+function pictureBlock({ bytes, mediaType }: Media): Anthropic.ImageBlockParam {
+  const type = mediaType as Anthropic.Base64ImageSource['media_type'];
+  return { type: 'image', source: { type: 'base64', media_type: type, data: Buffer.from(bytes).toString('base64') } };
+}
+
 function bodyOf(model: string, call: ChatCall, client: Client): Anthropic.MessageCreateParamsNonStreaming {
   const breakpoints = breakpointsIn(call.messages);
+  const first = call.messages.findIndex(({ role }) => role === 'user');
   const system: Anthropic.TextBlockParam[] = [];
   const messages: Anthropic.MessageParam[] = [];
   for (const [index, { role, content: text }] of call.messages.entries()) {
     const block: Anthropic.TextBlockParam = { type: 'text', text };
     if (breakpoints.includes(index)) block.cache_control = { type: 'ephemeral' };
     if (role === 'system') system.push(block);
-    else messages.push({ role, content: [block] });
+    else
+      messages.push({ role, content: call.picture && index === first ? [pictureBlock(call.picture), block] : [block] });
   }
   const effort = call.tuning.reasoningEffort;
   const output: Anthropic.OutputConfig = {

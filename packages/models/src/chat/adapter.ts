@@ -1,4 +1,4 @@
-import type { StructuredAdapter, TextAdapter } from '../adapters.ts';
+import type { StructuredAdapter, TextAdapter, VisionAdapter } from '../adapters.ts';
 import type { Preset } from '../presets.ts';
 import { withoutReasoning } from '../reasoning.ts';
 import type { SendChat } from './call.ts';
@@ -6,9 +6,10 @@ import { completer } from './complete.ts';
 import { objectGenerator } from './formats.ts';
 import { TokenLimits } from './limits.ts';
 import { IgnoredSettings } from './tuning.ts';
+import { pictureDescriber } from './vision.ts';
 
 /**
- * Creates an adapter for text and structured output from one model, on either API. It remembers what that model turned
+ * Creates an adapter for text, structured output and vision from one model, on either API. It remembers what that model turned
  * out to need.
  */
 export function chatAdapter(
@@ -16,7 +17,7 @@ export function chatAdapter(
   send: SendChat,
   preset: Preset,
   contextTokens: number | undefined,
-): TextAdapter & StructuredAdapter {
+): TextAdapter & StructuredAdapter & VisionAdapter {
   const limits = new TokenLimits(contextTokens, preset.reasoningTokens);
   const complete = completer(model, send, limits, new IgnoredSettings(preset.lacks));
   return {
@@ -27,5 +28,6 @@ export function chatAdapter(
       return { text: withoutReasoning(text), usage };
     },
     generateObject: objectGenerator(complete, preset),
+    describePicture: pictureDescriber(model, complete),
   };
 }

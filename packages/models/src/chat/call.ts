@@ -1,8 +1,10 @@
 // These types describe one request to a chat API and its answer, in the terms that OpenAI's and Anthropic's share.
-import type { ChatMessage, Tuning, Usage } from '../adapters.ts';
+import type { ChatMessage, Media, Tuning, Usage } from '../adapters.ts';
 
 export interface ChatCall {
   messages: ChatMessage[];
+  /** The picture goes with the user's first message. */
+  picture?: Media | undefined;
   /** The most tokens that the model may write, reasoning included. */
   limit: number;
   tuning: Tuning;

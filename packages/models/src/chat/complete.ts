@@ -7,7 +7,10 @@ import type { TokenLimits } from './limits.ts';
 import { promptSize, withoutSystemRole } from './prompt.ts';
 import type { IgnoredSettings } from './tuning.ts';
 
-export type Complete = (request: TextRequest, format?: ChatCall['format']) => Promise<{ text: string; usage: Usage }>;
+export type Complete = (
+  request: TextRequest & Pick<ChatCall, 'picture'>,
+  format?: ChatCall['format'],
+) => Promise<{ text: string; usage: Usage }>;
 
 /** These patterns match what chat templates and hosted APIs say when they take no system message. */
 const NO_SYSTEM_ROLE = [
@@ -60,7 +63,8 @@ export function completer(model: string, send: SendChat, limits: TokenLimits, ig
   return async (request, format) => {
     const messages = takesSystemRole ? request.messages : withoutSystemRole(request.messages);
     const limit = limits.limitFor(request, messages);
-    let call: ChatCall = { messages, limit, tuning: ignored.tuningOf(request), format, signal: request.signal };
+    const { picture, signal } = request;
+    let call: ChatCall = { messages, picture, limit, tuning: ignored.tuningOf(request), format, signal };
     for (;;) {
       try {
         return finished(await send(call), call, request);

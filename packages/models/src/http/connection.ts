@@ -23,6 +23,8 @@ export interface Connection<Client, Name = string> {
    * Makes one call with an SDK, and returns the JSON answer. Every failure except the caller's abort is a `ModelError`.
    */
   call(send: SdkCall<Client>, signal?: AbortSignal): Promise<object>;
+  /** Makes one call in the same way, and returns the answer's body as it came. */
+  callForBytes(send: SdkCall<Client>, signal?: AbortSignal): Promise<Uint8Array>;
 }
 
 /** The errors of both SDKs have these fields. Only an error for an HTTP answer has a status. */
@@ -40,8 +42,8 @@ function rootCause({ errors, cause = errors?.[0], code, message }: SdkError): st
 }
 
 /** Reads JSON whatever the content type says, which the SDKs do not. */
-function parseAnswer(text: string, server: Server): object {
-  const [body] = parseExact(text);
+export function parseAnswer(bytes: Uint8Array, server: Server): object {
+  const [body] = parseExact(new TextDecoder().decode(bytes));
   if (typeof body !== 'object' || body === null) {
     throw new ModelError(
       'model_unavailable',
@@ -69,7 +71,7 @@ export function connect<Client, Name extends string | undefined>(
     return new ModelError('model_unavailable', `Cannot reach ${server.origin}: ${cause}. Check that ${check}.`);
   }
 
-  async function call(send: SdkCall<Client>, signal?: AbortSignal): Promise<object> {
+  async function callForBytes(send: SdkCall<Client>, signal?: AbortSignal): Promise<Uint8Array> {
     loading ??= load();
     const client = await loading;
     signal?.throwIfAborted();
@@ -81,8 +83,8 @@ export function connect<Client, Name extends string | undefined>(
     // An abort does not end a request that is still connecting, so this promise rejects without waiting for the
     // request.
     const aborted = new Promise<never>((_, reject) => own.signal.addEventListener('abort', reject));
-    const text = await Promise.race([send(client, { signal: own.signal }).asResponse(), aborted])
-      .then((response) => response.text())
+    const body = await Promise.race([send(client, { signal: own.signal }).asResponse(), aborted])
+      .then((response) => response.arrayBuffer())
       .catch((error: SdkError) => {
         signal?.throwIfAborted();
         if (!own.signal.aborted) throw toModelError(error);
@@ -92,7 +94,7 @@ export function connect<Client, Name extends string | undefined>(
         clearTimeout(timer);
         signal?.removeEventListener('abort', abort);
       });
-    return parseAnswer(text, server);
+    return new Uint8Array(body);
   }
-  return { server, call };
+  return { server, callForBytes, call: async (send, signal) => parseAnswer(await callForBytes(send, signal), server) };
 }

@@ -70,6 +70,11 @@ const UNUSABLE_OUTPUT = anyOf(
   /failed to parse input at pos|failed to parse (the )?(model'?s? )?output|model produced output that does not match/,
   /json_validate_failed/,
 );
+/** Local servers say these of a file that they cannot open, with a status that would otherwise mean an outage. */
+const UNREADABLE_FILE = anyOf(
+  /failed to (read|load|decode|process) (the )?(audio|wav|image)|ffmpeg conversion failed/,
+  /image: unknown format|invalid data found when processing input/,
+);
 const BAD_KEY = anyOf(
   /(incorrect|invalid|missing|no|not valid|pass a valid).{0,20}api.?key/,
   /api.?key.{0,20}(invalid|not valid|expired)|authentication/,
@@ -94,6 +99,8 @@ export function failureOf({ status, body, headers }: ErrorAnswer, server: Server
   // This comes first and quotes nothing, since the server's words go on with the model's, which may say anything.
   if (UNUSABLE_OUTPUT.test(words))
     return new ModelError('model_invalid_output', `The server could not parse what ${model} wrote.`);
+  if (UNREADABLE_FILE.test(words))
+    return new Rejection('model_bad_request', `The server of ${model} could not open the file. ${said}`, words);
   if (status === 402 || NO_CREDIT.test(words)) {
     const advice = 'Add credit or raise the limit, then retry.';
     const cause = `The account behind ${keySetting} is out of credit, or at its limit.`;

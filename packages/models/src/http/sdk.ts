@@ -42,7 +42,7 @@ function fetchThrough(dispatcher: Dispatcher | undefined): Fetch {
     const answer = await request(String(url), {
       method: init.method,
       headers: Object.fromEntries(sent),
-      body: init.body as string | undefined,
+      body: init.body as string | Uint8Array | undefined,
       signal: init.signal,
       headersTimeout: 0,
       bodyTimeout: 0,
@@ -55,11 +55,14 @@ function fetchThrough(dispatcher: Dispatcher | undefined): Fetch {
       const [value] = [answer.headers[name]].flat();
       return value ? [[name, value]] : [];
     });
-    const text = await answer.body.text();
+    const bytes = await answer.body.arrayBuffer();
     // The class is undici's, since the HTTP server replaces the global one with its own.
     const response = new OwnResponse(null, { status: answer.statusCode, headers });
-    // A stream for a body that has already come would be a large part of a call's cost, and only `text` is ever read.
-    return Object.assign(response, { text: async () => text }) as Response;
+    // A stream for a body that has already come would be a large part of a call's cost, and only these two methods are used.
+    return Object.assign(response, {
+      arrayBuffer: async () => bytes,
+      text: async () => new TextDecoder().decode(bytes),
+    }) as Response;
   };
 }
 

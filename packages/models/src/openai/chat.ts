@@ -1,5 +1,5 @@
 import type { OpenAI } from 'openai';
-import type { ChatMessage } from '../adapters.ts';
+import type { ChatMessage, Media } from '../adapters.ts';
 import type { ChatCall, SendChat } from '../chat/call.ts';
 import { statedOutputLimit } from '../chat/limits.ts';
 import { breakpointsIn } from '../chat/prompt.ts';
@@ -7,6 +7,7 @@ import type { Connection } from '../http/connection.ts';
 import { Rejection } from '../http/failures.ts';
 import type { Preset } from '../presets.ts';
 import { readCompletion } from './completion.ts';
+import { picturePart } from './media.ts';
 
 /** A dialect records which fields one server accepts, among those in which servers of this API differ. */
 interface Dialect {
@@ -26,6 +27,15 @@ function marked(messages: ChatMessage[], field: Dialect['cacheMarks']): OpenAI.C
   return messages.map(({ role, content }, index) =>
     breakpoints.includes(index)
       ? { role, content: [{ type: 'text', text: content, [field]: MARKS[field] }] }
+      : { role, content },
+  );
+}
+
+function withPicture(messages: ChatMessage[], picture: Media): OpenAI.ChatCompletionMessageParam[] {
+  const first = messages.findIndex(({ role }) => role === 'user');
+  return messages.map(({ role, content }, index) =>
+    index === first
+      ? { role: 'user', content: [picturePart(picture), { type: 'text', text: content }] }
       : { role, content },
   );
 }
@@ -58,10 +68,10 @@ export function openAiChat({ server, call }: Connection<OpenAI>, preset: Preset)
     takesTemplateVariables: true,
   };
 
-  function send({ messages, limit, tuning, format, signal }: ChatCall, dialect: Dialect): Promise<object> {
+  function send({ messages, picture, limit, tuning, format, signal }: ChatCall, dialect: Dialect): Promise<object> {
     const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
       model,
-      messages: marked(messages, dialect.cacheMarks),
+      messages: picture ? withPicture(messages, picture) : marked(messages, dialect.cacheMarks),
       [dialect.limitField]: limit,
       temperature: tuning.temperature,
       top_p: tuning.topP,

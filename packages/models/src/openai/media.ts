@@ -1,6 +1,6 @@
 import type { OpenAI } from 'openai';
 import { z } from 'zod';
-import type { EmbeddingAdapter, ImageAdapter } from '../adapters.ts';
+import type { EmbeddingAdapter, ImageAdapter, Media } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import type { Connection } from '../http/connection.ts';
 import { estimateTokens } from '../text.ts';
@@ -37,6 +37,11 @@ export function embeddingAdapter({ server, call }: Connection<OpenAI>): Embeddin
       return { vectors: values, usage };
     },
   };
+}
+
+/** Puts a picture into a request as a `data:` URL, so that the server has nothing to fetch. */
+export function picturePart({ bytes, mediaType }: Media): OpenAI.ChatCompletionContentPartImage {
+  return { type: 'image_url', image_url: { url: `data:${mediaType};base64,${Buffer.from(bytes).toString('base64')}` } };
 }
 
 const Images = z.object({ data: z.array(z.object({ b64_json: z.string() })) });

@@ -4,9 +4,13 @@ import type { ModerationAdapter } from '../adapters.ts';
 import { ModelError } from '../errors.ts';
 import type { Connection } from '../http/connection.ts';
 import { estimateTokens } from '../text.ts';
+import { picturePart } from './media.ts';
 
 /** Recognizes OpenAI's and Mistral's moderation models, also behind a gateway that puts a prefix before their names. */
 export const isModerationModel = (name: string): boolean => /(?:^|\/)(?:omni|text|mistral)-moderation/.test(name);
+
+/** Only OpenAI's omni models take pictures. */
+const SEES = /omni-moderation/;
 
 /** An endpoint cuts a long input silently, so it gets pieces. They overlap, so that each sentence is whole in one. */
 const PIECE = 2000;
@@ -29,7 +33,10 @@ const usualName = (category: string): string => category.replace(/^self_?harm/, 
 export function moderationAdapter({ server, call }: Connection<OpenAI>): ModerationAdapter {
   const { model } = server;
 
-  async function flaggedIn(input: string[], signal: AbortSignal | undefined): Promise<string[]> {
+  async function flaggedIn(
+    input: string[] | [OpenAI.ModerationImageURLInput],
+    signal: AbortSignal | undefined,
+  ): Promise<string[]> {
     const answer = await call((client, options) => client.moderations.create({ model, input }, options), signal);
     const results = Moderations.safeParse(answer).data?.results;
     if (results?.length !== input.length)
@@ -54,6 +61,12 @@ export function moderationAdapter({ server, call }: Connection<OpenAI>): Moderat
         // The endpoints report no usage.
         usage: { inputTokens: pieces.reduce((sum, piece) => sum + estimateTokens(piece), 0), outputTokens: 0 },
       };
+    },
+    async moderatePicture({ picture, signal }) {
+      if (!SEES.test(model))
+        throw new ModelError('model_bad_request', `${model} reads only text, so it cannot check a picture.`);
+      const flagged = await flaggedIn([picturePart(picture)], signal);
+      return { categories: [...new Set(flagged.map(usualName))], usage: { inputTokens: 0, outputTokens: 0 } };
     },
   };
 }
