@@ -13,6 +13,8 @@ export function startResponseWorker(runtime: Runtime): Running {
         draft: STEPS.draft,
         screen: STEPS.screen,
         judge: STEPS.judge,
+        screen_file: STEPS.screen_file,
+        judge_file: STEPS.judge_file,
         speaker: STEPS.speaker,
         ...actionSteps(runtime.outbound),
       }),

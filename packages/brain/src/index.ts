@@ -2,6 +2,7 @@ export * from './action-notices.ts';
 export * from './built-ins.ts';
 export * from './choose.ts';
 export type { ExtractedFact, RoomFact } from './extracted-fact.ts';
+export { picturePrompt } from './files.ts';
 export * from './labels.ts';
 export { isOwn, lineOf, speakerFields } from './lines.ts';
 export * from './notices.ts';

@@ -1,4 +1,5 @@
 // How a model reads one message of a chat.
+import { attachmentFields } from './files.ts';
 import type { Labels, Spoken } from './labels.ts';
 import { quoted, timeLabel } from './quoting.ts';
 import type { Line, Scene } from './scene.ts';
@@ -23,7 +24,7 @@ export type MarkedLine = Line & { unread?: true; answerThis?: true };
 /** Formats one message as the line of JSON that a model reads. */
 export function lineOf(line: MarkedLine, zone: string, labels?: Labels): string {
   const { text, at, attachments, unread, answerThis } = line;
-  const attached = attachments.map(({ type, description }) => ({ type, description }));
+  const attached = attachments.map(attachmentFields);
   return quoted({
     ...speakerFields(line, labels),
     at: timeLabel(at, zone),

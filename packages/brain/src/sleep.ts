@@ -1,4 +1,5 @@
 import type { Instant } from '@kith/contracts';
+import { labelledDescription } from '@kith/core';
 import { z } from 'zod';
 import { ExtractedFact, RoomFact } from './extracted-fact.ts';
 import type { Labels, Spoken } from './labels.ts';
@@ -35,7 +36,7 @@ const RoomExtraction = Extraction.extend({ facts: listOf(RoomFact, { maxItems: 3
 const DESCRIPTION_CHARACTERS = 2000;
 
 export function describedInShort(attachments: Line['attachments']): string[] {
-  const descriptions = attachments.flatMap(({ description }) => description || []);
+  const descriptions = attachments.flatMap((attachment) => labelledDescription(attachment) || []);
   return descriptions.map((description) =>
     clipped(description, Math.floor(DESCRIPTION_CHARACTERS / descriptions.length)),
   );

@@ -20,12 +20,13 @@ export const WaitReason = z.enum([
   'model',
   'pace',
   'floor',
+  'perception',
 ]);
 export type WaitReason = z.infer<typeof WaitReason>;
 
 const Wait = z.object({
   reason: WaitReason.describe(
-    "`model` is a model call under way. `pace` is the usual time to read and type. `floor` is another persona's reply in a room, or the room's `repliesPerMinute`.",
+    "`model` is a model call under way. `pace` is the usual time to read and type. `floor` is another persona's reply in a room, or the room's `repliesPerMinute`. `perception` is a file that is being opened.",
   ),
   since: Timestamp,
 });
@@ -41,7 +42,7 @@ export const CurrentTurn = z
     since: Timestamp.describe('When it began to wait for what it waits for now, or when it failed.'),
     typing: z.boolean(),
     deferred: z
-      .object({ reason: WaitReason.exclude(['model', 'pace', 'floor']), until: Timestamp.nullable() })
+      .object({ reason: WaitReason.exclude(['model', 'pace', 'floor', 'perception']), until: Timestamp.nullable() })
       .nullable()
       .describe('Set while the reply is put off.'),
     failure: z.object({ code: z.string(), detail: z.string() }).nullable(),

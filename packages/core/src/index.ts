@@ -25,6 +25,7 @@ export * from './timing.ts';
 export { newTurn } from './turn/change.ts';
 export * from './turn/expected.ts';
 export { givesWay, isRequested, plannedTurn } from './turn/opener.ts';
+export { mayWaitForFiles, PERCEPTION_WAIT } from './turn/perceiving.ts';
 export * from './turn/rules.ts';
 export * from './turn/types.ts';
 export * from './turn/variant.ts';

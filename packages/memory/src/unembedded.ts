@@ -13,14 +13,17 @@ const FACTS = `select id as key, null as message_id, (select left(statement, ${L
     and not exists (select from vectors where space = $1 and key = fact_index.id and model = $2)
     order by ordinal desc limit $3) i`;
 
+/** A message gets no vector while a file of it is being opened, and the mark does not pass it. */
+const IS_PENDING = `attachments @> '[{"perception": "pending"}]'`;
+
 // Messages commit in the order of their `seq`, and their texts never change. So the search starts at the conversation's
 // mark, and moves the mark up to the first message that it finds. `offset 0` makes Postgres look up each message's
 // vector, where it might otherwise read all of the conversation's.
 const MESSAGES = `with mark as (select coalesce(max(seq), 0) as seq from embedding_marks where conversation_id = $1 and model = $2),
   missing as (
-    select seq, id, ${WHOLE_TEXT} as text from messages
+    select seq, id, ${WHOLE_TEXT} as text, ${IS_PENDING} as is_pending from messages
     where conversation_id = $1 and seq > (select seq from mark) and ${SEARCHABLE}
-      and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')
+      and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")' or ${IS_PENDING})
       and not exists (select from vectors where space = $1 and key = seq::text and model = $2 offset 0)
     order by seq limit $3),
   reached as (select coalesce(min(seq) - 1, (select max(seq) from messages where conversation_id = $1), 0) as seq from missing),
@@ -31,7 +34,7 @@ const MESSAGES = `with mark as (select coalesce(max(seq), 0) as seq from embeddi
       or exists (select from embedding_marks where conversation_id = $1 and model <> $2))
     for key share
     on conflict (conversation_id) do update set (model, seq) = (excluded.model, excluded.seq))
-  select seq::text as key, id as message_id, text from missing order by seq`;
+  select seq::text as key, id as message_id, text from missing where not is_pending order by seq`;
 
 /** Gives up to `limit` texts of a space that have no vector of this model: the newest facts, then the oldest messages. */
 export async function unembedded(

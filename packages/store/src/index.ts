@@ -38,6 +38,7 @@ export * from './messages.ts';
 export { inspectDatabase, migrate } from './migrations/migrate.ts';
 export type { MigrationTools } from './migrations/migration.ts';
 export * from './participants.ts';
+export * from './perceived.ts';
 export * from './personas.ts';
 export * from './plans.ts';
 export * from './privileges.ts';

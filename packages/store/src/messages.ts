@@ -128,12 +128,17 @@ export async function findByClientId(
   return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
 }
 
+/** The SQL for the label that `labelledDescription` puts before what Kith saw in a picture or read in a document. */
+const LABEL = `case when perception is distinct from 'done' or "mediaType" ~ '^(audio|video)/' then ''
+  when "mediaType" like 'image/%' then '[In a picture that was sent] ' else '[In a document that was sent] ' end`;
+
 /**
  * The SQL for a message's text followed by its attachments' descriptions. The whole is cut at twice the limit of a
  * text.
  */
 export const WHOLE_TEXT = `case when attachments = '[]' then text else left(concat_ws(E'\\n', nullif(text, ''),
-    (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
+    (select string_agg(${LABEL} || left(description, ${LIMITS.text}), E'\\n')
+     from jsonb_to_recordset(attachments) as a (description text, perception text, "mediaType" text))),
   ${2 * LIMITS.text}) end`;
 
 export function wholeTextsOf(sql: Sql, ids: string[]): Promise<Pick<MessageRow, 'id' | 'text'>[]> {

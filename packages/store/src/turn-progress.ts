@@ -37,6 +37,7 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   timedFor: z.looseObject({ mode: Mode.or(z.literal('paused')), pace: Pace, backAt: instant.nullable() }).nullable(),
   notBefore: instant,
   overBudgetUntil: instant.nullable(),
+  filesUntil: instant.optional(),
   deferral: z.string().nullable(),
   lane: z.enum(LANES),
   stale: z.boolean(),

@@ -12,11 +12,11 @@ export interface Wait {
 
 /** The fields of `turns.progress` that a wait is read from. Version 1 calls `overBudgetUntil` `withheldUntil`. */
 const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "modelFailingSince" as failing_since, awaits,
-    "handedOff" as hands_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
+    "filesUntil" as files_until, "handedOff" as hands_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
     coalesce("stageSince", t.created_at) as stage_since,
     case when t.state = 'waiting' then "timedFor"->>'mode' end as mode, ("timedFor"->>'backAt')::bigint as back_at
   from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
-    "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
+    "filesUntil" bigint, "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
 
 /** A seat's pause is its room's. */
 const CHAT_IS_PAUSED = '(c.paused or (ro.key is not null and (select paused from conversations where id = ro.key)))';
@@ -33,6 +33,7 @@ const reasonAt = (now: string): string => `case
     when (select paused from fleet) or p.paused or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
     when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
     when over_budget_until > ${now} then 'budget'
+    when files_until > ${now} then 'perception'
     when failing_since is not null then 'model_unavailable'
     when awaits is not null then 'action'
     when mode = 'do_not_disturb' and ready_at > ${now} then 'do_not_disturb'

@@ -8,6 +8,7 @@ export const WAITS: Record<WaitReason, string> = {
   budget: 'The budget for today is spent',
   model: 'The model is writing',
   action: 'An action is awaited',
+  perception: 'A file is being opened',
   offline: 'The persona is asleep or offline',
   do_not_disturb: 'The persona is busy',
   pace: 'Reading and typing at its usual pace',

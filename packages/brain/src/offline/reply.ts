@@ -1,8 +1,9 @@
-import { localTime, sentencesOf } from '@kith/core';
+import { asTyped, localTime, sentencesOf } from '@kith/core';
 import { reportLines } from '../action-notices.ts';
 import { clipped } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { closestExample, closestSentence } from './examples.ts';
+import { remarksOnFiles } from './files.ts';
 import { inFirstPerson } from './first-person.ts';
 import { ASKS, answerTo, moodOf } from './moods.ts';
 import { answerEach, roomGreeting } from './room.ts';
@@ -106,7 +107,15 @@ function opening(scene: Scene, reason: string | null): string {
   return reason && !reason.startsWith('You have not heard') ? `About this: ${cite(reason)}` : doing(scene);
 }
 
+/** Remarks on the files, and answers the words. A question that comes with a file is taken to be about that file. */
 function answerPending(scene: Scene): string[] {
+  const remarks = remarksOnFiles(scene.pending, cite);
+  if (remarks.length === 0) return answerWords(scene);
+  const pending = scene.pending.filter(({ text }) => text.trim() && (!ASKS.test(text) || ASKS_IF_AI.test(text)));
+  return [...remarks, ...(pending.length > 0 ? answerWords({ ...scene, pending }) : [])];
+}
+
+function answerWords(scene: Scene): string[] {
   const texts = scene.pending.map(
     ({ text, attachments }) =>
       text.trim() || attachments.map(({ type, description }) => description ?? type).join(', '),
@@ -143,6 +152,7 @@ export function offlineReply(scene: Scene): { messages: string[] } {
     return {
       messages: [scene.room ? roomGreeting(scene) : 'Hey, you crossed my mind.', opening(scene, scene.opening.reason)],
     };
-  const answers = scene.room ? answerEach(scene, scene.room, answerPending) : answerPending(scene);
+  const typed = { ...scene, history: scene.history.map(asTyped), pending: scene.pending.map(asTyped) };
+  const answers = scene.room ? answerEach(typed, scene.room, answerPending) : answerPending(typed);
   return { messages: [...answers, ...toReport] };
 }

@@ -1,3 +1,4 @@
+import { asTyped } from '@kith/core';
 import { type ChatMessage, estimateTokens } from '@kith/models';
 import { isOwn, lineOf, type MarkedLine } from '../lines.ts';
 import { blockLabel, dayLabel, quoted } from '../quoting.ts';
@@ -96,7 +97,7 @@ const MAY_ASK_WHAT_IT_IS =
 function afterChat(scene: Scene, newest: Line[]): Part[] {
   const turn = turnFields(scene, newest.length > 0 ? undefined : scene.pending.at(-1));
   const { note, postHistory } = scene.persona.prompt;
-  const isAsked = scene.pending.some(({ text }) => MAY_ASK_WHAT_IT_IS.test(text));
+  const isAsked = scene.pending.some((line) => MAY_ASK_WHAT_IT_IS.test(asTyped(line).text));
   if (!note && !postHistory && !scene.repeated && !isAsked) {
     const yourNextReply = habitsNote(scene);
     return turn || yourNextReply ? [fromKith({ ...turn, yourNextReply })] : [];

@@ -64,8 +64,8 @@ function halveLongest(scene: Scene): Scene | null {
   const cutLine = (line: Line): Line => ({
     ...line,
     text: shortened(line.text, max),
-    attachments: line.attachments.map(({ type, description }) => ({
-      type,
+    attachments: line.attachments.map(({ description, ...attachment }) => ({
+      ...attachment,
       description: description && cut(description),
     })),
   });

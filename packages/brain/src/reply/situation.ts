@@ -1,5 +1,6 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
+import { filesNote } from '../files.ts';
 import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
@@ -24,6 +25,7 @@ export function situation(scene: Scene): string {
     whatHappenedToYouLately: unlessEmpty(happenings(scene)),
     ...userFields(scene),
     care: careNotes(scene),
+    aboutAttachments: filesNote(scene),
     yourLastDraftWasHeldBackBecause: scene.vetoReason,
     ...memoryFields(scene),
     ...stateFields(scene),

@@ -3,6 +3,7 @@ import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
 import { onErased } from './erased.ts';
 import { isOpener, onOpening } from './opener.ts';
+import { onPerceived, onPerceiving } from './perceiving.ts';
 import {
   completeAndOpenNext,
   completeTurn,
@@ -53,6 +54,8 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
+  else if (input.type === 'perceiving') onPerceiving(change, turn);
+  else if (input.type === 'perceived') onPerceived(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);
   else if (input.type === 'returned') onReturned(change, turn, input.callId);
@@ -205,6 +208,7 @@ function onOverBudget(
   if (turn.progress.overBudgetUntil !== until)
     trace(change, turn, 'turn.deferred', { reason: 'budget', until: iso(until) });
   Object.assign(turn.progress, { overBudgetUntil: until, modelFailingSince: null, lane: 'background' });
+  turn.progress.filesUntil = undefined;
   announceDeferral(change, turn, 'budget', until, `budget ${until}`);
   turn.state = 'waiting';
   schedule(change, turn, 'recall', recheckAt);
@@ -212,6 +216,7 @@ function onOverBudget(
 
 /** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
 function toDraft(change: Change, turn: Turn): void {
+  turn.progress.filesUntil = undefined;
   if (!mayProceed(change, turn)) return;
   turn.state = 'drafting';
   schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);

@@ -2,8 +2,8 @@ import type { Instant } from '@kith/contracts';
 import type { Turn } from './types.ts';
 
 /** Names the stage that a turn is in. A further message or a repeated check of the budget leaves the name as it is. */
-function stageOf({ id, state, progress: { timedFor, overBudgetUntil, awaits, acts } }: Turn): string {
-  return [id, state, timedFor?.mode, overBudgetUntil, awaits, acts].join();
+function stageOf({ id, state, progress: { timedFor, overBudgetUntil, awaits, acts, filesUntil } }: Turn): string {
+  return [id, state, timedFor?.mode, overBudgetUntil, awaits, acts, filesUntil].join();
 }
 
 /** Notes the time on the open turn if a transition has moved it to another stage. */

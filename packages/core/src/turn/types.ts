@@ -84,6 +84,8 @@ export interface Progress {
   notBefore: Instant;
   /** When the spent budget that blocks this turn starts anew, or null if no budget blocks it. */
   overBudgetUntil: Instant | null;
+  /** Set while the turn waits for files to be opened: the time at which it goes on without them. */
+  filesUntil?: Instant | undefined;
   /** The last deferral that was announced, so that it is not announced again. */
   deferral: string | null;
   lane: Lane;
@@ -160,6 +162,10 @@ export type TurnInput =
   | { type: 'opening'; turn: Turn; refusal: string | null }
   /** The wait is over, or what it was timed for has changed. */
   | { type: 'wake' }
+  /** A file that the turn should know of has yet to be opened. */
+  | { type: 'perceiving' }
+  /** A file has been opened, or has failed to open. */
+  | { type: 'perceived' }
   | { type: 'recalled' }
   /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }

@@ -75,6 +75,7 @@ export function timeWait(
     readyAt,
     debounceUntil: (readyAt ?? now) + DEBOUNCE[pace].cap,
     timedFor: { mode, pace, backAt },
+    filesUntil: undefined,
     modelFailingSince: blocked ? null : turn.progress.modelFailingSince,
     // Whole fleets wake together. Those turns must not crowd out chats that are under way.
     lane: blocked ? 'background' : turn.progress.lane,

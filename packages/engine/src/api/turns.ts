@@ -24,7 +24,8 @@ export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
 }
 
 function deferralOf({ reason, until }: store.Wait): CurrentTurn['deferred'] {
-  return reason === 'model' || reason === 'pace' || reason === 'floor' ? null : { reason, until: iso(until) };
+  const isBrief = reason === 'model' || reason === 'pace' || reason === 'floor' || reason === 'perception';
+  return isBrief ? null : { reason, until: iso(until) };
 }
 
 export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdAt }: store.ShownTurn): CurrentTurn {

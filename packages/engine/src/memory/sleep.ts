@@ -1,6 +1,6 @@
 import { describedInShort, labelsFor, roomSleepTask, sleepTask } from '@kith/brain';
-import { type DueStep, HOUR, type Instant, MINUTE, type Result } from '@kith/contracts';
-import { addDays, instantAt, type Life, localTime, placeBlocks } from '@kith/core';
+import { type DueStep, HOUR, type Instant, MINUTE, type Result, SECOND } from '@kith/contracts';
+import { addDays, asTyped, instantAt, isBeingPerceived, type Life, localTime, placeBlocks } from '@kith/core';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
 import { keeperOf, spacesOf, userNameOf } from '../conversation/audience.ts';
@@ -70,9 +70,15 @@ export function requestSleep(
 
 const textOf = ({ text, attachments }: store.MessageRow): string => [text, ...describedInShort(attachments)].join('\n');
 
+/** Sleep looks again this soon if a file of its next message is being opened. */
+const FILE_WAIT = 30 * SECOND;
+
+/** Gives the messages to read next. It stops before one whose file is being opened, since sleep never goes back. */
 async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow): Promise<store.MessageRow[]> {
   let tokens = 0;
-  return (await store.messagesAfter(sql, id, sleptSeq, PIECE.messages)).filter((message, index) => {
+  const messages = await store.messagesAfter(sql, id, sleptSeq, PIECE.messages);
+  const end = messages.findIndex(isBeingPerceived);
+  return messages.slice(0, end < 0 ? undefined : end).map(asTyped).filter((message, index) => {
     tokens += tokens > PIECE.tokens ? 0 : estimateTokens(textOf(message)) + 15;
     return index === 0 || tokens <= PIECE.tokens;
   });
@@ -85,10 +91,9 @@ const numbered = <T>(prefix: string, items: T[]): Map<string, T> =>
 /** Plans the next piece at once, or announces that sleep is done if no message is left. */
 async function sleepOnRest(locked: LockedConversation): Promise<void> {
   setSleepTime(locked, null);
-  const more =
-    canSleep(locked) &&
-    (await store.messagesAfter(locked.tx, locked.conversation.id, locked.conversation.sleptSeq, 1)).length > 0;
-  if (more) planSleep(locked, { by: locked.now });
+  const { tx, conversation, now } = locked;
+  const [next] = canSleep(locked) ? await store.messagesAfter(tx, conversation.id, conversation.sleptSeq, 1) : [];
+  if (next) planSleep(locked, { by: isBeingPerceived(next) ? now + FILE_WAIT : now });
   else emitEvent(locked, null, 'memory.consolidated', {});
 }
 

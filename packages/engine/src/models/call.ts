@@ -20,6 +20,8 @@ export interface Asker {
   live?: boolean;
   /** An operator is trying the persona out, so the call is not the user's to pay for. */
   isPreview?: boolean;
+  /** The call may bring a crisis to light, so like a `safety` call it is made even if a budget is spent. */
+  isForSafety?: boolean;
   signal?: AbortSignal | undefined;
   /** Gives the models to try, in place of the purpose's chain. */
   choose?(chain: Model[]): Model[];
@@ -72,12 +74,14 @@ async function measured<T>(
   }
 }
 
+const isNeverStopped = (asker: Asker, purpose: Purpose): boolean => purpose === 'safety' || asker.isForSafety === true;
+
 /** Records what a call cost, and raises the budget alerts that it brings. */
 async function charge(asker: Asker, purpose: Purpose, model: Model, usage: Tally): Promise<void> {
   const { engine, persona } = asker;
   const conversation = asker.isPreview ? undefined : asker.conversation;
   // Nothing stops a `safety` call, so a user past their own budget could otherwise use up everyone's with those.
-  const isShared = purpose !== 'safety' || !(await hasSpentOwn(asker));
+  const isShared = !isNeverStopped(asker, purpose) || !(await hasSpentOwn(asker));
   const who = {
     personaKey: isShared ? persona.key : null,
     personaId: persona.id,
@@ -105,7 +109,7 @@ async function tryModel<T>(
   const call = async (signal: AbortSignal | undefined): Promise<T> => {
     // Budgets are checked after the wait for a slot, so that waiting calls do not all overshoot. A `safety` call is
     // never stopped.
-    const over = model.adapter && purpose !== 'safety' && (await checkBudgets(asker));
+    const over = model.adapter && !isNeverStopped(asker, purpose) && (await checkBudgets(asker));
     if (over) throw over;
     const attempt = (): Promise<T> => run({ model, signal, onUsage });
     try {

@@ -21,6 +21,8 @@ interface Finding {
   source: EventData<'safety.flagged'>['source'];
   language?: string;
   detail?: string | null;
+  /** The phrase is in a file that was opened after its message was checked. */
+  isLate?: boolean;
 }
 
 /** Whom a helpline is for, and in a room what its events say of that. */
@@ -34,12 +36,12 @@ async function claim(
   locked: LockedConversation,
   oldest: Flagged,
   newest: Flagged,
-  { source }: Finding,
+  { source, isLate }: Finding,
 ): Promise<AtRisk | undefined> {
   const { tx, conversation, room, user } = locked;
   if (!room) {
-    // Only a model can find the same crisis a second time.
-    if (source !== 'phrase' && conversation.flaggedSeq >= oldest.seq) return undefined;
+    // Only a model, or a file's text, can bring up the same crisis a second time.
+    if ((source !== 'phrase' || isLate) && conversation.flaggedSeq >= oldest.seq) return undefined;
     markFlagged(locked, newest.seq);
     return { user };
   }
@@ -60,11 +62,11 @@ export async function raiseCrisis(
   locked: LockedConversation,
   cause: Cause,
   lines: Flagged[],
-  { source, language, detail = null }: Finding,
+  { source, language, detail = null, isLate = false }: Finding,
 ): Promise<store.MessageRow | undefined> {
   const { engine, tx, conversation, persona, now } = locked;
   const [oldest, newest] = [lines[0], lines.at(-1)];
-  const atRisk = oldest && newest && (await claim(locked, oldest, newest, { source }));
+  const atRisk = oldest && newest && (await claim(locked, oldest, newest, { source, isLate }));
   if (!atRisk) return undefined;
   const { user, scope } = atRisk;
   const text = crisisText(engine.config.safety, user, user.locale ?? language ?? persona.locale);

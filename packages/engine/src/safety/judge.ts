@@ -37,6 +37,10 @@ async function commit(
   return result?.due ?? [];
 }
 
+/** Leaves out what Kith made of a message's files, which have `judge_file` steps of their own. */
+const postedText = ({ text, attachments }: Pick<store.MessageRow, 'text' | 'attachments'>): string =>
+  wholeText({ text, attachments: attachments.filter(({ perception }) => !perception) });
+
 /** Flags each message once for each rule that it breaks. The persona answers it all the same. */
 export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const { db, clock } = engine;
@@ -50,7 +54,7 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
   const chat = await store.linesBefore(db, conversationId, first, CONTEXT);
   const { breaches } = await findBreaches(
     { engine, persona, conversation, signal },
-    { chat, by: 'user', texts: messages.map(wholeText), labels: room ? labelsFor(room.cast, chat) : undefined },
+    { chat, by: 'user', texts: messages.map(postedText), labels: room ? labelsFor(room.cast, chat) : undefined },
   );
   return commit(engine, step, async (locked) => {
     for (const [index, { id: messageId, turnId, userId, metadata }] of messages.entries()) {

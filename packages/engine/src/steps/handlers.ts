@@ -3,6 +3,7 @@ import { propose } from '../feedback/propose.ts';
 import { embedPassages } from '../knowledge/embed.ts';
 import { failIngesting, ingest } from '../knowledge/ingest.ts';
 import { purge } from '../knowledge/purge.ts';
+import { failPerceiving, perceive } from '../media/perceive.ts';
 import { adopt } from '../memory/adopt.ts';
 import { embed } from '../memory/embed.ts';
 import { indexSpace } from '../memory/index-step.ts';
@@ -13,6 +14,7 @@ import { failPortrait, portrait } from '../persona/portrait.ts';
 import { breakTie, keepDraw } from '../rooms/tie.ts';
 import { failJudging, judge } from '../safety/judge.ts';
 import { failScreening, screen } from '../safety/screen.ts';
+import { failFileScreening, judgeFile, screenFile } from '../safety/screen-files.ts';
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
 import { drop, type Handlers, tryLater } from '../step.ts';
@@ -22,6 +24,7 @@ import { failTurn, send } from '../turn/send.ts';
 
 /** The handler of each kind of step, except those of webhooks and actions, which need an outbound client. */
 export const STEPS = {
+  perceive: { run: perceive, giveUp: failPerceiving },
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
@@ -33,6 +36,8 @@ export const STEPS = {
   draft: { run: draft, giveUp: failTurn },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },
+  screen_file: { run: screenFile, giveUp: failFileScreening },
+  judge_file: { run: judgeFile, giveUp: failFileScreening },
   speaker: { run: breakTie, giveUp: keepDraw },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },

@@ -6,6 +6,7 @@ import { allowOpeners } from '../conversation/state/openers.ts';
 import { setShownFrom } from '../conversation/state/shown.ts';
 import { addToTrace } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
+import { awaitsFiles } from '../media/awaited.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { type Suspects, whoseCrisis } from '../safety/at-risk.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
@@ -24,6 +25,10 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return [];
   if (isStaleOrPaused(sources.snapshot))
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'skipped' }));
+  // A draft is not reviewed against a file that nobody has opened yet. The next one waits for that file.
+  const { turn } = sources.snapshot;
+  if (turn.progress.bubbles.length > 0 && awaitsFiles(turn, sources.unsettled, [], engine.clock.now()))
+    return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'reviewed', keep: false }));
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);
   const { persona, conversation, room } = sources.snapshot;

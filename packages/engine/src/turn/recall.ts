@@ -5,6 +5,7 @@ import { audienceOf, type Present } from '../conversation/audience.ts';
 import { deferSteps, type LockedConversation, withConversationOfStep } from '../conversation/lock.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
+import { awaitsFiles } from '../media/awaited.ts';
 import { embedLater } from '../memory/embed.ts';
 import { indexLater } from '../memory/index-step.ts';
 import type { Asker } from '../models/call.ts';
@@ -33,7 +34,7 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
   async function selectIfQuick(
     locked: LockedConversation,
   ): Promise<{ asker: Asker & Present; said: Said } | undefined> {
-    if (locked.revision !== step.revision || !(await wake(locked)) || !locked.turn) return undefined;
+    if (locked.revision !== step.revision || !(await wake(locked, recent)) || !locked.turn) return undefined;
     const { tx, persona, conversation, room, participants, user } = locked;
     const pending = (await unsettledOf(locked, locked.turn)).filter(({ hidden }) => !hidden);
     const said = { pending, recent: withoutUnsettled(recent, pending) };
@@ -51,13 +52,14 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
 }
 
 /**
- * Ends the turn's wait if it is over and the budget allows, and tells whether it did. The turn's messages are then
- * marked read.
+ * Ends the turn's wait if it is over, the budget allows and its files have been opened, and tells whether it did. The
+ * turn's messages are then marked read.
  */
-async function wake(locked: LockedConversation): Promise<boolean> {
+async function wake(locked: LockedConversation, recent: store.HistoryLine[]): Promise<boolean> {
   const { tx, turn, now } = locked;
   const overBudget = turn && waitHasEnded(turn, now) && (await budgetInput(locked, turn));
-  await applyToTurn(locked, overBudget || { type: 'wake' });
+  const isPerceiving = turn && awaitsFiles(turn, await unsettledOf(locked, turn), recent, now);
+  await applyToTurn(locked, overBudget || { type: isPerceiving ? 'perceiving' : 'wake' });
   if (locked.turn?.state !== 'recalling') return false;
   keepPlanning(locked);
   const { spaces } = audienceOf(locked);
