@@ -7,7 +7,7 @@ export { excerptsFor } from './excerpt.ts';
 export * from './facts.ts';
 export * from './forgetting.ts';
 export type { SearchModels } from './fusion.ts';
-export { fillIndex, isLongScan, ROW_TERMS, unindex } from './inverted/fill.ts';
+export { fillIndex, isLongScan, ROW_TERMS, saveMessageTerms, unindex } from './inverted/fill.ts';
 export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
 export { firstHits } from './links.ts';
 export { LORE_ROWS, loreTerms, mayFire, scanTerms } from './lore-terms.ts';

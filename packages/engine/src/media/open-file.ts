@@ -38,9 +38,12 @@ function textOf(passages: DocumentPassage[]): string {
   return whole;
 }
 
-async function read({ signal }: Asker, { bytes }: Media, name: string): Promise<Opened> {
+/** A collection refuses most such files by their names, and takes JSON for lore. In a chat they are only text. */
+const PLAIN_TEXT = /^(text\/(?!html|markdown)|application\/json)/;
+
+async function read({ signal }: Asker, { bytes, mediaType }: Media, name: string): Promise<Opened> {
   try {
-    const { passages, warnings } = await readDocument(name, bytes, signal);
+    const { passages, warnings } = await readDocument(PLAIN_TEXT.test(mediaType) ? 'plain.txt' : name, bytes, signal);
     return { text: cleanText([...warnings.map((warning) => `[${warning}]`), textOf(passages)].join('\n')).trim() };
   } catch (error) {
     throw error instanceof DocumentError ? new Unreadable(error.message) : error;
@@ -53,7 +56,7 @@ const OPENERS: Record<FileKind, { purpose?: Purpose; open: typeof read }> = {
   document: { open: read },
 };
 
-const DOCUMENT_TYPES = /^text\/|^application\/(pdf|json|xml|rtf|x-cfb|octet-stream)$|wordprocessingml/;
+const DOCUMENT_TYPES = /^text\/|^application\/(pdf|json|rtf|x-cfb|octet-stream)$|wordprocessingml/;
 
 /** Gives undefined if no model is set for the file's kind. Throws `Unreadable`, or whatever a model's call throws. */
 export async function openFile(asker: Asker, attachment: Attachment): Promise<Opened | undefined> {
@@ -61,11 +64,10 @@ export async function openFile(asker: Asker, attachment: Attachment): Promise<Op
   const kind = fileKindOf(attachment);
   const { purpose, open } = OPENERS[kind];
   if (purpose && !isOn(asker, purpose)) return undefined;
-  if (kind === 'document' && !DOCUMENT_TYPES.test(mediaType.replace(/;.*/, '')))
+  if (kind === 'document' && !DOCUMENT_TYPES.test(mediaType))
     throw new Unreadable(`Kith does not open files of the type ${mediaType}.`);
   return withRoomFor(asker.engine, kind, size, async () => {
-    const file = await readFile(asker.engine, fileId);
-    if (!file) throw new Unreadable('The file has been deleted.');
-    return open(asker, { bytes: file.bytes, mediaType }, name ?? '');
+    const { bytes } = await readFile(asker.engine, fileId);
+    return open(asker, { bytes, mediaType }, name ?? '');
   });
 }

@@ -1,6 +1,6 @@
 // The `perceive` step opens one file of a user's message, whether or not a persona is awake to read it. Its subject is
 // the conversation's id, the message's id and the attachment's place, with dots between.
-import { type Attachment, type DueStep, LIMITS, SECOND } from '@kith/contracts';
+import { type Attachment, type DueStep, KithError, LIMITS, SECOND } from '@kith/contracts';
 import { fileKindOf } from '@kith/core';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
@@ -13,7 +13,7 @@ import { type Opened, openFile } from './open-file.ts';
 import { type Perception, storePerception, wakeWaitingTurns } from './perceived.ts';
 import { Unreadable } from './unreadable.ts';
 
-/** A user is waiting, so a model's passing failure gets only these pauses, each followed by another try. */
+/** A user is waiting, so a passing failure of a model or of the file store gets only these pauses, each followed by another try. */
 const RETRY_AFTER = [2 * SECOND, 8 * SECOND];
 
 /** A provider that asks for a longer pause than this is not waited for. */
@@ -70,6 +70,7 @@ async function perceptionOf(opened: Opened | undefined): Promise<Perception> {
 function failureOf(error: unknown, attachment: Attachment): Perception {
   if (error instanceof Unreadable) return { fields: failed(error.message) };
   if (error instanceof OverBudget) return { fields: failed(error.message), code: 'budget' };
+  if (error instanceof KithError) return { fields: failed(`Kith could not read it: ${error.code}.`), code: error.code };
   if (!(error instanceof ModelError)) throw error;
   const model = fileKindOf(attachment) === 'picture' ? 'vision' : 'transcription';
   const traced = { detail: error.message.replaceAll('\0', '') };
@@ -78,6 +79,7 @@ function failureOf(error: unknown, attachment: Attachment): Perception {
 
 function pauseAfter(error: unknown, attempts: number): number | undefined {
   const pause = RETRY_AFTER[attempts - 1];
+  if (error instanceof KithError && error.code === 'file_store_unavailable') return pause;
   if (!(error instanceof ModelError) || !error.retryable || pause === undefined) return undefined;
   const asked = error.retryAfterMs ?? 0;
   return asked > LONGEST_PAUSE ? undefined : Math.max(pause, asked);

@@ -119,14 +119,30 @@ export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<(Stor
   return removed;
 }
 
-/** Gives a fact new terms, in the index too if it is there. */
-export async function saveFactTerms(tx: Sql, id: string, terms: number[]): Promise<void> {
-  const [old] = await unindex(tx, 'facts', [id]);
-  await tx.query('update fact_index set terms = $2 where id = $1', [id, terms]);
-  if (!old) return;
+/** Puts a text that `unindex` took out back into its index. */
+async function indexAgain(tx: Sql, old: Stored & { indexId: number }, terms: number[]): Promise<void> {
   const [index] = await tx.query<{ id: number; nextPlace: number }>(
     'select id, next_place from search_indexes where id = $1',
     [old.indexId],
   );
   if (index) await append(tx, index, [{ key: old.key, terms }]);
+}
+
+/** Gives a message new terms, in the index too if it is there. Gives how many more it has than before. */
+export async function saveMessageTerms(tx: Sql, id: string, terms: number[]): Promise<number> {
+  const [old] = await unindex(tx, 'messages', [id]);
+  const [before] = await tx.query<{ count: number }>(
+    `update messages m set terms = $2 from messages before where m.id = $1 and before.id = $1
+     returning cardinality(before.terms) as count`,
+    [id, terms],
+  );
+  if (old) await indexAgain(tx, old, terms);
+  return before ? terms.length - before.count : 0;
+}
+
+/** Gives a fact new terms, in the index too if it is there. */
+export async function saveFactTerms(tx: Sql, id: string, terms: number[]): Promise<void> {
+  const [old] = await unindex(tx, 'facts', [id]);
+  await tx.query('update fact_index set terms = $2 where id = $1', [id, terms]);
+  if (old) await indexAgain(tx, old, terms);
 }
