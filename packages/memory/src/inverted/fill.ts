@@ -44,6 +44,9 @@ interface Stored {
   terms: number[];
 }
 
+/** A text with its place in an index. */
+type Entry = Stored & { indexId: number; place: number };
+
 const placed = ({ terms }: Stored, place: number): Indexed => ({ place, terms, length: terms.length - DATE_TERMS });
 
 async function append(tx: Sql, index: { id: number; nextPlace: number }, texts: Stored[]): Promise<void> {
@@ -96,7 +99,7 @@ export async function fillIndex(db: Database, space: string): Promise<boolean> {
  * Takes messages or facts out of their indexes. Call it in the transaction that deletes them or changes their terms, and
  * before it does so. Gives the index of each one that was in any.
  */
-export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<(Stored & { indexId: number })[]> {
+export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<Entry[]> {
   if (ids.length === 0) return [];
   const { table, space, key } = SOURCES[kind];
   const [, removed] = await Promise.all([
@@ -104,7 +107,7 @@ export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<(Stor
       `select ${indexLock('space')} from (select distinct ${space} as space from ${table} where id = any($1) order by 1) s`,
       [ids],
     ),
-    tx.query<Stored & { indexId: number; place: number }>(
+    tx.query<Entry>(
       `delete from index_entries e using ${table} t join search_indexes i on i.space = t.${space} and i.kind = $2
        where t.id = any($1) and e.index_id = i.id and e.key = t.${key} returning e.index_id, e.place, e.key, t.terms`,
       [ids, kind],
@@ -119,16 +122,10 @@ export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<(Stor
   return removed;
 }
 
-/** Puts a text that `unindex` took out back into its index. */
-async function indexAgain(tx: Sql, old: Stored & { indexId: number }, terms: number[]): Promise<void> {
-  const [index] = await tx.query<{ id: number; nextPlace: number }>(
-    'select id, next_place from search_indexes where id = $1',
-    [old.indexId],
-  );
-  if (index) await append(tx, index, [{ key: old.key, terms }]);
-}
-
-/** Gives a message new terms, in the index too if it is there. Gives how many more it has than before. */
+/**
+ * Gives a message new terms, in the index too if it is there. It keeps its place, since that says which messages are
+ * its neighbours. Gives how many more terms it has than before.
+ */
 export async function saveMessageTerms(tx: Sql, id: string, terms: number[]): Promise<number> {
   const [old] = await unindex(tx, 'messages', [id]);
   const [before] = await tx.query<{ count: number }>(
@@ -136,7 +133,11 @@ export async function saveMessageTerms(tx: Sql, id: string, terms: number[]): Pr
      returning cardinality(before.terms) as count`,
     [id, terms],
   );
-  if (old) await indexAgain(tx, old, terms);
+  if (old) {
+    const { indexId, place, key } = old;
+    await addPostings(tx, indexId, [placed({ key, terms }, place)]);
+    await tx.query('insert into index_entries (index_id, place, key) values ($1, $2, $3)', [indexId, place, key]);
+  }
   return before ? terms.length - before.count : 0;
 }
 
@@ -144,5 +145,10 @@ export async function saveMessageTerms(tx: Sql, id: string, terms: number[]): Pr
 export async function saveFactTerms(tx: Sql, id: string, terms: number[]): Promise<void> {
   const [old] = await unindex(tx, 'facts', [id]);
   await tx.query('update fact_index set terms = $2 where id = $1', [id, terms]);
-  if (old) await indexAgain(tx, old, terms);
+  if (!old) return;
+  const [index] = await tx.query<{ id: number; nextPlace: number }>(
+    'select id, next_place from search_indexes where id = $1',
+    [old.indexId],
+  );
+  if (index) await append(tx, index, [{ key: old.key, terms }]);
 }

@@ -26,7 +26,7 @@ async function count(tx: Sql, indexId: number, texts: Indexed[], sign: 1 | -1): 
   );
 }
 
-/** Adds texts at places that the index has never used. */
+/** Adds texts at places that no text of the index has. */
 export async function addPostings(tx: Sql, indexId: number, texts: Indexed[]): Promise<void> {
   for (const [block, members] of byBlock(texts)) {
     const postings = postingsOf(members);
