@@ -26,6 +26,7 @@ export const SERVICE_OF = {
   portrait: 'schedule',
   opener: 'schedule',
   open: 'schedule',
+  discard: 'schedule',
   send: 'delivery',
   deliver: 'delivery',
   probe: 'delivery',
