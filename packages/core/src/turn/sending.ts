@@ -1,5 +1,6 @@
 import { MINUTE, type Outcome } from '@kith/contracts';
 import type { Override } from '../availability.ts';
+import { typingDelayMs } from '../timing.ts';
 import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
 import { unmadeMedia } from './media.ts';
 import type { Bubble, Leave, Progress, Turn } from './types.ts';

@@ -28,13 +28,22 @@ function deferralOf({ reason, until }: store.Wait): CurrentTurn['deferred'] {
   return isBrief ? null : { reason, until: iso(until) };
 }
 
-export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdAt }: store.ShownTurn): CurrentTurn {
+export function toCurrentTurn({
+  id,
+  state,
+  wait,
+  code,
+  detail,
+  endedAt,
+  createdAt,
+  progress,
+}: store.ShownTurn): CurrentTurn {
   return {
     id,
     state,
     since: iso(wait?.since ?? endedAt ?? createdAt),
-    // A pause drops the bubble that is being typed, though only when that falls due.
-    typing: state === 'sending' && wait?.reason !== 'paused',
+    // A pause drops the bubble that is being typed, though only when that falls due. A reaction alone is not typed.
+    typing: state === 'sending' && progress.bubbles.length > 0 && wait?.reason !== 'paused',
     deferred: wait && deferralOf(wait),
     failure: code === null ? null : { code, detail: detail ?? '' },
   };

@@ -53,6 +53,7 @@ async function replyTo(
     ...('action' in written
       ? [`The persona would first use ${written.action.name}, which a preview does not run.`]
       : []),
+    ...('reaction' in written && written.reaction ? [`The persona would react with ${written.reaction}.`] : []),
     ...(answer && texts.length === 0 ? ['The persona would say nothing.'] : []),
   ];
   const [inputTokens, cachedTokens, outputTokens] = [sum('inputTokens'), sum('cachedTokens'), sum('outputTokens')];
