@@ -2,7 +2,7 @@
 import { attachmentFields } from './files.ts';
 import type { Labels, Spoken } from './labels.ts';
 import { quoted, timeLabel } from './quoting.ts';
-import type { Line, Scene } from './scene.ts';
+import type { Line, Quote, Scene } from './scene.ts';
 
 /** Tells whether the scene's own persona wrote a line. In a room, any other persona is another speaker. */
 export const isOwn = (line: Pick<Line, 'author' | 'personaId'>, { room }: Pick<Scene, 'room'>): boolean =>
@@ -18,16 +18,21 @@ export function speakerFields(
   return { from, name: line.author === 'operator' ? undefined : labels.of(line), to: labels.repliedTo(line) };
 }
 
+/** A room's line names the writer of what it quotes under `to`. */
+const quoteFields = ({ author, text }: Quote, labels?: Labels): object =>
+  labels ? { text } : { from: author === 'persona' ? 'you' : author, text };
+
 /** A direct chat marks a line to answer only if it is out of place. A room marks each. */
 export type MarkedLine = Line & { unread?: true; answerThis?: true };
 
 /** Formats one message as the line of JSON that a model reads. */
 export function lineOf(line: MarkedLine, zone: string, labels?: Labels): string {
-  const { text, at, attachments, unread, answerThis } = line;
+  const { text, at, attachments, quote, unread, answerThis } = line;
   const attached = attachments.map(attachmentFields);
   return quoted({
     ...speakerFields(line, labels),
     at: timeLabel(at, zone),
+    inReplyTo: quote ? quoteFields(quote, labels) : undefined,
     text,
     attachments: attached.length > 0 ? attached : undefined,
     unread,

@@ -11,7 +11,7 @@ export const PersonaMedia = z
     pictures: z
       .union([z.boolean(), z.enum(['gallery', 'drawn'])], 'Must be true, false, "gallery" or "drawn"')
       .describe('It may send pictures: from its gallery, drawn by the `image` model, or with true both.'),
-    reactions: z.boolean().describe('It may react to a message with an emoji, and quote the one that it answers.'),
+    reactions: z.boolean().describe('It may react to a message with an emoji.'),
   })
   .partial();
 export type PersonaMedia = z.output<typeof PersonaMedia>;

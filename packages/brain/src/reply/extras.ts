@@ -1,10 +1,12 @@
 // Fields that a feature adds to a reply's answer. One that is off in a scene adds nothing to the schema or the prompt.
+
 import type { z } from 'zod';
 import type { Scene } from '../scene.ts';
 import { MEDIA_FIELDS, type MediaAnswers } from './media.ts';
+import { REACTION_FIELD } from './reactions.ts';
 
 /** What the extra fields of an answer hold. Each is absent where its feature is off, and null where it is not used. */
-export type ExtraAnswers = MediaAnswers;
+export type ExtraAnswers = MediaAnswers & { reaction?: string | null };
 
 export interface ExtraField {
   name: keyof ExtraAnswers;
@@ -15,7 +17,7 @@ export interface ExtraField {
   rules(scene: Scene): string;
 }
 
-const EXTRA_FIELDS: ExtraField[] = [...MEDIA_FIELDS];
+const EXTRA_FIELDS: ExtraField[] = [...MEDIA_FIELDS, REACTION_FIELD];
 
 export const extraFieldsOf = (scene: Scene): ExtraField[] => EXTRA_FIELDS.filter((field) => field.isOn(scene));
 

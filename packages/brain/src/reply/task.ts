@@ -6,6 +6,7 @@ import { listOf } from '../lists.ts';
 import { amount, flag, oneOf } from '../loose.ts';
 import { offlineAction } from '../offline/actions.ts';
 import { offlineMedia } from '../offline/media.ts';
+import { offlineReaction } from '../offline/reaction.ts';
 import { offlineReply } from '../offline/reply.ts';
 import { quoted } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
@@ -57,7 +58,8 @@ function asReply(value: unknown): unknown {
   const { action, messages, reply = messages, from, role, ...flags } = Object(value);
   if (reply === undefined && (from ?? role)) return { ...flags, reply: [value] };
   const name = typeof action === 'string' ? action : action?.name;
-  if (typeof name !== 'string' || /^(none|null|)$/i.test(name)) return { ...flags, reply };
+  if (typeof name !== 'string' || /^(none|null|)$/i.test(name))
+    return { ...flags, reply: reply ?? (flags.reaction ? [] : undefined) };
   return { ...flags, action, reply: reply ?? [] };
 }
 
@@ -101,7 +103,13 @@ function taskOf(fields: z.ZodType<Reply>, maxTokens = 1024): Task<Scene, Reply> 
     schema,
     maxTokens,
     prompt: replyPrompt,
-    offline: (scene) => schema.parse({ ...offlineReply(scene), ...offlineMedia(scene), action: offlineAction(scene) }),
+    offline: (scene) =>
+      schema.parse({
+        ...offlineReply(scene),
+        ...offlineReaction(scene),
+        ...offlineMedia(scene),
+        action: offlineAction(scene),
+      }),
     fromProse: (text) => (looksLikeJson(text) && !hasToolCall(text) ? undefined : { reply: [text] }),
     clean,
     onTopOfBudget: (scene) => actionSection(scene) + stateSection(scene),

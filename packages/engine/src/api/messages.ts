@@ -13,6 +13,8 @@ import { z } from 'zod';
 import { identify } from '../conversation/client-ids.ts';
 import { withConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
+import { requireMessageOf } from '../conversation/named-message.ts';
+import { reactionsOf } from '../conversation/reactions.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
@@ -29,6 +31,8 @@ export function toMessage(row: store.MessageRow, userId: string): Message {
     userId,
     text,
     attachments,
+    replyTo: row.replyTo,
+    ...reactionsOf(row),
     at: iso(row.at),
     editedAt: iso(row.editedAt),
     readAt: iso(row.readAt),
@@ -58,15 +62,19 @@ export async function listMessages(
 export function sendOperatorMessage(
   engine: Engine,
   conversationId: string,
-  { author, text, clientId }: OperatorMessage,
+  { author, text, clientId, replyTo }: OperatorMessage,
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
-    const { first, ...identity } = await identify(locked, clientId, [author, text]);
+    const { first, ...identity } = await identify(locked, clientId, [author, text, ...(replyTo ? [replyTo] : [])]);
     if (first) return toMessage(first, locked.user.id);
+    if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.user.id);
+    return toMessage(
+      sendMessage(locked, null, { author, text, replyTo: replyTo ?? null, ...identity }),
+      locked.user.id,
+    );
   });
 }
 

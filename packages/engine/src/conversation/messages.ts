@@ -40,6 +40,8 @@ export function nextMessage(
     ...store.NO_SPEAKER,
     toPersonas: null,
     toUsers: null,
+    reactionSummary: null,
+    countsAsUnread: fields.author !== 'user' || room !== null,
     ...fields,
     terms,
   };
@@ -79,6 +81,7 @@ export function sendMessage(
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(message.replyTo !== null && { replyTo: message.replyTo }),
     ...(locked.room && lineFieldsOf(message)),
     // A room's notice may be for another user than the one in view, or for all.
     ...(locked.room && author === 'system' && { userId: message.userId ?? undefined }),

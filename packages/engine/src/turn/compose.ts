@@ -71,6 +71,7 @@ async function write(asker: Asker & Present, scene: LoadedScene, turn: Turn, fin
     // Reports in fixed words are no variant's work.
     variant: answer?.reply.length ? asker.participants.persona.variant : null,
     reports: reportsOf(scene),
+    reaction: written.reaction,
   };
 }
 

@@ -15,6 +15,7 @@ import type { Asker } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { type Veto, vetDraft } from '../safety/vet.ts';
 import { noteLeftOut } from './left-out.ts';
+import { reactionIn } from './reaction.ts';
 import { tracedCall } from './traced-history.ts';
 
 /** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
@@ -38,6 +39,7 @@ export interface WritingScene extends Scene {
 interface Written {
   answer: Reply;
   texts: string[];
+  reaction: string | undefined;
   isOffline: boolean;
 }
 
@@ -56,7 +58,10 @@ async function oneDraft(asker: Asker, scene: WritingScene, findings: Findings): 
   const newestDropped = scene.history.at(-1 - (call.historyShown ?? 0));
   findings.skimmed ||= (newestDropped?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0);
   findings.notes.push({ name: 'turn.drafted', data: { ...tracedCall(scene, call), ...scene.author, bubbles: texts } });
-  return { answer, texts, isOffline: call.model === 'offline' };
+  const reaction = reactionIn(answer, scene, findings);
+  // The model kept silent only for a reaction that cannot go out, so it is asked again for words.
+  if (reaction === null && texts.length === 0) return oneDraft(asker, { ...scene, mayReact: false }, findings);
+  return { answer, texts, reaction: reaction ?? undefined, isOffline: call.model === 'offline' };
 }
 
 /**
@@ -90,17 +95,17 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply } | { action: RequestedAction }> {
+): Promise<{ texts: string[]; answer?: Reply; reaction?: string | undefined } | { action: RequestedAction }> {
   const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)) };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { answer, texts } = await freshDraft(
+    const { answer, texts, reaction } = await freshDraft(
       asker,
       { ...skimmed, vetoReason: findings.vetoes.at(-1)?.reason },
       findings,
     );
     if (answer.action) return { action: answer.action };
-    const veto = await vetDraft(asker, scene, texts, findings);
-    if (!veto) return { texts, answer };
+    const veto = await vetDraft(asker, scene, reaction ? [reaction, ...texts] : texts, findings);
+    if (!veto) return { texts, answer, reaction };
     findings.vetoes.push(veto);
   }
   return { texts: reportLines(scene, { fixedTextOnly: true }) };
