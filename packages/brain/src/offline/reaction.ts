@@ -1,3 +1,4 @@
+import { offlineReply } from './reply.ts';
 import type { Scene } from '../scene.ts';
 
 const THANKS =
@@ -11,11 +12,12 @@ function isThanks(text: string, { displayName }: Scene['persona']): boolean {
   return THANKS.test(words.filter((word) => !name.includes(word)).join(' '));
 }
 
-/** Hearts a thank-you. If there is nothing else to answer or to report, the heart is the whole answer. */
-export function offlineReaction(scene: Scene): { reaction: string; messages?: string[] } | undefined {
+/** Hearts a thank-you, and answers in words only what else there is to answer or to report. */
+export function offlineReaction(scene: Scene): { reaction: string; messages: string[] } | undefined {
   const { mayReact, pending, persona, toReport, acts, opening } = scene;
-  const thanks = pending.map(({ text, attachments }) => attachments.length === 0 && isThanks(text, persona));
-  if (!mayReact || !thanks.at(-1)) return undefined;
-  const isAll = thanks.every(Boolean) && !scene.skimmed && toReport.length === 0 && acts === 0 && !opening;
-  return { reaction: '❤️', ...(isAll && { messages: [] }) };
+  if (!mayReact) return undefined;
+  const rest = pending.filter(({ text, attachments }) => attachments.length > 0 || !isThanks(text, persona));
+  if (rest.at(-1) === pending.at(-1)) return undefined;
+  const isAll = rest.length === 0 && toReport.length === 0 && acts === 0 && !opening;
+  return { reaction: '❤️', ...(isAll ? { messages: [] } : offlineReply({ ...scene, pending: rest })) };
 }

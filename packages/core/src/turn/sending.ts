@@ -162,14 +162,15 @@ export function typeNext(change: Change, turn: Turn): void {
 export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
+  const answered = progress.sent === 0 ? progress.answered : undefined;
   if (progress.reaction) {
-    addEffect(change, turn, { type: 'react', emoji: progress.reaction });
+    addEffect(change, turn, { type: 'react', emoji: progress.reaction, answered });
     trace(change, turn, 'turn.reacted', { emoji: progress.reaction });
     progress.reaction = undefined;
   }
   if (bubble) {
     const { text, media } = bubble;
-    addEffect(change, turn, { type: 'say', text, first: progress.sent === 0, ...(media && { media }) });
+    addEffect(change, turn, { type: 'say', text, first: progress.sent === 0, answered, ...(media && { media }) });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
     trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
     progress.sent += 1;

@@ -91,6 +91,13 @@ export interface StateChange {
   stored: Metadata;
 }
 
+/** The newest line that a draft answers. */
+export interface Answered {
+  messageId: string;
+  /** Other lines had followed it when the draft was written. */
+  isBuried: boolean;
+}
+
 /** The working state of a turn, which is stored as JSON and is not public. */
 export interface Progress {
   /** When the turn entered its present stage, such as a wait or a model call. Null if an older Kith stored the turn. */
@@ -152,9 +159,8 @@ export interface Progress {
   noPicture?: boolean;
   /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
   awaitsFloor?: boolean | undefined;
-  /** The newest line that the draft answers. It is buried if other lines had followed it when the draft was written. */
-  answered?: { messageId: string; isBuried: boolean } | undefined;
-  /** The draft's emoji for that line. It goes out with the first bubble, or after a pause if there is none. */
+  answered?: Answered | undefined;
+  /** The draft's emoji for the line that it answers. It goes out with the first bubble, or after a pause if there is none. */
   reaction?: string | undefined;
 }
 
@@ -226,10 +232,10 @@ export type Effect =
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number; recording?: true }
-  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia }
+  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia; answered?: Answered | undefined }
   /** These files were made for bubbles that will never be sent. */
   | { type: 'discard'; fileIds: string[] }
-  | { type: 'react'; emoji: string }
+  | { type: 'react'; emoji: string; answered: Answered | undefined }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */

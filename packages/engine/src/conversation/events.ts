@@ -9,7 +9,8 @@ import type { LockedConversation } from './lock.ts';
 export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
 
 /** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
-type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope> & Partial<EventData<`room.${T}`>>;
+type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope | 'replyTo'> &
+  Partial<EventData<`room.${T}`>>;
 
 /** Says whose event it is in a room: the persona's in view, the user's in view, both, or nobody's. */
 function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, data: object): object {
