@@ -74,6 +74,12 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
       wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, authorOf(caller))),
     listVariantResults: ({ id }) => engine.listVariantResults(kith, id),
     putPersonaImage: ({ id, body }) => wakeAfter(engine.putImage(kith, id, body)),
+    putGalleryPicture: ({ id, params, query, body }) =>
+      wakeAfter(engine.putGalleryPicture(kith, id, { name: params.name, ...query }, body)),
+    listGallery: ({ id }) => engine.listGallery(kith, id),
+    getGalleryPicture: ({ id, params }) =>
+      engine.getGalleryPicture(kith, id, params.name).then(({ bytes, mediaType }) => download(bytes, mediaType)),
+    deleteGalleryPicture: ({ id, params }) => wakeAfter(engine.deleteGalleryPicture(kith, id, params.name)),
     getPersonaProfile: ({ id }) => engine.getProfile(kith, id),
 
     giveFeedback: ({ id, body }) => wakeAfter(engine.giveFeedback(kith, id, body)),

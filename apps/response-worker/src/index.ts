@@ -11,6 +11,7 @@ export function startResponseWorker(runtime: Runtime): Running {
       'response',
       createStepRunner(runtime, {
         draft: STEPS.draft,
+        render: STEPS.render,
         screen: STEPS.screen,
         judge: STEPS.judge,
         speaker: STEPS.speaker,

@@ -3,6 +3,7 @@ import { addDays } from '@kith/core';
 import { BUILT_INS } from './built-ins.ts';
 import { type Choice, chooseTask } from './choose.ts';
 import { labelsFor } from './labels.ts';
+import { pictureTask } from './pictures.ts';
 import { type PlanBrief, planDayTask, planMonthTask } from './plan.ts';
 import { prepareTask, type Seed, seedFactsTask } from './prepare.ts';
 import { proposeTask } from './propose.ts';
@@ -93,6 +94,11 @@ const withState: Scene = {
   },
 };
 
+const withMedia: Scene = {
+  ...scene,
+  sendable: { voice: true, draws: true, pictures: [{ name: 'cat', description: 'A cat on a windowsill' }], notNow: [] },
+};
+
 const seed: Seed = { displayName: persona.displayName, seed: persona.profile, locale: 'en' };
 const brief: PlanBrief = { persona, facts: [CAT], instruction: null, specialDates: [], daysBefore: [] };
 const choice: Choice = { said: question.text, candidates: [CAT, 'Sam is a nurse.', 'Sam dislikes rain.'], most: 2 };
@@ -105,6 +111,7 @@ export const SAMPLES: Sample[] = [
   REPLY_SAMPLE,
   { ...sample(actingReplyTask, withActions), label: 'reply with actions' },
   { ...sample(replyTaskFor(withState), withState), label: 'reply with a state' },
+  { ...sample(replyTaskFor(withMedia), withMedia), label: 'reply with media' },
   sample(prepareTask, seed),
   sample(seedFactsTask, seed),
   sample(planDayTask, { ...brief, date: DATE, usual: blocks, outline: null }),
@@ -134,6 +141,7 @@ export const SAMPLES: Sample[] = [
   sample(chooseTask('contextualMemory'), choice),
   sample(screenTask, { earlier: [question], fresh: [news] }),
   sample(vetTask, { chat: [question], draft, minor: false }),
+  sample(pictureTask, { description: 'A cat on a windowsill', forMinors: false }),
   sample(policyTask, { rules: ['No medical advice.'], chat: [question], by: 'persona', texts: draft }),
   sample(proposeTask, {
     locale: 'en',

@@ -55,7 +55,10 @@ const DIRECT = {
   'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
   'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
   'message.read': scope.extend(messages),
-  'typing.started': scope.extend({ durationMs: z.number().int() }),
+  'typing.started': scope.extend({
+    durationMs: z.number().int(),
+    recording: z.literal(true).optional().describe('The bubble is a voice note.'),
+  }),
   'message.sent': scope.extend({
     messageId: z.string(),
     author: Author,

@@ -4,6 +4,7 @@ import { Examples } from './character.ts';
 import { DateInput, filledText, Id, InstantInput, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { LACKS_KEYS, LoreFields, lacksKeys, loreOf } from './lore.ts';
+import { PictureDescription, PictureName } from './persona-media.ts';
 import { NewPersona, Style } from './personas.ts';
 import { DayEdit, Routine } from './schedule.ts';
 import { iso } from './time.ts';
@@ -114,6 +115,11 @@ export const PersonaFile = NewPersona.omit({ generateImage: true }).extend({
   facts: listOf(z.preprocess((fact) => (typeof fact === 'string' ? { text: fact } : fact), LastingFact)).default([]),
   expiringFacts: listOf(ExpiringFact).optional(),
   lore: listOf(LoreFact).optional(),
+  galleryNotIncluded: z
+    .array(z.strictObject({ name: PictureName, description: PictureDescription }))
+    .max(LIMITS.galleryPictures)
+    .optional()
+    .describe('The pictures that its gallery had. A file has no room for their bytes.'),
   generated: Generated.optional(),
 });
 export type PersonaFile = z.output<typeof PersonaFile>;

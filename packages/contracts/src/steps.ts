@@ -12,6 +12,7 @@ export const SERVICE_OF = {
   purge: 'memory',
   embed_passages: 'memory',
   draft: 'response',
+  render: 'response',
   screen: 'response',
   judge: 'response',
   speaker: 'response',

@@ -22,6 +22,7 @@ export function settingsIn(file: PersonaFile): Omit<NewPersona, 'id' | 'generate
     facts: _facts,
     expiringFacts: _expiring,
     lore: _lore,
+    galleryNotIncluded: _gallery,
     generated: _generated,
     ...settings
   } = file;

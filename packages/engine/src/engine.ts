@@ -19,6 +19,7 @@ export interface Engine {
     | 'userMessagesPerMinute'
     | 'loopReplies'
     | 'openersPerDay'
+    | `${'voiceNotes' | 'drawnPictures' | 'galleryPictures'}PerDay`
     | 'concurrency'
     | 'promptTokens'
     | 'promptMemories'

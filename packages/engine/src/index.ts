@@ -43,6 +43,7 @@ export * from './inline/turn.ts';
 export { createCollection, deleteCollection, getCollection, listCollections } from './knowledge/collections.ts';
 export * from './knowledge/documents.ts';
 export * from './knowledge/search.ts';
+export * from './media/gallery.ts';
 export { changeMemory } from './memory/change.ts';
 export { importChatLog } from './memory/chat-log.ts';
 export { forgetMemory, previewForgetting } from './memory/forget.ts';

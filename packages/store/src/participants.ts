@@ -1,7 +1,7 @@
 // What a conversation keeps about each user and each persona in it. A direct chat has one of each. In a room,
 // a user's row belongs to the room, and a persona's to its seat.
 import type { Instant } from '@kith/contracts';
-import type { OpenerCount } from '@kith/core';
+import type { BubbleMedia, OpenerCount } from '@kith/core';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
@@ -34,10 +34,20 @@ export function newUserParticipant(userId: string): UserParticipant {
   return { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, ...rates };
 }
 
+/** What a persona has sent in a chat besides text. */
+export interface SentMedia {
+  /** The latest UTC day on which it made or sent any, counted from 1970, and how many of each kind that day had. */
+  day?: number;
+  counts?: Partial<Record<BubbleMedia['kind'], number>>;
+  /** The files of the gallery pictures that it has sent, the latest last. */
+  pictures?: string[];
+}
+
 export interface PersonaParticipant {
   readonly personaKey: string;
   readonly lastReplyAt: Instant | null;
   readonly openerCount: OpenerCount;
+  readonly sentMedia: SentMedia;
   /** The `seq` at which the history in its last prompt began. */
   readonly shownFromSeq: number;
   /** In a room, the `seq` at which its model last refused a prompt. Its prompts show no history up to there. */
@@ -72,6 +82,7 @@ export const PERSONA_PARTICIPANT = listColumns<PersonaParticipant>({
   personaKey: 'text',
   lastReplyAt: 'bigint',
   openerCount: 'jsonb',
+  sentMedia: 'jsonb',
   shownFromSeq: 'bigint',
   refusedSeq: 'bigint',
   variant: 'text',

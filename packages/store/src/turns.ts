@@ -90,7 +90,7 @@ export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: str
 export function dropDrafts(sql: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
     `with dropped as (
-       update turns set progress = progress::jsonb || '{"stale": true, "bubbles": []}', recalled = null
+       update turns set progress = progress::jsonb || '{"stale": true, "bubbles": [], "spare": []}', recalled = null
        where is_open and state <> 'waiting' and progress->>'sent' = '0'
          and conversation_id in (select id from conversations where persona_key = $1) returning conversation_id)
      update steps set revision = nextval('revisions'), due_at = $2, attempts = 0

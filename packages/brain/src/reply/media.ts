@@ -1,5 +1,5 @@
 // What a reply's prompt and answer have of voice notes and pictures.
-import { pictureText } from '@kith/core';
+import { standsForFiles } from '@kith/core';
 import { z } from 'zod';
 import { flag } from '../loose.ts';
 import { clipped } from '../quoting.ts';
@@ -50,7 +50,7 @@ export const SHOWN_DESCRIPTION = 160;
 /** Gives the situation's sections on media. */
 export function mediaFields({ sendable }: Scene): object {
   const { pictures = [], notNow = [] } = sendable ?? {};
-  const shown = pictures.map((picture) => ({ ...picture, description: clipped(picture.description, SHOWN_DESCRIPTION) }));
+  const shown = pictures.map(({ name, description, sentBefore }) => ({ name, shows: clipped(description, SHOWN_DESCRIPTION), sentBefore }));
   return {
     yourPictures: shown.length > 0 ? shown : undefined,
     youCannotSendThisTimeSoDoNotSayThatYouDo: notNow.length > 0 ? notNow : undefined,
@@ -64,9 +64,8 @@ export function mediaFields({ sendable }: Scene): object {
 export function ownLineOf({ text, attachments }: Line): { wrote?: string; attached?: object } {
   const [first] = attachments;
   if (!first) return { wrote: text };
-  if (attachments.length === 1 && first.type === 'audio' && !first.description)
-    return { wrote: text, attached: { youSentThatAs: 'a voice note' } };
   const attached = { youSent: attachments.map(({ type, description }) => ({ type, description })) };
-  const standsIn = first.description !== undefined && text.startsWith(pictureText(first.description.slice(0, 100)));
-  return standsIn ? { attached } : { wrote: text, attached };
+  if (standsForFiles(text)) return { attached };
+  const isSpoken = attachments.length === 1 && first.type === 'audio' && !first.description;
+  return { wrote: text, attached: isSpoken ? { youSentThatAs: 'a voice note' } : attached };
 }

@@ -4,6 +4,7 @@ import { blockLabel, dayLabel, quoted } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
 import { unusedExtras } from './extras.ts';
 import { habitsNote, hasUsualHabits } from './habits.ts';
+import { ownLineOf } from './media.ts';
 import { pinnedFields } from './memories.ts';
 import { ROOM_WORDS, turnFields } from './room.ts';
 import { careNotes, situation } from './situation.ts';
@@ -19,6 +20,12 @@ interface Part {
 const incoming = (content: string): Part => ({ role: 'user', content });
 const fromKith = (fields: object): Part => incoming(quoted({ from: 'kith', ...fields }));
 
+function ownParts(line: Line): Part[] {
+  const { wrote, attached } = ownLineOf(line);
+  const written: Part[] = wrote === undefined ? [] : [{ role: 'assistant', content: wrote }];
+  return attached ? [...written, fromKith(attached)] : written;
+}
+
 /**
  * Builds the prompt for a reply: the system message, the days, the pinned facts, the history, the situation, and then
  * the messages to answer. What changes least comes first, so that a provider's prompt cache hits.
@@ -29,9 +36,9 @@ const fromKith = (fields: object): Part => incoming(quoted({ from: 'kith', ...fi
  */
 export function replyPrompt(scene: Scene): ChatMessage[] {
   const { past, newest } = splitByTime(scene);
-  const partOf = (line: Line): Part =>
+  const partOf = (line: Line): Part | Part[] =>
     isOwn(line, scene)
-      ? { role: 'assistant', content: line.text }
+      ? ownParts(line)
       : incoming(lineOf(line, scene.persona.timezone, scene.room?.labels));
   const chat = [...past.map(partOf), incoming(situation(scene)), ...newest.map(partOf)];
   const { note } = scene.persona.prompt;
@@ -40,7 +47,7 @@ export function replyPrompt(scene: Scene): ChatMessage[] {
     const depth = note.depth + (note.depth > newest.length ? 1 : 0);
     chat.splice(Math.max(0, chat.length - depth), 0, fromKith({ operatorNote: note.text }));
   }
-  const parts = [...beforeChat(scene, past), ...chat, ...afterChat(scene, newest)];
+  const parts = [...beforeChat(scene, past), ...chat.flat(), ...afterChat(scene, newest)];
   return [{ role: 'system', content: systemMessage(scene) }, ...asMessages(scene, parts)];
 }
 

@@ -4,6 +4,7 @@ import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
 import { SILENCE } from './clean/pipeline.ts';
+import { mediaFields } from './media.ts';
 import { memoryFields } from './memories.ts';
 import { crisisNote, ROOM_WORDS } from './room.ts';
 import { stateFields } from './state.ts';
@@ -27,6 +28,7 @@ export function situation(scene: Scene): string {
     yourLastDraftWasHeldBackBecause: scene.vetoReason,
     ...memoryFields(scene),
     ...stateFields(scene),
+    ...mediaFields(scene),
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),

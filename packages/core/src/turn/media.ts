@@ -1,11 +1,9 @@
 // A reply's voice note and picture. Their files are made before any bubble goes out, so that no text speaks of a picture
 // that never comes.
+import { pictureText } from '../stand-ins.ts';
 import { recordingDelayMs, typingDelayMs } from '../timing.ts';
 import { addEffect, type Change } from './change.ts';
 import type { Bubble, BubbleMedia, DraftMedia, Turn, TurnInput } from './types.ts';
-
-/** Gives the text that stands for a picture where that cannot be shown. It has no word of any one language. */
-export const pictureText = (description: string): string => `📷 ${description}`;
 
 /** Lists the media of a turn's draft that have no file yet. */
 export const unmadeMedia = ({ progress }: Turn): BubbleMedia[] =>
@@ -14,11 +12,8 @@ export const unmadeMedia = ({ progress }: Turn): BubbleMedia[] =>
 export const isDrawing = (turn: Turn): boolean => unmadeMedia(turn).some(({ kind }) => kind === 'drawn');
 
 /** Names what a file was made from, so that a later draft that asks for the same gets that file. */
-function sourceOf(media: BubbleMedia): string {
-  if (media.kind === 'voice') return JSON.stringify([media.kind, media.voice, media.texts]);
-  if (media.kind === 'gallery') return JSON.stringify([media.kind, media.name, media.description]);
-  return JSON.stringify([media.kind, media.forMinors, media.description]);
-}
+const sourceOf = ({ file: _file, ...source }: BubbleMedia): string =>
+  JSON.stringify(source, Object.keys(source).sort());
 
 /** Makes a draft's bubbles: its picture first, and then its texts, or one voice note of them all. */
 export function bubblesOf({ at }: Change, turn: Turn, texts: string[], { picture, voice }: DraftMedia): Bubble[] {
@@ -37,9 +32,9 @@ export function bubblesOf({ at }: Change, turn: Turn, texts: string[], { picture
   return [...bubbles, { text, typingMs: recordingDelayMs(text, tempo, at.random), media }];
 }
 
-/** Lists the files that a turn has made and not sent. */
+/** Lists the files that a turn has made and not sent. A gallery's file is not the turn's own. */
 export function madeMedia({ progress: { bubbles, sent, spare = [] } }: Turn): BubbleMedia[] {
-  return [...bubbles.slice(sent).flatMap(({ media }) => (media?.file ? media : [])), ...spare];
+  return [...bubbles.slice(sent).flatMap(({ media }) => (media?.file && media.kind !== 'gallery' ? media : [])), ...spare];
 }
 
 /**

@@ -12,19 +12,18 @@ import type {
 } from '@kith/contracts';
 import type { Life, Override } from '../availability.ts';
 
-/** A stored file that was made for a bubble. No message has it until that bubble is sent. */
-export interface MadeFile {
+export interface BubbleFile {
   fileId: string;
   mediaType: string;
   size: number;
 }
 
 export type PictureRequest =
-  | { kind: 'gallery'; name: string; description: string }
-  | { kind: 'drawn'; description: string; forMinors: boolean };
+  | { kind: 'gallery'; description: string; file: BubbleFile }
+  | { kind: 'drawn'; description: string; forMinors: boolean; file?: BubbleFile };
 
 /** What a bubble is, if it is not plain text. A voice note's `texts` are the bubbles that it stands in for. */
-export type BubbleMedia = (PictureRequest | { kind: 'voice'; voice: string; texts: string[] }) & { file?: MadeFile };
+export type BubbleMedia = PictureRequest | { kind: 'voice'; voice: string; texts: string[]; file?: BubbleFile };
 
 /** What a draft sends besides texts. `voice` is the name of the voice that says them. */
 export interface DraftMedia {

@@ -1,4 +1,4 @@
-import { iso, KithError, LIMITS, type PersonaFile } from '@kith/contracts';
+import { FILE_REVISION, iso, KithError, LIMITS, type PersonaFile } from '@kith/contracts';
 import { addDays, checkExportSize, type FileFact, localTime, withFacts } from '@kith/core';
 import { factsWithTopics } from '@kith/memory';
 import * as store from '@kith/store';
@@ -57,7 +57,11 @@ async function fileOf(engine: Engine, persona: store.WholePersona): Promise<Pers
   const now = engine.clock.now();
   // One day too many is enough for the file to be refused when it is written.
   const plans = await currentPlans(engine.db, persona, now, LIMITS.fileDays + 1);
-  return withFacts(toFile(persona, plans), facts, iso(now));
+  const file = withFacts(toFile(persona, plans), facts, iso(now));
+  const gallery = await store.listGallery(engine.db, persona.key);
+  if (gallery.length === 0) return file;
+  const galleryNotIncluded = gallery.map(({ name, description }) => ({ name, description }));
+  return { ...file, upgradeKithIfUnknown: FILE_REVISION, galleryNotIncluded };
 }
 
 /** Gives what the operator gave and what was made of it, and nothing that was learned of users. */

@@ -1,4 +1,4 @@
-import { KithError, type Persona, type Result } from '@kith/contracts';
+import { KithError, type Persona, type PersonaFile, type Result } from '@kith/contracts';
 import { type Character, type FileFact, factsIn, settingsIn, whyUnprepared } from '@kith/core';
 import { renameSpace } from '@kith/memory';
 import * as store from '@kith/store';
@@ -94,6 +94,12 @@ async function countLost(engine: Engine, key: string, facts: FileFact[]): Promis
   return lost;
 }
 
+/** Names the pictures that a file lists and the persona lacks. A persona that is replaced keeps its gallery. */
+async function missingPictures({ db }: Engine, { galleryNotIncluded = [] }: PersonaFile, key?: string): Promise<string[]> {
+  const kept = key && galleryNotIncluded.length > 0 ? await store.listGallery(db, key) : [];
+  return galleryNotIncluded.flatMap(({ name }) => (kept.some((picture) => picture.name === name) ? [] : name));
+}
+
 interface ImportOptions extends Author {
   /** If the file's id is in use, that persona becomes as the file has it. */
   replace?: boolean;
@@ -122,6 +128,9 @@ export async function importPersona(
   if (why) warnings.push(`${why}, so a model prepares it now, from what the file's \`generated\` section has.`);
   const lost = existing ? await countLost(engine, existing.key, facts) : 0;
   if (lost > 0) warnings.push(`Facts that the file does not have were deleted: ${lost}.`);
+  const missing = await missingPictures(engine, file, existing?.key);
+  if (missing.length > 0)
+    warnings.push(`A file does not hold its gallery's pictures. Upload these again: ${missing.join(', ')}.`);
 
   const key = newId('per', engine.clock.now());
   const image = picture && picturePieces(key, picture);

@@ -1,12 +1,13 @@
 // A preview builds a reply's prompt with the code that a turn uses, and stores nothing but the usage of its model calls.
 import { type LeftOut, replyTaskFor } from '@kith/brain';
 import { KithError, type Parsed } from '@kith/contracts';
-import { crisisLanguage, newTurn } from '@kith/core';
+import { crisisLanguage, newTurn, pictureText } from '@kith/core';
 import { ModelError, promptSize } from '@kith/models';
 import { stateAfter, stateOf } from '../conversation/chat-state.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
 import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { mediaOffer } from '../media/offer.ts';
 import { type Call, promptFor } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import type { Asker } from '../models/call.ts';
@@ -45,7 +46,8 @@ async function replyTo(
   const calls = findings.notes.map(({ data }) => data as Partial<Call>);
   const sum = (figure: keyof Call['usage']): number =>
     calls.reduce((all, { usage }) => all + (usage?.[figure] ?? 0), 0);
-  const { texts = [], answer } = 'action' in written ? {} : written;
+  const { texts: said = [], answer, media } = 'action' in written ? {} : written;
+  const texts = media?.picture ? [pictureText(media.picture.description), ...said] : said;
   const { state, fault } = await stateAfter(scene.state, answer);
   const warnings = [
     ...findings.vetoes.map(({ reason }) => `A draft was held back. ${reason}`),
@@ -53,6 +55,8 @@ async function replyTo(
     ...('action' in written
       ? [`The persona would first use ${written.action.name}, which a preview does not run.`]
       : []),
+    ...(media?.picture?.kind === 'drawn' ? ['The first bubble would be a picture, which a preview does not draw.'] : []),
+    ...(media?.voice ? ['The texts would be one voice note, which a preview does not record.'] : []),
     ...(answer && texts.length === 0 ? ['The persona would say nothing.'] : []),
   ];
   const [inputTokens, cachedTokens, outputTokens] = [sum('inputTokens'), sum('cachedTokens'), sum('outputTokens')];
@@ -80,6 +84,7 @@ export async function previewPersona(
   const said = { pending: sources.unsettled, recent: sources.latest.slice(-RECENT_LINES) };
   const { recalled } = await selectMemories(engine.db, asker, said, notes);
   const scene = sceneOf(engine, { ...sources, recalled }, turn, await stateOf(persona, conversation.state));
+  scene.sendable = await mediaOffer(engine, sources.snapshot, turn, scene, []);
   const { prompt, leftOut } = promptFor(asker, replyTaskFor(scene), scene);
   const written = request.reply ? await replyTo(asker, scene) : undefined;
   const warnings = [

@@ -1,10 +1,10 @@
 import { portraitPrompt } from '@kith/brain';
 import { type DueStep, found, KithError, MINUTE, type Result } from '@kith/contracts';
-import { ModelError } from '@kith/models';
+import { type Media, ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import { thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
-import { callModel, isOn } from '../models/call.ts';
+import { type Asker, callModel, isOn, type Metered } from '../models/call.ts';
 import type { Failure } from '../step.ts';
 import { characterOf } from './character.ts';
 import { commitPersonaStep, emitPersonaEvent, type LockedPersona, requirePersona, withPersona } from './lock.ts';
@@ -36,22 +36,21 @@ export async function getImage(engine: Engine, id: string): Promise<store.Image>
   return { mediaType, bytes: Buffer.concat(parts) };
 }
 
+export function drawImage(asker: Asker, prompt: string): Promise<{ result: Media; metered: Metered }> {
+  return callModel(asker, 'image', async ({ model: { adapter, id }, signal, onUsage }) => {
+    if (!adapter || !('generateImage' in adapter)) throw new ModelError('model_bad_request', `${id} draws no images.`);
+    const image = await adapter.generateImage({ prompt, signal });
+    onUsage(image.usage ?? { inputTokens: 0, outputTokens: 0, images: 1 });
+    return image;
+  });
+}
+
 export async function portrait(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const persona = await store.findPersonaByKey(engine.db, step.subject);
   if (!persona) return [];
   if (persona.status === 'preparing')
     return store.postponeStep(engine.db, step, { dueAt: engine.clock.now() + MINUTE, attempts: 0 });
-  const { result } = await callModel(
-    { engine, persona, signal },
-    'image',
-    async ({ model: { adapter, id }, signal: own, onUsage }) => {
-      if (!adapter || !('generateImage' in adapter))
-        throw new ModelError('model_bad_request', `${id} draws no images.`);
-      const image = await adapter.generateImage({ prompt: portraitPrompt(characterOf(persona)), signal: own });
-      onUsage(image.usage ?? { inputTokens: 0, outputTokens: 0, images: 1 });
-      return image;
-    },
-  );
+  const { result } = await drawImage({ engine, persona, signal }, portraitPrompt(characterOf(persona)));
   return commitPersonaStep(engine, persona.key, step, async (locked) => {
     await store.saveImage(locked.tx, persona.key, { ...result, moreParts: 0 });
     await savePersona(locked, { hasImage: true }, 'picture');

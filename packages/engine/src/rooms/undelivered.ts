@@ -16,7 +16,8 @@ async function takeBack(seat: LockedConversation, messageId: string): Promise<vo
   if (isCue && lines.every(({ hidden }) => hidden) && !opening && !urgent && acts === 0)
     await applyToTurn(seat, { type: 'withdrawn' });
   // A turn that is further back in line has not read the history yet.
-  else if (room?.line[0] === seat.seat.id || urgent) await applyToTurn(seat, { type: 'interjection' });
+  else if (room?.line[0] === seat.seat.id || urgent || turn.progress.bubbles.length > 0)
+    await applyToTurn(seat, { type: 'interjection' });
 }
 
 /** Records that the platform refused a room's bubble or notice. A disclosure is then due again for its user. */

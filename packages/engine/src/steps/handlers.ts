@@ -18,6 +18,7 @@ import { failPlan, plan } from '../schedule/plan.ts';
 import { drop, type Handlers, tryLater } from '../step.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
+import { failRendering, render } from '../turn/render.ts';
 import { failTurn, send } from '../turn/send.ts';
 
 /** The handler of each kind of step, except those of webhooks and actions, which need an outbound client. */
@@ -31,6 +32,7 @@ export const STEPS = {
   purge: { run: purge, giveUp: tryLater },
   embed_passages: { run: embedPassages, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
+  render: { run: render, giveUp: failRendering },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },
   speaker: { run: breakTie, giveUp: keepDraw },

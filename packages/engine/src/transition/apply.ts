@@ -13,7 +13,7 @@ import {
 } from '@kith/core';
 import * as store from '@kith/store';
 import { emitEvent } from '../conversation/events.ts';
-import { type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
+import { deferSteps, type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
@@ -26,6 +26,7 @@ import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { attachMedia } from './media.ts';
 import { settleReports } from './planned.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
 
@@ -181,7 +182,10 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'typing':
       // A reply may come hours after its message, and by then a new disclosure can be due.
       if (turn.progress.sent === 0) await discloseBeforeSpeaking(locked, turn);
-      emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
+      emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs, ...(effect.recording && { recording: true }) });
+      break;
+    case 'discard':
+      deferSteps(locked, store.discardUnsentFiles(locked.tx, effect.fileIds, locked.now));
       break;
     case 'say':
       await say(locked, turn, effect);
@@ -206,10 +210,10 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
 async function say(
   locked: LockedConversation,
   turn: Turn,
-  { text, first }: { text: string; first: boolean },
+  { text, first, media }: Extract<TurnEffect, { type: 'say' }>,
 ): Promise<void> {
   const { room, now } = locked;
-  const bubble = { author: 'persona' as const, text, variant: turn.progress.variant };
+  const bubble = { author: 'persona' as const, text, variant: turn.progress.variant, attachments: attachMedia(locked, media) };
   if (room) await sayInRoom(locked, room, turn, bubble);
   else sendMessage(locked, turn, bubble);
   setLastReply(locked, now);

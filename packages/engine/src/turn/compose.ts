@@ -9,6 +9,7 @@ import type { Present } from '../conversation/audience.ts';
 import { planReplyChange, stateOf } from '../conversation/chat-state.ts';
 import { droppedChange } from '../conversation/state/values.ts';
 import type { Engine } from '../engine.ts';
+import { mediaOffer } from '../media/offer.ts';
 import { ask } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
 import type { Asker } from '../models/call.ts';
@@ -43,7 +44,10 @@ export async function composeDraft(
   const asker = { engine, persona, conversation, room, participants, user, live: step.lane === 'live', signal };
   const scene = sceneOf(engine, sources, turn, await stateOf(persona, conversation.state));
   const findings: Findings = { notes: [], crisis: false, stopOpeners: false, vetoes: [] };
-  const writeOrReview = turn.progress.bubbles.length > 0 ? review : write;
+  const hasDraft = turn.progress.bubbles.length > 0;
+  if (!hasDraft && !sources.textOnly)
+    scene.sendable = await mediaOffer(engine, sources.snapshot, turn, scene, findings.notes);
+  const writeOrReview = hasDraft ? review : write;
   const next = await writeOrReview(asker, scene, turn, findings).catch((error: unknown) =>
     afterFailure(asker, scene, turn, error, findings),
   );
@@ -58,23 +62,25 @@ async function write(asker: Asker & Present, scene: LoadedScene, turn: Turn, fin
     if (findings.crisis && !turn.progress.urgent) return { type: 'alarm' };
     return { type: 'act', request: await checkRequest(asker, written.action, scene.actions) };
   }
-  const { texts, answer } = written;
+  const { texts, answer, media = {} } = written;
   const { change = null, fault } = await planReplyChange(scene.state, asker.conversation.state, answer);
   if (fault) findings.notes.push(droppedChange(fault));
   return {
     type: 'drafted',
     texts,
+    media,
     tookMs: clock.now() - started,
     urgent: findings.crisis,
     leave: leaveOf(answer),
     stateChange: change,
     // Reports in fixed words are no variant's work.
-    variant: answer?.reply.length ? asker.participants.persona.variant : null,
+    variant: answer?.reply.length || media.picture ? asker.participants.persona.variant : null,
     reports: reportsOf(scene),
   };
 }
 
 async function review(asker: Asker, scene: Scene, turn: Turn, { notes }: Findings): Promise<Next> {
+  if (turn.progress.awaitsFloor) return { type: 'reviewed', keep: true };
   const { value, call } = await ask(asker, reviewTask, { scene, draft: turn.progress.bubbles.map(({ text }) => text) });
   notes.push({ name: 'persona.conversation.rewrite.checked', data: { ...call, ...value } });
   return { type: 'reviewed', keep: value.keep };

@@ -30,6 +30,8 @@ export interface Sources extends store.DraftNotes {
   isFull?: boolean;
   /** The ids of a room's users who may be at risk. */
   atRisk?: string[];
+  /** The reply goes to a caller that takes no files. */
+  textOnly?: boolean;
 }
 
 /** Reads a draft's sources in one round trip, with no lock. Gives undefined if the conversation is gone. */

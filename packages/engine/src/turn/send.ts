@@ -4,10 +4,14 @@ import type { LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { applyToTurn, commitStep } from '../transition/apply.ts';
+import { hasLostItsFile } from '../transition/media.ts';
 
-/** Sends the next bubble. What was written before a minor came into the room is dropped, as when an operator speaks. */
-function sendNext(locked: LockedConversation): Promise<void> {
-  const isUnfit = locked.turn?.progress.forAdults && audienceOf(locked).hasMinor;
+/**
+ * Sends the next bubble. What was written before a minor came into the room is dropped, as when an operator speaks. So is
+ * a reply whose file is gone.
+ */
+async function sendNext(locked: LockedConversation): Promise<void> {
+  const isUnfit = (locked.turn?.progress.forAdults && audienceOf(locked).hasMinor) || (await hasLostItsFile(locked));
   return applyToTurn(locked, { type: isUnfit ? 'interjection' : 'send' });
 }
 

@@ -7,8 +7,10 @@ import {
   type Scene,
   skimBeyond,
 } from '@kith/brain';
-import { MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
+import { type DraftMedia, MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
 import type { Note } from '../conversation/trace.ts';
+import { mediaIn } from '../media/choice.ts';
+import { type MediaOffer, withoutPictures } from '../media/offer.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { ask, promptCharacters } from '../models/ask.ts';
 import type { Asker } from '../models/call.ts';
@@ -29,6 +31,7 @@ export interface Findings {
 }
 
 export interface WritingScene extends Scene {
+  sendable?: MediaOffer | undefined;
   /** The bubbles of each of the persona's latest replies, and of others' in a room, which a new one should not repeat. */
   recentReplies: string[][];
   /** What the trace says of who wrote a draft. */
@@ -79,6 +82,18 @@ async function freshDraft(asker: Asker, scene: WritingScene, findings: Findings)
   return second && !isMute ? second : first;
 }
 
+/** Writes a draft with its media. One whose picture cannot be sent is written once more, with no pictures to choose from. */
+async function sendableDraft(
+  asker: Asker,
+  scene: WritingScene,
+  findings: Findings,
+): Promise<Written & { media: DraftMedia }> {
+  const written = await freshDraft(asker, scene, findings);
+  const media = written.answer.action ? {} : mediaIn(written.answer, written.texts, scene, findings);
+  if (media) return { ...written, media };
+  return sendableDraft(asker, { ...scene, sendable: scene.sendable && withoutPictures(scene.sendable) }, findings);
+}
+
 /** A vetoed draft is written once more. After a second veto the persona sends only its reports, in fixed words. */
 const MAX_DRAFTS = 2;
 
@@ -90,17 +105,18 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply } | { action: RequestedAction }> {
+): Promise<{ texts: string[]; answer?: Reply; media?: DraftMedia } | { action: RequestedAction }> {
   const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)) };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { answer, texts } = await freshDraft(
+    const { answer, texts, media } = await sendableDraft(
       asker,
       { ...skimmed, vetoReason: findings.vetoes.at(-1)?.reason },
       findings,
     );
     if (answer.action) return { action: answer.action };
-    const veto = await vetDraft(asker, scene, texts, findings);
-    if (!veto) return { texts, answer };
+    const picture = media.picture ? [`(Sends a picture: ${media.picture.description})`] : [];
+    const veto = await vetDraft(asker, scene, [...picture, ...texts], findings);
+    if (!veto) return { texts, answer, media };
     findings.vetoes.push(veto);
   }
   return { texts: reportLines(scene, { fixedTextOnly: true }) };
