@@ -38,8 +38,7 @@ export function madeMedia({ progress: { bubbles, sent, spare = [] } }: Turn): Bu
 }
 
 /**
- * These inputs can only put a draft off. Any other brings a new draft, or may mean that something which the old one knew
- * has been taken back.
+ * These inputs can only put a draft off. Any other may mean that something which the draft knew has been taken back.
  */
 const KEEPS_SPARES: TurnInput['type'][] = [
   ...(['message', 'wake', 'recalled', 'skipped', 'reviewed', 'rendered'] as const),
@@ -56,7 +55,7 @@ export function settleMedia(change: Change, turn: Turn, made: BubbleMedia[], { t
   const said = change.effects.flatMap((effect) => (effect.type === 'say' ? effect : []));
   const used = new Set([...bubbles, ...said].map(({ media }) => media?.file?.fileId));
   const dropped = made.filter(({ file }) => !used.has(file?.fileId));
-  const keeps = turn.isOpen && !urgent && KEEPS_SPARES.includes(type);
+  const keeps = turn.isOpen && !urgent && (type === 'drafted' ? bubbles.length === 0 : KEEPS_SPARES.includes(type));
   turn.progress.spare = keeps ? dropped : [];
   const fileIds = dropped.flatMap(({ file }) => file?.fileId ?? []);
   if (!keeps && fileIds.length > 0) addEffect(change, turn, { type: 'discard', fileIds });

@@ -1,4 +1,5 @@
 import type { ConversationScope, RoomMessage } from '@kith/contracts';
+import { textFor } from '@kith/core';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { linkFiles } from '../files/attach.ts';
@@ -61,15 +62,17 @@ function speakerOf({ room, persona, user }: LockedConversation, { author }: Mess
     : { personaId: persona.id, speakerName: persona.displayName };
 }
 
-/** Stores a message to the user, or to the room, and emits its event. */
+/** Stores a message to the user, or to the room, and emits its event. One that is only files gets a text that names them. */
 export function sendMessage(
   locked: LockedConversation,
   cause: Cause,
   fields: MessageFields,
   scope: Partial<Pick<ConversationScope, 'metadata'>> = {},
 ): store.MessageRow {
-  const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, turnId: cause?.id ?? null });
-  const { id, author, text, kind } = message;
+  const { attachments = [] } = fields;
+  const text = attachments.length > 0 && !fields.text.trim() ? textFor(attachments) : fields.text;
+  const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, text, turnId: cause?.id ?? null });
+  const { id, author, kind } = message;
   locked.tx.defer(store.insertMessage(locked.tx, message));
   linkFiles(locked, message);
   emitEvent(locked, cause, 'message.sent', {
@@ -78,6 +81,7 @@ export function sendMessage(
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(attachments.length > 0 && { attachments }),
     ...(locked.room && lineFieldsOf(message)),
     // A room's notice may be for another user than the one in view, or for all.
     ...(locked.room && author === 'system' && { userId: message.userId ?? undefined }),
