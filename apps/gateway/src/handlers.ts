@@ -119,7 +119,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     changeConversation: ({ id, body }) => wakeAfter(engine.changeConversation(kith, id, body)),
     deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
     listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
-    sendOperatorMessage: ({ id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body)),
+    sendOperatorMessage: ({ caller, id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body, caller)),
     getConversationAvailability: ({ id, query }) => engine.getAvailability(kith, conversation(id), query.at),
     setConversationAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, conversation(id), body)),
     clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),

@@ -50,11 +50,17 @@ export const Receipt = z
   .meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const OperatorMessage = z.strictObject({
-  author: z.enum(['operator', 'persona']),
-  text: filledText(LIMITS.text),
-  clientId: Id.optional(),
-});
+export const OperatorMessage = z
+  .strictObject({
+    author: z.enum(['operator', 'persona']),
+    text: text(LIMITS.text).default('').describe('With attachments and no text, Kith writes one that names them.'),
+    attachments: z.array(NewAttachment).max(LIMITS.attachments).default([]),
+    clientId: Id.optional(),
+  })
+  .refine((message) => message.text.trim() !== '' || message.attachments.length > 0, {
+    path: ['text'],
+    error: 'Must not be empty unless there is an attachment',
+  });
 export type OperatorMessage = z.output<typeof OperatorMessage>;
 
 export const Message = z

@@ -1,4 +1,5 @@
 import {
+  type Caller,
   found,
   iso,
   KithError,
@@ -15,6 +16,7 @@ import { withConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
 import type { Engine } from '../engine.ts';
+import { resolveAttachments } from '../files/attach.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { markUndeliveredInRoom } from '../rooms/undelivered.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
@@ -57,15 +59,17 @@ export async function listMessages(
 export function sendOperatorMessage(
   engine: Engine,
   conversationId: string,
-  { author, text, clientId }: OperatorMessage,
+  { author, text, attachments: posted, clientId }: OperatorMessage,
+  caller?: Caller,
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
-    const { first, ...identity } = await identify(locked, clientId, [author, text]);
+    const { first, ...identity } = await identify(locked, clientId, [author, text, ...posted]);
     if (first) return toMessage(first, locked.user.id);
+    const attachments = await resolveAttachments(locked, posted, { caller, toUserId: locked.user.id });
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.user.id);
+    return toMessage(sendMessage(locked, null, { author, text, attachments, ...identity }), locked.user.id);
   });
 }
 
