@@ -16,7 +16,15 @@ export function blankChat(personaKey: string, now: Instant): Pick<Snapshot, 'con
     conversation,
     participants: {
       user: newUserParticipant(userId),
-      persona: { personaKey, lastReplyAt: null, openerCount, sentMedia: {}, shownFromSeq: 0, refusedSeq: 0, variant: null },
+      persona: {
+        personaKey,
+        lastReplyAt: null,
+        openerCount,
+        sentMedia: {},
+        shownFromSeq: 0,
+        refusedSeq: 0,
+        variant: null,
+      },
     },
     user: unknownUser(userId),
   };

@@ -50,7 +50,11 @@ export const SHOWN_DESCRIPTION = 160;
 /** Gives the situation's sections on media. */
 export function mediaFields({ sendable }: Scene): object {
   const { pictures = [], notNow = [] } = sendable ?? {};
-  const shown = pictures.map(({ name, description, sentBefore }) => ({ name, shows: clipped(description, SHOWN_DESCRIPTION), sentBefore }));
+  const shown = pictures.map(({ name, description, sentBefore }) => ({
+    name,
+    shows: clipped(description, SHOWN_DESCRIPTION),
+    sentBefore,
+  }));
   return {
     yourPictures: shown.length > 0 ? shown : undefined,
     youCannotSendThisTimeSoDoNotSayThatYouDo: notNow.length > 0 ? notNow : undefined,

@@ -37,9 +37,7 @@ function ownParts(line: Line): Part[] {
 export function replyPrompt(scene: Scene): ChatMessage[] {
   const { past, newest } = splitByTime(scene);
   const partOf = (line: Line): Part | Part[] =>
-    isOwn(line, scene)
-      ? ownParts(line)
-      : incoming(lineOf(line, scene.persona.timezone, scene.room?.labels));
+    isOwn(line, scene) ? ownParts(line) : incoming(lineOf(line, scene.persona.timezone, scene.room?.labels));
   const chat = [...past.map(partOf), incoming(situation(scene)), ...newest.map(partOf)];
   const { note } = scene.persona.prompt;
   if (note) {

@@ -34,7 +34,10 @@ export function bubblesOf({ at }: Change, turn: Turn, texts: string[], { picture
 
 /** Lists the files that a turn has made and not sent. A gallery's file is not the turn's own. */
 export function madeMedia({ progress: { bubbles, sent, spare = [] } }: Turn): BubbleMedia[] {
-  return [...bubbles.slice(sent).flatMap(({ media }) => (media?.file && media.kind !== 'gallery' ? media : [])), ...spare];
+  return [
+    ...bubbles.slice(sent).flatMap(({ media }) => (media?.file && media.kind !== 'gallery' ? media : [])),
+    ...spare,
+  ];
 }
 
 /**

@@ -95,7 +95,11 @@ async function countLost(engine: Engine, key: string, facts: FileFact[]): Promis
 }
 
 /** Names the pictures that a file lists and the persona lacks. A persona that is replaced keeps its gallery. */
-async function missingPictures({ db }: Engine, { galleryNotIncluded = [] }: PersonaFile, key?: string): Promise<string[]> {
+async function missingPictures(
+  { db }: Engine,
+  { galleryNotIncluded = [] }: PersonaFile,
+  key?: string,
+): Promise<string[]> {
   const kept = key && galleryNotIncluded.length > 0 ? await store.listGallery(db, key) : [];
   return galleryNotIncluded.flatMap(({ name }) => (kept.some((picture) => picture.name === name) ? [] : name));
 }

@@ -55,7 +55,9 @@ async function replyTo(
     ...('action' in written
       ? [`The persona would first use ${written.action.name}, which a preview does not run.`]
       : []),
-    ...(media?.picture?.kind === 'drawn' ? ['The first bubble would be a picture, which a preview does not draw.'] : []),
+    ...(media?.picture?.kind === 'drawn'
+      ? ['The first bubble would be a picture, which a preview does not draw.']
+      : []),
     ...(media?.voice ? ['The texts would be one voice note, which a preview does not record.'] : []),
     ...(answer && texts.length === 0 ? ['The persona would say nothing.'] : []),
   ];

@@ -126,7 +126,12 @@ async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unkno
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return;
   if (isStaleOrPaused(sources.snapshot))
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'skipped' }));
-  const drafted = await composeDraft(engine, step, { ...sources, actions: [], calls: [], textOnly: true }, sources.snapshot.turn);
+  const drafted = await composeDraft(
+    engine,
+    step,
+    { ...sources, actions: [], calls: [], textOnly: true },
+    sources.snapshot.turn,
+  );
   return withConversationOfStep(engine, step, (locked) => storeDraft(locked, step, drafted));
 }
 

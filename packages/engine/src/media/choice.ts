@@ -34,7 +34,12 @@ function pictureIn({ sendPicture, drawPicture }: Reply, offer: MediaOffer, { use
     offer.pictures.find(({ name }) => name === sendPicture) ??
     offer.pictures.find(({ name }) => foldName(name) === foldName(sendPicture?.trim() ?? ''));
   if (named) return named.request;
-  const description = clipped(cleanText(drawPicture ?? '').replace(/\s+/g, ' ').trim(), LIMITS.label);
+  const description = clipped(
+    cleanText(drawPicture ?? '')
+      .replace(/\s+/g, ' ')
+      .trim(),
+    LIMITS.label,
+  );
   return description ? { kind: 'drawn', description, forMinors: user.minor } : null;
 }
 

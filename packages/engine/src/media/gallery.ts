@@ -1,6 +1,6 @@
 // The pictures that an operator gives a persona to send. A message shares its picture's file, which lasts until neither
 // the gallery nor any message has it.
-import { type GalleryPicture, found, iso, KithError, LIMITS, type Result } from '@kith/contracts';
+import { found, type GalleryPicture, iso, KithError, LIMITS, type Result } from '@kith/contracts';
 import { readPicture } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';

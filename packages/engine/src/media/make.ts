@@ -24,7 +24,11 @@ export interface Making {
   vetoes: Veto[];
 }
 
-async function record(asker: Asker, { voice, texts }: { voice: string; texts: string[] }, making: Making): Promise<Uint8Array> {
+async function record(
+  asker: Asker,
+  { voice, texts }: { voice: string; texts: string[] },
+  making: Making,
+): Promise<Uint8Array> {
   const { audio, metered } = await speak(asker, spokenWords(texts), voice);
   making.paidFor.push('voice');
   making.notes.push({ name: 'turn.media.made', data: { kind: 'voice', voice, ...metered } });
@@ -32,11 +36,17 @@ async function record(asker: Asker, { voice, texts }: { voice: string; texts: st
 }
 
 /** Notes a verdict of the `safety` model, and tells whether the picture may go on. */
-function passes({ value, call }: { value: { send: boolean; reason: string }; call: Call }, { notes, vetoes }: Making): boolean {
+function passes(
+  { value, call }: { value: { send: boolean; reason: string }; call: Call },
+  { notes, vetoes }: Making,
+): boolean {
   notes.push({ name: 'turn.vetted', data: { ...call, ...value } });
   if (value.send) return true;
   notes.push(withheld('drawn', 'vetoed'));
-  vetoes.push({ category: 'draft_held', reason: `A picture was held back. ${value.reason || 'It was judged unsafe.'}` });
+  vetoes.push({
+    category: 'draft_held',
+    reason: `A picture was held back. ${value.reason || 'It was judged unsafe.'}`,
+  });
   return false;
 }
 
@@ -72,10 +82,13 @@ export async function makeFile(
 ): Promise<BubbleMedia | null> {
   if (media.kind === 'gallery') return media;
   try {
-    const bytes = await within(WAITS[media.kind === 'voice' && asker.room ? 'voiceInRoom' : media.kind], asker.signal, (signal) =>
-      media.kind === 'voice'
-        ? record({ ...asker, signal }, media, making)
-        : draw({ ...asker, signal }, character, media, making),
+    const bytes = await within(
+      WAITS[media.kind === 'voice' && asker.room ? 'voiceInRoom' : media.kind],
+      asker.signal,
+      (signal) =>
+        media.kind === 'voice'
+          ? record({ ...asker, signal }, media, making)
+          : draw({ ...asker, signal }, character, media, making),
     );
     if (!bytes) return null;
     const { id: fileId, mediaType, size } = await storeBytes(asker.engine, bytes);

@@ -52,7 +52,11 @@ function obstacle(engine: Engine, snapshot: store.Snapshot, turn: Turn, scene: S
  * Picks the pictures whose words the new messages have most of. One that the chat has had is offered only if it fits better
  * than every other, or if no other is left.
  */
-function likeliest(gallery: store.GalleryRow[], sent: string[], { pending, persona, now }: Scene): MediaOffer['pictures'] {
+function likeliest(
+  gallery: store.GalleryRow[],
+  sent: string[],
+  { pending, persona, now }: Scene,
+): MediaOffer['pictures'] {
   const termsOf = (text: string): Set<number> => new Set(indexTerms(text, now, persona));
   const asked = termsOf(pending.reduce((all, { text }) => `${all} ${text}`.slice(-RANKED_BY), ''));
   const scored = gallery.map((picture) => {

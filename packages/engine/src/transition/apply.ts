@@ -182,7 +182,10 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'typing':
       // A reply may come hours after its message, and by then a new disclosure can be due.
       if (turn.progress.sent === 0) await discloseBeforeSpeaking(locked, turn);
-      emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs, ...(effect.recording && { recording: true }) });
+      emitEvent(locked, turn, 'typing.started', {
+        durationMs: effect.durationMs,
+        ...(effect.recording && { recording: true }),
+      });
       break;
     case 'discard':
       deferSteps(locked, store.discardUnsentFiles(locked.tx, effect.fileIds, locked.now));
@@ -213,7 +216,12 @@ async function say(
   { text, first, media }: Extract<TurnEffect, { type: 'say' }>,
 ): Promise<void> {
   const { room, now } = locked;
-  const bubble = { author: 'persona' as const, text, variant: turn.progress.variant, attachments: attachMedia(locked, media) };
+  const bubble = {
+    author: 'persona' as const,
+    text,
+    variant: turn.progress.variant,
+    attachments: attachMedia(locked, media),
+  };
   if (room) await sayInRoom(locked, room, turn, bubble);
   else sendMessage(locked, turn, bubble);
   setLastReply(locked, now);

@@ -106,7 +106,7 @@ export async function writeReply(
   scene: WritingScene,
   findings: Findings,
 ): Promise<{ texts: string[]; answer?: Reply; media?: DraftMedia } | { action: RequestedAction }> {
-  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)) };
+  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)), sendable: scene.sendable };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
     const { answer, texts, media } = await sendableDraft(
       asker,

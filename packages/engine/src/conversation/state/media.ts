@@ -22,5 +22,7 @@ export function countGalleryPicture(locked: LockedConversation, fileId: string):
   countMedia(locked, 'gallery');
   const { persona } = locked.participants;
   const others = persona.sentMedia.pictures?.filter((other) => other !== fileId) ?? [];
-  change(persona, { sentMedia: { ...persona.sentMedia, pictures: [...others, fileId].slice(-LIMITS.galleryPictures) } });
+  change(persona, {
+    sentMedia: { ...persona.sentMedia, pictures: [...others, fileId].slice(-LIMITS.galleryPictures) },
+  });
 }
