@@ -95,7 +95,7 @@ test('the safety model sees a reaction, and may hold it back', async () => {
   await world.restart({ models: { safety: 'custom/guard' } });
   const stage = await reacting();
   world.model.scripts.safety_draft = ({ prompt }) => ({ send: !prompt.includes('🖕'), reason: 'rude' });
-  world.model.scripts.safety_message = () => ({ risk: false });
+  world.model.scripts.safety_message = () => ({ crisis: false });
   await stage.chat('hello', only('🖕'), say('hi'));
   expect(await deeds(stage)).toEqual(['hi', 'replied']);
 });
