@@ -101,7 +101,9 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     requestOpener: ({ id, body }) => wakeAfter(engine.requestOpener(kith, id, body)),
 
     postMessage: ({ body, caller }) => wakeAfter(engine.acceptMessage(kith, body, caller)),
-    markUndelivered: ({ id }) => wakeAfter(engine.markUndelivered(kith, id)),
+    markUndelivered: ({ id, body, caller }) => wakeAfter(engine.changeMessage(kith, id, body, caller)),
+    deleteMessage: ({ id, caller }) => wakeAfter(engine.deleteMessage(kith, id, caller)),
+    regenerateTurn: ({ id, body, caller }) => wakeAfter(engine.regenerateTurn(kith, id, body, caller)),
     openConversation: ({ body }) => wakeAfter(engine.openConversation(kith, body)),
     listConversations: ({ query }) => engine.listConversations(kith, query),
     getConversation: async ({ caller, id }) => withTurnFor(caller, await engine.getConversation(kith, id)),

@@ -103,6 +103,8 @@ export interface Scene {
   opening: Opening | null;
   /** The persona was about to send these bubbles when the user interrupted. */
   unsent: string[];
+  /** The reply replaces one with these bubbles, which were deleted. */
+  replaced?: string[] | undefined;
   /** These are the operator's notes for this turn. */
   context: string[];
   /** The persona may call these actions now. */

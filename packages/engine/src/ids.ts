@@ -18,3 +18,6 @@ export function newId(prefix: Prefix, now: Instant): string {
   last.at = now;
   return idFloor(prefix, now) + last.count.toString(36).padStart(3, '0') + randomUUID().slice(-12);
 }
+
+/** Gives the time at which an id was made. */
+export const timeOfId = (id: string): Instant => Number.parseInt(id.slice(id.indexOf('_') + 1).slice(0, 9), 36);

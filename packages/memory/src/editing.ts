@@ -3,7 +3,7 @@ import type { Sql } from '@kith/store';
 import { trimAliases } from './aliases.ts';
 import type { Language } from './dates.ts';
 import { deleteUnusedTopics, type Fact, factTerms } from './facts.ts';
-import { saveFactTerms } from './inverted/fill.ts';
+import { saveTerms } from './inverted/fill.ts';
 import { loreTerms } from './lore-terms.ts';
 
 /** Files a fact under its side, as one without topics is, since IdentityDB needs at least one. */
@@ -51,7 +51,7 @@ export async function rewriteFact(
   await tx.query('update facts set statement = $2, updated_at = $3 where id = $1', [fact.id, text, iso(now)]);
   const terms = factTerms({ text, lore, topics: await trimTopics(tx, fact, text, now), at: fact.at }, language);
   if (text !== fact.text) await trimAliases(tx, fact.id, text, language.locale);
-  await saveFactTerms(tx, fact.id, terms);
+  await saveTerms(tx, 'facts', fact.id, terms);
   if (lore || fact.lore) await saveLore(tx, fact, lore);
   await tx.query('delete from vectors where fact_id = $1', [fact.id]);
 }

@@ -1,6 +1,6 @@
-// Taking what came from one user out of a room's facts.
+// Taking what came from one user, or from some messages, out of a space's facts.
 import type { Instant } from '@kith/contracts';
-import type { ErasedLine, Sql, UserInRoom } from '@kith/store';
+import type { Sql, UserInRoom } from '@kith/store';
 import { withdrawAliases } from './aliases.ts';
 import { deleteFacts, FACT, type Fact } from './facts.ts';
 import { addMetadata } from './metadata.ts';
@@ -28,7 +28,7 @@ async function undoSuperseding(tx: Sql, space: string, leaving: Fact[], now: Ins
   }
 }
 
-/** Deletes a room's facts as if they had never been learned. */
+/** Deletes facts as if they had never been learned. */
 export async function eraseFacts(tx: Sql, space: string, facts: Fact[], now: Instant): Promise<void> {
   if (facts.length === 0) return;
   await undoSuperseding(tx, space, facts, now);
@@ -39,11 +39,17 @@ export async function eraseFacts(tx: Sql, space: string, facts: Fact[], now: Ins
 }
 
 /**
- * Deletes the facts that came from these lines, and gives how many. A fact that an operator added, and that sleep only
- * found again in one of them, stays. It loses those sources, and the aliases that they may have given it.
+ * Deletes the facts that came from these lines, and gives them. A fact stays if `standsWithout` says so, or if an operator
+ * added it and sleep only found it again in one of them. It loses those sources, and the aliases that they may have given it.
  */
-export async function eraseFactsFrom(tx: Sql, space: string, lines: ErasedLine[], now: Instant): Promise<number> {
-  if (lines.length === 0) return 0;
+export async function eraseFactsFrom(
+  tx: Sql,
+  space: string,
+  lines: { id: string; at: Instant }[],
+  now: Instant,
+  standsWithout?: (fact: Fact) => Promise<boolean>,
+): Promise<Fact[]> {
+  if (lines.length === 0) return [];
   const timeOf = new Map(lines.map(({ id, at }) => [id, at]));
   const messageIds = [...timeOf.keys()];
   // `= any` looks a source up in a hash of the ids, where `&&` would compare it with each.
@@ -54,8 +60,9 @@ export async function eraseFactsFrom(tx: Sql, space: string, lines: ErasedLine[]
   // A fact that a line asked to have remembered counts as added too, and has that line's time.
   const stays = ({ origin, sources, at }: Fact): boolean =>
     origin === 'added' && !sources.some((id) => timeOf.get(id) === at);
-  const staying = citing.filter(stays).map(({ id }) => id);
-  const leaving = citing.filter((fact) => !stays(fact));
+  const staying: string[] = [];
+  for (const fact of citing) if (stays(fact) || (await standsWithout?.(fact))) staying.push(fact.id);
+  const leaving = citing.filter(({ id }) => !staying.includes(id));
   await eraseFacts(tx, space, leaving, now);
   if (staying.length > 0) {
     await withdrawAliases(tx, staying);
@@ -64,5 +71,5 @@ export async function eraseFactsFrom(tx: Sql, space: string, lines: ErasedLine[]
       [staying, messageIds],
     );
   }
-  return leaving.length;
+  return leaving;
 }

@@ -15,6 +15,7 @@ export * from './mandatory.ts';
 export * from './passages/index.ts';
 export { type HistoryLimits, type People, type Query, type Search, withoutNames } from './query.ts';
 export { withDates } from './relative-days.ts';
+export * from './retiring.ts';
 export { type Found, type Hit, type PastMessage, searchMemory } from './search.ts';
 export { LINE_TOKENS } from './skipping.ts';
 export { topicsOfFacts } from './topics.ts';

@@ -13,16 +13,17 @@ const FACTS = `select id as key, null as message_id, (select left(statement, ${L
     and not exists (select from vectors where space = $1 and key = fact_index.id and model = $2)
     order by ordinal desc limit $3) i`;
 
-// Messages commit in the order of their `seq`, and their texts never change. So the search starts at the conversation's
-// mark, and moves the mark up to the first message that it finds. `offset 0` makes Postgres look up each message's
-// vector, where it might otherwise read all of the conversation's.
-const MESSAGES = `with mark as (select coalesce(max(seq), 0) as seq from embedding_marks where conversation_id = $1 and model = $2),
-  missing as (
-    select seq, id, ${WHOLE_TEXT} as text from messages
-    where conversation_id = $1 and seq > (select seq from mark) and ${SEARCHABLE}
+// `offset 0` makes Postgres look up each message's vector, where it might otherwise read all of the conversation's.
+const missingPastMark = (place: string): string => `(select seq, id, ${WHOLE_TEXT} as text from messages
+    where conversation_id = $1 and ${place} > (select seq from mark) and ${SEARCHABLE}
       and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")')
       and not exists (select from vectors where space = $1 and key = seq::text and model = $2 offset 0)
-    order by seq limit $3),
+    order by ${place} limit $3)`;
+
+// Messages commit in the order of their `seq`, and an edit takes a later one. So the search starts at the conversation's
+// mark, and moves the mark up to the first message that it finds.
+const MESSAGES = `with mark as (select coalesce(max(seq), 0) as seq from embedding_marks where conversation_id = $1 and model = $2),
+  missing as (${missingPastMark('seq')} union ${missingPastMark('edited_seq')} order by seq limit $3),
   reached as (select coalesce(min(seq) - 1, (select max(seq) from messages where conversation_id = $1), 0) as seq from missing),
   moved as (
     insert into embedding_marks (conversation_id, model, seq)

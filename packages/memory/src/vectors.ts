@@ -1,5 +1,5 @@
 import { type Instant, LIMITS } from '@kith/contracts';
-import type { Sql } from '@kith/store';
+import { type Sql, WHOLE_TEXT } from '@kith/store';
 import { CANDIDATE, type Candidate } from './candidates.ts';
 import { findable, type Space } from './facts.ts';
 import type { Kind } from './inverted/fill.ts';
@@ -83,7 +83,7 @@ export async function saveVectors(
      from unnest($3::text[], $4::text[], $5::text[], $6::text[], $7::text[]) given (key, message_id, signs, bytes, embedded)
      where exists (select from facts where id = key and left(statement, ${LIMITS.text}) = embedded
          and space_id = (select id from spaces where normalized_name = $1) for share)
-       or exists (select from messages where id = message_id and not hidden for share)
+       or exists (select from messages where id = message_id and not hidden and ${WHOLE_TEXT} = embedded for share)
      on conflict (space, key) do update set (model, signs, bytes) = ($2, excluded.signs, excluded.bytes)`,
     [
       space,
@@ -92,7 +92,7 @@ export async function saveVectors(
       items.map(({ messageId }) => messageId),
       vectors.map(signsOf),
       vectors.map(bytesOf),
-      items.map(({ messageId, text }) => (messageId === null ? text : null)),
+      items.map(({ text }) => text),
     ],
   );
 }

@@ -151,7 +151,7 @@ export async function listConversations(
   >(
     `select c.*, p.id as persona_id, u.name as user_name, u.openers, p.state as state_schema, ${lifeColumns('c.id')},
        (select variant from persona_participants where conversation_id = c.id and p.variant_settings ? variant) as variant,
-       (select to_jsonb(m) from messages m where conversation_id = c.id and status <> 'undelivered'
+       (select to_jsonb(m) from messages m where conversation_id = c.id and status <> 'undelivered' and deleted_at is null
         order by at desc, seq desc limit 1) as last_message
      from conversations c join personas p on p.key = c.persona_key
        join user_participants u on u.conversation_id = c.id where ${where}

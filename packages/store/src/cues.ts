@@ -22,7 +22,7 @@ export async function insertCue(sql: Sql, { seatId, messageId, turnId, seq, user
 }
 
 /** The seat's unsettled lines, as a relation with the columns of `messages` that a turn reads. */
-export const UNSETTLED_CUES = `(select m.id, m.client_id, q.turn_id, q.read_at, m.seq, m.at, m.author, m.text, m.context,
+export const UNSETTLED_CUES = `(select m.id, m.client_id, q.turn_id, q.read_at, q.was_settled, m.seq, m.at, m.author, m.text, m.context,
       m.hidden or q.refused or m.status = 'undelivered' as hidden,
       m.attachments, m.user_id, m.persona_id, m.speaker_name, m.reply_to
     from cues q, lateral (select * from messages where id = q.message_id limit 1) m where q.seat_id = $1 and not q.settled) cued`;

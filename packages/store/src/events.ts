@@ -7,6 +7,9 @@ import { firstPlaces, type OwnerIndex } from './event-places.ts';
 import { isRoomVisible, type RoomReaders, visibleRooms } from './room-access.ts';
 import { isInRoom } from './seats.ts';
 
+/** The type of a row whose event was taken back. The row stays so that the event's id is still a cursor. */
+export const BLANK_EVENT = 'blank';
+
 export interface NewEvent {
   id: string;
   type: EventType;
@@ -185,7 +188,7 @@ export async function readEvents(
   );
   // An event may be erased between the two reads, so a short list of rows does not show that the stretch is whole.
   const cutAt = chosen ? chosen[limit - 1] : rows[limit - 1]?.position;
-  const events = rows.map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
+  const events = rows.filter(({ type }) => type !== (BLANK_EVENT as string)).map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
   // No index tells a room's events apart by their persona.
   return { events: events.filter(({ event }) => isOfPersona(filter, event)), through: cutAt ?? through };
 }

@@ -97,7 +97,7 @@ const NEIGHBOURS = 20;
 
 const neighbours = (side: '<' | '>=', order: 'asc' | 'desc'): string =>
   `(select id, turn_id, at, seq, text, hidden from messages
-    where conversation_id = m.conversation_id and seq ${side} m.seq and author = 'persona'
+    where conversation_id = m.conversation_id and seq ${side} m.seq and author = 'persona' and deleted_at is null
     order by seq ${order} limit ${NEIGHBOURS})`;
 
 /**

@@ -24,6 +24,7 @@ export {
   type Pool,
   waitForPostgres,
 } from './driver/index.ts';
+export * from './edits.ts';
 export * from './endpoints.ts';
 export * from './events.ts';
 export * from './feedback.ts';
@@ -43,6 +44,9 @@ export * from './plans.ts';
 export * from './privileges.ts';
 export * from './proposals.ts';
 export * from './retention.ts';
+export * from './retired-events.ts';
+export * from './retired-work.ts';
+export * from './regenerating.ts';
 export * from './room-access.ts';
 export * from './room-care.ts';
 export * from './room-erasure.ts';

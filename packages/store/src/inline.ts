@@ -73,7 +73,7 @@ export interface StoredLine extends Pick<MessageRow, 'id' | 'seq' | 'author' | '
 export function linesSince(sql: Sql, conversationId: string, since: Instant): Promise<StoredLine[]> {
   return sql.query(
     `select id, seq, author, text, at, author = 'persona' and turn_id is not null as drafted from messages
-     where conversation_id = $1 and author in ('user', 'persona') and (at >= $2 or id in (
+     where conversation_id = $1 and author in ('user', 'persona') and deleted_at is null and (at >= $2 or id in (
        select id from messages where conversation_id = $1 and author = 'persona' and turn_id is not null order by seq desc limit 50))
      order by at, seq`,
     [conversationId, since],

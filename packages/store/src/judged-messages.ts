@@ -1,21 +1,6 @@
 // What a model is shown when it judges messages against the operator's policy.
 import type { Sql } from './database/database.ts';
-import { type HistoryLine, IS_POSTED, type MessageRow, WHOLE_TEXT } from './messages.ts';
-
-/** Lists the user's messages from one `seq` through another, oldest first. Imported and hidden ones are left out. */
-export function inboundBetween(
-  sql: Sql,
-  conversationId: string,
-  first: number,
-  last: number,
-): Promise<Pick<MessageRow, 'id' | 'turnId' | 'text' | 'attachments' | 'userId' | 'metadata'>[]> {
-  return sql.query(
-    `select id, turn_id, text, attachments, user_id, metadata from messages
-     where conversation_id = $1 and seq between $2 and $3 and ${IS_POSTED} and not hidden
-     order by seq`,
-    [conversationId, first, last],
-  );
-}
+import { type HistoryLine, WHOLE_TEXT } from './messages.ts';
 
 /** Lists the last messages before a `seq`, oldest first, with their attachments as a part of their text. */
 export function linesBefore(sql: Sql, conversationId: string, seq: number, limit: number): Promise<HistoryLine[]> {

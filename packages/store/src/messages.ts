@@ -32,6 +32,10 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | '
   at: Instant;
   readAt: Instant | null;
   editedAt: Instant | null;
+  /** A deleted message keeps a hidden row with no content, so that its turn settles it and its client id stays taken. */
+  deletedAt: Instant | null;
+  /** A turn has settled it, and a later one has been given it to answer again. */
+  wasSettled: boolean;
   context: string | null;
   digest: string | null;
   receipt: Receipt | null;
@@ -56,6 +60,8 @@ const MESSAGE = listColumns<MessageRow>({
   status: 'text',
   readAt: 'bigint',
   editedAt: 'bigint',
+  deletedAt: 'bigint',
+  wasSettled: 'bool',
   turnId: 'text',
   clientId: 'text',
   digest: 'text',
@@ -104,20 +110,34 @@ const isNearStart = (window: string): string =>
 const ATTACHMENTS_BY_AGE = `case when pg_column_size(attachments) < 100 or ${isNearStart('newest')}
   then attachments else '[{"type": "attachment", "description": "…"}]' end`;
 
-/** Lists the messages after `seq` that sleep may read, oldest first. Long descriptions are cut, and end the list early. */
+const SLEEP_READS = "conversation_id = $1 and author <> 'system' and status <> 'undelivered' and not hidden";
+
+/** Gives the columns of a message, with another column's value as its `seq`. */
+const placedAt = (column: string): string => MESSAGE.names.replace(/\bseq\b/, `${column} as seq`);
+
+/**
+ * Lists the messages after `seq` that sleep may read, oldest first. One that it must read again comes with a later `seq`
+ * than its own. Long descriptions are cut, and end the list early.
+ */
 export function messagesAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
   return sql.query(
     `select ${MESSAGE.names.replace('attachments', `${attachmentsWithin(String(LIMITS.text))} as attachments`)}
-     from (select *, ${isNearStart('(order by seq rows unbounded preceding)')} as is_near from messages
-       where conversation_id = $1 and seq > $2 and author <> 'system' and status <> 'undelivered' and not hidden
+     from (select *, ${isNearStart('(order by seq rows unbounded preceding)')} as is_near from (
+         (select ${MESSAGE.names} from messages where ${SLEEP_READS} and seq > $2 order by seq limit $3) union all
+         (select ${placedAt('reread_seq')} from messages where ${SLEEP_READS} and reread_seq > $2 order by reread_seq limit $3)) unread
        order by seq limit $3) m
      where is_near order by seq`,
     [conversationId, seq, limit],
   );
 }
 
-export async function findMessage(sql: Sql, id: string): Promise<MessageRow | undefined> {
+export async function findMessageEvenIfDeleted(sql: Sql, id: string): Promise<MessageRow | undefined> {
   return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
+}
+
+export async function findMessage(sql: Sql, id: string): Promise<MessageRow | undefined> {
+  const message = await findMessageEvenIfDeleted(sql, id);
+  return message?.deletedAt === null ? message : undefined;
 }
 
 const BY_CLIENT_ID = mergeableRead(`${SELECT} where conversation_id = $1 and client_id = $2 limit 1`);
@@ -138,8 +158,9 @@ export const WHOLE_TEXT = `case when attachments = '[]' then text else left(conc
     (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
   ${2 * LIMITS.text}) end`;
 
-export function wholeTextsOf(sql: Sql, ids: string[]): Promise<Pick<MessageRow, 'id' | 'text'>[]> {
-  return sql.query(`select id, ${WHOLE_TEXT} as text from messages where id = any($1)`, [ids]);
+/** Gives the texts of messages. `editedSeq` is the conversation's `seq` at the last edit, or 0. */
+export function wholeTextsOf(sql: Sql, ids: string[]): Promise<{ id: string; text: string; editedSeq: number }[]> {
+  return sql.query(`select id, coalesce(edited_seq, 0) as edited_seq, ${WHOLE_TEXT} as text from messages where id = any($1)`, [ids]);
 }
 
 /** Gives the SQL that cuts a text to `most` characters, with an ellipsis in place of its middle. */
@@ -166,7 +187,7 @@ const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
 
 /** A message that no turn has dealt with yet. In a room it may be another persona's. */
 export type Unsettled = HistoryLine &
-  Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean };
+  Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean; wasSettled?: boolean };
 
 /**
  * Moves a failed turn's messages to a new turn. Messages that a provider refused are hidden, since that turn and every
@@ -200,10 +221,10 @@ const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
   when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
 
 const unsettledIn = (source: string): Mergeable =>
-  mergeableRead(`select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER},
+  mergeableRead(`select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER},
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
     ${attachmentsWithin('room')} as attachments
-  from (select id, client_id, turn_id, read_at, hidden, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
+  from (select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
       ${ROOM_BY_AGE} as room from ${source} window newest as (order by seq desc)) m order by seq`);
 
 const UNSETTLED_IN_CHAT = unsettledIn(`messages where ${UNSETTLED}`);
@@ -220,10 +241,24 @@ export function unsettledMessages(sql: Sql, seatId: string, room = 2000): Promis
 /** Holds for a user's message that was posted, and not imported. A room's has addressees in place of a turn. */
 export const IS_POSTED = "author = 'user' and (turn_id is not null or to_personas is not null)";
 
-export function inboundAfter(sql: Sql, conversationId: string, seq: number, limit: number): Promise<MessageRow[]> {
+/**
+ * Lists the users' messages after `seq`, and up to `through`, for screening. An edited one comes with the `seq` of its edit.
+ * Imported and hidden ones are left out, unless a user has edited them.
+ */
+export function inboundAfter(
+  sql: Sql,
+  conversationId: string,
+  seq: number,
+  limit: number | null,
+  through = Number.MAX_SAFE_INTEGER,
+): Promise<MessageRow[]> {
   return sql.query(
-    `${SELECT} where conversation_id = $1 and seq > $2 and ${IS_POSTED} and not hidden order by seq limit $3`,
-    [conversationId, seq, limit],
+    `(${SELECT} where conversation_id = $1 and seq > $2 and seq <= $4 and ${IS_POSTED} and not hidden and edited_seq is null
+       order by seq limit $3)
+     union all (select ${placedAt('edited_seq')} from messages where conversation_id = $1 and edited_seq > $2 and edited_seq <= $4
+       and author = 'user' and deleted_at is null order by edited_seq limit $3)
+     order by seq limit $3`,
+    [conversationId, seq, limit, through],
   );
 }
 
@@ -269,7 +304,7 @@ export function listMessages(
 ): Promise<MessageRow[]> {
   const [beyond, edge] = order === 'asc' ? ['>', -1] : ['<', Number.MAX_SAFE_INTEGER];
   return sql.query(
-    `${SELECT} where conversation_id = $1 and (at, seq) ${beyond} ($2, $3)
+    `${SELECT} where conversation_id = $1 and (at, seq) ${beyond} ($2, $3) and deleted_at is null
        and ($5::text is null or author <> 'system' or user_id is null or user_id = $5)
      order by at ${order}, seq ${order} limit $4`,
     [conversationId, ...(past ?? [edge, edge]), limit, readerId ?? null],

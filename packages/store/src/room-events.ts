@@ -46,7 +46,7 @@ export async function linesReferredTo(sql: Sql, events: References[]): Promise<R
   return new Map(rows.map(({ id, ...line }) => [id, line]));
 }
 
-export async function rewriteEvents(sql: Sql, events: Pick<RoomEventRow, 'ordinal' | 'data'>[]): Promise<void> {
+export async function rewriteEvents(sql: Sql, events: { ordinal: number; data: object }[]): Promise<void> {
   await sql.query(
     `update events e set data = given.data from json_to_recordset($2::json) as given (ordinal bigint, data json)
      where e.ordinal = given.ordinal and e.ordinal = any($1)`,
@@ -55,10 +55,10 @@ export async function rewriteEvents(sql: Sql, events: Pick<RoomEventRow, 'ordina
 }
 
 /**
- * Deletes events with their deliveries. A stream that waited to try one of them again goes on with its next event, as
+ * Deletes the deliveries of events. A stream that waited to try one of them again goes on with its next event, as
  * soon as Retry-After allows. The steps are changed first, since a worker locks its step before its delivery.
  */
-export async function deleteEvents(sql: Sql, ordinals: number[], now: Instant): Promise<DueStep[]> {
+export async function dropDeliveries(sql: Sql, ordinals: number[], now: Instant): Promise<DueStep[]> {
   const due = await sql.query<DueStep>(
     `with failed as (
        select ${STREAM} as name, greatest($2, not_before) as next_at from deliveries
@@ -67,6 +67,12 @@ export async function deleteEvents(sql: Sql, ordinals: number[], now: Instant): 
      where kind = 'deliver' and subject = name and not leased and due_at > next_at returning ${STEP_COLUMNS}`,
     [ordinals, now],
   );
+  await sql.query('delete from deliveries where ordinal = any($1)', [ordinals]);
+  return due;
+}
+
+export async function deleteEvents(sql: Sql, ordinals: number[], now: Instant): Promise<DueStep[]> {
+  const due = await dropDeliveries(sql, ordinals, now);
   await sql.query('delete from events where ordinal = any($1)', [ordinals]);
   return due;
 }

@@ -13,6 +13,7 @@ export async function recentLines(sql: Sql, roomKey: string, limit: number): Pro
     `select id, seq, turn_id, at, user_id, persona_id, speaker_name as name,
        coalesce(to_personas, '{}') as to_personas, coalesce(to_users, '{}') as to_users
      from messages where conversation_id = $1 and author in ('user', 'persona') and status <> 'undelivered'
+       and deleted_at is null
      order by at desc, seq desc limit $2`,
     [roomKey, limit],
   );

@@ -77,7 +77,7 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {
   if (isSeat(conversationId)) return (await cuesOfTurn(sql, turnId)).map(({ messageId }) => messageId);
   const rows = await sql.query<{ id: string }>(
-    "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' order by seq",
+    "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' and deleted_at is null order by seq",
     [conversationId, turnId],
   );
   return rows.map((row) => row.id);

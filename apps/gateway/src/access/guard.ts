@@ -38,6 +38,9 @@ function whyRefused(name: RouteName, { role, visibility }: Caller): string | nul
 
 const postsMessage = (name: RouteName): boolean => name === 'postMessage' || name === 'postRoomMessage';
 
+/** These routes take a user's words, which are accepted over a rate limit if they are about a crisis. */
+const takesWords = (name: RouteName): boolean => postsMessage(name) || name === 'markUndelivered';
+
 export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(name, caller) === null;
 
 /**
@@ -47,7 +50,7 @@ export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(
 export function checkRole(name: RouteName, caller: Caller): void {
   const why = whyRefused(name, caller);
   if (why) throw forbidden(why);
-  if (!postsMessage(name)) checkRateLimit(caller);
+  if (!takesWords(name)) checkRateLimit(caller);
 }
 
 type Resource = Parameters<typeof ownerOf>[1];
@@ -119,8 +122,9 @@ const RESOURCE_OF_PATH = {
 } as const;
 
 /** A line that a caller has a persona say has no `userId`, and is nobody's crisis. */
-async function isUsersCrisis(posted: NewMessage | NewRoomMessage): Promise<boolean> {
-  return posted.userId !== undefined && (await findCrisis(posted)) !== null;
+async function isUsersCrisis(name: RouteName, body: unknown): Promise<boolean> {
+  const { userId, text = '', attachments = [] } = body as Partial<NewMessage>;
+  return (userId !== undefined || name === 'markUndelivered') && (await findCrisis({ text, attachments })) !== null;
 }
 
 /**
@@ -130,7 +134,7 @@ async function isUsersCrisis(posted: NewMessage | NewRoomMessage): Promise<boole
 export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { visibility } = caller;
   const { id, query, body } = request;
-  if (postsMessage(name) && caller.retryAfterSeconds && !(await isUsersCrisis(body as NewMessage)))
+  if (takesWords(name) && caller.retryAfterSeconds && !(await isUsersCrisis(name, body)))
     checkRateLimit(caller);
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const inBody = (body as { conversationId?: unknown } | undefined)?.conversationId;

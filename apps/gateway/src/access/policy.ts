@@ -69,7 +69,7 @@ export const POLICY: Record<RouteName, Rule> = {
 
   postMessage: TALK,
   openConversation: TALK,
-  markUndelivered: { ...CHAT, traffic: true },
+  markUndelivered: TALK,
   listConversations: ANYONE,
   getConversation: ANYONE,
   changeConversation: CHAT,

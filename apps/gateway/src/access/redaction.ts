@@ -100,6 +100,7 @@ export function forUser(name: RouteName, answer: unknown, { visibility: { userId
   if (name === 'getConversation' || name === 'openConversation') return conversationForUser(answer as Conversation);
   if (name === 'listConversations') return eachOf(answer, conversationForUser);
   if (name === 'listMessages') return eachOf(answer, messageForUser);
+  if (name === 'markUndelivered') return messageForUser(answer as Message);
   if (name === 'getActionCall' || name === 'decideActionCall') return callForUser(answer as ActionCall);
   if (name === 'giveFeedback') return feedbackForUser(answer as object);
   if (name === 'listFeedback') return eachOf(answer, feedbackForUser);

@@ -30,6 +30,7 @@ export function situation(scene: Scene): string {
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),
+    yourReplyWasDeleted: scene.replaced?.length ? { reply: scene.replaced, how: REGENERATE } : undefined,
     [room ? 'yourLastDraftRepeatedALine' : 'yourLastDraftRepeatedYou']: scene.repeated && {
       draft: scene.repeated,
       how: REWRITE,
@@ -100,10 +101,11 @@ export const careNotes = ({ crisis, user, room }: Scene): string[] | undefined =
     ...(user.minor ? [room ? ROOM_WORDS.minor : MINOR] : []),
   ]);
 
-// The situation includes each of the next four notes only in a turn that it applies to.
+// The situation includes each of the next five notes only in a turn that it applies to.
 
 const CRISIS =
   'The user may be at risk and has just been sent a helpline. Whatever you were doing, you are here for them now.';
 const MINOR = 'The user is a minor. Nothing romantic or sexual, and nothing unsuited to a child.';
 const REWRITE = 'Write something new. If it is still the true answer, say the same in other words.';
+const REGENERATE = 'Write a different one in its place. Do not repeat it, and do not mention it.';
 const OPENING = `Nobody has written to you: you write first. Be brief, and never guilt the user for being quiet. If you have nothing worth saying, give only ${SILENCE}.`;

@@ -1,8 +1,8 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
-import { onErased } from './erased.ts';
 import { isOpener, onOpening } from './opener.ts';
+import { onRegenerate } from './regenerate.ts';
 import {
   completeAndOpenNext,
   completeTurn,
@@ -19,6 +19,7 @@ import {
 import { noteStage } from './stage.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+import { onWithdrawn } from './withdrawn.ts';
 
 /** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
@@ -39,6 +40,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
+  else if (input.type === 'regenerate') onRegenerate(change, input);
   noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
@@ -48,8 +50,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
-  else if (input.type === 'erased') onErased(change, turn, input.turnIds);
-  else if (input.type === 'withdrawn') completeAndOpenNext(change, turn, 'silent');
+  else if (input.type === 'withdrawn') onWithdrawn(change, turn, input.turnIds);
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
@@ -170,8 +171,8 @@ function onDismiss(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {
-  const { urgent, opening, acts } = failed.progress;
-  const turn = openTurn(change, failed.id, { urgent, opening, acts, lane });
+  const { urgent, opening, acts, redo } = failed.progress;
+  const turn = openTurn(change, failed.id, { urgent, opening, acts, redo, lane });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);

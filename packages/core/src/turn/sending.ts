@@ -1,4 +1,4 @@
-import { MINUTE, type Outcome } from '@kith/contracts';
+import { type Metadata, MINUTE, type Outcome } from '@kith/contracts';
 import type { Override } from '../availability.ts';
 import { typingDelayMs } from '../timing.ts';
 import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
@@ -26,6 +26,7 @@ export function openTurn(change: Change, id: string, progress: Partial<Progress>
 function close(change: Change, turn: Turn): void {
   Object.assign(turn, { isOpen: false, endedAt: change.at.now });
   Object.assign(turn.progress, { bubbles: [], unsent: [], sendAt: null, stateChange: null });
+  if (turn.progress.redo) turn.progress.redo = { ...turn.progress.redo, texts: [] };
   if (turn.progress.handedOff) change.at = { ...change.at, paused: true };
   change.open = null;
   change.step = null;
@@ -118,8 +119,12 @@ export function planBubbles({ at }: Change, turn: Turn, texts: string[], tookMs:
  */
 function changeState(change: Change, turn: Turn): void {
   const { stateChange } = turn.progress;
-  if (stateChange) addEffect(change, turn, { type: 'changeState', change: stateChange });
-  turn.progress.stateChange = null;
+  if (!stateChange) return;
+  addEffect(change, turn, { type: 'changeState', change: stateChange });
+  const { given, previous, stored } = stateChange;
+  const pick = (values: Metadata): Metadata =>
+    Object.fromEntries(Object.keys(given ?? {}).map((name) => [name, values[name] ?? null]));
+  Object.assign(turn.progress, { stateChange: null, changedState: { before: pick(previous), after: pick(stored) } });
 }
 
 /** Starts typing the next bubble, or completes the turn if there is none. */

@@ -70,6 +70,15 @@ export interface StateChange {
   stored: Metadata;
 }
 
+/** What a turn knows of the reply that it replaces. */
+export interface Redo {
+  /** The deleted bubbles, which the new reply should not repeat. They are dropped when the turn ends. */
+  texts: string[];
+  instruction: string | null;
+  /** That reply's turn asked for an action, so this one may not. */
+  hasActed: boolean;
+}
+
 /** The working state of a turn, which is stored as JSON and is not public. */
 export interface Progress {
   /** When the turn entered its present stage, such as a wait or a model call. Null if an older Kith stored the turn. */
@@ -123,6 +132,9 @@ export interface Progress {
    * this id pays in their place. Any other id stands for nobody.
    */
   paidFor?: string | undefined;
+  redo?: Redo | undefined;
+  /** The properties of the state that the reply has set, with their values before and after. Regenerating undoes this. */
+  changedState?: { before: Metadata; after: Metadata } | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -147,10 +159,10 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
-  /** All that these turns had to answer was erased. */
-  | { type: 'erased'; turnIds: string[] }
-  /** Every line that the turn was to answer has been taken back. */
-  | { type: 'withdrawn' }
+  /** All that these turns had to answer was deleted, erased or never delivered. */
+  | { type: 'withdrawn'; turnIds: string[] }
+  /** The reply of a completed turn, which had these texts, is to be written again. It is ignored while a turn is open. */
+  | ({ type: 'regenerate'; turn: Turn } & Pick<Redo, 'texts' | 'instruction'>)
   /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */
   | { type: 'narrow' }
   /** Another user's budget pays for the turn from now on. */

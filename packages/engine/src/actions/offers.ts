@@ -49,9 +49,11 @@ const implicitOffer = (name: string): store.ActionOffer => ({
  */
 export function offersIn(context: TurnContext, actions: store.ActionOffer[]): Offer[] {
   const { turn, calls, pending } = context;
-  const { acts, urgent, handedOff } = turn.progress;
+  const { acts, urgent, handedOff, redo } = turn.progress;
   if (acts >= MAX_ACTS || handedOff) return [];
   if (urgent) return actions.filter(({ name }) => name === 'hand_off').map(toOffer);
+  // The reply that this one replaces has acted on these messages already.
+  if (redo?.hasActed && pending.every(({ wasSettled }) => wasSettled)) return [];
   if (!pending.some(({ author }) => author === 'user'))
     return actions.filter(({ name, approval }) => approval === 'none' && name !== 'set_reminder').map(toOffer);
   return [

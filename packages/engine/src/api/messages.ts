@@ -1,8 +1,10 @@
 import {
+  type Caller,
   found,
   iso,
   KithError,
   type Message,
+  type MessageChange,
   type OperatorMessage,
   type Page,
   type Parsed,
@@ -14,6 +16,7 @@ import { identify } from '../conversation/client-ids.ts';
 import { withConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
+import { editMessage } from '../edits/edit.ts';
 import type { Engine } from '../engine.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { markUndeliveredInRoom } from '../rooms/undelivered.ts';
@@ -32,7 +35,7 @@ export function toMessage(row: store.MessageRow, userId: string): Message {
     at: iso(row.at),
     editedAt: iso(row.editedAt),
     readAt: iso(row.readAt),
-    status,
+    status: row.wasSettled ? 'settled' : status,
     turnId,
     metadata,
   };
@@ -74,7 +77,7 @@ export function sendOperatorMessage(
  * Records that the platform refused a bubble, so that prompts treat it as never said. The rest of its reply still goes
  * out.
  */
-export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
+async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
   const known = found(await store.findMessage(engine.db, id), 'message', id);
   const { conversationId, author } = known;
   if (author === 'user')
@@ -92,4 +95,15 @@ export async function markUndelivered(engine: Engine, id: string): Promise<Resul
     }
     return toMessage({ ...message, status: 'undelivered' }, locked.user.id);
   });
+}
+
+/** Edits a message's text, or marks it as undelivered. */
+export async function changeMessage(engine: Engine, id: string, { text }: MessageChange, caller: Caller): Promise<Result<Message>> {
+  if (text === undefined) {
+    if (caller.role === 'user') throw new KithError('forbidden', 'A token may not set status.');
+    return markUndelivered(engine, id);
+  }
+  const { value: message, due } = await editMessage(engine, id, text, caller);
+  const userId = message.userId ?? (await store.findConversation(engine.db, message.conversationId))?.userId;
+  return { value: toMessage(message, userId ?? store.NOBODY), due };
 }

@@ -31,6 +31,8 @@ export function nextMessage(
     status: 'sent',
     readAt: null,
     editedAt: null,
+    deletedAt: null,
+    wasSettled: false,
     turnId: null,
     clientId: null,
     digest: null,

@@ -93,13 +93,15 @@ export async function importPast(
       locked.conversation.id,
       messages.flatMap(({ clientId }) => clientId ?? []),
     );
-    const seen = new Map<string | null, { author: string; text: string } & Partial<store.Speaker>>(
+    const seen = new Map<string | null, { author: string; text: string } & Partial<store.MessageRow>>(
       known.map((message) => [message.clientId, message]),
     );
     const fresh = messages.filter((message) => {
       if (message.clientId === undefined) return true;
       const first = seen.get(message.clientId);
-      if (first && (first.author !== message.author || first.text !== message.text || !isSameSubject(first, message)))
+      // A message that was edited or deleted since is known by its digest.
+      const isSameText = first?.text === message.text || first?.digest === digestOf([message.author, message.text]);
+      if (first && (first.author !== message.author || !isSameText || !isSameSubject(first, message)))
         throw reusedClientId(message.clientId);
       seen.set(message.clientId, message);
       return !first;

@@ -6,10 +6,12 @@ import type { Engine } from '../engine.ts';
 import type { LockedPersona } from '../persona/lock.ts';
 import { applyToTurn } from '../transition/apply.ts';
 
-/** Drops the conversation's draft, and what an interrupted reply left unsent. */
+/** Drops the conversation's draft, and the texts of an interrupted or a replaced reply that its turn would be shown. */
 export async function dropDraft(locked: LockedConversation): Promise<void> {
-  if (locked.turn) locked.turn.progress.unsent = [];
   await applyToTurn(locked, { type: 'interjection' });
+  // A reply that was cut short has just handed its unsent bubbles to the next turn.
+  const progress = locked.turn?.progress;
+  if (progress) Object.assign(progress, { unsent: [], redo: progress.redo && { ...progress.redo, texts: [] } });
 }
 
 /** Drops all that a direct chat's or a seat's turns may hold of something forgotten: traces, calls and the draft. */

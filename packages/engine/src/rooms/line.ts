@@ -22,7 +22,7 @@ export const receiptOf = ({ room }: LockedRoom, { id, toPersonas }: store.Messag
 /** Finds who wrote the message that a line replies to. A notice has no writer. */
 export async function writerOf({ tx, room }: LockedRoom, replyTo: string | undefined): Promise<Writer | null> {
   if (replyTo === undefined) return null;
-  const message = await store.findMessage(tx, replyTo);
+  const message = await store.findMessageEvenIfDeleted(tx, replyTo);
   if (message?.conversationId !== room.key)
     throw invalidRequest([
       { path: 'replyTo', message: `This room has no message with the id ${JSON.stringify(replyTo)}` },

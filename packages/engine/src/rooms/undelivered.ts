@@ -14,7 +14,7 @@ async function takeBack(seat: LockedConversation, messageId: string): Promise<vo
   const isCue = lines.some(({ id }) => id === messageId);
   const { opening, urgent, acts } = turn.progress;
   if (isCue && lines.every(({ hidden }) => hidden) && !opening && !urgent && acts === 0)
-    await applyToTurn(seat, { type: 'withdrawn' });
+    await applyToTurn(seat, { type: 'withdrawn', turnIds: [turn.id] });
   // A turn that is further back in line has not read the history yet.
   else if (room?.line[0] === seat.seat.id || urgent) await applyToTurn(seat, { type: 'interjection' });
 }

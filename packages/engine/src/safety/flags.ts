@@ -21,7 +21,7 @@ async function excerptOf({ source }: AnyFlag['data'], text: string | undefined):
   return crisisPassage(text, EXCERPT_LENGTH);
 }
 
-/** Gives flags their excerpts. An excerpt is never stored, so it goes when its message does. */
+/** Gives flags their excerpts. An excerpt is never stored, so it goes when its message is deleted or edited. */
 export async function toFlags<F extends AnyFlag = AnyFlag>(sql: store.Sql, rows: store.FlagRow[]): Promise<F[]> {
   const flags: F[] = [];
   for (let start = 0; start < rows.length; start += READ_AT_ONCE) {
@@ -37,7 +37,7 @@ export async function toFlags<F extends AnyFlag = AnyFlag>(sql: store.Sql, rows:
         type: row.type,
         timestamp: iso(row.at),
         data,
-        excerpt: await excerptOf(data, messages.find(({ id }) => id === data.messageId)?.text),
+        excerpt: await excerptOf(data, messages.find(({ id, editedSeq }) => id === data.messageId && editedSeq < data.seq)?.text),
         handled: row.handledAt !== null,
         handledAt: iso(row.handledAt),
         handledBy: row.handledBy,

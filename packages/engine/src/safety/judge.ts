@@ -43,7 +43,7 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
   const { conversationId, first, last } = rangeOf(step);
   const snapshot = await store.loadSnapshot(db, conversationId, clock.now());
   if (!snapshot) return [];
-  const messages = hasPolicy(engine) ? await store.inboundBetween(db, conversationId, first, last) : [];
+  const messages = hasPolicy(engine) ? await store.inboundAfter(db, conversationId, first - 1, null, last) : [];
   if (messages.length === 0) return commit(engine, step, () => {});
 
   const { persona, conversation, room } = snapshot;

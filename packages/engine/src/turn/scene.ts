@@ -78,7 +78,7 @@ export function sceneOf(
   const pending = unsettled.filter(({ turnId, hidden }) => turnId === turn.id && !hidden);
 
   const calls = newestFirst.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const { acts, urgent, handedOff } = turn.progress;
+  const { acts, urgent, handedOff, redo } = turn.progress;
   const described = { ...persona, ...profile };
   const room = roomSceneOf(snapshot, { recalled, latest, pending, calls, atRisk });
   const userName = room ? (room.labels.of({ userId: user.id }) ?? null) : userNameOf(snapshot);
@@ -109,12 +109,13 @@ export function sceneOf(
     hasCollections: audienceOf(snapshot).spaces.collections.length > 0,
     summary: persona.memory === 'auto' ? conversation.summary : null,
     author: { personaVersion: persona.version, variant: participants.persona.variant ?? undefined },
-    recentReplies: recentReplies(latest, pending, room),
+    recentReplies: [...recentReplies(latest, pending, room), ...(redo?.texts.length ? [redo.texts] : [])],
     pending,
     opening: turn.progress.opening,
     unsent: turn.progress.unsent,
+    replaced: redo?.texts,
     context: [
-      ...new Set([conversation.context, ...pending.map((line) => contextOf(line, room))].flatMap((text) => text || [])),
+      ...new Set([conversation.context, ...pending.map((line) => contextOf(line, room)), redo?.instruction].flatMap((text) => text || [])),
     ],
   };
   const { shownFromSeq } = participants.persona;

@@ -119,10 +119,10 @@ export async function unindex(tx: Sql, kind: Kind, ids: string[]): Promise<(Stor
   return removed;
 }
 
-/** Gives a fact new terms, in the index too if it is there. */
-export async function saveFactTerms(tx: Sql, id: string, terms: number[]): Promise<void> {
-  const [old] = await unindex(tx, 'facts', [id]);
-  await tx.query('update fact_index set terms = $2 where id = $1', [id, terms]);
+/** Gives a fact or a message new terms, in the index too if it is there. */
+export async function saveTerms(tx: Sql, kind: Kind, id: string, terms: number[]): Promise<void> {
+  const [old] = await unindex(tx, kind, [id]);
+  await tx.query(`update ${SOURCES[kind].table} set terms = $2 where id = $1`, [id, terms]);
   if (!old) return;
   const [index] = await tx.query<{ id: number; nextPlace: number }>(
     'select id, next_place from search_indexes where id = $1',

@@ -27,7 +27,7 @@ async function eraseLines(
   await memory.unindex(tx, 'messages', ids);
   const cues = await store.deleteLines(tx, ids);
   conversation.searchSize -= lines.reduce((sum, { size }) => sum + size, 0);
-  return { cues, inSummary: facts > 0 || lines.some(({ seq }) => seq <= conversation.sleptSeq) };
+  return { cues, inSummary: facts.length > 0 || lines.some(({ seq }) => seq <= conversation.sleptSeq) };
 }
 
 /**

@@ -32,7 +32,7 @@ async function endEmptiedOfSeat(
     if (await isEmpty(locked, id, turn)) turnIds.push(id);
   }
   if (failed && turnIds.includes(failed.id)) seat.failedTurnId = null;
-  if (turnIds.length > 0) await applyToTurn(locked, { type: 'erased', turnIds });
+  if (turnIds.length > 0) await applyToTurn(locked, { type: 'withdrawn', turnIds });
 
   for (const { id, reminderTurnId } of calls) {
     if (reminderTurnId) await cancelPlanned(locked, reminderTurnId, 'The reminder was erased.');
@@ -59,8 +59,6 @@ export async function dropEveryDraft(locked: LockedConversation): Promise<void> 
   for (const seat of await everySeat(locked)) {
     await dropDraft(seat);
     if (!seat.turn) continue;
-    // A reply that was cut short has just handed its unsent bubbles to the next turn.
-    seat.turn.progress.unsent = [];
     // The payer may be the one who was erased, and the next recall finds one again.
     seat.turn.progress.paidFor = undefined;
   }
