@@ -38,7 +38,13 @@ async function isStatedElsewhere(sql: Sql, fact: Fact, retired: string[], speake
 }
 
 /** Deletes the facts that rest on these messages, and gives them. Call it before the messages lose their terms. */
-export function retireFacts(tx: Sql, space: Space, messages: MessageRow[], speakers: Speakers, now: Instant): Promise<Fact[]> {
+export function retireFacts(
+  tx: Sql,
+  space: Space,
+  messages: MessageRow[],
+  speakers: Speakers,
+  now: Instant,
+): Promise<Fact[]> {
   const ids = messages.map(({ id }) => id);
   return eraseFactsFrom(tx, space, messages, now, (fact) => isStatedElsewhere(tx, fact, ids, speakers));
 }

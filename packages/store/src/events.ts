@@ -188,7 +188,9 @@ export async function readEvents(
   );
   // An event may be erased between the two reads, so a short list of rows does not show that the stretch is whole.
   const cutAt = chosen ? chosen[limit - 1] : rows[limit - 1]?.position;
-  const events = rows.filter(({ type }) => type !== (BLANK_EVENT as string)).map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
+  const events = rows
+    .filter(({ type }) => type !== (BLANK_EVENT as string))
+    .map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
   // No index tells a room's events apart by their persona.
   return { events: events.filter(({ event }) => isOfPersona(filter, event)), through: cutAt ?? through };
 }

@@ -160,7 +160,10 @@ export const WHOLE_TEXT = `case when attachments = '[]' then text else left(conc
 
 /** Gives the texts of messages. `editedSeq` is the conversation's `seq` at the last edit, or 0. */
 export function wholeTextsOf(sql: Sql, ids: string[]): Promise<{ id: string; text: string; editedSeq: number }[]> {
-  return sql.query(`select id, coalesce(edited_seq, 0) as edited_seq, ${WHOLE_TEXT} as text from messages where id = any($1)`, [ids]);
+  return sql.query(
+    `select id, coalesce(edited_seq, 0) as edited_seq, ${WHOLE_TEXT} as text from messages where id = any($1)`,
+    [ids],
+  );
 }
 
 /** Gives the SQL that cuts a text to `most` characters, with an ellipsis in place of its middle. */

@@ -14,7 +14,11 @@ export interface TellingEvent {
  * Lists the events that have a message's content. The first was made in the same millisecond as the message, so its id
  * begins with `idStart`. The `changes_of_message` index finds the later ones.
  */
-export function eventsWithContentOf(sql: Sql, { id, conversationId }: Pick<MessageRow, 'id' | 'conversationId'>, idStart: string): Promise<TellingEvent[]> {
+export function eventsWithContentOf(
+  sql: Sql,
+  { id, conversationId }: Pick<MessageRow, 'id' | 'conversationId'>,
+  idStart: string,
+): Promise<TellingEvent[]> {
   return sql.query(
     `select ordinal, data from events where id > $3 and id < $3 || '~' and conversation_id || '' = $1
        and type in ('message.received', 'message.sent', 'room.message.received', 'room.message.sent') and data->>'messageId' = $2
@@ -26,7 +30,12 @@ export function eventsWithContentOf(sql: Sql, { id, conversationId }: Pick<Messa
 }
 
 /** Takes events out of every list, and ends their deliveries. Each leaves a row with only its id and its position. */
-export async function blankEvents(sql: Sql, conversationId: string, ordinals: number[], now: Instant): Promise<DueStep[]> {
+export async function blankEvents(
+  sql: Sql,
+  conversationId: string,
+  ordinals: number[],
+  now: Instant,
+): Promise<DueStep[]> {
   // A worker locks its step and then its delivery. This commit's new events lock the step too, so it must come first here.
   await sql.query(
     `select from steps where kind = 'deliver' and subject = any(array(select id || '.' || $1 from endpoints))

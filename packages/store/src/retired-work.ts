@@ -1,7 +1,6 @@
-// What turns and steps may hold of a message's old text.
-import type { DueStep, Instant } from '@kith/contracts';
+// What turns may hold of a message's old text.
+import type { Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
-import { STEP_COLUMNS } from './steps.ts';
 
 /** No index finds a turn's bubbles, so they are looked for among this many messages. */
 const NEARBY = 200;
@@ -41,7 +40,12 @@ export async function clearSearchesSince(sql: Sql, seatIds: string[], since: Ins
 }
 
 /** Lists the turns of these seats that ended within a span of time. `|| ''` matches the `turns_by_end` index. */
-export async function turnsEndedWithin(sql: Sql, seatIds: string[], from: Instant, through: Instant): Promise<string[]> {
+export async function turnsEndedWithin(
+  sql: Sql,
+  seatIds: string[],
+  from: Instant,
+  through: Instant,
+): Promise<string[]> {
   const text = "select id from turns where conversation_id || '' = any($1) and ended_at between $2 and $3";
   return (await sql.query<{ id: string }>(text, [seatIds, from, through])).map(({ id }) => id);
 }
@@ -52,17 +56,5 @@ export async function deleteTracesOf(sql: Sql, turnIds: string[], texts: string[
     `delete from traces where turn_id = any(case when $2::text[] is null then $1::text[] else array(
        select turn_id from traces where turn_id = any($1) and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)) end)`,
     [turnIds, texts],
-  );
-}
-
-/**
- * Starts again the `screen` and `judge` steps of a conversation that are under way, so that an answer about an old text
- * changes nothing. In byte order, a slash follows the dot with which a `judge` step's subject goes on.
- */
-export function restartScreening(sql: Sql, conversationId: string): Promise<DueStep[]> {
-  return sql.query(
-    `update steps set revision = nextval('revisions'), attempts = 0
-     where subject >= $1 and subject < $1 || '/' and kind || '' in ('screen', 'judge') and attempts > 0 returning ${STEP_COLUMNS}`,
-    [conversationId],
   );
 }

@@ -53,7 +53,8 @@ export async function findPlaceInRoom(sql: Sql, { roomKey, userId }: UserInRoom)
 
 /** Lists a user's lines in a room and the notices for them, oldest first. */
 export function everyLineOf(sql: Sql, { roomKey, userId }: UserInRoom): Promise<MessageRow[]> {
-  const text = 'select * from messages where conversation_id = $1 and user_id = $2 and deleted_at is null order by at, seq';
+  const text =
+    'select * from messages where conversation_id = $1 and user_id = $2 and deleted_at is null order by at, seq';
   return sql.query(text, [roomKey, userId]);
 }
 

@@ -68,7 +68,9 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   handedOff: z.boolean(),
   forAdults: z.boolean().optional(),
   paidFor: z.string().optional(),
-  redo: z.looseObject({ texts: z.array(z.string()), instruction: z.string().nullable(), hasActed: z.boolean() }).optional(),
+  redo: z
+    .looseObject({ texts: z.array(z.string()), instruction: z.string().nullable(), hasActed: z.boolean() })
+    .optional(),
   changedState: z.looseObject({ before: Metadata, after: Metadata }).optional(),
 });
 

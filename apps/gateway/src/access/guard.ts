@@ -134,8 +134,7 @@ async function isUsersCrisis(name: RouteName, body: unknown): Promise<boolean> {
 export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { visibility } = caller;
   const { id, query, body } = request;
-  if (takesWords(name) && caller.retryAfterSeconds && !(await isUsersCrisis(name, body)))
-    checkRateLimit(caller);
+  if (takesWords(name) && caller.retryAfterSeconds && !(await isUsersCrisis(name, body))) checkRateLimit(caller);
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const inBody = (body as { conversationId?: unknown } | undefined)?.conversationId;
   refuseRoomsAsConversations([collection === 'conversations' && id, query.conversationId, inBody]);

@@ -17,7 +17,8 @@ function waitStartOf({ at }: Change, turn: Turn): WaitStart {
   const pace = turn.progress.urgent ? 'instant' : at.pace;
   const plain = { presence, pace, back: null, backAt: null };
   if (at.paused) return { ...plain, mode: 'paused' };
-  if (turn.progress.urgent || turn.progress.opening || turn.progress.redo) return { ...plain, pace: 'instant', mode: 'online' };
+  if (turn.progress.urgent || turn.progress.opening || turn.progress.redo)
+    return { ...plain, pace: 'instant', mode: 'online' };
   if (presence.mode === 'offline') {
     const back = nextAvailable(at.life, presence);
     return { ...plain, mode: 'offline', back, backAt: back?.from ?? null };

@@ -98,7 +98,12 @@ async function markUndelivered(engine: Engine, id: string): Promise<Result<Messa
 }
 
 /** Edits a message's text, or marks it as undelivered. */
-export async function changeMessage(engine: Engine, id: string, { text }: MessageChange, caller: Caller): Promise<Result<Message>> {
+export async function changeMessage(
+  engine: Engine,
+  id: string,
+  { text }: MessageChange,
+  caller: Caller,
+): Promise<Result<Message>> {
   if (text === undefined) {
     if (caller.role === 'user') throw new KithError('forbidden', 'A token may not set status.');
     return markUndelivered(engine, id);

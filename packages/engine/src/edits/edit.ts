@@ -37,7 +37,12 @@ async function alarmThoseAnswering(locked: LockedConversation, messageId: string
 }
 
 /** Treats a user's new text as a posted one is, but gives it no turn. `seq` is the place of the edit. */
-async function receiveText(locked: LockedConversation, edited: store.MessageRow, seq: number, crisis: string | null): Promise<void> {
+async function receiveText(
+  locked: LockedConversation,
+  edited: store.MessageRow,
+  seq: number,
+  crisis: string | null,
+): Promise<void> {
   const cause = edited.turnId === null ? null : ({ id: edited.turnId, trigger: 'message' } as const);
   await rememberOnRequest(locked, edited);
   await checkForCrisis(locked, cause, { ...edited, seq }, crisis);
@@ -45,7 +50,12 @@ async function receiveText(locked: LockedConversation, edited: store.MessageRow,
   if (!locked.room && asksToStop(edited.text)) allowOpeners(locked, false);
 }
 
-async function applyEdit(locked: LockedConversation, message: store.MessageRow, text: string, crisis: string | null): Promise<store.MessageRow> {
+async function applyEdit(
+  locked: LockedConversation,
+  message: store.MessageRow,
+  text: string,
+  crisis: string | null,
+): Promise<store.MessageRow> {
   const { tx, conversation, room, persona, user, now } = locked;
   const { id, author, at } = message;
   if (author === 'user' && user.id !== store.NOBODY)
@@ -56,7 +66,11 @@ async function applyEdit(locked: LockedConversation, message: store.MessageRow, 
   emitEvent(locked, null, 'message.edited', { ...aboutMessage(locked, message), text });
   const { seq } = conversation;
   await retire(locked, [message], { isEdit: true });
-  conversation.searchSize += await memory.replaceTerms(tx, id, memory.messageTerms(edited, at, room?.language ?? persona));
+  conversation.searchSize += await memory.replaceTerms(
+    tx,
+    id,
+    memory.messageTerms(edited, at, room?.language ?? persona),
+  );
   await store.saveEdit(tx, id, { text, at: now, seq });
 
   if (author === 'user') await receiveText(locked, edited, seq, crisis);
@@ -66,7 +80,12 @@ async function applyEdit(locked: LockedConversation, message: store.MessageRow, 
 }
 
 /** Gives a message a new text. Giving it the text that it has succeeds, and emits no event. */
-export async function editMessage(engine: Engine, id: string, text: string, caller: Caller): Promise<Result<store.MessageRow>> {
+export async function editMessage(
+  engine: Engine,
+  id: string,
+  text: string,
+  caller: Caller,
+): Promise<Result<store.MessageRow>> {
   const known = await findTarget(engine, id, caller);
   const crisis = known.author === 'user' ? await findCrisis({ text, attachments: [] }) : null;
   const { value, due } = await withTarget(engine, known, async (locked, stored) => {

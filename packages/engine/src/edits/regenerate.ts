@@ -42,14 +42,20 @@ async function checkCanAnswer(locked: LockedConversation, old: Turn): Promise<vo
   if (persona.paused || conversation.paused) throw refused('the persona or the chat is paused');
   if (old.trigger === 'opener' && refusalOf(locked)) throw refused('it is an opener, and none may be sent here now');
   const over = await checkBudgets(locked, tx);
-  if (over) throw new KithError('over_budget', over.message, { retryAfterSeconds: Math.ceil((over.until - now) / SECOND) });
+  if (over)
+    throw new KithError('over_budget', over.message, { retryAfterSeconds: Math.ceil((over.until - now) / SECOND) });
   if (room) return;
   const [sent, reached] = await Promise.all([sentThisMinute(locked), reachedLimit(locked)]);
   countAgainstLimits(locked, { sent, reached }, { crisis: null, callerFloods: false });
 }
 
 /** Deletes a reply, which ends its turn if that is still sending, and opens the turn that answers again. */
-async function replaceReply(locked: LockedConversation, old: Turn, bubbles: Retired, instruction: string | null): Promise<Turn> {
+async function replaceReply(
+  locked: LockedConversation,
+  old: Turn,
+  bubbles: Retired,
+  instruction: string | null,
+): Promise<Turn> {
   const { tx, seat, room } = locked;
   await removeMessages(locked, bubbles);
   const texts = bubbles.map(({ text }) => clipped(text, SHOWN_CHARACTERS));
@@ -73,27 +79,32 @@ export async function regenerateTurn(
   caller: Caller,
 ): Promise<Result<{ turnId: string }>> {
   const { conversationId } = found(await store.findTurn(engine.db, id), 'turn', id);
-  if (caller.role === 'user' && instruction !== undefined) throw new KithError('forbidden', 'A token may not set instruction.');
+  if (caller.role === 'user' && instruction !== undefined)
+    throw new KithError('forbidden', 'A token may not set instruction.');
   if (caller.role === 'user' && store.isInRoom(conversationId))
     throw new KithError('forbidden', 'A token may not regenerate a reply in a room, since others have read it.');
 
-  const result = await withConversationIfExists(engine, conversationId, async (locked): Promise<{ turnId: string; text?: OldText }> => {
-    const { tx, seat, room, now } = locked;
-    const digest = digestOf(['regenerate', id, instruction]);
-    const first = clientId === undefined ? undefined : await store.findNamedTurn(tx, seat.id, clientId);
-    if (first && first.digest !== digest) throw reusedClientId(clientId);
-    if (first) return { turnId: first.id };
+  const result = await withConversationIfExists(
+    engine,
+    conversationId,
+    async (locked): Promise<{ turnId: string; text?: OldText }> => {
+      const { tx, seat, room, now } = locked;
+      const digest = digestOf(['regenerate', id, instruction]);
+      const first = clientId === undefined ? undefined : await store.findNamedTurn(tx, seat.id, clientId);
+      if (first && first.digest !== digest) throw reusedClientId(clientId);
+      if (first) return { turnId: first.id };
 
-    const old = found(await store.findTurn(tx, id), 'turn', id);
-    const bubbles = await newestReply(locked, old);
-    await checkCanAnswer(locked, old);
-    const next = await replaceReply(locked, old, bubbles, instruction ?? null);
-    saveTurns(locked);
-    // The old turn's trace has the reply. It goes with this commit, since a repeat of the request deletes nothing.
-    await store.deleteTracesOf(tx, [id], null);
-    if (clientId !== undefined) await store.nameTurn(tx, next.id, clientId, digest);
-    return { turnId: next.id, text: { message: bubbles[0], until: now, room } };
-  });
+      const old = found(await store.findTurn(tx, id), 'turn', id);
+      const bubbles = await newestReply(locked, old);
+      await checkCanAnswer(locked, old);
+      const next = await replaceReply(locked, old, bubbles, instruction ?? null);
+      saveTurns(locked);
+      // The old turn's trace has the reply. It goes with this commit, since a repeat of the request deletes nothing.
+      await store.deleteTracesOf(tx, [id], null);
+      if (clientId !== undefined) await store.nameTurn(tx, next.id, clientId, digest);
+      return { turnId: next.id, text: { message: bubbles[0], until: now, room } };
+    },
+  );
   const { value, due } = found(result, 'turn', id);
   if (value.text) due.push(...(await retireCopies(engine, value.text)));
   return { value: { turnId: value.turnId }, due };

@@ -3,7 +3,7 @@ import { wholeText } from '@kith/core';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { spacesOf } from '../conversation/audience.ts';
-import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import { markForgotten } from '../conversation/state/sleep.ts';
 import { timeOfId } from '../ids.ts';
@@ -64,11 +64,13 @@ async function retireDrafts(locked: LockedConversation, message: store.MessageRo
 }
 
 /** Retires all that came from these messages' texts, but for their events, terms and ended turns' traces. */
-export async function retire(locked: LockedConversation, messages: Retired, { isEdit }: { isEdit: boolean }): Promise<void> {
-  const { tx, conversation } = locked;
+export async function retire(
+  locked: LockedConversation,
+  messages: Retired,
+  { isEdit }: { isEdit: boolean },
+): Promise<void> {
   const [first] = messages;
   await retireMemories(locked, messages, isEdit);
   await retireDrafts(locked, first);
-  if (first.author === 'user') deferSteps(locked, store.restartScreening(tx, conversation.id));
-  else for (const { id } of messages) await store.deleteFeedback(tx, id);
+  if (first.author === 'persona') for (const { id } of messages) await store.deleteFeedback(locked.tx, id);
 }

@@ -25,11 +25,14 @@ export async function withTarget<T>(
   const run = async (locked: LockedConversation): Promise<T> =>
     work(locked, found(await store.findMessageEvenIfDeleted(locked.tx, id), 'message', id));
   const asWriter =
-    userId === null ? undefined : await withRoomOf(engine, { roomKey: conversationId, userId }, { mayAdmit: false }, run);
+    userId === null
+      ? undefined
+      : await withRoomOf(engine, { roomKey: conversationId, userId }, { mayAdmit: false }, run);
   return found(asWriter ?? (await withConversationIfExists(engine, conversationId, run)), 'message', id);
 }
 
-type Told = Pick<EventData<'room.message.deleted'>, 'messageId' | 'author'> & Partial<EventData<'room.message.deleted'>>;
+type Told = Pick<EventData<'room.message.deleted'>, 'messageId' | 'author'> &
+  Partial<EventData<'room.message.deleted'>>;
 
 /** Gives the fields of an event about a change of a message. In a room they name its writer, whoever is in view. */
 export function aboutMessage({ room }: LockedConversation, message: store.MessageRow): Told {

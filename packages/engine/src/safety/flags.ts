@@ -37,7 +37,10 @@ export async function toFlags<F extends AnyFlag = AnyFlag>(sql: store.Sql, rows:
         type: row.type,
         timestamp: iso(row.at),
         data,
-        excerpt: await excerptOf(data, messages.find(({ id, editedSeq }) => id === data.messageId && editedSeq < data.seq)?.text),
+        excerpt: await excerptOf(
+          data,
+          messages.find(({ id, editedSeq }) => id === data.messageId && editedSeq < data.seq)?.text,
+        ),
         handled: row.handledAt !== null,
         handledAt: iso(row.handledAt),
         handledBy: row.handledBy,

@@ -9,6 +9,7 @@ import { type LockedConversation, withConversationIfExists } from '../conversati
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { findBreaches, hasPolicy, rulesIn } from './policy.ts';
+import { stillStands } from './standing.ts';
 
 /** The model is shown this many earlier messages, which say what the new ones are about. */
 const CONTEXT = 6;
@@ -53,10 +54,9 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
     { chat, by: 'user', texts: messages.map(wholeText), labels: room ? labelsFor(room.cast, chat) : undefined },
   );
   return commit(engine, step, async (locked) => {
-    for (const [index, { id: messageId, turnId, userId, metadata }] of messages.entries()) {
-      const own = breaches.filter(({ text }) => text === index + 1);
-      // A room outlasts a user who was erased while the model judged.
-      if (own.length === 0 || (room && !(await store.findMessage(locked.tx, messageId)))) continue;
+    for (const [index, { id: messageId, text, turnId, userId, metadata }] of messages.entries()) {
+      const own = breaches.filter((breach) => breach.text === index + 1);
+      if (own.length === 0 || !(await stillStands(locked.tx, { id: messageId, text }))) continue;
       for (const detail of rulesIn(engine, own))
         emitEvent(locked, turnId ? { id: turnId, trigger: 'message' } : null, 'safety.flagged', {
           category: 'policy',

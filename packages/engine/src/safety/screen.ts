@@ -11,6 +11,7 @@ import { byWriter, CONTEXT_LINES, keepAtRisk } from './at-risk.ts';
 import { raiseCrisis } from './crisis.ts';
 import { orderJudgement } from './judge.ts';
 import { hasPolicy } from './policy.ts';
+import { stillStands } from './standing.ts';
 
 const AT_ONCE = 20;
 
@@ -50,7 +51,9 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
     if (!(await store.finishStep(locked.tx, step)) || !newest) return;
     markScreened(locked, newest.seq);
     const cause = newest.turnId ? ({ id: newest.turnId, trigger: 'message' } as const) : null;
-    for (const lines of atRisk) {
+    for (const group of atRisk) {
+      const stands = await Promise.all(group.map((line) => stillStands(locked.tx, line)));
+      const lines = group.filter((_, at) => stands[at]);
       const helpline = await raiseCrisis(locked, cause, lines, { source: 'safety_model' });
       if (helpline) await alarm(locked, lines, helpline);
     }

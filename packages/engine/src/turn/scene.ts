@@ -115,7 +115,11 @@ export function sceneOf(
     unsent: turn.progress.unsent,
     replaced: redo?.texts,
     context: [
-      ...new Set([conversation.context, ...pending.map((line) => contextOf(line, room)), redo?.instruction].flatMap((text) => text || [])),
+      ...new Set(
+        [conversation.context, ...pending.map((line) => contextOf(line, room)), redo?.instruction].flatMap(
+          (text) => text || [],
+        ),
+      ),
     ],
   };
   const { shownFromSeq } = participants.persona;
