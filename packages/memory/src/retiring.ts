@@ -3,7 +3,7 @@ import type { Instant } from '@kith/contracts';
 import type { MessageRow, Sql } from '@kith/store';
 import { eraseFactsFrom } from './erasing.ts';
 import { type Fact, isSameSubject, type Space, type Subject } from './facts.ts';
-import { saveTerms, unindex } from './inverted/fill.ts';
+import { saveMessageTerms, unindex } from './inverted/fill.ts';
 import { gistOf, type Speakers } from './likeness.ts';
 import { termOf } from './terms.ts';
 
@@ -51,20 +51,11 @@ export function retireFacts(
 
 /**
  * Gives a message the terms of its new text, or with null none, and deletes its vector. A hidden message gets no terms.
- * Gives the change in their number.
+ * Gives the change in their number. Store the new text first, so that no vector of the old one is saved after this.
  */
 export async function replaceTerms(tx: Sql, id: string, terms: number[] | null): Promise<number> {
-  const [old] = await tx.query<{ size: number; hidden: boolean }>(
-    'select cardinality(terms) as size, hidden from messages where id = $1',
-    [id],
-  );
-  const kept = old?.hidden ? null : terms;
-  if (kept) await saveTerms(tx, 'messages', id, kept);
-  else {
-    await unindex(tx, 'messages', [id]);
-    await tx.query("update messages set terms = '{}' where id = $1", [id]);
-  }
-  // The update above has waited for a vector of the old text that was being saved, so this deletes that too.
+  const isHidden = (await tx.query('select from messages where id = $1 and hidden', [id])).length > 0;
+  if (terms === null) await unindex(tx, 'messages', [id]);
   await tx.query('delete from vectors where message_id = $1', [id]);
-  return (kept?.length ?? 0) - (old?.size ?? 0);
+  return saveMessageTerms(tx, id, terms === null || isHidden ? [] : terms);
 }

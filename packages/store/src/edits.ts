@@ -7,11 +7,12 @@ export async function saveEdit(sql: Sql, id: string, edit: { text: string; at: I
   await sql.query(text, [id, edit.text, edit.at, edit.seq]);
 }
 
-/** Empties and hides messages. Their rows keep who wrote them, their turn, and what a repeat of a client id needs. */
+/** Empties and hides messages, and deletes their reactions. Their rows keep who wrote them, their turn, and what a repeat of a client id needs. */
 export async function blankMessages(sql: Sql, ids: string[], now: Instant): Promise<void> {
   await sql.query(
-    `update messages set deleted_at = $2, hidden = true, text = '', attachments = '[]', context = null, metadata = '{}',
-       speaker_name = null where id = any($1)`,
+    `with unreacted as (delete from reactions where message_id = any($1))
+     update messages set deleted_at = $2, hidden = true, text = '', attachments = '[]', context = null, metadata = '{}',
+       speaker_name = null, reaction_summary = null, counts_as_unread = false where id = any($1)`,
     [ids, now],
   );
 }

@@ -3,9 +3,11 @@ import { adoptCues, markCuesRead, settleCues, UNSETTLED_CUES } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { type Mergeable, mergeableRead, mergeableWrite } from './database/mergeable.ts';
+import { type Quote, quoteOf } from './quotes.ts';
+import type { ReactionSummary } from './reactions.ts';
 import { isSeat } from './seats.ts';
 
-/** Who wrote a room's line, and for whom. All are null in a direct chat. */
+/** Who wrote a room's line, and for whom. In a direct chat, all but `replyTo` are null. */
 export interface Speaker {
   /** Who wrote a user's line, or whom a notice is for. */
   userId: string | null;
@@ -26,7 +28,10 @@ interface Addressees {
 
 const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
 
-export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt'>, Speaker, Addressees {
+export interface MessageRow
+  extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt' | 'reactions' | 'reactionCounts'>,
+    Speaker,
+    Addressees {
   conversationId: string;
   seq: number;
   at: Instant;
@@ -41,6 +46,9 @@ export interface MessageRow extends Omit<Message, 'userId' | 'at' | 'readAt' | '
   receipt: Receipt | null;
   /** The variant under which a model wrote the bubble. */
   variant: string | null;
+  reactionSummary: ReactionSummary | null;
+  /** It is false for imported history, and for what the user of a direct chat wrote. */
+  countsAsUnread: boolean;
 }
 
 /** A message with its search terms, which are written and never read back. */
@@ -73,6 +81,8 @@ const MESSAGE = listColumns<MessageRow>({
   replyTo: 'text',
   toPersonas: 'text[]',
   toUsers: 'text[]',
+  reactionSummary: 'jsonb',
+  countsAsUnread: 'bool',
 });
 
 const SELECT = `select ${MESSAGE.names} from messages`;
@@ -150,12 +160,17 @@ export async function findByClientId(
   return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
 }
 
+/** The SQL for the label that `labelledDescription` puts before what Kith saw in a picture or read in a document. */
+const LABEL = `case when perception is distinct from 'done' or "mediaType" ~ '^(audio|video)/' then ''
+  when "mediaType" like 'image/%' then '[In a picture that was sent] ' else '[In a document that was sent] ' end`;
+
 /**
  * The SQL for a message's text followed by its attachments' descriptions. The whole is cut at twice the limit of a
  * text.
  */
 export const WHOLE_TEXT = `case when attachments = '[]' then text else left(concat_ws(E'\\n', nullif(text, ''),
-    (select string_agg(left(description, ${LIMITS.text}), E'\\n') from jsonb_to_recordset(attachments) as a (description text))),
+    (select string_agg(${LABEL} || left(description, ${LIMITS.text}), E'\\n')
+     from jsonb_to_recordset(attachments) as a (description text, perception text, "mediaType" text))),
   ${2 * LIMITS.text}) end`;
 
 /** Gives the texts of messages. `editedSeq` is the conversation's `seq` at the last edit, or 0. */
@@ -226,7 +241,7 @@ const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
 const unsettledIn = (source: string): Mergeable =>
   mergeableRead(`select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER},
     ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
-    ${attachmentsWithin('room')} as attachments
+    ${attachmentsWithin('room')} as attachments, case when room > 0 then ${quoteOf('m.reply_to')} end as quote
   from (select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
       ${ROOM_BY_AGE} as room from ${source} window newest as (order by seq desc)) m order by seq`);
 
@@ -269,10 +284,12 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> & Speaker;
+export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> &
+  Speaker & { quote?: Quote | null };
 
 const HISTORY =
-  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments
+  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments,
+    ${quoteOf('m.reply_to')} as quote
   from (select id, seq, at, author, ${SPEAKER}, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
     where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
     window newest as (order by at desc, seq desc rows unbounded preceding) order by at desc, seq desc limit $2::int) m

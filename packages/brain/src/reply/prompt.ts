@@ -1,7 +1,9 @@
+import { asTyped } from '@kith/core';
 import { type ChatMessage, estimateTokens } from '@kith/models';
 import { isOwn, lineOf, type MarkedLine } from '../lines.ts';
 import { blockLabel, dayLabel, quoted } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
+import { unusedExtras } from './extras.ts';
 import { habitsNote, hasUsualHabits } from './habits.ts';
 import { pinnedFields } from './memories.ts';
 import { ROOM_WORDS, turnFields } from './room.ts';
@@ -96,7 +98,7 @@ const MAY_ASK_WHAT_IT_IS =
 function afterChat(scene: Scene, newest: Line[]): Part[] {
   const turn = turnFields(scene, newest.length > 0 ? undefined : scene.pending.at(-1));
   const { note, postHistory } = scene.persona.prompt;
-  const isAsked = scene.pending.some(({ text }) => MAY_ASK_WHAT_IT_IS.test(text));
+  const isAsked = scene.pending.some((line) => MAY_ASK_WHAT_IT_IS.test(asTyped(line).text));
   if (!note && !postHistory && !scene.repeated && !isAsked) {
     const yourNextReply = habitsNote(scene);
     return turn || yourNextReply ? [fromKith({ ...turn, yourNextReply })] : [];
@@ -115,7 +117,7 @@ function asMessages(scene: Scene, parts: Part[]): ChatMessage[] {
   }
   const noAction = scene.actions.length > 0 && { action: null };
   const asAnswer = (reply: string[]): string =>
-    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unchangedState(scene) });
+    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unusedExtras(scene), ...unchangedState(scene) });
   return runs.map(({ role, contents }) => ({
     role,
     content: role === 'assistant' ? asAnswer(contents) : contents.join('\n'),

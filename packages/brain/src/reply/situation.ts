@@ -1,10 +1,12 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
+import { filesNote } from '../files.ts';
 import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
 import { SILENCE } from './clean/pipeline.ts';
 import { memoryFields } from './memories.ts';
+import { reactionFields } from './reactions.ts';
 import { crisisNote, ROOM_WORDS } from './room.ts';
 import { stateFields } from './state.ts';
 
@@ -24,9 +26,11 @@ export function situation(scene: Scene): string {
     whatHappenedToYouLately: unlessEmpty(happenings(scene)),
     ...userFields(scene),
     care: careNotes(scene),
+    aboutAttachments: filesNote(scene),
     yourLastDraftWasHeldBackBecause: scene.vetoReason,
     ...memoryFields(scene),
     ...stateFields(scene),
+    ...reactionFields(scene),
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),

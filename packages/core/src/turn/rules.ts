@@ -1,7 +1,9 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
+import { bubblesOf, isDrawing, madeMedia, settleMedia } from './media.ts';
 import { isOpener, onOpening } from './opener.ts';
+import { onPerceived, onPerceiving } from './perceiving.ts';
 import { onRegenerate } from './regenerate.ts';
 import {
   completeAndOpenNext,
@@ -14,6 +16,7 @@ import {
   redraft,
   rewrite,
   sendBubble,
+  startSending,
   typeNext,
 } from './sending.ts';
 import { noteStage } from './stage.ts';
@@ -41,6 +44,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
   else if (input.type === 'regenerate') onRegenerate(change, input);
+  if (open && turn) settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
   noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
@@ -54,10 +58,13 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
+  else if (input.type === 'perceiving') onPerceiving(change, turn);
+  else if (input.type === 'perceived') onPerceived(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);
   else if (input.type === 'returned') onReturned(change, turn, input.callId);
   else if (input.type === 'drafted') onDrafted(change, turn, input);
+  else if (input.type === 'rendered') onRendered(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
   else if (input.type === 'overBudget') onOverBudget(change, turn, input);
@@ -206,6 +213,7 @@ function onOverBudget(
   if (turn.progress.overBudgetUntil !== until)
     trace(change, turn, 'turn.deferred', { reason: 'budget', until: iso(until) });
   Object.assign(turn.progress, { overBudgetUntil: until, modelFailingSince: null, lane: 'background' });
+  turn.progress.filesUntil = undefined;
   announceDeferral(change, turn, 'budget', until, `budget ${until}`);
   turn.state = 'waiting';
   schedule(change, turn, 'recall', recheckAt);
@@ -213,6 +221,7 @@ function onOverBudget(
 
 /** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
 function toDraft(change: Change, turn: Turn): void {
+  turn.progress.filesUntil = undefined;
   if (!mayProceed(change, turn)) return;
   turn.state = 'drafting';
   schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
@@ -256,14 +265,37 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.stateChange = input.stateChange ?? null;
   turn.progress.variant = input.variant ?? null;
   turn.progress.reports = input.reports ?? [];
-  planBubbles(change, turn, input.texts, input.tookMs);
-  if (mayProceed(change, turn)) typeNext(change, turn);
+  turn.progress.reaction = input.reaction;
+  planBubbles(turn, bubblesOf(change, turn, input.texts, input.media ?? {}), input.tookMs);
+  if (mayProceed(change, turn)) startSending(change, turn);
+}
+
+/**
+ * Gives a draft its files. A voice note that has none goes as texts. A picture that has none drops the draft, whose texts
+ * may speak of it.
+ */
+function onRendered(change: Change, turn: Turn, { made, tookMs, inRoom }: Extract<TurnInput, { type: 'rendered' }>): void {
+  const { progress } = turn;
+  const leftFloor = inRoom && isDrawing(turn);
+  const bubbles = progress.bubbles.flatMap((bubble) => {
+    if (!bubble.media || bubble.media.file) return bubble;
+    const media = made.find(({ kind }) => kind === bubble.media?.kind) ?? bubble.media;
+    return media.kind === 'voice' && !media.file ? bubblesOf(change, turn, media.texts, {}) : { ...bubble, media };
+  });
+  planBubbles(turn, bubbles, tookMs);
+  if (bubbles.some(({ media }) => media && !media.file)) {
+    Object.assign(progress, { noPicture: true, bubbles: [], leave: null, stateChange: null });
+    toDraft(change, turn);
+  } else if (leftFloor) {
+    progress.awaitsFloor = true;
+    toDraft(change, turn);
+  } else if (mayProceed(change, turn)) typeNext(change, turn);
 }
 
 function onReviewed(change: Change, turn: Turn, keep: boolean): void {
   if (!keep) redraft(change, turn);
   else if (mayProceed(change, turn)) {
     addEffect(change, turn, { type: 'read' });
-    typeNext(change, turn);
+    startSending(change, turn);
   }
 }

@@ -1,6 +1,7 @@
 import type { ConversationScope, RoomMessage } from '@kith/contracts';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
+import { linkFiles } from '../files/attach.ts';
 import { newId } from '../ids.ts';
 import { type Cause, emitEvent } from './events.ts';
 import type { LockedConversation } from './lock.ts';
@@ -41,6 +42,8 @@ export function nextMessage(
     ...store.NO_SPEAKER,
     toPersonas: null,
     toUsers: null,
+    reactionSummary: null,
+    countsAsUnread: fields.author !== 'user' || room !== null,
     ...fields,
     terms,
   };
@@ -73,12 +76,14 @@ export function sendMessage(
   const message = nextMessage(locked, { ...speakerOf(locked, fields), ...fields, turnId: cause?.id ?? null });
   const { id, author, text, kind } = message;
   locked.tx.defer(store.insertMessage(locked.tx, message));
+  linkFiles(locked, message);
   emitEvent(locked, cause, 'message.sent', {
     messageId: id,
     author,
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(message.replyTo !== null && { replyTo: message.replyTo }),
     ...(locked.room && lineFieldsOf(message)),
     // A room's notice may be for another user than the one in view, or for all.
     ...(locked.room && author === 'system' && { userId: message.userId ?? undefined }),

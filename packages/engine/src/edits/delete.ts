@@ -6,6 +6,7 @@ import { emitEvent } from '../conversation/events.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
+import { releaseFiles } from '../files/attach.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { type OldText, retireCopies } from './copies.ts';
 import { removeFromLog } from './log.ts';
@@ -39,8 +40,9 @@ export async function removeMessages(locked: LockedConversation, messages: Retir
     emitEvent(locked, null, 'message.deleted', aboutMessage(locked, message));
   }
   await retire(locked, messages, { isEdit: false });
-  for (const id of ids) conversation.searchSize += await memory.replaceTerms(tx, id, null);
   await store.blankMessages(tx, ids, now);
+  for (const id of ids) conversation.searchSize += await memory.replaceTerms(tx, id, null);
+  await releaseFiles(tx, ids);
   for (const seat of await everySeat(locked)) await endEmptiedTurns(seat, messages);
 }
 

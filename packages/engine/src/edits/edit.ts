@@ -66,12 +66,12 @@ async function applyEdit(
   emitEvent(locked, null, 'message.edited', { ...aboutMessage(locked, message), text });
   const { seq } = conversation;
   await retire(locked, [message], { isEdit: true });
+  await store.saveEdit(tx, id, { text, at: now, seq });
   conversation.searchSize += await memory.replaceTerms(
     tx,
     id,
     memory.messageTerms(edited, at, room?.language ?? persona),
   );
-  await store.saveEdit(tx, id, { text, at: now, seq });
 
   if (author === 'user') await receiveText(locked, edited, seq, crisis);
   planSleep(locked);

@@ -5,7 +5,9 @@ import * as store from '@kith/store';
 import { filtered, planChange } from '../conversation/chat-state.ts';
 import { emitEvent } from '../conversation/events.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
+import { setReaction } from '../conversation/reactions.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
+import { unsettledOf } from '../transition/apply.ts';
 
 async function undoState(locked: LockedConversation, { progress }: Turn, next: Turn): Promise<void> {
   const { persona, conversation } = locked;
@@ -24,9 +26,16 @@ async function undoLeave(locked: LockedConversation, { progress, endedAt }: Turn
   emitEvent(locked, next, 'availability.changed', outlookAt(locked.life, now));
 }
 
-/** Undoes a reply's change of the state and its leave, and has the turn `next` make its reports again. */
+/** A persona reacts only to the newest message that its turn answers. */
+async function undoReaction(locked: LockedConversation, next: Turn): Promise<void> {
+  const line = (await unsettledOf(locked, next)).at(-1);
+  if (line) await setReaction(locked, next, { messageId: line.id, emoji: null, author: 'persona', reactorId: locked.persona.id });
+}
+
+/** Undoes a reply's change of the state, its leave and its reaction, and has the turn `next` make its reports again. */
 export async function undoReply(locked: LockedConversation, old: Turn, next: Turn): Promise<void> {
   await undoState(locked, old, next);
   await undoLeave(locked, old, next);
+  await undoReaction(locked, next);
   for (const report of old.progress.reports) await store.markUnreported(locked.tx, report);
 }
