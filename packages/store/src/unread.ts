@@ -19,7 +19,7 @@ export async function countUnread(sql: Sql, conversationId: string, userId: stri
 /** Finds the newest message up to a user's read mark, other than a room's notice for someone else. */
 export async function lastReadMessageId(sql: Sql, conversationId: string, userId: string): Promise<string | null> {
   const [row] = await sql.query<{ id: string }>(
-    `select id from messages where conversation_id = $1 and (author <> 'system' or coalesce(user_id, $2) = $2)
+    `select id from messages where conversation_id = $1 and deleted_at is null and (author <> 'system' or coalesce(user_id, $2) = $2)
        and seq <= (select read_seq from user_participants where conversation_id = $1 and user_id = $2)
      order by seq desc limit 1`,
     [conversationId, userId],

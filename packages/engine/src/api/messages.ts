@@ -4,6 +4,7 @@ import {
   iso,
   KithError,
   type Message,
+  type MessageChange,
   type OperatorMessage,
   type Page,
   type Parsed,
@@ -17,6 +18,7 @@ import { sendMessage } from '../conversation/messages.ts';
 import { requireMessageOf } from '../conversation/named-message.ts';
 import { reactionsOf } from '../conversation/reactions.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
+import { editMessage } from '../edits/edit.ts';
 import type { Engine } from '../engine.ts';
 import { resolveAttachments } from '../files/attach.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
@@ -38,7 +40,7 @@ export function toMessage(row: store.MessageRow, userId: string): Message {
     at: iso(row.at),
     editedAt: iso(row.editedAt),
     readAt: iso(row.readAt),
-    status,
+    status: row.wasSettled ? 'settled' : status,
     turnId,
     metadata,
   };
@@ -83,7 +85,7 @@ export function sendOperatorMessage(
  * Records that the platform refused a bubble, so that prompts treat it as never said. The rest of its reply still goes
  * out.
  */
-export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
+async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
   const known = found(await store.findMessage(engine.db, id), 'message', id);
   const { conversationId, author } = known;
   if (author === 'user')
@@ -101,4 +103,20 @@ export async function markUndelivered(engine: Engine, id: string): Promise<Resul
     }
     return toMessage({ ...message, status: 'undelivered' }, locked.user.id);
   });
+}
+
+/** Edits a message's text, or marks it as undelivered. */
+export async function changeMessage(
+  engine: Engine,
+  id: string,
+  { text }: MessageChange,
+  caller: Caller,
+): Promise<Result<Message>> {
+  if (text === undefined) {
+    if (caller.role === 'user') throw new KithError('forbidden', 'A token may not set status.');
+    return markUndelivered(engine, id);
+  }
+  const { value: message, due } = await editMessage(engine, id, text, caller);
+  const userId = message.userId ?? (await store.findConversation(engine.db, message.conversationId))?.userId;
+  return { value: toMessage(message, userId ?? store.NOBODY), due };
 }

@@ -231,7 +231,7 @@ async function say(
   else sendMessage(locked, turn, { ...bubble, replyTo: answers ? await replyToInChat(locked, turn, answers) : null });
   setLastReply(locked, now);
   if (first && room) room.replyTimes = withReplyAt(room.replyTimes, now);
-  if (first && turn.trigger === 'opener') countOpenerSent(locked);
+  if (first && turn.trigger === 'opener' && !turn.progress.redo) countOpenerSent(locked);
 }
 
 /** In a direct chat, only a user's line can have come since the draft, and that one is still unsettled. */
@@ -285,9 +285,10 @@ async function storeLeave(locked: LockedConversation, turn: Turn, override: Over
 }
 
 async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
-  const ids = idsOf(await unsettledOf(locked, turn));
+  const messages = await unsettledOf(locked, turn);
   locked.unsettled = undefined;
-  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, ids.messageIds));
+  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, idsOf(messages).messageIds));
+  const ids = idsOf(messages.filter(({ wasSettled }) => !wasSettled));
   emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
   await settleReports(locked, turn, outcome);
 }
