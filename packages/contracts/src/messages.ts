@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Availability } from './availability.ts';
-import { filledText, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
 import { Attachment, NewAttachment } from './files.ts';
 import { LIMITS } from './limits.ts';
 

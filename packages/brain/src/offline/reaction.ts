@@ -1,5 +1,5 @@
-import { offlineReply } from './reply.ts';
 import type { Scene } from '../scene.ts';
+import { offlineReply } from './reply.ts';
 
 const THANKS =
   /^(?:(?:ok(?:ay)?|oh|aw+|great) )?(?:thanks|thank (?:you|u)|thx|ty|cheers)(?: (?:so much|very much|a lot|again))?$/i;

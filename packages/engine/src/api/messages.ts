@@ -70,14 +70,22 @@ export function sendOperatorMessage(
   caller?: Caller,
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
-    const { first, ...identity } = await identify(locked, clientId, [author, text, ...posted, ...(replyTo ? [replyTo] : [])]);
+    const { first, ...identity } = await identify(locked, clientId, [
+      author,
+      text,
+      ...posted,
+      ...(replyTo ? [replyTo] : []),
+    ]);
     if (first) return toMessage(first, locked.user.id);
     if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
     const attachments = await resolveAttachments(locked, posted, { caller, toUserId: locked.user.id });
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(sendMessage(locked, null, { author, text, attachments, replyTo: replyTo ?? null, ...identity }), locked.user.id);
+    return toMessage(
+      sendMessage(locked, null, { author, text, attachments, replyTo: replyTo ?? null, ...identity }),
+      locked.user.id,
+    );
   });
 }
 

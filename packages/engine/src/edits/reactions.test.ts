@@ -88,9 +88,9 @@ test('a reaction starts no turn, and the next prompt has it once, after all that
 });
 
 test('a reaction that is made during a draft is in the next prompt, unless its message is forgotten', async () => {
-  const { stage, own, bubble } = await chatted();
+  const { stage, own, messages } = await chatted();
   await stage.chat('nice', async () => {
-    await world.api.put(pathOf(bubble), { emoji: '😍' });
+    await world.api.put(pathOf((await messages()).at(-1)), { emoji: '😍' });
     await world.api.put(pathOf(own), { emoji: '🙈' });
     return say('right?');
   });
@@ -173,4 +173,18 @@ test("a user's export has their reactions and no other user's, and erasure leave
   await api.delete('/v1/users/zora');
   expect(await tablesWith(world.db, 'zora', '🦓', '🐙')).toEqual([]);
   expect((await room.messages())[0].reactionCounts).toEqual({ '👍': 1 });
+});
+
+test('a deleted message loses its reactions, takes no new one, is not quoted and is not unread', async () => {
+  const { api } = world;
+  const { stage, bubble } = await chatted();
+  await api.put(pathOf(bubble), { emoji: '🦓' });
+  await api.delete(`/v1/messages/${bubble.id}`);
+  expect(await tablesWith(world.db, '🦓')).toEqual(['events']);
+  expect((await api.raw('PUT', pathOf(bubble), { emoji: '👍' })).status).toBe(404);
+  expect(await api.get(`/v1/conversations/${stage.conversationId}`)).toMatchObject({ unreadCount: 0 });
+  await api.say('mina', 'what was that?', { replyTo: bubble.id });
+  await world.pass();
+  expect(stage.prompt).toContain('what was that?');
+  expect(stage.prompt).not.toMatch(/got a cat|🦓|inReplyTo/);
 });

@@ -67,7 +67,7 @@ test("in a room each user has a count, from their admission on and without other
   const room = await quietRoom(world, ['mina']);
   await room.say('ana', 'before Ben came');
   await api.put(`${room.path}/users/ben`, undefined);
-  const line = await room.say('ana', 'I want to die');
+  const line = await room.say('ana', 'Mina, I want to die');
   await world.pass();
   const [ana, ben] = [await tokenOf('ana'), await tokenOf('ben')];
   expect((await room.messages()).map(({ author }) => author)).toEqual(['user', 'user', 'system', 'persona']);

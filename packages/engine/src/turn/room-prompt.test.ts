@@ -38,7 +38,15 @@ test("only a persona's own lines are its answers, and it knows the others by nam
   const ofMina = world.model.named('reply').find((each) => speakerOf(each) === 'Mina');
   expect(spokenIn(ofMina)).toEqual([
     { from: 'character', name: 'Theo', at: expect.any(String), text: 'The soup is ready' },
-    { from: 'user', name: 'Ana', to: 'Theo', at: expect.any(String), text: 'Mina, is it good?', answerThis: true },
+    {
+      from: 'user',
+      name: 'Ana',
+      to: 'Theo',
+      at: expect.any(String),
+      inReplyTo: { text: 'The soup is ready' },
+      text: 'Mina, is it good?',
+      answerThis: true,
+    },
   ]);
   expect(contentsOf(ofMina, 'assistant').map((text) => JSON.parse(text).reply)).toEqual([['At last']]);
   expect(ofMina.prompt).toContain('{"title":"The inn","you":"Mina","otherCharacters":["Theo"]}');
