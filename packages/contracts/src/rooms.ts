@@ -65,7 +65,7 @@ export const NewRoomMessage = z
     personaId: Id.optional().describe('In place of `userId`: this persona says exactly this text.'),
     text: text(LIMITS.text).default(''),
     clientId: Id.optional().describe(
-      'Your id for this message, unique in the room. Posting it again gives the first answer again.',
+      "Your id for this message, unique among its writer's in the room. Posting it again gives the first answer again.",
     ),
     userName: text(LIMITS.id).optional(),
     mentions: z.array(Id).max(LIMITS.page).default([]).describe('The ids of the personas and users that it mentions.'),

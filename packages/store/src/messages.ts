@@ -87,8 +87,29 @@ export async function insertMessages(sql: Sql, messages: IndexedMessage[]): Prom
   );
 }
 
-export function findAllByClientId(sql: Sql, conversationId: string, clientIds: string[]): Promise<MessageRow[]> {
-  return sql.query(`${SELECT} where conversation_id = $1 and client_id = any($2)`, [conversationId, clientIds]);
+/** A client id with the user or the persona that it belongs to in a room. */
+export interface WritersClientId {
+  clientId: string;
+  userId?: string | null | undefined;
+  personaId?: string | null | undefined;
+}
+
+/** Gives the SQL condition that matches the `messages_by_writers_client_id` index. */
+const hasClientId = (clientId: string, userId: string, personaId: string): string =>
+  `conversation_id = $1 and client_id = ${clientId}
+   and coalesce(user_id, '') = ${userId} and coalesce(persona_id, '') = ${personaId}`;
+
+export function findAllByClientId(sql: Sql, conversationId: string, ids: WritersClientId[]): Promise<MessageRow[]> {
+  return sql.query(
+    `select m.* from unnest($2::text[], $3::text[], $4::text[]) wanted (client, of_user, of_persona),
+       lateral (${SELECT} where ${hasClientId('client', 'of_user', 'of_persona')} limit 1) m`,
+    [
+      conversationId,
+      ids.map(({ clientId }) => clientId),
+      ids.map(({ userId }) => userId ?? ''),
+      ids.map(({ personaId }) => personaId ?? ''),
+    ],
+  );
 }
 
 /**
@@ -118,14 +139,14 @@ export async function findMessage(sql: Sql, id: string): Promise<MessageRow | un
   return (await sql.query<MessageRow>(`${SELECT} where id = $1`, [id]))[0];
 }
 
-const BY_CLIENT_ID = mergeableRead(`${SELECT} where conversation_id = $1 and client_id = $2 limit 1`);
+const BY_CLIENT_ID = mergeableRead(`${SELECT} where ${hasClientId('$2', '$3', '$4')} limit 1`);
 
 export async function findByClientId(
   sql: Sql,
   conversationId: string,
-  clientId: string,
+  { clientId, userId, personaId }: WritersClientId,
 ): Promise<MessageRow | undefined> {
-  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId]))[0];
+  return (await sql.query<MessageRow>(BY_CLIENT_ID, [conversationId, clientId, userId ?? '', personaId ?? '']))[0];
 }
 
 /**

@@ -19,22 +19,26 @@ export function reusedClientId(clientId: string | undefined): KithError {
   );
 }
 
-interface Identity {
+export interface Identity {
   clientId: string | null;
   digest: string | null;
   /** The message that already has this client id. */
   first: store.MessageRow | undefined;
 }
 
-/** Tells a repeat from a new message, and refuses a client id that is reused for other content. */
+/**
+ * Tells a repeat from a new message, and refuses a client id that is reused for other content. In a room,
+ * only the ids of the same `writer` count.
+ */
 export async function identify(
   locked: LockedConversation,
   clientId: string | undefined,
   content: unknown[],
+  writer: Omit<store.WritersClientId, 'clientId'> = {},
 ): Promise<Identity> {
   if (clientId === undefined) return { clientId: null, digest: null, first: undefined };
   const digest = digestOf(content);
-  const first = await store.findByClientId(locked.tx, locked.conversation.id, clientId);
+  const first = await store.findByClientId(locked.tx, locked.conversation.id, { ...writer, clientId });
   if (first && first.digest !== digest) throw reusedClientId(clientId);
   return { clientId, digest, first };
 }

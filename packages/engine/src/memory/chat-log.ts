@@ -22,8 +22,7 @@ async function storeBatch(
   batch: (Omit<LoggedMessage, 'mark'> & { clientId: string; terms: number[] })[],
   { imported, latest }: Progress,
 ): Promise<Progress> {
-  const clientIds = batch.map(({ clientId }) => clientId);
-  const stored = await store.findAllByClientId(locked.tx, locked.conversation.id, clientIds);
+  const stored = await store.findAllByClientId(locked.tx, locked.conversation.id, batch);
   const storedAt = new Map(stored.map(({ clientId, at }) => [clientId, at]));
   const fresh = batch.flatMap((message) => {
     latest = Math.max(latest, storedAt.get(message.clientId) ?? message.at);

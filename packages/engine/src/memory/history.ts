@@ -1,5 +1,5 @@
 import type { History, Result } from '@kith/contracts';
-import { indexTerms, isLongScan, isSameSubject, type Language, ROW_TERMS } from '@kith/memory';
+import { indexTerms, isLongScan, type Language, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import { keeperOf } from '../conversation/audience.ts';
@@ -78,6 +78,13 @@ export function importHistory(engine: Engine, id: string, { messages }: History)
   return importPast(engine, { of: 'conversation', id }, messages);
 }
 
+const hasClientId = (message: Past[number]): message is Past[number] & { clientId: string } =>
+  message.clientId !== undefined;
+
+/** Gives a text that is the same for a message and its repeat. In a room, each writer has client ids of their own. */
+const keyOf = ({ clientId, userId, personaId }: Past[number] | store.MessageRow): string =>
+  JSON.stringify([clientId, userId ?? null, personaId ?? null]);
+
 /** Imports the messages whose client ids are new. `prepare` may refuse or complete those, under the lock. */
 export async function importPast(
   engine: Engine,
@@ -88,20 +95,14 @@ export async function importPast(
   const { persona } = await loadChat(engine, scope);
   const messages = await withTerms(given, persona);
   const { value: who, due } = await withChat(engine, scope, async (locked) => {
-    const known = await store.findAllByClientId(
-      locked.tx,
-      locked.conversation.id,
-      messages.flatMap(({ clientId }) => clientId ?? []),
-    );
-    const seen = new Map<string | null, { author: string; text: string } & Partial<store.Speaker>>(
-      known.map((message) => [message.clientId, message]),
-    );
+    const known = await store.findAllByClientId(locked.tx, locked.conversation.id, messages.filter(hasClientId));
+    const seen = new Map<string, { author: string; text: string }>(known.map((message) => [keyOf(message), message]));
     const fresh = messages.filter((message) => {
       if (message.clientId === undefined) return true;
-      const first = seen.get(message.clientId);
-      if (first && (first.author !== message.author || first.text !== message.text || !isSameSubject(first, message)))
+      const first = seen.get(keyOf(message));
+      if (first && (first.author !== message.author || first.text !== message.text))
         throw reusedClientId(message.clientId);
-      seen.set(message.clientId, message);
+      seen.set(keyOf(message), message);
       return !first;
     });
     await storeImported(locked, await prepare(locked, fresh));

@@ -378,6 +378,22 @@ describe('the routes', () => {
     expect(texts(await room.facts('?query=rains'))).toEqual(['It rains.']);
   });
 
+  test("import lines whose client ids are another writer's too", async () => {
+    const room = await open();
+    await room.say('ana', 'hello', { clientId: '1' });
+    const line = { clientId: '1', text: 'hello', at: iso(START - DAY) };
+    const writers = [
+      { userId: 'ana' },
+      { userId: 'ben' },
+      { userId: 'mina' },
+      { personaId: 'mina' },
+      { userId: 'ben' },
+    ];
+    const messages = writers.map((writer) => ({ ...line, ...writer }));
+    expect(await world.api.post(`${room.path}/history`, { messages })).toEqual({ imported: 3, skipped: 2 });
+    expect(await world.api.post(`${room.path}/history`, { messages })).toEqual({ imported: 0, skipped: 5 });
+  });
+
   test('import each line under its speaker, once, and admit nobody', async () => {
     const room = await open();
     const path = `${room.path}/history`;
@@ -387,7 +403,7 @@ describe('the routes', () => {
     expect(await world.api.post(path, { messages })).toEqual({ imported: 3, skipped: 0 });
     expect(await world.api.post(path, { messages: [line] })).toEqual({ imported: 0, skipped: 1 });
     const why = (...given) => refusal('POST', path, { messages: given });
-    expect((await why({ ...line, userId: 'ben' })).code).toBe('client_id_conflict');
+    expect((await why({ ...line, text: 'Mina, bye' })).code).toBe('client_id_conflict');
     expect((await why({ text: 'a', at })).detail).toContain('messages.0.userId');
     expect((await why({ ...line, author: 'persona' })).detail).toContain('Needs `personaId`');
     expect((await why(messages[1], { personaId: 'ida', text: 'a', at })).detail).toContain('messages.1.personaId');

@@ -2,7 +2,6 @@ import type { Caller, NewRoomMessage, Result, RoomReceipt } from '@kith/contract
 import type { Verdict } from '@kith/core';
 import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
-import { identify } from '../conversation/client-ids.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { lineFieldsOf, nextMessage } from '../conversation/messages.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
@@ -14,7 +13,7 @@ import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
 import { type Checks, checkBeforeLock, countAgainstLimits } from '../turn/accept.ts';
-import { contentOf, receiptOf, writerOf } from './line.ts';
+import { identifyLine, receiptOf, writerOf } from './line.ts';
 import { type LockedRoom, withRoom, withRoomAs } from './lock.ts';
 import { sayAsPersona } from './say.ts';
 import { companyOf, handOut, judgeLine } from './speakers.ts';
@@ -36,7 +35,7 @@ export async function postRoomMessage(
 async function receiveLine(locked: LockedRoom, posted: NewRoomMessage, checks: Checks): Promise<RoomReceipt> {
   const { room, user, now } = locked;
   const [{ first, ...identity }, sent, reached, company] = await Promise.all([
-    identify(locked, posted.clientId, contentOf(posted)),
+    identifyLine(locked, posted),
     sentThisMinute(locked),
     reachedLimit(locked),
     companyOf(locked),

@@ -2,16 +2,14 @@
 import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
 import type { Writer } from '@kith/core';
 import * as store from '@kith/store';
+import { type Identity, identify } from '../conversation/client-ids.ts';
 import type { LockedRoom } from './lock.ts';
 
-/** What a repeat of a client id must agree in. */
-export const contentOf = ({ userId, personaId, text, attachments, replyTo }: NewRoomMessage): unknown[] => [
-  userId,
-  personaId,
-  text,
-  attachments,
-  replyTo,
-];
+/** Tells a writer's repeat of a line from a new one. */
+export function identifyLine(locked: LockedRoom, posted: NewRoomMessage): Promise<Identity> {
+  const { clientId, text, attachments, replyTo, userId, personaId } = posted;
+  return identify(locked, clientId, [text, attachments, replyTo], { userId, personaId });
+}
 
 export const receiptOf = ({ room }: LockedRoom, { id, toPersonas }: store.MessageRow): RoomReceipt => ({
   id,

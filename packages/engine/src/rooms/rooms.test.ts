@@ -103,9 +103,24 @@ test('a repeated client id gives the first receipt, and is refused for another w
   const room = await roomOf(['mina']);
   const first = await room.say('ana', 'Mina?', { clientId: 'a' });
   expect(await room.say('ana', 'Mina?', { clientId: 'a' })).toEqual(first);
-  await expect(room.say('ben', 'Mina?', { clientId: 'a' })).rejects.toThrow('client_id_conflict');
+  await expect(room.say('ana', 'Mina!', { clientId: 'a' })).rejects.toThrow('client_id_conflict');
   await world.pass();
   expect(await room.lines()).toEqual(['ana: Mina?', 'mina: answer 1']);
+});
+
+test('each writer has client ids of their own, also a user and a persona with one id', async () => {
+  const room = await roomOf(['mina', 'theo'], { respond: 'manual' });
+  const own = { clientId: '1' };
+  const postAll = async () => [
+    await room.say('ana', 'one', own),
+    await room.say('ben', 'I want to kill myself', own),
+    await room.say('mina', 'three', own),
+    await room.sayAs('mina', 'four', own),
+    await room.sayAs('theo', 'five', own),
+  ];
+  expect(await postAll()).toEqual(await postAll());
+  expect(await room.lines()).toHaveLength(5);
+  expect((await room.messages()).filter(({ kind }) => kind === 'crisis')).toMatchObject([{ userId: 'ben' }]);
 });
 
 test('a persona that is deleted while it has the floor hands it on, and a room goes with its last persona', async () => {

@@ -1,5 +1,4 @@
 import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
-import { identify } from '../conversation/client-ids.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
@@ -7,7 +6,7 @@ import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { applyToTurn, cuePersonas, endHandOff } from '../transition/apply.ts';
 import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
-import { contentOf, receiptOf, writerOf } from './line.ts';
+import { identifyLine, receiptOf, writerOf } from './line.ts';
 import type { LockedRoom } from './lock.ts';
 
 /** Brings the persona that a request names into view. */
@@ -26,7 +25,7 @@ export async function sayAsPersona(
 ): Promise<RoomReceipt> {
   const { room } = locked;
   const { text, attachments, metadata, mentions, replyTo = null } = posted;
-  const { first, ...identity } = await identify(locked, posted.clientId, contentOf(posted));
+  const { first, ...identity } = await identifyLine(locked, posted);
   if (first) return receiptOf(locked, first);
 
   const seat = await requireSeat(locked, personaId);

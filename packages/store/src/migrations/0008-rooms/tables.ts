@@ -49,4 +49,14 @@ const minors: Index = {
   indexOn: "user_participants ((conversation_id || '')) where minor and admitted",
 };
 
-export const tableParts: Part[] = [tables, linesOfUser, minors];
+// Each of a room's writers has client ids of their own. A direct chat's messages name no writer.
+const clientIds: Index = {
+  name: 'messages_by_writers_client_id',
+  indexOn: `messages (conversation_id, client_id, (coalesce(user_id, '')), (coalesce(persona_id, '')))
+    where client_id is not null`,
+  unique: true,
+};
+
+const sharedClientIds: Change = { name: 'drop_messages_by_client_id', change: 'drop index messages_by_client_id' };
+
+export const tableParts: Part[] = [tables, linesOfUser, minors, clientIds, sharedClientIds];
