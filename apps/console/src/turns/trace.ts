@@ -73,7 +73,8 @@ const CUES: Record<string, string> = {
   all: 'Every persona answers in this room',
   keyword: 'One of its keywords came up',
   talkative: 'Took up a line that was for nobody',
-  question: 'Took up a question to the room',
+  question: 'The persona that answered it asked a question',
+  crisis: 'The writer may be at risk, and was alone with the personas',
 };
 
 /** Says why a line in a room was given to a persona. */
@@ -88,6 +89,7 @@ const TITLES: Record<string, string> = {
   'turn.timed': 'Timed the reply',
   'turn.opened': 'Decided to write first',
   'persona.conversation.context.loaded': 'Read and recalled',
+  'turn.rooms.searched': 'Also searched what the user wrote in rooms',
   'turn.search.skipped': 'Searched without a model',
   'turn.memories.chosen': 'Chose memories',
   'turn.prompt.trimmed': 'Not everything fitted in the prompt',

@@ -1,9 +1,9 @@
 // Who speaks next in a room. docs/who-speaks.md has these rules in words.
-import type { Random } from '@kith/contracts';
+import type { Instant, Random } from '@kith/contracts';
 import { OPEN_CALL } from './english.ts';
 import { pointedAt } from './named.ts';
 import { addresseesOf, isForNobody, type Talk, talkOf } from './talk.ts';
-import type { Addressees, Chosen, NewLine, Pointed, RoomView, Verdict, Why } from './types.ts';
+import type { Addressees, Chosen, NewLine, Pointed, RoomView, Verdict, Why, Writer } from './types.ts';
 import { MOST_VOLUNTEERS, volunteersFor } from './volunteers.ts';
 import { asksQuestion, spokenPartOf } from './words.ts';
 
@@ -72,6 +72,16 @@ export function whoAnswers(line: NewLine, room: RoomView, waiting: string[], ran
   );
   const volunteers = [...partners, ...others].slice(0, MOST_VOLUNTEERS);
   return allowed({ ...SILENCE, answering: judged.answering, volunteers }, line, room);
+}
+
+/**
+ * Lists the personas that may answer a crisis which no rule gave to one, the latest speaker first. The list is empty
+ * unless the writer is the only person in the talk, who then gets an answer as in a direct chat.
+ */
+export function whoAnswersCrisis(line: Writer & { at: Instant }, { respond, cast, recent }: RoomView): string[] {
+  if (respond !== 'natural' || talkOf(line, recent).people > 1) return [];
+  const lastLineOf = (id: string): number => recent.findLastIndex(({ personaId }) => personaId === id);
+  return cast.map(({ id }) => id).sort((a, b) => lastLineOf(b) - lastLineOf(a));
 }
 
 /**

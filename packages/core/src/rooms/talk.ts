@@ -1,6 +1,6 @@
 // Who is talking with whom, as the latest lines show it.
-import { MINUTE } from '@kith/contracts';
-import type { Addressees, NewLine, PastLine, Writer } from './types.ts';
+import { type Instant, MINUTE } from '@kith/contracts';
+import type { Addressees, PastLine, Writer } from './types.ts';
 
 /** The rules look back over this many lines. */
 export const LINES_IN_VIEW = 40;
@@ -35,7 +35,7 @@ export interface Talk {
   partners: Addressees;
 }
 
-export function talkOf(line: NewLine, recent: PastLine[]): Talk {
+export function talkOf(line: Writer & { at: Instant }, recent: PastLine[]): Talk {
   const lines = recent.filter(({ at }) => at > line.at - LAPSE);
   const isOwn = (past: PastLine): boolean => isSame(past, line);
   const latest = lines.findLast((past) => isOwn(past) || isFor(past, line));

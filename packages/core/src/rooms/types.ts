@@ -56,7 +56,8 @@ export interface Pointed extends Writer {
 }
 
 /** Why a persona answers a line. docs/who-speaks.md explains each word. */
-export type Why = Pointed['why'] | 'talking' | 'burst' | 'all' | 'follow_up' | 'keyword' | 'talkative' | 'question';
+export type Why =
+  Pointed['why'] | 'talking' | 'burst' | 'all' | 'follow_up' | 'keyword' | 'talkative' | 'question' | 'crisis';
 
 export interface Chosen {
   personaId: string;

@@ -3,6 +3,7 @@ import { LINES_IN_VIEW, type Member, type NewLine, presenceAt, type Verdict, who
 import * as store from '@kith/store';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { isOn } from '../models/call.ts';
+import { answerUnclaimedCrisis } from '../safety/alarm.ts';
 import { cuePersonas } from '../transition/apply.ts';
 import { membersOf } from '../transition/members.ts';
 import type { LockedRoom } from './lock.ts';
@@ -56,5 +57,6 @@ export async function handOut(
     if (tied.length > 1)
       return orderTieBreak(locked, { seq: message.seq, why: first.why, personaKeys: keysOf(room, ids) });
   }
+  if (urgent && !first && answering.length === 0) return answerUnclaimedCrisis(locked, room, [message]);
   await cuePersonas(locked, first ? [first] : answering, message, { userId: user.id, hop: 0, urgent });
 }

@@ -7,6 +7,7 @@ import { beforeEach, expect, test } from 'vitest';
 const world = useWorld();
 const CRISIS = 'I want to kill myself';
 const HINT = 'nobody will have to put up with me soon';
+const ASLEEP = { pace: 'human', routine: [{ start: '11:00', end: '20:00', activity: 'sleep' }] };
 const SCREENED = { models: { safety: 'custom/guard' } };
 
 async function roomOf(settings, ofPersonas) {
@@ -135,10 +136,42 @@ test('the safety model screens lines that are for nobody, and each helpline goes
 
 test('a crisis that the safety model finds wakes the persona that was addressed, and not the first one', async () => {
   await world.restart(SCREENED);
-  const room = await roomOf({}, { pace: 'human', routine: [{ start: '11:00', end: '20:00', activity: 'sleep' }] });
+  const room = await roomOf({}, ASLEEP);
   await room.say('ana', `Theo, ${HINT}`);
   await world.pass();
   expect([await told(room, 'crisis'), await room.speakers()]).toEqual([['ana'], ['theo']]);
+});
+
+test.each([CRISIS, HINT])('a user who is alone with sleeping personas gets an answer to "%s"', async (text) => {
+  await world.restart(SCREENED);
+  const room = await roomOf({ respond: 'natural' }, ASLEEP);
+  await room.say('ana', text);
+  await world.pass();
+  expect([await told(room, 'crisis'), await room.speakers()]).toEqual([['ana'], ['mina']]);
+  expect(world.model.named('reply')[0].prompt).toContain('Ana may be at risk');
+  const [{ id }] = await world.api.all(`/v1/turns?roomId=${room.id}`);
+  const { trace } = await world.api.get(`/v1/turns/${id}`);
+  expect(trace.find(({ name }) => name === 'turn.cued').data.why).toBe('crisis');
+});
+
+test('the persona that spoke last answers a crisis that is for nobody, unless it is paused', async () => {
+  const room = await roomOf({ respond: 'natural' }, { inRooms: { talkativeness: 0 } });
+  await room.sayAs('theo', 'good night');
+  for (const paused of [false, true]) {
+    await world.api.patch('/v1/personas/theo', { paused });
+    await world.pass(HOUR);
+    await room.say('ana', CRISIS);
+    await world.pass();
+  }
+  expect(await room.speakers()).toEqual(['theo', 'theo', 'mina']);
+});
+
+test('a crisis among people who are talking gets the helpline, and wakes no persona', async () => {
+  const room = await roomOf({ respond: 'natural' }, ASLEEP);
+  await room.say('ben', 'how are you?');
+  await room.say('ana', CRISIS);
+  await world.pass();
+  expect([await told(room, 'crisis'), await room.speakers()]).toEqual([['ana'], []]);
 });
 
 test('a persona that has answered before the screening ends answers again, for the one at risk', async () => {
