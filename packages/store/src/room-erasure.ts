@@ -1,7 +1,7 @@
 // What a room holds on one user, and taking it out. Whoever calls a function that changes rows has the room's lock.
 import type { Instant, Metadata } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
-import type { MessageRow } from './messages.ts';
+import { IS_POSTED, type MessageRow } from './messages.ts';
 import { transcriptIn } from './seats.ts';
 
 /** A user in a room. Each statement here has the two as $1 and $2. */
@@ -16,9 +16,6 @@ const isSeatOfRoom = (column: string): string =>
 
 /** The second test matches the condition of the `room_lines_to_users` index. */
 const isTo = (userId: string): string => `to_users @> array[${userId}::text] and to_users <> '{}'`;
-
-/** An imported line has no addressees. */
-const IS_POSTED = "author = 'user' and to_personas is not null";
 
 /** Lists the keys of the rooms that have anything of a user. A line or a fact may name one who was never admitted. */
 export async function roomKeysOfUser(sql: Sql, userId: string): Promise<string[]> {

@@ -40,7 +40,7 @@ export interface Pair {
  */
 export type Address = string | Pair | RoomVisit;
 
-export const isRoomAddress = (address: Address): address is string | RoomVisit =>
+const isRoomAddress = (address: Address): address is string | RoomVisit =>
   typeof address === 'string' ? isInRoom(address) : 'roomKey' in address;
 
 type AddressedRead = <Row>(sql: Sql, address: string | Pair, valuesBefore?: unknown[]) => Promise<Row[]>;

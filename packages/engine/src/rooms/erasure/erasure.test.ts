@@ -233,6 +233,28 @@ describe('turns', () => {
     expect(await openTurns()).toEqual([]);
   });
 
+  test('a model is not asked who answers an erased line, and nobody does', async () => {
+    await world.restart({ models: { speaker: 'custom/chooser' } });
+    const room = await openRoom(['mina', 'theo'], { respond: 'natural' });
+    await post(room, 'who wants a zeppelin?');
+    expect(await world.pending('speaker')).toBeDefined();
+    await erase();
+    await world.pass(MINUTE);
+    expect([world.model.named('next_speaker'), replies(), await leftovers()]).toEqual([[], [], []]);
+  });
+
+  test("a requested turn that took over the user's line speaks without it", async () => {
+    const room = await openRoom(['mina'], { paused: true });
+    await post(room, 'Mina, I own a zeppelin');
+    await room.ask('mina', { instruction: 'Ring the bell.' });
+    await world.pass();
+    await erase();
+    await room.change({ paused: false });
+    await world.pass(MINUTE);
+    expect(replies().map(({ prompt }) => /zeppelin|quillon/i.test(prompt))).toEqual([false]);
+    expect([await room.lines(), await leftovers()]).toEqual([['mina: answer 1'], []]);
+  });
+
   test('a relay that the user began ends', async () => {
     const room = await openRoom();
     answers.push(say('Theo, look at that'));
