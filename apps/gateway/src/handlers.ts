@@ -117,7 +117,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     removeConversationOverride: ({ id, params }) =>
       wakeAfter(engine.removeOverride(kith, conversation(id), params.overrideId)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
-    getTurn: ({ id }) => engine.getTurn(kith, id),
+    getTurn: ({ caller, id }) => engine.getTurn(kith, id, caller.visibility),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
     retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 

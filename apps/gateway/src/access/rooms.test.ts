@@ -1,4 +1,5 @@
 import { MINUTE } from '@kith/contracts';
+import { say, use } from '@kith/fixtures/acting';
 import { Api } from '@kith/fixtures/api';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { routesOf, setScene } from '@kith/fixtures/walk';
@@ -183,6 +184,39 @@ test("a bound key loses a room's turns, bubbles, flags and events when another's
   expect(await reach()).toEqual(['ok', 'ok', 'ok', true, true, true, true]);
   await room.change({ personaIds: ['mina', 'theo'] });
   expect(await reach()).toEqual(['turn_not_found', 'message_not_found', 'flag_not_found', false, false, false, false]);
+});
+
+test("a direct chat's traces, calls and previews keep a room's lines from a bound key that may not see the room", async () => {
+  const { api, model } = world;
+  const room = await TestRoom.of(api, ['mina', 'theo'], { name: 'The Tavern' });
+  await room.say('ana', 'my ferret is Pip');
+  await api.put('/v1/personas/mina/actions/search_memory', {});
+  model.scripts.reply = ({ prompt }) =>
+    prompt.includes('saidBy') ? say('I do') : use('search_memory', { query: 'ferret' });
+  const { turnId, conversationId } = await api.say('mina', 'remember my ferret?');
+  await world.pass();
+  const [call] = await api.all('/v1/action-calls');
+  const tell = (shown) => /Pip|Tavern/.test(JSON.stringify(shown));
+  const shownTo = async (caller) => [
+    tell(await caller.get(`/v1/turns/${turnId}`)),
+    tell(await caller.get('/v1/action-calls')),
+    tell(await caller.get(`/v1/action-calls/${call.id}`)),
+    tell(await caller.post('/v1/personas/mina/preview', { text: 'my ferret?', conversationId })),
+    tell(await caller.get('/v1/events?personaId=mina')),
+  ];
+  const ofMina = await keyed({ role: 'admin', personaIds: ['mina'] });
+  const ofBoth = await keyed({ role: 'admin', personaIds: ['mina', 'theo'] });
+  expect(await shownTo(api)).toEqual([true, true, true, true, false]);
+  expect(await shownTo(ofBoth)).toEqual([true, false, false, false, false]);
+  expect(await shownTo(ofMina)).toEqual([false, false, false, false, false]);
+  const { trace } = await ofMina.get(`/v1/turns/${turnId}`);
+  expect(trace.findLast(({ name }) => name === 'turn.drafted').data).toMatchObject({ bubbles: ['I do'], prompt: [] });
+
+  // A later prompt still has what the search found.
+  await room.change({ personaIds: ['theo'] });
+  const later = await api.say('mina', 'and?');
+  await world.pass();
+  for (const id of [turnId, later.turnId]) expect(tell(await ofMina.get(`/v1/turns/${id}`))).toBe(false);
 });
 
 test('open streams follow admission and the cast', async () => {

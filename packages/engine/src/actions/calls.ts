@@ -13,6 +13,7 @@ import {
 import * as store from '@kith/store';
 import { withConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
+import { withoutRoomFinds } from '../memory/withheld.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { recordDecision, report } from './record.ts';
 
@@ -39,10 +40,13 @@ export function toCall(row: store.ListedCall): ActionCall {
   });
 }
 
+const toCallFor = ({ personaIds }: Visibility, row: store.ListedCall): ActionCall =>
+  toCall(personaIds ? withoutRoomFinds(row) : row);
+
 /** Lists calls. A browser's token sees only the calls that ask for its user's confirmation. */
 export async function listCalls(
   { db }: Engine,
-  { role }: Caller,
+  { role, visibility }: Caller,
   query: CallQuery & Visibility,
 ): Promise<Page<ActionCall>> {
   if (role === 'user' && (query.approval ?? 'user') !== 'user') return { data: [], nextCursor: null };
@@ -50,7 +54,12 @@ export async function listCalls(
   if (store.isInRoom(query.conversationId ?? '')) return { data: [], nextCursor: null };
   const filter = role === 'user' ? { ...query, approval: role } : query;
   const rows = await store.listCalls(db, filter, readCursor(query.cursor, ID_CURSOR) ?? '~', query.limit + 1);
-  return toPage(rows, query.limit, ({ id }) => id, toCall);
+  return toPage(
+    rows,
+    query.limit,
+    ({ id }) => id,
+    (row) => toCallFor(visibility, row),
+  );
 }
 
 /** Finds a call. A token finds only one that asks its own user, also in a room that others' calls are in. */
@@ -61,7 +70,7 @@ async function requireCall({ db }: Engine, { role, visibility }: Caller, id: str
 }
 
 export async function getCall(engine: Engine, caller: Caller, id: string): Promise<ActionCall> {
-  return toCall(await requireCall(engine, caller, id));
+  return toCallFor(caller.visibility, await requireCall(engine, caller, id));
 }
 
 function whyTooLate({ status, decidedAt, expiresAt }: store.CallRow, now: number): string | null {

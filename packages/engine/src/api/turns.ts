@@ -8,10 +8,12 @@ import {
   type RoomTurn,
   type TracedTurn,
   type TurnSummary,
+  type Visibility,
 } from '@kith/contracts';
 import { expectedAt } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { traceWithin } from '../memory/withheld.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
 import { withHistory } from '../turn/traced-history.ts';
 
@@ -60,14 +62,15 @@ export async function listTurns(
   );
 }
 
-export async function getTurn({ db, clock }: Engine, id: string): Promise<TracedTurn> {
+export async function getTurn({ db, clock }: Engine, id: string, { personaIds }: Visibility = {}): Promise<TracedTurn> {
   const now = clock.now();
   const turn = found(await store.showTurn(db, id, now), 'turn', id);
   const [messageIds, stored] = await Promise.all([
     store.inboundIdsOf(db, turn.conversationId, id),
     store.loadTrace(db, id),
   ]);
-  const trace = await withHistory(db, store.transcriptOf(turn.conversationId), stored);
+  const shown = personaIds && turn.roomId === null ? await traceWithin(db, stored, personaIds) : stored;
+  const trace = await withHistory(db, turn.conversationId, shown);
   return {
     ...toSummary(turn, now),
     messageIds,

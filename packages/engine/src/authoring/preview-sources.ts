@@ -3,6 +3,8 @@ import { found, type Parsed } from '@kith/contracts';
 import * as store from '@kith/store';
 import { unknownName } from '../conversation/unknown-name.ts';
 import type { Engine } from '../engine.ts';
+import type { Author } from '../knowledge/attach.ts';
+import { withoutRoomFinds } from '../memory/withheld.ts';
 import { withVariant } from '../persona/character.ts';
 import { loadSources, type Sources } from '../turn/scene.ts';
 
@@ -10,10 +12,14 @@ type Request = Parsed<'previewPersona', 'body'>;
 type Chat = Pick<store.Snapshot, 'conversation' | 'participants' | 'user' | 'life'> &
   Pick<Sources, 'latest' | 'calls' | 'actions' | 'firstMessageAt'>;
 
-async function storedChat(engine: Engine, personaKey: string, id: string): Promise<Chat> {
+/** Reads a chat. For a bound key it leaves out the user's lines in rooms, which that key may not see. */
+async function storedChat(engine: Engine, personaKey: string, id: string, { boundTo }: Author): Promise<Chat> {
   const loaded = await loadSources(engine, { subject: id, lane: 'live' });
   const sources = found(loaded?.snapshot.persona.key === personaKey ? loaded : null, 'conversation', id);
-  return { ...sources, ...sources.snapshot };
+  const chat = { ...sources, ...sources.snapshot };
+  if (!boundTo) return chat;
+  const participants = { ...chat.participants, hasRoomLines: false };
+  return { ...chat, participants, calls: chat.calls.map(withoutRoomFinds) };
 }
 
 async function newChat({ db, clock }: Engine, { key, id }: store.WholePersona): Promise<Chat> {
@@ -28,8 +34,11 @@ export async function previewSources(
   changed: store.WholePersona,
   { text, conversationId, userName, variant: asked }: Request,
   turnId: string,
+  author: Author,
 ): Promise<Sources> {
-  const chat = await (conversationId ? storedChat(engine, changed.key, conversationId) : newChat(engine, changed));
+  const chat = await (conversationId
+    ? storedChat(engine, changed.key, conversationId, author)
+    : newChat(engine, changed));
   const { conversation, participants, user, life } = chat;
   const named = new Map(Object.entries(changed.variants));
   if (asked !== undefined && !named.has(asked)) throw unknownName('variant', 'persona', [...named.keys()]);

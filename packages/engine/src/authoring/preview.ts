@@ -72,7 +72,7 @@ export async function previewPersona(
   await checkCollections(engine.db, request.changes.collections ?? [], author);
   const turn = newTurn('preview', engine.clock.now());
   turn.progress.urgent = crisisLanguage(request.text) !== null;
-  const sources = await previewSources(engine, changed, request, turn.id);
+  const sources = await previewSources(engine, changed, request, turn.id, author);
   const { persona, conversation, participants, user } = sources.snapshot;
 
   const notes: Note[] = [];

@@ -9,6 +9,7 @@ import { consultCollections, toRecalledLore } from '../knowledge/recall.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { searchModels } from '../memory/search.ts';
 import { turnSearchOf } from '../memory/turn-search.ts';
+import { noteRoomsSearched } from '../memory/withheld.ts';
 import { ask, promptBudget, promptCharacters } from '../models/ask.ts';
 import { type Asker, isOn } from '../models/call.ts';
 import { inTurns, withinTokens } from '../ranked.ts';
@@ -65,6 +66,8 @@ export async function selectMemories(
 
   const writerIds = (pending.some(({ userId }) => userId) ? pending : recent).flatMap(({ userId }) => userId ?? []);
   const { userIds, originsOf, ...reach } = await turnSearchOf(sql, asker, { query: said, writerIds, now });
+  const roomKeys = spaces.roomLinesOf === null ? [] : (reach.search.people?.roomKeys ?? []);
+  if (roomKeys.length > 0) notes.push(noteRoomsSearched(roomKeys));
   const talking = asker.conversation && asker.room ? { userIds, personaId: persona.id, ...spaces } : undefined;
   const search = {
     ...reach.search,
