@@ -246,10 +246,10 @@ describe('whatever is said', () => {
     }),
   );
 
-  test('at most three volunteer, only for a line for nobody, and none unasked at a talkativeness of 0', () =>
+  test('personas volunteer only for a line for nobody, and none unasked at a talkativeness of 0', () =>
     always((chat) => {
       for (const { cast, toPersonas, toUsers, answering, volunteers } of replay(chat, 'natural')) {
-        expect(volunteers.length).toBeLessThanOrEqual(toPersonas.length + toUsers.length > 0 ? 0 : 3);
+        if (toPersonas.length + toUsers.length > 0) expect(volunteers).toEqual([]);
         const unasked = volunteers.filter(({ personaId }) => personaId !== answering[0]?.personaId);
         expect(unasked.filter(({ personaId }) => cast[personaId].talkativeness === 0)).toEqual([]);
       }
@@ -277,6 +277,6 @@ test.each(['a ', 'ﷺ', '明', '`', '@a.', 'a\u0301'])('the longest line of %j i
     Array.from({ length: 49 }, (_, at) => [`p${at}`, { ...given, name: `${given.name}c` }]),
   );
   const say = roomOf({ ...cast, mina: 'Mina' });
-  expect(say('ana', unit.repeat(LIMITS.text / unit.length)).volunteers).toHaveLength(3);
+  expect(say('ana', unit.repeat(LIMITS.text / unit.length)).volunteers).toHaveLength(50);
   expect(say('ana', `Mina, ${unit.repeat(LIMITS.text / unit.length - 6)}`).toPersonas).toEqual(['mina']);
 });

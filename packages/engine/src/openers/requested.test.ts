@@ -31,6 +31,28 @@ test('requests wait through a pause with no step due, and are then spoken in ord
   expect(await world.db.query("select from steps where kind = 'open'")).toEqual([]);
 });
 
+test('a request gets its turn with a persona whose lines never stop', async () => {
+  const room = await quietRoom(world, ['mina']);
+  let [calls, turnId] = [0, ''];
+  world.model.scripts.reply = async () => {
+    turnId ||= await room.ask('mina');
+    if (++calls < 12) await room.say('ana', `Mina, line ${calls}`);
+    return { messages: [`answer ${calls}`] };
+  };
+  await room.say('ana', 'Mina, hello');
+  await world.pass(HOUR);
+  expect((await spoken(room))[0]).toBe(turnId);
+});
+
+test('new lines do not void the job that is about to open a request', async () => {
+  const room = await quietRoom(world, ['mina', 'theo']);
+  const turnId = await room.ask('mina');
+  const job = await world.pending('open');
+  await room.say('ana', 'Theo, hello');
+  await world.run(job);
+  expect(await waitOf(turnId)).toBe('model');
+});
+
 test('a sleeping persona speaks at once, and answers its waiting lines in the requested turn', async () => {
   const room = await quietRoom(world, ['mina']);
   await world.api.put('/v1/personas/mina/availability', { mode: 'offline', until: iso(world.clock.now() + DAY) });

@@ -88,6 +88,20 @@ test('replies past the cap wait, and none is lost', async () => {
   expect(await room.speakers()).toHaveLength(3);
 });
 
+test('a raised cap lets the waiting replies go at once, and a lowered one holds them longer', async () => {
+  const room = await roomOf(['mina', 'theo', 'ida', 'noor'], { respond: 'all', repliesPerMinute: 1 });
+  await room.say('ana', 'hello all');
+  await world.pass(MINUTE / 2);
+  await room.change({ repliesPerMinute: 2 });
+  await world.pass();
+  expect(await room.speakers()).toHaveLength(2);
+  await room.change({ repliesPerMinute: 1 });
+  await world.pass(MINUTE - 1);
+  expect(await room.speakers()).toHaveLength(2);
+  await world.pass(1);
+  expect(await room.speakers()).toHaveLength(3);
+});
+
 test('a paused room holds replies, and still takes what a persona is to say', async () => {
   const room = await roomOf(['mina', 'theo'], { paused: true });
   await room.say('ana', 'Theo?');

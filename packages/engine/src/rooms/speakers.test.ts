@@ -48,6 +48,18 @@ test('a call to the room goes to one who is present, when the persona in the tal
   expect(await room.speakers()).toEqual(['theo']);
 });
 
+test('a line for nobody reaches the one who is present, however many with a better claim are away', async () => {
+  const away = ['mina', 'theo', 'ida', 'noor'];
+  const room = await roomOf([...away, 'olek']);
+  for (const id of away) {
+    await world.api.patch(`/v1/personas/${id}`, { inRooms: { keywords: ['tulip'] } });
+    await sendAway(id);
+  }
+  await room.say('ana', 'I like tulips');
+  await world.pass(2 * HOUR);
+  expect(await room.speakers()).toEqual(['olek']);
+});
+
 test('a change of a nickname or a keyword holds from the next line on', async () => {
   const room = await roomOf(['mina', 'theo']);
   for (const id of ['mina', 'theo']) await world.api.patch(`/v1/personas/${id}`, { inRooms: { talkativeness: 0 } });
@@ -91,6 +103,14 @@ describe('with a `speaker` model', () => {
     expect([await room.speakers(), await reasons(room)]).toEqual([['ida'], ['talkative', 'burst']]);
     expect(await traced(room, 'speaker.chosen')).toMatchObject([{ by: 'model', model: 'custom/chooser' }]);
     expect((await world.api.get('/v1/usage?purpose=speaker')).data).toMatchObject([{ calls: 1 }]);
+  });
+
+  test('a room is not quiet while it chooses', async () => {
+    const room = await tiedRoom();
+    await room.say('ana', 'hi');
+    expect(await world.api.get(room.path)).toMatchObject({ choosing: true, turns: [] });
+    await world.step('speaker');
+    expect(await world.api.get(room.path)).toMatchObject({ choosing: false, turns: [{ personaId: 'ida' }] });
   });
 
   test('it is not asked when one persona has the best claim, or when nobody will answer', async () => {
