@@ -32,8 +32,8 @@ const lines = [
 /** A real game would follow `kith.stream({ roomId })`. This one only has to know when the next player may speak. */
 async function untilQuiet() {
   for (;;) {
-    const { turns } = await kith.request('get', '/v1/rooms/{id}', { id });
-    if (turns.every(({ deferred, failure }) => deferred || failure)) return;
+    const { turns, choosing } = await kith.request('get', '/v1/rooms/{id}', { id });
+    if (!choosing && turns.every(({ deferred, failure }) => deferred || failure)) return;
     await sleep(200);
   }
 }

@@ -141,8 +141,11 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
     getRoom: async ({ caller, id }) => {
-      const [room, turns] = await Promise.all([engine.getRoom(kith, id), engine.currentTurnsIn(kith, id)]);
-      return { ...room, turns: turns.map((turn) => turnFor(caller, turn)) };
+      const [room, { turns, choosing }] = await Promise.all([
+        engine.getRoom(kith, id),
+        engine.currentTurnsIn(kith, id),
+      ]);
+      return { ...room, choosing, turns: turns.map((turn) => turnFor(caller, turn)) };
     },
     changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
     deleteRoom: ({ id }) => engine.deleteRoom(kith, id),

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { KithClient } from '@kith/client';
-import { isComing, waitForQuiet } from '@kith/client/room-waiting';
+import { waitForQuiet } from '@kith/client/room-waiting';
 import { withDeadline } from '@kith/client/waiting';
 import { Pace, Respond, type Room, type RoomMessage, SECOND } from '@kith/contracts';
 import { z } from 'zod';
@@ -30,11 +30,13 @@ interface Awaited {
 
 async function repliesIn(kith: KithClient, awaited: Awaited, waitSeconds: number, ended: AbortSignal): Promise<object> {
   const { roomId: id, from, pick } = awaited;
-  const turns = await withDeadline(Math.ceil(waitSeconds * SECOND), ended, (signal) => waitForQuiet(kith, id, signal));
+  const { turns, isBusy } = await withDeadline(Math.ceil(waitSeconds * SECOND), ended, (signal) =>
+    waitForQuiet(kith, id, signal),
+  );
   const query = { order: 'desc', limit: MOST_LINES } as const;
   const lines = pick((await kith.request('get', '/v1/rooms/{id}/messages', { id, query })).data.reverse());
   const owed = turns.filter((turn) => from.includes(turn.personaId));
-  const isPending = turns.some(isComing) || owed.some(({ failure }) => !failure);
+  const isPending = isBusy || owed.some(({ failure }) => !failure);
   return {
     state: isPending ? 'pending' : owed.length > 0 ? 'failed' : 'completed',
     messages: lines.map(briefLine),

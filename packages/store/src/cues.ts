@@ -27,12 +27,15 @@ export const UNSETTLED_CUES = `(select m.id, m.client_id, q.turn_id, q.read_at, 
       m.attachments, m.user_id, m.persona_id, m.speaker_name, m.reply_to
     from cues q, lateral (select * from messages where id = q.message_id limit 1) m where q.seat_id = $1 and not q.settled) cued`;
 
+/** `|| ''` rules out the primary key, with which Postgres may go through every cue that the seat has had. */
+const THESE_CUES = "seat_id || '' = $1 and message_id = any($2)";
+
 export async function markCuesRead(sql: Sql, seatId: string, ids: string[], now: Instant): Promise<void> {
-  await sql.query('update cues set read_at = $3 where seat_id = $1 and message_id = any($2)', [seatId, ids, now]);
+  await sql.query(`update cues set read_at = $3 where ${THESE_CUES}`, [seatId, ids, now]);
 }
 
 export async function settleCues(sql: Sql, seatId: string, ids: string[]): Promise<void> {
-  await sql.query('update cues set settled = true where seat_id = $1 and message_id = any($2)', [seatId, ids]);
+  await sql.query(`update cues set settled = true where ${THESE_CUES}`, [seatId, ids]);
 }
 
 /** Moves a failed turn's cues to a new turn, and hides from this seat alone the lines that its provider refused. */

@@ -6,6 +6,7 @@ import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
 import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
+import { isInRoom } from './seats.ts';
 
 export interface UserParticipant {
   readonly userId: string;
@@ -84,8 +85,13 @@ const UPDATE_USER = mergeableWrite(
   from given where ${lookUp('conversation_id', '$1')} and user_id || '' = $2`,
 );
 
+/** A room may have any number of users, so there the whole key is looked up. */
+const UPDATE_ROOM_USER = `update user_participants set (${USER_PARTICIPANT.names}) = (${USER_PARTICIPANT.parameters(3)})
+  where conversation_id = $1 and user_id = $2`;
+
 export async function updateUserParticipant(sql: Sql, conversationId: string, row: UserParticipant): Promise<void> {
-  await sql.query(UPDATE_USER, [conversationId, row.userId, ...USER_PARTICIPANT.valuesOf(row)]);
+  const statement = isInRoom(conversationId) ? UPDATE_ROOM_USER : UPDATE_USER;
+  await sql.query(statement, [conversationId, row.userId, ...USER_PARTICIPANT.valuesOf(row)]);
 }
 
 const UPDATE_PERSONA = mergeableWrite(

@@ -53,9 +53,15 @@ export async function moveCuesOfOthers(
 
 export type SeatTurn = Turn & { conversationId: string };
 
-/** Lists the turns of these seats that have not ended, whether or not they are open. */
-export async function unendedTurns(sql: Sql, seatIds: string[]): Promise<SeatTurn[]> {
-  const text = 'select * from turns where conversation_id = any($1) and ended_at is null order by id';
+/** Lists a seat's turns that have not ended, whether or not they are open. */
+export async function unendedTurns(sql: Sql, seatId: string): Promise<Turn[]> {
+  const text = 'select * from turns where conversation_id = $1 and ended_at is null order by id';
+  return (await sql.query<Turn>(text, [seatId])).map((row) => fromStoredTurn(row));
+}
+
+/** Lists the turns of these seats that an operator has asked for and that have not ended. They have an index of their own. */
+export async function requestedTurns(sql: Sql, seatIds: string[]): Promise<SeatTurn[]> {
+  const text = "select * from turns where conversation_id = any($1) and ended_at is null and trigger = 'operator'";
   return (await sql.query<SeatTurn>(text, [seatIds])).map((row) => fromStoredTurn(row));
 }
 

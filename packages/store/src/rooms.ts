@@ -97,12 +97,16 @@ export async function roomKeysOfPersona(sql: Sql, personaKey: string, limit: num
   return rows.map(({ key }) => key);
 }
 
+const SET_DRAFT = "update steps set revision = nextval('revisions'), due_at = $2 where subject = $1 and kind = 'draft'";
+
 /** Starts the parked `draft` step of the seat whose turn it is to speak. */
 export function startDraft(sql: Sql, seatId: string, dueAt: Instant): Promise<DueStep[]> {
-  return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $2 where subject = $1 and kind = 'draft' returning ${STEP_COLUMNS}`,
-    [seatId, dueAt],
-  );
+  return sql.query(`${SET_DRAFT} returning ${STEP_COLUMNS}`, [seatId, dueAt]);
+}
+
+/** Gives a new time to a seat's `draft` step that is not due yet. One that is under way is left alone. */
+export function retimeDraft(sql: Sql, seatId: string, dueAt: Instant, now: Instant): Promise<DueStep[]> {
+  return sql.query(`${SET_DRAFT} and due_at > $3 returning ${STEP_COLUMNS}`, [seatId, dueAt, now]);
 }
 
 export interface ListedRoom {

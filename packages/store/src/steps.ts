@@ -71,6 +71,21 @@ export function hastenSteps(sql: Sql, subject: string, kinds: StepKind[], now: I
   );
 }
 
+/** Makes a step due now, if it is parked. */
+export function unparkStep(sql: Sql, kind: StepKind, subject: string, now: Instant): Promise<DueStep[]> {
+  return sql.query(
+    `update steps set revision = nextval('revisions'), due_at = $3
+     where subject = $1 and kind || '' = $2 and due_at is null returning ${STEP_COLUMNS}`,
+    [subject, kind, now],
+  );
+}
+
+/** Tells whether a step exists and is not parked. */
+export async function isStepSet(sql: Sql, kind: StepKind, subject: string): Promise<boolean> {
+  const text = "select from steps where subject = $1 and kind || '' = $2 and due_at is not null";
+  return (await sql.query(text, [subject, kind])).length > 0;
+}
+
 /** Starts an opener timer in each of a persona's conversations whose user has written, spread over `spreadMs`. */
 export async function startOpenerTimers(sql: Sql, personaKey: string, now: Instant, spreadMs: number): Promise<void> {
   await sql.query(

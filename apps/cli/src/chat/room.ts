@@ -120,7 +120,7 @@ export async function chatInRoom(
   screen.note(`You are ${userLabel(writer.userId, writer.userName)}, in a room with ${cast}. ${HELP}`);
   if (personaIds.length > 0 && personaIds.toSorted().join('\n') !== room.personaIds.toSorted().join('\n'))
     screen.note('The room exists already, so it keeps its own personas.');
-  if (room.paused) screen.note('The room is paused. Lines are kept, and answered when it resumes.');
+  if (room.paused) screen.note('The room is paused. Lines that are for a persona are answered when it resumes.');
 
   // A stream that is refused, as for a revoked key, ends the chat with its error.
   const read = (): Promise<string | undefined> => Promise.race([screen.read(), ended]);

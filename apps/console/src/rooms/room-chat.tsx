@@ -91,8 +91,8 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
         {isLost && <LostNotice />}
         {room.paused && (
           <Notice tone="warn" action={<PauseOrResumeRoom room={room} />}>
-            This room is {room.handedOff ? 'handed to a human' : 'paused'}. Lines are kept, and answered when it
-            resumes.
+            This room is {room.handedOff ? 'handed to a human' : 'paused'}. Lines that are for a persona are answered
+            when it resumes.
           </Notice>
         )}
         <WaitingCalls of={{ roomId: id }} />

@@ -48,6 +48,7 @@ export const roomRoutes = {
     status: 200,
     response: Room.extend({
       turns: z.array(RoomTurn).describe("Each persona's open turn, or else its failed one that can be retried."),
+      choosing: z.boolean().describe('A model is choosing who answers a line, so a further turn is about to open.'),
     }),
   },
   changeRoom: {

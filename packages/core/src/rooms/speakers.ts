@@ -4,7 +4,7 @@ import { OPEN_CALL } from './english.ts';
 import { pointedAt } from './named.ts';
 import { addresseesOf, isForNobody, type Talk, talkOf } from './talk.ts';
 import type { Addressees, Chosen, NewLine, Pointed, RoomView, Verdict, Why } from './types.ts';
-import { MOST_VOLUNTEERS, volunteersFor } from './volunteers.ts';
+import { volunteersFor } from './volunteers.ts';
 import { asksQuestion, spokenPartOf } from './words.ts';
 
 /** Among more people than this, a writer's next line is as often a remark to the room as more for the same persona. */
@@ -70,8 +70,7 @@ export function whoAnswers(line: NewLine, room: RoomView, waiting: string[], ran
   const others = volunteersFor({ line, spoken, room, talk }, random).filter(
     ({ personaId }) => personaId !== partners[0]?.personaId,
   );
-  const volunteers = [...partners, ...others].slice(0, MOST_VOLUNTEERS);
-  return allowed({ ...SILENCE, answering: judged.answering, volunteers }, line, room);
+  return allowed({ ...SILENCE, answering: judged.answering, volunteers: [...partners, ...others] }, line, room);
 }
 
 /**

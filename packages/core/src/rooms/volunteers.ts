@@ -6,8 +6,6 @@ import { isFor, isForNobody, isSame, type Talk } from './talk.ts';
 import type { Member, NewLine, RoomView, Volunteer } from './types.ts';
 import { asksQuestion } from './words.ts';
 
-/** Accepting a line reads the seat of each volunteer, to see who is present. */
-export const MOST_VOLUNTEERS = 3;
 /** Among several people, a persona that wrote one of this many last lines does not speak up again. */
 const RESTING_LINES = 4;
 /** No more of a persona's keywords than this are checked against one line. */
@@ -95,5 +93,5 @@ export function volunteersFor(occasion: Occasion, random: Random): Volunteer[] {
     return { volunteer: { personaId: member.id, ...claim }, rank: Math.max(1, claim.claim), lot };
   });
   drawn.sort((a, b) => b.rank - a.rank || b.lot - a.lot);
-  return drawn.slice(0, MOST_VOLUNTEERS).map(({ volunteer }) => volunteer);
+  return drawn.map(({ volunteer }) => volunteer);
 }

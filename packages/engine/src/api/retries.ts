@@ -10,12 +10,8 @@ import {
 } from '@kith/contracts';
 import * as store from '@kith/store';
 import { thenRest } from '../bulk.ts';
-import {
-  type LockedConversation,
-  saveTurns,
-  withConversation,
-  withConversationIfExists,
-} from '../conversation/lock.ts';
+import { type LockedConversation, withConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { saveTurns } from '../conversation/save.ts';
 import type { Engine } from '../engine.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { toSummary } from './turns.ts';

@@ -13,6 +13,7 @@ import { expectedAt } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
+import { requireRoomKey } from '../rooms/lock.ts';
 import { withHistory } from '../turn/traced-history.ts';
 
 export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
@@ -39,9 +40,18 @@ export function toCurrentTurn({ id, state, wait, code, detail, endedAt, createdA
   };
 }
 
-export async function currentTurnsIn({ db, clock }: Engine, roomId: string): Promise<RoomTurn[]> {
+export async function currentTurnsIn(
+  engine: Engine,
+  roomId: string,
+): Promise<{ turns: RoomTurn[]; choosing: boolean }> {
+  const { db, clock } = engine;
+  // A choice ends in the commit that opens its turn, so reads in this order cannot miss both.
+  const ties = await store.pendingTies(db, await requireRoomKey(engine, roomId));
   const turns = await store.currentTurnsIn(db, roomId, clock.now());
-  return turns.map((turn) => ({ ...toCurrentTurn(turn), personaId: turn.personaId }));
+  return {
+    turns: turns.map((turn) => ({ ...toCurrentTurn(turn), personaId: turn.personaId })),
+    choosing: ties.length > 0,
+  };
 }
 
 export async function listTurns(

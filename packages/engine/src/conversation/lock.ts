@@ -4,9 +4,7 @@ import type { Turn, TurnStep } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { publishEvents } from '../webhooks/start.ts';
-import { passFloor } from './floor.ts';
-import { hasComeToRest, wakeRequests } from './requests.ts';
+import { copyOfSeat, copyOfShared, type SeatRows, saveChanges } from './save.ts';
 import { ensureVariant } from './state/variant.ts';
 
 /** A turn as the transitions so far have left it. */
@@ -52,55 +50,6 @@ interface Options {
 /** Sends a statement that sets steps along with the commit, and notes those steps as due. */
 export function deferSteps({ tx, due }: Pick<LockedConversation, 'tx' | 'due'>, statement: Promise<DueStep[]>): void {
   tx.defer(statement.then((steps) => due.push(...steps)));
-}
-
-/** Saves closed turns first, since the `one_open_turn` index refuses a second open one. */
-export function saveTurns({ tx, seat, changedTurns }: LockedConversation): void {
-  const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
-  changedTurns.clear();
-  for (const { turn, trace, recalled } of changed) {
-    tx.defer(store.saveTurn(tx, seat.id, turn, recalled));
-    if (trace.length > 0) tx.defer(store.appendTrace(tx, turn.id, trace));
-  }
-}
-
-type SeatRows = Pick<store.Snapshot, 'seat'> & Pick<store.Participants, 'persona'>;
-
-export const copyOfSeat = ({ seat, participants }: Pick<store.Snapshot, 'seat' | 'participants'>): SeatRows => ({
-  seat: { ...seat },
-  persona: { ...participants.persona },
-});
-
-type SharedRows = Pick<store.Snapshot, 'conversation' | 'room'> & Pick<store.Participants, 'user'>;
-
-const copyOfShared = ({ conversation, room, participants }: store.Snapshot): SharedRows => ({
-  conversation: { ...conversation },
-  room: room && { ...room },
-  user: { ...participants.user },
-});
-
-const differs = <Row extends object>(row: Row, before: Row): boolean =>
-  (Object.keys(row) as (keyof Row)[]).some((field) => row[field] !== before[field]);
-
-function saveSeat(locked: LockedConversation): void {
-  const { tx, seat, room, participants, nextStep, stored } = locked;
-  saveTurns(locked);
-  if (nextStep !== undefined) deferSteps(locked, store.moveTurnStep(tx, seat.id, nextStep));
-  if (room && differs(seat, stored.seat)) tx.defer(store.updateConversation(tx, seat));
-  if (differs(participants.persona, stored.persona))
-    tx.defer(store.updatePersonaParticipant(tx, seat.id, participants.persona));
-}
-
-function saveChanges(locked: LockedConversation, before: SharedRows): void {
-  const { tx, conversation, room, participants, seats, events, now } = locked;
-  if (room) passFloor(locked, room, before.room?.line[0]);
-  for (const seat of seats.values()) saveSeat(seat);
-  if (room && [...seats.values()].some(hasComeToRest)) deferSteps(locked, wakeRequests(tx, room.key, now));
-  if (differs(conversation, before.conversation)) tx.defer(store.updateConversation(tx, conversation));
-  if (room && before.room && differs(room, before.room)) tx.defer(store.updateRoom(tx, room));
-  if (differs(participants.user, before.user))
-    tx.defer(store.updateUserParticipant(tx, conversation.id, participants.user));
-  deferSteps(locked, publishEvents(tx, events, now));
 }
 
 /**
@@ -150,7 +99,7 @@ async function runLocked<T>(
     locked.seats.set(locked.seat.id, locked);
     ensureVariant(locked);
     const value = await work(locked);
-    saveChanges(locked, before);
+    for (const statement of saveChanges(locked, before)) deferSteps(locked, statement);
     return { value, locked };
   }
   const { db } = engine;

@@ -11,7 +11,7 @@ export function hasComeToRest({ turn, nextStep }: LockedConversation): boolean {
   return nextStep !== undefined && (!turn || turn.state === 'waiting' || turn.progress.awaits !== null);
 }
 
-/** Makes the step due, if the room has one. */
+/** Makes the step due if it is parked. One that is due keeps its revision, or a busy room would void each of its jobs. */
 export function wakeRequests(tx: store.Sql, roomKey: string, now: Instant): Promise<DueStep[]> {
-  return store.hastenSteps(tx, requestsSubjectOf(roomKey), ['open'], now);
+  return store.unparkStep(tx, 'open', requestsSubjectOf(roomKey), now);
 }

@@ -1,7 +1,8 @@
 // Under a room's lock, each persona that the work touches has a `LockedConversation` of its own. They share the room, its
 // row, the user in view, the events and the steps.
 import * as store from '@kith/store';
-import { copyOfSeat, type LockedConversation } from './lock.ts';
+import type { LockedConversation } from './lock.ts';
+import { copyOfSeat } from './save.ts';
 import { ensureVariant } from './state/variant.ts';
 
 /** Brings these personas of the locked room into view, in one query. */

@@ -1,8 +1,9 @@
 // Opens the turns that an operator has asked for in a room, in the order of the asking.
 import type { DueStep } from '@kith/contracts';
-import { givesWay, isRequested } from '@kith/core';
+import { givesWay } from '@kith/core';
 import * as store from '@kith/store';
 import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { requestsSubjectOf } from '../conversation/requests.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
 import { applyToTurn } from '../transition/apply.ts';
@@ -14,7 +15,7 @@ const placeOf = ({ progress }: store.SeatTurn): number => progress.opening?.requ
 
 /** Lists a room's requested turns that have not ended, oldest first. */
 export async function requestsIn(tx: store.Sql, room: store.Room): Promise<store.SeatTurn[]> {
-  return (await store.unendedTurns(tx, seatIdsOf(room))).filter(isRequested).sort((a, b) => placeOf(a) - placeOf(b));
+  return (await store.requestedTurns(tx, seatIdsOf(room))).sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 async function seatOf(locked: LockedConversation, { conversationId }: store.SeatTurn): Promise<LockedConversation> {
@@ -45,6 +46,18 @@ async function openInOrder(locked: LockedConversation, room: store.Room): Promis
     if (!(await isHeldUp(seat))) break;
   }
   return unopened > 0;
+}
+
+/**
+ * Opens the requests that are due before the waiting turn in view begins, and tells whether one took its place. Otherwise
+ * a persona that always has lines to answer could begin each next turn before the `open` step runs.
+ */
+export async function gaveWayToRequest(locked: LockedConversation): Promise<boolean> {
+  const { tx, room, turn } = locked;
+  if (!room || !turn || !givesWay(turn) || !(await store.isStepSet(tx, 'open', requestsSubjectOf(room.key))))
+    return false;
+  await openInOrder(locked, room);
+  return locked.turn?.id !== turn.id;
 }
 
 /** Runs the `open` step of a room's requests. With a `refusal`, the step is given up and they all end unspoken. */

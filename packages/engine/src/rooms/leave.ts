@@ -11,7 +11,7 @@ export async function endPlansOf(leaving: LockedConversation): Promise<void> {
   const { tx, conversation, seat, now } = leaving;
   for (const call of await store.openCalls(tx, seat.id))
     endCall(leaving, call, { status: call.status === 'running' ? 'failed' : 'refused', error: LEFT, quiet: true });
-  for (const turn of await store.unendedTurns(tx, [seat.id]))
+  for (const turn of await store.unendedTurns(tx, seat.id))
     if (!turn.isOpen && turn.progress.opening) await applyToTurn(leaving, { type: 'opening', turn, refusal: LEFT });
   // A failed turn is opened again, so that its lines are settled when the seat's open turn is dismissed.
   const failed = seat.failedTurnId && (await store.findTurn(tx, seat.failedTurnId));

@@ -8,6 +8,9 @@ import { membersOf } from '../transition/members.ts';
 import type { LockedRoom } from './lock.ts';
 import { isBeingChosenFor, orderTieBreak } from './tie.ts';
 
+/** This many volunteers are looked at first, since each costs a read of its seat. A model chooses among no more. */
+const SHORT_LIST = 3;
+
 /** What the rules need to know of a room, for a line of the user in view. */
 interface Company {
   cast: Member[];
@@ -23,7 +26,7 @@ export async function companyOf(locked: LockedRoom): Promise<Company> {
     room.respond === 'all' ? [] : store.recentLines(tx, room.key, LINES_IN_VIEW),
     room.respond === 'natural' ? store.seatsYetToAnswer(tx, room.key, user.id) : [],
   ]);
-  const waiting = seatIds.flatMap((id) => room.cast.find(({ key }) => id.endsWith(`-${key}`))?.id ?? []);
+  const waiting = seatIds.flatMap((id) => room.cast.find(({ key }) => id === store.seatIdOf(room.key, key))?.id ?? []);
   return { cast, recent, waiting };
 }
 
@@ -39,6 +42,11 @@ async function presentAmong(locked: LockedRoom, volunteers: Verdict['volunteers'
   return volunteers.filter(({ personaId }) => present.some(({ persona }) => persona.id === personaId));
 }
 
+async function shortListOf(locked: LockedRoom, volunteers: Verdict['volunteers']): Promise<Verdict['volunteers']> {
+  const best = await presentAmong(locked, volunteers.slice(0, SHORT_LIST));
+  return best.length > 0 ? best : (await presentAmong(locked, volunteers.slice(SHORT_LIST))).slice(0, SHORT_LIST);
+}
+
 /** Gives a stored line to one volunteer, or else to those who answer it. An urgent line waits for no model to choose. */
 export async function handOut(
   locked: LockedRoom,
@@ -46,7 +54,7 @@ export async function handOut(
   { answering, volunteers, recent, urgent }: Verdict & Pick<Company, 'recent'> & { urgent: boolean },
 ): Promise<void> {
   const { room, user } = locked;
-  const present = await presentAmong(locked, volunteers);
+  const present = await shortListOf(locked, volunteers);
   const [first] = present;
   if (first && !urgent && isOn(locked, 'speaker')) {
     const ownLines = recent.filter(({ userId }) => userId === user.id);

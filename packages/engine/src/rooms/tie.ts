@@ -12,7 +12,8 @@ import { ask } from '../models/ask.ts';
 import { isOn } from '../models/call.ts';
 import { reasonOf, within } from '../models/deadline.ts';
 import type { Failure } from '../step.ts';
-import { cuePersonas, isPaused } from '../transition/apply.ts';
+import { cuePersonas } from '../transition/apply.ts';
+import { isPaused } from '../transition/decide.ts';
 import { type LockedRoom, withRoomByKey } from './lock.ts';
 
 /** A person is waiting and the rule's draw will do, so the model gets this long and no second try. */

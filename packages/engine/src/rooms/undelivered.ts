@@ -4,7 +4,8 @@ import { type LockedConversation, withConversationIfExists, withRoomOf } from '.
 import { everySeat } from '../conversation/seats.ts';
 import { undoDisclosure } from '../conversation/state/disclosure.ts';
 import type { Engine } from '../engine.ts';
-import { applyToTurn, unsettledOf } from '../transition/apply.ts';
+import { applyToTurn } from '../transition/apply.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 
 /** Has a persona that has yet to send anything do without a bubble: it writes anew, or stays silent if that was its cue. */
 async function takeBack(seat: LockedConversation, messageId: string): Promise<void> {

@@ -1,11 +1,8 @@
-import { type DueStep, iso, type Outcome } from '@kith/contracts';
+import { type DueStep, iso } from '@kith/contracts';
 import {
-  advance,
   type Chosen,
   type Override,
   outlookAt,
-  type Situation,
-  type Transition,
   type Turn,
   type TurnEffect,
   type TurnInput,
@@ -13,7 +10,7 @@ import {
 } from '@kith/core';
 import * as store from '@kith/store';
 import { emitEvent } from '../conversation/events.ts';
-import { type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
+import { type LockedConversation, withConversationOfStep } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
@@ -21,19 +18,11 @@ import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { countOpenerSent } from '../conversation/state/openers.ts';
 import { skipRefusedHistory } from '../conversation/state/shown.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
-import { addToTrace, type Note } from '../conversation/trace.ts';
-import { type Engine, observe } from '../engine.ts';
-import { newId } from '../ids.ts';
-import { isOn } from '../models/call.ts';
-import { styleOf } from '../persona/character.ts';
-import { settleReports } from './planned.ts';
+import { addToTrace } from '../conversation/trace.ts';
+import type { Engine } from '../engine.ts';
+import { decide, type Extras } from './decide.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
-
-/** What a step adds to the turn that was open before its transition. */
-interface Extras {
-  notes?: Note[];
-  recalled?: store.Recalled[];
-}
+import { adopt, markRead, settle, unsettledOf } from './unsettled.ts';
 
 type MessageInput = Extract<TurnInput, { type: 'message' | 'flood' }>;
 
@@ -85,8 +74,8 @@ export async function cuePersonas(
   const ids = chosen.map(({ personaId }) => personaId);
   for (const seat of locked.room ? await seatsOf(locked, keysOf(locked.room, ids)) : []) {
     const { tx, turn: open } = seat;
-    // A turn that is in line has not read the history yet, so another persona's line need not make it start again.
-    const isQueued = hop > 0 && open?.state === 'drafting' && locked.room?.line.indexOf(seat.seat.id, 1) !== -1;
+    // A turn that waits for the floor has not read the history yet, so another persona's line need not make it start again.
+    const isQueued = hop > 0 && open?.state === 'drafting' && locked.room?.line.slice(1).includes(seat.seat.id);
     const { turn, effectsAfter } =
       isQueued && open.progress.bubbles.length === 0
         ? { turn: open, effectsAfter: [] }
@@ -103,51 +92,6 @@ export async function cuePersonas(
 export async function failedTurnWasUrgent({ tx, seat: { failedTurnId } }: LockedConversation): Promise<boolean> {
   return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
 }
-
-/** Asks the rules what `input` does, and notes the turns, traces and next step that they decide on. */
-function decide(locked: LockedConversation, input: TurnInput, extras: Extras = {}): Transition {
-  const { now, turn: before, changedTurns } = locked;
-  const transition = advance(before, input, situationOf(locked));
-  const effects = [...(transition.arrival?.effectsBefore ?? []), ...transition.effects];
-
-  for (const turn of transition.turns) {
-    const { notes = [], recalled } = turn.id === before?.id ? extras : {};
-    const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
-    const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
-    const earlier = changedTurns.get(turn.id);
-    changedTurns.set(turn.id, {
-      turn,
-      trace: [...(earlier?.trace ?? []), ...trace],
-      recalled: recalled ?? earlier?.recalled,
-    });
-    for (const { name, data } of trace) observe(locked.engine, name, data);
-  }
-  locked.turn = transition.open;
-  if (transition.step !== 'same') locked.nextStep = transition.step;
-  return transition;
-}
-
-function situationOf(locked: LockedConversation): Situation {
-  const { engine, now, life, persona, conversation, participants } = locked;
-  return {
-    now,
-    life,
-    paused: isPaused(locked),
-    pace: conversation.pace ?? persona.pace,
-    speed: styleOf(persona).speed,
-    lastReplyAt: participants.persona.lastReplyAt,
-    canReview: isOn({ engine, persona }, 'rewrite'),
-    random: engine.random,
-    newTurnId: () => newId('turn', now),
-  };
-}
-
-/**
- * Tells whether the open turn must wait for a pause. A turn that handed off to a human is exempt from that pause, so
- * that it can tell the user.
- */
-export const isPaused = ({ persona, conversation, turn }: store.Snapshot): boolean =>
-  persona.paused || (conversation.paused && !turn?.progress.handedOff);
 
 /**
  * Makes the pause apply to the turn that handed off too, once the operator has taken over. Call `applyToTurn` after
@@ -234,45 +178,9 @@ async function sayInRoom(
   await cuePersonas(locked, withinDepth(room, answering, hop), message, { userId, hop, urgent: false });
 }
 
-async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
-  if (!locked.seat.failedTurnId) return;
-  // The query reads the failed turn's code, and that turn may have failed in this transaction.
-  saveTurns(locked);
-  await store.adoptUnsettled(locked.tx, locked.seat.id, turn.id);
-  locked.seat.failedTurnId = null;
-  locked.unsettled = undefined;
-}
-
-async function markRead(locked: LockedConversation, turn: Turn): Promise<void> {
-  const unread = (await unsettledOf(locked, turn)).filter(({ readAt }) => readAt === null);
-  if (unread.length === 0) return;
-  const ids = idsOf(unread);
-  for (const message of unread) message.readAt = locked.now;
-  locked.tx.defer(store.markRead(locked.tx, locked.seat.id, ids.messageIds, locked.now));
-  emitEvent(locked, turn, 'message.read', ids);
-}
-
 async function storeLeave(locked: LockedConversation, turn: Turn, override: Override): Promise<void> {
   const { tx, persona, seat, life, now } = locked;
   await store.addOverride(tx, { personaKey: persona.key, conversationId: seat.id }, override, now);
   locked.life = { ...life, overrides: [...life.overrides, override] };
   emitEvent(locked, turn, 'availability.changed', outlookAt(locked.life, now));
-}
-
-async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
-  const ids = idsOf(await unsettledOf(locked, turn));
-  locked.unsettled = undefined;
-  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, ids.messageIds));
-  emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
-  await settleReports(locked, turn, outcome);
-}
-
-/** Gives the messages that a turn has yet to answer. */
-export async function unsettledOf(locked: LockedConversation, turn: Turn): Promise<store.Unsettled[]> {
-  locked.unsettled ??= await store.unsettledMessages(locked.tx, locked.seat.id);
-  return locked.unsettled.filter(({ turnId }) => turnId === turn.id);
-}
-
-function idsOf(messages: store.Unsettled[]): { messageIds: string[]; clientIds: string[] } {
-  return { messageIds: messages.map(({ id }) => id), clientIds: messages.flatMap(({ clientId }) => clientId ?? []) };
 }

@@ -1,7 +1,8 @@
-import { NewMessage } from '@kith/contracts';
+import { NewMessage, NewRoomMessage } from '@kith/contracts';
+import { quietRoom } from '@kith/fixtures/room-stage';
 import { useWorld } from '@kith/fixtures/world';
 import { expect, test } from 'vitest';
-import { acceptMessage } from '../index.ts';
+import { acceptMessage, postRoomMessage } from '../index.ts';
 
 /** The statements of each round trip. */
 const trips = [];
@@ -40,6 +41,12 @@ const isOverhead = (text) => /^(BEGIN|COMMIT|select set_config)/.test(text);
 
 const named = (prefix, count) => Array.from({ length: count }, (_, n) => `${prefix}${n}`);
 
+async function rowsRead() {
+  await world.db.query('select pg_stat_force_next_flush()');
+  return world.db.query(`select relname as table, seq_tup_read as rows from pg_stat_user_tables
+    union all select indexrelname, idx_tup_read from pg_stat_user_indexes order by 1`);
+}
+
 test('what a turn asks of Postgres stays as it is', async () => {
   const turns = await setUp();
   await turns(['ana']);
@@ -67,11 +74,6 @@ test('plans that were made while the tables were empty read no more rows once th
   const { db } = world;
   const turns = await setUp();
   await db.query('vacuum analyze');
-  async function rowsRead() {
-    await db.query('select pg_stat_force_next_flush()');
-    return db.query(`select relname as table, seq_tup_read as rows from pg_stat_user_tables
-      union all select indexrelname, idx_tup_read from pg_stat_user_indexes order by 1`);
-  }
   async function probe(users) {
     const before = await rowsRead();
     for (const some of [users, users, users.slice(0, 1)]) {
@@ -95,4 +97,24 @@ test('plans that were made while the tables were empty read no more rows once th
   const full = await probe(named('b', 3));
   expect(world.receiver.events.items).toHaveLength(150 + 2 * 7);
   expect(full.filter(({ rows }, at) => rows > empty[at].rows + 100)).toEqual([]);
+});
+
+test('a line in a room reads neither the other users nor the cues that are settled', async () => {
+  const { id } = await quietRoom(world, ['mina']);
+  await world.stop();
+  await world.db.query('vacuum analyze');
+  const write = (userId) => postRoomMessage(world.engine, id, NewRoomMessage.parse({ userId, text: 'Mina?' }));
+  async function readIn(prefix, work) {
+    const total = async () =>
+      (await rowsRead()).reduce((sum, { table, rows }) => sum + (table.includes(prefix) ? rows : 0), 0);
+    const before = await total();
+    await work();
+    return (await total()) - before;
+  }
+
+  for (const userId of named('u', 80)) await write(userId);
+  await world.together('recall', 'draft');
+  expect(await readIn('participants', () => write('ana'))).toBeLessThan(40);
+  expect(await readIn('cues_pkey', () => world.together('recall', 'draft'))).toBeLessThan(40);
+  expect(world.model.named('reply')).toHaveLength(2);
 });

@@ -8,9 +8,11 @@ import type { Engine } from '../engine.ts';
 import { embedLater } from '../memory/embed.ts';
 import { indexLater } from '../memory/index-step.ts';
 import type { Asker } from '../models/call.ts';
+import { gaveWayToRequest } from '../openers/requested.ts';
 import { keepPlanning } from '../schedule/orders.ts';
-import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
+import { applyToTurn, commitStep } from '../transition/apply.ts';
 import { budgetInput } from '../transition/payer.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 import { withoutUnsettled } from './history.ts';
 import { callsModels, RECENT_LINES, type Said, type Selected, selectMemories } from './select-memories.ts';
 
@@ -55,6 +57,7 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
  * marked read.
  */
 async function wake(locked: LockedConversation): Promise<boolean> {
+  if (await gaveWayToRequest(locked)) return false;
   const { tx, turn, now } = locked;
   const overBudget = turn && waitHasEnded(turn, now) && (await budgetInput(locked, turn));
   await applyToTurn(locked, overBudget || { type: 'wake' });

@@ -10,4 +10,9 @@ const refusals: Change = {
     alter table persona_participants add column refused_seq bigint not null default 0`,
 };
 
-export const turnParts: Part[] = [userOfCall, callsOfUser, refusals];
+const requests: Index = {
+  name: 'requested_turns',
+  indexOn: "turns (conversation_id) where ended_at is null and trigger = 'operator'",
+};
+
+export const turnParts: Part[] = [userOfCall, callsOfUser, refusals, requests];
