@@ -37,11 +37,14 @@ export async function namesInRoom(sql: Sql, roomKey: string, userIds: string[]):
   return new Map(rows.map(({ userId, name }) => [userId, name]));
 }
 
-/** Finds a few users of a room whose first name is one of these words. The condition is that of `room_users_by_name`. */
+/**
+ * Finds a few users of a room whose first name is one of these words. The condition is that of `room_users_by_name`, and
+ * `|| ''` rules out the primary key, by which Postgres would go through the users of every room.
+ */
 export async function usersCalled(sql: Sql, roomKey: string, words: string[], limit: number): Promise<string[]> {
   const rows = await sql.query<{ userId: string }>(
     `select user_id from unnest($2::text[]) word, lateral (
-       select user_id, last_inbound_at from user_participants where starts_with(conversation_id, 'room_')
+       select user_id, last_inbound_at from user_participants where starts_with(conversation_id || '', 'room_')
          and conversation_id || ' ' || lower(split_part(name, ' ', 1)) = $1 || ' ' || lower(word) limit $3) named
      order by last_inbound_at desc nulls last, user_id limit $3`,
     [roomKey, words, limit],

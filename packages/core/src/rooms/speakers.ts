@@ -1,10 +1,10 @@
 // Who speaks next in a room. docs/who-speaks.md has these rules in words.
-import type { Random } from '@kith/contracts';
+import type { Instant, Random } from '@kith/contracts';
 import { OPEN_CALL } from './english.ts';
 import { pointedAt } from './named.ts';
 import { addresseesOf, isForNobody, type Talk, talkOf } from './talk.ts';
-import type { Addressees, Chosen, NewLine, Pointed, RoomView, Verdict, Why } from './types.ts';
-import { MOST_VOLUNTEERS, volunteersFor } from './volunteers.ts';
+import type { Addressees, Chosen, NewLine, Pointed, RoomView, Verdict, Why, Writer } from './types.ts';
+import { volunteersFor } from './volunteers.ts';
 import { asksQuestion, spokenPartOf } from './words.ts';
 
 /** Among more people than this, a writer's next line is as often a remark to the room as more for the same persona. */
@@ -70,8 +70,17 @@ export function whoAnswers(line: NewLine, room: RoomView, waiting: string[], ran
   const others = volunteersFor({ line, spoken, room, talk }, random).filter(
     ({ personaId }) => personaId !== partners[0]?.personaId,
   );
-  const volunteers = [...partners, ...others].slice(0, MOST_VOLUNTEERS);
-  return allowed({ ...SILENCE, answering: judged.answering, volunteers }, line, room);
+  return allowed({ ...SILENCE, answering: judged.answering, volunteers: [...partners, ...others] }, line, room);
+}
+
+/**
+ * Lists the personas that may answer a crisis which no rule gave to one, the latest speaker first. The list is empty
+ * unless the writer is the only person in the talk, who then gets an answer as in a direct chat.
+ */
+export function whoAnswersCrisis(line: Writer & { at: Instant }, { respond, cast, recent }: RoomView): string[] {
+  if (respond !== 'natural' || talkOf(line, recent).people > 1) return [];
+  const lastLineOf = (id: string): number => recent.findLastIndex(({ personaId }) => personaId === id);
+  return cast.map(({ id }) => id).sort((a, b) => lastLineOf(b) - lastLineOf(a));
 }
 
 /**
