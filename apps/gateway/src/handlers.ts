@@ -134,7 +134,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     markConversationRead: ({ id, body }) => wakeAfter(engine.markConversationRead(kith, id, body)),
     markRoomRead: ({ caller, id, body }) => wakeAfter(engine.markRoomRead(kith, caller, id, body)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
-    getTurn: ({ id }) => engine.getTurn(kith, id),
+    getTurn: ({ caller, id }) => engine.getTurn(kith, id, caller.visibility),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
     retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 
@@ -158,11 +158,11 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
     getRoom: async ({ caller, id }) => {
-      const [room, turns] = await Promise.all([
+      const [room, { turns, choosing }] = await Promise.all([
         engine.getRoom(kith, id, caller.visibility.userId),
         engine.currentTurnsIn(kith, id),
       ]);
-      return { ...room, turns: turns.map((turn) => turnFor(caller, turn)) };
+      return { ...room, choosing, turns: turns.map((turn) => turnFor(caller, turn)) };
     },
     changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
     deleteRoom: ({ id }) => engine.deleteRoom(kith, id),

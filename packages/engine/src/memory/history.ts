@@ -1,5 +1,5 @@
 import type { History, Result } from '@kith/contracts';
-import { indexTerms, isLongScan, isSameSubject, type Language, ROW_TERMS } from '@kith/memory';
+import { indexTerms, isLongScan, type Language, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import { keeperOf } from '../conversation/audience.ts';
@@ -79,6 +79,13 @@ export function importHistory(engine: Engine, id: string, { messages }: History)
   return importPast(engine, { of: 'conversation', id }, messages);
 }
 
+const hasClientId = (message: Past[number]): message is Past[number] & { clientId: string } =>
+  message.clientId !== undefined;
+
+/** Gives a text that is the same for a message and its repeat. In a room, each writer has client ids of their own. */
+const keyOf = ({ clientId, userId, personaId }: Past[number] | store.MessageRow): string =>
+  JSON.stringify([clientId, userId ?? null, personaId ?? null]);
+
 /** Imports the messages whose client ids are new. `prepare` may refuse or complete those, under the lock. */
 export async function importPast(
   engine: Engine,
@@ -89,22 +96,17 @@ export async function importPast(
   const { persona } = await loadChat(engine, scope);
   const messages = await withTerms(given, persona);
   const { value: who, due } = await withChat(engine, scope, async (locked) => {
-    const known = await store.findAllByClientId(
-      locked.tx,
-      locked.conversation.id,
-      messages.flatMap(({ clientId }) => clientId ?? []),
-    );
-    const seen = new Map<string | null, { author: string; text: string } & Partial<store.MessageRow>>(
-      known.map((message) => [message.clientId, message]),
+    const known = await store.findAllByClientId(locked.tx, locked.conversation.id, messages.filter(hasClientId));
+    const seen = new Map<string, { author: string; text: string; digest?: string | null }>(
+      known.map((message) => [keyOf(message), message]),
     );
     const fresh = messages.filter((message) => {
       if (message.clientId === undefined) return true;
-      const first = seen.get(message.clientId);
+      const first = seen.get(keyOf(message));
       // A message that was edited or deleted since is known by its digest.
       const isSameText = first?.text === message.text || first?.digest === digestOf([message.author, message.text]);
-      if (first && (first.author !== message.author || !isSameText || !isSameSubject(first, message)))
-        throw reusedClientId(message.clientId);
-      seen.set(message.clientId, message);
+      if (first && (first.author !== message.author || !isSameText)) throw reusedClientId(message.clientId);
+      seen.set(keyOf(message), message);
       return !first;
     });
     await storeImported(locked, await prepare(locked, fresh));

@@ -20,7 +20,7 @@ const factsOfWorld: Index = {
 const usersByName: Index = {
   name: 'room_users_by_name',
   indexOn: `user_participants ((conversation_id || ' ' || lower(split_part(name, ' ', 1))))
-    where starts_with(conversation_id, 'room_')`,
+    where starts_with(conversation_id || '', 'room_')`,
 };
 
 const roomsByCollection: Index = { name: 'rooms_by_collection', indexOn: 'rooms using gin (collections)' };
