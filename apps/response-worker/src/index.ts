@@ -11,8 +11,11 @@ export function startResponseWorker(runtime: Runtime): Running {
       'response',
       createStepRunner(runtime, {
         draft: STEPS.draft,
+        render: STEPS.render,
         screen: STEPS.screen,
         judge: STEPS.judge,
+        screen_file: STEPS.screen_file,
+        judge_file: STEPS.judge_file,
         speaker: STEPS.speaker,
         ...actionSteps(runtime.outbound),
       }),

@@ -31,6 +31,20 @@ export interface Voice {
   rules: string[];
 }
 
+/** A quote is the start of a message that a reply or a reaction refers to. */
+export interface Quote extends Spoken {
+  author: Author;
+  text: string;
+}
+
+/** One emoji on one message, with a few of the `count` who chose it. */
+export interface SeenReaction {
+  emoji: string;
+  quote: Quote;
+  by: Omit<Quote, 'text'>[];
+  count: number;
+}
+
 /** A line is the part of a message that a model may see. */
 export interface Line extends Spoken {
   author: Author;
@@ -38,6 +52,7 @@ export interface Line extends Spoken {
   at: Instant;
   seq: number;
   attachments: Attachment[];
+  quote?: Quote | null;
 }
 
 /** A past call is the part of an action call that a model may see. */
@@ -60,6 +75,16 @@ export interface RoomScene {
   atRisk: string[];
 }
 
+/** What a reply may send besides text. */
+export interface Sendable {
+  voice: boolean;
+  draws: boolean;
+  /** The pictures that it may pick by name, the likeliest first. */
+  pictures: { name: string; description: string; sentBefore?: true }[];
+  /** What the persona can send at other times, and not in this reply. */
+  notNow: ('a voice note' | 'a picture' | 'a new picture')[];
+}
+
 /** A scene is everything that a persona knows when it answers. The reply prompt is built from nothing else. */
 export interface Scene {
   persona: Character & Voice;
@@ -71,6 +96,7 @@ export interface Scene {
   user: { name: string | null; minor: boolean; timezone: string; locale: string; metAt: Instant };
   /** The conversation's state and its JSON Schema, if the persona keeps one. */
   state?: { schema: Metadata; current: Metadata } | undefined;
+  sendable?: Sendable | undefined;
   /** The user may be at risk, and has been sent resources. */
   crisis: boolean;
   /** This is the reason why the previous draft was vetoed, if it was. */
@@ -99,10 +125,16 @@ export interface Scene {
    */
   skimmed?: { name?: string | undefined; text: string }[];
   unseen?: number;
+  /** These reactions were made since the persona last wrote. */
+  reactions?: SeenReaction[] | undefined;
+  /** The answer may have a reaction. */
+  mayReact?: boolean;
   /** The opening is set when the persona writes first. */
   opening: Opening | null;
   /** The persona was about to send these bubbles when the user interrupted. */
   unsent: string[];
+  /** The reply replaces one with these bubbles, which were deleted. */
+  replaced?: string[] | undefined;
   /** These are the operator's notes for this turn. */
   context: string[];
   /** The persona may call these actions now. */

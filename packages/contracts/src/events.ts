@@ -52,10 +52,18 @@ const upload = z.object({
 const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
 
 const DIRECT = {
-  'message.received': scope.extend({ messageId: z.string(), clientId: z.string().nullable(), text: z.string() }),
+  'message.received': scope.extend({
+    messageId: z.string(),
+    clientId: z.string().nullable(),
+    text: z.string(),
+    replyTo: z.string().optional(),
+  }),
   'turn.deferred': scope.extend({ reason: z.string(), until: Timestamp.nullable() }),
   'message.read': scope.extend(messages),
-  'typing.started': scope.extend({ durationMs: z.number().int() }),
+  'typing.started': scope.extend({
+    durationMs: z.number().int(),
+    recording: z.literal(true).optional().describe('The bubble is a voice note.'),
+  }),
   'message.sent': scope.extend({
     messageId: z.string(),
     author: Author,

@@ -3,6 +3,7 @@ import type { Instant } from './time.ts';
 
 /** Which worker runs each kind of step. */
 export const SERVICE_OF = {
+  perceive: 'memory',
   recall: 'memory',
   sleep: 'memory',
   embed: 'memory',
@@ -12,8 +13,11 @@ export const SERVICE_OF = {
   purge: 'memory',
   embed_passages: 'memory',
   draft: 'response',
+  render: 'response',
   screen: 'response',
   judge: 'response',
+  screen_file: 'response',
+  judge_file: 'response',
   speaker: 'response',
   act: 'response',
   prepare: 'schedule',

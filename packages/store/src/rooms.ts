@@ -7,6 +7,7 @@ import type { Sql } from './database/database.ts';
 import type { PersonaSummary } from './personas.ts';
 import { seatIdOf } from './seats.ts';
 import { STEP_COLUMNS } from './steps.ts';
+import { unreadAfter } from './unread.ts';
 
 /** What a room has beside its row of `conversations`. */
 export interface RoomRow extends Floor {
@@ -97,18 +98,24 @@ export async function roomKeysOfPersona(sql: Sql, personaKey: string, limit: num
   return rows.map(({ key }) => key);
 }
 
+const SET_DRAFT = "update steps set revision = nextval('revisions'), due_at = $2 where subject = $1 and kind = 'draft'";
+
 /** Starts the parked `draft` step of the seat whose turn it is to speak. */
 export function startDraft(sql: Sql, seatId: string, dueAt: Instant): Promise<DueStep[]> {
-  return sql.query(
-    `update steps set revision = nextval('revisions'), due_at = $2 where subject = $1 and kind = 'draft' returning ${STEP_COLUMNS}`,
-    [seatId, dueAt],
-  );
+  return sql.query(`${SET_DRAFT} returning ${STEP_COLUMNS}`, [seatId, dueAt]);
+}
+
+/** Gives a new time to a seat's `draft` step that is not due yet. One that is under way is left alone. */
+export function retimeDraft(sql: Sql, seatId: string, dueAt: Instant, now: Instant): Promise<DueStep[]> {
+  return sql.query(`${SET_DRAFT} and due_at > $3 returning ${STEP_COLUMNS}`, [seatId, dueAt, now]);
 }
 
 export interface ListedRoom {
   room: RoomRow;
   conversation: ConversationRow;
   cast: CastMember[];
+  /** It is null unless the list is for one user. */
+  unreadCount: number | null;
 }
 
 export interface RoomFilter extends Visibility {
@@ -120,7 +127,7 @@ export interface RoomFilter extends Visibility {
 
 /** Lists rooms, latest activity first. `personaIds` keeps those whose personas are all among them. */
 export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<ListedRoom[]> {
-  const where = new Conditions([limit])
+  const where = new Conditions([limit, filter.userId ?? null])
     .add('ro.key = ?', filter.key)
     .add('ro.id = ?', filter.roomId)
     .add('ro.key = ?', filter.conversationId)
@@ -130,7 +137,9 @@ export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<
     .add('c.handed_off = ?', filter.handedOff)
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   return sql.query(
-    `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast"
+    `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast",
+       (select ${unreadAfter('ro.key', 'up.user_id', 'up.read_seq')} from user_participants up
+        where up.conversation_id = ro.key and up.user_id = $2) as unread_count
      from rooms ro join conversations c on c.id = ro.key where ${where} order by c.last_activity_at desc, c.id desc limit $1`,
     where.values,
   );

@@ -77,7 +77,7 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {
   if (isSeat(conversationId)) return (await cuesOfTurn(sql, turnId)).map(({ messageId }) => messageId);
   const rows = await sql.query<{ id: string }>(
-    "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' order by seq",
+    "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' and deleted_at is null order by seq",
     [conversationId, turnId],
   );
   return rows.map((row) => row.id);
@@ -90,7 +90,7 @@ export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: str
 export function dropDrafts(sql: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
   return sql.query(
     `with dropped as (
-       update turns set progress = progress::jsonb || '{"stale": true, "bubbles": []}', recalled = null
+       update turns set progress = progress::jsonb || '{"stale": true, "bubbles": [], "spare": []}', recalled = null
        where is_open and state <> 'waiting' and progress->>'sent' = '0'
          and conversation_id in (select id from conversations where persona_key = $1) returning conversation_id)
      update steps set revision = nextval('revisions'), due_at = $2, attempts = 0

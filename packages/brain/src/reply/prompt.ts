@@ -1,8 +1,11 @@
+import { asTyped } from '@kith/core';
 import { type ChatMessage, estimateTokens } from '@kith/models';
 import { isOwn, lineOf, type MarkedLine } from '../lines.ts';
 import { blockLabel, dayLabel, quoted } from '../quoting.ts';
 import type { Line, Scene } from '../scene.ts';
+import { unusedExtras } from './extras.ts';
 import { habitsNote, hasUsualHabits } from './habits.ts';
+import { ownLineOf } from './media.ts';
 import { pinnedFields } from './memories.ts';
 import { ROOM_WORDS, turnFields } from './room.ts';
 import { careNotes, situation } from './situation.ts';
@@ -18,6 +21,12 @@ interface Part {
 const incoming = (content: string): Part => ({ role: 'user', content });
 const fromKith = (fields: object): Part => incoming(quoted({ from: 'kith', ...fields }));
 
+function ownParts(line: Line): Part[] {
+  const { wrote, attached } = ownLineOf(line);
+  const written: Part[] = wrote === undefined ? [] : [{ role: 'assistant', content: wrote }];
+  return attached ? [...written, fromKith(attached)] : written;
+}
+
 /**
  * Builds the prompt for a reply: the system message, the days, the pinned facts, the history, the situation, and then
  * the messages to answer. What changes least comes first, so that a provider's prompt cache hits.
@@ -28,10 +37,8 @@ const fromKith = (fields: object): Part => incoming(quoted({ from: 'kith', ...fi
  */
 export function replyPrompt(scene: Scene): ChatMessage[] {
   const { past, newest } = splitByTime(scene);
-  const partOf = (line: Line): Part =>
-    isOwn(line, scene)
-      ? { role: 'assistant', content: line.text }
-      : incoming(lineOf(line, scene.persona.timezone, scene.room?.labels));
+  const partOf = (line: Line): Part | Part[] =>
+    isOwn(line, scene) ? ownParts(line) : incoming(lineOf(line, scene.persona.timezone, scene.room?.labels));
   const chat = [...past.map(partOf), incoming(situation(scene)), ...newest.map(partOf)];
   const { note } = scene.persona.prompt;
   if (note) {
@@ -39,7 +46,7 @@ export function replyPrompt(scene: Scene): ChatMessage[] {
     const depth = note.depth + (note.depth > newest.length ? 1 : 0);
     chat.splice(Math.max(0, chat.length - depth), 0, fromKith({ operatorNote: note.text }));
   }
-  const parts = [...beforeChat(scene, past), ...chat, ...afterChat(scene, newest)];
+  const parts = [...beforeChat(scene, past), ...chat.flat(), ...afterChat(scene, newest)];
   return [{ role: 'system', content: systemMessage(scene) }, ...asMessages(scene, parts)];
 }
 
@@ -96,7 +103,7 @@ const MAY_ASK_WHAT_IT_IS =
 function afterChat(scene: Scene, newest: Line[]): Part[] {
   const turn = turnFields(scene, newest.length > 0 ? undefined : scene.pending.at(-1));
   const { note, postHistory } = scene.persona.prompt;
-  const isAsked = scene.pending.some(({ text }) => MAY_ASK_WHAT_IT_IS.test(text));
+  const isAsked = scene.pending.some((line) => MAY_ASK_WHAT_IT_IS.test(asTyped(line).text));
   if (!note && !postHistory && !scene.repeated && !isAsked) {
     const yourNextReply = habitsNote(scene);
     return turn || yourNextReply ? [fromKith({ ...turn, yourNextReply })] : [];
@@ -115,7 +122,7 @@ function asMessages(scene: Scene, parts: Part[]): ChatMessage[] {
   }
   const noAction = scene.actions.length > 0 && { action: null };
   const asAnswer = (reply: string[]): string =>
-    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unchangedState(scene) });
+    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unusedExtras(scene), ...unchangedState(scene) });
   return runs.map(({ role, contents }) => ({
     role,
     content: role === 'assistant' ? asAnswer(contents) : contents.join('\n'),

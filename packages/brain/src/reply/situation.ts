@@ -1,10 +1,13 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { instantAt, localTime, minutesOf } from '@kith/core';
+import { filesNote } from '../files.ts';
 import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
 import { SILENCE } from './clean/pipeline.ts';
+import { mediaFields } from './media.ts';
 import { memoryFields } from './memories.ts';
+import { reactionFields } from './reactions.ts';
 import { crisisNote, ROOM_WORDS } from './room.ts';
 import { stateFields } from './state.ts';
 
@@ -24,12 +27,16 @@ export function situation(scene: Scene): string {
     whatHappenedToYouLately: unlessEmpty(happenings(scene)),
     ...userFields(scene),
     care: careNotes(scene),
+    aboutAttachments: filesNote(scene),
     yourLastDraftWasHeldBackBecause: scene.vetoReason,
     ...memoryFields(scene),
     ...stateFields(scene),
+    ...reactionFields(scene),
+    ...mediaFields(scene),
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),
+    yourReplyWasDeleted: scene.replaced?.length ? { reply: scene.replaced, how: REGENERATE } : undefined,
     [room ? 'yourLastDraftRepeatedALine' : 'yourLastDraftRepeatedYou']: scene.repeated && {
       draft: scene.repeated,
       how: REWRITE,
@@ -100,10 +107,11 @@ export const careNotes = ({ crisis, user, room }: Scene): string[] | undefined =
     ...(user.minor ? [room ? ROOM_WORDS.minor : MINOR] : []),
   ]);
 
-// The situation includes each of the next four notes only in a turn that it applies to.
+// The situation includes each of the next five notes only in a turn that it applies to.
 
 const CRISIS =
   'The user may be at risk and has just been sent a helpline. Whatever you were doing, you are here for them now.';
 const MINOR = 'The user is a minor. Nothing romantic or sexual, and nothing unsuited to a child.';
 const REWRITE = 'Write something new. If it is still the true answer, say the same in other words.';
+const REGENERATE = 'Write a different one in its place. Do not repeat it, and do not mention it.';
 const OPENING = `Nobody has written to you: you write first. Be brief, and never guilt the user for being quiet. If you have nothing worth saying, give only ${SILENCE}.`;

@@ -1,8 +1,10 @@
 import {
+  type Caller,
   found,
   iso,
   KithError,
   type Message,
+  type MessageChange,
   type OperatorMessage,
   type Page,
   type Parsed,
@@ -13,8 +15,12 @@ import { z } from 'zod';
 import { identify } from '../conversation/client-ids.ts';
 import { withConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
+import { requireMessageOf } from '../conversation/named-message.ts';
+import { reactionsOf } from '../conversation/reactions.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
+import { editMessage } from '../edits/edit.ts';
 import type { Engine } from '../engine.ts';
+import { resolveAttachments } from '../files/attach.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { markUndeliveredInRoom } from '../rooms/undelivered.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
@@ -29,9 +35,12 @@ export function toMessage(row: store.MessageRow, userId: string): Message {
     userId,
     text,
     attachments,
+    replyTo: row.replyTo,
+    ...reactionsOf(row),
     at: iso(row.at),
+    editedAt: iso(row.editedAt),
     readAt: iso(row.readAt),
-    status,
+    status: row.wasSettled ? 'settled' : status,
     turnId,
     metadata,
   };
@@ -57,15 +66,26 @@ export async function listMessages(
 export function sendOperatorMessage(
   engine: Engine,
   conversationId: string,
-  { author, text, clientId }: OperatorMessage,
+  { author, text, attachments: posted, clientId, replyTo }: OperatorMessage,
+  caller?: Caller,
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
-    const { first, ...identity } = await identify(locked, clientId, [author, text]);
+    const { first, ...identity } = await identify(locked, clientId, [
+      author,
+      text,
+      ...posted,
+      ...(replyTo ? [replyTo] : []),
+    ]);
     if (first) return toMessage(first, locked.user.id);
+    if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
+    const attachments = await resolveAttachments(locked, posted, { caller, toUserId: locked.user.id });
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(sendMessage(locked, null, { author, text, ...identity }), locked.user.id);
+    return toMessage(
+      sendMessage(locked, null, { author, text, attachments, replyTo: replyTo ?? null, ...identity }),
+      locked.user.id,
+    );
   });
 }
 
@@ -73,7 +93,7 @@ export function sendOperatorMessage(
  * Records that the platform refused a bubble, so that prompts treat it as never said. The rest of its reply still goes
  * out.
  */
-export async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
+async function markUndelivered(engine: Engine, id: string): Promise<Result<Message>> {
   const known = found(await store.findMessage(engine.db, id), 'message', id);
   const { conversationId, author } = known;
   if (author === 'user')
@@ -91,4 +111,20 @@ export async function markUndelivered(engine: Engine, id: string): Promise<Resul
     }
     return toMessage({ ...message, status: 'undelivered' }, locked.user.id);
   });
+}
+
+/** Edits a message's text, or marks it as undelivered. */
+export async function changeMessage(
+  engine: Engine,
+  id: string,
+  { text }: MessageChange,
+  caller: Caller,
+): Promise<Result<Message>> {
+  if (text === undefined) {
+    if (caller.role === 'user') throw new KithError('forbidden', 'A token may not set status.');
+    return markUndelivered(engine, id);
+  }
+  const { value: message, due } = await editMessage(engine, id, text, caller);
+  const userId = message.userId ?? (await store.findConversation(engine.db, message.conversationId))?.userId;
+  return { value: toMessage(message, userId ?? store.NOBODY), due };
 }

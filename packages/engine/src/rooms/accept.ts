@@ -2,20 +2,20 @@ import type { Caller, NewRoomMessage, Result, RoomReceipt } from '@kith/contract
 import type { Verdict } from '@kith/core';
 import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
-import { identify } from '../conversation/client-ids.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { lineFieldsOf, nextMessage } from '../conversation/messages.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
+import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
 import { type Checks, checkBeforeLock, countAgainstLimits } from '../turn/accept.ts';
-import { contentOf, receiptOf, writerOf } from './line.ts';
+import { identifyLine, receiptOf, writerOf } from './line.ts';
 import { type LockedRoom, withRoom, withRoomAs } from './lock.ts';
 import { sayAsPersona } from './say.ts';
 import { companyOf, handOut, judgeLine } from './speakers.ts';
@@ -43,7 +43,7 @@ async function receiveLine(
 ): Promise<RoomReceipt> {
   const { room, user, now } = locked;
   const [{ first, ...identity }, sent, reached, company] = await Promise.all([
-    identify(locked, posted.clientId, contentOf(posted)),
+    identifyLine(locked, posted),
     sentThisMinute(locked),
     reachedLimit(locked),
     companyOf(locked),
@@ -84,6 +84,7 @@ function storeLine(
   const posted = { text, attachments, metadata, context: context ?? null, ...identity };
   // Every persona's history has the line at once. Its cues say who has yet to answer it.
   const message = nextMessage(locked, { author: 'user', status: 'settled', ...speaker, ...posted });
+  markReadThrough(locked, message.seq);
   tx.defer(store.insertMessage(tx, message));
   linkFiles(locked, message);
   emitEvent(locked, null, 'message.received', {

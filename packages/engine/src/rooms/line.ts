@@ -1,17 +1,17 @@
 // What a user's line and a persona's have in common when they are posted to a room.
-import { invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
+
+import type { NewRoomMessage, RoomReceipt } from '@kith/contracts';
 import type { Writer } from '@kith/core';
-import * as store from '@kith/store';
+import type * as store from '@kith/store';
+import { type Identity, identify } from '../conversation/client-ids.ts';
+import { requireMessageOf } from '../conversation/named-message.ts';
 import type { LockedRoom } from './lock.ts';
 
-/** What a repeat of a client id must agree in. */
-export const contentOf = ({ userId, personaId, text, attachments, replyTo }: NewRoomMessage): unknown[] => [
-  userId,
-  personaId,
-  text,
-  attachments,
-  replyTo,
-];
+/** Tells a writer's repeat of a line from a new one. */
+export function identifyLine(locked: LockedRoom, posted: NewRoomMessage): Promise<Identity> {
+  const { clientId, text, attachments, replyTo, userId, personaId } = posted;
+  return identify(locked, clientId, [text, attachments, replyTo], { userId, personaId });
+}
 
 export const receiptOf = ({ room }: LockedRoom, { id, toPersonas }: store.MessageRow): RoomReceipt => ({
   id,
@@ -20,12 +20,8 @@ export const receiptOf = ({ room }: LockedRoom, { id, toPersonas }: store.Messag
 });
 
 /** Finds who wrote the message that a line replies to. A notice has no writer. */
-export async function writerOf({ tx, room }: LockedRoom, replyTo: string | undefined): Promise<Writer | null> {
+export async function writerOf(locked: LockedRoom, replyTo: string | undefined): Promise<Writer | null> {
   if (replyTo === undefined) return null;
-  const message = await store.findMessage(tx, replyTo);
-  if (message?.conversationId !== room.key)
-    throw invalidRequest([
-      { path: 'replyTo', message: `This room has no message with the id ${JSON.stringify(replyTo)}` },
-    ]);
+  const message = await requireMessageOf(locked, 'replyTo', replyTo);
   return message.author === 'system' ? null : { userId: message.userId, personaId: message.personaId };
 }

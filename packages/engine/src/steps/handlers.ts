@@ -4,6 +4,7 @@ import { discard } from '../files/discard.ts';
 import { embedPassages } from '../knowledge/embed.ts';
 import { failIngesting, ingest } from '../knowledge/ingest.ts';
 import { purge } from '../knowledge/purge.ts';
+import { failPerceiving, perceive } from '../media/perceive.ts';
 import { adopt } from '../memory/adopt.ts';
 import { embed } from '../memory/embed.ts';
 import { indexSpace } from '../memory/index-step.ts';
@@ -14,15 +15,18 @@ import { failPortrait, portrait } from '../persona/portrait.ts';
 import { breakTie, keepDraw } from '../rooms/tie.ts';
 import { failJudging, judge } from '../safety/judge.ts';
 import { failScreening, screen } from '../safety/screen.ts';
+import { failFileScreening, judgeFile, screenFile } from '../safety/screen-files.ts';
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
 import { drop, type Handlers, tryLater } from '../step.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
+import { failRendering, render } from '../turn/render.ts';
 import { failTurn, send } from '../turn/send.ts';
 
 /** The handler of each kind of step, except those of webhooks and actions, which need an outbound client. */
 export const STEPS = {
+  perceive: { run: perceive, giveUp: failPerceiving },
   recall: { run: recall, giveUp: failTurn },
   sleep: { run: sleep, giveUp: failSleep },
   embed: { run: embed, giveUp: drop },
@@ -32,8 +36,11 @@ export const STEPS = {
   purge: { run: purge, giveUp: tryLater },
   embed_passages: { run: embedPassages, giveUp: drop },
   draft: { run: draft, giveUp: failTurn },
+  render: { run: render, giveUp: failRendering },
   screen: { run: screen, giveUp: failScreening },
   judge: { run: judge, giveUp: failJudging },
+  screen_file: { run: screenFile, giveUp: failFileScreening },
+  judge_file: { run: judgeFile, giveUp: failFileScreening },
   speaker: { run: breakTie, giveUp: keepDraw },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },

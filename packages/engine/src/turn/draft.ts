@@ -6,11 +6,14 @@ import { allowOpeners } from '../conversation/state/openers.ts';
 import { setShownFrom } from '../conversation/state/shown.ts';
 import { addToTrace } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
+import { awaitsFiles } from '../media/awaited.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { type Suspects, whoseCrisis } from '../safety/at-risk.ts';
 import { raiseCrisis } from '../safety/crisis.ts';
 import { flagVeto } from '../safety/vet.ts';
-import { applyToTurn, commitStep, isPaused } from '../transition/apply.ts';
+import { noteAnswered } from '../transition/answered.ts';
+import { applyToTurn, commitStep } from '../transition/apply.ts';
+import { isPaused } from '../transition/decide.ts';
 import { composeDraft, type Draft } from './compose.ts';
 import { loadSources } from './scene.ts';
 import { sendDue } from './send.ts';
@@ -24,6 +27,10 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
   if (!sources?.snapshot.turn || sources.snapshot.revision !== step.revision) return [];
   if (isStaleOrPaused(sources.snapshot))
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'skipped' }));
+  // A draft is not reviewed against a file that nobody has opened yet. The next one waits for that file.
+  const { turn } = sources.snapshot;
+  if (turn.progress.bubbles.length > 0 && awaitsFiles(turn, sources.unsettled, [], engine.clock.now()))
+    return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'reviewed', keep: false }));
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);
   const { persona, conversation, room } = sources.snapshot;
@@ -51,6 +58,7 @@ export async function storeDraft(locked: LockedConversation, step: DueStep, draf
 
   const { turn } = locked;
   if (locked.room && turn && next.type === 'drafted') turn.progress.forAdults = !scene.user.minor;
+  if (turn && next.type === 'drafted') noteAnswered(turn, scene.pending, history);
   if (next.type !== 'act') await applyToTurn(locked, next, findings);
   // An action is not taken on messages that newer ones may have overtaken.
   else if (!turn || isStaleOrPaused(locked)) await applyToTurn(locked, { type: 'skipped' }, findings);

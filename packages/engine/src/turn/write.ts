@@ -7,14 +7,17 @@ import {
   type Scene,
   skimBeyond,
 } from '@kith/brain';
-import { MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
+import { type DraftMedia, MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
 import type { Note } from '../conversation/trace.ts';
+import { mediaIn } from '../media/choice.ts';
+import { type MediaOffer, withoutPictures } from '../media/offer.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { ask, promptCharacters } from '../models/ask.ts';
 import type { Asker } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { type Veto, vetDraft } from '../safety/vet.ts';
 import { noteLeftOut } from './left-out.ts';
+import { reactionIn } from './reaction.ts';
 import { tracedCall } from './traced-history.ts';
 
 /** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
@@ -29,6 +32,7 @@ export interface Findings {
 }
 
 export interface WritingScene extends Scene {
+  sendable?: MediaOffer | undefined;
   /** The bubbles of each of the persona's latest replies, and of others' in a room, which a new one should not repeat. */
   recentReplies: string[][];
   /** What the trace says of who wrote a draft. */
@@ -38,6 +42,7 @@ export interface WritingScene extends Scene {
 interface Written {
   answer: Reply;
   texts: string[];
+  reaction: string | undefined;
   isOffline: boolean;
 }
 
@@ -56,7 +61,10 @@ async function oneDraft(asker: Asker, scene: WritingScene, findings: Findings): 
   const newestDropped = scene.history.at(-1 - (call.historyShown ?? 0));
   findings.skimmed ||= (newestDropped?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0);
   findings.notes.push({ name: 'turn.drafted', data: { ...tracedCall(scene, call), ...scene.author, bubbles: texts } });
-  return { answer, texts, isOffline: call.model === 'offline' };
+  const reaction = reactionIn(answer, scene, findings);
+  // The model kept silent only for a reaction that cannot go out, so it is asked again for words.
+  if (reaction === null && texts.length === 0) return oneDraft(asker, { ...scene, mayReact: false }, findings);
+  return { answer, texts, reaction: reaction ?? undefined, isOffline: call.model === 'offline' };
 }
 
 /**
@@ -79,6 +87,18 @@ async function freshDraft(asker: Asker, scene: WritingScene, findings: Findings)
   return second && !isMute ? second : first;
 }
 
+/** Writes a draft with its media. One whose picture cannot be sent is written once more, with no pictures to choose from. */
+async function sendableDraft(
+  asker: Asker,
+  scene: WritingScene,
+  findings: Findings,
+): Promise<Written & { media: DraftMedia }> {
+  const written = await freshDraft(asker, scene, findings);
+  const media = written.answer.action ? {} : mediaIn(written.answer, written.texts, scene, findings);
+  if (media) return { ...written, media };
+  return sendableDraft(asker, { ...scene, sendable: scene.sendable && withoutPictures(scene.sendable) }, findings);
+}
+
 /** A vetoed draft is written once more. After a second veto the persona sends only its reports, in fixed words. */
 const MAX_DRAFTS = 2;
 
@@ -90,17 +110,20 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply } | { action: RequestedAction }> {
-  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)) };
+): Promise<
+  { texts: string[]; answer?: Reply; media?: DraftMedia; reaction?: string | undefined } | { action: RequestedAction }
+> {
+  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)), sendable: scene.sendable };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { answer, texts } = await freshDraft(
+    const { answer, texts, media, reaction } = await sendableDraft(
       asker,
       { ...skimmed, vetoReason: findings.vetoes.at(-1)?.reason },
       findings,
     );
     if (answer.action) return { action: answer.action };
-    const veto = await vetDraft(asker, scene, texts, findings);
-    if (!veto) return { texts, answer };
+    const picture = media.picture ? [`(Sends a picture: ${media.picture.description})`] : [];
+    const veto = await vetDraft(asker, scene, [...(reaction ? [reaction] : []), ...picture, ...texts], findings);
+    if (!veto) return { texts, answer, media, reaction };
     findings.vetoes.push(veto);
   }
   return { texts: reportLines(scene, { fixedTextOnly: true }) };
