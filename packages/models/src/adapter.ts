@@ -55,7 +55,7 @@ export function providerAdapter(
     ...rerankAdapter(openAi),
     ...imageAdapter(openAi),
     ...transcriptionAdapter(openAi),
-    ...speechAdapter(openAi),
+    ...speechAdapter(openAi, url),
     ...(isModerationModel(model) && moderationAdapter(openAi)),
   };
 }

@@ -11,12 +11,20 @@ const Text = z.strictObject({
   text: z.string().min(1),
   cache_control: z.strictObject({ type: z.literal('ephemeral') }).optional(),
 });
-const Content = z.union([z.string(), z.array(Text)]);
+const Image = z.strictObject({
+  type: z.literal('image'),
+  source: z.strictObject({
+    type: z.literal('base64'),
+    media_type: z.enum(['image/jpeg', 'image/png', 'image/gif', 'image/webp']),
+    data: z.base64(),
+  }),
+});
+const Content = z.union([z.string(), z.array(z.union([Text, Image]))]);
 
 /** The keywords that structured outputs do not take. */
 const UNSUPPORTED = /"(minimum|maximum|multipleOf|minLength|maxLength|maxItems)":/;
 
-/** The text-only part of the Messages API's request. The API refuses any field that it does not know. */
+/** The part of the Messages API's request that Kith uses. The API refuses any field that it does not know. */
 const Request = z.strictObject({
   model: z.string(),
   max_tokens: z.int().min(1),

@@ -13,6 +13,7 @@ import {
   Raw,
   recordingServer,
   reranking,
+  speaking,
   temporaryFolder,
 } from '@kith/testkit';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -100,6 +101,30 @@ test('the models for search are tried, and a reranker that misses the plain answ
 
   model.scripts = { rerank: reranking(() => 0) };
   expect(await examine()).toEqual(ends(1, /FAILED +model gpu\/vectors.*warn +model gpu\/ranker: answers, but/s));
+});
+
+test('the models that see, hear and speak each get a sample, and a wrong answer gets a warning', async () => {
+  const model = await ModelServer.start();
+  onTestFinished(() => model.server.stop());
+  const models = { vision: 'gpu/eye', transcription: 'gpu/ear', speech: 'gpu/mouth' };
+  writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify({ providers: { gpu: { url: model.url } }, models }));
+  model.scripts = {
+    vision: () => 'Red.',
+    transcription: () => new Raw(200, { text: 'Good morning.' }),
+    speech: speaking(),
+  };
+  expect(await examine()).toEqual(
+    ends(0, /ok +model gpu\/eye: sees.*ok +model gpu\/ear: hears.*ok +model gpu\/mouth: speaks as audio\/ogg/s),
+  );
+
+  model.scripts = {
+    vision: () => 'A dog on a beach.',
+    transcription: () => new Raw(200, { error: 'failed to read audio data' }),
+    speech: () => new Raw(400, { detail: 'Voice alloy not found' }),
+  };
+  expect(await examine()).toEqual(
+    ends(1, /warn +model gpu\/eye.*FAILED +model gpu\/ear.*--convert.*warn +model gpu\/mouth: has no default voice/s),
+  );
 });
 
 test('a model gets the schema of every task that it serves, and --json lists each', async () => {

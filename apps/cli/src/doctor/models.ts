@@ -7,6 +7,7 @@ import { MAX_TIMEOUT_SECONDS } from '../trial/limits.ts';
 import { splitId } from '../trial/trial.ts';
 import { checkContext } from './context.ts';
 import { type Finding, passed, verdictOf } from './finding.ts';
+import { checkMediaModel } from './media.ts';
 import { judgeSchemas, trySchemas } from './schemas.ts';
 import { checkSearchModel } from './search.ts';
 import { judgeSpeed } from './speed.ts';
@@ -57,6 +58,7 @@ async function* checkModel({ config, env }: Settings, model: Model, purposes: Pu
     const drawn = timed(() => full.generateImage({ prompt: 'A plain grey circle' }));
     yield withPriceNote({ name, ...(await verdictOf(drawn)) }, model);
   }
+  for await (const verdict of checkMediaModel(full, purposes)) yield withPriceNote({ name, ...verdict }, model);
 
   const samples = SAMPLES.filter(({ task }) => purposes.includes(task.purpose));
   if (samples.length === 0) return;

@@ -1,8 +1,7 @@
 // Rewrites the files of BERT models into the form that Ollama's converter reads.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-
-const jsonAt = (...path: string[]): object => JSON.parse(readFileSync(join(...path), 'utf8'));
+import { jsonAt, Safetensors } from './safetensors.ts';
 
 /** Copies an embedding model with its way of pooling in the main config, since Ollama reads no subfolder. */
 export function copyFlat(from: string, to: string): void {
@@ -11,11 +10,6 @@ export function copyFlat(from: string, to: string): void {
   writeFileSync(join(to, 'config.json'), JSON.stringify(config));
   writeFileSync(join(to, 'modules.json'), readFileSync(join(from, 'modules.json'), 'utf8').replace('1_Pooling', '.'));
 }
-
-/** A safetensors file begins with the length of its JSON header, in this many bytes. */
-const PREFIX = 8;
-
-type Header = Record<string, { data_offsets: [number, number] }>;
 
 /** Gives llama.cpp's name for a tensor of the scoring head, and a plain BERT's name for any other. */
 const renamed = (name: string): string =>
@@ -41,14 +35,9 @@ export function copyAsPlainBert(from: string, to: string): void {
   writeFileSync(join(to, 'config.json'), JSON.stringify(config));
   writeFileSync(join(to, 'modules.json'), '[]');
 
-  const file = readFileSync(join(from, 'model.safetensors'));
-  const start = PREFIX + Number(file.readBigUInt64LE());
-  const header: Header = JSON.parse(file.toString('utf8', PREFIX, start));
-  const types = header['bert.embeddings.token_type_embeddings.weight'];
+  const file = new Safetensors(from);
+  const types = file.tensors.find(({ name }) => name === 'bert.embeddings.token_type_embeddings.weight');
   if (!types) throw new Error(`${from} holds no BERT cross-encoder.`);
-  averageTokenTypes(file.subarray(start).subarray(...types.data_offsets));
-  // The new names are shorter, and the format allows spaces after the header, so the tensors stay where they are.
-  const tensors = Object.entries(header).map(([name, tensor]) => [renamed(name), tensor]);
-  file.write(JSON.stringify(Object.fromEntries(tensors)).padEnd(start - PREFIX), PREFIX);
-  writeFileSync(join(to, 'model.safetensors'), file);
+  averageTokenTypes(types.data);
+  file.saveRenamed(to, renamed);
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { copyAsPlainBert, copyFlat } from './bert.ts';
+import { copyAsLlama } from './smolvlm.ts';
 
 /** Outside the checkout, so that every clone shares it. */
 export const CACHE: string = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'kith');
@@ -33,6 +34,19 @@ export const RERANKER: Weights = {
   copy: copyAsPlainBert,
 };
 
+export const SEER: Weights = {
+  repository: 'HuggingFaceTB/SmolVLM-256M-Instruct',
+  extras: ['preprocessor_config.json'],
+  copy: copyAsLlama,
+};
+
+export const WHISPER: Weights = { repository: 'openai/whisper-tiny', extras: ['preprocessor_config.json'] };
+
+export const VOICE = {
+  repository: 'rhasspy/piper-voices',
+  file: 'en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx',
+};
+
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 
 async function download(repository: string, file: string, path: string): Promise<void> {
@@ -45,10 +59,12 @@ async function download(repository: string, file: string, path: string): Promise
   renameSync(`${path}.part`, path);
 }
 
-/** Gives the folder with a model's files, and downloads those that it lacks. */
-export async function fetchWeights({ repository, extras }: Weights): Promise<string> {
+/** Gives the folder with a repository's files, and downloads those that it lacks. */
+export async function fetchFiles(repository: string, files: string[]): Promise<string> {
   const folder = join(CACHE, 'models', repository);
-  for (const file of [...FILES, ...extras])
-    if (!existsSync(join(folder, file))) await download(repository, file, join(folder, file));
+  for (const file of files) if (!existsSync(join(folder, file))) await download(repository, file, join(folder, file));
   return folder;
 }
+
+export const fetchWeights = ({ repository, extras }: Weights): Promise<string> =>
+  fetchFiles(repository, [...FILES, ...extras]);

@@ -17,7 +17,7 @@ import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 
 const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
 
-/** A description may take this many tokens, unless `sampling.vision.maxTokens` is set. */
+/** A description may take this many tokens, or three times as many at a second try, unless `maxTokens` is set. */
 const DESCRIPTION_TOKENS = 1024;
 
 type Methods = FullAdapter & Required<ModerationAdapter>;
@@ -61,11 +61,17 @@ export function describePicture(
   picture: Media,
   prompt: string,
 ): Promise<{ text: string; metered: Metered }> {
-  const { maxTokens = DESCRIPTION_TOKENS, ...tuning } = samplingOf(asker, 'vision');
+  const sampling = samplingOf(asker, 'vision');
   const messages: ChatMessage[] = [{ role: 'user', content: prompt }];
   return callForText(asker, 'vision', (attempt) => {
     const adapter = adapterWith(attempt, 'describePicture', 'see pictures');
-    return adapter.describePicture({ ...tuning, messages, picture, maxTokens, signal: attempt.signal });
+    const describe = (maxTokens: number): Promise<{ text: string; usage?: Usage }> =>
+      adapter.describePicture({ ...sampling, messages, picture, maxTokens, signal: attempt.signal });
+    return describe(sampling.maxTokens ?? DESCRIPTION_TOKENS).catch((error: unknown) => {
+      if (!(error instanceof ModelError) || error.code !== 'model_truncated' || sampling.maxTokens) throw error;
+      attempt.onUsage(error.usage ?? NO_USAGE);
+      return describe(3 * DESCRIPTION_TOKENS);
+    });
   });
 }
 
@@ -76,8 +82,8 @@ export function transcribe(asker: Asker, audio: Media): Promise<{ text: string; 
   );
 }
 
-/** Has the `speech` model say a text. `voice` is the provider's name for one. */
-export async function speak(asker: Asker, text: string, voice: string): Promise<{ audio: Media; metered: Metered }> {
+/** Has the `speech` model say a text. `voice` is the provider's name for one, and may be left out. */
+export async function speak(asker: Asker, text: string, voice?: string): Promise<{ audio: Media; metered: Metered }> {
   const { result, metered } = await callModel(asker, 'speech', async (attempt) => {
     const adapter = adapterWith(attempt, 'speak', 'speak');
     const { bytes, mediaType } = await metering(attempt, adapter.speak({ text, voice, signal: attempt.signal }));

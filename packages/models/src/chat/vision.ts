@@ -11,6 +11,9 @@ const CANNOT_SEE = [
   /(not support|no endpoints found that support) (image|vision|multimodal)/i,
 ];
 
+export const cannotSee = (model: string, evidence: string): ModelError =>
+  new ModelError('model_bad_request', `${model} cannot see pictures. Use a model that can. ${evidence}`);
+
 export function pictureDescriber(model: string, complete: Complete): VisionAdapter['describePicture'] {
   return async (request) => {
     try {
@@ -18,7 +21,7 @@ export function pictureDescriber(model: string, complete: Complete): VisionAdapt
       return { text: withoutReasoning(text), usage };
     } catch (error) {
       if (!(error instanceof Rejection && CANNOT_SEE.some((words) => error.says(words)))) throw error;
-      throw new ModelError('model_bad_request', `${model} cannot see pictures. Use a model that can. ${error.message}`);
+      throw cannotSee(model, error.message);
     }
   };
 }

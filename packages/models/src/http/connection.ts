@@ -42,7 +42,7 @@ function rootCause({ errors, cause = errors?.[0], code, message }: SdkError): st
 }
 
 /** Reads JSON whatever the content type says, which the SDKs do not. */
-export function parseAnswer(bytes: Uint8Array, server: Server): object {
+function parseAnswer(bytes: Uint8Array, server: Server): object {
   const [body] = parseExact(new TextDecoder().decode(bytes));
   if (typeof body !== 'object' || body === null) {
     throw new ModelError(

@@ -99,8 +99,14 @@ export function failureOf({ status, body, headers }: ErrorAnswer, server: Server
   // This comes first and quotes nothing, since the server's words go on with the model's, which may say anything.
   if (UNUSABLE_OUTPUT.test(words))
     return new ModelError('model_invalid_output', `The server could not parse what ${model} wrote.`);
-  if (UNREADABLE_FILE.test(words))
-    return new Rejection('model_bad_request', `The server of ${model} could not open the file. ${said}`, words);
+  if (UNREADABLE_FILE.test(words)) {
+    const advice = /read audio data/.test(words) ? ' If it is whisper.cpp, start it with --convert.' : '';
+    return new Rejection(
+      'model_bad_request',
+      `The server of ${model} could not open the file.${advice} ${said}`,
+      words,
+    );
+  }
   if (status === 402 || NO_CREDIT.test(words)) {
     const advice = 'Add credit or raise the limit, then retry.';
     const cause = `The account behind ${keySetting} is out of credit, or at its limit.`;

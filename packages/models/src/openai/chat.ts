@@ -3,11 +3,13 @@ import type { ChatMessage, Media } from '../adapters.ts';
 import type { ChatCall, SendChat } from '../chat/call.ts';
 import { statedOutputLimit } from '../chat/limits.ts';
 import { breakpointsIn } from '../chat/prompt.ts';
+import { cannotSee } from '../chat/vision.ts';
 import type { Connection } from '../http/connection.ts';
 import { Rejection } from '../http/failures.ts';
 import type { Preset } from '../presets.ts';
 import { readCompletion } from './completion.ts';
 import { picturePart } from './media.ts';
+import { blindnessCheck } from './ollama-sight.ts';
 
 /** A dialect records which fields one server accepts, among those in which servers of this API differ. */
 interface Dialect {
@@ -60,7 +62,9 @@ function adjusted(dialect: Dialect, first: Dialect, error: unknown): Dialect | n
 }
 
 /** Sends chats through OpenAI's chat completions. It remembers a dialect that the server accepted. */
-export function openAiChat({ server, call }: Connection<OpenAI>, preset: Preset): SendChat {
+export function openAiChat(connection: Connection<OpenAI>, preset: Preset): SendChat {
+  const { server, call } = connection;
+  const isBlind = blindnessCheck(connection);
   const { model } = server;
   let known: Dialect = {
     limitField: preset.tokenLimitField,
@@ -88,6 +92,8 @@ export function openAiChat({ server, call }: Connection<OpenAI>, preset: Preset)
       try {
         const answer = await send(chat, dialect);
         if (dialect !== first) known = dialect;
+        if (chat.picture && (await isBlind(answer, chat.signal)))
+          throw cannotSee(model, 'Ollama lists no vision among its capabilities.');
         return readCompletion(answer, server);
       } catch (error) {
         const next = adjusted(dialect, first, error);

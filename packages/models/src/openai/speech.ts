@@ -10,11 +10,14 @@ const FORMATS = ['opus', 'mp3', 'wav'] as const;
 
 const NAMES_THE_FORMAT = /format|opus|mp3/i;
 
-export function speechAdapter({ server, callForBytes }: Connection<OpenAI>): SpeechAdapter {
-  const { model } = server;
-  let known = 0;
+/** OpenAI's request must name a voice, and most servers that imitate it accept this one. */
+const USUAL_VOICE = 'alloy';
 
-  async function record(input: string, voice: string, signal: AbortSignal | undefined): Promise<Uint8Array> {
+type Recorder = (request: Parameters<SpeechAdapter['speak']>[0]) => Promise<Uint8Array>;
+
+function openAiRecorder({ server: { model }, callForBytes }: Connection<OpenAI>): Recorder {
+  let known = 0;
+  return async ({ text: input, voice = USUAL_VOICE, signal }) => {
     for (let at = known; ; at++) {
       const body = { model, input, voice, response_format: FORMATS[at] };
       try {
@@ -25,12 +28,24 @@ export function speechAdapter({ server, callForBytes }: Connection<OpenAI>): Spe
         if (!(error instanceof Rejection && error.says(NAMES_THE_FORMAT) && FORMATS[at + 1])) throw error;
       }
     }
-  }
+  };
+}
 
+/** Piper has a request of its own, in which each voice is a model. It answers with a WAV file. */
+function piperRecorder({ server: { model }, callForBytes }: Connection<OpenAI>): Recorder {
+  return ({ text, voice = model, signal }) =>
+    callForBytes((client, options) => client.post(client.baseURL, { body: { text, voice }, ...options }), signal);
+}
+
+/** Creates an adapter for OpenAI's `/audio/speech`, or for Piper if `url` is the address of its `/synthesize`. */
+export function speechAdapter(connection: Connection<OpenAI>, url: string): SpeechAdapter {
+  const { model } = connection.server;
+  const record = (/\/synthesize\/?$/.test(new URL(url).pathname) ? piperRecorder : openAiRecorder)(connection);
   return {
     model,
-    async speak({ text, voice, signal }) {
-      const bytes = await record(text, voice, signal);
+    async speak(request) {
+      const { text } = request;
+      const bytes = await record(request);
       const usage = { inputTokens: estimateTokens(text), outputTokens: 0, characters: text.length };
       const { fileTypeFromBuffer } = await import('file-type');
       const [mediaType] = (await fileTypeFromBuffer(bytes))?.mime.split(';') ?? [];

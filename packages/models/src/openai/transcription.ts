@@ -17,6 +17,10 @@ const figure = z.coerce.number().min(0).max(1e9).optional().catch(undefined);
 
 const Transcription = z.object({
   text: z.string(),
+  segments: z
+    .array(z.object({ text: z.string() }))
+    .optional()
+    .catch(undefined),
   duration: figure,
   usage: z.object({ seconds: figure, input_tokens: figure, output_tokens: figure }).nullish().catch(null),
 });
@@ -34,6 +38,12 @@ function usageOf({ text, duration, usage }: z.output<typeof Transcription>): Usa
 
 /** Whisper writes these marks where nobody speaks. */
 const SILENCE = /\[ ?(blank_audio|silence|no speech) ?\]|\( ?silence ?\)/gi;
+
+function wordsIn({ text, segments = [] }: z.output<typeof Transcription>): string {
+  // whisper.cpp puts a line break after each segment, also after one that ends in the middle of a word.
+  const isBroken = segments.length > 0 && text === segments.map((segment) => `${segment.text}\n`).join('');
+  return (isBroken ? text.replaceAll('\n', '') : text).replace(SILENCE, ' ').replace(/\s+/g, ' ').trim();
+}
 
 async function formOf(model: string, { bytes, mediaType }: Media): Promise<{ body: Uint8Array; headers: Headers }> {
   // The classes are undici's, since the HTTP server replaces the global `Response` with its own.
@@ -59,7 +69,7 @@ export function transcriptionAdapter({ server, call }: Connection<OpenAI>): Tran
       );
       const heard = Transcription.safeParse(answer).data;
       if (!heard) throw new ModelError('model_invalid_output', `${model} did not answer with a transcript.`);
-      return { text: heard.text.replace(SILENCE, ' ').replace(/\s+/g, ' ').trim(), usage: usageOf(heard) };
+      return { text: wordsIn(heard), usage: usageOf(heard) };
     },
   };
 }

@@ -1,0 +1,28 @@
+import type { Media } from '@kith/models';
+
+const media = (mediaType: string, base64: string): Media => ({ mediaType, bytes: Buffer.from(base64, 'base64') });
+
+/** This picture is 224 pixels wide and high, and all red. */
+export const RED_SQUARE: Media = media(
+  'image/png',
+  `iVBORw0KGgoAAAANSUhEUgAAAOAAAADgAQMAAAAg4/iiAAAAA1BMVEX/AAAZ4gk3AAAAHUlEQVR42u3BMQEAAADCoPVPbQZ/oAAAAAAAAHgMGWAAAQrT
+bh4AAAAASUVORK5CYII=`,
+);
+
+/** eSpeak NG says "Good morning" in this recording. It is Ogg Opus, as a messenger's voice note is. */
+export const GOOD_MORNING: Media = media(
+  'audio/ogg',
+  `T2dnUwACAAAAAAAAAAAAAAAAAAAAAENewaEBE09wdXNIZWFkAQE4AcBdAAAAAABPZ2dTAAAAAAAAAAAAAAAAAAABAAAASZW+VAEuT3B1c1RhZ3MGAAAA
+ZmZtcGVnAQAAABQAAABlbmNvZGVyPUxhdmMgbGlib3B1c09nZ1MAAEC/AAAAAAAAAAAAAAIAAAC2rhnZETM8PEA/QTg8MkVCNjQmDg4OGOGG8WNnBfsV
+gmulepN5sgBdkec33gzEvyEtdwwuuVeKZJFc5NfpaXjtfUlL/RWRB5kYGO4/yAancSk1PANnsJ5hw5uGEOUrW6UpzzsQOmgB8kRy/GlPBID0BidvuaYQ
++VXb1+qwGv1/GbtOBNngGO5S3MHqdrEXmffCsVb2FQ61g+0Q0Y7njqqua0ieIQ3Z2IOjtfZYgMKeIXY4PRDQXrzf/QphJZhd6xE+GOoy8N8j7f3QrNTK
+Jmgk59bTy3pGyMf1cT6HmqNgedAWR0qJsX3Q7pscb8yZIDRuRtwQ5YisQBm2MebEKbUGgBjhCZl89EH8bj4YN5Ox2Utcr85fXWA7H1XKZEFKwrgX9mQ3
+TWmcjuJ9xsjQHr3RjY3oQqchmNuA30voKJhxgBjqiOQ6hMz5KWF94frBPgRSXG/5Zy0gvdBi5l1FdSz+AaLyvCmgLF9RbZUKO9FERizaIBuJ/TB6JQaJ
+c5awHAfwGO4kBgJbeOrTo4T7ysTN4FPWE3sJhtxdN3VpGYgYPQDYx86sxohnC13iTDs/PbO3yZ1BYL+puRgY7a+sY1tBoBnJsZx2eu2EBcQgZkoNBRis
+VUL4LH3Bfh/RK/5T15GWcqOFmNcYKTkGmCeA7B2z9CmTrHwYzHiBLVrMHYjCdlfitKC0jKtMJbRvpGSd8LvczuZnYq+Is/TpkRjg47D02IQ5aKD+CBhh
+kXk+TfVmulPbSZpp9KKgyIBa8q7G7V1khGspYtiCnXMgEL1RYfHycNZt0M6pF+/i8YvDpnTHK+Oj69nD0dUi+aYPdhjuN46yR0kh24K7nTgRYY2jBO4p
+OYdS5z0tBBp/ekPgFSt9+RWXpxGbmSNFdLr/dncpRBEWtBlkHRLWZqusA/cCRBjuF4iR7Pt3xPMh8qanINqF/enmbIZ70i/i7lhhA2Dy1GCXzKqV8xLM
+5yedeVAuPD2gKSRoEBhBkfrIm/hdHUHgOvK5udXkd0DbEFhR+fwQ1EPNEXW2hd8NGnwg7Px6WxvcUJcie9eV/f8YAYbAM/SxUFANnaL/xWix9dbnhOa0
+RsxvIXskiQqLVod+WbrkYBgB8azDjNgL1wW2vRDSGAHxrMOM2AvXBba9ENIYAfGsw4zYC9cFtr0Q0k9nZ1MABG7oAAAAAAAAAAAAAAMAAADeuRtvBA4O
+Dg4YAfGsw4zYC9cFtr0Q0hgB8azDjNgL1wW2vRDSGAHxrMOM2AvXBba9ENIYAfGsw4zYC9cFtr0Q0g==`,
+);

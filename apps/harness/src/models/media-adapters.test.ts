@@ -1,0 +1,78 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { kith } from '@kith/fixtures/kith';
+import { providerAdapter } from '@kith/models';
+import { temporaryFolder } from '@kith/testkit';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startLlamaSeer, startPiper, startWhisper } from './media-servers.ts';
+import { FORMATS, signSaying, silence, spoken } from './recordings.ts';
+import { MODEL, type RealServer, SERVERS } from './servers.ts';
+
+let whisper: RealServer;
+let piper: RealServer;
+let seer: RealServer;
+beforeAll(async () => {
+  whisper = await startWhisper();
+  piper = await startPiper();
+  seer = await startLlamaSeer();
+});
+afterAll(() => Promise.all([whisper, piper, seer].map((server) => server?.stop())));
+
+const adapterAt = (baseUrl: string, model = MODEL) => providerAdapter({ model, baseUrl, timeoutSeconds: 600 });
+const hear = (audio) => adapterAt(`${whisper.origin}/v1`, 'whisper-tiny').transcribe({ audio });
+const look = async ({ origin }: RealServer) =>
+  adapterAt(`${origin}/v1`).describePicture({
+    messages: [{ role: 'user', content: 'Which word is written here?' }],
+    picture: signSaying('BAKERY'),
+    maxTokens: 64,
+    temperature: 0,
+  });
+
+test.each(Object.keys(FORMATS))('Whisper hears a voice note as %s records it', async (format) => {
+  const { text, usage } = await hear(spoken('Good morning. I am going to the doctor today.', format));
+  expect(text).toMatch(/going to the doctor/i);
+  expect(usage.seconds).toBeGreaterThan(2);
+});
+
+test('Whisper hears no words in silence, and a broken recording is no outage', async () => {
+  expect((await hear(silence())).text).toBe('');
+  const { bytes, mediaType } = silence();
+  await expect(hear({ bytes: bytes.subarray(0, 40), mediaType })).rejects.toMatchObject({
+    code: 'model_bad_request',
+    message: expect.stringContaining('could not open the file'),
+  });
+});
+
+test('Whisper hears what Piper says', async () => {
+  const audio = await adapterAt(`${piper.origin}/synthesize`).speak({ text: 'The weather is very cold this morning.' });
+  expect(audio.mediaType).toBe('audio/wav');
+  expect((await hear(audio)).text).toMatch(/weather is very cold/i);
+});
+
+test('SmolVLM reads a sign', async () => {
+  expect((await look(seer)).text).toMatch(/bakery/i);
+});
+
+test.each(SERVERS)('a model that reads only text describes no picture on $name', async ({ start }) => {
+  const server = await start();
+  onTestFinished(server.stop);
+  await expect(look(server)).rejects.toMatchObject({
+    code: 'model_bad_request',
+    message: expect.stringContaining('cannot see pictures'),
+  });
+});
+
+test("all three pass the doctor's samples", async () => {
+  const folder = temporaryFolder('doctor');
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const providers = {
+    eye: { url: `${seer.origin}/v1` },
+    ear: { url: `${whisper.origin}/v1` },
+    mouth: { url: `${piper.origin}/synthesize` },
+  };
+  const models = { vision: `eye/${MODEL}`, transcription: 'ear/whisper-tiny', speech: 'mouth/en_US-ljspeech-medium' };
+  writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify({ providers, models, modelTimeoutSeconds: 600 }));
+  const doctor = kith(['doctor'], folder);
+  await doctor.exited;
+  expect(doctor.output).toMatch(/ok +model eye.*ok +model ear.*ok +model mouth/s);
+});

@@ -1,0 +1,48 @@
+// Real servers for the `transcription`, `speech` and `vision` purposes.
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { Child, freePort, temporaryFolder } from '@kith/testkit';
+import { ggufFile, llamaServerWith, program, type RealServer } from './servers.ts';
+import { encoderFile } from './smolvlm.ts';
+import { fetchFiles, fetchWeights, SEER, VOICE, type Weights, WHISPER } from './weights.ts';
+import { whisperFile } from './whisper.ts';
+
+/** Gives the path of a file that `convert` makes, once, from a model's weights. */
+async function converted(weights: Weights, ending: string, convert: (folder: string) => Buffer): Promise<string> {
+  const folder = await fetchWeights(weights);
+  const path = `${folder}.${ending}`;
+  if (existsSync(path)) return path;
+  writeFileSync(`${path}.part`, convert(folder));
+  renameSync(`${path}.part`, path);
+  return path;
+}
+
+/** Starts a program that takes `--host` and `--port`, and waits until it answers. whisper-server prints no line when it does. */
+async function serverOf(command: string, flags: string[]): Promise<RealServer> {
+  const [cwd, port] = [temporaryFolder('server'), await freePort()];
+  const child = new Child(command, [...flags, '--host', '127.0.0.1', '--port', String(port)], { cwd });
+  const origin = `http://127.0.0.1:${port}`;
+  while (!(await fetch(origin, { method: 'HEAD' }).catch(() => null))) {
+    if (!child.running) throw new Error(`${command} ended before it listened:\n${child.output}`);
+    await setTimeout(100);
+  }
+  return { origin, child, stop: () => child.end().then(() => rmSync(cwd, { recursive: true, force: true })) };
+}
+
+/** Starts whisper.cpp with the flags that docs/models.md gives. */
+export async function startWhisper(): Promise<RealServer> {
+  const model = ['--model', await converted(WHISPER, 'ggml.bin', whisperFile), '--threads', '1'];
+  const route = ['--inference-path', '/v1/audio/transcriptions'];
+  const flags = ['--convert', '--language', 'auto', '--split-on-word', '--no-language-probabilities'];
+  return serverOf(program('whisper-server', 'whisper.cpp'), [...model, ...route, ...flags]);
+}
+
+export async function startPiper(): Promise<RealServer> {
+  const folder = await fetchFiles(VOICE.repository, [VOICE.file, `${VOICE.file}.json`]);
+  return serverOf(program('python3', 'piper'), ['-m', 'piper.http_server', '--model', `${folder}/${VOICE.file}`]);
+}
+
+export async function startLlamaSeer(): Promise<RealServer> {
+  const encoder = ['--mmproj', await converted(SEER, 'mmproj.gguf', encoderFile)];
+  return llamaServerWith(await ggufFile(SEER), [...encoder, '--ctx-size', '2048', '--parallel', '1', '--threads', '1']);
+}
