@@ -1,5 +1,5 @@
 import { Config, PRESETS } from '@kith/contracts';
-import { DIALECTS, imitateProvider, RIGHT_KEY } from '@kith/testkit';
+import { DIALECTS, imitateProvider, RIGHT_KEY, TINY_PNG } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { providerAdapter } from './adapter.ts';
@@ -41,6 +41,17 @@ describe.each(PRESETS)('%s', (provider) => {
         usage: { inputTokens: 100, outputTokens: 20, ...dialect.cached },
       });
     expect(await requestsOf(check)).toBe(1);
+  });
+
+  test('a picture goes with the question, inside the request', async () => {
+    const picture = { bytes: Buffer.from(TINY_PNG, 'base64'), mediaType: 'image/png' };
+    expect(await adapter('good').describePicture({ ...request, picture })).toMatchObject({ text: 'Green.' });
+    expect(imitation.requests.at(-1).json.messages[0].content).toEqual([
+      provider === 'anthropic'
+        ? { type: 'image', source: { type: 'base64', media_type: 'image/png', data: TINY_PNG } }
+        : { type: 'image_url', image_url: { url: `data:image/png;base64,${TINY_PNG}` } },
+      { type: 'text', text: 'The colour of grass?' },
+    ]);
   });
 
   test('structured output is valid, and the way to get it is remembered', async () => {

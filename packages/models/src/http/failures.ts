@@ -125,7 +125,7 @@ export function failureOf({ status, body, headers }: ErrorAnswer, server: Server
     const advice = `Set ${keySetting} to a key that may ${model ? `use ${model}` : 'list models'}.`;
     return new ModelError('model_auth', `The key was refused. ${advice} ${said}`);
   }
-  if ((status === 404 && !/parameter/i.test(words)) || NO_MODEL.test(words)) {
+  if ((status === 404 && !/parameter|image input/i.test(words)) || NO_MODEL.test(words)) {
     const cause = model
       ? `The model ${model} was not found. Check its name in KITH_MODEL or kith.config.yaml, and`
       : 'There is no list of models. Check';

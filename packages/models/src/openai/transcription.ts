@@ -13,7 +13,7 @@ function fileNameOf(mediaType: string): string {
   return `audio.${ENDINGS[subtype] ?? subtype}`;
 }
 
-const figure = z.coerce.number().min(0).max(1e9).optional().catch(undefined);
+const figure = z.coerce.number().min(0).max(1e9).nullish().catch(null);
 
 const Transcription = z.object({
   text: z.string(),
