@@ -11,6 +11,7 @@ import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
 import type { Engine } from '../engine.ts';
 import { linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
+import { orderPerception, toPerceive } from '../media/perceive.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
@@ -49,8 +50,9 @@ async function receiveLine(
     companyOf(locked),
   ]);
   if (first) return receiptOf(locked, first);
-  const attachments = await resolveAttachments(locked, posted.attachments, { caller, userId: user.id });
+  const resolved = await resolveAttachments(locked, posted.attachments, { caller, userId: user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
+  const attachments = toPerceive(resolved, { flood });
 
   const { text, mentions } = posted;
   const replyTo = await writerOf(locked, posted.replyTo);
@@ -86,6 +88,7 @@ function storeLine(
   const message = nextMessage(locked, { author: 'user', status: 'settled', ...speaker, ...posted });
   tx.defer(store.insertMessage(tx, message));
   linkFiles(locked, message);
+  orderPerception(locked, message);
   emitEvent(locked, null, 'message.received', {
     messageId: message.id,
     clientId: message.clientId,

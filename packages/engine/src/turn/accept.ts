@@ -12,6 +12,7 @@ import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers
 import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../conversation/state/rate.ts';
 import type { Engine } from '../engine.ts';
 import { fileIdsOf, linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
+import { orderPerception, toPerceive } from '../media/perceive.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { watchForOpeners } from '../openers/own.ts';
@@ -68,8 +69,9 @@ export async function receiveMessage(
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
 
-  const attachments = await resolveAttachments(locked, posted.attachments, { caller, userId: locked.user.id });
+  const resolved = await resolveAttachments(locked, posted.attachments, { caller, userId: locked.user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
+  const attachments = toPerceive(resolved, { flood });
   const urgent = crisis !== null || (await failedTurnWasUrgent(locked));
   const looping = breakLoop(locked);
 
@@ -114,6 +116,7 @@ function storeMessage(
   // Only a message with a client id can be repeated, and a repeat gets the same receipt.
   tx.defer(store.insertMessage(tx, { ...message, receipt: message.clientId === null ? null : receipt }));
   linkFiles(locked, message);
+  orderPerception(locked, message);
   emitEvent(locked, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
   if (disclosureDue) disclose(locked, turn);
   return { message, receipt };
