@@ -56,7 +56,7 @@ const OPENERS: Record<FileKind, { purpose?: Purpose; open: typeof read }> = {
   document: { open: read },
 };
 
-const DOCUMENT_TYPES = /^text\/|^application\/(pdf|json|rtf|x-cfb|octet-stream)$|wordprocessingml/;
+const DOCUMENT_TYPES = /^text\/|^application\/(pdf|json|rtf|x-cfb)$|wordprocessingml/;
 
 /** Gives undefined if no model is set for the file's kind. Throws `Unreadable`, or whatever a model's call throws. */
 export async function openFile(asker: Asker, attachment: Attachment): Promise<Opened | undefined> {

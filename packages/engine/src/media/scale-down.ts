@@ -13,7 +13,7 @@ const MOST_UNPACKED_BYTES = 260_000_000;
 
 const DECODING_SECONDS = 20;
 
-/** The decoder would also render SVG, which can refer to other files, so only these types reach it. */
+/** SVG is left out, since it can hold a script and refer to other files. sharp's builds have no decoder for HEIC. */
 const READABLE = ['jpeg', 'png', 'apng', 'webp', 'gif', 'avif', 'tiff'].map((format) => `image/${format}`);
 
 function refuseType(mediaType: string): void {
@@ -34,6 +34,9 @@ function damaged(cause: unknown): never {
 
 async function reencode(bytes: Uint8Array): Promise<Media> {
   const { default: sharp } = await import('sharp');
+  // libvips picks its decoder by itself, and would keep users' pictures in its cache.
+  sharp.block({ operation: ['VipsForeignLoadSvg'] });
+  sharp.cache(false);
   // Cameras write small flaws that every viewer passes over, so a warning is no reason to refuse a picture.
   const options = { failOn: 'error', autoOrient: true } as const;
   const header = await sharp(bytes, { ...options, limitInputPixels: false })

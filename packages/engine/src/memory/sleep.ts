@@ -78,10 +78,13 @@ async function nextPiece(sql: store.Sql, { id, sleptSeq }: store.ConversationRow
   let tokens = 0;
   const messages = await store.messagesAfter(sql, id, sleptSeq, PIECE.messages);
   const end = messages.findIndex(isBeingPerceived);
-  return messages.slice(0, end < 0 ? undefined : end).map(asTyped).filter((message, index) => {
-    tokens += tokens > PIECE.tokens ? 0 : estimateTokens(textOf(message)) + 15;
-    return index === 0 || tokens <= PIECE.tokens;
-  });
+  return messages
+    .slice(0, end < 0 ? undefined : end)
+    .map(asTyped)
+    .filter((message, index) => {
+      tokens += tokens > PIECE.tokens ? 0 : estimateTokens(textOf(message)) + 15;
+      return index === 0 || tokens <= PIECE.tokens;
+    });
 }
 
 /** Gives items short ids, such as `m1`, for a model to cite. */

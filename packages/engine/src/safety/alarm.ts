@@ -7,7 +7,11 @@ import { applyToTurn } from '../transition/apply.ts';
  * Has a persona answer at once the lines that got this helpline. In a room those are the personas that have yet to
  * answer them, or else one that already has. Lines that were for no persona get only the helpline.
  */
-export async function alarm(locked: LockedConversation, lines: { id: string }[], helpline: store.MessageRow): Promise<void> {
+export async function alarm(
+  locked: LockedConversation,
+  lines: { id: string }[],
+  helpline: store.MessageRow,
+): Promise<void> {
   if (!locked.room) return applyToTurn(locked, { type: 'alarm' });
   const { tx } = locked;
   const cued = await store.cuedWith(

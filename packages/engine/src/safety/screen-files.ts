@@ -18,7 +18,10 @@ import { findBreaches, hasPolicy, rulesIn } from './policy.ts';
 export function orderFileScreening(locked: LockedConversation, { id }: { id: string }, index: number): void {
   const { engine, tx, conversation, now } = locked;
   const order = (kind: StepKind, lane: DueStep['lane']): void =>
-    deferSteps(locked, store.ensureStep(tx, { kind, subject: [conversation.id, id, index].join('.'), dueAt: now, lane }));
+    deferSteps(
+      locked,
+      store.ensureStep(tx, { kind, subject: [conversation.id, id, index].join('.'), dueAt: now, lane }),
+    );
   if (isOn(locked, 'safety')) order('screen_file', 'live');
   if (hasPolicy(engine)) order('judge_file', 'background');
 }
@@ -54,7 +57,13 @@ function flag(
 ): void {
   const { id: messageId, userId, metadata } = message;
   const scope = userId !== null && { userId, metadata };
-  emitEvent(locked, causeOf(message), 'safety.flagged', { category, source: 'safety_model', messageId, detail, ...scope });
+  emitEvent(locked, causeOf(message), 'safety.flagged', {
+    category,
+    source: 'safety_model',
+    messageId,
+    detail,
+    ...scope,
+  });
 }
 
 export async function screenFile(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
@@ -68,11 +77,18 @@ export async function screenFile(engine: Engine, step: DueStep, signal?: AbortSi
   });
 }
 
-async function brokenRules(engine: Engine, { line, earlier: chat, ...shown }: Shown, signal?: AbortSignal): Promise<string[]> {
+async function brokenRules(
+  engine: Engine,
+  { line, earlier: chat, ...shown }: Shown,
+  signal?: AbortSignal,
+): Promise<string[]> {
   const { persona, conversation, room } = shown;
   const texts = [wholeText({ ...line, text: '' }).trim()];
   const labels = room ? labelsFor(room.cast, chat) : undefined;
-  const { breaches } = await findBreaches({ engine, persona, conversation, signal }, { chat, by: 'user', texts, labels });
+  const { breaches } = await findBreaches(
+    { engine, persona, conversation, signal },
+    { chat, by: 'user', texts, labels },
+  );
   return rulesIn(engine, breaches);
 }
 
