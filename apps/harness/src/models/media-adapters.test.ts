@@ -29,8 +29,8 @@ const look = async ({ origin }: RealServer) =>
   });
 
 test.each(Object.keys(FORMATS))('Whisper hears a voice note as %s records it', async (format) => {
-  const { text, usage } = await hear(spoken('Good morning. I am going to the doctor today.', format));
-  expect(text).toMatch(/going to the doctor/i);
+  const { text, usage } = await hear(spoken('My sister is getting married in September.', format));
+  expect(text).toMatch(/married in September/i);
   expect(usage.seconds).toBeGreaterThan(2);
 });
 

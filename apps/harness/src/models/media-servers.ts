@@ -1,4 +1,5 @@
 // Real servers for the `transcription`, `speech` and `vision` purposes.
+import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Child, freePort, temporaryFolder } from '@kith/testkit';
@@ -8,11 +9,11 @@ import { fetchFiles, fetchWeights, SEER, VOICE, type Weights, WHISPER } from './
 import { whisperFile } from './whisper.ts';
 
 /** Gives the path of a file that `convert` makes, once, from a model's weights. */
-async function converted(weights: Weights, ending: string, convert: (folder: string) => Buffer): Promise<string> {
+async function converted(weights: Weights, ending: string, convert: (folder: string, path: string) => void): Promise<string> {
   const folder = await fetchWeights(weights);
   const path = `${folder}.${ending}`;
   if (existsSync(path)) return path;
-  writeFileSync(`${path}.part`, convert(folder));
+  convert(folder, `${path}.part`);
   renameSync(`${path}.part`, path);
   return path;
 }
@@ -29,12 +30,19 @@ async function serverOf(command: string, flags: string[]): Promise<RealServer> {
   return { origin, child, stop: () => child.end().then(() => rmSync(cwd, { recursive: true, force: true })) };
 }
 
-/** Starts whisper.cpp with the flags that docs/models.md gives. */
+/** conda-forge's whisper.cpp uses no AVX. Eight bits a weight make it several times quicker. */
+function writeWhisper(folder: string, path: string): void {
+  writeFileSync(`${path}.f16`, whisperFile(folder));
+  execFileSync(program('whisper-quantize', 'whisper.cpp'), [`${path}.f16`, path, 'q8_0'], { stdio: 'pipe' });
+  rmSync(`${path}.f16`);
+}
+
+/** Starts whisper.cpp for English recordings of up to ten seconds, which takes a fraction of its usual time. */
 export async function startWhisper(): Promise<RealServer> {
-  const model = ['--model', await converted(WHISPER, 'ggml.bin', whisperFile), '--threads', '1'];
-  const route = ['--inference-path', '/v1/audio/transcriptions'];
-  const flags = ['--convert', '--language', 'auto', '--split-on-word', '--no-language-probabilities'];
-  return serverOf(program('whisper-server', 'whisper.cpp'), [...model, ...route, ...flags]);
+  const model = ['--model', await converted(WHISPER, 'q8_0.bin', writeWhisper)];
+  const serving = ['--inference-path', '/v1/audio/transcriptions', '--convert', '--no-language-probabilities'];
+  const quick = ['--audio-ctx', '512', '--no-flash-attn', '--no-fallback', '--threads', '1'];
+  return serverOf(program('whisper-server', 'whisper.cpp'), [...model, ...serving, ...quick]);
 }
 
 export async function startPiper(): Promise<RealServer> {
@@ -43,6 +51,6 @@ export async function startPiper(): Promise<RealServer> {
 }
 
 export async function startLlamaSeer(): Promise<RealServer> {
-  const encoder = ['--mmproj', await converted(SEER, 'mmproj.gguf', encoderFile)];
+  const encoder = ['--mmproj', await converted(SEER, 'mmproj.gguf', (folder, path) => writeFileSync(path, encoderFile(folder)))];
   return llamaServerWith(await ggufFile(SEER), [...encoder, '--ctx-size', '2048', '--parallel', '1', '--threads', '1']);
 }
