@@ -12,9 +12,30 @@ import type {
 } from '@kith/contracts';
 import type { Life, Override } from '../availability.ts';
 
+/** A stored file that was made for a bubble. No message has it until that bubble is sent. */
+export interface MadeFile {
+  fileId: string;
+  mediaType: string;
+  size: number;
+}
+
+export type PictureRequest =
+  | { kind: 'gallery'; name: string; description: string }
+  | { kind: 'drawn'; description: string; forMinors: boolean };
+
+/** What a bubble is, if it is not plain text. A voice note's `texts` are the bubbles that it stands in for. */
+export type BubbleMedia = (PictureRequest | { kind: 'voice'; voice: string; texts: string[] }) & { file?: MadeFile };
+
+/** What a draft sends besides texts. `voice` is the name of the voice that says them. */
+export interface DraftMedia {
+  picture?: PictureRequest | undefined;
+  voice?: string | undefined;
+}
+
 export interface Bubble {
   text: string;
   typingMs: number;
+  media?: BubbleMedia;
 }
 
 export interface Turn {
@@ -68,6 +89,15 @@ export interface StateChange {
   previous: Metadata;
   /** The values to store, which lie over the defaults. */
   stored: Metadata;
+}
+
+/** What a turn knows of the reply that it replaces. */
+export interface Redo {
+  /** The deleted bubbles, which the new reply should not repeat. They are dropped when the turn ends. */
+  texts: string[];
+  instruction: string | null;
+  /** That reply's turn asked for an action, so this one may not. */
+  hasActed: boolean;
 }
 
 /** The working state of a turn, which is stored as JSON and is not public. */
@@ -125,6 +155,19 @@ export interface Progress {
    * this id pays in their place. Any other id stands for nobody.
    */
   paidFor?: string | undefined;
+  redo?: Redo | undefined;
+  /** The properties of the state that the reply has set, with their values before and after. Regenerating undoes this. */
+  changedState?: { before: Metadata; after: Metadata } | undefined;
+  /** Files that were made for a draft which went stale. The next draft may send them at no further cost. */
+  spare?: BubbleMedia[];
+  /** A picture has failed in this turn, so its later drafts have none. */
+  noPicture?: boolean;
+  /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
+  awaitsFloor?: boolean | undefined;
+  /** The newest line that the draft answers. It is buried if other lines had followed it when the draft was written. */
+  answered?: { messageId: string; isBuried: boolean } | undefined;
+  /** The draft's emoji for that line. It goes out with the first bubble, or after a pause if there is none. */
+  reaction?: string | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -149,10 +192,10 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
-  /** All that these turns had to answer was erased. */
-  | { type: 'erased'; turnIds: string[] }
-  /** Every line that the turn was to answer has been taken back. */
-  | { type: 'withdrawn' }
+  /** All that these turns had to answer was deleted, erased or never delivered. */
+  | { type: 'withdrawn'; turnIds: string[] }
+  /** The reply of a completed turn, which had these texts, is to be written again. It is ignored while a turn is open. */
+  | ({ type: 'regenerate'; turn: Turn } & Pick<Redo, 'texts' | 'instruction'>)
   /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */
   | { type: 'narrow' }
   /** Another user's budget pays for the turn from now on. */
@@ -169,9 +212,11 @@ export type TurnInput =
   | { type: 'recalled' }
   /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }
-  | ({ type: 'drafted'; texts: string[]; tookMs: number } & Partial<
-      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant'>
+  | ({ type: 'drafted'; texts: string[]; tookMs: number; media?: DraftMedia } & Partial<
+      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant' | 'reaction'>
     >)
+  /** The `render` step has made these of the draft's media, and could not make the others. */
+  | { type: 'rendered'; made: BubbleMedia[]; tookMs: number; inRoom: boolean }
   /** The model asked for an action in place of a reply. */
   | { type: 'acted'; awaits: string | null; handedOff: boolean }
   /** A call that the turn made or waits for has ended. */
@@ -192,8 +237,11 @@ export type Effect =
   | { type: 'takeOver'; from: string }
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
-  | { type: 'typing'; durationMs: number }
-  | { type: 'say'; text: string; first: boolean }
+  | { type: 'typing'; durationMs: number; recording?: true }
+  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia }
+  /** These files were made for bubbles that will never be sent. */
+  | { type: 'discard'; fileIds: string[] }
+  | { type: 'react'; emoji: string }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */
@@ -203,7 +251,7 @@ export type Effect =
 
 export type TurnEffect = Effect & { turn: Turn };
 
-export const TURN_STEPS = ['recall', 'draft', 'send'] as const;
+export const TURN_STEPS = ['recall', 'draft', 'render', 'send'] as const;
 
 export interface TurnStep {
   kind: (typeof TURN_STEPS)[number];

@@ -31,6 +31,9 @@ export function nextMessage(
     metadata: {},
     status: 'sent',
     readAt: null,
+    editedAt: null,
+    deletedAt: null,
+    wasSettled: false,
     turnId: null,
     clientId: null,
     digest: null,
@@ -39,6 +42,8 @@ export function nextMessage(
     ...store.NO_SPEAKER,
     toPersonas: null,
     toUsers: null,
+    reactionSummary: null,
+    countsAsUnread: fields.author !== 'user' || room !== null,
     ...fields,
     terms,
   };
@@ -78,6 +83,7 @@ export function sendMessage(
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(message.replyTo !== null && { replyTo: message.replyTo }),
     ...(locked.room && lineFieldsOf(message)),
     // A room's notice may be for another user than the one in view, or for all.
     ...(locked.room && author === 'system' && { userId: message.userId ?? undefined }),

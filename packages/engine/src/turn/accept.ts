@@ -5,11 +5,13 @@ import { identify, reusedClientId } from '../conversation/client-ids.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { type LockedConversation, withConversationOf } from '../conversation/lock.ts';
 import { nextMessage } from '../conversation/messages.ts';
+import { requireMessageOf } from '../conversation/named-message.ts';
 import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { countForTier, floodsTier, type ReachedLimit, reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers.ts';
 import { breakLoop, callerFloods, countMessage, sentThisMinute, userFloods } from '../conversation/state/rate.ts';
+import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { fileIdsOf, linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
 import { orderPerception, toPerceive } from '../media/perceive.ts';
@@ -59,15 +61,16 @@ export async function receiveMessage(
   checks: Checks,
   caller?: Caller,
 ): Promise<Receipt> {
-  const { text, clientId } = posted;
+  const { text, clientId, replyTo } = posted;
   const { crisis } = checks;
   const [{ first, ...identity }, sent, reached] = await Promise.all([
-    identify(locked, clientId, ['user', text, posted.attachments]),
+    identify(locked, clientId, ['user', text, posted.attachments, ...(replyTo ? [replyTo] : [])]),
     sentThisMinute(locked),
     reachedLimit(locked),
   ]);
   if (first?.receipt) return first.receipt;
   if (first) throw reusedClientId(clientId);
+  if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
 
   const resolved = await resolveAttachments(locked, posted.attachments, { caller, userId: locked.user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
@@ -95,7 +98,7 @@ export async function receiveMessage(
 function storeMessage(
   locked: LockedConversation,
   turn: Turn,
-  { text, attachments, metadata, userName, context }: Resolved<NewMessage>,
+  { text, attachments, metadata, userName, context, replyTo }: Resolved<NewMessage>,
   identity: Pick<store.MessageRow, 'clientId' | 'digest'>,
 ): { message: store.MessageRow; receipt: Receipt } {
   const { tx, conversation, participants, life, now } = locked;
@@ -104,8 +107,9 @@ function storeMessage(
   setUserName(locked, userName ?? participants.user.name);
   setLastInbound(locked, now);
 
-  const posted = { text, attachments, metadata, context: context ?? null, ...identity };
+  const posted = { text, attachments, metadata, context: context ?? null, replyTo: replyTo ?? null, ...identity };
   const message = nextMessage(locked, { author: 'user', status: 'received', turnId: turn.id, ...posted });
+  markReadThrough(locked, message.seq);
   const receipt = {
     id: message.id,
     conversationId: conversation.id,
@@ -117,7 +121,12 @@ function storeMessage(
   tx.defer(store.insertMessage(tx, { ...message, receipt: message.clientId === null ? null : receipt }));
   linkFiles(locked, message);
   orderPerception(locked, message);
-  emitEvent(locked, turn, 'message.received', { messageId: message.id, clientId: message.clientId, text });
+  emitEvent(locked, turn, 'message.received', {
+    messageId: message.id,
+    clientId: message.clientId,
+    text,
+    ...(replyTo && { replyTo }),
+  });
   if (disclosureDue) disclose(locked, turn);
   return { message, receipt };
 }
