@@ -24,6 +24,7 @@ export {
   type Pool,
   waitForPostgres,
 } from './driver/index.ts';
+export * from './edits.ts';
 export * from './endpoints.ts';
 export * from './events.ts';
 export * from './feedback.ts';
@@ -45,7 +46,11 @@ export * from './personas.ts';
 export * from './plans.ts';
 export * from './privileges.ts';
 export * from './proposals.ts';
+export * from './regenerating.ts';
+export * from './reactions.ts';
 export * from './retention.ts';
+export * from './retired-events.ts';
+export * from './retired-work.ts';
 export * from './room-access.ts';
 export * from './room-care.ts';
 export * from './room-erasure.ts';
@@ -68,6 +73,7 @@ export * from './tasks.ts';
 export * from './traces.ts';
 export * from './transfer.ts';
 export * from './turns.ts';
+export { countUnread, lastReadMessageId } from './unread.ts';
 export * from './usage.ts';
 export * from './users.ts';
 export * from './variants.ts';

@@ -38,6 +38,9 @@ function whyRefused(name: RouteName, { role, visibility }: Caller): string | nul
 
 const postsMessage = (name: RouteName): boolean => name === 'postMessage' || name === 'postRoomMessage';
 
+/** These routes take a user's words, which are accepted over a rate limit if they are about a crisis. */
+const takesWords = (name: RouteName): boolean => postsMessage(name) || name === 'markUndelivered';
+
 export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(name, caller) === null;
 
 /**
@@ -47,7 +50,7 @@ export const mayCall = (name: RouteName, caller: Caller): boolean => whyRefused(
 export function checkRole(name: RouteName, caller: Caller): void {
   const why = whyRefused(name, caller);
   if (why) throw forbidden(why);
-  if (!postsMessage(name)) checkRateLimit(caller);
+  if (!takesWords(name)) checkRateLimit(caller);
 }
 
 type Resource = Parameters<typeof ownerOf>[1];
@@ -99,6 +102,10 @@ async function checkBody(
   }
   if (name === 'shareMemory')
     for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
+  if (name === 'putReaction' || name === 'markRoomRead') {
+    const { userId = visibility.userId } = body as { userId?: string };
+    if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
+  }
   if (!postsMessage(name) && name !== 'openConversation') return;
   const { personaId, userId } = body as NewMessage | NewRoomMessage;
   const inRoom = name === 'postRoomMessage';
@@ -119,8 +126,9 @@ const RESOURCE_OF_PATH = {
 } as const;
 
 /** A line that a caller has a persona say has no `userId`, and is nobody's crisis. */
-async function isUsersCrisis(posted: NewMessage | NewRoomMessage): Promise<boolean> {
-  return posted.userId !== undefined && (await findCrisis(posted)) !== null;
+async function isUsersCrisis(name: RouteName, body: unknown): Promise<boolean> {
+  const { userId, text = '', attachments = [] } = body as Partial<NewMessage>;
+  return (userId !== undefined || name === 'markUndelivered') && (await findCrisis({ text, attachments })) !== null;
 }
 
 /**
@@ -130,8 +138,7 @@ async function isUsersCrisis(posted: NewMessage | NewRoomMessage): Promise<boole
 export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller, request: Request): Promise<void> {
   const { visibility } = caller;
   const { id, query, body } = request;
-  if (postsMessage(name) && caller.retryAfterSeconds && !(await isUsersCrisis(body as NewMessage)))
-    checkRateLimit(caller);
+  if (takesWords(name) && caller.retryAfterSeconds && !(await isUsersCrisis(name, body))) checkRateLimit(caller);
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const inBody = (body as { conversationId?: unknown } | undefined)?.conversationId;
   refuseRoomsAsConversations([collection === 'conversations' && id, query.conversationId, inBody]);

@@ -1,9 +1,10 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
-import { onErased } from './erased.ts';
+import { bubblesOf, isDrawing, madeMedia, settleMedia } from './media.ts';
 import { isOpener, onOpening } from './opener.ts';
 import { onPerceived, onPerceiving } from './perceiving.ts';
+import { onRegenerate } from './regenerate.ts';
 import {
   completeAndOpenNext,
   completeTurn,
@@ -15,11 +16,13 @@ import {
   redraft,
   rewrite,
   sendBubble,
+  startSending,
   typeNext,
 } from './sending.ts';
 import { noteStage } from './stage.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+import { onWithdrawn } from './withdrawn.ts';
 
 /** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
@@ -40,6 +43,8 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
+  else if (input.type === 'regenerate') onRegenerate(change, input);
+  if (open && turn) settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
   noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
@@ -49,8 +54,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
-  else if (input.type === 'erased') onErased(change, turn, input.turnIds);
-  else if (input.type === 'withdrawn') completeAndOpenNext(change, turn, 'silent');
+  else if (input.type === 'withdrawn') onWithdrawn(change, turn, input.turnIds);
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
@@ -60,6 +64,7 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   else if (input.type === 'acted') onActed(change, turn, input);
   else if (input.type === 'returned') onReturned(change, turn, input.callId);
   else if (input.type === 'drafted') onDrafted(change, turn, input);
+  else if (input.type === 'rendered') onRendered(change, turn, input);
   else if (input.type === 'reviewed') onReviewed(change, turn, input.keep);
   else if (input.type === 'defer') onDefer(change, turn, input);
   else if (input.type === 'overBudget') onOverBudget(change, turn, input);
@@ -173,8 +178,8 @@ function onDismiss(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {
-  const { urgent, opening, acts } = failed.progress;
-  const turn = openTurn(change, failed.id, { urgent, opening, acts, lane });
+  const { urgent, opening, acts, redo } = failed.progress;
+  const turn = openTurn(change, failed.id, { urgent, opening, acts, redo, lane });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);
@@ -260,14 +265,37 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.stateChange = input.stateChange ?? null;
   turn.progress.variant = input.variant ?? null;
   turn.progress.reports = input.reports ?? [];
-  planBubbles(change, turn, input.texts, input.tookMs);
-  if (mayProceed(change, turn)) typeNext(change, turn);
+  turn.progress.reaction = input.reaction;
+  planBubbles(turn, bubblesOf(change, turn, input.texts, input.media ?? {}), input.tookMs);
+  if (mayProceed(change, turn)) startSending(change, turn);
+}
+
+/**
+ * Gives a draft its files. A voice note that has none goes as texts. A picture that has none drops the draft, whose texts
+ * may speak of it.
+ */
+function onRendered(change: Change, turn: Turn, { made, tookMs, inRoom }: Extract<TurnInput, { type: 'rendered' }>): void {
+  const { progress } = turn;
+  const leftFloor = inRoom && isDrawing(turn);
+  const bubbles = progress.bubbles.flatMap((bubble) => {
+    if (!bubble.media || bubble.media.file) return bubble;
+    const media = made.find(({ kind }) => kind === bubble.media?.kind) ?? bubble.media;
+    return media.kind === 'voice' && !media.file ? bubblesOf(change, turn, media.texts, {}) : { ...bubble, media };
+  });
+  planBubbles(turn, bubbles, tookMs);
+  if (bubbles.some(({ media }) => media && !media.file)) {
+    Object.assign(progress, { noPicture: true, bubbles: [], leave: null, stateChange: null });
+    toDraft(change, turn);
+  } else if (leftFloor) {
+    progress.awaitsFloor = true;
+    toDraft(change, turn);
+  } else if (mayProceed(change, turn)) typeNext(change, turn);
 }
 
 function onReviewed(change: Change, turn: Turn, keep: boolean): void {
   if (!keep) redraft(change, turn);
   else if (mayProceed(change, turn)) {
     addEffect(change, turn, { type: 'read' });
-    typeNext(change, turn);
+    startSending(change, turn);
   }
 }

@@ -204,6 +204,28 @@ test('a step that keeps crashing is given up, and the turn goes on', async () =>
   expect(prompts()).toHaveLength(1);
 });
 
+test('a message that is edited during the call keeps its new text, and gets its description', async () => {
+  await startPerceiving(world);
+  const receipt = await send(voiceNote('tulips'), { text: 'lisen' });
+  await hearWhile(() => world.api.patch(`/v1/messages/${receipt.id}`, { text: 'listen' }));
+  await world.pass();
+  expect(prompts()).toEqual([
+    expect.stringContaining('"text":"listen","attachments":[{"type":"audio","saidAloud":"tulips"}]'),
+  ]);
+});
+
+test('a message that is deleted during the call leaves nothing, and its turn answers the rest', async () => {
+  await startPerceiving(world);
+  const personaId = await world.api.persona();
+  const receipt = await send(voiceNote('my secret is tulips'), { personaId });
+  await world.api.say(personaId, 'hello');
+  await world.step('recall');
+  await hearWhile(() => world.api.delete(`/v1/messages/${receipt.id}`));
+  await world.pass();
+  expect(await world.api.bubbles(receipt.conversationId)).toEqual(['re: hello']);
+  expect(JSON.stringify([await world.api.all('/v1/events'), prompts()])).not.toContain('tulips');
+});
+
 test('a message that is forgotten during the call gets no description', async () => {
   await startPerceiving(world);
   const receipt = await send(voiceNote('my secret is tulips'));

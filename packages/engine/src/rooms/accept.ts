@@ -9,6 +9,7 @@ import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
+import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
 import { orderPerception, toPerceive } from '../media/perceive.ts';
@@ -86,6 +87,7 @@ function storeLine(
   const posted = { text, attachments, metadata, context: context ?? null, ...identity };
   // Every persona's history has the line at once. Its cues say who has yet to answer it.
   const message = nextMessage(locked, { author: 'user', status: 'settled', ...speaker, ...posted });
+  markReadThrough(locked, message.seq);
   tx.defer(store.insertMessage(tx, message));
   linkFiles(locked, message);
   orderPerception(locked, message);

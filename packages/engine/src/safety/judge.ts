@@ -9,6 +9,7 @@ import { type LockedConversation, withConversationIfExists } from '../conversati
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { findBreaches, hasPolicy, rulesIn } from './policy.ts';
+import { stillStands } from './standing.ts';
 
 /** The model is shown this many earlier messages, which say what the new ones are about. */
 const CONTEXT = 6;
@@ -47,7 +48,7 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
   const { conversationId, first, last } = rangeOf(step);
   const snapshot = await store.loadSnapshot(db, conversationId, clock.now());
   if (!snapshot) return [];
-  const messages = hasPolicy(engine) ? await store.inboundBetween(db, conversationId, first, last) : [];
+  const messages = hasPolicy(engine) ? await store.inboundAfter(db, conversationId, first - 1, null, last) : [];
   if (messages.length === 0) return commit(engine, step, () => {});
 
   const { persona, conversation, room } = snapshot;
@@ -57,10 +58,9 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
     { chat, by: 'user', texts: messages.map(postedText), labels: room ? labelsFor(room.cast, chat) : undefined },
   );
   return commit(engine, step, async (locked) => {
-    for (const [index, { id: messageId, turnId, userId, metadata }] of messages.entries()) {
-      const own = breaches.filter(({ text }) => text === index + 1);
-      // A room outlasts a user who was erased while the model judged.
-      if (own.length === 0 || (room && !(await store.findMessage(locked.tx, messageId)))) continue;
+    for (const [index, { id: messageId, text, turnId, userId, metadata }] of messages.entries()) {
+      const own = breaches.filter((breach) => breach.text === index + 1);
+      if (own.length === 0 || !(await stillStands(locked.tx, { id: messageId, text }))) continue;
       for (const detail of rulesIn(engine, own))
         emitEvent(locked, turnId ? { id: turnId, trigger: 'message' } : null, 'safety.flagged', {
           category: 'policy',
