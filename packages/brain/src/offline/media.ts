@@ -2,7 +2,7 @@ import type { MediaAnswers } from '../reply/media.ts';
 import type { Scene } from '../scene.ts';
 import { doing } from './reply.ts';
 
-const ASKS_FOR_PICTURE = /\b(send|show|share|see|got|have (you|u))\b.{0,40}\b(pic(ture)?|photo|selfie|image)s?\b/i;
+const ASKS_FOR_PICTURE = /(?<!\b(?:I|I'll|me) )\b(send|show|share)\b.{0,40}\b(pic(ture)?|photo|selfie|image)s?\b/i;
 const ASKS_FOR_VOICE =
   /\b(send|record|leave)\b.{0,40}\b(voice|audio)\b|\bhear your voice\b|\bsay it (out loud|aloud)\b/i;
 

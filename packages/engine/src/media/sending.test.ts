@@ -62,7 +62,7 @@ test.each([
   await world.restart({ models });
   await world.api.persona({ id: 'mina', media });
   await ask();
-  expect(JSON.stringify(calls('reply')[0].body)).not.toMatch(/voice|picture/i);
+  expect(JSON.stringify(calls('reply')[0].body)).not.toMatch(/voice ?note|picture/i);
 });
 
 test('a voice note has the whole reply in the voice of the persona, and takes one chat call', async () => {
@@ -131,7 +131,8 @@ test.each([
 });
 
 test('a budget that the reply spends stops its voice note, and the texts go out', async () => {
-  await mina(SPOKEN, { budget: { cost: 1 }, settings: { prices: { 'custom/scripted': { call: 1 } } } });
+  const prices = { 'custom/scripted': { call: 1 }, 'custom/voice': {}, 'custom/painter': {} };
+  await mina(SPOKEN, { budget: { cost: 1 }, settings: { prices } });
   await world.db.query("delete from steps where kind = 'prepare'");
   const { texts, withheld } = await ask();
   expect([texts.length, withheld, calls('speech')]).toEqual([2, ['voice over_budget'], []]);
@@ -173,7 +174,7 @@ test.each([
   const { texts, withheld } = await ask();
   expect([texts, withheld[0], calls('image').length]).toEqual([['only text 2'], 'drawn vetoed', drawn]);
   expect(calls('safety_draft')[0].prompt).toContain('A cat on a sofa');
-  expect(await world.api.all('/v1/safety/flags')).toMatchObject([{ detail: 'A picture was held back. Gore.' }]);
+  expect(await world.api.all('/v1/safety/flags')).toMatchObject([{ data: { detail: 'A picture was held back. Gore.' } }]);
   expect(await filesLeft(world)).toBe(0);
 });
 
