@@ -14,6 +14,8 @@ export function startResponseWorker(runtime: Runtime): Running {
         render: STEPS.render,
         screen: STEPS.screen,
         judge: STEPS.judge,
+        screen_file: STEPS.screen_file,
+        judge_file: STEPS.judge_file,
         speaker: STEPS.speaker,
         ...actionSteps(runtime.outbound),
       }),

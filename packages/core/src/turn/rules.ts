@@ -1,9 +1,10 @@
 import { iso } from '@kith/contracts';
 import { stillFailingSince } from '../retries.ts';
 import { addEffect, assignMessage, type Change, newTurn, schedule, trace } from './change.ts';
-import { onErased } from './erased.ts';
 import { bubblesOf, isDrawing, madeMedia, settleMedia } from './media.ts';
 import { isOpener, onOpening } from './opener.ts';
+import { onPerceived, onPerceiving } from './perceiving.ts';
+import { onRegenerate } from './regenerate.ts';
 import {
   completeAndOpenNext,
   completeTurn,
@@ -21,6 +22,7 @@ import {
 import { noteStage } from './stage.ts';
 import type { Progress, Situation, Transition, Turn, TurnInput } from './types.ts';
 import { announceDeferral, debounce, keepWaiting, timeWait, waitIsOver } from './waiting.ts';
+import { onWithdrawn } from './withdrawn.ts';
 
 /** Works out what `input` does to a conversation whose open turn is `open`. Every rule of a turn starts here. */
 export function advance(open: Turn | null, input: TurnInput, at: Situation): Transition {
@@ -41,6 +43,7 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (turn) applyToOpen(change, turn, input);
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
+  else if (input.type === 'regenerate') onRegenerate(change, input);
   if (open && turn)
     settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
   noteStage(open, change.open, at.now);
@@ -52,11 +55,12 @@ function applyToOpen(change: Change, turn: Turn, input: TurnInput): void {
   if (input.type === 'message') onMessage(change, turn, input);
   else if (input.type === 'interjection') onInterjection(change, turn);
   else if (input.type === 'dismiss') onDismiss(change, turn);
-  else if (input.type === 'erased') onErased(change, turn, input.turnIds);
-  else if (input.type === 'withdrawn') completeAndOpenNext(change, turn, 'silent');
+  else if (input.type === 'withdrawn') onWithdrawn(change, turn, input.turnIds);
   else if (input.type === 'narrow') onNarrow(change, turn);
   else if (input.type === 'newPayer') onNewPayer(change, turn, input.paidFor);
   else if (input.type === 'wake') onWake(change, turn);
+  else if (input.type === 'perceiving') onPerceiving(change, turn);
+  else if (input.type === 'perceived') onPerceived(change, turn);
   else if (input.type === 'recalled' || input.type === 'skipped') toDraft(change, turn);
   else if (input.type === 'acted') onActed(change, turn, input);
   else if (input.type === 'returned') onReturned(change, turn, input.callId);
@@ -175,8 +179,8 @@ function onDismiss(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {
-  const { urgent, opening, acts } = failed.progress;
-  const turn = openTurn(change, failed.id, { urgent, opening, acts, lane });
+  const { urgent, opening, acts, redo } = failed.progress;
+  const turn = openTurn(change, failed.id, { urgent, opening, acts, redo, lane });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);
@@ -210,6 +214,7 @@ function onOverBudget(
   if (turn.progress.overBudgetUntil !== until)
     trace(change, turn, 'turn.deferred', { reason: 'budget', until: iso(until) });
   Object.assign(turn.progress, { overBudgetUntil: until, modelFailingSince: null, lane: 'background' });
+  turn.progress.filesUntil = undefined;
   announceDeferral(change, turn, 'budget', until, `budget ${until}`);
   turn.state = 'waiting';
   schedule(change, turn, 'recall', recheckAt);
@@ -217,6 +222,7 @@ function onOverBudget(
 
 /** Schedules the turn's `draft` step. The step is parked while the turn waits for an action's call. */
 function toDraft(change: Change, turn: Turn): void {
+  turn.progress.filesUntil = undefined;
   if (!mayProceed(change, turn)) return;
   turn.state = 'drafting';
   schedule(change, turn, 'draft', turn.progress.awaits ? null : change.at.now);
@@ -260,6 +266,7 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
   turn.progress.stateChange = input.stateChange ?? null;
   turn.progress.variant = input.variant ?? null;
   turn.progress.reports = input.reports ?? [];
+  turn.progress.reaction = input.reaction;
   planBubbles(turn, bubblesOf(change, turn, input.texts, input.media ?? {}), input.tookMs);
   if (mayProceed(change, turn)) startSending(change, turn);
 }

@@ -1,5 +1,6 @@
-import { MINUTE, type Outcome } from '@kith/contracts';
+import { type Metadata, MINUTE, type Outcome } from '@kith/contracts';
 import type { Override } from '../availability.ts';
+import { typingDelayMs } from '../timing.ts';
 import { addEffect, type Change, newTurn, schedule, trace } from './change.ts';
 import { unmadeMedia } from './media.ts';
 import type { Bubble, Leave, Progress, Turn } from './types.ts';
@@ -26,6 +27,8 @@ export function openTurn(change: Change, id: string, progress: Partial<Progress>
 function close(change: Change, turn: Turn): void {
   Object.assign(turn, { isOpen: false, endedAt: change.at.now });
   Object.assign(turn.progress, { bubbles: [], unsent: [], sendAt: null, stateChange: null });
+  if (turn.progress.redo) turn.progress.redo = { ...turn.progress.redo, texts: [] };
+  Object.assign(turn.progress, { answered: undefined, reaction: undefined });
   if (turn.progress.handedOff) change.at = { ...change.at, paused: true };
   change.open = null;
   change.step = null;
@@ -124,14 +127,30 @@ export function startSending(change: Change, turn: Turn): void {
  */
 function changeState(change: Change, turn: Turn): void {
   const { stateChange } = turn.progress;
-  if (stateChange) addEffect(change, turn, { type: 'changeState', change: stateChange });
-  turn.progress.stateChange = null;
+  if (!stateChange) return;
+  addEffect(change, turn, { type: 'changeState', change: stateChange });
+  const { given, previous, stored } = stateChange;
+  const pick = (values: Metadata): Metadata =>
+    Object.fromEntries(Object.keys(given ?? {}).map((name) => [name, values[name] ?? null]));
+  Object.assign(turn.progress, { stateChange: null, changedState: { before: pick(previous), after: pick(stored) } });
+}
+
+/** Waits as long as typing the emoji would take, and shows no typing. It is for a reaction with no bubble beside it. */
+function pauseToReact(change: Change, turn: Turn, emoji: string): void {
+  const { now, pace, speed, random } = change.at;
+  turn.state = 'sending';
+  turn.progress.sendAt = now + typingDelayMs(emoji, { pace, speed }, random);
+  schedule(change, turn, 'send', turn.progress.sendAt);
 }
 
 /** Starts typing the next bubble, or completes the turn if there is none. */
 export function typeNext(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
+  if (!bubble && progress.reaction) {
+    pauseToReact(change, turn, progress.reaction);
+    return;
+  }
   if (!bubble || progress.sent > 0) changeState(change, turn);
   if (!bubble) {
     completeAndOpenNext(change, turn, progress.sent > 0 ? 'replied' : 'silent');
@@ -148,9 +167,15 @@ export function typeNext(change: Change, turn: Turn): void {
 export function sendBubble(change: Change, turn: Turn): void {
   const { progress } = turn;
   const bubble = progress.bubbles[progress.sent];
+  const answered = progress.sent === 0 ? progress.answered : undefined;
+  if (progress.reaction) {
+    addEffect(change, turn, { type: 'react', emoji: progress.reaction, answered });
+    trace(change, turn, 'turn.reacted', { emoji: progress.reaction });
+    progress.reaction = undefined;
+  }
   if (bubble) {
     const { text, media } = bubble;
-    addEffect(change, turn, { type: 'say', text, first: progress.sent === 0, ...(media && { media }) });
+    addEffect(change, turn, { type: 'say', text, first: progress.sent === 0, answered, ...(media && { media }) });
     const lateMs = change.at.now - (progress.sendAt ?? change.at.now);
     trace(change, turn, 'turn.bubble.sent', { index: progress.sent, typingMs: bubble.typingMs, lateMs });
     progress.sent += 1;

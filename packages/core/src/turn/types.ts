@@ -90,6 +90,22 @@ export interface StateChange {
   stored: Metadata;
 }
 
+/** The newest line that a draft answers. */
+export interface Answered {
+  messageId: string;
+  /** Other lines had followed it when the draft was written. */
+  isBuried: boolean;
+}
+
+/** What a turn knows of the reply that it replaces. */
+export interface Redo {
+  /** The deleted bubbles, which the new reply should not repeat. They are dropped when the turn ends. */
+  texts: string[];
+  instruction: string | null;
+  /** That reply's turn asked for an action, so this one may not. */
+  hasActed: boolean;
+}
+
 /** The working state of a turn, which is stored as JSON and is not public. */
 export interface Progress {
   /** When the turn entered its present stage, such as a wait or a model call. Null if an older Kith stored the turn. */
@@ -104,6 +120,8 @@ export interface Progress {
   notBefore: Instant;
   /** When the spent budget that blocks this turn starts anew, or null if no budget blocks it. */
   overBudgetUntil: Instant | null;
+  /** Set while the turn waits for files to be opened: the time at which it goes on without them. */
+  filesUntil?: Instant | undefined;
   /** The last deferral that was announced, so that it is not announced again. */
   deferral: string | null;
   lane: Lane;
@@ -143,12 +161,18 @@ export interface Progress {
    * this id pays in their place. Any other id stands for nobody.
    */
   paidFor?: string | undefined;
+  redo?: Redo | undefined;
+  /** The properties of the state that the reply has set, with their values before and after. Regenerating undoes this. */
+  changedState?: { before: Metadata; after: Metadata } | undefined;
   /** Files that were made for a draft which went stale. The next draft may send them at no further cost. */
   spare?: BubbleMedia[];
   /** A picture has failed in this turn, so its later drafts have none. */
   noPicture?: boolean;
   /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
   awaitsFloor?: boolean | undefined;
+  answered?: Answered | undefined;
+  /** The draft's emoji for the line that it answers. It goes out with the first bubble, or after a pause if there is none. */
+  reaction?: string | undefined;
 }
 
 /** Everything outside the turn that the rules need to know. */
@@ -173,10 +197,10 @@ export type TurnInput =
   | { type: 'interjection' }
   /** The persona leaves the room, so its turns end unanswered. */
   | { type: 'dismiss' }
-  /** All that these turns had to answer was erased. */
-  | { type: 'erased'; turnIds: string[] }
-  /** Every line that the turn was to answer has been taken back. */
-  | { type: 'withdrawn' }
+  /** All that these turns had to answer was deleted, erased or never delivered. */
+  | { type: 'withdrawn'; turnIds: string[] }
+  /** The reply of a completed turn, which had these texts, is to be written again. It is ignored while a turn is open. */
+  | ({ type: 'regenerate'; turn: Turn } & Pick<Redo, 'texts' | 'instruction'>)
   /** Some of the turn's lines are about to move to the turn behind it, so it needs one, and a new draft. */
   | { type: 'narrow' }
   /** Another user's budget pays for the turn from now on. */
@@ -186,11 +210,15 @@ export type TurnInput =
   | { type: 'opening'; turn: Turn; refusal: string | null }
   /** The wait is over, or what it was timed for has changed. */
   | { type: 'wake' }
+  /** A file that the turn should know of has yet to be opened. */
+  | { type: 'perceiving' }
+  /** A file has been opened, or has failed to open. */
+  | { type: 'perceived' }
   | { type: 'recalled' }
   /** The `draft` step found the turn stale or paused, and did not use the model's answer or did not ask for one. */
   | { type: 'skipped' }
   | ({ type: 'drafted'; texts: string[]; tookMs: number; media?: DraftMedia } & Partial<
-      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant'>
+      Pick<Progress, 'urgent' | 'leave' | 'reports' | 'stateChange' | 'variant' | 'reaction'>
     >)
   /** The `render` step has made these of the draft's media, and could not make the others. */
   | { type: 'rendered'; made: BubbleMedia[]; tookMs: number; inRoom: boolean }
@@ -215,9 +243,10 @@ export type Effect =
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number; recording?: true }
-  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia }
+  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia; answered?: Answered | undefined }
   /** These files were made for bubbles that will never be sent. */
   | { type: 'discard'; fileIds: string[] }
+  | { type: 'react'; emoji: string; answered: Answered | undefined }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */

@@ -55,6 +55,7 @@ async function replyTo(
     ...('action' in written
       ? [`The persona would first use ${written.action.name}, which a preview does not run.`]
       : []),
+    ...('reaction' in written && written.reaction ? [`The persona would react with ${written.reaction}.`] : []),
     ...(media?.picture?.kind === 'drawn'
       ? ['The first bubble would be a picture, which a preview does not draw.']
       : []),

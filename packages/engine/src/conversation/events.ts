@@ -9,14 +9,16 @@ import type { LockedConversation } from './lock.ts';
 export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
 
 /** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
-type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope> & Partial<EventData<`room.${T}`>>;
+type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope | 'replyTo'> &
+  Partial<EventData<`room.${T}`>>;
 
 /** Says whose event it is in a room: the persona's in view, the user's in view, both, or nobody's. */
 function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, data: object): object {
   const { author, by } = data as { author?: string; by?: string };
   const ofUser = user.id === store.NOBODY ? {} : { userId: user.id };
   if (type.startsWith('memory.') || by === 'operator') return {};
-  if (type === 'message.received' || type === 'safety.flagged' || author === 'system') return ofUser;
+  if (type === 'message.received' || type === 'safety.flagged' || author === 'system' || author === 'user')
+    return ofUser;
   return { personaId: persona.id, ...(type.startsWith('action.') && ofUser) };
 }
 
@@ -38,7 +40,7 @@ export function emitEvent<T extends ChatEventType>(
     ...audienceOf(locked).eventScope,
     ...speaker,
     turnId: cause?.id ?? null,
-    trigger: cause?.trigger ?? (type === 'message.received' ? 'message' : 'operator'),
+    trigger: cause?.trigger ?? (type === 'message.received' || type === 'message.reacted' ? 'message' : 'operator'),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,

@@ -32,6 +32,9 @@ export function nextMessage(
     metadata: {},
     status: 'sent',
     readAt: null,
+    editedAt: null,
+    deletedAt: null,
+    wasSettled: false,
     turnId: null,
     clientId: null,
     digest: null,
@@ -40,6 +43,8 @@ export function nextMessage(
     ...store.NO_SPEAKER,
     toPersonas: null,
     toUsers: null,
+    reactionSummary: null,
+    countsAsUnread: fields.author !== 'user' || room !== null,
     ...fields,
     terms,
   };
@@ -81,6 +86,7 @@ export function sendMessage(
     text,
     aiGenerated: author === 'persona' && cause !== null,
     ...(kind ? { kind } : {}),
+    ...(message.replyTo !== null && { replyTo: message.replyTo }),
     ...(attachments.length > 0 && { attachments }),
     ...(locked.room && lineFieldsOf(message)),
     // A room's notice may be for another user than the one in view, or for all.

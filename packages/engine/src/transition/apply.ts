@@ -1,6 +1,7 @@
 import { type DueStep, iso, type Outcome } from '@kith/contracts';
 import {
   advance,
+  type Answered,
   type Chosen,
   type Override,
   outlookAt,
@@ -26,6 +27,7 @@ import { type Engine, observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { reactAsPersona, replyToOf } from './answered.ts';
 import { attachMedia } from './media.ts';
 import { settleReports } from './planned.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
@@ -193,6 +195,9 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'say':
       await say(locked, turn, effect);
       break;
+    case 'react':
+      await reactAsPersona(locked, effect, await unsettledOf(locked, turn));
+      break;
     case 'leave':
       await storeLeave(locked, turn, effect.override);
       break;
@@ -213,7 +218,7 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
 async function say(
   locked: LockedConversation,
   turn: Turn,
-  { text, first, media }: Extract<TurnEffect, { type: 'say' }>,
+  { text, first, media, answered: answers }: Extract<TurnEffect, { type: 'say' }>,
 ): Promise<void> {
   const { room, now } = locked;
   const bubble = {
@@ -222,11 +227,17 @@ async function say(
     variant: turn.progress.variant,
     attachments: attachMedia(locked, media),
   };
-  if (room) await sayInRoom(locked, room, turn, bubble);
-  else sendMessage(locked, turn, bubble);
+  if (room) await sayInRoom(locked, room, turn, bubble, answers);
+  else sendMessage(locked, turn, { ...bubble, replyTo: answers ? await replyToInChat(locked, turn, answers) : null });
   setLastReply(locked, now);
   if (first && room) room.replyTimes = withReplyAt(room.replyTimes, now);
-  if (first && turn.trigger === 'opener') countOpenerSent(locked);
+  if (first && turn.trigger === 'opener' && !turn.progress.redo) countOpenerSent(locked);
+}
+
+/** In a direct chat, only a user's line can have come since the draft, and that one is still unsettled. */
+async function replyToInChat(locked: LockedConversation, turn: Turn, answers: Answered): Promise<string | null> {
+  const lines = await unsettledOf(locked, turn);
+  return replyToOf(answers, lines, locked.unsettled ?? []);
 }
 
 /** Sends a bubble to a room, and gives it to the personas that it draws in. They write once this turn has left the floor. */
@@ -235,10 +246,12 @@ async function sayInRoom(
   room: store.Room,
   turn: Turn,
   bubble: Pick<store.MessageRow, 'author' | 'text' | 'variant'>,
+  answers: Answered | undefined,
 ): Promise<void> {
   const [answered, cues] = await Promise.all([unsettledOf(locked, turn), store.cuesOfTurn(locked.tx, turn.id)]);
-  const { toPersonas, toUsers, answering } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
-  const message = sendMessage(locked, turn, { ...bubble, toPersonas, toUsers });
+  const { toPersonas, toUsers, answering, recent } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
+  const replyTo = replyToOf(answers, answered, recent);
+  const message = sendMessage(locked, turn, { ...bubble, replyTo, toPersonas, toUsers });
   // Words to someone at risk start no talk among personas.
   if (turn.progress.urgent) return;
   const hop = 1 + (cues.length > 0 ? Math.min(...cues.map((cue) => cue.hop)) : 0);
@@ -272,9 +285,10 @@ async function storeLeave(locked: LockedConversation, turn: Turn, override: Over
 }
 
 async function settle(locked: LockedConversation, turn: Turn, outcome: Outcome): Promise<void> {
-  const ids = idsOf(await unsettledOf(locked, turn));
+  const messages = await unsettledOf(locked, turn);
   locked.unsettled = undefined;
-  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, ids.messageIds));
+  locked.tx.defer(store.settleMessages(locked.tx, locked.seat.id, idsOf(messages).messageIds));
+  const ids = idsOf(messages.filter(({ wasSettled }) => !wasSettled));
   emitEvent(locked, turn, 'turn.completed', { outcome, ...ids });
   await settleReports(locked, turn, outcome);
 }

@@ -17,6 +17,7 @@ import type { Asker } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { type Veto, vetDraft } from '../safety/vet.ts';
 import { noteLeftOut } from './left-out.ts';
+import { reactionIn } from './reaction.ts';
 import { tracedCall } from './traced-history.ts';
 
 /** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
@@ -41,6 +42,7 @@ export interface WritingScene extends Scene {
 interface Written {
   answer: Reply;
   texts: string[];
+  reaction: string | undefined;
   isOffline: boolean;
 }
 
@@ -59,7 +61,10 @@ async function oneDraft(asker: Asker, scene: WritingScene, findings: Findings): 
   const newestDropped = scene.history.at(-1 - (call.historyShown ?? 0));
   findings.skimmed ||= (newestDropped?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0);
   findings.notes.push({ name: 'turn.drafted', data: { ...tracedCall(scene, call), ...scene.author, bubbles: texts } });
-  return { answer, texts, isOffline: call.model === 'offline' };
+  const reaction = reactionIn(answer, scene, findings);
+  // The model kept silent only for a reaction that cannot go out, so it is asked again for words.
+  if (reaction === null && texts.length === 0) return oneDraft(asker, { ...scene, mayReact: false }, findings);
+  return { answer, texts, reaction: reaction ?? undefined, isOffline: call.model === 'offline' };
 }
 
 /**
@@ -105,18 +110,18 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply; media?: DraftMedia } | { action: RequestedAction }> {
+): Promise<{ texts: string[]; answer?: Reply; media?: DraftMedia; reaction?: string | undefined } | { action: RequestedAction }> {
   const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)), sendable: scene.sendable };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { answer, texts, media } = await sendableDraft(
+    const { answer, texts, media, reaction } = await sendableDraft(
       asker,
       { ...skimmed, vetoReason: findings.vetoes.at(-1)?.reason },
       findings,
     );
     if (answer.action) return { action: answer.action };
     const picture = media.picture ? [`(Sends a picture: ${media.picture.description})`] : [];
-    const veto = await vetDraft(asker, scene, [...picture, ...texts], findings);
-    if (!veto) return { texts, answer, media };
+    const veto = await vetDraft(asker, scene, [...(reaction ? [reaction] : []), ...picture, ...texts], findings);
+    if (!veto) return { texts, answer, media, reaction };
     findings.vetoes.push(veto);
   }
   return { texts: reportLines(scene, { fixedTextOnly: true }) };
