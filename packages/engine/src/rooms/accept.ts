@@ -12,6 +12,7 @@ import { sentThisMinute } from '../conversation/state/rate.ts';
 import { markReadThrough } from '../conversation/state/read.ts';
 import type { Engine } from '../engine.ts';
 import { linkFiles, type Resolved, resolveAttachments } from '../files/attach.ts';
+import { orderPerception, toPerceive } from '../media/perceive.ts';
 import { rememberOnRequest } from '../memory/memories.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
@@ -50,8 +51,9 @@ async function receiveLine(
     companyOf(locked),
   ]);
   if (first) return receiptOf(locked, first);
-  const attachments = await resolveAttachments(locked, posted.attachments, { caller, userId: user.id });
+  const resolved = await resolveAttachments(locked, posted.attachments, { caller, userId: user.id });
   const { flood } = countAgainstLimits(locked, { sent, reached }, checks);
+  const attachments = toPerceive(resolved, { flood });
 
   const { text, mentions } = posted;
   const replyTo = await writerOf(locked, posted.replyTo);
@@ -88,6 +90,7 @@ function storeLine(
   markReadThrough(locked, message.seq);
   tx.defer(store.insertMessage(tx, message));
   linkFiles(locked, message);
+  orderPerception(locked, message);
   emitEvent(locked, null, 'message.received', {
     messageId: message.id,
     clientId: message.clientId,
