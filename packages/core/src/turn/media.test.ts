@@ -52,7 +52,9 @@ class Conversation {
       return this.open?.state === 'recalling' && this.apply({ type: 'recalled' });
     }
     if (step.kind === 'render') {
-      const made = unmadeMedia(open).slice(0, luck).map((media) => this.make(media));
+      const made = unmadeMedia(open)
+        .slice(0, luck)
+        .map((media) => this.make(media));
       return this.apply({ type: 'rendered', made, tookMs: 0, inRoom: this.inRoom });
     }
     if (open.progress.bubbles.length > 0) return this.apply({ type: 'reviewed', keep: luck > 0 });
@@ -71,7 +73,11 @@ const input = fc.constantFrom(
   'pause',
 );
 const move = fc.oneof({ weight: 4, arbitrary: fc.nat(2) }, { weight: 1, arbitrary: input });
-const settings = fc.record({ pace: fc.constantFrom('instant', 'brisk'), canReview: fc.boolean(), inRoom: fc.boolean() });
+const settings = fc.record({
+  pace: fc.constantFrom('instant', 'brisk'),
+  canReview: fc.boolean(),
+  inRoom: fc.boolean(),
+});
 
 test('each file is sent or discarded once, and a text about a picture follows that picture', () => {
   fc.assert(

@@ -141,20 +141,25 @@ test('media is a part of a version', async () => {
     { field: 'media.pictures', before: 'gallery', after: null },
   ]);
   expect((await world.api.post(`${PATH}/versions/${before.version}/restore`)).media).toEqual(media);
-  await world.db.query("update persona_versions set content = (content::jsonb #- '{persona,media}')::json where version = 1");
+  await world.db.query(
+    "update persona_versions set content = (content::jsonb #- '{persona,media}')::json where version = 1",
+  );
   expect((await world.api.post(`${PATH}/versions/1/restore`)).media).toEqual({});
 });
 
-test.each(['json', 'yaml', 'card'])('a %s export has media, and its import names the pictures that it lacks', async (format) => {
-  await mina({ cat: 'My cat' });
-  await world.pass();
-  const file = await download(`${PATH}/export?format=${format}`);
-  const copy = await world.api.post('/v1/personas/import?id=copy', file);
-  expect(copy.media).toEqual(media);
-  expect(copy.warnings.join()).toContain('Upload these again: cat.');
-  const same = await world.api.post('/v1/personas/import?id=mina&replace=true', file);
-  expect([same.warnings.join().includes('gallery'), await download(`${PATH}/gallery/cat`)]).toEqual([false, PICTURE]);
-});
+test.each(['json', 'yaml', 'card'])(
+  'a %s export has media, and its import names the pictures that it lacks',
+  async (format) => {
+    await mina({ cat: 'My cat' });
+    await world.pass();
+    const file = await download(`${PATH}/export?format=${format}`);
+    const copy = await world.api.post('/v1/personas/import?id=copy', file);
+    expect(copy.media).toEqual(media);
+    expect(copy.warnings.join()).toContain('Upload these again: cat.');
+    const same = await world.api.post('/v1/personas/import?id=mina&replace=true', file);
+    expect([same.warnings.join().includes('gallery'), await download(`${PATH}/gallery/cat`)]).toEqual([false, PICTURE]);
+  },
+);
 
 test("an operator's files go out with a text that names them, in a chat and in a room", async () => {
   await mina({});
@@ -170,7 +175,9 @@ test("an operator's files go out with a text that names them, in a chat and in a
   expect([await world.api.post(path, body), await fileOf(message)]).toEqual([message, PICTURE]);
   expect((await world.api.raw('POST', path, { ...body, attachments: attachments.slice(1) })).status).toBe(409);
   expect((await world.api.raw('POST', path, { author: 'operator' })).status).toBe(400);
-  expect((await world.api.events(id)).filter(({ type }) => type === 'message.sent')).toMatchObject([{ data: expected }]);
+  expect((await world.api.events(id)).filter(({ type }) => type === 'message.sent')).toMatchObject([
+    { data: expected },
+  ]);
 
   const room = new TestRoom(world.api, (await world.api.post('/v1/rooms', { personaIds: ['mina'] })).id);
   await room.sayAs('mina', '', { attachments });

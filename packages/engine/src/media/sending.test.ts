@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
-import { TestRoom, speakerOf } from '@kith/fixtures/rooms';
+import { speakerOf, TestRoom } from '@kith/fixtures/rooms';
 import { drawing, filesLeft, offeredIn, PICTURE, putPicture, withMediaModels } from '@kith/fixtures/sending';
 import { useWorld } from '@kith/fixtures/world';
 import { latch, Raw, wordsIn } from '@kith/testkit';
@@ -18,7 +18,8 @@ const calls = (name) => world.model.named(name);
 async function mina(answer, { settings, ...persona } = {}) {
   await withMediaModels(world, settings);
   const field = Object.keys(answer).at(-1);
-  world.model.scripts.reply = (call) => (offers(call, field) ? answer : { messages: [`only text ${calls('reply').length}`] });
+  world.model.scripts.reply = (call) =>
+    offers(call, field) ? answer : { messages: [`only text ${calls('reply').length}`] };
   await world.api.persona({ id: 'mina', media: { voice: 'nova', pictures: true }, ...persona });
 }
 
@@ -32,7 +33,9 @@ async function ask(text = 'go on') {
   await world.pass();
   const { trace } = await world.api.get(`/v1/turns/${receipt.turnId}`);
   const bubbles = (await sent(receipt.conversationId)).filter(({ turnId }) => turnId === receipt.turnId);
-  const withheld = trace.flatMap(({ name, data }) => (name === 'turn.media.withheld' ? `${data.kind} ${data.why}` : []));
+  const withheld = trace.flatMap(({ name, data }) =>
+    name === 'turn.media.withheld' ? `${data.kind} ${data.why}` : [],
+  );
   return { ...receipt, bubbles, texts: bubbles.map(({ text }) => text), withheld, trace };
 }
 
@@ -174,7 +177,9 @@ test.each([
   const { texts, withheld } = await ask();
   expect([texts, withheld[0], calls('image').length]).toEqual([['only text 2'], 'drawn vetoed', drawn]);
   expect(calls('safety_draft')[0].prompt).toContain('A cat on a sofa');
-  expect(await world.api.all('/v1/safety/flags')).toMatchObject([{ data: { detail: 'A picture was held back. Gore.' } }]);
+  expect(await world.api.all('/v1/safety/flags')).toMatchObject([
+    { data: { detail: 'A picture was held back. Gore.' } },
+  ]);
   expect(await filesLeft(world)).toBe(0);
 });
 
@@ -277,7 +282,12 @@ test('others speak in a room while a picture is drawn, and its reply then waits 
     await world.step('recall', 'draft', 'send');
   });
   await world.pass(MINUTE);
-  expect((await room.lines()).slice(2)).toEqual(['theo: one', 'theo: two', 'mina: 📷 A cat on a sofa', 'mina: look at her']);
+  expect((await room.lines()).slice(2)).toEqual([
+    'theo: one',
+    'theo: two',
+    'mina: 📷 A cat on a sofa',
+    'mina: look at her',
+  ]);
   expect(calls('reply')).toHaveLength(2);
   const events = (await room.events()).filter(({ type, data }) => type === 'room.message.sent' && data.attachments);
   expect(events).toMatchObject([{ data: { personaId: 'mina', attachments: [{ type: 'image' }] } }]);

@@ -20,7 +20,11 @@ const lineAmong = (unsettled: store.Unsettled[], answered: Answered | undefined)
  * Gives the `replyTo` of a turn's first bubble: the line that it answers, if others have followed that line before the
  * draft or among the `latest` ones.
  */
-export function replyToOf(answered: Answered | undefined, unsettled: store.Unsettled[], latest: Placed[]): string | null {
+export function replyToOf(
+  answered: Answered | undefined,
+  unsettled: store.Unsettled[],
+  latest: Placed[],
+): string | null {
   const line = lineAmong(unsettled, answered);
   return line && (answered?.isBuried || latest.some(({ seq }) => seq > line.seq)) ? line.id : null;
 }
@@ -31,5 +35,6 @@ export async function reactAsPersona(
   unsettled: store.Unsettled[],
 ): Promise<void> {
   const line = lineAmong(unsettled, answered);
-  if (line) await setReaction(locked, turn, { messageId: line.id, emoji, author: 'persona', reactorId: locked.persona.id });
+  if (line)
+    await setReaction(locked, turn, { messageId: line.id, emoji, author: 'persona', reactorId: locked.persona.id });
 }

@@ -1,7 +1,7 @@
 import { type DueStep, iso, type Outcome } from '@kith/contracts';
 import {
-  advance,
   type Answered,
+  advance,
   type Chosen,
   type Override,
   outlookAt,

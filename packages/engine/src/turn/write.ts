@@ -110,7 +110,9 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply; media?: DraftMedia; reaction?: string | undefined } | { action: RequestedAction }> {
+): Promise<
+  { texts: string[]; answer?: Reply; media?: DraftMedia; reaction?: string | undefined } | { action: RequestedAction }
+> {
   const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)), sendable: scene.sendable };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
     const { answer, texts, media, reaction } = await sendableDraft(
