@@ -79,6 +79,12 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
       wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, authorOf(caller))),
     listVariantResults: ({ id }) => engine.listVariantResults(kith, id),
     putPersonaImage: ({ id, body }) => wakeAfter(engine.putImage(kith, id, body)),
+    putGalleryPicture: ({ id, params, query, body }) =>
+      wakeAfter(engine.putGalleryPicture(kith, id, { name: params.name, ...query }, body)),
+    listGallery: ({ id }) => engine.listGallery(kith, id),
+    getGalleryPicture: ({ id, params }) =>
+      engine.getGalleryPicture(kith, id, params.name).then(({ bytes, mediaType }) => download(bytes, mediaType)),
+    deleteGalleryPicture: ({ id, params }) => wakeAfter(engine.deleteGalleryPicture(kith, id, params.name)),
     getPersonaProfile: ({ id }) => engine.getProfile(kith, id),
 
     giveFeedback: ({ id, body }) => wakeAfter(engine.giveFeedback(kith, id, body)),
@@ -115,7 +121,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     changeConversation: ({ id, body }) => wakeAfter(engine.changeConversation(kith, id, body)),
     deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
     listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
-    sendOperatorMessage: ({ id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body)),
+    sendOperatorMessage: ({ caller, id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body, caller)),
     getConversationAvailability: ({ id, query }) => engine.getAvailability(kith, conversation(id), query.at),
     setConversationAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, conversation(id), body)),
     clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),

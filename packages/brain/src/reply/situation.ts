@@ -5,6 +5,7 @@ import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
 import { SILENCE } from './clean/pipeline.ts';
+import { mediaFields } from './media.ts';
 import { memoryFields } from './memories.ts';
 import { reactionFields } from './reactions.ts';
 import { crisisNote, ROOM_WORDS } from './room.ts';
@@ -31,6 +32,7 @@ export function situation(scene: Scene): string {
     ...memoryFields(scene),
     ...stateFields(scene),
     ...reactionFields(scene),
+    ...mediaFields(scene),
     [room ? 'minutesYouKeptThemWaiting' : 'minutesYouKeptTheUserWaiting']:
       waitedMinutes >= 2 ? waitedMinutes : undefined,
     youWereAboutToSayButNeverSent: unlessEmpty(scene.unsent),

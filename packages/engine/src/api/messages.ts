@@ -20,6 +20,7 @@ import { reactionsOf } from '../conversation/reactions.ts';
 import { disclose, isDisclosureDue, undoDisclosure } from '../conversation/state/disclosure.ts';
 import { editMessage } from '../edits/edit.ts';
 import type { Engine } from '../engine.ts';
+import { resolveAttachments } from '../files/attach.ts';
 import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
 import { markUndeliveredInRoom } from '../rooms/undelivered.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
@@ -65,19 +66,18 @@ export async function listMessages(
 export function sendOperatorMessage(
   engine: Engine,
   conversationId: string,
-  { author, text, clientId, replyTo }: OperatorMessage,
+  { author, text, attachments: posted, clientId, replyTo }: OperatorMessage,
+  caller?: Caller,
 ): Promise<Result<Message>> {
   return withConversation(engine, conversationId, async (locked) => {
-    const { first, ...identity } = await identify(locked, clientId, [author, text, ...(replyTo ? [replyTo] : [])]);
+    const { first, ...identity } = await identify(locked, clientId, [author, text, ...posted, ...(replyTo ? [replyTo] : [])]);
     if (first) return toMessage(first, locked.user.id);
     if (replyTo) await requireMessageOf(locked, 'replyTo', replyTo);
+    const attachments = await resolveAttachments(locked, posted, { caller, toUserId: locked.user.id });
     endHandOff(locked);
     await applyToTurn(locked, { type: 'interjection' });
     if (author === 'persona' && isDisclosureDue(locked)) disclose(locked, null);
-    return toMessage(
-      sendMessage(locked, null, { author, text, replyTo: replyTo ?? null, ...identity }),
-      locked.user.id,
-    );
+    return toMessage(sendMessage(locked, null, { author, text, attachments, replyTo: replyTo ?? null, ...identity }), locked.user.id);
   });
 }
 

@@ -1,5 +1,6 @@
 import { type DueStep, iso, type Outcome } from '@kith/contracts';
 import {
+  type Answered,
   advance,
   type Chosen,
   type Override,
@@ -13,7 +14,7 @@ import {
 } from '@kith/core';
 import * as store from '@kith/store';
 import { emitEvent } from '../conversation/events.ts';
-import { type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
+import { deferSteps, type LockedConversation, saveTurns, withConversationOfStep } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { setLastReply } from '../conversation/state/activity.ts';
@@ -27,6 +28,7 @@ import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
 import { reactAsPersona, replyToOf } from './answered.ts';
+import { attachMedia } from './media.ts';
 import { settleReports } from './planned.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
 
@@ -182,13 +184,19 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
     case 'typing':
       // A reply may come hours after its message, and by then a new disclosure can be due.
       if (turn.progress.sent === 0) await discloseBeforeSpeaking(locked, turn);
-      emitEvent(locked, turn, 'typing.started', { durationMs: effect.durationMs });
+      emitEvent(locked, turn, 'typing.started', {
+        durationMs: effect.durationMs,
+        ...(effect.recording && { recording: true }),
+      });
+      break;
+    case 'discard':
+      deferSteps(locked, store.discardUnsentFiles(locked.tx, effect.fileIds, locked.now));
       break;
     case 'say':
       await say(locked, turn, effect);
       break;
     case 'react':
-      await reactAsPersona(locked, turn, effect.emoji, await unsettledOf(locked, turn));
+      await reactAsPersona(locked, effect, await unsettledOf(locked, turn));
       break;
     case 'leave':
       await storeLeave(locked, turn, effect.override);
@@ -210,21 +218,26 @@ async function applyEffect(locked: LockedConversation, effect: TurnEffect): Prom
 async function say(
   locked: LockedConversation,
   turn: Turn,
-  { text, first }: { text: string; first: boolean },
+  { text, first, media, answered: answers }: Extract<TurnEffect, { type: 'say' }>,
 ): Promise<void> {
   const { room, now } = locked;
-  const bubble = { author: 'persona' as const, text, variant: turn.progress.variant };
-  if (room) await sayInRoom(locked, room, turn, bubble, { first });
-  else sendMessage(locked, turn, { ...bubble, replyTo: first ? await replyToInChat(locked, turn) : null });
+  const bubble = {
+    author: 'persona' as const,
+    text,
+    variant: turn.progress.variant,
+    attachments: attachMedia(locked, media),
+  };
+  if (room) await sayInRoom(locked, room, turn, bubble, answers);
+  else sendMessage(locked, turn, { ...bubble, replyTo: answers ? await replyToInChat(locked, turn, answers) : null });
   setLastReply(locked, now);
   if (first && room) room.replyTimes = withReplyAt(room.replyTimes, now);
   if (first && turn.trigger === 'opener' && !turn.progress.redo) countOpenerSent(locked);
 }
 
 /** In a direct chat, only a user's line can have come since the draft, and that one is still unsettled. */
-async function replyToInChat(locked: LockedConversation, turn: Turn): Promise<string | null> {
-  const answered = await unsettledOf(locked, turn);
-  return replyToOf(turn, answered, locked.unsettled ?? []);
+async function replyToInChat(locked: LockedConversation, turn: Turn, answers: Answered): Promise<string | null> {
+  const lines = await unsettledOf(locked, turn);
+  return replyToOf(answers, lines, locked.unsettled ?? []);
 }
 
 /** Sends a bubble to a room, and gives it to the personas that it draws in. They write once this turn has left the floor. */
@@ -233,11 +246,11 @@ async function sayInRoom(
   room: store.Room,
   turn: Turn,
   bubble: Pick<store.MessageRow, 'author' | 'text' | 'variant'>,
-  { first }: { first: boolean },
+  answers: Answered | undefined,
 ): Promise<void> {
   const [answered, cues] = await Promise.all([unsettledOf(locked, turn), store.cuesOfTurn(locked.tx, turn.id)]);
   const { toPersonas, toUsers, answering, recent } = await judgeOwnLine(locked, room, { text: bubble.text }, answered);
-  const replyTo = first ? replyToOf(turn, answered, recent) : null;
+  const replyTo = replyToOf(answers, answered, recent);
   const message = sendMessage(locked, turn, { ...bubble, replyTo, toPersonas, toUsers });
   // Words to someone at risk start no talk among personas.
   if (turn.progress.urgent) return;
