@@ -111,8 +111,8 @@ export interface TranscriptionAdapter {
 
 export interface SpeechAdapter {
   model: string;
-  /** `voice` is the provider's own name for one. Without it, the adapter chooses. */
-  speak(request: Call & { text: string; voice?: string | undefined }): Promise<Media & { usage?: Usage }>;
+  /** `voice` is the provider's own name for one. */
+  speak(request: Call & { text: string; voice: string }): Promise<Media & { usage?: Usage }>;
 }
 
 export interface ModerationAdapter {

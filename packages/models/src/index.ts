@@ -4,6 +4,7 @@ export { Breaker } from './breaker.ts';
 export { promptSize } from './chat/prompt.ts';
 export * from './errors.ts';
 export { listModels } from './list.ts';
+export { DEFAULT_VOICE } from './openai/speech.ts';
 export { PRESET } from './presets.ts';
 export { type Provider, providersOf } from './providers.ts';
 export { isMentioned, withoutReasoning } from './reasoning.ts';

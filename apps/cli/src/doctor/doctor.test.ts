@@ -123,7 +123,7 @@ test('the models that see, hear and speak each get a sample, and a wrong answer 
     speech: () => new Raw(400, { detail: 'Voice alloy not found' }),
   };
   expect(await examine()).toEqual(
-    ends(1, /warn +model gpu\/eye.*FAILED +model gpu\/ear.*--convert.*warn +model gpu\/mouth: has no default voice/s),
+    ends(1, /warn +model gpu\/eye.*FAILED +model gpu\/ear.*--convert.*warn +model gpu\/mouth: lacks the voice alloy/s),
   );
 });
 

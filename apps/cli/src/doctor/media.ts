@@ -1,5 +1,5 @@
 import type { Purpose } from '@kith/contracts';
-import { type FullAdapter, ModelError } from '@kith/models';
+import { DEFAULT_VOICE, type FullAdapter, ModelError } from '@kith/models';
 import { failed, passed, type Verdict, warned } from './finding.ts';
 import { GOOD_MORNING, RED_SQUARE } from './samples.ts';
 
@@ -22,12 +22,12 @@ async function hear(adapter: FullAdapter): Promise<Verdict> {
 
 async function speak(adapter: FullAdapter): Promise<Verdict> {
   try {
-    const { mediaType } = await adapter.speak({ text: 'Good morning.' });
+    const { mediaType } = await adapter.speak({ text: 'Good morning.', voice: DEFAULT_VOICE });
     return passed(`speaks as ${mediaType}`);
   } catch (error) {
     if (!(error instanceof ModelError && error.code === 'model_bad_request' && /voice/i.test(error.message)))
       throw error;
-    return warned("has no default voice, so each persona's media.voice must name one of its own. It answers");
+    return warned(`lacks the voice ${DEFAULT_VOICE}, so each persona's media.voice must name another. It answers`);
   }
 }
 

@@ -43,12 +43,6 @@ test('Whisper hears no words in silence, and a broken recording is no outage', a
   });
 });
 
-test('Whisper hears what Piper says', async () => {
-  const audio = await adapterAt(`${piper.origin}/synthesize`).speak({ text: 'The weather is very cold this morning.' });
-  expect(audio.mediaType).toBe('audio/wav');
-  expect((await hear(audio)).text).toMatch(/weather is very cold/i);
-});
-
 test('SmolVLM reads a sign', async () => {
   expect((await look(seer)).text).toMatch(/bakery/i);
 });

@@ -9,7 +9,11 @@ import { fetchFiles, fetchWeights, SEER, VOICE, type Weights, WHISPER } from './
 import { whisperFile } from './whisper.ts';
 
 /** Gives the path of a file that `convert` makes, once, from a model's weights. */
-async function converted(weights: Weights, ending: string, convert: (folder: string, path: string) => void): Promise<string> {
+async function converted(
+  weights: Weights,
+  ending: string,
+  convert: (folder: string, path: string) => void,
+): Promise<string> {
   const folder = await fetchWeights(weights);
   const path = `${folder}.${ending}`;
   if (existsSync(path)) return path;
@@ -51,6 +55,9 @@ export async function startPiper(): Promise<RealServer> {
 }
 
 export async function startLlamaSeer(): Promise<RealServer> {
-  const encoder = ['--mmproj', await converted(SEER, 'mmproj.gguf', (folder, path) => writeFileSync(path, encoderFile(folder)))];
+  const encoder = [
+    '--mmproj',
+    await converted(SEER, 'mmproj.gguf', (folder, path) => writeFileSync(path, encoderFile(folder))),
+  ];
   return llamaServerWith(await ggufFile(SEER), [...encoder, '--ctx-size', '2048', '--parallel', '1', '--threads', '1']);
 }

@@ -82,8 +82,8 @@ export function transcribe(asker: Asker, audio: Media): Promise<{ text: string; 
   );
 }
 
-/** Has the `speech` model say a text. `voice` is the provider's name for one, and may be left out. */
-export async function speak(asker: Asker, text: string, voice?: string): Promise<{ audio: Media; metered: Metered }> {
+/** Has the `speech` model say a text. `voice` is the provider's name for one. */
+export async function speak(asker: Asker, text: string, voice: string): Promise<{ audio: Media; metered: Metered }> {
   const { result, metered } = await callModel(asker, 'speech', async (attempt) => {
     const adapter = adapterWith(attempt, 'speak', 'speak');
     const { bytes, mediaType } = await metering(attempt, adapter.speak({ text, voice, signal: attempt.signal }));

@@ -71,15 +71,11 @@ test.each([
   await expect(heardFrom(answer, status)).rejects.toMatchObject({ code });
 });
 
-test('speech is asked for as Opus in the given voice, or else the usual one', async () => {
+test('speech is asked for as Opus in the given voice', async () => {
   server.scripts.speech = speaking();
   const { bytes, ...rest } = await adapter().speak({ text: 'Good night', voice: 'coral' });
   expect([wordsIn(bytes), rest]).toMatchObject(['Good night', { mediaType: 'audio/ogg', usage: { characters: 10 } }]);
-  await adapter().speak({ text: 'Good night' });
-  expect(server.named('speech').map(({ body }) => body)).toMatchObject([
-    { voice: 'coral', response_format: 'opus' },
-    { voice: 'alloy' },
-  ]);
+  expect(server.named('speech').map(({ body }) => body)).toMatchObject([{ voice: 'coral', response_format: 'opus' }]);
 });
 
 test("a server's only format is found and remembered, and the type comes from the bytes", async () => {
@@ -88,8 +84,8 @@ test("a server's only format is found and remembered, and the type comes from th
       ? new Raw(200, Buffer.from('RIFF\0\0\0\0WAVEfmt '), { 'content-type': 'audio/mpeg' })
       : new Raw(400, { error: { message: 'response_format must be one of [wav]' } });
   const model = adapter();
-  await model.speak({ text: 'One' });
-  expect(await model.speak({ text: 'Two' })).toMatchObject({ mediaType: 'audio/wav' });
+  await model.speak({ text: 'One', voice: 'ljspeech' });
+  expect(await model.speak({ text: 'Two', voice: 'ljspeech' })).toMatchObject({ mediaType: 'audio/wav' });
   expect(server.named('speech').map(({ body }) => body.response_format)).toEqual(['opus', 'mp3', 'wav', 'wav']);
 });
 
@@ -99,12 +95,15 @@ test.each([
   [new Raw(400, { error: { message: 'Unknown voice' } }), 'model_bad_request'],
 ])('speech that is answered with %j fails as %s after one request', async (answer, code) => {
   server.scripts.speech = () => answer;
-  await expect(adapter().speak({ text: 'Hello' })).rejects.toMatchObject({ code });
+  await expect(adapter().speak({ text: 'Hello', voice: 'ljspeech' })).rejects.toMatchObject({ code });
   expect(server.named('speech')).toHaveLength(1);
 });
 
-test("Piper gets its own request, with the model's name as the default voice", async () => {
+test('Piper gets its own request', async () => {
   server.scripts.unnamed = speaking();
-  await providerAdapter({ model: 'ljspeech', baseUrl: `${server.server.origin}/synthesize` }).speak({ text: 'Hello' });
+  await providerAdapter({ model: 'piper', baseUrl: `${server.server.origin}/synthesize` }).speak({
+    text: 'Hello',
+    voice: 'ljspeech',
+  });
   expect(server.calls.items.map(({ body }) => body)).toEqual([{ text: 'Hello', voice: 'ljspeech' }]);
 });

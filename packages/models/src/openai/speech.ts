@@ -10,14 +10,14 @@ const FORMATS = ['opus', 'mp3', 'wav'] as const;
 
 const NAMES_THE_FORMAT = /format|opus|mp3/i;
 
-/** OpenAI's request must name a voice, and most servers that imitate it accept this one. */
-const USUAL_VOICE = 'alloy';
+/** OpenAI has this voice, and most servers that imitate its API take the name. */
+export const DEFAULT_VOICE = 'alloy';
 
 type Recorder = (request: Parameters<SpeechAdapter['speak']>[0]) => Promise<Uint8Array>;
 
 function openAiRecorder({ server: { model }, callForBytes }: Connection<OpenAI>): Recorder {
   let known = 0;
-  return async ({ text: input, voice = USUAL_VOICE, signal }) => {
+  return async ({ text: input, voice, signal }) => {
     for (let at = known; ; at++) {
       const body = { model, input, voice, response_format: FORMATS[at] };
       try {
@@ -31,9 +31,9 @@ function openAiRecorder({ server: { model }, callForBytes }: Connection<OpenAI>)
   };
 }
 
-/** Piper has a request of its own, in which each voice is a model. It answers with a WAV file. */
-function piperRecorder({ server: { model }, callForBytes }: Connection<OpenAI>): Recorder {
-  return ({ text, voice = model, signal }) =>
+/** Piper has a request of its own, and answers with a WAV file. */
+function piperRecorder({ callForBytes }: Connection<OpenAI>): Recorder {
+  return ({ text, voice, signal }) =>
     callForBytes((client, options) => client.post(client.baseURL, { body: { text, voice }, ...options }), signal);
 }
 
