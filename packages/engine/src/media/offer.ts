@@ -2,6 +2,7 @@
 import { type Scene, type Sendable, SHOWN_DESCRIPTION } from '@kith/brain';
 import type { BubbleMedia, PictureRequest, Turn } from '@kith/core';
 import { indexTerms } from '@kith/memory';
+import { DEFAULT_VOICE } from '@kith/models';
 import * as store from '@kith/store';
 import { mediaToday } from '../conversation/state/media.ts';
 import type { Note } from '../conversation/trace.ts';
@@ -14,9 +15,6 @@ export interface MediaOffer extends Sendable {
   voiceName: string;
   pictures: (Sendable['pictures'][number] & { request: PictureRequest })[];
 }
-
-/** OpenAI has this voice, and most servers that imitate its API take the name. */
-const DEFAULT_VOICE = 'alloy';
 
 /** A prompt lists this many pictures of a gallery. They are ranked by this many characters of the new messages. */
 const MOST_OFFERED = 12;
