@@ -9,14 +9,10 @@ import { FORMATS, signSaying, silence, spoken } from './recordings.ts';
 import { MODEL, type RealServer, SERVERS } from './servers.ts';
 
 let whisper: RealServer;
-let piper: RealServer;
-let seer: RealServer;
 beforeAll(async () => {
   whisper = await startWhisper();
-  piper = await startPiper();
-  seer = await startLlamaSeer();
 });
-afterAll(() => Promise.all([whisper, piper, seer].map((server) => server?.stop())));
+afterAll(() => whisper?.stop());
 
 const adapterAt = (baseUrl: string, model = MODEL) => providerAdapter({ model, baseUrl, timeoutSeconds: 600 });
 const hear = (audio) => adapterAt(`${whisper.origin}/v1`, 'whisper-tiny').transcribe({ audio });
@@ -43,10 +39,6 @@ test('Whisper hears no words in silence, and a broken recording is no outage', a
   });
 });
 
-test('SmolVLM reads a sign', async () => {
-  expect((await look(seer)).text).toMatch(/bakery/i);
-});
-
 test.each(SERVERS)('a model that reads only text describes no picture on $name', async ({ start }) => {
   const server = await start();
   onTestFinished(server.stop);
@@ -57,6 +49,10 @@ test.each(SERVERS)('a model that reads only text describes no picture on $name',
 });
 
 test("all three pass the doctor's samples", async () => {
+  const piper = await startPiper();
+  onTestFinished(piper.stop);
+  const seer = await startLlamaSeer();
+  onTestFinished(seer.stop);
   const folder = temporaryFolder('doctor');
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const providers = {
