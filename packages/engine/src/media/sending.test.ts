@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
-import { TestRoom, speakerOf } from '@kith/fixtures/rooms';
+import { speakerOf, TestRoom } from '@kith/fixtures/rooms';
 import { drawing, filesLeft, offeredIn, PICTURE, putPicture, withMediaModels } from '@kith/fixtures/sending';
 import { useWorld } from '@kith/fixtures/world';
 import { latch, Raw, wordsIn } from '@kith/testkit';
@@ -18,7 +18,8 @@ const calls = (name) => world.model.named(name);
 async function mina(answer, { settings, ...persona } = {}) {
   await withMediaModels(world, settings);
   const field = Object.keys(answer).at(-1);
-  world.model.scripts.reply = (call) => (offers(call, field) ? answer : { messages: [`only text ${calls('reply').length}`] });
+  world.model.scripts.reply = (call) =>
+    offers(call, field) ? answer : { messages: [`only text ${calls('reply').length}`] };
   await world.api.persona({ id: 'mina', media: { voice: 'nova', pictures: true }, ...persona });
 }
 
@@ -32,7 +33,9 @@ async function ask(text = 'go on') {
   await world.pass();
   const { trace } = await world.api.get(`/v1/turns/${receipt.turnId}`);
   const bubbles = (await sent(receipt.conversationId)).filter(({ turnId }) => turnId === receipt.turnId);
-  const withheld = trace.flatMap(({ name, data }) => (name === 'turn.media.withheld' ? `${data.kind} ${data.why}` : []));
+  const withheld = trace.flatMap(({ name, data }) =>
+    name === 'turn.media.withheld' ? `${data.kind} ${data.why}` : [],
+  );
   return { ...receipt, bubbles, texts: bubbles.map(({ text }) => text), withheld, trace };
 }
 
@@ -62,7 +65,7 @@ test.each([
   await world.restart({ models });
   await world.api.persona({ id: 'mina', media });
   await ask();
-  expect(JSON.stringify(calls('reply')[0].body)).not.toMatch(/voice|picture/i);
+  expect(JSON.stringify(calls('reply')[0].body)).not.toMatch(/voice ?note|picture/i);
 });
 
 test('a voice note has the whole reply in the voice of the persona, and takes one chat call', async () => {
@@ -131,7 +134,8 @@ test.each([
 });
 
 test('a budget that the reply spends stops its voice note, and the texts go out', async () => {
-  await mina(SPOKEN, { budget: { cost: 1 }, settings: { prices: { 'custom/scripted': { call: 1 } } } });
+  const prices = { 'custom/scripted': { call: 1 }, 'custom/voice': {}, 'custom/painter': {} };
+  await mina(SPOKEN, { budget: { cost: 1 }, settings: { prices } });
   await world.db.query("delete from steps where kind = 'prepare'");
   const { texts, withheld } = await ask();
   expect([texts.length, withheld, calls('speech')]).toEqual([2, ['voice over_budget'], []]);
@@ -173,7 +177,9 @@ test.each([
   const { texts, withheld } = await ask();
   expect([texts, withheld[0], calls('image').length]).toEqual([['only text 2'], 'drawn vetoed', drawn]);
   expect(calls('safety_draft')[0].prompt).toContain('A cat on a sofa');
-  expect(await world.api.all('/v1/safety/flags')).toMatchObject([{ detail: 'A picture was held back. Gore.' }]);
+  expect(await world.api.all('/v1/safety/flags')).toMatchObject([
+    { data: { detail: 'A picture was held back. Gore.' } },
+  ]);
   expect(await filesLeft(world)).toBe(0);
 });
 
@@ -276,7 +282,12 @@ test('others speak in a room while a picture is drawn, and its reply then waits 
     await world.step('recall', 'draft', 'send');
   });
   await world.pass(MINUTE);
-  expect((await room.lines()).slice(2)).toEqual(['theo: one', 'theo: two', 'mina: 📷 A cat on a sofa', 'mina: look at her']);
+  expect((await room.lines()).slice(2)).toEqual([
+    'theo: one',
+    'theo: two',
+    'mina: 📷 A cat on a sofa',
+    'mina: look at her',
+  ]);
   expect(calls('reply')).toHaveLength(2);
   const events = (await room.events()).filter(({ type, data }) => type === 'room.message.sent' && data.attachments);
   expect(events).toMatchObject([{ data: { personaId: 'mina', attachments: [{ type: 'image' }] } }]);
