@@ -1,9 +1,10 @@
 // Turns a user's file into text: a picture's description, a recording's transcript, or a document's contents.
 import { picturePrompt } from '@kith/brain';
-import { type Attachment, cleanText, LIMITS, type Purpose } from '@kith/contracts';
+import { type Attachment, cleanText, DOCUMENT_EXTENSIONS, LIMITS, type Purpose } from '@kith/contracts';
 import { type FileKind, fileKindOf } from '@kith/core';
 import { DocumentError, type DocumentPassage, readDocument } from '@kith/documents';
 import type { Media } from '@kith/models';
+import { UNKNOWN_TYPE } from '../files/media-type.ts';
 import { readFile } from '../files/read.ts';
 import { type Asker, isOn, type Metered } from '../models/call.ts';
 import { describePicture, transcribe } from '../models/media.ts';
@@ -58,13 +59,19 @@ const OPENERS: Record<FileKind, { purpose?: Purpose; open: typeof read }> = {
 
 const DOCUMENT_TYPES = /^text\/|^application\/(pdf|json|rtf|x-cfb)$|wordprocessingml/;
 
+/** A few stray bytes hide a document's type, so a file of no known type is tried if it has a document's name. */
+function isDocument({ mediaType = '', name }: Attachment): boolean {
+  if (mediaType !== UNKNOWN_TYPE) return DOCUMENT_TYPES.test(mediaType);
+  return DOCUMENT_EXTENSIONS.some((extension) => name?.toLowerCase().endsWith(extension));
+}
+
 /** Gives undefined if no model is set for the file's kind. Throws `Unreadable`, or whatever a model's call throws. */
 export async function openFile(asker: Asker, attachment: Attachment): Promise<Opened | undefined> {
   const { fileId = '', mediaType = '', size = 0, name } = attachment;
   const kind = fileKindOf(attachment);
   const { purpose, open } = OPENERS[kind];
   if (purpose && !isOn(asker, purpose)) return undefined;
-  if (kind === 'document' && !DOCUMENT_TYPES.test(mediaType))
+  if (kind === 'document' && !isDocument(attachment))
     throw new Unreadable(`Kith does not open files of the type ${mediaType}.`);
   return withRoomFor(asker.engine, kind, size, async () => {
     const { bytes } = await readFile(asker.engine, fileId);
