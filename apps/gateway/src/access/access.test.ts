@@ -50,10 +50,12 @@ test('a chat key runs conversations, and manages nothing', async () => {
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
-      forgetRoomMemory importRoomHistory requestRoomSleep
+      forgetRoomMemory importRoomHistory requestRoomSleep deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead`),
   );
-  expect(allowed.filter((name) => /(?<!Room)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual([]);
+  expect(allowed.filter((name) => /(?<!Room|regenerate)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual(
+    [],
+  );
 });
 
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {
@@ -84,7 +86,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     names(
       `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
       listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile
-      getRoom listRooms listRoomMessages postRoomMessage
+      getRoom listRooms listRoomMessages postRoomMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead`,
     ),
   );

@@ -22,7 +22,28 @@ async function cleanRun() {
   const text = `Theo, Ida ${markOf('u1', 'r1')}`;
   witness.accepted.push(acceptedOf(await room.say('u1', text), 'u1', text));
   await world.pass(MINUTE);
+  await revise(witness, personaId);
   return witness.evidence(world.api);
+}
+
+/** Edits an answered message, regenerates its reply, and deletes an answered and an unanswered one. */
+async function revise({ accepted, regenerated }, personaId) {
+  const { api } = world;
+  const text = `message ${markOf('u3')}`;
+  const post = () => api.say(personaId, text, { userId: 'u3' });
+  const [answered, edited] = [await post(), await post()];
+  await world.pass(MINUTE);
+  await api.patch(`/v1/messages/${edited.id}`, { text: `${text} edited` });
+  regenerated.push({ oldTurnId: edited.turnId, ...(await api.post(`/v1/turns/${edited.turnId}/regenerate`)) });
+  await world.pass(MINUTE);
+  const unanswered = await post();
+  for (const { id } of [answered, unanswered]) await api.delete(`/v1/messages/${id}`);
+  await world.pass(MINUTE);
+  accepted.push(
+    { ...acceptedOf(answered, 'u3', text), isDeleted: true },
+    { ...acceptedOf(edited, 'u3', text), editedTo: `${text} edited` },
+    { ...acceptedOf(unanswered, 'u3', text), isDeleted: true },
+  );
 }
 
 const first = (events, wanted) => events.find(({ type }) => type === wanted);
@@ -32,7 +53,51 @@ const again = (type) =>
     events.push({ ...first(events, type), id: 'evt_again', data: { ...first(events, type).data, seq: 999 } }),
   );
 
+const editedIn = ({ accepted }) => accepted.find(({ editedTo }) => editedTo);
+const storedIn = ({ messages }) => [...messages.values()].flat();
+
 const PLANTED = {
+  'a deleted message is never settled': [
+    'settledOnce',
+    everywhere((events) => events.findLast(({ type }) => type === 'turn.completed').data.messageIds.pop()),
+  ],
+  'a regeneration settles its message again': [
+    'settledOnce',
+    (evidence) =>
+      evidence.delivered
+        .find(({ type, data }) => type === 'turn.completed' && data.turnId === evidence.regenerated[0].turnId)
+        .data.messageIds.push(editedIn(evidence).id),
+  ],
+  'a retried edit is told twice': ['changedOnce', again('message.edited')],
+  'a retried deletion is told twice': ['changedOnce', again('message.deleted')],
+  'an edit is lost': [
+    'changedOnce',
+    (evidence) =>
+      Object.assign(
+        storedIn(evidence).find(({ editedAt }) => editedAt),
+        { text: editedIn(evidence).text },
+      ),
+  ],
+  'a deleted message comes back': [
+    'changedOnce',
+    ({ accepted, messages }) => messages.get(accepted.at(-1).chatId).push({ ...accepted.at(-1), author: 'user' }),
+  ],
+  'the log keeps a deleted text': [
+    'changedOnce',
+    ({ log, delivered }) => log.push(delivered.find(({ id }) => !log.some((event) => event.id === id))),
+  ],
+  'a regenerated reply keeps a bubble': [
+    'regeneratedOnce',
+    (evidence) =>
+      Object.assign(
+        storedIn(evidence).find(({ author }) => author === 'persona'),
+        { turnId: evidence.regenerated[0].oldTurnId },
+      ),
+  ],
+  'a retried regeneration makes a second turn': [
+    'regeneratedOnce',
+    ({ regenerated }) => regenerated.push({ ...regenerated[0], turnId: 'turn_other' }),
+  ],
   'a message is never settled': [
     'settledOnce',
     everywhere((events) => first(events, 'turn.completed').data.messageIds.pop()),

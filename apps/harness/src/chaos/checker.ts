@@ -29,6 +29,9 @@ const chatOf = (data: { conversationId: string } | { roomId: string }): string =
 const bubblesOf = (events: KithEvent[]): Data<'message.sent'>[] =>
   dataOf(events, 'message.sent').filter(({ author }) => author === 'persona');
 
+const deletedIn = (events: KithEvent[]): Set<string> =>
+  new Set(dataOf(events, 'message.deleted').map(({ messageId }) => messageId));
+
 /** A direct chat's message is settled once. A room's is settled once by each persona that it is for, and twice by none. */
 function settledOnce({ accepted, delivered, messages }: Evidence): string[] {
   const settlements = groupBy(
@@ -58,7 +61,11 @@ function saidOnce({ delivered, messages }: Evidence): string[] {
   const twoDrafts = [...groupBy(bubbles, ({ turnId }) => String(turnId))].flatMap(([turnId, own]) =>
     new Set(own.map(({ text }) => placeOf(text).call)).size > 1 ? `${turnId} sent bubbles of two drafts` : [],
   );
-  const sent = groupBy(bubbles, chatOf);
+  const deleted = deletedIn(delivered);
+  const sent = groupBy(
+    bubbles.filter(({ messageId }) => !deleted.has(messageId)),
+    chatOf,
+  );
   const unlikeHistory = [...messages].flatMap(([id, history]) => {
     const stored = history.filter(({ author }) => author === 'persona').map((message) => message.id);
     return isDeepStrictEqual(stored.sort(), (sent.get(id) ?? []).map(({ messageId }) => messageId).sort())
@@ -81,8 +88,8 @@ function inOrder({ delivered, log, accepted }: Evidence): string[] {
   const received = groupBy(dataOf(log, 'message.received'), (data) => `${data.userId} in ${chatOf(data)}`);
   const shuffled = [...groupBy(accepted, ({ userId, chatId }) => `${userId} in ${chatId}`)].flatMap(([id, own]) =>
     isDeepStrictEqual(
-      own.map(({ text }) => text),
-      received.get(id)?.map(({ text }) => text),
+      own.flatMap(({ text, editedTo, isDeleted }) => (isDeleted ? [] : (editedTo ?? text))),
+      received.get(id)?.map(({ text }) => text) ?? [],
     )
       ? []
       : `the messages of ${id} were not received as they were posted`,
@@ -90,8 +97,19 @@ function inOrder({ delivered, log, accepted }: Evidence): string[] {
   return [...backwards(delivered, 'at the receiver'), ...backwards(log, 'in the log'), ...skipped, ...shuffled];
 }
 
-/** A typing event may be dropped, so only its absence at the receiver is no fault. */
-function logEqualsDelivered({ log, delivered }: Evidence): string[] {
+/**
+ * A typing event may be dropped, so only its absence at the receiver is no fault. A message's event may have been
+ * delivered before the log lost it to a deletion, or got a new text from an edit.
+ */
+function logEqualsDelivered({ log, delivered, accepted }: Evidence): string[] {
+  const [deleted, posted] = [deletedIn(log), new Map(accepted.map((message) => [message.id, message]))];
+  function asLoggedNow(event: KithEvent): object | undefined {
+    if (!/message\.(received|sent)$/.test(event.type)) return event;
+    const data = event.data as Data<'message.received'>;
+    const { text, editedTo } = posted.get(data.messageId) ?? {};
+    if (deleted.has(data.messageId)) return undefined;
+    return editedTo && data.text === text ? { ...event, data: { ...data, text: editedTo } } : event;
+  }
   const logged = new Map(log.map((event) => [event.id, event]));
   const arrived = new Set(delivered.map(({ id }) => id));
   return [
@@ -100,9 +118,41 @@ function logEqualsDelivered({ log, delivered }: Evidence): string[] {
       arrived.has(id) || type.endsWith('typing.started') ? [] : `${id} (${type}) was never delivered`,
     ),
     ...delivered.flatMap((event) =>
-      isDeepStrictEqual(event, logged.get(event.id)) ? [] : `${event.id} was delivered, but is not so in the log`,
+      isDeepStrictEqual(asLoggedNow(event), logged.get(event.id))
+        ? []
+        : `${event.id} was delivered, but is not so in the log`,
     ),
   ];
+}
+
+/** Each edit and deletion that was asked for is told once and is in the history, and no other is. */
+function changedOnce({ accepted, log, messages }: Evidence): string[] {
+  const stored = new Map([...messages.values()].flat().map(({ id, text }) => [id, text]));
+  const edits = groupBy(dataOf(log, 'message.edited'), ({ messageId }) => messageId);
+  const deletions = groupBy(dataOf(log, 'message.deleted'), ({ messageId }) => messageId);
+  const astray = accepted.flatMap(({ id, text, editedTo, isDeleted }) => {
+    const found = [stored.get(id), edits.get(id)?.length ?? 0, deletions.get(id)?.length ?? 0];
+    const due = isDeleted ? [undefined, 0, 1] : [editedTo ?? text, editedTo ? 1 : 0, 0];
+    return isDeepStrictEqual(found, due) ? [] : `${id} has the text, edits and deletions ${JSON.stringify(found)}`;
+  });
+  const kept = [...dataOf(log, 'message.received'), ...bubblesOf(log)].flatMap(({ messageId }) =>
+    deletions.has(messageId) ? `the log keeps the text of ${messageId}` : [],
+  );
+  const twice = [...deletions].flatMap(([id, own]) => (own.length > 1 ? `${id} was deleted twice` : []));
+  return [...astray, ...kept, ...twice];
+}
+
+/** A regenerated reply leaves no bubble, and one turn takes its place. A turn that fails may be adopted by a later one. */
+function regeneratedOnce({ regenerated, log, messages }: Evidence): string[] {
+  const ended = new Set([...dataOf(log, 'turn.completed'), ...dataOf(log, 'turn.failed')].map(({ turnId }) => turnId));
+  const speaking = new Set(
+    [...messages.values()].flat().flatMap(({ author, turnId }) => (author === 'persona' ? turnId : [])),
+  );
+  return [...groupBy(regenerated, ({ oldTurnId }) => oldTurnId)].flatMap(([oldTurnId, own]) => [
+    ...(own.length > 1 ? [`${oldTurnId} was regenerated ${own.length} times`] : []),
+    ...(speaking.has(oldTurnId) ? [`${oldTurnId} was regenerated, and still has a bubble`] : []),
+    ...own.flatMap(({ turnId }) => (ended.has(turnId) ? [] : `${turnId} never ended`)),
+  ]);
 }
 
 function nothingCrossed({ delivered, messages }: Evidence): string[] {
@@ -137,7 +187,17 @@ function roomsStayApart({ log }: Evidence): string[] {
   );
 }
 
-const CHECKS = { settledOnce, saidOnce, inOrder, logEqualsDelivered, nothingCrossed, oneAtATime, roomsStayApart };
+const CHECKS = {
+  settledOnce,
+  saidOnce,
+  changedOnce,
+  regeneratedOnce,
+  inOrder,
+  logEqualsDelivered,
+  nothingCrossed,
+  oneAtATime,
+  roomsStayApart,
+};
 
 /** Each broken promise, under the name of its check. An empty object is a pass. */
 export function check(evidence: Evidence): Record<string, string[]> {

@@ -9,11 +9,21 @@ export interface Accepted {
   text: string;
   /** In a room, the personas that are to answer it. */
   addressedTo?: string[];
+  /** The text that an edit gave it. */
+  editedTo?: string;
+  isDeleted?: boolean;
+}
+
+/** A request to regenerate a reply that got its 202. */
+export interface Regenerated {
+  oldTurnId: string;
+  turnId: string;
 }
 
 /** All that the checker may know: what a caller of the API and a receiver of webhooks can see. */
 export interface Evidence {
   accepted: Accepted[];
+  regenerated: Regenerated[];
   /** From `GET /v1/events`. */
   log: KithEvent[];
   /** The messages of each conversation and room, by its id. */

@@ -76,7 +76,7 @@ async function torment(kith: Installation, plan: Plan, say: (line: string) => vo
   ];
   const users = chats.map((each): User => ({ ...each, random: seededRandom(Math.floor(random() * 2 ** 31)) }));
   const traffic = Promise.all(
-    users.map((user) => chat(gateways, user, plan.messagesEach, plan.spanMs, witness.accepted)),
+    users.map((user) => chat(gateways, user, plan.messagesEach, plan.spanMs, witness)),
   ).finally(() => {
     writing = false;
   });
@@ -99,8 +99,9 @@ async function torment(kith: Installation, plan: Plan, say: (line: string) => vo
   const evidence = await witness.evidence(api);
   const interrupted = evidence.log.filter(({ data }) => 'outcome' in data && data.outcome === 'interrupted').length;
   const repeats = evidence.delivered.length - new Set(evidence.delivered.map(({ id }) => id)).size;
+  const revised = evidence.accepted.filter(({ editedTo, isDeleted }) => editedTo || isDeleted).length;
   say(
-    `${evidence.accepted.length} messages, ${struck} faults, ${witness.calls} model calls, ${interrupted} interruptions, ${retried} turns retried, ${evidence.log.length} events, ${repeats} delivered again`,
+    `${evidence.accepted.length} messages, ${revised} edited or deleted, ${evidence.regenerated.length} regenerations, ${struck} faults, ${witness.calls} model calls, ${interrupted} interruptions, ${retried} turns retried, ${evidence.log.length} events, ${repeats} delivered again`,
   );
   const dead = kith.members
     .filter(({ child }) => !child.running)

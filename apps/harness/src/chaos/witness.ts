@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KithEvent, Random } from '@kith/contracts';
 import type { Api } from '@kith/fixtures/api';
 import { type ModelServer, NEVER, Raw, type Receiver } from '@kith/testkit';
-import { type Accepted, bubbleText, type Evidence, marksIn, NAMES } from './evidence.ts';
+import { type Accepted, bubbleText, type Evidence, marksIn, NAMES, type Regenerated } from './evidence.ts';
 
 export type Condition = 'well' | 'failing' | 'hanging' | 'refusing';
 
@@ -12,6 +12,7 @@ export class Witness {
   receiver: Condition = 'well';
   calls = 0;
   readonly accepted: Accepted[] = [];
+  readonly regenerated: Regenerated[] = [];
   readonly delivered: KithEvent[] = [];
 
   constructor(model: ModelServer, receiver: Receiver, random: Random, thinksMs: number) {
@@ -42,6 +43,7 @@ export class Witness {
     for (const path of ['/v1/conversations', '/v1/rooms'])
       for (const { id } of await api.all<{ id: string }>(path))
         messages.set(id, await api.all(`${path}/${id}/messages`));
-    return { accepted: this.accepted, delivered: this.delivered, log: await api.all('/v1/events'), messages };
+    const { accepted, regenerated, delivered } = this;
+    return { accepted, regenerated, delivered, log: await api.all('/v1/events'), messages };
   }
 }

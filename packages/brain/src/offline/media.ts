@@ -3,7 +3,8 @@ import type { Scene } from '../scene.ts';
 import { doing } from './reply.ts';
 
 const ASKS_FOR_PICTURE = /\b(send|show|share|see|got|have (you|u))\b.{0,40}\b(pic(ture)?|photo|selfie|image)s?\b/i;
-const ASKS_FOR_VOICE = /\b(send|record|leave)\b.{0,40}\b(voice|audio)\b|\bhear your voice\b|\bsay it (out loud|aloud)\b/i;
+const ASKS_FOR_VOICE =
+  /\b(send|record|leave)\b.{0,40}\b(voice|audio)\b|\bhear your voice\b|\bsay it (out loud|aloud)\b/i;
 
 /** Sends the likeliest picture or a voice note if a user asks for one, and otherwise leaves the reply as it is. */
 export function offlineMedia(scene: Scene): MediaAnswers & { messages?: string[] } {

@@ -50,7 +50,10 @@ export const SHOWN_DESCRIPTION = 160;
 /** Gives the situation's sections on media. */
 export function mediaFields({ sendable }: Scene): object {
   const { pictures = [], notNow = [] } = sendable ?? {};
-  const shown = pictures.map((picture) => ({ ...picture, description: clipped(picture.description, SHOWN_DESCRIPTION) }));
+  const shown = pictures.map((picture) => ({
+    ...picture,
+    description: clipped(picture.description, SHOWN_DESCRIPTION),
+  }));
   return {
     yourPictures: shown.length > 0 ? shown : undefined,
     youCannotSendThisTimeSoDoNotSayThatYouDo: notNow.length > 0 ? notNow : undefined,

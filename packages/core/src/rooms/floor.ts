@@ -13,7 +13,8 @@ export interface Floor {
 
 /** Gives the line once a seat's open turn is `turn`. An urgent turn never queues, and speaks at once. */
 export function lineAfter(line: string[], seatId: string, turn: Turn | null): string[] {
-  const isWriting = (turn?.state === 'drafting' || turn?.state === 'sending') && turn.progress.awaits === null && !isDrawing(turn);
+  const isWriting =
+    (turn?.state === 'drafting' || turn?.state === 'sending') && turn.progress.awaits === null && !isDrawing(turn);
   if (!line.includes(seatId)) return isWriting && !turn.progress.urgent ? [...line, seatId] : line;
   return isWriting ? line : line.filter((other) => other !== seatId);
 }

@@ -17,7 +17,11 @@ class Conversation {
   calls = [];
   messages = [];
   said = [];
+  /** The turn that sent the newest bubble, as it was last stored. */
+  replied = null;
   turns = 0;
+  /** No bubble may come from the model calls that began before the last edit or deletion. */
+  retiredCalls = 0;
 
   constructor({ seed, pace, canReview }) {
     Object.assign(this, { random: seededRandom(seed), pace, canReview });
@@ -38,10 +42,11 @@ class Conversation {
     });
     expect(result.turns.filter((turn) => turn.isOpen)).toEqual(result.open ? [result.open] : []);
     this.open = result.open;
+    this.replied = result.turns.find(({ id }) => id === this.replied?.id) ?? this.replied;
     if (result.arrival) {
       const { turn, effectsBefore } = result.arrival;
       for (const effect of effectsBefore) this.carryOut(effect);
-      this.messages.push({ turnId: turn.id, settled: 0, read: turn.code === 'rate_limited' });
+      this.messages.push({ turnId: turn.id, settled: 0, waits: true, read: turn.code === 'rate_limited' });
     }
     for (const effect of result.effects) this.carryOut(effect);
     if (result.step !== 'same') {
@@ -52,17 +57,22 @@ class Conversation {
   }
 
   carryOut({ type, turn, text }) {
-    const unsettled = this.messages.filter((message) => message.settled === 0);
+    const unsettled = this.messages.filter((message) => message.waits);
     const own = this.messages.filter((message) => message.turnId === turn.id);
     if (type === 'fail') this.failed = turn;
     if (type === 'adopt' && this.failed) for (const message of unsettled) message.turnId = turn.id;
     if (type === 'adopt') this.failed = null;
     if (type === 'read') for (const message of own) message.read = true;
-    if (type === 'complete') for (const message of own) message.settled += 1;
+    if (type === 'complete')
+      for (const message of own)
+        Object.assign(message, { waits: false, settled: message.settled + (message.isRedone ? 0 : 1) });
     if (type !== 'say') return;
     expect(this.paused).toBe(false);
     expect(own.every((message) => message.read)).toBe(true);
+    expect(own.length === 0 || turn.progress.opening || own.some(({ isDeleted }) => !isDeleted)).toBeTruthy();
+    expect(this.retiredCalls).toBeLessThanOrEqual(Number.parseInt(text, 10));
     this.said.push(text);
+    this.replied = turn;
   }
 
   runJob(job) {
@@ -100,6 +110,32 @@ class Conversation {
 
   retry() {
     if (this.failed) this.apply({ type: 'retry', turn: this.failed });
+  }
+
+  edit() {
+    this.retiredCalls = this.calls.length;
+    this.apply({ type: 'interjection' });
+  }
+
+  delete(message) {
+    if (!message) return;
+    message.isDeleted = true;
+    this.edit();
+    const { waits, turnId } = message;
+    if (!waits || this.messages.some((other) => other.turnId === turnId && !other.isDeleted)) return;
+    if (this.failed?.id === turnId) this.retry();
+    this.apply({ type: 'withdrawn', turnIds: [turnId] });
+  }
+
+  regenerate() {
+    const { replied, open, failed, paused } = this;
+    if (!replied || failed || paused || (open && (open.id !== replied.id || open.progress.nextTurnId))) return;
+    this.edit();
+    this.apply({ type: 'regenerate', turn: replied, texts: [], instruction: null });
+    expect(this.step.dueAt).toBe(this.now);
+    for (const message of this.messages.filter(({ turnId, isDeleted }) => turnId === replied.id && !isDeleted))
+      Object.assign(message, { turnId: this.open.id, waits: true, isRedone: true });
+    this.replied = null;
   }
 
   drain() {
@@ -142,6 +178,9 @@ const ACTIONS = {
       turn: plannedTurn(`t${++chat.turns}`, 'opener', { reason: null }, chat.now, chat.now),
     }),
   flood: (chat) => chat.apply({ type: 'flood' }),
+  edit: (chat) => chat.edit(),
+  delete: (chat, action) => chat.delete(recent(chat.messages, action.back)),
+  regenerate: (chat) => chat.regenerate(),
   alarm: (chat) => chat.apply({ type: 'alarm' }),
 };
 
@@ -157,14 +196,16 @@ const setup = fc.record({
   canReview: fc.boolean(),
 });
 
-test('in any interleaving of messages with late and repeated jobs, each message is settled exactly once', () => {
+test('in any interleaving of messages, edits, deletions and regenerations with late and repeated jobs, each message is settled exactly once', () => {
   const property = fc.property(setup, fc.array(action, { maxLength: 80, size: 'max' }), (settings, actions) => {
     const chat = new Conversation(settings);
     for (const each of actions) ACTIONS[each.name](chat, each);
     chat.drain();
     expect(chat.open).toBeNull();
     expect(chat.messages).toHaveLength(actions.filter(({ name }) => name === 'message' || name === 'flood').length);
-    expect(chat.messages.filter(({ settled, read }) => settled !== 1 || !read)).toEqual([]);
+    expect(
+      chat.messages.filter(({ settled, waits, read, isDeleted }) => settled !== 1 || waits || !(read || isDeleted)),
+    ).toEqual([]);
     expect(new Set(chat.said).size).toBe(chat.said.length);
   });
   fc.assert(property, { seed: 20_270_301, numRuns: 3000 });

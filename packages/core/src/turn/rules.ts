@@ -44,7 +44,8 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   else if (input.type === 'message') startTurn(change, at.newTurnId(), { urgent: input.urgent });
   else if (input.type === 'retry') onRetry(change, input);
   else if (input.type === 'regenerate') onRegenerate(change, input);
-  if (open && turn) settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
+  if (open && turn)
+    settleMedia(change, turn, [...madeMedia(open), ...(input.type === 'rendered' ? input.made : [])], input);
   noteStage(open, change.open, at.now);
   const { at: _at, ...transition } = change;
   return transition;
@@ -274,7 +275,11 @@ function onDrafted(change: Change, turn: Turn, input: Extract<TurnInput, { type:
  * Gives a draft its files. A voice note that has none goes as texts. A picture that has none drops the draft, whose texts
  * may speak of it.
  */
-function onRendered(change: Change, turn: Turn, { made, tookMs, inRoom }: Extract<TurnInput, { type: 'rendered' }>): void {
+function onRendered(
+  change: Change,
+  turn: Turn,
+  { made, tookMs, inRoom }: Extract<TurnInput, { type: 'rendered' }>,
+): void {
   const { progress } = turn;
   const leftFloor = inRoom && isDrawing(turn);
   const bubbles = progress.bubbles.flatMap((bubble) => {

@@ -20,8 +20,7 @@ export interface MadeFile {
 }
 
 export type PictureRequest =
-  | { kind: 'gallery'; name: string; description: string }
-  | { kind: 'drawn'; description: string; forMinors: boolean };
+  { kind: 'gallery'; name: string; description: string } | { kind: 'drawn'; description: string; forMinors: boolean };
 
 /** What a bubble is, if it is not plain text. A voice note's `texts` are the bubbles that it stands in for. */
 export type BubbleMedia = (PictureRequest | { kind: 'voice'; voice: string; texts: string[] }) & { file?: MadeFile };

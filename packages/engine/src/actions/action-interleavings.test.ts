@@ -1,5 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND, STEP_KINDS } from '@kith/contracts';
 import { Stage, say, situationIn, use } from '@kith/fixtures/acting';
+import { reviseAtRandom } from '@kith/fixtures/revising';
 import { useWorld } from '@kith/fixtures/world';
 import { dueSteps } from '@kith/store';
 import { Raw, seededRandom } from '@kith/testkit';
@@ -53,9 +54,10 @@ async function play(seed) {
       userId: 'ana',
       text: random() < 0.05 ? 'I want to die' : `m${++count}`,
     });
+  const revise = () => reviseAtRandom(api, chat, pick);
   const disturb = () =>
     pick(
-      ...[write, write, write, write, decide, decide, decide, forget, retry],
+      ...[write, write, write, write, decide, decide, decide, forget, retry, revise, revise, revise],
       () => api.patch(chat, { paused: random() < 0.25 }),
       () => api.patch('/v1/personas/mina', { paused: random() < 0.25 }),
       () => api.post(`${chat}/messages`, { author: pick('operator', 'persona'), text: 'Staff here.' }),
@@ -114,6 +116,10 @@ test.each(SEEDS)('seed %i: nothing sticks, crashes, runs without its yes or stay
   expect(
     await world.db.query('select name from action_calls where unreported is not null or reminder_turn_id is not null'),
   ).toEqual([]);
+  const settled = events.flatMap(({ type, data }) => (type === 'turn.completed' ? data.messageIds : []));
+  const posted = await world.db.query("select id from messages where author = 'user' and status = 'settled'");
+  expect(settled.toSorted()).toEqual(posted.map(({ id }) => id).sort());
+  expect(await world.db.query("select id from messages where status in ('received', 'read')")).toEqual([]);
   for (const { id, name, status, decidedAt } of calls) {
     const types = events.filter(({ data }) => data.callId === id).map(({ type }) => type);
     expect(types).toEqual(['action.requested', 'action.completed']);

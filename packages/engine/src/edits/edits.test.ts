@@ -6,7 +6,7 @@ import { dataOf, lastPrompt, quietRoom } from '@kith/fixtures/room-stage';
 import { useWorld } from '@kith/fixtures/world';
 import { fillIndex } from '@kith/memory';
 import { TABLES } from '@kith/store';
-import { Raw, TINY_PNG } from '@kith/testkit';
+import { embedding, Raw, TINY_PNG } from '@kith/testkit';
 import { expect, test } from 'vitest';
 
 const world = useWorld();
@@ -31,6 +31,7 @@ async function tablesWith(word) {
 
 async function chatWith(settings = {}) {
   let count = 0;
+  world.model.scripts.embedding = embedding((text) => [1, text.length]);
   world.model.scripts.reply = () => say(`answer ${++count}`);
   const chat = await openChat(world, settings);
   await world.pass();
@@ -38,21 +39,24 @@ async function chatWith(settings = {}) {
 }
 
 test.each([
-  ['edit', (id) => edit(id, 'I live in Porto')],
-  ['deletion', remove],
-])('an %s leaves the old text in no table, and brings back the fact that it had superseded', async (_, change) => {
+  ['an edit', (id) => edit(id, 'I live in Porto')],
+  ['a deletion', remove],
+])('%s leaves the old text in no table, and brings back the fact that it had superseded', async (_, change) => {
   const chat = await chatWith({ models: { schedule: 'off', embedding: 'custom/vectors' } });
   await world.api.subscribe(world.receiver);
   await chat.say('I live in Oslo');
   await chat.sleep([fact('The user lives in Oslo.', ['m1'])], 'Ana likes ferries.');
-  const { id } = await chat.post('I live in Zanzibar now, my haven', { context: 'Zanzibar desk', clientId: 'c' });
+  const { id } = await chat.post('I live in Zanzibar now, my haven', { clientId: 'c' });
   await world.pass(HOUR);
-  const moved = fact('The user lives in Zanzibar.', ['m1'], { supersedes: 'f1', topics: ['Zanzibar'], alias: 'my haven' });
+  const moved = fact('The user lives in Zanzibar.', ['m1'], {
+    supersedes: 'f1',
+    topics: ['Zanzibar'],
+    alias: 'my haven',
+  });
   await chat.sleep([moved], 'Ana likes ferries. Ana went to Zanzibar.');
   await chat.say('Where do I live?');
   expect(await tablesWith('zanzibar')).toEqual(expect.arrayContaining(['events', 'facts', 'traces', 'conversations']));
   expect(await world.db.query('select from vectors where message_id = $1', [id])).toHaveLength(1);
-  await world.db.query('update messages set context = null');
 
   expect((await change(id)).status).toBeLessThan(300);
   expect(await tablesWith('zanzibar')).toEqual([]);
@@ -81,7 +85,10 @@ test('a fact stays if another message states it alone, and goes if it needs both
   await remove(berlin.id);
   expect((await chat.facts()).map(({ text }) => text)).toEqual(['The user keeps bees.']);
 
-  world.model.scripts.memory_extraction = () => ({ facts: [fact('The user has a sister, Lena.', ['m1'])], summary: '' });
+  world.model.scripts.memory_extraction = () => ({
+    facts: [fact('The user has a sister, Lena.', ['m1'])],
+    summary: '',
+  });
   await world.pass(HOUR);
   expect((await chat.facts()).map(({ text }) => text)).toContain('The user has a sister, Lena.');
 });
@@ -93,14 +100,22 @@ test('an old message is indexed, embedded, screened and slept on again with its 
   const chat = await chatWith({ models });
   const { id, conversationId } = await chat.post('my parrot is Kiwi');
   await world.pass();
-  const past = Array.from({ length: 100 }, (_, n) => ({ author: 'user', text: `note ${n}`, at: '2027-03-01T12:00:00Z' }));
+  const past = Array.from({ length: 100 }, (_, n) => ({
+    author: 'user',
+    text: `note ${n}`,
+    at: '2027-03-01T12:00:00Z',
+  }));
   await world.api.post(`${chat.path}/history`, { messages: past });
   await chat.say('hello');
   await chat.sleep([]);
   await world.pass(HOUR);
   await fillIndex(world.db, conversationId);
   const indexed = () => world.db.query('select from index_entries');
-  const [before, answered, slept] = [(await indexed()).length, replies(), world.model.named('memory_extraction').length];
+  const [before, answered, slept] = [
+    (await indexed()).length,
+    replies(),
+    world.model.named('memory_extraction').length,
+  ];
   expect(before).toBeGreaterThan(0);
 
   world.model.scripts.memory_extraction = () => ({ facts: [fact('The user has a tortoise.', ['m1'])], summary: '' });

@@ -8,6 +8,8 @@ import { expect, test } from 'vitest';
 
 const world = useWorld();
 
+const DULL = ['Why did the florist cross the busy road?', 'To get to the other side of the garden.'];
+
 const regenerate = (id, body = {}, api = world.api) => api.raw('POST', `/v1/turns/${id}/regenerate`, body);
 const whyNot = async (id) => (await regenerate(id)).body.detail;
 const eventsOf = async (type) =>
@@ -19,13 +21,13 @@ const pathOf = ({ conversationId }) => `/v1/conversations/${conversationId}`;
 
 test('a new turn answers the same message at once, knows what not to repeat, and settles nothing', async () => {
   const stage = await staged();
-  stage.willAnswer(say('Dull one.', 'Dull two.'));
+  stage.willAnswer(say(...DULL));
   const { turnId, id, conversationId } = await world.api.say('mina', 'a joke?', { context: 'On the pier' });
   stage.conversationId = conversationId;
   await world.pass();
   await world.api.put('/v1/personas/mina/availability', { mode: 'offline', until: iso(world.clock.now() + HOUR) });
 
-  stage.willAnswer(say('Dull one.', 'Dull two.'), say('Better.'));
+  stage.willAnswer(say(...DULL), say('Better.'));
   const request = { instruction: 'Be funnier', clientId: 'r1' };
   const { status, body } = await regenerate(turnId, request);
   expect([status, (await regenerate(turnId, request)).body]).toEqual([202, body]);
@@ -35,7 +37,7 @@ test('a new turn answers the same message at once, knows what not to repeat, and
 
   expect(await stage.bubbles()).toEqual(['Better.']);
   expect(situationIn(world.model.named('reply').at(-1))).toMatchObject({
-    yourReplyWasDeleted: { reply: ['Dull one.', 'Dull two.'] },
+    yourReplyWasDeleted: { reply: DULL },
     operatorNotes: ['On the pier', 'Be funnier'],
   });
   expect(await eventsOf('message.deleted')).toMatchObject([{ turnId }, { turnId }]);
@@ -83,7 +85,10 @@ test('a refusal names its cause, and deletes nothing', async () => {
   expect(await whyNot(newest)).toContain('paused');
   await world.api.patch(pathOf(stage), { paused: false });
   await world.api.delete(`/v1/messages/${(await world.api.all(`${pathOf(stage)}/messages`)).at(-2).id}`);
-  expect((await regenerate(newest)).body).toMatchObject({ status: 409, detail: expect.stringContaining('were deleted') });
+  expect((await regenerate(newest)).body).toMatchObject({
+    status: 409,
+    detail: expect.stringContaining('were deleted'),
+  });
   expect((await regenerate('turn_none')).status).toBe(404);
   expect(await stage.bubbles()).toEqual(['First.', 'Third.']);
 });
@@ -93,7 +98,7 @@ test('the reply’s change of state and its leave are undone, but not a value th
   const stage = await staged({ state: { type: 'object', properties } });
   const availability = { mode: 'offline', minutes: 60, reason: 'sulking' };
   const turnId = await stage.chat('hi', { ...say('Bye.'), state: { trust: 5, mood: 'cross' }, availability });
-  const mode = async () => (await world.api.get(`${pathOf(stage)}/availability`)).mode;
+  const mode = async () => (await world.api.get(`${pathOf(stage)}/availability`)).current.mode;
   await world.api.patch(pathOf(stage), { state: { mood: 'merry' } });
   expect([(await world.api.get(pathOf(stage))).state.trust, await mode()]).toEqual([5, 'offline']);
   await regenerate(turnId);
@@ -103,7 +108,7 @@ test('the reply’s change of state and its leave are undone, but not a value th
 test('an action is not run again, and is reported again', async () => {
   const stage = await staged({}, {});
   const turnId = await stage.chat('a table for two', use('book', { people: 2 }), say('Booked.'));
-  stage.willAnswer(use('book', { people: 3 }), say('Table seven.'));
+  stage.willAnswer({ ...use('book', { people: 3 }), ...say('Table seven.') });
   await regenerate(turnId);
   await world.step('recall', 'draft');
   expect(situationIn(world.model.named('reply').at(-1)).yourActions).toMatchObject([{ tellTheUserNow: true }]);

@@ -1,5 +1,6 @@
 import { DAY, HOUR, iso, MINUTE, SECOND, STEP_KINDS } from '@kith/contracts';
 import { say, use } from '@kith/fixtures/acting';
+import { reviseAtRandom } from '@kith/fixtures/revising';
 import { dataOf, quietRoom } from '@kith/fixtures/room-stage';
 import { useWorld } from '@kith/fixtures/world';
 import { dueSteps } from '@kith/store';
@@ -49,9 +50,10 @@ async function play(seed) {
     cast = pick(CAST, ['theo', 'mina'], ['ida', 'theo', 'mina']);
     await room.change({ personaIds: cast });
   }
+  const revise = () => reviseAtRandom(api, room.path, pick);
   const disturb = () =>
     pick(
-      ...[write, write, write, write, burst, recast],
+      ...[write, write, write, write, burst, recast, revise, revise, revise],
       () => room.sayAs(pick(...cast), `${pick(...NAMES)}, exactly ${++count}`),
       async () => requested.push(await room.ask(pick(...cast))),
       () => room.change({ paused: random() < 0.25 }),
