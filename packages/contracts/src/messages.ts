@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Availability } from './availability.ts';
-import { filledText, Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
+import { Id, Metadata, MetadataInput, Timestamp, text } from './fields.ts';
 import { Attachment, NewAttachment } from './files.ts';
 import { LIMITS } from './limits.ts';
 
@@ -56,12 +56,18 @@ export const Receipt = z
   .meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const OperatorMessage = z.strictObject({
-  author: z.enum(['operator', 'persona']),
-  text: filledText(LIMITS.text),
-  replyTo,
-  clientId: Id.optional(),
-});
+export const OperatorMessage = z
+  .strictObject({
+    author: z.enum(['operator', 'persona']),
+    text: text(LIMITS.text).default('').describe('With attachments and no text, Kith writes one that names them.'),
+    attachments: z.array(NewAttachment).max(LIMITS.attachments).default([]),
+    replyTo,
+    clientId: Id.optional(),
+  })
+  .refine((message) => message.text.trim() !== '' || message.attachments.length > 0, {
+    path: ['text'],
+    error: 'Must not be empty unless there is an attachment',
+  });
 export type OperatorMessage = z.output<typeof OperatorMessage>;
 
 export const Message = z

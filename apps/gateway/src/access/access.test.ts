@@ -50,7 +50,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
-      forgetRoomMemory importRoomHistory requestRoomSleep deleteMessage regenerateTurn
+      forgetRoomMemory importRoomHistory requestRoomSleep uploadFile deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead`),
   );
   expect(allowed.filter((name) => /(?<!Room|regenerate)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual(
@@ -62,7 +62,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      createRoom listRooms streamEvents`),
+      createRoom listRooms streamEvents uploadFile`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);
@@ -72,7 +72,7 @@ test("another user's token gets only its own lists and the persona's profile", a
   const { allowed, seen } = await walk(() => tokened({ userId: 'ben' }));
   expect(allowed).toEqual(
     names(
-      'getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback listRooms streamEvents',
+      'getCaller getPersonaProfile listActionCalls listConversations listEvents listFeedback listRooms streamEvents uploadFile',
     ),
   );
   expect(seen).toContain('ben says');
@@ -86,7 +86,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
     names(
       `decideActionCall getActionCall getCaller getConversation getConversationAvailability listActionCalls listConversations listEvents
       listMessages openConversation postMessage streamEvents giveFeedback deleteFeedback listFeedback getPersonaProfile
-      getRoom listRooms listRoomMessages postRoomMessage regenerateTurn
+      getRoom listRooms listRoomMessages postRoomMessage uploadFile getFile regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead`,
     ),
   );

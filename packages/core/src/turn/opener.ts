@@ -15,8 +15,8 @@ export function isOpener(turn: Turn): boolean {
 
 /** Tells whether a requested turn may take the place of this open one, which has then yet to write anything. */
 export function givesWay(open: Turn): boolean {
-  const { urgent, handedOff } = open.progress;
-  return open.state === 'waiting' && !urgent && !handedOff && !isRequested(open);
+  const { urgent, handedOff, redo } = open.progress;
+  return open.state === 'waiting' && !urgent && !handedOff && !redo && !isRequested(open);
 }
 
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */

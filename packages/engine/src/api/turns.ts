@@ -8,11 +8,14 @@ import {
   type RoomTurn,
   type TracedTurn,
   type TurnSummary,
+  type Visibility,
 } from '@kith/contracts';
 import { expectedAt } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { traceWithin } from '../memory/withheld.ts';
 import { ID_CURSOR, readCursor, toPage } from '../paging.ts';
+import { requireRoomKey } from '../rooms/lock.ts';
 import { withHistory } from '../turn/traced-history.ts';
 
 export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
@@ -49,9 +52,18 @@ export function toCurrentTurn({
   };
 }
 
-export async function currentTurnsIn({ db, clock }: Engine, roomId: string): Promise<RoomTurn[]> {
+export async function currentTurnsIn(
+  engine: Engine,
+  roomId: string,
+): Promise<{ turns: RoomTurn[]; choosing: boolean }> {
+  const { db, clock } = engine;
+  // A choice ends in the commit that opens its turn, so reads in this order cannot miss both.
+  const ties = await store.pendingTies(db, await requireRoomKey(engine, roomId));
   const turns = await store.currentTurnsIn(db, roomId, clock.now());
-  return turns.map((turn) => ({ ...toCurrentTurn(turn), personaId: turn.personaId }));
+  return {
+    turns: turns.map((turn) => ({ ...toCurrentTurn(turn), personaId: turn.personaId })),
+    choosing: ties.length > 0,
+  };
 }
 
 export async function listTurns(
@@ -70,14 +82,15 @@ export async function listTurns(
   );
 }
 
-export async function getTurn({ db, clock }: Engine, id: string): Promise<TracedTurn> {
+export async function getTurn({ db, clock }: Engine, id: string, { personaIds }: Visibility = {}): Promise<TracedTurn> {
   const now = clock.now();
   const turn = found(await store.showTurn(db, id, now), 'turn', id);
   const [messageIds, stored] = await Promise.all([
     store.inboundIdsOf(db, turn.conversationId, id),
     store.loadTrace(db, id),
   ]);
-  const trace = await withHistory(db, store.transcriptOf(turn.conversationId), stored);
+  const shown = personaIds && turn.roomId === null ? await traceWithin(db, stored, personaIds) : stored;
+  const trace = await withHistory(db, turn.conversationId, shown);
   return {
     ...toSummary(turn, now),
     messageIds,

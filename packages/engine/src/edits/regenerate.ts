@@ -3,7 +3,8 @@ import { type Caller, found, KithError, type Regeneration, type Result, SECOND }
 import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
 import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
-import { type LockedConversation, saveTurns, withConversationIfExists } from '../conversation/lock.ts';
+import { type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { saveTurns } from '../conversation/save.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
 import type { Engine } from '../engine.ts';

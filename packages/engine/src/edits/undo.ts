@@ -7,7 +7,7 @@ import { emitEvent } from '../conversation/events.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { setReaction } from '../conversation/reactions.ts';
 import { changeStateAsPersona } from '../conversation/state/values.ts';
-import { unsettledOf } from '../transition/apply.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 
 async function undoState(locked: LockedConversation, { progress }: Turn, next: Turn): Promise<void> {
   const { persona, conversation } = locked;
@@ -29,7 +29,13 @@ async function undoLeave(locked: LockedConversation, { progress, endedAt }: Turn
 /** A persona reacts only to the newest message that its turn answers. */
 async function undoReaction(locked: LockedConversation, next: Turn): Promise<void> {
   const line = (await unsettledOf(locked, next)).at(-1);
-  if (line) await setReaction(locked, next, { messageId: line.id, emoji: null, author: 'persona', reactorId: locked.persona.id });
+  if (line)
+    await setReaction(locked, next, {
+      messageId: line.id,
+      emoji: null,
+      author: 'persona',
+      reactorId: locked.persona.id,
+    });
 }
 
 /** Undoes a reply's change of the state, its leave and its reaction, and has the turn `next` make its reports again. */

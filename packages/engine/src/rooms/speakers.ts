@@ -3,10 +3,14 @@ import { LINES_IN_VIEW, type Member, type NewLine, presenceAt, type Verdict, who
 import * as store from '@kith/store';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { isOn } from '../models/call.ts';
+import { answerUnclaimedCrisis } from '../safety/alarm.ts';
 import { cuePersonas } from '../transition/apply.ts';
 import { membersOf } from '../transition/members.ts';
 import type { LockedRoom } from './lock.ts';
 import { isBeingChosenFor, orderTieBreak } from './tie.ts';
+
+/** This many volunteers are looked at first, since each costs a read of its seat. A model chooses among no more. */
+const SHORT_LIST = 3;
 
 /** What the rules need to know of a room, for a line of the user in view. */
 interface Company {
@@ -23,7 +27,7 @@ export async function companyOf(locked: LockedRoom): Promise<Company> {
     room.respond === 'all' ? [] : store.recentLines(tx, room.key, LINES_IN_VIEW),
     room.respond === 'natural' ? store.seatsYetToAnswer(tx, room.key, user.id) : [],
   ]);
-  const waiting = seatIds.flatMap((id) => room.cast.find(({ key }) => id.endsWith(`-${key}`))?.id ?? []);
+  const waiting = seatIds.flatMap((id) => room.cast.find(({ key }) => id === store.seatIdOf(room.key, key))?.id ?? []);
   return { cast, recent, waiting };
 }
 
@@ -39,6 +43,11 @@ async function presentAmong(locked: LockedRoom, volunteers: Verdict['volunteers'
   return volunteers.filter(({ personaId }) => present.some(({ persona }) => persona.id === personaId));
 }
 
+async function shortListOf(locked: LockedRoom, volunteers: Verdict['volunteers']): Promise<Verdict['volunteers']> {
+  const best = await presentAmong(locked, volunteers.slice(0, SHORT_LIST));
+  return best.length > 0 ? best : (await presentAmong(locked, volunteers.slice(SHORT_LIST))).slice(0, SHORT_LIST);
+}
+
 /** Gives a stored line to one volunteer, or else to those who answer it. An urgent line waits for no model to choose. */
 export async function handOut(
   locked: LockedRoom,
@@ -46,7 +55,7 @@ export async function handOut(
   { answering, volunteers, recent, urgent }: Verdict & Pick<Company, 'recent'> & { urgent: boolean },
 ): Promise<void> {
   const { room, user } = locked;
-  const present = await presentAmong(locked, volunteers);
+  const present = await shortListOf(locked, volunteers);
   const [first] = present;
   if (first && !urgent && isOn(locked, 'speaker')) {
     const ownLines = recent.filter(({ userId }) => userId === user.id);
@@ -56,5 +65,6 @@ export async function handOut(
     if (tied.length > 1)
       return orderTieBreak(locked, { seq: message.seq, why: first.why, personaKeys: keysOf(room, ids) });
   }
+  if (urgent && !first && answering.length === 0) return answerUnclaimedCrisis(locked, room, [message]);
   await cuePersonas(locked, first ? [first] : answering, message, { userId: user.id, hop: 0, urgent });
 }
