@@ -79,6 +79,12 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
       wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, authorOf(caller))),
     listVariantResults: ({ id }) => engine.listVariantResults(kith, id),
     putPersonaImage: ({ id, body }) => wakeAfter(engine.putImage(kith, id, body)),
+    putGalleryPicture: ({ id, params, query, body }) =>
+      wakeAfter(engine.putGalleryPicture(kith, id, { name: params.name, ...query }, body)),
+    listGallery: ({ id }) => engine.listGallery(kith, id),
+    getGalleryPicture: ({ id, params }) =>
+      engine.getGalleryPicture(kith, id, params.name).then(({ bytes, mediaType }) => download(bytes, mediaType)),
+    deleteGalleryPicture: ({ id, params }) => wakeAfter(engine.deleteGalleryPicture(kith, id, params.name)),
     getPersonaProfile: ({ id }) => engine.getProfile(kith, id),
 
     giveFeedback: ({ id, body }) => wakeAfter(engine.giveFeedback(kith, id, body)),
@@ -115,7 +121,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     changeConversation: ({ id, body }) => wakeAfter(engine.changeConversation(kith, id, body)),
     deleteConversation: ({ id }) => engine.deleteConversation(kith, id),
     listMessages: ({ id, query }) => engine.listMessages(kith, id, query),
-    sendOperatorMessage: ({ id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body)),
+    sendOperatorMessage: ({ caller, id, body }) => wakeAfter(engine.sendOperatorMessage(kith, id, body, caller)),
     getConversationAvailability: ({ id, query }) => engine.getAvailability(kith, conversation(id), query.at),
     setConversationAvailability: ({ id, body }) => wakeAfter(engine.setAvailability(kith, conversation(id), body)),
     clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),
@@ -128,7 +134,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     markConversationRead: ({ id, body }) => wakeAfter(engine.markConversationRead(kith, id, body)),
     markRoomRead: ({ caller, id, body }) => wakeAfter(engine.markRoomRead(kith, caller, id, body)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
-    getTurn: ({ id }) => engine.getTurn(kith, id),
+    getTurn: ({ caller, id }) => engine.getTurn(kith, id, caller.visibility),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
     retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 
@@ -152,11 +158,11 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
     getRoom: async ({ caller, id }) => {
-      const [room, turns] = await Promise.all([
+      const [room, { turns, choosing }] = await Promise.all([
         engine.getRoom(kith, id, caller.visibility.userId),
         engine.currentTurnsIn(kith, id),
       ]);
-      return { ...room, turns: turns.map((turn) => turnFor(caller, turn)) };
+      return { ...room, choosing, turns: turns.map((turn) => turnFor(caller, turn)) };
     },
     changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
     deleteRoom: ({ id }) => engine.deleteRoom(kith, id),

@@ -12,19 +12,18 @@ import type {
 } from '@kith/contracts';
 import type { Life, Override } from '../availability.ts';
 
-/** A stored file that was made for a bubble. No message has it until that bubble is sent. */
-export interface MadeFile {
+export interface BubbleFile {
   fileId: string;
   mediaType: string;
   size: number;
 }
 
 export type PictureRequest =
-  | { kind: 'gallery'; name: string; description: string }
-  | { kind: 'drawn'; description: string; forMinors: boolean };
+  | { kind: 'gallery'; description: string; file: BubbleFile }
+  | { kind: 'drawn'; description: string; forMinors: boolean; file?: BubbleFile };
 
 /** What a bubble is, if it is not plain text. A voice note's `texts` are the bubbles that it stands in for. */
-export type BubbleMedia = (PictureRequest | { kind: 'voice'; voice: string; texts: string[] }) & { file?: MadeFile };
+export type BubbleMedia = PictureRequest | { kind: 'voice'; voice: string; texts: string[]; file?: BubbleFile };
 
 /** What a draft sends besides texts. `voice` is the name of the voice that says them. */
 export interface DraftMedia {
@@ -89,6 +88,13 @@ export interface StateChange {
   previous: Metadata;
   /** The values to store, which lie over the defaults. */
   stored: Metadata;
+}
+
+/** The newest line that a draft answers. */
+export interface Answered {
+  messageId: string;
+  /** Other lines had followed it when the draft was written. */
+  isBuried: boolean;
 }
 
 /** What a turn knows of the reply that it replaces. */
@@ -164,9 +170,8 @@ export interface Progress {
   noPicture?: boolean;
   /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
   awaitsFloor?: boolean | undefined;
-  /** The newest line that the draft answers. It is buried if other lines had followed it when the draft was written. */
-  answered?: { messageId: string; isBuried: boolean } | undefined;
-  /** The draft's emoji for that line. It goes out with the first bubble, or after a pause if there is none. */
+  answered?: Answered | undefined;
+  /** The draft's emoji for the line that it answers. It goes out with the first bubble, or after a pause if there is none. */
   reaction?: string | undefined;
 }
 
@@ -238,10 +243,10 @@ export type Effect =
   | { type: 'deferred'; reason: string; until: Instant | null }
   | { type: 'read' }
   | { type: 'typing'; durationMs: number; recording?: true }
-  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia }
+  | { type: 'say'; text: string; first: boolean; media?: BubbleMedia; answered?: Answered | undefined }
   /** These files were made for bubbles that will never be sent. */
   | { type: 'discard'; fileIds: string[] }
-  | { type: 'react'; emoji: string }
+  | { type: 'react'; emoji: string; answered: Answered | undefined }
   | { type: 'leave'; override: Override }
   | { type: 'changeState'; change: StateChange }
   /** The turn's messages are settled. */

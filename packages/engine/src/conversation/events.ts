@@ -9,7 +9,8 @@ import type { LockedConversation } from './lock.ts';
 export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
 
 /** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
-type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope> & Partial<EventData<`room.${T}`>>;
+type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope | 'replyTo'> &
+  Partial<EventData<`room.${T}`>>;
 
 /** Says whose event it is in a room: the persona's in view, the user's in view, both, or nobody's. */
 function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, data: object): object {
@@ -34,12 +35,14 @@ export function emitEvent<T extends ChatEventType>(
   const { conversation, participants, persona, room, now } = locked;
   conversation.seq += 1;
   const speaker = room && speakerIn(locked, type, data);
+  // A room's line has no turn of its own to be the cause of its notices and flags.
+  const isAboutALine = speaker !== null && 'userId' in speaker && !('personaId' in speaker);
   const variant = speaker && !('personaId' in speaker) ? null : participants.persona.variant;
   const scope = {
     ...audienceOf(locked).eventScope,
     ...speaker,
     turnId: cause?.id ?? null,
-    trigger: cause?.trigger ?? (type === 'message.received' || type === 'message.reacted' ? 'message' : 'operator'),
+    trigger: cause?.trigger ?? (isAboutALine || type === 'message.reacted' ? 'message' : 'operator'),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,

@@ -129,7 +129,7 @@ async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unkno
   const drafted = await composeDraft(
     engine,
     step,
-    { ...sources, actions: [], calls: [], isInline: true },
+    { ...sources, actions: [], calls: [], textOnly: true },
     sources.snapshot.turn,
   );
   return withConversationOfStep(engine, step, (locked) => storeDraft(locked, step, drafted));

@@ -1,5 +1,4 @@
 import { type Caller, invalidRequest, type NewRoomMessage, type RoomReceipt } from '@kith/contracts';
-import { identify } from '../conversation/client-ids.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
@@ -8,7 +7,7 @@ import { resolveAttachments } from '../files/attach.ts';
 import { planSleep } from '../memory/sleep.ts';
 import { applyToTurn, cuePersonas, endHandOff } from '../transition/apply.ts';
 import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
-import { contentOf, receiptOf, writerOf } from './line.ts';
+import { identifyLine, receiptOf, writerOf } from './line.ts';
 import type { LockedRoom } from './lock.ts';
 
 /** Brings the persona that a request names into view. */
@@ -28,7 +27,7 @@ export async function sayAsPersona(
 ): Promise<RoomReceipt> {
   const { room } = locked;
   const { text, metadata, mentions, replyTo = null } = posted;
-  const { first, ...identity } = await identify(locked, posted.clientId, contentOf(posted));
+  const { first, ...identity } = await identifyLine(locked, posted);
   if (first) return receiptOf(locked, first);
 
   const seat = await requireSeat(locked, personaId);

@@ -4,7 +4,8 @@ import { type LockedConversation, withConversationIfExists, withRoomOf } from '.
 import { everySeat } from '../conversation/seats.ts';
 import { undoDisclosure } from '../conversation/state/disclosure.ts';
 import type { Engine } from '../engine.ts';
-import { applyToTurn, unsettledOf } from '../transition/apply.ts';
+import { applyToTurn } from '../transition/apply.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 
 /** Has a persona that has yet to send anything do without a bubble: it writes anew, or stays silent if that was its cue. */
 async function takeBack(seat: LockedConversation, messageId: string): Promise<void> {
@@ -16,7 +17,8 @@ async function takeBack(seat: LockedConversation, messageId: string): Promise<vo
   if (isCue && lines.every(({ hidden }) => hidden) && !opening && !urgent && acts === 0)
     await applyToTurn(seat, { type: 'withdrawn', turnIds: [turn.id] });
   // A turn that is further back in line has not read the history yet.
-  else if (room?.line[0] === seat.seat.id || urgent) await applyToTurn(seat, { type: 'interjection' });
+  else if (room?.line[0] === seat.seat.id || urgent || turn.progress.bubbles.length > 0)
+    await applyToTurn(seat, { type: 'interjection' });
 }
 
 /** Records that the platform refused a room's bubble or notice. A disclosure is then due again for its user. */

@@ -9,9 +9,11 @@ import { awaitsFiles } from '../media/awaited.ts';
 import { embedLater } from '../memory/embed.ts';
 import { indexLater } from '../memory/index-step.ts';
 import type { Asker } from '../models/call.ts';
+import { gaveWayToRequest } from '../openers/requested.ts';
 import { keepPlanning } from '../schedule/orders.ts';
-import { applyToTurn, commitStep, unsettledOf } from '../transition/apply.ts';
+import { applyToTurn, commitStep } from '../transition/apply.ts';
 import { budgetInput } from '../transition/payer.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 import { withoutUnsettled } from './history.ts';
 import { callsModels, RECENT_LINES, type Said, type Selected, selectMemories } from './select-memories.ts';
 
@@ -56,6 +58,7 @@ export async function recall(engine: Engine, step: DueStep, signal?: AbortSignal
  * turn's messages are then marked read.
  */
 async function wake(locked: LockedConversation, recent: store.HistoryLine[]): Promise<boolean> {
+  if (await gaveWayToRequest(locked)) return false;
   const { tx, turn, now } = locked;
   const overBudget = turn && waitHasEnded(turn, now) && (await budgetInput(locked, turn));
   const isPerceiving = turn && awaitsFiles(turn, await unsettledOf(locked, turn), recent, now);

@@ -31,8 +31,8 @@ export interface Sources extends store.DraftNotes {
   /** The ids of a room's users who may be at risk. */
   atRisk?: string[];
   reactions?: Scene['reactions'];
-  /** The library's caller gets only texts, so its persona makes no reaction. */
-  isInline?: boolean;
+  /** The reply goes to a caller that takes no files and no reactions. */
+  textOnly?: boolean;
 }
 
 /** Reads a draft's sources in one round trip, with no lock. Gives undefined if the conversation is gone. */
@@ -80,7 +80,7 @@ export function sceneOf(
     isFull,
     atRisk,
     reactions,
-    isInline,
+    textOnly,
   }: Sources,
   turn: Turn,
   state: Scene['state'],
@@ -125,7 +125,7 @@ export function sceneOf(
     recentReplies: [...recentReplies(latest, pending, room), ...(redo?.texts.length ? [redo.texts] : [])],
     pending,
     reactions,
-    mayReact: persona.media.reactions === true && !urgent && !isInline,
+    mayReact: persona.media.reactions === true && !urgent && !textOnly,
     opening: turn.progress.opening,
     unsent: turn.progress.unsent,
     replaced: redo?.texts,

@@ -7,8 +7,10 @@ import {
   type Scene,
   skimBeyond,
 } from '@kith/brain';
-import { MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
+import { type DraftMedia, MAX_BUBBLES, repeatsAny, toBubbles } from '@kith/core';
 import type { Note } from '../conversation/trace.ts';
+import { mediaIn } from '../media/choice.ts';
+import { type MediaOffer, withoutPictures } from '../media/offer.ts';
 import { nullIfUnavailable } from '../memory/embed.ts';
 import { ask, promptCharacters } from '../models/ask.ts';
 import type { Asker } from '../models/call.ts';
@@ -30,6 +32,7 @@ export interface Findings {
 }
 
 export interface WritingScene extends Scene {
+  sendable?: MediaOffer | undefined;
   /** The bubbles of each of the persona's latest replies, and of others' in a room, which a new one should not repeat. */
   recentReplies: string[][];
   /** What the trace says of who wrote a draft. */
@@ -84,6 +87,18 @@ async function freshDraft(asker: Asker, scene: WritingScene, findings: Findings)
   return second && !isMute ? second : first;
 }
 
+/** Writes a draft with its media. One whose picture cannot be sent is written once more, with no pictures to choose from. */
+async function sendableDraft(
+  asker: Asker,
+  scene: WritingScene,
+  findings: Findings,
+): Promise<Written & { media: DraftMedia }> {
+  const written = await freshDraft(asker, scene, findings);
+  const media = written.answer.action ? {} : mediaIn(written.answer, written.texts, scene, findings);
+  if (media) return { ...written, media };
+  return sendableDraft(asker, { ...scene, sendable: scene.sendable && withoutPictures(scene.sendable) }, findings);
+}
+
 /** A vetoed draft is written once more. After a second veto the persona sends only its reports, in fixed words. */
 const MAX_DRAFTS = 2;
 
@@ -95,17 +110,20 @@ export async function writeReply(
   asker: Asker,
   scene: WritingScene,
   findings: Findings,
-): Promise<{ texts: string[]; answer?: Reply; reaction?: string | undefined } | { action: RequestedAction }> {
-  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)) };
+): Promise<
+  { texts: string[]; answer?: Reply; media?: DraftMedia; reaction?: string | undefined } | { action: RequestedAction }
+> {
+  const skimmed = { ...scene, ...skimBeyond(scene, promptCharacters(asker.engine)), sendable: scene.sendable };
   for (let drafts = 0; drafts < MAX_DRAFTS; drafts++) {
-    const { answer, texts, reaction } = await freshDraft(
+    const { answer, texts, media, reaction } = await sendableDraft(
       asker,
       { ...skimmed, vetoReason: findings.vetoes.at(-1)?.reason },
       findings,
     );
     if (answer.action) return { action: answer.action };
-    const veto = await vetDraft(asker, scene, reaction ? [reaction, ...texts] : texts, findings);
-    if (!veto) return { texts, answer, reaction };
+    const picture = media.picture ? [`(Sends a picture: ${media.picture.description})`] : [];
+    const veto = await vetDraft(asker, scene, [...(reaction ? [reaction] : []), ...picture, ...texts], findings);
+    if (!veto) return { texts, answer, media, reaction };
     findings.vetoes.push(veto);
   }
   return { texts: reportLines(scene, { fixedTextOnly: true }) };
