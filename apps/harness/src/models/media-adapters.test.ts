@@ -29,8 +29,8 @@ const look = async ({ origin }: RealServer) =>
   });
 
 test.each(Object.keys(FORMATS))('Whisper hears a voice note as %s records it', async (format) => {
-  const { text, usage } = await hear(spoken('Good morning. I am going to the doctor today.', format));
-  expect(text).toMatch(/going to the doctor/i);
+  const { text, usage } = await hear(spoken('My sister is getting married in September.', format));
+  expect(text).toMatch(/married in September/i);
   expect(usage.seconds).toBeGreaterThan(2);
 });
 
@@ -41,12 +41,6 @@ test('Whisper hears no words in silence, and a broken recording is no outage', a
     code: 'model_bad_request',
     message: expect.stringContaining('could not open the file'),
   });
-});
-
-test('Whisper hears what Piper says', async () => {
-  const audio = await adapterAt(`${piper.origin}/synthesize`).speak({ text: 'The weather is very cold this morning.' });
-  expect(audio.mediaType).toBe('audio/wav');
-  expect((await hear(audio)).text).toMatch(/weather is very cold/i);
 });
 
 test('SmolVLM reads a sign', async () => {

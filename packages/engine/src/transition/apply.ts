@@ -1,6 +1,7 @@
 import { type DueStep, iso } from '@kith/contracts';
 import {
   type Answered,
+  advance,
   type Chosen,
   type Override,
   outlookAt,
