@@ -112,7 +112,10 @@ test.each([
 
 test("a file with a document's name and stray bytes ends as it would in a collection", async () => {
   const bytes = Buffer.concat([Buffer.alloc(4), sample('chromium.pdf')]);
-  expect(await perceived(bytes, 'saved.pdf')).toMatchObject({ mediaType: 'application/octet-stream', perception: 'done' });
+  expect(await perceived(bytes, 'saved.pdf')).toMatchObject({
+    mediaType: 'application/octet-stream',
+    perception: 'done',
+  });
 });
 
 test('a PDF is known by its bytes, and the pages that could not be read are named', async () => {

@@ -73,6 +73,14 @@ test.each([
   expect(await room.speakers()).toEqual(speakers);
 });
 
+test('the only person in a room gets an answer to a spoken crisis, although all its personas sleep', async () => {
+  await startPerceiving(world);
+  const room = await TestRoom.of(world.api, ['mina', 'theo'], { respond: 'natural' }, ASLEEP);
+  await room.say('ana', '', await spoken(CRISIS));
+  await world.pass();
+  expect([helplinesIn(await room.messages()).length, (await room.speakers()).length]).toEqual([1, 1]);
+});
+
 async function startGuarded() {
   await startPerceiving(world, { models: { safety: 'custom/guard' }, safety: { policy: ['No gambling.'] } });
   Object.assign(world.model.scripts, {
