@@ -23,3 +23,11 @@ export function withoutCollections(character: Character): Character {
   const warning = `It is played without its collections: ${oneLine(file.collections.join(', '))}.`;
   return { ...character, file: { ...file, collections: [] }, warnings: [...warnings, warning] };
 }
+
+/** Has a character send only text, with a warning, since nobody would see the files that it paid for. */
+export function withoutMedia(character: Character): Character {
+  const { galleryNotIncluded: _gallery, ...file } = character.file;
+  const { voice, pictures, ...media } = file.media;
+  const warnings = voice || pictures ? ['It is played without voice notes and pictures.'] : [];
+  return { ...character, file: { ...file, media }, warnings: [...character.warnings, ...warnings] };
+}
