@@ -35,12 +35,14 @@ export function emitEvent<T extends ChatEventType>(
   const { conversation, participants, persona, room, now } = locked;
   conversation.seq += 1;
   const speaker = room && speakerIn(locked, type, data);
+  // A room's line has no turn of its own to be the cause of its notices and flags.
+  const isAboutALine = speaker !== null && 'userId' in speaker && !('personaId' in speaker);
   const variant = speaker && !('personaId' in speaker) ? null : participants.persona.variant;
   const scope = {
     ...audienceOf(locked).eventScope,
     ...speaker,
     turnId: cause?.id ?? null,
-    trigger: cause?.trigger ?? (type === 'message.received' || type === 'message.reacted' ? 'message' : 'operator'),
+    trigger: cause?.trigger ?? (isAboutALine || type === 'message.reacted' ? 'message' : 'operator'),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,
