@@ -30,6 +30,12 @@ const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
   fact_superseded: 'A newer fact has taken the place of this one. Edit that instead.',
   override_not_found: 'This override has ended or has been removed.',
   webhook_not_found: 'This endpoint has been deleted.',
+  message_not_found: 'This message has been deleted, or your key does not reach it.',
+  file_not_found: 'This file is no longer kept, or your key does not reach it.',
+  file_of_another_user: 'Another user has sent this file. Attach it again.',
+  file_store_unavailable: 'The store of files is not answering. Try again in a moment.',
+  picture_not_found: 'This picture has been removed already.',
+  gallery_full: 'The gallery is full. Remove a picture first.',
   invalid_cursor: 'This page of the list does not exist. Go to the previous one.',
 };
 

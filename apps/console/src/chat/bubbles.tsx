@@ -1,3 +1,5 @@
+import { Attachments } from './attachments.tsx';
+import { gistOf, MessageMenu, type Offers, type Shown } from './message-menu.tsx';
 import type { Feedback, Message } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
@@ -5,7 +7,7 @@ import { Thumbs, useFeedbackIn } from '../feedback/thumbs.tsx';
 import { WhyButton } from '../turns/why-panel.tsx';
 import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
-import type { Outbox, Outgoing } from './use-outbox.ts';
+import type { Outbox, Outgoing, Said } from './use-outbox.ts';
 
 const RUN_GAP_MS = 5 * 60_000;
 
@@ -35,17 +37,35 @@ function Caption({ message, feedback }: { message: Message; feedback: Feedback |
 
 const bringIntoView = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'center' });
 
+function Marks({ message: { reactions, reactionCounts, editedAt } }: { message: Shown }): ReactNode {
+  if (reactions.length === 0 && !editedAt) return null;
+  const whoChose = (emoji: string): string =>
+    reactions.flatMap((one) => (one.emoji === emoji ? (one.personaId ?? one.userId ?? `the ${one.author}`) : [])).join(', ');
+  return (
+    <div className="marks">
+      {Object.entries(reactionCounts).map(([emoji, count]) => (
+        <span key={emoji} role="img" aria-label={`${emoji} from ${whoChose(emoji) || count}`} title={whoChose(emoji)}>
+          {emoji} {count > 1 && count}
+        </span>
+      ))}
+      {editedAt && <small>Edited</small>}
+    </div>
+  );
+}
+
+export const Quoted = ({ of }: { of: Shown | undefined }): ReactNode => of ? <q dir="auto">{gistOf(of)}</q> : 'an earlier or deleted message';
+
 interface BubbleProps {
-  message: Pick<Message, 'author' | 'kind' | 'text' | 'attachments'>;
+  message: Shown;
+  offers: Offers;
   /** The target is marked, and brought into view. */
   isTarget: boolean;
   heading?: ReactNode;
   children: ReactNode;
 }
 
-export function Bubble({ message, isTarget, heading, children }: BubbleProps): ReactNode {
+export function Bubble({ message, offers, isTarget, heading, children }: BubbleProps): ReactNode {
   const { author, kind, text, attachments } = message;
-  const lines = [text, ...attachments.map(({ type, description }) => `[${description ?? type}]`)];
   return (
     <div
       ref={isTarget ? bringIntoView : undefined}
@@ -53,7 +73,10 @@ export function Bubble({ message, isTarget, heading, children }: BubbleProps): R
       aria-current={isTarget || undefined}
     >
       {heading}
-      <p dir="auto">{lines.filter(Boolean).join('\n')}</p>
+<Attachments of={attachments} text={text} />
+{text && <p dir="auto">{text}</p>}
+<MessageMenu message={message} {...offers} />
+<Marks message={message} />
       {children}
     </div>
   );
@@ -63,16 +86,22 @@ interface BubblesProps {
   conversationId: string;
   messages: Message[];
   target: string | undefined;
+  /** Whether the operator is this conversation's user. */
+  isOwn: boolean;
+  onReply(message: Message): void;
 }
 
 /** Shows a conversation's stored messages. */
-export function Bubbles({ conversationId, messages, target }: BubblesProps): ReactNode {
+export function Bubbles({ conversationId, messages, target, isOwn, onReply }: BubblesProps): ReactNode {
   const feedback = useFeedbackIn(conversationId);
   // An app may have rated any bubble of a reply.
   const feedbackOn = ({ id, turnId }: Message): Feedback | undefined =>
     feedback?.get(id) ?? [...(feedback?.values() ?? [])].find((given) => turnId && given.turnId === turnId);
+  const newest = messages.findLast(({ author }) => author !== 'system');
   return messages.map((message, index) => (
-    <Bubble key={message.id} message={message} isTarget={message.id === target}>
+    <Bubble key={message.id} message={message} isTarget={message.id === target}
+offers={{ reactor: isOwn ? {} : undefined, isNewestReply: message.author === 'persona' && !!message.turnId && newest?.author === 'persona' && message.turnId === newest.turnId, onReply: () => onReply(message) }}
+heading={message.replyTo && <div className="heading clipped muted">In reply to <Quoted of={messages.find(({ id }) => id === message.replyTo)} /></div>}>
       {message.author !== 'system' && endsRun(message, messages[index + 1]) && (
         <Caption message={message} feedback={feedbackOn(message)} />
       )}
@@ -80,19 +109,19 @@ export function Bubbles({ conversationId, messages, target }: BubblesProps): Rea
   ));
 }
 
-interface UnsentProps<C extends { text: string }> {
+interface UnsentProps<C extends Said> {
   outbox: Outbox<C>;
   headingOf?(content: C): ReactNode;
   onEdit(message: Outgoing<C>): void;
 }
 
-export function Unsent<C extends { text: string }>({ outbox, headingOf, onEdit }: UnsentProps<C>): ReactNode {
+export function Unsent<C extends Said>({ outbox, headingOf, onEdit }: UnsentProps<C>): ReactNode {
   return outbox.outgoing.map((message) => {
     const { clientId, content, failure } = message;
     return (
       <div key={clientId} className="message user unsent">
         {headingOf && <div className="heading">{headingOf(content)}</div>}
-        <p dir="auto">{content.text}</p>
+        <p dir="auto">{[content.text, ...(content.files ?? []).map(({ name }) => `[${name}]`)].filter(Boolean).join('\n')}</p>
         {failure && (
           <div className="caption" role="alert">
             <span className="failure">Not sent. {failure}</span>
@@ -106,7 +135,9 @@ export function Unsent<C extends { text: string }>({ outbox, headingOf, onEdit }
   });
 }
 
-export function Typing({ name, isNamed }: { name: string; isNamed?: boolean }): ReactNode {
+interface TypingProps { name: string; isNamed?: boolean; isRecording: boolean }
+
+export function Typing({ name, isNamed, isRecording }: TypingProps): ReactNode {
   return (
     <div className="message persona">
       {isNamed && (
@@ -114,7 +145,8 @@ export function Typing({ name, isNamed }: { name: string; isNamed?: boolean }): 
           {name}
         </strong>
       )}
-      <p className="typing" role="img" aria-label={`${name} is typing`}>
+      <p className="typing" role="img" aria-label={`${name} is ${isRecording ? 'recording' : 'typing'}`}>
+{isRecording && <small>Recording </small>}
         <i />
         <i />
         <i />

@@ -1,3 +1,4 @@
+import type { KithEvent } from '@kith/contracts';
 import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { hasCode } from '../api/errors.ts';
@@ -8,7 +9,8 @@ import type { Place } from '../shell/address.ts';
  * Reads the page again whenever something happens in a conversation or a room, and gives whether the connection is lost. An
  * event only says when to read, so a missed one costs nothing but time.
  */
-export function useLive({ conversationId, roomId }: Place): { isLost: boolean } {
+export function useLive({ conversationId, roomId }: Place): { isLost: boolean; recordingTurns: string[] } {
+  const [recordingTurns, setRecordingTurns] = useState<string[]>([]);
   const cache = useQueryClient();
   const [isLost, setLost] = useState(false);
 
@@ -32,10 +34,19 @@ export function useLive({ conversationId, roomId }: Place): { isLost: boolean } 
       if (isOpen) void refresh();
     }
 
+    // Only the event says that the next bubble is a voice note. Without it, the chat shows plain typing.
+    function noteRecording({ type, data }: KithEvent): void {
+      if (type !== 'typing.started' && type !== 'room.typing.started') return;
+      const turnId = String(Object(data).turnId);
+      setRecordingTurns((all) => [...all.filter((id) => id !== turnId), ...(data.recording ? [turnId] : [])]);
+    }
+
     async function follow(): Promise<void> {
       try {
-        for await (const _ of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection }))
-          void refresh();
+        for await (const event of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection })) {
+noteRecording(event);
+void refresh();
+}
       } catch (error) {
         if (leaving.signal.aborted) return;
         if (hasCode(error, 'cursor_expired')) return follow();
@@ -48,5 +59,5 @@ export function useLive({ conversationId, roomId }: Place): { isLost: boolean } 
     return () => leaving.abort();
   }, [cache, conversationId, roomId]);
 
-  return { isLost };
+  return { isLost, recordingTurns };
 }

@@ -1,3 +1,4 @@
+import type { StoredFile } from '@kith/contracts';
 import { useMutation, useMutationState } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import useSessionStorageState from 'use-session-storage-state';
@@ -6,8 +7,10 @@ import { explain } from '../api/errors.ts';
 /** The user that the operator chats as. In anyone else's conversation they write as the operator. */
 export const CONSOLE_USER = 'console';
 
-interface Said {
+export interface Said {
   text: string;
+  files?: StoredFile[];
+  replyTo?: string | undefined;
 }
 
 type Written<C> = C & { clientId: string };

@@ -1,3 +1,5 @@
+import { UnreadBadge } from '../chat/unread.tsx';
+import { gistOf } from '../chat/message-menu.tsx';
 import type { Conversation } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -32,12 +34,12 @@ export function ConversationRow({ conversation, name }: { conversation: Conversa
       <Link className="name" to={pathTo('conversations', id)}>
         {name}
       </Link>{' '}
-      <small>{moment(lastActivityAt)}</small>{' '}
+      <small>{moment(lastActivityAt)}</small> <UnreadBadge count={conversation.unreadCount} />{' '}
       {paused && <Badge tone="warn">{handedOff ? 'Handed to a human' : 'Paused'}</Badge>}
     </>
   );
   return (
-    <Row title={title} note={<span className="clipped">{lastMessage?.text ?? 'No messages yet'}</span>}>
+    <Row title={title} note={<span className="clipped">{lastMessage ? gistOf(lastMessage) : 'No messages yet'}</span>}>
       <Link className="button" to={pathTo('personas', personaId, 'memories', id)}>
         Memories
       </Link>

@@ -1,3 +1,4 @@
+import { Gallery, MediaSettings } from './media.tsx';
 import type { Persona, PersonaChange } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
@@ -97,6 +98,8 @@ export function Settings({ persona }: { persona: Persona }): ReactNode {
       <GeneralSettings persona={persona} />
       <PersonaCollections persona={persona} />
       <InRoomsSettings persona={persona} />
+<MediaSettings persona={persona} />
+<Gallery persona={persona} />
       <ModelSettings persona={persona} />
       <Files persona={persona} />
       <div className="line">

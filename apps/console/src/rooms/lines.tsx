@@ -1,7 +1,8 @@
+import type { Writer } from './writer.tsx';
 import type { Room, RoomMessage } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
-import { Bubble } from '../chat/bubbles.tsx';
+import { Bubble, Quoted } from '../chat/bubbles.tsx';
 import { WhyButton } from '../turns/why-panel.tsx';
 import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
@@ -16,7 +17,7 @@ export function Quote({ of }: { of: RoomMessage | undefined }): ReactNode {
   if (!of) return 'an earlier line';
   return (
     <>
-      {of.author !== 'system' && <Speaker of={of} />} <q dir="auto">{of.text}</q>
+      {of.author !== 'system' && <Speaker of={of} />} <Quoted of={of} />
     </>
   );
 }
@@ -72,19 +73,23 @@ function Caption({ room, line, endsReply, onReply }: CaptionProps): ReactNode {
 
 interface LinesProps extends Pick<CaptionProps, 'room' | 'onReply'> {
   lines: RoomMessage[];
+  writer: Writer;
   target: string | undefined;
 }
 
 /** Shows a room's stored lines, each under its speaker. */
-export function Lines({ room, lines, target, onReply }: LinesProps): ReactNode {
+export function Lines({ room, lines, target, writer, onReply }: LinesProps): ReactNode {
+  const reactor = 'userId' in writer ? { userId: writer.userId } : undefined;
+  const newestTurns = new Map(lines.map(({ personaId, turnId }) => [personaId, turnId]));
   const byId = new Map(lines.map((line) => [line.id, line]));
   return lines.map((line, index) => {
     const endsReply = line.author === 'persona' && line.turnId !== null && !isOneReply(line, lines[index + 1]);
     const heading = !isOneReply(line, lines[index - 1]) && (
       <Heading line={line} repliedTo={byId.get(line.replyTo ?? '')} />
     );
+    const isNewestReply = line.author === 'persona' && !!line.turnId && newestTurns.get(line.personaId) === line.turnId;
     return (
-      <Bubble key={line.id} message={line} isTarget={line.id === target} heading={heading}>
+      <Bubble key={line.id} offers={{ reactor, isNewestReply, onReply: () => onReply(line) }} message={line} isTarget={line.id === target} heading={heading}>
         {line.author !== 'system' && <Caption {...{ room, line, endsReply, onReply }} />}
       </Bubble>
     );

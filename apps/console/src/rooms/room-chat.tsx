@@ -1,17 +1,18 @@
-import type { Parsed, RoomMessage } from '@kith/contracts';
+import { useMarkRead, useOwnUnread } from '../chat/unread.tsx';
+import { attachmentsOf, useTray } from '../chat/use-tray.ts';
+import type { Parsed, RoomMessage, StoredFile } from '@kith/contracts';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'react-router';
 import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
 import { Typing, Unsent } from '../chat/bubbles.tsx';
-import { Composer } from '../chat/composer.tsx';
+import { Composer, Enclosed } from '../chat/composer.tsx';
 import { LostNotice, WaitingCalls } from '../chat/notices.tsx';
 import { ThreadView } from '../chat/thread-view.tsx';
 import { useLive } from '../chat/use-live.ts';
-import { type Outgoing, useOutbox } from '../chat/use-outbox.ts';
+import { type Outgoing, type Said, useOutbox } from '../chat/use-outbox.ts';
 import { useThread } from '../chat/use-thread.ts';
 import { pathTo, useFilter } from '../shell/address.ts';
-import { Button } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Empty, Notice } from '../ui/states.tsx';
 import { Lines, Quote } from './lines.tsx';
@@ -21,20 +22,20 @@ import { Turns } from './turns.tsx';
 import { nameOf, useWriter, type Writer, WriterBar, WriterName } from './writer.tsx';
 
 /** An unsent line keeps its own writer, so that it is sent again as theirs after a switch. */
-interface Line {
-  text: string;
+interface Line extends Said {
   writer: Writer;
-  replyTo: string | undefined;
 }
 
 export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): ReactNode {
   const { id, turns } = room;
   const target = useFilter('message')[0] || undefined;
-  const { isLost } = useLive({ roomId: id });
+  const { isLost, recordingTurns } = useLive({ roomId: id });
   const reading = useThread(id, target, (request) => reader().pages('/v1/rooms/{id}/messages', request));
-  const outbox = useOutbox<Line>(['room', id, room.createdAt], reading.thread.data?.messages, ({ writer, ...line }) =>
-    kith().sendRoomMessage(id, { ...writer, ...line }),
+  const outbox = useOutbox<Line>(['room', id, room.createdAt], reading.thread.data?.messages, ({ writer, files, ...line }) =>
+    kith().sendRoomMessage(id, { ...writer, ...line, attachments: attachmentsOf(files) }),
   );
+  const tray = useTray(['room', id, room.createdAt]);
+  useMarkRead({ roomId: id }, useOwnUnread(id) > 0 ? reading.thread.data?.messages.findLast(({ author }) => author !== 'system')?.id : undefined);
   const writer = useWriter(room);
   const text = useDraft(['line', id], { text: '' }).bind('text');
   const [repliedTo, setRepliedTo] = useState<RoomMessage>();
@@ -46,14 +47,15 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
     box.current?.focus();
   }
 
-  function send(said: string): void {
-    outbox.send({ text: said, writer: writer.value, replyTo: repliedTo?.id });
+  function send(said: string, files: StoredFile[]): void {
+    outbox.send({ text: said, files, writer: writer.value, replyTo: repliedTo?.id });
     setRepliedTo(undefined);
     scroller.current?.scrollTo({ top: 0 });
   }
 
   function edit({ content, clientId }: Outgoing<Line>): void {
     text.onChange([content.text, text.value].filter(Boolean).join('\n'));
+    tray.change((files) => [...(content.files ?? []), ...files]);
     writer.onChange(content.writer);
     outbox.discard(clientId);
     replyTo(reading.thread.data?.messages.find((line) => line.id === content.replyTo));
@@ -77,13 +79,13 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
             {lines.length + outbox.outgoing.length === 0 && (
               <Empty title="Nothing has been said yet">Name a persona to talk to it.</Empty>
             )}
-            <Lines room={room} lines={lines} target={target} onReply={replyTo} />
+            <Lines room={room} lines={lines} target={target} onReply={replyTo} writer={writer.value} />
             <Unsent
               outbox={outbox}
               onEdit={edit}
               headingOf={(line) => <WriterName room={room} writer={line.writer} />}
             />
-            {turns.map((turn) => turn.typing && <Typing key={turn.id} name={castName(room, turn.personaId)} isNamed />)}
+            {turns.map((turn) => turn.typing && <Typing key={turn.id} name={castName(room, turn.personaId)} isNamed isRecording={recordingTurns.includes(turn.id)} />)}
           </>
         )}
       </ThreadView>
@@ -98,17 +100,12 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
         <WaitingCalls of={{ roomId: id }} />
         <Turns room={room} turns={turns} />
         {repliedTo && (
-          <div className="line above-composer">
-            <span className="grow clipped">
-              Replying to <Quote of={repliedTo} />
-            </span>
-            <Button label="Cancel the reply" className="link" onPress={() => replyTo(undefined)} />
-          </div>
+<Enclosed undo="Cancel the reply" onUndo={() => replyTo(undefined)}>Replying to <Quote of={repliedTo} /></Enclosed>
         )}
         {mayWrite ? (
           <>
             <WriterBar room={room} writer={writer} />
-            <Composer label={`Write as ${nameOf(room, writer.value)}`} box={box} {...text} onSend={send} />
+            <Composer label={`Write as ${nameOf(room, writer.value)}`} box={box} {...text} tray={tray} onSend={send} />
           </>
         ) : (
           <Notice>Your key can read this room, but not write in it.</Notice>

@@ -1,3 +1,4 @@
+import { UnreadBadge, useOwnUnread } from '../chat/unread.tsx';
 import type { Room } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -33,12 +34,13 @@ export function PausedBadge({ room: { paused, handedOff } }: { room: Room }): Re
 export const castLine = ({ personas }: Room): string => personas.map(({ displayName }) => displayName).join(', ');
 
 export function RoomRow({ room }: { room: Room }): ReactNode {
+  const unread = useOwnUnread(room.id);
   const title = (
     <>
       <Link className="name" to={pathTo('rooms', room.id)}>
         {titleOf(room)}
       </Link>{' '}
-      <small>{moment(room.lastActivityAt)}</small> <PausedBadge room={room} />
+      <small>{moment(room.lastActivityAt)}</small> <PausedBadge room={room} /> <UnreadBadge count={unread} />
     </>
   );
   return (

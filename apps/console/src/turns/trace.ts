@@ -102,6 +102,8 @@ const TITLES: Record<string, string> = {
   'turn.media.made': 'Made a voice note or a picture',
   'turn.media.withheld': 'Went without a voice note or a picture',
   'turn.media.unseen': 'The safety model could not see the picture',
+  'message.perceived': 'Opened a file',
+  'turn.reaction.dropped': 'Went without its reaction',
   'turn.state.changed': 'Changed the state',
   'turn.state.dropped': 'A change of the state did not fit',
   'turn.stale': 'A new message overtook the draft',

@@ -1,10 +1,10 @@
+import { useObjectUrl } from './use-object-url.ts';
 import type { Mode, Persona } from '@kith/contracts';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
 import { ONCE } from '../api/reading.ts';
 
-/** An `img` sends no key, so the image is fetched and shown from memory. */
 function usePortrait({ id, imageUrl, version }: Persona): string | undefined {
   const { data: blob } = useQuery({
     queryKey: ['portrait', id, imageUrl, version],
@@ -12,14 +12,7 @@ function usePortrait({ id, imageUrl, version }: Persona): string | undefined {
     enabled: imageUrl !== null,
     ...ONCE,
   });
-  const [address, setAddress] = useState<string>();
-  useEffect(() => {
-    if (!blob) return;
-    const made = URL.createObjectURL(blob);
-    setAddress(made);
-    return () => URL.revokeObjectURL(made);
-  }, [blob]);
-  return address;
+  return useObjectUrl(blob);
 }
 
 const hueOf = (id: string): number => [...id].reduce((hue, letter) => (hue * 31 + letter.charCodeAt(0) * 47) % 360, 0);

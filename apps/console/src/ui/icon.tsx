@@ -10,6 +10,8 @@ const PATHS = {
   leave: 'M10 4H4v16h6M15 8l4 4-4 4M9 12h10',
   moon: 'M20 14A8.500 8.500 0 1 1 10 4a7 7 0 0 0 10 10z',
   send: 'M12 19V5M6 11l6-6 6 6',
+  microphone: 'M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5 11a7 7 0 0 0 14 0M12 18v3',
+  stop: 'M7 7h10v10H7z',
   close: 'M6 6l12 12M18 6 6 18',
   plus: 'M12 5v14M5 12h14',
   upload: 'M12 15V4M7 9l5-5 5 5M4 15v5h16v-5',
