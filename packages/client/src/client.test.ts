@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { LocalServer, Raw } from '@kith/testkit';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
@@ -100,4 +101,16 @@ test('verifyWebhook gives the event, and refuses a changed, old or parsed one', 
   expect(() => verifyWebhook(`${body} `, headers, secret)).toThrow(WebhookVerificationError);
   expect(() => verifyWebhook(body, signed(Date.now() - 3_600_000), secret)).toThrow(WebhookVerificationError);
   expect(() => verifyWebhook(event, headers, secret)).toThrow('raw body');
+});
+
+test('a file is sent again after a 429 unless it is a stream, and a regeneration keeps its client id', async () => {
+  const { url, arrivals } = await serve((count) => new Raw([429, 201, 429, 429, 503, 202][count - 1], {}));
+  const kith = new KithClient({ url, apiKey: 'k' });
+  await kith.uploadFile(new File(['one'], 'a.txt'));
+  for (const stream of [new Blob(['two']).stream(), Readable.from([Buffer.from('three')])])
+    await expect(kith.uploadFile(stream)).rejects.toMatchObject({ status: 429 });
+  await kith.request('post', '/v1/turns/{id}/regenerate', { id: 't' });
+  const again = arrivals[4].body;
+  expect(again).toContain('clientId');
+  expect(arrivals.map(({ body }) => body)).toEqual(['one', 'one', 'two', 'three', again, again]);
 });

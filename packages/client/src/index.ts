@@ -1,9 +1,10 @@
-import type { KithEvent, Page, Receipt, RoomReceipt, Written } from '@kith/contracts';
+import type { KithEvent, Page, Receipt, RoomReceipt, StoredFile, Written } from '@kith/contracts';
 import { KithApiError } from './errors.ts';
 import { type StreamOptions, streamEvents } from './stream.ts';
 import { type ClientOptions, type Outgoing, Transport } from './transport.ts';
 import type {
   Answer,
+  Bytes,
   DryRunAnswer,
   FilePath,
   FileRequest,
@@ -18,6 +19,7 @@ import type {
 export type {
   ActionCall,
   ActionRequest,
+  Attachment,
   Conversation,
   KithEvent,
   Message,
@@ -26,6 +28,7 @@ export type {
   Room,
   RoomMessage,
   RoomReceipt,
+  StoredFile,
 } from '@kith/contracts';
 export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
 export { type ClientOptions, KithApiError, type StreamOptions };
@@ -76,6 +79,19 @@ export class KithClient {
   /** Posts a user's line in a room, or has a persona say exactly this text. Replies come as `room.` events. */
   sendRoomMessage(roomId: string, body: Written<'postRoomMessage', 'body'>): Promise<RoomReceipt> {
     return this.request('post', '/v1/rooms/{id}/messages', { id: roomId, body });
+  }
+
+  /** Stores a file, to attach to a message by its id. A `File` gives its own name unless you give another. */
+  uploadFile(
+    body: Bytes,
+    { name, userId, ...limits }: Written<'uploadFile', 'query'> & Pick<Outgoing, 'signal' | 'timeoutMs'> = {},
+  ): Promise<StoredFile> {
+    const ownName = body instanceof File ? body.name : '';
+    return this.request('post', '/v1/files', {
+      body,
+      query: { name: name ?? (ownName || undefined), userId },
+      ...limits,
+    });
   }
 
   /** Reads a route that answers with a file. */

@@ -2,13 +2,15 @@ import type { KithApiError } from './errors.ts';
 
 /** The routes that give their first answer again for a repeated `clientId`. */
 const TAKES_CLIENT_ID =
-  /^\/v1\/(messages|memories|(conversations|personas|rooms)\/\{id\}\/(messages|openers|turns|memories|availability\/overrides))$/;
+  /^\/v1\/(messages|memories|turns\/\{id\}\/regenerate|(conversations|personas|rooms)\/\{id\}\/(messages|openers|turns|memories|availability\/overrides))$/;
 const REPEATABLE_POSTS = [
   '/v1/conversations',
   '/v1/tokens',
   '/v1/conversations/{id}/sleep',
   '/v1/rooms/{id}/sleep',
   '/v1/messages/{id}/feedback',
+  '/v1/conversations/{id}/read',
+  '/v1/rooms/{id}/read',
 ];
 /** The longest wait before a retry. If the gateway asks for a longer one, the caller gets the error at once. */
 const LONGEST_WAIT_MS = 10_000;

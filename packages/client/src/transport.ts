@@ -24,8 +24,11 @@ export interface Outgoing {
 
 type Read<T> = (response: Response) => T | Promise<T>;
 
-const isFile = (body: unknown): body is Blob | ArrayBuffer | Uint8Array<ArrayBuffer> =>
-  body instanceof Blob || body instanceof ArrayBuffer || ArrayBuffer.isView(body);
+/** A stream can be read only once, so a request that has one is never sent again. */
+const isStream = (body: unknown): boolean => body instanceof ReadableStream || Symbol.asyncIterator in Object(body);
+
+const isFile = (body: unknown): body is NonNullable<RequestInit['body']> =>
+  body instanceof Blob || body instanceof ArrayBuffer || ArrayBuffer.isView(body) || isStream(body);
 
 const queryText = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value));
 
@@ -86,6 +89,7 @@ export class Transport {
         method: method.toUpperCase(),
         headers,
         body: payload,
+        ...(isStream(body) && { duplex: 'half' }),
         signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
       });
       if (!response.ok) throw await errorFrom(response, url);
@@ -117,6 +121,10 @@ export class Transport {
         return await this.#attempt(method, target, { body, ifMatch, signal, timeoutMs }, key, read);
       } catch (error) {
         if (!(error instanceof KithApiError)) throw error;
+        if (isStream(body)) {
+          if (error.status === 401 && getToken) this.#authorize(credential);
+          throw error;
+        }
         if (error.status === 401 && getToken && !refused) {
           refused = credential;
           continue;

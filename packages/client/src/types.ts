@@ -3,6 +3,9 @@ import type { Parsed, ROUTES, RouteName, Written } from '@kith/contracts';
 // Only types come from the contracts, so that the client carries no schema at run time.
 type Routes = typeof ROUTES;
 
+/** A stream may be a web stream or one of Node's. */
+export type Bytes = Blob | ArrayBuffer | Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
+
 export type Method = Routes[RouteName]['method'];
 export type PathOf<M extends Method> = Extract<Routes[RouteName], { method: M }>['path'];
 
@@ -14,9 +17,7 @@ type ParamsOf<P> = P extends `${string}{${infer Name}}${infer Rest}` ? Record<Na
 
 export type Request<M extends Method, P> = ParamsOf<P> & {
   query?: Written<NameOf<M, P>, 'query'>;
-  body?: Routes[NameOf<M, P>] extends { upload: number }
-    ? Blob | ArrayBuffer | Uint8Array
-    : Written<NameOf<M, P>, 'body'>;
+  body?: Routes[NameOf<M, P>] extends { upload: number } ? Bytes : Written<NameOf<M, P>, 'body'>;
   /** The `version` that a change is based on. If it is no longer the current one, the call fails with 412. */
   ifMatch?: Routes[NameOf<M, P>] extends { conditional: true } ? number | undefined : never;
   /** The time limit of each try, in place of the client's. */

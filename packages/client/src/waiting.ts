@@ -44,6 +44,8 @@ export interface Reply {
   state: 'completed' | 'failed' | 'pending';
   /** What has been said to the user in the message's turn, notices included. */
   messages: Message[];
+  /** The message itself, with any reaction that it drew. */
+  sent?: Message | undefined;
   failure?: { code: string | null; detail: string | null };
 }
 
@@ -77,7 +79,7 @@ async function replySoFar(
   const [own, ...later] = await messagesSince(kith, receipt);
   const turnId = own?.turnId ?? receipt.turnId;
   const messages = later.filter((message) => message.author !== 'user' && message.turnId === turnId);
-  if (own?.status === 'settled') return { state: 'completed', messages };
+  if (own?.status === 'settled') return { state: 'completed', messages, sent: own };
   // A turn seldom fails before it reads its message, so until then the events are read only if the caller asks.
   const failure = (checkFailure || own?.status === 'read') && (await failureOf(kith, receipt.conversationId, turnId));
   return failure ? { state: 'failed', messages, failure } : { state: 'pending', messages };

@@ -3,10 +3,17 @@ import type { KithClient } from '@kith/client';
 import { waitForReply } from '@kith/client/waiting';
 import { type Message, type Receipt, SECOND } from '@kith/contracts';
 import { z } from 'zod';
+import { answeringReactions, extrasOf } from './extras.ts';
 import { asPending, namingClientId, waiting } from './sending.ts';
 import { conversationOf, paging, personaId, tool, userId } from './tool.ts';
 
-const brief = ({ author, text, at, status }: Message): object => ({ author, text, at, status });
+const brief = ({ author, text, at, status, ...rest }: Message): object => ({
+  author,
+  text,
+  at,
+  status,
+  ...extrasOf(rest),
+});
 
 async function replyTo(kith: KithClient, receipt: Receipt, waitMs: number, ended: AbortSignal): Promise<object> {
   const { conversationId: id, expectedAt } = receipt;
@@ -16,20 +23,20 @@ async function replyTo(kith: KithClient, receipt: Receipt, waitMs: number, ended
     ? await kith.request('get', '/v1/conversations/{id}', { id })
     : { availability: undefined, paused: false };
   const away = paused || (availability !== undefined && availability.mode !== 'online');
-  const { state, messages, failure } = await waitForReply(
+  const { state, messages, failure, sent } = await waitForReply(
     kith,
     receipt,
     away ? Math.min(waitMs, SECOND) : waitMs,
     ended,
   );
   const outlook = state === 'pending' && away ? { expectedAt, availability, paused } : {};
-  return { state, messages: messages.map(brief), failure, ...outlook };
+  return { state, messages: messages.map(brief), ...answeringReactions(sent), failure, ...outlook };
 }
 
 export const messageTools = {
   send_message: tool({
     description:
-      "Send a user's message to a persona, and wait for the whole reply. If `state` is `pending`, the persona is away or still writing: call again later with the same text and `clientId`, which sends nothing new. Always pass `system` messages on to the user.",
+      "Send a user's message to a persona, and wait for the whole reply, which may be only an emoji in `reactions`. If `state` is `pending`, the persona is away or still writing: call again later with the same text and `clientId`, which sends nothing new. Always pass `system` messages on to the user.",
     effect: 'acts',
     input: {
       personaId,

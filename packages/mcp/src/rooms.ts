@@ -4,6 +4,7 @@ import { waitForQuiet } from '@kith/client/room-waiting';
 import { withDeadline } from '@kith/client/waiting';
 import { Pace, Respond, type Room, type RoomMessage, SECOND } from '@kith/contracts';
 import { z } from 'zod';
+import { answeringReactions, extrasOf } from './extras.ts';
 import { asPending, namingClientId, waiting } from './sending.ts';
 import { paging, personaId, tool } from './tool.ts';
 
@@ -16,30 +17,45 @@ function briefRoom({ id, name, personas, respond, paused, lastActivityAt }: Room
   return { id, name, personas, respond, paused, lastActivityAt };
 }
 
-function briefLine({ id, author, userId, personaId, name, text, replyTo, addressedTo, at }: RoomMessage): object {
-  return { id, author, userId, personaId, name, text, replyTo, addressedTo, at };
+function briefLine({
+  id,
+  author,
+  userId,
+  personaId,
+  name,
+  text,
+  replyTo,
+  addressedTo,
+  at,
+  ...rest
+}: RoomMessage): object {
+  return { id, author, userId, personaId, name, text, replyTo, addressedTo, at, ...extrasOf(rest) };
 }
 
 interface Awaited {
   roomId: string;
   /** The personas whose answer is owed. Another's absence or failure does not decide the result's `state`. */
   from: string[];
+  /** The line that was posted, if any. */
+  lineId?: string;
   /** Picks the lines of the result from the room's latest, which are oldest first. */
   pick(latest: RoomMessage[]): RoomMessage[];
 }
 
 async function repliesIn(kith: KithClient, awaited: Awaited, waitSeconds: number, ended: AbortSignal): Promise<object> {
-  const { roomId: id, from, pick } = awaited;
+  const { roomId: id, from, lineId, pick } = awaited;
   const { turns, isBusy } = await withDeadline(Math.ceil(waitSeconds * SECOND), ended, (signal) =>
     waitForQuiet(kith, id, signal),
   );
   const query = { order: 'desc', limit: MOST_LINES } as const;
-  const lines = pick((await kith.request('get', '/v1/rooms/{id}/messages', { id, query })).data.reverse());
+  const latest = (await kith.request('get', '/v1/rooms/{id}/messages', { id, query })).data.reverse();
+  const lines = pick(latest);
   const owed = turns.filter((turn) => from.includes(turn.personaId));
   const isPending = isBusy || owed.some(({ failure }) => !failure);
   return {
     state: isPending ? 'pending' : owed.length > 0 ? 'failed' : 'completed',
     messages: lines.map(briefLine),
+    ...answeringReactions(latest.find((line) => line.id === lineId)),
     ...(lines.length === MOST_LINES && { earlierLeftOut: true }),
     turns: turns.map(({ personaId, deferred, failure }) => ({ personaId, deferred, failure })),
   };
@@ -72,7 +88,7 @@ export const roomTools = {
   }),
   send_room_message: tool({
     description:
-      "Post a user's line in a room, wait until the room is quiet, and give all that was said after the line. A line may draw no reply. If `state` is `pending`, a persona is away or still writing: call again later with the same text and `clientId`, which sends nothing new. Always pass a `system` message on to the user that its `userId` names.",
+      "Post a user's line in a room, wait until the room is quiet, and give all that was said after the line. A line may draw no reply, or only `reactions`. If `state` is `pending`, a persona is away or still writing: call again later with the same text and `clientId`, which sends nothing new. Always pass a `system` message on to the user that its `userId` names.",
     effect: 'acts',
     input: {
       roomId,
@@ -87,7 +103,9 @@ export const roomTools = {
       const sending = kith.sendRoomMessage(roomId, { ...line, clientId });
       const { id, addressedTo } = await sending.catch(namingClientId(clientId));
       const pick: Awaited['pick'] = (latest) => latest.slice(latest.findIndex((other) => other.id === id) + 1);
-      const replies = await repliesIn(kith, { roomId, from: addressedTo, pick }, waitSeconds, ended).catch(asPending);
+      const replies = await repliesIn(kith, { roomId, from: addressedTo, lineId: id, pick }, waitSeconds, ended).catch(
+        asPending,
+      );
       return { ...replies, id, addressedTo, clientId };
     },
   }),

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { KithApiError, type KithClient } from '@kith/client';
-import { HOUR, iso, KithError, type KithEvent, type Persona } from '@kith/contracts';
+import { HOUR, iso, KithError, type KithEvent, type NewAttachment, type Persona } from '@kith/contracts';
 import { remote } from '../remote.ts';
+import { attachIfAsked, showChanges } from './media.ts';
 import { presenceLine } from './presence.ts';
 import { Screen } from './screen.ts';
 
@@ -12,8 +13,14 @@ interface Chat {
   userId: string;
   id: string;
   screen: Screen;
-  /** These are the client ids of the messages that still await a reply. */
+  attachments: NewAttachment[];
+  texts: Map<string, string>;
+  /** These are the turns that reacted, and so did not stay silent. */
+  reacted: Set<unknown>;
+  /** These are the client ids of the messages that still await a reply, and the ids of regenerated turns. */
   awaited: Set<string>;
+  /** A turn may end before the request for it is answered. */
+  ended: Set<unknown>;
 }
 
 async function choosePersona(kith: KithClient, id: string | undefined): Promise<Persona> {
@@ -32,20 +39,33 @@ async function showPresence({ kith, id, persona, screen }: Chat): Promise<void> 
 async function show(chat: Chat, event: KithEvent): Promise<void> {
   const { screen, persona, awaited } = chat;
   const name = persona.displayName;
+  if (event.type === 'turn.completed' || event.type === 'turn.failed') chat.ended.add(event.data.turnId);
   if (event.type === 'message.read') screen.status('read');
-  else if (event.type === 'typing.started') screen.status(`${name} is typing...`);
+  else if (event.type === 'typing.started')
+    screen.status(`${name} is ${event.data.recording ? 'recording' : 'typing'}...`);
   else if (event.type === 'message.sent')
     screen.bubble(event.data.author === 'persona' ? name : event.data.author, event.data.text);
+  else if (event.type === 'message.reacted') chat.reacted.add(event.data.turnId);
   else if (event.type === 'turn.deferred') {
     if (['offline', 'do_not_disturb'].includes(event.data.reason)) await showPresence(chat);
     else screen.note(`The reply is held: ${event.data.reason.replaceAll('_', ' ')}.`);
   } else if (event.type === 'turn.completed') {
-    if (event.data.outcome === 'silent') screen.note(`${name} says nothing.`);
+    if (event.data.outcome === 'silent' && !chat.reacted.has(event.data.turnId)) screen.note(`${name} says nothing.`);
     for (const clientId of event.data.clientIds) awaited.delete(clientId);
+    awaited.delete(event.data.turnId ?? '');
   } else if (event.type === 'turn.failed') {
     screen.note(`The reply failed (${event.data.code}): ${event.data.detail}`);
     awaited.clear();
   }
+  showChanges(screen, chat.texts, event, 'author' in event.data && event.data.author === 'persona' ? name : 'You');
+}
+
+async function regenerate({ kith, id, screen, awaited, ended }: Chat, instruction: string | undefined): Promise<void> {
+  const { data } = await kith.request('get', '/v1/conversations/{id}/messages', { id, query: { order: 'desc' } });
+  const newest = data.find(({ author }) => author === 'persona')?.turnId;
+  if (!newest) return screen.note('There is no reply to regenerate.');
+  const { turnId } = await kith.request('post', '/v1/turns/{id}/regenerate', { id: newest, body: { instruction } });
+  if (!ended.has(turnId)) awaited.add(turnId);
 }
 
 async function handleInput(chat: Chat, text: string): Promise<void> {
@@ -58,14 +78,20 @@ async function handleInput(chat: Chat, text: string): Promise<void> {
     await showPresence(chat);
     return;
   }
+  if (await attachIfAsked(chat, text)) return;
+  const again = /^\/regenerate(?:\s+(.+))?$/.exec(text);
+  if (again) return regenerate(chat, again[1]);
   const clientId = randomUUID();
   awaited.add(clientId);
   await kith
-    .request('post', '/v1/messages', { body: { personaId: persona.id, userId, text, clientId } })
+    .request('post', '/v1/messages', {
+      body: { personaId: persona.id, userId, text, clientId, attachments: chat.attachments },
+    })
     .catch((error: unknown) => {
       awaited.delete(clientId);
       throw error;
     });
+  chat.attachments = [];
 }
 
 async function replyIsComing({ kith, id, persona, awaited }: Chat): Promise<boolean> {
@@ -81,7 +107,18 @@ export async function chat(personaId: string | undefined, options: { user: strin
     body: { personaId: persona.id, userId: options.user },
   });
   const screen = new Screen(() => process.exit(130));
-  const state: Chat = { kith, persona, userId: options.user, id, screen, awaited: new Set() };
+  const state: Chat = {
+    kith,
+    persona,
+    userId: options.user,
+    id,
+    screen,
+    awaited: new Set(),
+    attachments: [],
+    texts: new Map(),
+    reacted: new Set(),
+    ended: new Set(),
+  };
 
   const stream = new EventEmitter();
   const onConnection = (open: boolean): void =>
@@ -107,7 +144,7 @@ export async function chat(personaId: string | undefined, options: { user: strin
         await Promise.race([once(stream, 'answered'), following]);
       break;
     }
-    if (!line.trim()) continue;
+    if (!line.trim() && state.attachments.length === 0) continue;
     await handleInput(state, line.trim()).catch((error: unknown) => {
       if (!(error instanceof KithApiError)) throw error;
       screen.note(`Not sent: ${error.message}`);

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { TEST_KEY } from '@kith/fixtures/api';
 import { Installation } from '@kith/fixtures/installation';
 import { cleanEnvironment, kith, ROOT } from '@kith/fixtures/kith';
@@ -104,4 +105,25 @@ test('examples/inn plays on the offline model, and its personas read their share
   const traces = JSON.stringify(await Promise.all(turns.map(({ id }) => offline.api.get(`/v1/turns/${id}`))));
   expect(traces).toContain('two coppers');
   expect(traces).toContain('A chapel lies at the bottom');
+});
+
+test('a file goes with the next line, a missing one is named, and a reply is regenerated', async () => {
+  const id = await installation.api.persona();
+  await writeFile(`${installation.folder}/my list.txt`, 'Buy quinces.');
+  const input = "/attach none.txt\n/attach .\n/attach 'my list.txt'\nRead this\n";
+  for (const args of [[id], ['--room', 'study', id]]) {
+    const { out } = await run(['chat', ...args], input);
+    expect(out).toMatch(/Not attached: .*none\.txt.*\nNot attached: \. is not a file/);
+    expect(out).toMatch(/Attachment \(my list\.txt\): Kith perceived: .*Buy quinces/);
+  }
+  installation.model.scripts.reply = () => ({ messages: ['Quinces it is.'] });
+  expect((await run(['chat', id], '/regenerate Be brief\n')).out).toMatch(/Deleted: a message[^]*Quinces it is/);
+});
+
+test('a reaction that is the whole answer is not shown as silence', async () => {
+  const id = await installation.api.persona({ media: { reactions: true } });
+  installation.model.scripts.reply = () => ({ messages: [], reaction: '👍' });
+  const { out } = await run(['chat', id], 'Thanks\n');
+  expect(out).toContain('reacted 👍 to "Thanks"');
+  expect(out).not.toContain('says nothing');
 });

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { KithApiError, type KithClient } from '@kith/client';
 import { waitForQuiet } from '@kith/client/room-waiting';
-import { KithError, type KithEvent, type Room } from '@kith/contracts';
+import { KithError, type KithEvent, type NewAttachment, type Room } from '@kith/contracts';
 import { remote } from '../remote.ts';
+import { attachIfAsked, showChanges } from './media.ts';
 import { Screen } from './screen.ts';
 import { type Line, labelOf, personaLabel, userLabel } from './speakers.ts';
 
@@ -10,12 +11,17 @@ interface RoomChat {
   kith: KithClient;
   room: Room;
   screen: Screen;
+  attachments: NewAttachment[];
+  texts: Map<string, string>;
+  /** These are the turns that reacted, and so did not stay silent. */
+  reacted: Set<unknown>;
   writer: { userId: string; userName: string | undefined };
   /** These are the client ids of the lines that were typed here, which the terminal shows already. */
   typed: Set<string>;
 }
 
-const HELP = 'Type /as USER [NAME] to write as another user, /speak PERSONA [TOPIC] to have one speak, or /quit.';
+const HELP =
+  'Type /as USER [NAME] to write as another user, /speak PERSONA [TOPIC] to have one speak, /attach PATH, or /quit.';
 
 const hasCode = (error: unknown, code: string): boolean => error instanceof KithApiError && error.code === code;
 
@@ -42,27 +48,34 @@ function showLine({ screen, room }: RoomChat, line: Line): void {
   screen.bubble(labelOf(room, line), line.text, line.author === 'persona' ? 'cyan' : 'yellow');
 }
 
-function show(chat: RoomChat, { type, data }: KithEvent): void {
+function show(chat: RoomChat, event: KithEvent): void {
+  const { type, data } = event;
   const { screen, room, typed } = chat;
   const name = personaLabel(room, ('personaId' in data && data.personaId) || '');
   if (type === 'room.message.received') {
     if (!typed.delete(data.clientId ?? '')) showLine(chat, { ...data, author: 'user' });
   } else if (type === 'room.message.sent') showLine(chat, data);
-  else if (type === 'room.typing.started') screen.status(`${name} is typing...`);
+  else if (type === 'room.typing.started') screen.status(`${name} is ${data.recording ? 'recording' : 'typing'}...`);
+  else if (type === 'room.message.reacted') chat.reacted.add(data.turnId);
   else if (type === 'room.turn.deferred') {
     const end = data.until ? ` until ${data.until}` : '';
     screen.note(`The reply of ${name} is held${end}: ${data.reason.replaceAll('_', ' ')}.`);
-  } else if (type === 'room.turn.completed' && data.outcome === 'silent') screen.note(`${name} says nothing.`);
+  } else if (type === 'room.turn.completed' && data.outcome === 'silent' && !chat.reacted.has(data.turnId))
+    screen.note(`${name} says nothing.`);
   else if (type === 'room.turn.failed') screen.note(`The reply of ${name} failed (${data.code}): ${data.detail}`);
+  const isByUser = type === 'room.message.reacted' && data.author === 'user';
+  showChanges(screen, chat.texts, event, isByUser ? userLabel(data.userId ?? '') : name);
 }
 
 async function handleInput(chat: RoomChat, text: string): Promise<void> {
   const { kith, room, screen, writer, typed } = chat;
+  if (await attachIfAsked(chat, text)) return;
   const [, command, subject, rest] = /^\/(as|speak)(?:\s+(\S+)(?:\s+(.+))?)?$/s.exec(text) ?? [];
   if (!command) {
     const clientId = randomUUID();
     if (screen.isLive) typed.add(clientId);
-    await kith.sendRoomMessage(room.id, { ...writer, text, clientId });
+    await kith.sendRoomMessage(room.id, { ...writer, text, clientId, attachments: chat.attachments });
+    chat.attachments = [];
   } else if (!subject) screen.note(HELP);
   else if (command === 'speak')
     await kith.request('post', '/v1/rooms/{id}/turns', {
@@ -113,7 +126,16 @@ export async function chatInRoom(
   const room = await openRoom(kith, options.room, personaIds);
   const screen = new Screen(() => process.exit(130));
   const writer = { userId: options.user, userName: options.name };
-  const chat: RoomChat = { kith, room, screen, writer, typed: new Set() };
+  const chat: RoomChat = {
+    kith,
+    room,
+    screen,
+    writer,
+    typed: new Set(),
+    attachments: [],
+    texts: new Map(),
+    reacted: new Set(),
+  };
   const { ended, catchUp } = await follow(chat);
 
   const cast = room.personaIds.map((id) => personaLabel(room, id)).join(', ');
@@ -131,7 +153,7 @@ export async function chatInRoom(
       await catchUp();
       break;
     }
-    if (!line.trim()) continue;
+    if (!line.trim() && chat.attachments.length === 0) continue;
     await handleInput(chat, line.trim()).catch((error: unknown) => {
       if (!(error instanceof KithApiError)) throw error;
       screen.note(`Not sent: ${error.message}`);

@@ -45,12 +45,19 @@ function Attached({ attachment, text }: { attachment: Attachment; text: string }
   const note = perceived(attachment);
   // A saved file gets a neutral type, so that no browser opens it as a page of this origin.
   const save = async (id: string): Promise<void> =>
-    saveFile(name ?? `${id}.${mediaType.split('/')[1]}`, new Blob([await download(id)], { type: 'application/octet-stream' }));
+    saveFile(
+      name ?? `${id}.${mediaType.split('/')[1]}`,
+      new Blob([await download(id)], { type: 'application/octet-stream' }),
+    );
   return (
     <figure>
       {fileId && (PICTURE.test(mediaType) || PLAYABLE.test(mediaType)) && <Preview {...{ fileId, attachment }} />}
       <figcaption>
-        {fileId ? <ActionButton label={`Save ${name ?? type}`} className="link" act={() => save(fileId)} /> : `[${name ?? type}]`}
+        {fileId ? (
+          <ActionButton label={`Save ${name ?? type}`} className="link" act={() => save(fileId)} />
+        ) : (
+          `[${name ?? type}]`
+        )}
         {note && !text.includes(note) && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus
           <small dir="auto" tabIndex={note.length > 200 ? 0 : undefined}>

@@ -1,5 +1,3 @@
-import { Attachments } from './attachments.tsx';
-import { gistOf, MessageMenu, type Offers, type Shown } from './message-menu.tsx';
 import type { Feedback, Message } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
@@ -7,6 +5,8 @@ import { Thumbs, useFeedbackIn } from '../feedback/thumbs.tsx';
 import { WhyButton } from '../turns/why-panel.tsx';
 import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
+import { Attachments } from './attachments.tsx';
+import { gistOf, MessageMenu, type Offers, type Shown } from './message-menu.tsx';
 import type { Outbox, Outgoing, Said } from './use-outbox.ts';
 
 const RUN_GAP_MS = 5 * 60_000;
@@ -40,7 +40,9 @@ const bringIntoView = (element: HTMLElement | null): void => element?.scrollInto
 function Marks({ message: { reactions, reactionCounts, editedAt } }: { message: Shown }): ReactNode {
   if (reactions.length === 0 && !editedAt) return null;
   const whoChose = (emoji: string): string =>
-    reactions.flatMap((one) => (one.emoji === emoji ? (one.personaId ?? one.userId ?? `the ${one.author}`) : [])).join(', ');
+    reactions
+      .flatMap((one) => (one.emoji === emoji ? (one.personaId ?? one.userId ?? `the ${one.author}`) : []))
+      .join(', ');
   return (
     <div className="marks">
       {Object.entries(reactionCounts).map(([emoji, count]) => (
@@ -53,7 +55,8 @@ function Marks({ message: { reactions, reactionCounts, editedAt } }: { message: 
   );
 }
 
-export const Quoted = ({ of }: { of: Shown | undefined }): ReactNode => of ? <q dir="auto">{gistOf(of)}</q> : 'an earlier or deleted message';
+export const Quoted = ({ of }: { of: Shown | undefined }): ReactNode =>
+  of ? <q dir="auto">{gistOf(of)}</q> : 'an earlier or deleted message';
 
 interface BubbleProps {
   message: Shown;
@@ -73,10 +76,10 @@ export function Bubble({ message, offers, isTarget, heading, children }: BubbleP
       aria-current={isTarget || undefined}
     >
       {heading}
-<Attachments of={attachments} text={text} />
-{text && <p dir="auto">{text}</p>}
-<MessageMenu message={message} {...offers} />
-<Marks message={message} />
+      <Attachments of={attachments} text={text} />
+      {text && <p dir="auto">{text}</p>}
+      <MessageMenu message={message} {...offers} />
+      <Marks message={message} />
       {children}
     </div>
   );
@@ -99,9 +102,27 @@ export function Bubbles({ conversationId, messages, target, isOwn, onReply }: Bu
     feedback?.get(id) ?? [...(feedback?.values() ?? [])].find((given) => turnId && given.turnId === turnId);
   const newest = messages.findLast(({ author }) => author !== 'system');
   return messages.map((message, index) => (
-    <Bubble key={message.id} message={message} isTarget={message.id === target}
-offers={{ reactor: isOwn ? {} : undefined, isNewestReply: message.author === 'persona' && !!message.turnId && newest?.author === 'persona' && message.turnId === newest.turnId, onReply: () => onReply(message) }}
-heading={message.replyTo && <div className="heading clipped muted">In reply to <Quoted of={messages.find(({ id }) => id === message.replyTo)} /></div>}>
+    <Bubble
+      key={message.id}
+      message={message}
+      isTarget={message.id === target}
+      offers={{
+        reactor: isOwn ? {} : undefined,
+        isNewestReply:
+          message.author === 'persona' &&
+          !!message.turnId &&
+          newest?.author === 'persona' &&
+          message.turnId === newest.turnId,
+        onReply: () => onReply(message),
+      }}
+      heading={
+        message.replyTo && (
+          <div className="heading clipped muted">
+            In reply to <Quoted of={messages.find(({ id }) => id === message.replyTo)} />
+          </div>
+        )
+      }
+    >
       {message.author !== 'system' && endsRun(message, messages[index + 1]) && (
         <Caption message={message} feedback={feedbackOn(message)} />
       )}
@@ -121,7 +142,9 @@ export function Unsent<C extends Said>({ outbox, headingOf, onEdit }: UnsentProp
     return (
       <div key={clientId} className="message user unsent">
         {headingOf && <div className="heading">{headingOf(content)}</div>}
-        <p dir="auto">{[content.text, ...(content.files ?? []).map(({ name }) => `[${name}]`)].filter(Boolean).join('\n')}</p>
+        <p dir="auto">
+          {[content.text, ...(content.files ?? []).map(({ name }) => `[${name}]`)].filter(Boolean).join('\n')}
+        </p>
         {failure && (
           <div className="caption" role="alert">
             <span className="failure">Not sent. {failure}</span>
@@ -135,7 +158,11 @@ export function Unsent<C extends Said>({ outbox, headingOf, onEdit }: UnsentProp
   });
 }
 
-interface TypingProps { name: string; isNamed?: boolean; isRecording: boolean }
+interface TypingProps {
+  name: string;
+  isNamed?: boolean;
+  isRecording: boolean;
+}
 
 export function Typing({ name, isNamed, isRecording }: TypingProps): ReactNode {
   return (
@@ -146,7 +173,7 @@ export function Typing({ name, isNamed, isRecording }: TypingProps): ReactNode {
         </strong>
       )}
       <p className="typing" role="img" aria-label={`${name} is ${isRecording ? 'recording' : 'typing'}`}>
-{isRecording && <small>Recording </small>}
+        {isRecording && <small>Recording </small>}
         <i />
         <i />
         <i />

@@ -1,5 +1,3 @@
-import { useMarkRead } from './unread.tsx';
-import { attachmentsOf, useTray } from './use-tray.ts';
 import type { Message, Parsed, Persona, StoredFile } from '@kith/contracts';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'react-router';
@@ -17,9 +15,11 @@ import { DetailsButton } from './details.tsx';
 import { LostNotice, OfflineModelNotice, UnavailableNotice, WaitingCalls } from './notices.tsx';
 import { ThreadView } from './thread-view.tsx';
 import { TurnNotice } from './turn-notice.tsx';
+import { useMarkRead } from './unread.tsx';
 import { useLive } from './use-live.ts';
 import { CONSOLE_USER, type Outgoing, type Said, useOutbox } from './use-outbox.ts';
 import { useThread } from './use-thread.ts';
+import { attachmentsOf, useTray } from './use-tray.ts';
 
 interface ChatProps {
   conversation: Parsed<'getConversation', 'response'>;
@@ -37,7 +37,9 @@ function Header({ conversation, persona, isRecording }: ChatProps & { isRecordin
           <bdi>{persona.displayName}</bdi>{' '}
           {userId !== CONSOLE_USER && <span className="muted">with {userName ?? userId}</span>}
         </h1>
-        <small className="clipped">{turn?.typing ? (isRecording ? 'recording…' : 'typing…') : doing(availability)}</small>
+        <small className="clipped">
+          {turn?.typing ? (isRecording ? 'recording…' : 'typing…') : doing(availability)}
+        </small>
       </div>
       <Badge>AI</Badge>
       <DetailsButton conversation={conversation} persona={persona} />
@@ -53,8 +55,8 @@ export function Chat({ conversation, persona }: ChatProps): ReactNode {
   const name = persona.displayName;
   const target = useFilter('message')[0] || undefined;
   const { isLost, recordingTurns } = useLive({ conversationId: id });
-const isRecording = recordingTurns.includes(turn?.id ?? '');
-const isOwn = userId === CONSOLE_USER;
+  const isRecording = recordingTurns.includes(turn?.id ?? '');
+  const isOwn = userId === CONSOLE_USER;
   const reading = useThread(id, target, (request) => reader().pages('/v1/conversations/{id}/messages', request));
   const stored = reading.thread.data?.messages;
   const outbox = useOutbox<Said>([persona.id, userId], stored, ({ files, ...said }) => {
@@ -112,8 +114,12 @@ const isOwn = userId === CONSOLE_USER;
         <UnavailableNotice {...{ conversation, persona, isFleetPaused }} />
         <WaitingCalls of={{ conversationId: id }} />
         <TurnNotice conversation={conversation} />
-{repliedTo && <Enclosed undo="Cancel the reply" onUndo={() => replyTo(undefined)}>Replying to <Quoted of={repliedTo} /></Enclosed>}
-{mayWrite ? (
+        {repliedTo && (
+          <Enclosed undo="Cancel the reply" onUndo={() => replyTo(undefined)}>
+            Replying to <Quoted of={repliedTo} />
+          </Enclosed>
+        )}
+        {mayWrite ? (
           <Composer label={label} box={box} {...text} tray={tray} onSend={send} />
         ) : (
           <Notice>Your key can read this chat, but not write in it.</Notice>

@@ -1,11 +1,11 @@
 import type { StoredFile } from '@kith/contracts';
+import { type KeyboardEvent, type ReactNode, type RefObject, type SyntheticEvent, useEffect, useRef } from 'react';
 import { Button } from '../ui/buttons.tsx';
+import type { Bound } from '../ui/draft.ts';
+import { Icon } from '../ui/icon.tsx';
 import { Notice } from '../ui/states.tsx';
 import { useRecorder } from './use-recorder.ts';
 import type { Tray } from './use-tray.ts';
-import { type KeyboardEvent, type ReactNode, type RefObject, type SyntheticEvent, useEffect, useRef } from 'react';
-import type { Bound } from '../ui/draft.ts';
-import { Icon } from '../ui/icon.tsx';
 
 interface ComposerProps extends Bound<string> {
   label: string;
@@ -87,33 +87,50 @@ export function Composer({ label, box, value: text, onChange, tray, onSend }: Co
   }
 
   return (
-<>
-{tray.files.length + tray.uploads.length > 0 && <TrayView tray={tray} />}
-{failure && <Notice tone="bad">{failure}</Notice>}
-{isRecording && <Notice>Recording. Stop to attach the voice note.</Notice>}
-<form className="composer" onSubmit={send}>
-<input ref={picker} type="file" multiple hidden onChange={({ target }) => {
-tray.add(target.files ?? []);
-target.value = '';
-}} />
-<button type="button" aria-label="Attach files" onClick={() => picker.current?.click()}><Icon name="plus" /></button>
-      <textarea
-        ref={box}
-        rows={1}
-        dir="auto"
-        aria-label={label}
-        placeholder={label}
-        value={text}
-        onChange={(event) => onChange(event.target.value)}
-        onKeyDown={onKeyDown}
-onPaste={({ clipboardData }) => {
-// A word processor offers a picture of the copied text beside the text itself.
-if (!clipboardData.types.includes('text/rtf')) tray.add(clipboardData.files);
-}} />
-<button type="button" className={isRecording ? 'danger' : undefined} aria-label={isRecording ? 'Stop recording' : 'Record a voice note'} onClick={toggle}><Icon name={isRecording ? 'stop' : 'microphone'} /></button>
-      <button type="submit" className="primary" aria-label="Send" aria-disabled={!hasContent || isWaiting}>
-        <Icon name="send" />
-      </button>
-    </form></>
+    <>
+      {tray.files.length + tray.uploads.length > 0 && <TrayView tray={tray} />}
+      {failure && <Notice tone="bad">{failure}</Notice>}
+      {isRecording && <Notice>Recording. Stop to attach the voice note.</Notice>}
+      <form className="composer" onSubmit={send}>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            tray.add(target.files ?? []);
+            target.value = '';
+          }}
+        />
+        <button type="button" aria-label="Attach files" onClick={() => picker.current?.click()}>
+          <Icon name="plus" />
+        </button>
+        <textarea
+          ref={box}
+          rows={1}
+          dir="auto"
+          aria-label={label}
+          placeholder={label}
+          value={text}
+          onChange={(event) => onChange(event.target.value)}
+          onKeyDown={onKeyDown}
+          onPaste={({ clipboardData }) => {
+            // A word processor offers a picture of the copied text beside the text itself.
+            if (!clipboardData.types.includes('text/rtf')) tray.add(clipboardData.files);
+          }}
+        />
+        <button
+          type="button"
+          className={isRecording ? 'danger' : undefined}
+          aria-label={isRecording ? 'Stop recording' : 'Record a voice note'}
+          onClick={toggle}
+        >
+          <Icon name={isRecording ? 'stop' : 'microphone'} />
+        </button>
+        <button type="submit" className="primary" aria-label="Send" aria-disabled={!hasContent || isWaiting}>
+          <Icon name="send" />
+        </button>
+      </form>
+    </>
   );
 }

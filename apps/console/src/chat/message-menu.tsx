@@ -35,8 +35,11 @@ export const gistOf = ({ text, attachments }: Pick<Shown, 'text' | 'attachments'
 function ReactionPicker({ message, close, reactor }: PartProps & { reactor: { userId?: string } }): ReactNode {
   const { id, reactions } = message;
   const { busy, error, run } = useAction();
-  const own = reactions.find(({ author, userId }) => author === 'user' && (!reactor.userId || userId === reactor.userId));
-  const react = (emoji: string): unknown => kith().request('put', '/v1/messages/{id}/reaction', { id, body: { emoji, ...reactor } });
+  const own = reactions.find(
+    ({ author, userId }) => author === 'user' && (!reactor.userId || userId === reactor.userId),
+  );
+  const react = (emoji: string): unknown =>
+    kith().request('put', '/v1/messages/{id}/reaction', { id, body: { emoji, ...reactor } });
   const takeBack = (): unknown => kith().request('delete', '/v1/messages/{id}/reaction', { id, query: reactor });
   const thenClose = async (work: () => unknown): Promise<unknown> => (await run(work)) && close();
   return (
@@ -57,7 +60,12 @@ function Edit({ message: { id, text }, close }: PartProps): ReactNode {
   const save = (): unknown => kith().request('patch', '/v1/messages/{id}', { id, body: draft.values });
   return (
     <Form submit="Save" draft={draft} onSubmit={save} onDone={close}>
-      <LongField label="Text" dir="auto" hint="What was learned from the old text is forgotten." {...draft.bind('text')} />
+      <LongField
+        label="Text"
+        dir="auto"
+        hint="What was learned from the old text is forgotten."
+        {...draft.bind('text')}
+      />
     </Form>
   );
 }
@@ -118,7 +126,9 @@ export function MessageMenu({ message, reactor, isNewestReply, onReply }: Offers
             <div className="line">
               <Button label="Reply" onPress={reply} />
               <Button label="Edit" onPress={() => setStage('edit')} />
-              {isNewestReply && <Button label="Regenerate" needs="regenerateTurn" onPress={() => setStage('regenerate')} />}
+              {isNewestReply && (
+                <Button label="Regenerate" needs="regenerateTurn" onPress={() => setStage('regenerate')} />
+              )}
               <Button label="Delete" className="risky" onPress={() => setStage('delete')} />
             </div>
           )}

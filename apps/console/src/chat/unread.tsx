@@ -7,7 +7,8 @@ import { Badge } from '../ui/states.tsx';
 import { figure } from '../ui/wording.ts';
 import { CONSOLE_USER } from './use-outbox.ts';
 
-export const UnreadBadge = ({ count }: { count: number }): ReactNode => count > 0 && <Badge>{figure(count)} unread</Badge>;
+export const UnreadBadge = ({ count }: { count: number }): ReactNode =>
+  count > 0 && <Badge>{figure(count)} unread</Badge>;
 
 /** Counts the lines of a room that the operator's own user has not read. All rows of a list share one request. */
 export function useOwnUnread(roomId: string): number {

@@ -44,9 +44,9 @@ export function useLive({ conversationId, roomId }: Place): { isLost: boolean; r
     async function follow(): Promise<void> {
       try {
         for await (const event of kith().stream({ conversationId, roomId, signal: leaving.signal, onConnection })) {
-noteRecording(event);
-void refresh();
-}
+          noteRecording(event);
+          void refresh();
+        }
       } catch (error) {
         if (leaving.signal.aborted) return;
         if (hasCode(error, 'cursor_expired')) return follow();

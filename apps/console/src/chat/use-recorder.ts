@@ -20,7 +20,10 @@ const release = (stream: MediaStream | undefined): void => {
 export function useRecorder(onRecorded: (file: File) => void): Recorder {
   const [recorder, setRecorder] = useState<MediaRecorder>();
   const [failure, setFailure] = useState<string>();
-  const now = useRef<{ isShown: boolean; isAsking: boolean; stream?: MediaStream }>({ isShown: true, isAsking: false }).current;
+  const now = useRef<{ isShown: boolean; isAsking: boolean; stream?: MediaStream }>({
+    isShown: true,
+    isAsking: false,
+  }).current;
   useEffect(() => {
     now.isShown = true;
     return () => {
@@ -43,7 +46,8 @@ export function useRecorder(onRecorded: (file: File) => void): Recorder {
   }
 
   async function start(): Promise<void> {
-    if (!isSecureContext) return setFailure('A browser records only over HTTPS or on localhost. Attach a sound file instead.');
+    if (!isSecureContext)
+      return setFailure('A browser records only over HTTPS or on localhost. Attach a sound file instead.');
     setFailure(undefined);
     now.isAsking = true;
     try {
@@ -57,5 +61,9 @@ export function useRecorder(onRecorded: (file: File) => void): Recorder {
       now.isAsking = false;
     }
   }
-  return { isRecording: !!recorder, failure, toggle: () => void (recorder ? recorder.stop() : now.isAsking || start()) };
+  return {
+    isRecording: !!recorder,
+    failure,
+    toggle: () => void (recorder ? recorder.stop() : now.isAsking || start()),
+  };
 }

@@ -43,7 +43,9 @@ export function useTray(place: string[]): Tray {
         change((all) => [...all, stored]);
         cancel();
       } catch (error) {
-        setUploads((all) => all.map((upload) => (upload.key === key ? { ...upload, failure: explain(error) } : upload)));
+        setUploads((all) =>
+          all.map((upload) => (upload.key === key ? { ...upload, failure: explain(error) } : upload)),
+        );
       }
     });
   }

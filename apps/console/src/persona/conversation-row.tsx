@@ -1,9 +1,9 @@
-import { UnreadBadge } from '../chat/unread.tsx';
-import { gistOf } from '../chat/message-menu.tsx';
 import type { Conversation } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { kith } from '../api/gateway.ts';
+import { gistOf } from '../chat/message-menu.tsx';
+import { UnreadBadge } from '../chat/unread.tsx';
 import { pathTo } from '../shell/address.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { Row } from '../ui/lists.tsx';

@@ -31,7 +31,8 @@ const mediaIn = ({ speaks, voice, pictures, reactions }: Fields): Persona['media
 
 export function MediaSettings({ persona }: { persona: Persona }): ReactNode {
   const draft = useDraft(['media', persona.id, persona.createdAt], fieldsOf(persona));
-  const save = (): Promise<void> => changePersona(persona.id, (latest) => ({ media: mediaIn(draft.appliedTo(fieldsOf(latest))) }));
+  const save = (): Promise<void> =>
+    changePersona(persona.id, (latest) => ({ media: mediaIn(draft.appliedTo(fieldsOf(latest))) }));
   return (
     <Card title="Media">
       <Form submit="Save media" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
@@ -77,15 +78,27 @@ function AddPicture({ id, taken, close }: { id: string; taken: string[]; close()
   const [body, setBody] = useState<File>();
   const [name, setName] = useState('');
   const [description, setDescription] = useState('');
-  const add = (): unknown => body && kith().request('put', '/v1/personas/{id}/gallery/{name}', { id, name, body, query: { description } });
+  const add = (): unknown =>
+    body && kith().request('put', '/v1/personas/{id}/gallery/{name}', { id, name, body, query: { description } });
   return (
     <Form submit={taken.includes(name) ? `Replace ${name}` : 'Add'} onSubmit={add} onDone={close}>
       <label className="field">
         A PNG, a JPEG or a WebP
-        <input type="file" required accept="image/png,image/jpeg,image/webp" onChange={({ target }) => setBody(target.files?.[0])} />
+        <input
+          type="file"
+          required
+          accept="image/png,image/jpeg,image/webp"
+          onChange={({ target }) => setBody(target.files?.[0])}
+        />
       </label>
       <Field label="Name" required placeholder="balcony" value={name} onChange={setName} />
-      <Field label="Description" required hint="The persona chooses by this." value={description} onChange={setDescription} />
+      <Field
+        label="Description"
+        required
+        hint="The persona chooses by this."
+        value={description}
+        onChange={setDescription}
+      />
     </Form>
   );
 }

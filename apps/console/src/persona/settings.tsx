@@ -1,4 +1,3 @@
-import { Gallery, MediaSettings } from './media.tsx';
 import type { Persona, PersonaChange } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
@@ -15,6 +14,7 @@ import { changePersona } from './change.ts';
 import { PACES, TimeZoneField } from './fields.tsx';
 import { Files } from './files.tsx';
 import { InRoomsSettings } from './in-rooms.tsx';
+import { Gallery, MediaSettings } from './media.tsx';
 import { ModelSettings } from './model-settings.tsx';
 import { labelOf } from './names.tsx';
 
@@ -98,8 +98,8 @@ export function Settings({ persona }: { persona: Persona }): ReactNode {
       <GeneralSettings persona={persona} />
       <PersonaCollections persona={persona} />
       <InRoomsSettings persona={persona} />
-<MediaSettings persona={persona} />
-<Gallery persona={persona} />
+      <MediaSettings persona={persona} />
+      <Gallery persona={persona} />
       <ModelSettings persona={persona} />
       <Files persona={persona} />
       <div className="line">

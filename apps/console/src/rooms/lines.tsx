@@ -1,4 +1,3 @@
-import type { Writer } from './writer.tsx';
 import type { Room, RoomMessage } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
@@ -8,6 +7,7 @@ import { Button } from '../ui/buttons.tsx';
 import { moment } from '../ui/wording.ts';
 import { Cause } from './cause.tsx';
 import { castName, Speaker } from './names.tsx';
+import type { Writer } from './writer.tsx';
 
 /** The bubbles of one reply stand under one name. */
 const isOneReply = (line: RoomMessage, other: RoomMessage | undefined): boolean =>
@@ -89,7 +89,13 @@ export function Lines({ room, lines, target, writer, onReply }: LinesProps): Rea
     );
     const isNewestReply = line.author === 'persona' && !!line.turnId && newestTurns.get(line.personaId) === line.turnId;
     return (
-      <Bubble key={line.id} offers={{ reactor, isNewestReply, onReply: () => onReply(line) }} message={line} isTarget={line.id === target} heading={heading}>
+      <Bubble
+        key={line.id}
+        offers={{ reactor, isNewestReply, onReply: () => onReply(line) }}
+        message={line}
+        isTarget={line.id === target}
+        heading={heading}
+      >
         {line.author !== 'system' && <Caption {...{ room, line, endsReply, onReply }} />}
       </Bubble>
     );

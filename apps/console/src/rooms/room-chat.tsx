@@ -1,5 +1,3 @@
-import { useMarkRead, useOwnUnread } from '../chat/unread.tsx';
-import { attachmentsOf, useTray } from '../chat/use-tray.ts';
 import type { Parsed, RoomMessage, StoredFile } from '@kith/contracts';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'react-router';
@@ -9,9 +7,11 @@ import { Typing, Unsent } from '../chat/bubbles.tsx';
 import { Composer, Enclosed } from '../chat/composer.tsx';
 import { LostNotice, WaitingCalls } from '../chat/notices.tsx';
 import { ThreadView } from '../chat/thread-view.tsx';
+import { useMarkRead, useOwnUnread } from '../chat/unread.tsx';
 import { useLive } from '../chat/use-live.ts';
 import { type Outgoing, type Said, useOutbox } from '../chat/use-outbox.ts';
 import { useThread } from '../chat/use-thread.ts';
+import { attachmentsOf, useTray } from '../chat/use-tray.ts';
 import { pathTo, useFilter } from '../shell/address.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Empty, Notice } from '../ui/states.tsx';
@@ -31,11 +31,17 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
   const target = useFilter('message')[0] || undefined;
   const { isLost, recordingTurns } = useLive({ roomId: id });
   const reading = useThread(id, target, (request) => reader().pages('/v1/rooms/{id}/messages', request));
-  const outbox = useOutbox<Line>(['room', id, room.createdAt], reading.thread.data?.messages, ({ writer, files, ...line }) =>
-    kith().sendRoomMessage(id, { ...writer, ...line, attachments: attachmentsOf(files) }),
+  const outbox = useOutbox<Line>(
+    ['room', id, room.createdAt],
+    reading.thread.data?.messages,
+    ({ writer, files, ...line }) =>
+      kith().sendRoomMessage(id, { ...writer, ...line, attachments: attachmentsOf(files) }),
   );
   const tray = useTray(['room', id, room.createdAt]);
-  useMarkRead({ roomId: id }, useOwnUnread(id) > 0 ? reading.thread.data?.messages.findLast(({ author }) => author !== 'system')?.id : undefined);
+  useMarkRead(
+    { roomId: id },
+    useOwnUnread(id) > 0 ? reading.thread.data?.messages.findLast(({ author }) => author !== 'system')?.id : undefined,
+  );
   const writer = useWriter(room);
   const text = useDraft(['line', id], { text: '' }).bind('text');
   const [repliedTo, setRepliedTo] = useState<RoomMessage>();
@@ -85,7 +91,17 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
               onEdit={edit}
               headingOf={(line) => <WriterName room={room} writer={line.writer} />}
             />
-            {turns.map((turn) => turn.typing && <Typing key={turn.id} name={castName(room, turn.personaId)} isNamed isRecording={recordingTurns.includes(turn.id)} />)}
+            {turns.map(
+              (turn) =>
+                turn.typing && (
+                  <Typing
+                    key={turn.id}
+                    name={castName(room, turn.personaId)}
+                    isNamed
+                    isRecording={recordingTurns.includes(turn.id)}
+                  />
+                ),
+            )}
           </>
         )}
       </ThreadView>
@@ -100,7 +116,9 @@ export function RoomChat({ room }: { room: Parsed<'getRoom', 'response'> }): Rea
         <WaitingCalls of={{ roomId: id }} />
         <Turns room={room} turns={turns} />
         {repliedTo && (
-<Enclosed undo="Cancel the reply" onUndo={() => replyTo(undefined)}>Replying to <Quote of={repliedTo} /></Enclosed>
+          <Enclosed undo="Cancel the reply" onUndo={() => replyTo(undefined)}>
+            Replying to <Quote of={repliedTo} />
+          </Enclosed>
         )}
         {mayWrite ? (
           <>

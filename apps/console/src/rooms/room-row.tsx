@@ -1,8 +1,8 @@
-import { UnreadBadge, useOwnUnread } from '../chat/unread.tsx';
 import type { Room } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { kith } from '../api/gateway.ts';
+import { UnreadBadge, useOwnUnread } from '../chat/unread.tsx';
 import { pathTo } from '../shell/address.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { Row } from '../ui/lists.tsx';

@@ -1,9 +1,9 @@
-import { useObjectUrl } from './use-object-url.ts';
 import type { Mode, Persona } from '@kith/contracts';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { kith } from '../api/gateway.ts';
 import { ONCE } from '../api/reading.ts';
+import { useObjectUrl } from './use-object-url.ts';
 
 function usePortrait({ id, imageUrl, version }: Persona): string | undefined {
   const { data: blob } = useQuery({

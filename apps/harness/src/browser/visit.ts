@@ -12,7 +12,7 @@ const PATIENCE_MS = 45_000;
 export function withBrowser(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM });
+    browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--use-fake-device-for-media-stream'] });
   });
   afterAll(() => browser?.close());
 
