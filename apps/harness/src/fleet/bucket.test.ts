@@ -16,7 +16,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([site?.remove(), seaweed?.remove()]));
 
 async function run(args: string[], env = {}) {
-  const command = kith(args, site.folder, { ...site.env, KITH_MODEL: 'offline', ...env });
+  const command = kith(args, site.folder, env);
   return { code: await command.exited, output: command.output };
 }
 

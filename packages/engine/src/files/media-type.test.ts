@@ -15,6 +15,7 @@ test.each([
   ['UTF-16 with a mark', utf16('\ufeff# Notes'), 'a.md', 'text/markdown', 'document'],
   ['UTF-16 with no mark', utf16('# Notes'), 'a.md', 'text/markdown', 'document'],
   ['text that begins like a bitmap', 'BMW or Audi?', 'cars.txt', 'text/plain', 'document'],
+  ['such text with a stray NUL', 'BMW or Audi?\0', 'cars.txt', 'text/plain', 'document'],
   ['a page that is named as a picture', '<html><script>alert(1)</script>', 'cat.png', 'text/plain', 'document'],
   ['an SVG that is named as a picture', SVG, 'cat.png', 'image/svg+xml', 'document'],
   ['an SVG with a declaration', `<?xml version="1.0"?>\n<!-- x -->${SVG}`, null, 'image/svg+xml', 'document'],

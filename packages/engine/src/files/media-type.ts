@@ -12,6 +12,9 @@ const TEXT_TYPES = new Map([
   ['.json', 'application/json'],
 ]);
 
+/** These formats have a signature, and may be all text. */
+const SIGNED_TEXT = /^(text\/|application\/(pdf|rtf|postscript))/;
+
 const SVG = 'image/svg+xml';
 export const UNKNOWN_TYPE = 'application/octet-stream';
 
@@ -32,13 +35,12 @@ export async function mediaTypeOf(head: Buffer, name: string | null): Promise<st
   const signed = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime.split(';')[0];
   const start = head.toString('latin1', 0, 4096);
   const named = TEXT_TYPES.get(extname(name ?? '').toLowerCase());
-  // The mark of UTF-16 is also a valid start of an MPEG frame.
-  if (UTF16_MARK.test(start) && isText(head)) return named ?? 'text/plain';
-  // Without a mark, UTF-16 has zero bytes, and only its name tells it from a format that is not known.
-  if (BINARY.test(start)) return signed ?? (named && isText(head) ? named : UNKNOWN_TYPE);
+  if (signed && SIGNED_TEXT.test(signed)) return signed;
 
-  // Text may begin like a signature, as "BMW" does like a bitmap's. No picture, sound or video is all text.
-  if (signed && /^(text\/|application\/(pdf|rtf|postscript))/.test(signed)) return signed;
+  // Text may begin like a signature: "BMW" like a bitmap, and the mark of UTF-16 like an MPEG frame. No picture, sound or
+  // video is all text. UTF-16 has binary bytes, and so has text with a stray NUL.
+  const claimsText = named !== undefined || UTF16_MARK.test(start);
+  if (BINARY.test(start) && !(claimsText && isText(head))) return signed ?? UNKNOWN_TYPE;
   const isSvg = /^(\xef\xbb\xbf)?\s*</.test(start) && FIRST_TAG.exec(start)?.[1] === 'svg';
   return named ?? (isSvg ? SVG : 'text/plain');
 }
