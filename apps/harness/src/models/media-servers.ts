@@ -59,5 +59,14 @@ export async function startLlamaSeer(): Promise<RealServer> {
     '--mmproj',
     await converted(SEER, 'mmproj.gguf', (folder, path) => writeFileSync(path, encoderFile(folder))),
   ];
-  return llamaServerWith(await ggufFile(SEER), [...encoder, '--ctx-size', '2048', '--parallel', '1', '--threads', '1']);
+  return llamaServerWith(await ggufFile(SEER), [
+    ...encoder,
+    '--ctx-size',
+    '2048',
+    '--parallel',
+    '1',
+    '--flash-attn',
+    'off',
+    '--no-warmup',
+  ]);
 }

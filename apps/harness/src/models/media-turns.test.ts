@@ -50,6 +50,7 @@ test("a browser's voice note is answered, and is recalled once it has left the p
 
 test("a crisis in a messenger's voice note gets the helpline", async () => {
   const { personaId, path } = await openChat(world);
+  await world.api.put('/v1/users/ana', { country: 'US' });
   await sayAloud(personaId, 'I am very tired, and I want to kill myself.', 'Telegram');
   expect(await world.api.all(`${path}/messages`)).toContainEqual(
     expect.objectContaining({ kind: 'crisis', text: expect.stringContaining('988') }),

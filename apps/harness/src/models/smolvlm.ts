@@ -1,7 +1,7 @@
 // Splits SmolVLM into the two files that llama-server reads: a Llama, which Ollama converts, and a picture encoder.
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bytesOf, floatsOf, halvesOf, int32s, jsonAt, Safetensors, withParts } from './safetensors.ts';
+import { bytesOf, floatsOf, int32s, jsonAt, Safetensors, withParts } from './safetensors.ts';
 
 interface Config {
   scale_factor: number;
@@ -32,6 +32,9 @@ const NAMES = {
   'mlp.fc1': 'ffn_up',
   'mlp.fc2': 'ffn_down',
 };
+
+/** The weights get 32 bits. conda-forge's build uses no AVX, and is several times slower with 16. */
+const FLOAT32 = 0;
 
 // These functions write the parts of a GGUF file. A value begins with the number of its type.
 const int64s = (...values: number[]): Buffer => bytesOf(BigUint64Array.from(values, BigInt));
@@ -77,10 +80,9 @@ export function encoderFile(folder: string): Buffer {
   let offset = 0;
   const bodies = tensors.map((tensor) => {
     const { name, shape } = tensor;
-    const isHalf = shape.length === 2 && !name.includes('embedding');
-    const body = aligned(isHalf ? halvesOf(floatsOf(tensor)) : bytesOf(floatsOf(tensor)));
+    const body = aligned(bytesOf(floatsOf(tensor)));
     head.push(sized(withParts(name, NAMES)), int32s(shape.length), int64s(...shape.toReversed()));
-    head.push(int32s(Number(isHalf)), int64s(offset));
+    head.push(int32s(FLOAT32), int64s(offset));
     offset += body.length;
     return body;
   });
