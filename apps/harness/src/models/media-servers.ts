@@ -59,14 +59,7 @@ export async function startLlamaSeer(): Promise<RealServer> {
     '--mmproj',
     await converted(SEER, 'mmproj.gguf', (folder, path) => writeFileSync(path, encoderFile(folder))),
   ];
-  return llamaServerWith(await ggufFile(SEER), [
-    ...encoder,
-    '--ctx-size',
-    '2048',
-    '--parallel',
-    '1',
-    '--flash-attn',
-    'off',
-    '--no-warmup',
-  ]);
+  const flags = ['--ctx-size', '2048', '--parallel', '1', '--threads', '1', '--flash-attn', 'off', '--no-warmup'];
+  // conda-forge's build uses no AVX, so a picture takes minutes unless BLAS encodes it.
+  return llamaServerWith(await ggufFile(SEER), [...encoder, ...flags], { ...process.env, MTMD_BACKEND_DEVICE: 'BLAS' });
 }

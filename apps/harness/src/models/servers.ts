@@ -63,11 +63,11 @@ export async function ggufFile(weights: Weights): Promise<string> {
 
 export const startOllama = async (weights: Weights = CHAT): Promise<RealServer> => ollamaWith(await ggufFile(weights));
 
-export async function llamaServerWith(gguf: string, flags: string[]): Promise<RealServer> {
+export async function llamaServerWith(gguf: string, flags: string[], env = process.env): Promise<RealServer> {
   const port = String(await freePort());
   const place = ['--host', '127.0.0.1', '--port', port];
   const model = ['--model', gguf, '--alias', MODEL];
-  const child = new Child(program('llama-server', 'llama.cpp'), [...place, ...model, ...flags]);
+  const child = new Child(program('llama-server', 'llama.cpp'), [...place, ...model, ...flags], { env });
   await child.line(/all slots are idle/);
   return { origin: `http://127.0.0.1:${port}`, child, stop: async () => void (await child.end()) };
 }

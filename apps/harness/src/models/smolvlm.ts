@@ -33,7 +33,7 @@ const NAMES = {
   'mlp.fc2': 'ffn_down',
 };
 
-/** The weights get 32 bits. conda-forge's build uses no AVX, and is several times slower with 16. */
+/** The weights get 32 bits, which BLAS multiplies as they are. */
 const FLOAT32 = 0;
 
 // These functions write the parts of a GGUF file. A value begins with the number of its type.
