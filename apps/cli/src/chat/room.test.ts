@@ -117,7 +117,7 @@ test('a file goes with the next line, a missing one is named, and a reply is reg
     expect(out).toMatch(/Attachment \(my list\.txt\): Kith perceived: .*Buy quinces/);
   }
   installation.model.scripts.reply = () => ({ messages: ['Quinces it is.'] });
-  expect((await run(['chat', id], '/regenerate Be brief\n')).out).toMatch(/Deleted: a message[^]*Quinces it is/);
+  expect((await run(['chat', id], '/regenerate Be brief\n')).out).toMatch(/Deleted: a message.*Quinces it is/s);
 });
 
 test('a reaction that is the whole answer is not shown as silence', async () => {

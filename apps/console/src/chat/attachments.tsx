@@ -59,7 +59,6 @@ function Attached({ attachment, text }: { attachment: Attachment; text: string }
           `[${name ?? type}]`
         )}
         {note && !text.includes(note) && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what it can focus
           <small dir="auto" tabIndex={note.length > 200 ? 0 : undefined}>
             {note}
           </small>
@@ -75,7 +74,6 @@ export function Attachments({ of, text }: { of: Attachment[]; text: string }): R
   return (
     <div className="attachments">
       {of.map((attachment, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a message's attachments never move
         <Attached key={index} attachment={attachment} text={text} />
       ))}
     </div>
