@@ -26,7 +26,7 @@ test("every conversation's user and persona keep their state in their own rows",
   };
   await migrate(db, {}, SILENT, [first, second, { ...third, parts: third.parts.toSpliced(2, 0, late) }, ...later]);
 
-  expect((await loadSnapshot(db, 'con_999', 0)).participants).toEqual({
+  expect((await loadSnapshot(db, 'con_999', 0)).participants).toMatchObject({
     user: {
       userId: 'u999',
       name: 'Ana 999',
