@@ -39,7 +39,12 @@ export function useRecorder(onRecorded: (file: File) => void): Recorder {
       release(stream);
       setRecorder(undefined);
       if (data.size === 0) setFailure('Nothing was recorded.');
-      else if (now.isShown) onRecorded(new File([data], `voice-note.${/\/(\w+)/.exec(data.type)?.[1] ?? 'webm'}`));
+      else if (now.isShown)
+        onRecorded(
+          new File([data], `voice-note.${/\/(\w+)/.exec(data.type)?.[1] ?? 'webm'}`, {
+            type: data.type || 'audio/webm',
+          }),
+        );
     };
     made.start();
     setRecorder(made);

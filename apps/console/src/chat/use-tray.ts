@@ -20,7 +20,8 @@ export interface Tray {
   change(update: (files: StoredFile[]) => StoredFile[]): void;
 }
 
-export const attachmentsOf = (files: StoredFile[] = []): NewAttachment[] => files.map(({ id }) => ({ fileId: id }));
+export const attachmentsOf = (files: StoredFile[] = []): NewAttachment[] =>
+  files.map(({ id, mediaType }) => ({ fileId: id, ...(mediaType.startsWith('audio/') && { type: 'audio' }) }));
 
 /** Uploads files one after another as they are chosen, and keeps their ids in the tab's storage, as a draft is kept. */
 export function useTray(place: string[]): Tray {
@@ -40,7 +41,9 @@ export function useTray(place: string[]): Tray {
     queue.last = queue.last.then(async () => {
       try {
         const stored = await patient().uploadFile(file, { signal: cancelled.signal });
-        change((all) => [...all, stored]);
+        // A recording's WebM or MP4 has the signature of a video, so the browser's word that it is sound counts.
+        const isSound = file.type.startsWith('audio/') && stored.mediaType.startsWith('video/');
+        change((all) => [...all, isSound ? { ...stored, mediaType: file.type } : stored]);
         cancel();
       } catch (error) {
         setUploads((all) =>

@@ -49,6 +49,17 @@ describe.each([
     return { client, call };
   }
 
+  test('a reaction that is the whole answer is reported, in a direct chat and in a room', async () => {
+    const { call } = await connect();
+    const personaId = await installation.api.persona({ media: { reactions: true } });
+    installation.model.scripts.reply = () => ({ messages: [], reaction: '👍' });
+    const { id: roomId } = await call('create_room', { personaIds: [personaId], respond: 'all' });
+    const line = { userId: 'u', text: 'Thanks' };
+    const reacted = { state: 'completed', reactions: [{ emoji: '👍', author: 'persona' }] };
+    expect(await call('send_message', { personaId, ...line })).toMatchObject(reacted);
+    expect(await call('send_room_message', { roomId, ...line })).toMatchObject(reacted);
+  });
+
   test('an agent makes a room, talks in it, has a persona speak, and reads the transcript', async () => {
     const { api, model } = installation;
     const { call } = await connect();
