@@ -48,7 +48,8 @@ export function variantFigures(
        union all select variant, 0, 0, (rating = 'up')::int, (rating = 'down')::int, 0, 0 from feedback where persona_key = $1
        union all select nullif(variant, ''), 0, case when purpose = 'conversation' then calls else 0 end, 0, 0, tokens, cost
          from (select ${usage} from usage_days union all select ${usage} from usage_log) used
-         where persona_id = $2 and day >= $3 and purpose not in ('initialization', 'schedule', 'image')) parts
+         where persona_id = $2 and day >= $3 and purpose not in ('initialization', 'schedule')
+           and (purpose <> 'image' or variant <> '')) parts
      group by variant order by variant collate "C"`,
     [key, id, utcDate(createdAt)],
   );
