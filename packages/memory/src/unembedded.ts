@@ -17,7 +17,9 @@ const FACTS = `select id as key, null as message_id, (select left(statement, ${L
 const IS_PENDING = `attachments @> '[{"perception": "pending"}]'`;
 
 // `offset 0` makes Postgres look up each message's vector, where it might otherwise read all of the conversation's.
-const missingPastMark = (place: string): string => `(select seq, id, ${WHOLE_TEXT} as text, ${IS_PENDING} as is_pending from messages
+const missingPastMark = (
+  place: string,
+): string => `(select seq, id, ${WHOLE_TEXT} as text, ${IS_PENDING} as is_pending from messages
     where conversation_id = $1 and ${place} > (select seq from mark) and ${SEARCHABLE}
       and (text ~ '\\S' or attachments @? '$[*].description ? (@ like_regex "[^ ]")' or ${IS_PENDING})
       and not exists (select from vectors where space = $1 and key = seq::text and model = $2 offset 0)

@@ -1,7 +1,6 @@
 import { type DueStep, iso } from '@kith/contracts';
 import {
   type Answered,
-  advance,
   type Chosen,
   type Override,
   outlookAt,
