@@ -41,7 +41,6 @@ test('files and a voice note are sent and shown at the width of a phone, and an 
   );
   await sees(page, 'No model is set for this kind of file');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}1.png` });
 });
 
 test('a microphone that is refused says so', async () => {
@@ -75,7 +74,6 @@ test.each(['chat', 'rooms'])(
     await page.getByLabel('Text', { exact: true }).fill('I live in Porto');
     await answer(page, 'Save');
     await sees(page, 'Edited');
-    if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}${kind}.png` });
     await menuOf(page, 'persona');
     await answer(page, 'Take back 👍');
     expect(await page.getByRole('img', { name: /👍/ }).count()).toBe(0);
