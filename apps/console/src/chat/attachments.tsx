@@ -41,8 +41,8 @@ function perceived({ perception, description, failure }: Attachment): string | u
 }
 
 function Attached({ attachment, text }: { attachment: Attachment; text: string }): ReactNode {
-  const { fileId, type, name, mediaType = '' } = attachment;
-  const note = perceived(attachment);
+  const { fileId, type, name, description, mediaType = '' } = attachment;
+  const note = (fileId || attachment.perception) && perceived(attachment);
   // A saved file gets a neutral type, so that no browser opens it as a page of this origin.
   const save = async (id: string): Promise<void> =>
     saveFile(
@@ -56,7 +56,7 @@ function Attached({ attachment, text }: { attachment: Attachment; text: string }
         {fileId ? (
           <ActionButton label={`Save ${name ?? type}`} className="link" act={() => save(fileId)} />
         ) : (
-          `[${name ?? type}]`
+          `[${description ?? name ?? type}]`
         )}
         {note && !text.includes(note) && (
           <small dir="auto" tabIndex={note.length > 200 ? 0 : undefined}>
