@@ -124,13 +124,14 @@ test('typing is shown and renewed until its bubble comes, also after a failure',
 });
 
 test('a bubble with an attachment arrives as its text', async () => {
-  const { telegram, bot, polled, start } = await setUp();
+  const { bot, start } = await setUp();
   bot.write(1, 'hello');
   start();
-  await polled(({ offset }) => offset === 5001);
+  await bot.confirmed.find(Boolean);
   const [{ id }] = await world.api.all('/v1/conversations?userId=telegram:1');
   const attachments = [{ type: 'image', description: 'A red kite' }];
   const { text } = await world.api.post(`/v1/conversations/${id}/messages`, { author: 'operator', attachments });
-  const sent = await telegram.calls.find(({ method, body }) => method === 'sendMessage' && /kite/.test(body.text));
-  expect(sent.body.text).toBe(text);
+  await world.pass();
+  await bot.shown.find((shown) => /kite/.test(shown.text));
+  expect(bot.textsTo(1)).toContain(text);
 });
