@@ -20,7 +20,7 @@ import { writeCharacter as writeOwnFile } from './write.ts';
 import { writeCard, writeCardInPng } from './write-card.ts';
 
 export { type LoreEntry, loreWarnings, readLoreEntry } from './lore-entry.ts';
-export { mediaTypeOf, readPicture } from './pictures/index.ts';
+export { mediaTypeOf, readPicture, withoutMetadata } from './pictures/index.ts';
 export { SEED_IN_PROMPT } from './settle.ts';
 export { checkExportSize } from './write.ts';
 export { parseDocument };

@@ -9,6 +9,7 @@ import {
   type StoredFile,
   tooLarge,
 } from '@kith/contracts';
+import { withoutMetadata } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
@@ -68,15 +69,24 @@ async function writeBytes(engine: Engine, file: store.FileRow, source: Upload['s
   if (!head) throw invalidRequest([{ path: '', message: 'The file is empty' }]);
   const stored = { id: file.id, mediaType: await mediaTypeOf(head, file.name), size: 0, name: file.name };
 
-  async function* counted(first: Buffer): AsyncGenerator<Buffer, void> {
+  async function* received(first: Buffer): AsyncGenerator<Buffer, void> {
+    let size = 0;
     for (let part: Buffer | undefined = first; part; part = (await parts.next()).value ?? undefined) {
-      stored.size += part.length;
-      if (stored.size > LIMITS.mediaBytes) throw tooLarge(LIMITS.mediaBytes);
-      if (stored.size > file.size) throw overQuota(engine);
+      size += part.length;
+      if (size > LIMITS.mediaBytes) throw tooLarge(LIMITS.mediaBytes);
+      if (size > file.size) throw overQuota(engine);
       yield part;
     }
   }
-  await (await storeAt(engine, file.location)).write(file.id, counted(head));
+  async function* counted(kept: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void> {
+    for await (const piece of kept) {
+      stored.size += piece.length;
+      yield piece;
+    }
+  }
+  // An uploaded photo may say where it was taken. A picture that Kith had drawn may say that a model made it, which stays.
+  const kept = file.uploader === null ? received(head) : withoutMetadata(received(head));
+  await (await storeAt(engine, file.location)).write(file.id, counted(kept));
   return stored;
 }
 

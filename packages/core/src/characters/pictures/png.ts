@@ -2,6 +2,7 @@ import { KithError, LIMITS } from '@kith/contracts';
 import { gzipSync, Unzlib, zlibSync } from 'fflate';
 import { feed, fromLatin1, joined, latin1, viewOf } from '../bytes.ts';
 import { unpacksTooFar, unreadable } from '../refusal.ts';
+import type { Incoming } from './incoming.ts';
 import { MOST_CHUNKS, type Split } from './split.ts';
 
 const TEXT = new Set(['tEXt', 'zTXt', 'iTXt']);
@@ -55,6 +56,18 @@ export function splitPng(bytes: Uint8Array): Split {
     at = end;
   }
   return { texts, exif, picture: ['IHDR', 'IDAT', 'IEND'].every((type) => seen.has(type)) ? joined(kept) : null };
+}
+
+export async function* stripPng(file: Incoming): AsyncGenerator<Uint8Array, void> {
+  yield* file.pass(8);
+  for (let chunks = 0; chunks < MOST_CHUNKS; chunks++) {
+    const head = await file.peek(8);
+    const type = latin1(head.subarray(4, 8));
+    if (!/^[a-z]{4}$/i.test(type)) return;
+    const length = 12 + viewOf(head).getUint32(0);
+    if (VISIBLE.has(type)) yield* file.pass(length);
+    else await file.skip(length);
+  }
 }
 
 const word = (number: number): Uint8Array => Uint8Array.of(number >>> 24, number >>> 16, number >>> 8, number);

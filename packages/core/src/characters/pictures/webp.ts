@@ -1,4 +1,5 @@
-import { joined, latin1, viewOf } from '../bytes.ts';
+import { fromLatin1, joined, latin1, viewOf } from '../bytes.ts';
+import type { Incoming } from './incoming.ts';
 import { MOST_CHUNKS, type Split } from './split.ts';
 
 const PIXELS = new Set(['VP8 ', 'VP8L', 'ANMF']);
@@ -29,4 +30,26 @@ export function splitWebp(bytes: Uint8Array): Split {
   viewOf(picture).setUint32(4, picture.length - 8, true);
   if (latin1(picture.subarray(12, 16)) === 'VP8X') picture[FLAGS_AT] = (picture[FLAGS_AT] ?? 0) & ~METADATA_FLAGS;
   return { picture, exif };
+}
+
+/** A WebP begins with its length, so a chunk cannot be left out of a stream. It becomes padding, which readers pass over. */
+export async function* stripWebp(file: Incoming): AsyncGenerator<Uint8Array, void> {
+  yield* file.pass(12);
+  for (let chunks = 0; chunks < MOST_CHUNKS; chunks++) {
+    const head = await file.peek(9);
+    if (head.length < 9) return;
+    const type = latin1(head.subarray(0, 4));
+    const size = viewOf(head).getUint32(4, true);
+    const length = size + (size % 2);
+    if (type === 'VP8X' && size > 0) {
+      yield joined([head.subarray(0, 8), Uint8Array.of((head[8] ?? 0) & ~METADATA_FLAGS)]);
+      await file.skip(9);
+      yield* file.pass(length - 1);
+    } else if (VISIBLE.has(type)) yield* file.pass(8 + length);
+    else {
+      yield joined([fromLatin1('JUNK'), head.subarray(4, 8)]);
+      await file.skip(8);
+      for await (const piece of file.pass(length)) yield new Uint8Array(piece.length);
+    }
+  }
 }

@@ -1,7 +1,6 @@
 import type { Migration } from '../migration.ts';
 import { editParts } from './edits.ts';
 import { fileParts } from './files.ts';
-import { perceivingParts } from './perceiving.ts';
 import { reactionParts } from './reactions.ts';
 import { sendingParts } from './sending.ts';
 
@@ -9,5 +8,5 @@ import { sendingParts } from './sending.ts';
 export const media: Migration = {
   // Older code would erase a user and leave their files.
   oldestCode: 9,
-  parts: [...fileParts, ...perceivingParts, ...sendingParts, ...editParts, ...reactionParts],
+  parts: [...fileParts, ...sendingParts, ...editParts, ...reactionParts],
 };

@@ -1,3 +1,0 @@
-import type { Part } from '../migration.ts';
-
-export const perceivingParts: Part[] = [];
