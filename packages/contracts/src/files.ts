@@ -30,7 +30,9 @@ export type ExportedFile = z.infer<typeof ExportedFile>;
 const given = {
   description: text(LIMITS.text)
     .optional()
-    .describe('What the model is told about it. Kith writes one for a file that has none.'),
+    .describe(
+      'What the model is told about it. Kith writes one for a file that has none. A token may not give a file one.',
+    ),
   url: text(LIMITS.url).optional().describe('Kept for you. Kith never fetches it.'),
   fileId: Id.optional().describe('From `POST /v1/files`.'),
 };

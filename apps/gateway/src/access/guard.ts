@@ -107,13 +107,16 @@ async function checkBody(
     if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
   }
   if (!postsMessage(name) && name !== 'openConversation') return;
-  const { personaId, userId } = body as NewMessage | NewRoomMessage;
+  const { personaId, userId, attachments = [] } = body as NewMessage | NewRoomMessage;
   const inRoom = name === 'postRoomMessage';
   if (role === 'user' && inRoom && personaId !== undefined) throw forbidden('A token may not speak as a persona.');
   if (!inRoom && visibility.roomId !== undefined) throw forbidden('This token reaches only its room.');
   if ((visibility.userId ?? userId) !== userId) throw forbidden('This token is for another user.');
   const refused = Object.entries(body as object).flatMap(([field, value]) => (tokenMaySet(field, value) ? [] : field));
   if (role === 'user' && refused.length > 0) throw forbidden(`A token may not set ${refused.join(', ')}.`);
+  // Kith does not open a file that has a description, so nothing would check it for a crisis or against the policy.
+  if (role === 'user' && attachments.some(({ fileId, description }) => fileId && description?.trim()))
+    throw forbidden('A token may not give a file a description. Send a caption as the text.');
   if (!inRoom) await checkPersona(sql, visibility, personaId as string);
 }
 

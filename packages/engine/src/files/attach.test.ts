@@ -10,7 +10,7 @@ import { keepFile, releaseFiles, stopKeepingFiles } from './attach.ts';
 
 const world = useWorld();
 
-const having = (...ids: string[]) => ({ attachments: ids.map((fileId) => ({ fileId, description: 'a thing' })) });
+const having = (...ids: string[]) => ({ attachments: ids.map((fileId) => ({ fileId })) });
 const keyed = async (settings) => new Api(world.api.url, (await world.api.post('/v1/keys', settings)).key);
 const tokened = async (settings, issuer = world.api) =>
   new Api(world.api.url, (await issuer.post('/v1/tokens', settings)).token);

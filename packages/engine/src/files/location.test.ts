@@ -13,7 +13,7 @@ function photo(format, options = {}) {
     .withMetadata({ orientation: 6 })
     .withExifMerge({ IFD3: { GPSMapDatum: PLACE } })
     .withXmp(`<x:xmpmeta xmlns:x="adobe:ns:meta/">${PLACE}</x:xmpmeta>`)
-    .toFormat(format, { quality: 100, ...options })
+    .toFormat(format, { quality: 100, palette: false, ...options })
     .toBuffer();
 }
 
