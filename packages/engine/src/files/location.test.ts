@@ -1,7 +1,9 @@
+import { withoutMetadata } from '@kith/core';
 import { download, noise, upload } from '@kith/fixtures/files';
 import { useWorld } from '@kith/fixtures/world';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
+import { inParts } from './parts.ts';
 
 const world = useWorld();
 
@@ -51,4 +53,20 @@ test.each(['jpeg', 'png'])('a %s picture that is cut off loses its place, and no
   const bytes = await served(sent);
   expect(bytes.includes(PLACE)).toBe(false);
   expect(bytes.subarray(-150_000).equals(sent.subarray(-150_000))).toBe(true);
+});
+
+test.each(['jpeg', 'png', 'webp'])('a %s picture is stripped alike wherever its stream is cut', async (format) => {
+  const sent = await sharp(await photo('jpeg'))
+    .resize(16)
+    .keepMetadata()
+    .toFormat(format)
+    .toBuffer();
+  async function stripped(size) {
+    const pieces = [];
+    for await (const piece of withoutMetadata(inParts([sent], size))) pieces.push(Buffer.from(piece));
+    return Buffer.concat(pieces);
+  }
+  const whole = await stripped(sent.length);
+  expect([sent.includes(PLACE), whole.includes(PLACE)]).toEqual([true, false]);
+  for (const size of [1, 2, 3, 7, 64]) expect(await stripped(size)).toEqual(whole);
 });

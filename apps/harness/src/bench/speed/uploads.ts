@@ -9,13 +9,19 @@ import { type Finding, figure } from './report.ts';
 const AT_ONCE = 20;
 const MOST_MB = 300;
 
+/** Makes a file at the limit that is laid out as a JPEG with one scan, since a gateway looks through a picture's every byte. */
+function largestPhoto(): Buffer {
+  const scan = noise(LIMITS.mediaBytes - 8).map((byte) => Math.min(byte, 0xfe));
+  return Buffer.concat([Buffer.from('ffd8ffda0002', 'hex'), scan, Buffer.from('ffd9', 'hex')]);
+}
+
 /** Has twenty users each upload a file at the limit to one gateway, and then read it back. */
 async function measure(store: string, env: Environment): Promise<Finding[]> {
   const kith = await Installation.launch({ mode: 'fleet', roles: ['gateway'], fsync: true, env });
   try {
     const { api } = kith;
     const { child } = kith.member('gateway');
-    const bytes = noise(LIMITS.mediaBytes);
+    const bytes = largestPhoto();
     const idle = residentMb(child);
     const started = performance.now();
     const files = await Promise.all(Array.from({ length: AT_ONCE }, (_, n) => upload(api, bytes, { userId: `u${n}` })));
