@@ -1,8 +1,10 @@
 import { Api } from '@kith/fixtures/api';
+import { emptyDatabase } from '@kith/fixtures/database';
 import { discardDeleted, download, PIXEL, upload } from '@kith/fixtures/files';
 import { attachmentsOf, startPerceiving, withFile } from '@kith/fixtures/perceiving';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { useWorld } from '@kith/fixtures/world';
+import { exportDatabase, importDatabase } from '@kith/store';
 import { Raw, voiceNote } from '@kith/testkit';
 import { expect, test } from 'vitest';
 
@@ -74,4 +76,23 @@ test('a token cannot read a gallery picture that its user was never sent', async
   const [{ id }] = await world.db.query('select id from files');
   const ana = await tokenOf('ana');
   expect([await statusOf(ana, id), (await ana.raw('GET', path)).status]).toEqual([404, 403]);
+});
+
+test('after an export and an import, a pending file is heard, and is still deleted with its message', async () => {
+  await startPerceiving(world);
+  const { api, db } = world;
+  const receipt = await api.say(await api.persona(), '', await withFile(world, voiceNote('hello')));
+  const parts = [];
+  await exportDatabase(
+    db,
+    async (lines) => void parts.push(lines),
+    () => {},
+  );
+  await emptyDatabase(db, {});
+  await importDatabase(db, parts.join('').split('\n'), () => {}, {});
+  await world.pass();
+  expect(await attachmentsOf(world, receipt)).toMatchObject([{ description: 'hello' }]);
+  await api.delete(`/v1/messages/${receipt.id}`);
+  await discardDeleted(world);
+  expect(await db.query('select from files')).toEqual([]);
 });
