@@ -73,7 +73,9 @@ export const AuditEntry = z
   .object({
     at: Timestamp,
     keyId: z.string().describe('`root` for KITH_API_KEY. In an action call it may be `persona`, `user` or `kith`.'),
-    action: z.string().describe("The operation's id, or a step of an action call, such as `action.requested`."),
+    action: z
+      .string()
+      .describe("The operation's id, `editMessage`, or a step of an action call, such as `action.requested`."),
     subject: z.string().nullable(),
     name: z.string().nullable().describe('Of the action or the cursor that the entry is about.'),
     userId: z.string().nullable(),

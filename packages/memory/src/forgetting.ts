@@ -77,7 +77,8 @@ interface HideCriteria {
  * has taken those, the next turn of each persona that it addressed stands in.
  */
 const REPLIES_IN_ROOM = `select q.turn_id from repeating join cues q on message_id = id where author = 'user'
-  union all select (select turn_id from messages where conversation_id = $1 and seq > r.seq and persona_id = addressee order by seq limit 1)
+  union all select (select turn_id from messages where conversation_id = $1 and seq > r.seq and persona_id = addressee
+      and deleted_at is null order by seq limit 1)
     from repeating r, unnest(to_personas) addressee where author = 'user' and not exists (select from cues where message_id = r.id)`;
 
 /**

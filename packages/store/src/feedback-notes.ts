@@ -61,7 +61,8 @@ export interface NoteAuthor {
 
 const userTexts = (side: '<' | '>', order: 'asc' | 'desc', limit: number): string =>
   `array(select left(text, 4000) from messages
-    where conversation_id = c.id and seq ${side} m.seq and author = 'user' order by seq ${order} limit ${limit})`;
+    where conversation_id = c.id and seq ${side} m.seq and author = 'user' and deleted_at is null
+    order by seq ${order} limit ${limit})`;
 
 export async function findNoteAuthor(sql: Sql, feedbackId: string): Promise<NoteAuthor | undefined> {
   const [row] = await sql.query<NoteAuthor>(

@@ -29,6 +29,13 @@ export function eventsWithContentOf(
   );
 }
 
+export function reactionEventsOf(sql: Sql, messageId: string): Promise<{ ordinal: number }[]> {
+  return sql.query(
+    "select ordinal from events where data->>'messageId' = $1 and type in ('message.reacted', 'room.message.reacted')",
+    [messageId],
+  );
+}
+
 /** Takes events out of every list, and ends their deliveries. Each leaves a row with only its id and its position. */
 export async function blankEvents(
   sql: Sql,

@@ -19,7 +19,8 @@ export function voicesOf(sql: Sql, personaKeys: string[]): Promise<Voice[]> {
 export async function seatsYetToAnswer(sql: Sql, roomKey: string, userId: string): Promise<string[]> {
   const rows = await sql.query<{ seatId: string }>(
     `select seat_id from cues where not settled and message_id =
-       (select id from messages where user_id = $2 and conversation_id = $1 and author = 'user' order by seq desc limit 1)`,
+       (select id from messages where user_id = $2 and conversation_id = $1 and author = 'user' and deleted_at is null
+        order by seq desc limit 1)`,
     [roomKey, userId],
   );
   return rows.map(({ seatId }) => seatId);

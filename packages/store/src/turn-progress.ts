@@ -75,6 +75,9 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   changedState: z.looseObject({ before: Metadata, after: Metadata }).optional(),
   answered: z.looseObject({ messageId: z.string(), isBuried: z.boolean() }).optional(),
   reaction: z.string().optional(),
+  noPicture: z.boolean().optional(),
+  awaitsFloor: z.boolean().optional(),
+  restarts: count.optional(),
 });
 
 /** The first release stored no version. */

@@ -45,7 +45,7 @@ export function madeMedia({ progress: { bubbles, sent, spare = [] } }: Turn): Bu
  */
 const KEEPS_SPARES: TurnInput['type'][] = [
   ...(['message', 'wake', 'recalled', 'skipped', 'reviewed', 'rendered'] as const),
-  ...(['defer', 'overBudget', 'acted', 'returned', 'newPayer'] as const),
+  ...(['defer', 'overBudget', 'acted', 'returned', 'newPayer', 'perceiving', 'perceived'] as const),
 ];
 
 /**

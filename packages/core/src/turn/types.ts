@@ -128,6 +128,8 @@ export interface Progress {
   /** Something was said since the recall, so the draft does not know it. */
   stale: boolean;
   rewrites: number;
+  /** How often edits and deletions have made the turn start again. */
+  restarts?: number | undefined;
   /** The turn that takes newer messages once this one is out of rewrites. */
   nextTurnId: string | null;
   bubbles: Bubble[];
@@ -167,7 +169,7 @@ export interface Progress {
   /** Files that were made for a draft which went stale. The next draft may send them at no further cost. */
   spare?: BubbleMedia[];
   /** A picture has failed in this turn, so its later drafts have none. */
-  noPicture?: boolean;
+  noPicture?: boolean | undefined;
   /** The draft is finished and needs no review. Its turn gave up a room's floor while its picture was drawn. */
   awaitsFloor?: boolean | undefined;
   answered?: Answered | undefined;

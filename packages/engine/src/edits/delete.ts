@@ -10,6 +10,7 @@ import { releaseFiles } from '../files/attach.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { type OldText, retireCopies } from './copies.ts';
 import { removeFromLog } from './log.ts';
+import { checkRestarts } from './restarts.ts';
 import { type Retired, retire } from './retire.ts';
 import { aboutMessage, findTarget, withTarget } from './target.ts';
 
@@ -50,7 +51,11 @@ export async function removeMessages(locked: LockedConversation, messages: Retir
 export async function deleteMessage(engine: Engine, id: string, caller: Caller): Promise<Result<void>> {
   const known = await findTarget(engine, id, caller);
   const { value, due } = await withTarget(engine, known, async (locked, message): Promise<OldText> => {
-    if (message.deletedAt === null) await removeMessages(locked, [message]);
+    if (message.deletedAt === null) {
+      // A key may be moderating, which must not wait.
+      if (caller.role === 'user') await checkRestarts(locked);
+      await removeMessages(locked, [message]);
+    }
     return { message, until: message.deletedAt ?? locked.now, room: locked.room };
   });
   return { value: undefined, due: [...due, ...(await retireCopies(engine, value))] };

@@ -17,6 +17,7 @@ import { findCrisis } from '../safety/phrases.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { retireCopies } from './copies.ts';
 import { rewriteInLog } from './log.ts';
+import { checkRestarts } from './restarts.ts';
 import { retire } from './retire.ts';
 import { aboutMessage, findTarget, withTarget } from './target.ts';
 
@@ -60,6 +61,7 @@ async function applyEdit(
   const { id, author, at } = message;
   if (author === 'user' && user.id !== store.NOBODY)
     countMessage(locked, await sentThisMinute(locked), { urgent: crisis !== null });
+  if (author === 'user' && crisis === null) await checkRestarts(locked);
 
   const edited = { ...message, text, editedAt: now };
   await rewriteInLog(locked, message, text);

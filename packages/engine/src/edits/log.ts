@@ -15,9 +15,13 @@ export async function rewriteInLog(locked: LockedConversation, message: store.Me
   );
 }
 
-/** Takes back the events that have a deleted message's content. With an empty text, a receiver would show an empty bubble. */
+/**
+ * Takes back the events that have a deleted message's content or reactions. With an empty text, a receiver would show an
+ * empty bubble.
+ */
 export async function removeFromLog(locked: LockedConversation, message: store.MessageRow): Promise<void> {
   const { tx, conversation, now, due } = locked;
-  const ordinals = (await eventsOf(locked, message)).map(({ ordinal }) => ordinal);
+  const events = [...(await eventsOf(locked, message)), ...(await store.reactionEventsOf(tx, message.id))];
+  const ordinals = events.map(({ ordinal }) => ordinal);
   due.push(...(await store.blankEvents(tx, conversation.id, ordinals, now)));
 }

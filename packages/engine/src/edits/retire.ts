@@ -10,7 +10,7 @@ import { timeOfId } from '../ids.ts';
 import { speakersAround } from '../memory/people.ts';
 import { speakersOf } from '../memory/search.ts';
 import { planSleep } from '../memory/sleep.ts';
-import { dropDraft } from '../memory/stale.ts';
+import { restartDraft } from './restarts.ts';
 
 /** Messages by one writer, oldest first. */
 export type Retired = [store.MessageRow, ...store.MessageRow[]];
@@ -60,7 +60,7 @@ async function retireDrafts(locked: LockedConversation, message: store.MessageRo
     tx,
     aware.flatMap(({ turn }) => turn?.id ?? []),
   );
-  for (const seat of aware) await dropDraft(seat);
+  for (const seat of aware) await restartDraft(seat);
 }
 
 /** Retires all that came from these messages' texts, but for their events, terms and ended turns' traces. */

@@ -1,5 +1,6 @@
 import { DAY, MINUTE } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
+import { DESCRIPTION, withFile } from '@kith/fixtures/perceiving';
 import { speakerOf, TestRoom } from '@kith/fixtures/rooms';
 import { drawing, filesLeft, offeredIn, PICTURE, putPicture, withMediaModels } from '@kith/fixtures/sending';
 import { useWorld } from '@kith/fixtures/world';
@@ -244,6 +245,38 @@ test.each([
   expect(offeredIn(calls('reply')[1])).toEqual(['just made']);
   const pictures = (await sent(conversationId)).filter(({ attachments }) => attachments);
   expect([calls('image').length, pictures.length, await filesLeft(world)]).toEqual([1, kept, kept]);
+});
+
+test('the picture of a stale draft is kept while the turn waits for a photo', async () => {
+  await mina(DRAWN, { settings: { models: { vision: 'custom/eyes' } } });
+  world.model.scripts.vision = () => DESCRIPTION;
+  await world.api.say('mina', 'show me');
+  await world.step('recall', 'draft');
+  await whileDrawing(async () => world.api.say('mina', 'like mine', await withFile(world, PICTURE)));
+  await world.step('recall');
+  await world.pass();
+  expect([calls('reply').length, calls('image').length]).toEqual([2, 1]);
+});
+
+test('the picture of a stale draft is not offered once its persona has forgotten something', async () => {
+  await mina(DRAWN);
+  const fact = await world.api.post('/v1/personas/mina/memories', { text: 'Mina has a cat.' });
+  await world.api.say('mina', 'show me');
+  await world.step('recall', 'draft');
+  await whileDrawing(() => world.api.say('mina', 'please'));
+  await world.api.delete(`/v1/personas/mina/memories/${fact.id}`);
+  world.model.scripts.reply = () => ({ messages: ['fine'] });
+  await world.pass();
+  expect([offeredIn(calls('reply')[1]), await filesLeft(world)]).toEqual([[], 0]);
+});
+
+test('in a room, a reply that went on without a slow file does not wait for it again after its drawing', async () => {
+  await withMediaModels(world, { models: { vision: 'custom/eyes' } });
+  world.model.scripts.reply = () => DRAWN;
+  const room = await TestRoom.of(world.api, ['mina'], {}, { media: { pictures: true } });
+  await room.say('ana', 'Mina, draw this', await withFile(world, PICTURE));
+  await world.step('recall', 'recall', 'draft', 'render', 'draft');
+  expect((await room.lines()).slice(1)).toEqual(['mina: 📷 A cat on a sofa', 'mina: look at her']);
 });
 
 const operatorSpeaks = (id) => world.api.post(`/v1/conversations/${id}/messages`, { author: 'operator', text: 'stop' });

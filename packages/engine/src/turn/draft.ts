@@ -29,7 +29,8 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'skipped' }));
   // A draft is not reviewed against a file that nobody has opened yet. The next one waits for that file.
   const { turn } = sources.snapshot;
-  if (turn.progress.bubbles.length > 0 && awaitsFiles(turn, sources.unsettled, [], engine.clock.now()))
+  const needsReview = turn.progress.bubbles.length > 0 && !turn.progress.awaitsFloor;
+  if (needsReview && awaitsFiles(turn, sources.unsettled, [], engine.clock.now()))
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'reviewed', keep: false }));
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);

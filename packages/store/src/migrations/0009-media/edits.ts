@@ -17,6 +17,7 @@ export const editParts: Part[] = [
   {
     name: 'changes_of_message',
     indexOn: `events ((data->>'messageId'))
-      where type in ('message.edited', 'message.perceived', 'room.message.edited', 'room.message.perceived')`,
+      where type in ('message.edited', 'message.perceived', 'message.reacted',
+        'room.message.edited', 'room.message.perceived', 'room.message.reacted')`,
   },
 ];
