@@ -22,7 +22,7 @@ export async function putFeedback(
   await sql.query(
     `insert into feedback (id, message_id, conversation_id, persona_key, variant, rating, note, note_state, better, at)
      select $1, m.id, c.id, c.persona_key, m.variant, $3, $4, $5, $6, $7
-     from messages m join conversations c on c.id = m.conversation_id where m.id = $2
+     from messages m join conversations c on c.id = m.conversation_id where m.id = $2 and m.deleted_at is null
      on conflict (message_id) do update
        set rating = excluded.rating, note = excluded.note, better = excluded.better, at = excluded.at,
          note_state = case when feedback.note = excluded.note then feedback.note_state else excluded.note_state end`,

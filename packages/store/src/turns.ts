@@ -1,6 +1,5 @@
 import type { DueStep, Instant } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
-import { cuesOfTurn } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
@@ -75,9 +74,11 @@ export function plannedOpeners(sql: Sql, conversationId: string): Promise<Planne
 }
 
 export async function inboundIdsOf(sql: Sql, conversationId: string, turnId: string): Promise<string[]> {
-  if (isSeat(conversationId)) return (await cuesOfTurn(sql, turnId)).map(({ messageId }) => messageId);
+  const isOfTurn = isSeat(conversationId)
+    ? 'id = any(array(select message_id from cues where turn_id = $2 and seat_id = $1))'
+    : "conversation_id = $1 and turn_id = $2 and author = 'user'";
   const rows = await sql.query<{ id: string }>(
-    "select id from messages where conversation_id = $1 and turn_id = $2 and author = 'user' and deleted_at is null order by seq",
+    `select id from messages where ${isOfTurn} and deleted_at is null order by seq`,
     [conversationId, turnId],
   );
   return rows.map((row) => row.id);

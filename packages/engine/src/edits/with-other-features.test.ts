@@ -1,4 +1,4 @@
-// Edits, deletions and regenerations where they meet files, voice notes, pictures and reactions.
+// What edits, deletions and regenerations do to the other features.
 import { HOUR, MINUTE } from '@kith/contracts';
 import { say } from '@kith/fixtures/acting';
 import { Api } from '@kith/fixtures/api';
@@ -6,6 +6,8 @@ import { DESCRIPTION, startPerceiving, withFile } from '@kith/fixtures/perceivin
 import { dataOf, lastPrompt, quietRoom } from '@kith/fixtures/room-stage';
 import { drawing, filesLeft, PICTURE, withMediaModels } from '@kith/fixtures/sending';
 import { useWorld } from '@kith/fixtures/world';
+import { findNoteAuthor, putFeedback } from '@kith/store';
+import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
 
 const world = useWorld();
@@ -101,6 +103,52 @@ test('the events of a deleted message’s reactions go with it', async () => {
   await remove(gone.id);
   expect(await dataOf(room, 'message.reacted')).toMatchObject([{ messageId: kept.id }]);
 });
+
+test('a room’s turn no longer lists a deleted line, and a line after a deleted one still follows its writer’s last', async () => {
+  const room = await quietRoom(world, ['mina', 'theo']);
+  const [gone, kept] = [await room.say('ana', 'Mina, oops'), await room.say('ana', 'Mina, hello')];
+  await remove(gone.id);
+  await remove((await room.say('ana', 'lol', { mentions: ['theo'] })).id);
+  const next = await room.say('ana', 'so then');
+  await world.pass(MINUTE);
+  const { turnId } = (await room.messages()).find(({ personaId }) => personaId === 'mina');
+  expect((await world.api.get(`/v1/turns/${turnId}`)).messageIds).toEqual([kept.id, next.id]);
+});
+
+test('feedback skips deleted messages, also the one that is deleted just before it is stored', async () => {
+  const { api, db } = world;
+  world.model.scripts.reply = () => say('Hello.');
+  const personaId = await api.persona();
+  const { conversationId } = await api.say(personaId, 'I am Ana');
+  for (let count = 0; count < 4; count++) await remove((await api.say(personaId, 'oops')).id);
+  await world.pass(HOUR);
+  const bubble = (await api.all(`/v1/conversations/${conversationId}/messages`)).at(-1);
+  const { id } = await api.post(`/v1/messages/${bubble.id}/feedback`, { rating: 'down' });
+  expect((await findNoteAuthor(db, id)).texts).toEqual(['I am Ana']);
+  await remove(bubble.id);
+  await putFeedback(db, { id, messageId: bubble.id, rating: 'down', at: 0 });
+  expect(await db.query('select from feedback')).toEqual([]);
+});
+
+test.each([204, 503])(
+  'a stream goes on if a message is deleted during its delivery, which ends in %i',
+  async (status) => {
+    world.model.scripts.reply = () => say('Oops.');
+    const personaId = await world.api.persona();
+    await world.api.subscribe(world.receiver);
+    const got = [];
+    world.receiver.respond = async ({ type, data }) => {
+      got.push(type);
+      if (type !== 'message.sent' || data.author !== 'persona') return new Raw(204);
+      await remove(data.messageId);
+      return new Raw(status);
+    };
+    await world.api.say(personaId, 'hi');
+    await world.pass(HOUR);
+    expect(got.slice(-3)).toEqual(['message.sent', 'turn.completed', 'message.deleted']);
+    expect(await world.db.query("select from deliveries where status = 'pending'")).toEqual([]);
+  },
+);
 
 test('the audit log has a key’s edits, deletions and regenerations, and not a token’s or an undelivered mark', async () => {
   const { api } = world;
