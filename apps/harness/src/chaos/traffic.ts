@@ -46,7 +46,9 @@ async function insist<T>(
     const gateway = gateways[attempt % gateways.length] as Api;
     const answer = await gateway.raw<T>(method, path, body).catch(() => null);
     if (answer && expected.includes(answer.status)) return answer;
-    if (answer && answer.status !== 503)
+    // An edit has to wait once edits have restarted a room's reply too often.
+    const mustWait = method === 'PATCH' && answer?.status === 429;
+    if (answer && answer.status !== 503 && !mustWait)
       throw new Error(`${method} ${path} was answered with ${answer.status}: ${JSON.stringify(answer.body)}`);
     await sleep(500);
   }

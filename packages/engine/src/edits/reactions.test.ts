@@ -180,7 +180,7 @@ test('a deleted message loses its reactions, takes no new one, is not quoted and
   const { stage, bubble } = await chatted();
   await api.put(pathOf(bubble), { emoji: '🦓' });
   await api.delete(`/v1/messages/${bubble.id}`);
-  expect(await tablesWith(world.db, '🦓')).toEqual(['events']);
+  expect(await tablesWith(world.db, '🦓')).toEqual([]);
   expect((await api.raw('PUT', pathOf(bubble), { emoji: '👍' })).status).toBe(404);
   expect(await api.get(`/v1/conversations/${stage.conversationId}`)).toMatchObject({ unreadCount: 0 });
   await api.say('mina', 'what was that?', { replyTo: bubble.id });

@@ -105,7 +105,7 @@ test('the events of a deleted message’s reactions go with it', async () => {
 });
 
 test('a room’s turn no longer lists a deleted line, and a line after a deleted one still follows its writer’s last', async () => {
-  const room = await quietRoom(world, ['mina', 'theo']);
+  const room = await quietRoom(world, ['mina', 'theo'], { respond: 'natural' });
   const [gone, kept] = [await room.say('ana', 'Mina, oops'), await room.say('ana', 'Mina, hello')];
   await remove(gone.id);
   await remove((await room.say('ana', 'lol', { mentions: ['theo'] })).id);
