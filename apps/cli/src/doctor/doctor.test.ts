@@ -143,21 +143,26 @@ test('a model gets the schema of every task that it serves, and --json lists eac
       'contextual_memories',
       'safety_message',
       'safety_draft',
+      'safety_drawing',
       'safety_policy',
       'rule_proposal',
       'next_speaker',
     ],
   ];
-  expect(local.chats.map(({ schema }) => schema)).toEqual(['reply', 'reply', 'reply', ...rest('memory_extraction')]);
+  expect(local.chats.map(({ schema }) => schema)).toEqual([...Array(4).fill('reply'), ...rest('memory_extraction')]);
   expect(local.chats[1]?.body).toContain('set_reminder');
   expect(JSON.parse(stdout)[2]).toMatchObject({
     name: 'model gpu/chatty',
     ok: true,
-    schemas: ['reply', 'reply with actions', 'reply with a state', ...rest('memory_extraction in a room')].map(
-      (name) => ({ name, ok: true }),
-    ),
+    schemas: [
+      'reply',
+      'reply with actions',
+      'reply with a state',
+      'reply with media',
+      ...rest('memory_extraction in a room'),
+    ].map((name) => ({ name, ok: true })),
   });
-  expect(doctor.output).toContain('trying gpu/chatty on profile (4 of 16)');
+  expect(doctor.output).toContain('trying gpu/chatty on profile (5 of 19)');
 });
 
 test.each([
@@ -190,14 +195,14 @@ test('an unusable or cut-off answer is a warning, and is not asked for again', a
     onChat: ({ schema = '' }) => answers[schema] && new Raw(200, answers[schema]),
   });
   expect(await examine()).toEqual(ends(0, /warn {4}model gpu\/chatty.*\[profile\] .*cut off.*\[day_plan\] /));
-  expect(local.chats).toHaveLength(10);
+  expect(local.chats).toHaveLength(11);
 });
 
 test('a model that is cut off while it reasons is asked again with more room', async () => {
   const reasoning = completion(null, { finish_reason: 'length', message: { content: '', reasoning_content: 'Hmm' } });
   const local = await serve('compatible', {});
   local.onChat = () => (local.chats.length === 1 ? new Raw(200, reasoning) : undefined);
-  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*10 of 10/));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*11 of 11/));
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { DAY, EVENT_TYPES, HOUR, KithEvent, MINUTE, SECOND } from '@kith/contracts';
+import { upload } from '@kith/fixtures/files';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { useWorld } from '@kith/fixtures/world';
 import { Raw } from '@kith/testkit';
@@ -40,6 +41,13 @@ test("a receiver of everything gets each of a room's events as its twin, and not
   await api.post(`${room.path}/sleep`);
   await world.pass(HOUR);
   await room.say('cleo', 'Mina, hello');
+  const file = await upload(api, Buffer.from('Rope and two lanterns.'), '?name=list.txt');
+  const { id: messageId } = await room.say('ana', 'our list', { attachments: [{ fileId: file.body.id }] });
+  await world.pass();
+  await api.put(`/v1/messages/${messageId}/reaction`, { emoji: '👍', userId: 'ben' });
+  await api.patch(`/v1/messages/${messageId}`, { text: 'my list' });
+  await world.pass();
+  await api.delete(`/v1/messages/${messageId}`);
   await world.pass();
 
   const received = receiver.events.items;
@@ -50,7 +58,10 @@ test("a receiver of everything gets each of a room's events as its twin, and not
     expect(KithEvent.parse(event)).toEqual(event);
     expect(event.data.roomId).toBe(room.id);
   }
-  expect(received.map(({ id }) => id)).toEqual((await room.events()).map(({ id }) => id));
+  const logged = (await room.events()).map(({ id }) => id);
+  // The log no longer has the earlier events of the deleted message.
+  const kept = received.filter(({ type, data }) => data.messageId !== messageId || type === 'room.message.deleted');
+  expect(kept.map(({ id }) => id)).toEqual(logged);
 });
 
 test("an endpoint for some personas gets their own events, and all of a room's if it has the whole cast", async () => {
