@@ -41,8 +41,8 @@ test("a receiver of everything gets each of a room's events as its twin, and not
   await api.post(`${room.path}/sleep`);
   await world.pass(HOUR);
   await room.say('cleo', 'Mina, hello');
-  const file = await upload(api, Buffer.from('Rope and two lanterns.'), '?name=list.txt');
-  const { id: messageId } = await room.say('ana', 'our list', { attachments: [{ fileId: file.body.id }] });
+  const file = await upload(api, 'Rope and two lanterns.', { name: 'list.txt' });
+  const { id: messageId } = await room.say('ana', 'our list', { attachments: [{ fileId: file.id }] });
   await world.pass();
   await api.put(`/v1/messages/${messageId}/reaction`, { emoji: '👍', userId: 'ben' });
   await api.patch(`/v1/messages/${messageId}`, { text: 'my list' });
