@@ -1,6 +1,7 @@
 // What a model is shown when it judges messages against the operator's policy.
 import type { Sql } from './database/database.ts';
-import { type HistoryLine, WHOLE_TEXT } from './messages.ts';
+import type { HistoryLine } from './history.ts';
+import { WHOLE_TEXT } from './messages.ts';
 
 /** Lists the last messages before a `seq`, oldest first, with their attachments as a part of their text. */
 export function linesBefore(sql: Sql, conversationId: string, seq: number, limit: number): Promise<HistoryLine[]> {

@@ -1,11 +1,9 @@
 import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
-import { adoptCues, markCuesRead, settleCues, UNSETTLED_CUES } from './cues.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
-import { type Mergeable, mergeableRead, mergeableWrite } from './database/mergeable.ts';
-import { type Quote, quoteOf } from './quotes.ts';
+import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
 import type { ReactionSummary } from './reactions.ts';
-import { isSeat } from './seats.ts';
+import { attachmentsWithin, isNearStart } from './shortening.ts';
 
 /** Who wrote a room's line, and for whom. In a direct chat, all but `replyTo` are null. */
 export interface Speaker {
@@ -26,7 +24,7 @@ interface Addressees {
   toUsers: string[] | null;
 }
 
-const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
+export const SPEAKER = 'user_id, persona_id, speaker_name, reply_to';
 
 export interface MessageRow
   extends Omit<Message, 'userId' | 'at' | 'readAt' | 'editedAt' | 'reactions' | 'reactionCounts'>,
@@ -130,17 +128,6 @@ export function findAllByClientId(sql: Sql, conversationId: string, ids: Writers
   );
 }
 
-/**
- * Tells whether the rows before this one in `window` have few enough attachments, which is many times what a prompt has
- * room for. Cutting descriptions means unpacking them, and that is slow for megabytes.
- */
-const isNearStart = (window: string): string =>
-  `sum(pg_column_size(attachments)) over ${window} - pg_column_size(attachments) < 250000`;
-
-/** Far enough behind the newest message, a message only shows that it has attachments. Sleep still reads them. */
-const ATTACHMENTS_BY_AGE = `case when pg_column_size(attachments) < 100 or ${isNearStart('newest')}
-  then attachments else '[{"type": "attachment", "description": "…"}]' end`;
-
 const SLEEP_READS = "conversation_id = $1 and author <> 'system' and status <> 'undelivered' and not hidden";
 
 /** Gives the columns of a message, with another column's value as its `seq`. */
@@ -202,81 +189,6 @@ export function wholeTextsOf(sql: Sql, ids: string[]): Promise<{ id: string; tex
   );
 }
 
-/** Gives the SQL that cuts a text to `most` characters, with an ellipsis in place of its middle. */
-const shortened = (text: string, most: string): string =>
-  `case when length(${text}) <= ${most} then ${text} else left(${text}, ${most} / 2) || '…' || right(${text}, ${most} / 2) end`;
-
-/** Gives the SQL for a message's attachments, whose long descriptions share `room` characters. */
-const attachmentsWithin = (room: string): string =>
-  `case when attachments = '[]' then attachments else (
-     select jsonb_agg(case when said is null then item else jsonb_set(item, '{description}', to_jsonb(${shortened('said', 'share')})) end order by n)
-     from (select item, n, said, ${room} / greatest(1, count(*) filter (where octet_length(said) > ${room} / ${LIMITS.attachments}) over ())::int as share
-       from jsonb_array_elements(attachments) with ordinality as listed (item, n), jsonb_extract_path_text(item, 'description') said) shared) end`;
-
-const MARK_READ = mergeableWrite(
-  { key: 1 },
-  "update messages set status = 'read', read_at = $2::bigint from given where id = any($1::text[])",
-);
-const SETTLE = mergeableWrite(
-  { key: 1 },
-  "update messages set status = 'settled' from given where id = any($1::text[])",
-);
-
-const UNSETTLED = "conversation_id = $1 and status in ('received', 'read')";
-
-/** A message that no turn has dealt with yet. In a room it may be another persona's. */
-export type Unsettled = HistoryLine &
-  Pick<MessageRow, 'clientId' | 'turnId' | 'readAt' | 'context'> & { hidden: boolean; wasSettled?: boolean };
-
-/**
- * Moves a failed turn's messages to a new turn. Messages that a provider refused are hidden, since that turn and every
- * later one would otherwise be refused too.
- */
-export async function adoptUnsettled(sql: Sql, seatId: string, turnId: string): Promise<void> {
-  if (isSeat(seatId)) return adoptCues(sql, seatId, turnId);
-  await sql.query(
-    `update messages m set turn_id = $2,
-       hidden = hidden or exists (select from turns where id = m.turn_id and id <> $2 and code = 'model_refused')
-     where ${UNSETTLED}`,
-    [seatId, turnId],
-  );
-}
-
-export async function markRead(sql: Sql, seatId: string, ids: string[], now: Instant): Promise<void> {
-  if (isSeat(seatId)) return markCuesRead(sql, seatId, ids, now);
-  await sql.query(MARK_READ, [ids, now]);
-}
-
-export async function settleMessages(sql: Sql, seatId: string, ids: string[]): Promise<void> {
-  if (isSeat(seatId)) return settleCues(sql, seatId, ids);
-  await sql.query(SETTLE, [ids]);
-}
-
-/**
- * The characters that an unsettled message may keep. Any number of messages may wait, so only the newest get their full
- * room, and the oldest none.
- */
-const ROOM_BY_AGE = `case when row_number() over newest <= 50 then $2::int
-  when row_number() over newest <= 1000 then least($2::int, 400) else 0 end`;
-
-const unsettledIn = (source: string): Mergeable =>
-  mergeableRead(`select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER},
-    ${shortened('text', 'room')} as text, nullif(${shortened('context', 'room')}, '…') as context,
-    ${attachmentsWithin('room')} as attachments, case when room > 0 then ${quoteOf('m.reply_to')} end as quote
-  from (select id, client_id, turn_id, read_at, hidden, was_settled, seq, at, author, ${SPEAKER}, text, context, ${ATTACHMENTS_BY_AGE} as attachments,
-      ${ROOM_BY_AGE} as room from ${source} window newest as (order by seq desc)) m order by seq`);
-
-const UNSETTLED_IN_CHAT = unsettledIn(`messages where ${UNSETTLED}`);
-const UNSETTLED_OF_SEAT = unsettledIn(UNSETTLED_CUES);
-
-/**
- * Lists the unsettled messages of a direct chat or a seat, oldest first. Each has at most `room` characters of its text, and about as
- * many of its descriptions.
- */
-export function unsettledMessages(sql: Sql, seatId: string, room = 2000): Promise<Unsettled[]> {
-  return sql.query(isSeat(seatId) ? UNSETTLED_OF_SEAT : UNSETTLED_IN_CHAT, [seatId, room]);
-}
-
 /** Holds for a user's message that was posted, and not imported. A room's has addressees in place of a turn. */
 export const IS_POSTED = "author = 'user' and (turn_id is not null or to_personas is not null)";
 
@@ -303,35 +215,6 @@ export function inboundAfter(
 
 export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
-}
-
-export type HistoryLine = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments'> &
-  Speaker & { quote?: Quote | null };
-
-const HISTORY =
-  mergeableRead(`select id, seq, at, author, ${SPEAKER}, text, ${attachmentsWithin(String(LIMITS.text))} as attachments,
-    ${quoteOf('m.reply_to')} as quote
-  from (select id, seq, at, author, ${SPEAKER}, text, ${ATTACHMENTS_BY_AGE} as attachments from messages
-    where conversation_id = $1 and status in ('settled', 'sent') and author <> 'system' and not hidden
-    window newest as (order by at desc, seq desc rows unbounded preceding) order by at desc, seq desc limit $2::int) m
-  order by at desc, seq desc`);
-
-/** Lists the latest messages that were delivered or settled, oldest first. Long descriptions are cut. */
-export async function recentHistory(sql: Sql, conversationId: string, limit: number): Promise<HistoryLine[]> {
-  return (await sql.query<HistoryLine>(HISTORY, [conversationId, limit])).reverse();
-}
-
-/**
- * Lists the messages at these `seq` that a model may still see, oldest first. A prompt can skim thousands, so only the
- * newest 250 keep a long text whole.
- */
-export function linesAt(sql: Sql, conversationId: string, seqs: number[]): Promise<Omit<HistoryLine, 'attachments'>[]> {
-  return sql.query(
-    `select id, seq, at, author, ${SPEAKER},
-       case when row_number() over (order by at desc, seq desc) <= 250 then text else ${shortened('text', '400')} end as text
-     from messages where conversation_id = $1 and seq = any($2::bigint[]) and not hidden order by at, seq`,
-    [conversationId, seqs],
-  );
 }
 
 /** Lists messages. With a `readerId`, it leaves out a room's notices for other users. */
