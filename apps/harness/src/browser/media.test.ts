@@ -31,8 +31,15 @@ test('files and a voice note are sent and shown at the width of a phone, and an 
 
   await press(page, 'Record a voice note');
   await sees(page, 'Recording.');
-  // The fake microphone gives sound in real time, and a recording with none is refused.
-  await page.waitForTimeout(1500);
+  // A recording with no sound is refused. The page's has some once a recorder that began later has.
+  await page.evaluate(async () => {
+    const later = new MediaRecorder(await navigator.mediaDevices.getUserMedia({ audio: true }));
+    later.start(500);
+    await new Promise((resolve) =>
+      later.addEventListener('dataavailable', ({ data }) => data.size > 500 && resolve(null)),
+    );
+    later.stop();
+  });
   await press(page, 'Stop recording');
   await sees(page, 'Attached: voice-note');
   await press(page, 'Send');
@@ -45,8 +52,15 @@ test('files and a voice note are sent and shown at the width of a phone, and an 
 
 test('a microphone that is refused says so', async () => {
   const page = await site.open(`/chat/${await site.kith.api.persona()}`, { permissions: [] });
+  const devTools = await page.context().newCDPSession(page);
+  const { browserContextId } = (await devTools.send('Target.getTargetInfo')).targetInfo;
+  await devTools.send('Browser.setPermission', {
+    permission: { name: 'microphone' },
+    setting: 'denied',
+    browserContextId,
+  });
   await press(page, 'Record a voice note');
-  await sees(page, /The microphone is blocked|Recording failed/);
+  await sees(page, 'The microphone is blocked');
 });
 
 test.each(['chat', 'rooms'])(

@@ -94,7 +94,7 @@ test("a form that was left open keeps a colleague's changes, and asks when both 
   await mine.getByLabel('Pace').selectOption('human');
   await mine.getByLabel('Language').fill('pt');
 
-  await theirs.getByLabel('Name').fill('Nina');
+  await theirs.getByLabel('Name', { exact: true }).fill('Nina');
   await theirs.getByLabel('Language').fill('de');
   await press(theirs, 'Save');
   await sees(theirs, /^Saved$/);
@@ -146,7 +146,7 @@ test("a deleted persona's draft is not the next one's", async () => {
   await api.delete(`/v1/personas/${id}`);
   await api.persona({ id });
   await page.reload();
-  await page.getByLabel('Name').fill('Nina');
+  await page.getByLabel('Name', { exact: true }).fill('Nina');
   await press(page, 'Save');
   await sees(page, /^Saved$/);
   expect(await api.get(`/v1/personas/${id}`)).toMatchObject({ displayName: 'Nina', memory: 'auto' });

@@ -10,7 +10,7 @@ test('a webhook is added and tested, shows its attempts, and is replayed', async
   const page = await site.open('/operations/webhooks');
   await page.getByLabel('URL').fill(receiver.url);
   await page.getByText('Events', { exact: true }).click();
-  await page.getByLabel('turn.failed').check();
+  await page.getByLabel('A reply failed').check();
   await press(page, 'Add endpoint');
   receiver.secret = await page.getByLabel('Signing secret').inputValue();
   await press(page, 'Close');
