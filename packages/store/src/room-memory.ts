@@ -96,21 +96,3 @@ export async function hasRecalled(sql: Sql, chatId: string, messageIds: string[]
   );
   return rows.length > 0;
 }
-
-/** Deletes the traces that have one of these texts, for a persona's next few seats. Gives the last of those seats. */
-export async function deleteSeatTracesWith(
-  sql: Sql,
-  personaKey: string,
-  texts: string[],
-  afterId: string,
-): Promise<string | undefined> {
-  const [last] = await sql.query<{ id: string }>(
-    `with batch as (select id from conversations where persona_key = $1 and user_id is null and id > $3 order by id limit 20),
-       gone as (delete from traces where turn_id in (
-         select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
-           and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
-     select id from batch order by id desc limit 1`,
-    [personaKey, texts, afterId],
-  );
-  return last?.id;
-}

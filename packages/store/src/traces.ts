@@ -34,20 +34,22 @@ export async function deleteTraces(sql: Sql, conversationId: string): Promise<vo
   ]);
 }
 
-/** Deletes the traces that have one of these texts, for a persona's next few users. Gives the last of those users. */
-export async function deleteTracesWith(
-  sql: Sql,
-  personaKey: string,
-  texts: string[],
-  afterUserId: string,
-): Promise<string | undefined> {
-  const [last] = await sql.query<{ userId: string }>(
-    `with batch as (select id, user_id from conversations where persona_key = $1 and user_id > $3 order by user_id limit 20),
-       gone as (delete from traces where turn_id in (
-         select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
-           and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
-     select user_id from batch order by user_id desc limit 1`,
-    [personaKey, texts, afterUserId],
-  );
-  return last?.userId;
+type DeleteTraces = (sql: Sql, personaKey: string, texts: string[], after: string) => Promise<string | undefined>;
+
+/** Makes a function that goes through those of a persona's conversations that match `which`, in the order of `place`. */
+function tracesDeleter(place: string, which: string): DeleteTraces {
+  const text = `with batch as (
+      select id, ${place} as place from conversations where persona_key = $1 and ${which} and ${place} > $3 order by ${place} limit 20),
+    gone as (delete from traces where turn_id in (
+      select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
+        and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
+    select place from batch order by place desc limit 1`;
+  return async (sql, personaKey, texts, after) =>
+    (await sql.query<{ place: string }>(text, [personaKey, texts, after]))[0]?.place;
 }
+
+/** Deletes the traces that have one of these texts, for a persona's next few users. Gives the last of those users. */
+export const deleteTracesWith: DeleteTraces = tracesDeleter('user_id', 'user_id is not null');
+
+/** Does the same for a persona's next few seats in rooms. Gives the last of those seats. */
+export const deleteSeatTracesWith: DeleteTraces = tracesDeleter('id', 'user_id is null');
