@@ -1,5 +1,6 @@
 export * from './audio.ts';
 export * from './certificates.ts';
+export * from './chat-platforms/imitation.ts';
 export * from './child.ts';
 export { DIALECTS, isStrict } from './dialects.ts';
 export * from './http.ts';
