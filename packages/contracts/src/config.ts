@@ -1,22 +1,9 @@
 import { z } from 'zod';
+import { Bridge } from './bridge.ts';
 import { GroupName } from './character.ts';
+import { integer, serverUrl, url, yesOrNo } from './config-fields.ts';
 import { cleanText } from './encoding.ts';
-import { Id } from './fields.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price, SamplingByPurpose } from './models.ts';
-
-const integer = (min: number, max: number): z.ZodType<number> => {
-  const error = `Must be a whole number from ${min} to ${max}`;
-  return z.coerce.number({ error }).int({ error, abort: true }).min(min, error).max(max, error);
-};
-
-const url = (...schemes: string[]): z.ZodType<string> =>
-  z
-    .string()
-    .refine((value) => schemes.some((scheme) => value.startsWith(`${scheme}://`)), {
-      error: `Must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
-      abort: true,
-    })
-    .refine((value) => URL.canParse(value.replace('@/', '@localhost/')), 'Is not a valid URL');
 
 const word = z.string('Must be text');
 const secret = word.pipe(z.string().regex(/^[\x21-\x7e]+$/, 'Must be printable ASCII without spaces'));
@@ -30,11 +17,6 @@ const origin = z
   .string()
   .regex(/^(\*|[a-z][\w+-]*:\/\/[^/\s*]+\/?)$/i, 'Must be * or an origin, such as https://app.example')
   .transform((value) => value.replace(/\/$/, '').toLowerCase());
-
-const serverUrl = url('http', 'https').refine(
-  (value) => !/^\w+:\/\/[^/]*@/.test(value),
-  'Must not hold a user or a password',
-);
 
 const Provider = z.strictObject({
   preset: z.enum(PRESETS).optional(),
@@ -88,27 +70,6 @@ const Safety = z.strictObject({
     .default({}),
   policy: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(wording).max(20)).default([]),
 });
-
-const TelegramBot = z.strictObject({
-  personaId: Id,
-  token: z
-    .string('Is missing or empty')
-    .trim()
-    .regex(/^\d+:[\w-]+$/, 'Must be a token from @BotFather: digits, a colon and letters'),
-  apiUrl: serverUrl.default('https://api.telegram.org'),
-});
-
-const distinct = (values: string[]): boolean => new Set(values).size === values.length;
-
-const Bridge = z.strictObject({
-  telegram: z
-    .array(TelegramBot, 'Must be a list, each entry with a personaId and a token')
-    .refine((bots) => distinct(bots.map(({ personaId }) => personaId)), 'Must not give one persona two bots')
-    .refine((bots) => distinct(bots.map(({ token }) => token)), 'Must not use one token twice')
-    .default([]),
-});
-
-const yesOrNo = z.union([z.boolean(), z.stringbool()], 'Must be true or false');
 
 const fileStore = word.pipe(
   z.string().regex(/^(postgres|s3:\/\/[\w.-]+(\/[\w.-]+)*\/?)$/, 'Must be postgres, s3://BUCKET or s3://BUCKET/FOLDER'),

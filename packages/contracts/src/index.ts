@@ -1,6 +1,7 @@
 export * from './access.ts';
 export * from './actions.ts';
 export * from './availability.ts';
+export type { BotSettings, DiscordBot, SlackBot, TelegramBot } from './bridge.ts';
 export * from './character.ts';
 export * from './chat-logs.ts';
 export * from './config.ts';
@@ -13,6 +14,7 @@ export * from './feedback.ts';
 export * from './fields.ts';
 export * from './files.ts';
 export * from './knowledge.ts';
+export * from './leases.ts';
 export * from './limits.ts';
 export * from './lore.ts';
 export * from './memories.ts';

@@ -40,6 +40,10 @@ export const LIMITS = {
   fileFacts: 20_000,
   fileDays: 1000,
   fileMessages: 50_000,
+  externalIds: 100,
+  leases: 100,
+  leaseWaiters: 100,
+  leaseSeconds: 3600,
   history: 1000,
   page: 1000,
 } as const;

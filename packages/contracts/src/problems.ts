@@ -36,6 +36,8 @@ const STATUS = {
   method_not_allowed: 405,
   persona_exists: 409,
   gallery_full: 409,
+  too_many_leases: 409,
+  too_many_external_ids: 409,
   room_exists: 409,
   action_exists: 409,
   collection_exists: 409,

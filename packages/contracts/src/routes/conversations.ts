@@ -75,7 +75,12 @@ export const conversationRoutes = {
     method: 'get',
     path: '/v1/conversations/{id}/messages',
     summary: "List a conversation's messages.",
-    query: z.strictObject({ order: z.enum(['asc', 'desc']).default('asc'), ...pageQuery }),
+    query: z.strictObject({
+      order: z.enum(['asc', 'desc']).default('asc'),
+      clientId: Id.optional().describe('Only messages with this client id. A token finds only its own.'),
+      externalId: Id.optional().describe('Only messages with this external id. A token may not give one.'),
+      ...pageQuery,
+    }),
     status: 200,
     response: pageOf(Message),
   },

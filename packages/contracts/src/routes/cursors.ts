@@ -4,6 +4,7 @@ import type { Route } from './route.ts';
 
 const PERSONA = '/v1/personas/{id}/cursors/{name}';
 const CONVERSATION = '/v1/conversations/{id}/cursors/{name}';
+const ROOM = '/v1/rooms/{id}/cursors/{name}';
 
 const params = { name: Id };
 const Cursor = z.object({ name: z.string(), cursor: z.string() }).meta({ id: 'NamedCursor' });
@@ -19,4 +20,7 @@ export const cursorRoutes = {
   getConversationCursor: { ...get, path: CONVERSATION, summary: 'Read how far a reader has come in one conversation.' },
   putConversationCursor: { ...put, path: CONVERSATION, summary: 'Store that under a name.' },
   deleteConversationCursor: { ...remove, path: CONVERSATION, summary: 'Delete a named cursor.' },
+  getRoomCursor: { ...get, path: ROOM, summary: 'Read how far a reader has come in one room.' },
+  putRoomCursor: { ...put, path: ROOM, summary: 'Store that under a name.' },
+  deleteRoomCursor: { ...remove, path: ROOM, summary: 'Delete a named cursor.' },
 } as const satisfies Record<string, Route>;

@@ -17,6 +17,7 @@ const filter = {
   conversationId: Id.optional(),
   personaId: Id.optional().describe("Without `roomId`, it leaves out the persona's rooms."),
   roomId: Id.optional(),
+  roomIdPrefix: Id.optional().describe('Only the events of rooms whose id begins with this text.'),
 };
 
 export const eventRoutes = {

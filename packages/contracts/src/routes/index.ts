@@ -5,10 +5,12 @@ import { conversationRoutes } from './conversations.ts';
 import { cursorRoutes } from './cursors.ts';
 import { editRoutes } from './edits.ts';
 import { eventRoutes } from './events.ts';
+import { externalIdRoutes } from './external-ids.ts';
 import { feedbackRoutes } from './feedback.ts';
 import { fileRoutes } from './files.ts';
 import { galleryRoutes } from './gallery.ts';
 import { knowledgeRoutes } from './knowledge.ts';
+import { leaseRoutes } from './leases.ts';
 import { lifeRoutes } from './life.ts';
 import { memoryRoutes } from './memories.ts';
 import { operationRoutes } from './operations.ts';
@@ -35,6 +37,8 @@ export const ROUTES = {
   ...feedbackRoutes,
   ...eventRoutes,
   ...cursorRoutes,
+  ...leaseRoutes,
+  ...externalIdRoutes,
   ...userRoutes,
   ...operationRoutes,
 };

@@ -35,6 +35,7 @@ export const roomRoutes = {
     query: z.strictObject({
       personaId: Id.optional(),
       userId: Id.optional(),
+      idPrefix: Id.optional().describe('Only rooms whose id begins with this text. They are listed by id.'),
       handedOff: z.stringbool().optional(),
       ...pageQuery,
     }),

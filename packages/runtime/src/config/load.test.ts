@@ -89,7 +89,7 @@ test("only the bridge needs its bots' tokens, and it names each fault without th
   expect(() => load({ ...unset, '.env': 'BOT=' }, {}, bridge)).toThrow('token: Is missing or empty');
   expect(load(unset).bridge.telegram).toEqual([]);
   expect(load(unset, { BOT: '1:a' }, bridge).bridge.telegram).toEqual([
-    { personaId: '007', token: '1:a', apiUrl: 'https://api.telegram.org' },
+    { personaId: '007', token: '1:a', apiUrl: 'https://api.telegram.org', cast: [], groups: true, room: {} },
   ]);
   expect(() => load(unset, {}, bridge)).toThrow(/BOT\}, which is not set/);
   expect(() => load({}, {}, bridge)).toThrow('bridge.telegram: Required');

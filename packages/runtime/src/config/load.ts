@@ -44,10 +44,11 @@ const MODEL_KEYS = [
 const S3_KEYS = ['s3AccessKeyId', 's3SecretAccessKey'];
 
 function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
+  const bots = Config.shape.bridge.safeParse(given.bridge).data;
   const checks: [unknown, string][] = [
     [
-      needs.bridge && Config.shape.bridge.safeParse(given.bridge).data?.telegram.length === 0,
-      `bridge.telegram: Required in ${CONFIG_FILE}. It is a list, each entry with a personaId and a token.`,
+      needs.bridge && bots && bots.telegram.length + bots.discord.length + bots.slack.length === 0,
+      `bridge.discord, bridge.slack or bridge.telegram: Required in ${CONFIG_FILE}. Each is a list of bots, with a personaId and a token.`,
     ],
     [
       given.redisUrl && !given.databaseUrl,
