@@ -1,6 +1,7 @@
 export * from './audio.ts';
 export * from './certificates.ts';
 export * from './chat-platforms/imitation.ts';
+export { SlackServer } from './chat-platforms/slack/server.ts';
 export * from './child.ts';
 export { DIALECTS, isStrict } from './dialects.ts';
 export * from './http.ts';
