@@ -10,6 +10,7 @@ export const LeaseRequest = z.strictObject({
     .min(1)
     .max(LIMITS.leaseSeconds)
     .describe('How long the lease lasts unless it is renewed.'),
+  load: z.number().int().min(0).max(1e9).default(0).describe('How busy you are, such as how many leases you hold.'),
 });
 export type LeaseRequest = z.output<typeof LeaseRequest>;
 
@@ -22,6 +23,11 @@ export const Lease = z
       .number()
       .int()
       .describe(`How many others asked for it within their own \`ttlSeconds\`, counted up to ${LIMITS.leaseWaiters}.`),
+    lowestWaitingLoad: z
+      .number()
+      .int()
+      .nullable()
+      .describe('The lowest `load` among them, by which holders can even out.'),
   })
   .meta({ id: 'Lease' });
 export type Lease = z.output<typeof Lease>;

@@ -18,8 +18,10 @@ export {
 } from './api/conversations.ts';
 export * from './api/cursors.ts';
 export * from './api/events.ts';
+export * from './api/external-ids.ts';
 export * from './api/fleet.ts';
 export * from './api/keys.ts';
+export * from './api/leases.ts';
 export { changeMessage, listMessages, sendOperatorMessage } from './api/messages.ts';
 export * from './api/personas.ts';
 export * from './api/profile.ts';

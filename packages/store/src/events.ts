@@ -1,10 +1,11 @@
-import { type EventType, type Instant, iso, type KithEvent, type Visibility } from '@kith/contracts';
+import { type EventType, type Instant, iso, type KithEvent } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Database, Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 import { firstPlaces, type OwnerIndex } from './event-places.ts';
-import { isRoomVisible, type RoomReaders, visibleRooms } from './room-access.ts';
+import { isRoomVisible, type RoomReaders, type RoomScope, readersOfRooms, visibleRooms } from './room-access.ts';
+import { hasMoreRooms, roomEventPlaces } from './room-prefix.ts';
 import { isInRoom } from './seats.ts';
 
 /** The type of a row whose event was taken back. The row stays so that the event's id is still a cursor. */
@@ -79,7 +80,7 @@ async function sequenceBatch(db: Database): Promise<LogBounds & { full?: boolean
   });
 }
 
-export interface EventFilter extends Visibility {
+export interface EventFilter extends RoomScope {
   personaId?: string | undefined;
 }
 
@@ -90,9 +91,11 @@ export interface LoggedEvent {
   roomKey: string | null;
 }
 
+const isForRooms = ({ roomId, roomIdPrefix }: EventFilter): boolean => (roomId ?? roomIdPrefix) !== undefined;
+
 /** A filter by persona alone leaves rooms out, since a program that follows one persona expects its direct chats. */
-export function reachesRooms({ conversationId, personaId, roomId }: EventFilter): boolean {
-  return conversationId === undefined && (personaId === undefined || roomId !== undefined);
+export function reachesRooms(filter: EventFilter): boolean {
+  return filter.conversationId === undefined && (filter.personaId === undefined || isForRooms(filter));
 }
 
 const isOfPersona = ({ personaId }: EventFilter, { data }: KithEvent): boolean =>
@@ -111,7 +114,7 @@ export function passes(filter: EventFilter, { event, roomKey }: LoggedEvent, roo
   const own = event.data as { conversationId?: string; personaId?: string; userId?: string };
   const agrees = (field: keyof typeof own): boolean => (filter[field] ?? own[field]) === own[field];
   const isVisible = filter.personaIds?.includes(own.personaId ?? '') ?? true;
-  return filter.roomId === undefined && agrees('conversationId') && agrees('userId') && isVisible;
+  return !isForRooms(filter) && agrees('conversationId') && agrees('userId') && isVisible;
 }
 
 /** The events in a stretch of the log that ends at `through`. */
@@ -154,23 +157,47 @@ async function roomOwnersOf(sql: Sql, filter: EventFilter): Promise<Owners> {
   return [OF_CONVERSATION, rows.map(({ key }) => key)];
 }
 
+interface Range {
+  after: number;
+  through: number;
+  limit: number;
+}
+
+/** The positions that were chosen from a range, and where the search for them ended. */
+interface Chosen {
+  positions: number[];
+  through: number;
+}
+
+/** Up to this many rooms are each asked for their events. For more, the log is read, this many events to a page. */
+const FEW_ROOMS = 1000;
+const LOG_WINDOW = 5000;
+
+async function positionsInWindow(sql: Sql, filter: EventFilter, range: Range): Promise<Chosen> {
+  const through = Math.min(range.through, range.after + LOG_WINDOW);
+  const places = await roomEventPlaces(sql, range.after, through);
+  const rooms = await readersOfRooms(sql, [...new Set(places.map(({ key }) => key))], []);
+  const keys = new Set(rooms.filter((room) => isRoomVisible(filter, room)).map(({ key }) => key));
+  const positions = places.filter(({ key }) => keys.has(key)).map(({ position }) => position);
+  return { positions: positions.slice(0, range.limit), through };
+}
+
 /** Gives the first positions in a range whose owners pass a filter, or undefined if all events pass. */
-async function positionsWithin(
-  sql: Sql,
-  filter: EventFilter,
-  range: { after: number; through: number; limit: number },
-): Promise<number[] | undefined> {
-  const { conversationId, userId, personaId, personaIds, roomId } = filter;
-  if ((conversationId ?? userId ?? personaId ?? personaIds ?? roomId) === undefined) return undefined;
+async function positionsWithin(sql: Sql, filter: EventFilter, range: Range): Promise<Chosen | undefined> {
+  const { conversationId, userId, personaId, personaIds, roomId, roomIdPrefix } = filter;
+  if ((conversationId ?? userId ?? personaId ?? personaIds ?? roomId ?? roomIdPrefix) === undefined) return undefined;
+  const isByPrefixAlone = roomIdPrefix !== undefined && (conversationId ?? userId ?? roomId) === undefined;
+  if (isByPrefixAlone && (await hasMoreRooms(sql, roomIdPrefix, FEW_ROOMS)))
+    return positionsInWindow(sql, filter, range);
   const positions: number[] = [];
-  if (roomId === undefined) positions.push(...(await firstPlaces(sql, ...(await directOwnersOf(sql, filter)), range)));
+  if (!isForRooms(filter)) positions.push(...(await firstPlaces(sql, ...(await directOwnersOf(sql, filter)), range)));
   if (reachesRooms(filter)) positions.push(...(await firstPlaces(sql, ...(await roomOwnersOf(sql, filter)), range)));
-  return positions.sort((a, b) => a - b).slice(0, range.limit);
+  return { positions: positions.sort((a, b) => a - b).slice(0, range.limit), through: range.through };
 }
 
 /**
  * Reads the first `limit` events after a position that pass a filter, at a cost that does not grow with the log. The
- * stretch ends at `through` unless the limit cut it short, so a reader's cursor also moves past the events of others.
+ * stretch ends at `through` unless a limit cut it short, so a reader's cursor also moves past the events of others.
  */
 export async function readEvents(
   sql: Sql,
@@ -179,8 +206,9 @@ export async function readEvents(
   filter: EventFilter,
   limit: number,
 ): Promise<Stretch> {
-  const chosen = await positionsWithin(sql, filter, { after, through, limit });
-  if (chosen?.length === 0) return { events: [], through };
+  const { positions: chosen, through: end = through } =
+    (await positionsWithin(sql, filter, { after, through, limit })) ?? {};
+  if (chosen?.length === 0) return { events: [], through: end };
   const rows = await sql.query<EventRow & Omit<LoggedEvent, 'event'>>(
     `select position, id, type, at, data, case when type like 'room.%' then conversation_id end as room_key from events
      where ${chosen ? 'position = any($1) order by position' : 'position > $1 and position <= $2 order by position limit $3'}`,
@@ -192,7 +220,7 @@ export async function readEvents(
     .filter(({ type }) => type !== (BLANK_EVENT as string))
     .map((row) => ({ position: row.position, event: toEvent(row), roomKey: row.roomKey }));
   // No index tells a room's events apart by their persona.
-  return { events: events.filter(({ event }) => isOfPersona(filter, event)), through: cutAt ?? through };
+  return { events: events.filter(({ event }) => isOfPersona(filter, event)), through: cutAt ?? end };
 }
 
 export async function positionOfEvent(sql: Sql, id: string): Promise<number | null> {

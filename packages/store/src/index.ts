@@ -27,6 +27,7 @@ export {
 export * from './edits.ts';
 export * from './endpoints.ts';
 export * from './events.ts';
+export * from './external-ids.ts';
 export * from './feedback.ts';
 export * from './feedback-notes.ts';
 export * from './file-uses.ts';
@@ -38,6 +39,7 @@ export * from './history.ts';
 export * from './images.ts';
 export * from './inline.ts';
 export * from './judged-messages.ts';
+export * from './leases.ts';
 export * from './lives.ts';
 export * from './messages.ts';
 export { inspectDatabase, migrate } from './migrations/migrate.ts';

@@ -1,5 +1,6 @@
 import { type Instant, LIMITS, type Message, type Receipt } from '@kith/contracts';
 import { listColumns } from './database/columns.ts';
+import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableRead, mergeableWrite } from './database/mergeable.ts';
 import type { ReactionSummary } from './reactions.ts';
@@ -217,20 +218,38 @@ export async function markUndelivered(sql: Sql, id: string): Promise<void> {
   await sql.query("update messages set status = 'undelivered' where id = $1", [id]);
 }
 
-/** Lists messages. With a `readerId`, it leaves out a room's notices for other users. */
+export interface MessageFilter {
+  /** A room's notices for other users are left out, and only this user's own client ids are found. */
+  readerId?: string | undefined;
+  clientId?: string | undefined;
+  externalId?: string | undefined;
+}
+
 export function listMessages(
   sql: Sql,
   conversationId: string,
   order: 'asc' | 'desc',
   past: [Instant, number] | undefined,
   limit: number,
-  readerId?: string,
+  { readerId, clientId, externalId }: MessageFilter = {},
 ): Promise<MessageRow[]> {
   const [beyond, edge] = order === 'asc' ? ['>', -1] : ['<', Number.MAX_SAFE_INTEGER];
+  // Both look-ups keep to the conversation. The outer query then leaves it out, or it could walk all its messages.
+  const where = new Conditions([conversationId, ...(past ?? [edge, edge]), limit, readerId ?? null])
+    .also((clientId ?? externalId) === undefined ? 'conversation_id = $1' : 'true')
+    .add(
+      `id = any(array(select id from messages where conversation_id = $1 and client_id = ?
+         and ($5::text is null or user_id = $5)))`,
+      clientId,
+    )
+    .add(
+      'id = any(array(select message_id from external_ids where conversation_id = $1 and external_id = ?))',
+      externalId,
+    );
   return sql.query(
-    `${SELECT} where conversation_id = $1 and (at, seq) ${beyond} ($2, $3) and deleted_at is null
+    `${SELECT} where ${where} and (at, seq) ${beyond} ($2, $3) and deleted_at is null
        and ($5::text is null or author <> 'system' or user_id is null or user_id = $5)
      order by at ${order}, seq ${order} limit $4`,
-    [conversationId, ...(past ?? [edge, edge]), limit, readerId ?? null],
+    where.values,
   );
 }

@@ -3,15 +3,25 @@
 import type { Visibility } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
+import { beginsWith } from './room-prefix.ts';
+
+/** A visibility that a reader may narrow further, to the rooms whose id begins with a text. */
+export interface RoomScope extends Visibility {
+  roomIdPrefix?: string | undefined;
+}
 
 /**
  * Gives a query for the keys of the rooms within a visibility, and appends its parameters to `values`. A list uses it as
  * in `${transcriptIn('c.id')} in (${visibleRooms(filter, where.values)})`.
  */
-export function visibleRooms({ personaIds, userId, conversationId, roomId }: Visibility, values: unknown[]): string {
+export function visibleRooms(
+  { personaIds, userId, conversationId, roomId, roomIdPrefix }: RoomScope,
+  values: unknown[],
+): string {
   if (conversationId !== undefined) return 'select key from rooms where false';
   const where = new Conditions(values)
     .add('seen.id = ?', roomId)
+    .add(...beginsWith('seen.id', roomIdPrefix))
     .add('seen.persona_keys <@ array(select key from personas where id = any(?))', personaIds)
     .add('seen.key in (select conversation_id from user_participants where user_id = ? and admitted)', userId);
   return `select seen.key from rooms seen where ${where}`;
@@ -38,7 +48,9 @@ export function readersOfRooms(sql: Sql, keys: string[], userIds: string[]): Pro
 }
 
 /** Makes the test of `visibleRooms` in memory. */
-export function isRoomVisible({ personaIds, userId, conversationId, roomId }: Visibility, room: RoomReaders): boolean {
+export function isRoomVisible(scope: RoomScope, room: RoomReaders): boolean {
+  const { personaIds, userId, conversationId, roomId, roomIdPrefix = '' } = scope;
+  if (!room.id.startsWith(roomIdPrefix)) return false;
   if (conversationId !== undefined || (roomId ?? room.id) !== room.id) return false;
   if (userId !== undefined && !room.userIds.includes(userId)) return false;
   return !personaIds || room.personaIds.every((id) => personaIds.includes(id));

@@ -5,6 +5,7 @@ import { type Columns, listColumns } from './database/columns.ts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import type { PersonaSummary } from './personas.ts';
+import { beginsWith } from './room-prefix.ts';
 import { seatIdOf } from './seats.ts';
 import { STEP_COLUMNS } from './steps.ts';
 import { unreadAfter } from './unread.ts';
@@ -123,9 +124,14 @@ export interface RoomFilter extends Visibility {
   personaId?: string | undefined;
   handedOff?: boolean | undefined;
   before?: [Instant, string] | undefined;
+  idPrefix?: string | undefined;
+  afterId?: string | undefined;
 }
 
-/** Lists rooms, latest activity first. `personaIds` keeps those whose personas are all among them. */
+/**
+ * Lists rooms, latest activity first. With an `idPrefix` it lists them by id, which one index both finds and orders.
+ * `personaIds` keeps those whose personas are all among them.
+ */
 export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<ListedRoom[]> {
   const where = new Conditions([limit, filter.userId ?? null])
     .add('ro.key = ?', filter.key)
@@ -134,13 +140,16 @@ export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<
     .add('(select key from personas where id = ?) = any(ro.persona_keys)', filter.personaId)
     .add('ro.persona_keys <@ array(select key from personas where id = any(?))', filter.personaIds)
     .add('ro.key in (select conversation_id from user_participants where user_id = ? and admitted)', filter.userId)
+    .add(...beginsWith('ro.id', filter.idPrefix))
+    .add('ro.id collate "C" > ?', filter.afterId)
     .add('c.handed_off = ?', filter.handedOff)
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
+  const order = filter.idPrefix === undefined ? 'c.last_activity_at desc, c.id desc' : 'ro.id collate "C"';
   return sql.query(
     `select ${ROOM.as('room', 'ro')}, ${CONVERSATION.as('conversation', 'c')}, ${CAST} as "cast",
        (select ${unreadAfter('ro.key', 'up.user_id', 'up.read_seq')} from user_participants up
         where up.conversation_id = ro.key and up.user_id = $2) as unread_count
-     from rooms ro join conversations c on c.id = ro.key where ${where} order by c.last_activity_at desc, c.id desc limit $1`,
+     from rooms ro join conversations c on c.id = ro.key where ${where} order by ${order} limit $1`,
     where.values,
   );
 }

@@ -14,7 +14,7 @@ import type { MigrationTools } from './migrations/migration.ts';
 export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
   persona_participants rooms overrides turns traces
-  messages cues reactions spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
+  messages cues reactions external_ids spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
   files file_parts file_uses gallery_pictures
   alias_terms alias_sources unadopted

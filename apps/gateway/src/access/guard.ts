@@ -100,6 +100,7 @@ async function checkBody(
     if (id === undefined || !visibility.personaIds?.includes(id))
       throw forbidden('A bound key makes only the personas that it is bound to, by `id`.');
   }
+  if (role === 'user' && query.externalId !== undefined) throw forbidden('A token may not look for an externalId.');
   if (name === 'shareMemory')
     for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
   if (name === 'putReaction' || name === 'markRoomRead') {

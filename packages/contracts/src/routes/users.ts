@@ -14,6 +14,9 @@ import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
 import type { Route } from './route.ts';
 
+const externalIds = z
+  .array(z.object({ messageId: z.string(), externalId: z.string() }))
+  .describe('The ids that chat platforms gave these messages, and deleted ones.');
 const lastReadMessageId = z.string().nullable().describe('The newest message that the user has read.');
 
 const UserExport = z.object({
@@ -23,6 +26,7 @@ const UserExport = z.object({
       ...Conversation.shape,
       summary: z.string().nullable(),
       lastReadMessageId,
+      externalIds,
       messages: z.array(z.object({ ...Message.shape, context: z.string().nullable() })),
       memories: z.array(Memory),
       aliases: z.array(Alias),
@@ -47,6 +51,7 @@ const UserExport = z.object({
         .array(z.object({ messageId: z.string(), emoji: z.string(), at: Timestamp }))
         .describe("The user's own."),
       lastReadMessageId,
+      externalIds,
       memories: z.array(Memory).describe('The facts about the user.'),
       events: z.array(KithEvent),
       flags: z.array(AnyFlag),

@@ -53,7 +53,7 @@ export async function listMessages(
 ): Promise<Page<Message>> {
   const userId = found((await store.findConversation(db, conversationId))?.userId, 'conversation', conversationId);
   const past = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
-  const rows = await store.listMessages(db, conversationId, query.order, past, query.limit + 1);
+  const rows = await store.listMessages(db, conversationId, query.order, past, query.limit + 1, query);
   return toPage(
     rows,
     query.limit,

@@ -58,6 +58,7 @@ async function exportConversation(
     ...(await toConversation(row, clock.now())),
     summary: row.summary,
     lastReadMessageId: await store.lastReadMessageId(db, row.id, row.userId),
+    externalIds: await store.everyExternalId(db, row.id),
     messages: (await store.listMessages(db, row.id, 'asc', undefined, ALL)).map((message) => ({
       ...toMessage(message, row.userId),
       context: message.context,

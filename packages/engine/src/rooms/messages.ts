@@ -34,10 +34,11 @@ export function toRoomMessage(row: store.MessageRow, roomId: string): RoomMessag
 export async function listRoomMessages(
   engine: Engine,
   id: string,
-  { order, cursor, limit, userId }: Parsed<'listRoomMessages', 'query'> & Visibility,
+  { order, cursor, limit, userId, clientId, externalId }: Parsed<'listRoomMessages', 'query'> & Visibility,
 ): Promise<Page<RoomMessage>> {
   const past = readCursor(cursor, z.tuple([NUMBER_CURSOR, NUMBER_CURSOR]));
-  const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1, userId);
+  const filter = { readerId: userId, clientId, externalId };
+  const rows = await store.listMessages(engine.db, await requireRoomKey(engine, id), order, past, limit + 1, filter);
   const page = toPage(
     rows,
     limit,

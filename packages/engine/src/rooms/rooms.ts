@@ -20,7 +20,7 @@ import { changeRoomState } from '../conversation/state/values.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { type Author, checkCollections } from '../knowledge/attach.ts';
-import { ID_CURSOR, NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { ID_CURSOR, NUMBER_CURSOR, readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
 import { checkCast, eraseRoom, setCast } from './cast.ts';
 import { requireRoomKey, withRoom } from './lock.ts';
@@ -60,13 +60,16 @@ export async function getRoom(engine: Engine, id: string, userId?: string): Prom
 }
 
 export async function listRooms({ db }: Engine, query: Parsed<'listRooms', 'query'> & Visibility): Promise<Page<Room>> {
-  const before = readCursor(query.cursor, z.tuple([NUMBER_CURSOR, ID_CURSOR]));
-  const rows = await store.listRooms(db, { ...query, before }, query.limit + 1);
+  const isById = query.idPrefix !== undefined;
+  const place = isById
+    ? { afterId: readCursor(query.cursor, TEXT_CURSOR) }
+    : { before: readCursor(query.cursor, z.tuple([NUMBER_CURSOR, ID_CURSOR])) };
+  const rows = await store.listRooms(db, { ...query, ...place }, query.limit + 1);
   const schemas = await store.stateSchemasOf(db, [...new Set(rows.flatMap(({ room }) => room.personaKeys))]);
   return toPage(
     rows,
     query.limit,
-    ({ conversation }) => [conversation.lastActivityAt, conversation.id],
+    ({ room, conversation }) => (isById ? room.id : [conversation.lastActivityAt, conversation.id]),
     (row) => toRoom(row, schemas),
   );
 }

@@ -37,6 +37,7 @@ export async function exportRoomOf({ db }: Engine, user: store.UserInRoom): Prom
     })),
     reactions: reactions.map(({ messageId, emoji, at }) => ({ messageId, emoji, at: iso(at) })),
     lastReadMessageId: await store.lastReadMessageId(db, user.roomKey, user.userId),
+    externalIds: await store.everyExternalId(db, user.roomKey, user.userId),
     // A topic's aliases are the whole room's, and may be in another user's words.
     memories: facts.map(({ aliases: _, ...fact }) => fact),
     events: events.map(store.toEvent),

@@ -7,6 +7,7 @@ import { characters } from './0006-characters/index.ts';
 import { knowledge } from './0007-knowledge/index.ts';
 import { rooms } from './0008-rooms/index.ts';
 import { media } from './0009-media/index.ts';
+import { bridges } from './0010-bridges/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -20,6 +21,7 @@ export const MIGRATIONS: Migration[] = [
   knowledge,
   rooms,
   media,
+  bridges,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
