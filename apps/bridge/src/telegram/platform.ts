@@ -1,98 +1,105 @@
-import { Api, GrammyError, HttpError } from 'grammy';
-import { type Arrival, type Platform, PlatformError } from '../platform.ts';
-import { arrivalIn } from './updates.ts';
+import type { Log, TelegramBot } from '@kith/contracts';
+import { Api } from 'grammy';
+import type { ReactionTypeEmoji, UserFromGetMe } from 'grammy/types';
+import type { Address, Connect, Intake, Limits, Outgoing, Platform } from '../platform.ts';
+import { Chats } from './chats.ts';
+import { grammySignal, rethrow, says } from './errors.ts';
+import { POLL_SECONDS, poll } from './polling.ts';
+import { NO_PREVIEW, Sender, topicOf } from './sender.ts';
+import { inertEntities } from './text.ts';
+import { arrivalsIn } from './updates.ts';
 
-const POLL_SECONDS = 25;
+/** Telegram asks for at most a message a second in a chat, 20 a minute in a group, and 30 a second in all. */
+const LIMITS: Limits = {
+  textLength: 4096,
+  captionLength: 1024,
+  fileBytes: 50_000_000,
+  directGapMs: 1000,
+  groupGapMs: 3000,
+  botGapMs: 35,
+  // Typing shows for 5 s.
+  typingRenewMs: 4000,
+};
 
-/** grammY declares its signals with a polyfill's type, but accepts Node's own at run time. */
-type Signal = NonNullable<Parameters<Api['getMe']>[0]>;
-const grammySignal = (signal: AbortSignal): Signal => signal as unknown as Signal;
-
-function kindOf({ error_code: status, description, method }: GrammyError): PlatformError['kind'] {
-  if (status === 401 || status === 404) return 'unusable';
-  // An answer from a proxy has no Telegram error code, and so counts as `later`.
-  if (method !== 'sendMessage' || (status !== 400 && status !== 403)) return 'later';
-  return status === 403 || /chat not found/i.test(description) ? 'blocked' : 'refused';
-}
-
-/**
- * Rethrows grammY's error as a `PlatformError`. Of a network error it keeps only the code, since the cause quotes the
- * URL, which contains the token.
- */
-function rethrow(error: unknown): never {
-  if (error instanceof HttpError)
-    throw new PlatformError('later', `Telegram cannot be reached (${Object(error.error).code ?? 'no answer'}).`);
-  if (!(error instanceof GrammyError)) throw error;
-  const kind = kindOf(error);
-  const hint = kind === 'unusable' ? ' Check the token.' : '';
-  throw new PlatformError(
-    kind,
-    `Telegram answered ${error.error_code}: ${error.description}.${hint}`,
-    error.parameters.retry_after,
-  );
-}
-
-/**
- * Connects to Telegram's private chats by long polling. It uses only grammY's API client, since grammY's own loop
- * confirms an update whose handler failed.
- */
-export class Telegram implements Platform {
+/** One bot on Telegram, which listens by long polling. */
+class Telegram implements Platform {
   readonly name = 'telegram';
-  readonly botId: string;
-  /** Telegram asks for at most one message a second in a chat, and 30 in all. Typing shows for 5 s. */
-  readonly limits = { textLength: 4096, chatGapMs: 1000, botGapMs: 35, typingRenewMs: 4000 };
+  readonly limits = LIMITS;
+  readonly speaksAsCast = false;
   readonly #api: Api;
-  readonly #updateIds = new WeakMap<Arrival, number>();
-  /** The newest update that was handed out, until it is confirmed. */
-  #newest: number | undefined;
+  readonly #chats: Chats;
+  readonly #sender: Sender;
+  readonly #log: Log;
+  readonly #joinsGroups: boolean;
+  #me: UserFromGetMe | undefined;
 
-  constructor({ token, apiUrl }: { token: string; apiUrl: string }) {
-    this.botId = token.split(':')[0] ?? '';
+  constructor({ token, apiUrl, groups, approvals }: TelegramBot, log: Log) {
     this.#api = new Api(token, { apiRoot: apiUrl.replace(/\/+$/, ''), timeoutSeconds: POLL_SECONDS + 15 });
+    this.#chats = new Chats([...(Array.isArray(groups) ? groups : []), ...(approvals ? [approvals.channel] : [])]);
+    this.#sender = new Sender(this.#api, this.#chats);
+    this.#log = log;
+    this.#joinsGroups = groups !== false;
   }
 
-  async identify(signal: AbortSignal): Promise<string> {
-    return `@${(await this.#api.getMe(grammySignal(signal)).catch(rethrow)).username}`;
+  async #getMe(signal: AbortSignal): Promise<UserFromGetMe> {
+    this.#me = await this.#api.getMe(grammySignal(signal)).catch(rethrow);
+    return this.#me;
+  }
+
+  async identify(signal: AbortSignal): Promise<{ botId: string; userId: string; name: string }> {
+    const { id, username } = await this.#getMe(signal);
+    return { botId: String(id), userId: String(id), name: `@${username}` };
   }
 
   isUser(userId: string): boolean {
     return /^\d+$/.test(userId);
   }
 
-  /**
-   * Polls for updates. An offset confirms every update before it, so those after an unfinished one arrive again, and
-   * are skipped.
-   */
-  async receive([oldest]: Arrival[], signal: AbortSignal): Promise<Arrival[]> {
-    const newest = this.#newest;
-    const offset = oldest ? this.#updateIds.get(oldest) : newest && newest + 1;
-    const updates = await this.#api
-      .getUpdates(
-        { ...(offset ? { offset } : {}), timeout: POLL_SECONDS, allowed_updates: ['message', 'my_chat_member'] },
-        grammySignal(signal),
-      )
-      .catch(rethrow);
-    // An empty poll clears the offset. After a quiet week Telegram restarts its ids at random, and an old offset could
-    // then confirm updates that were never seen.
-    this.#newest = updates.at(-1)?.update_id;
-    return updates
-      .filter(({ update_id: id }) => id > (newest ?? 0))
-      .flatMap((update) => {
-        const arrival = arrivalIn(update);
-        if (arrival) this.#updateIds.set(arrival, update.update_id);
-        return arrival ?? [];
-      });
+  async listen(intake: Intake, signal: AbortSignal): Promise<void> {
+    const [api, log, chats, me] = [this.#api, this.#log, this.#chats, this.#me ?? (await this.#getMe(signal))];
+    if (this.#joinsGroups && me.can_join_groups && !me.can_read_all_group_messages)
+      log.info(
+        { bot: me.username },
+        'Privacy mode is on, so the bot misses most messages of groups where it is no admin',
+      );
+    await poll({ api, log, intake, signal, read: (update) => arrivalsIn({ api, me, chats, intake }, update) });
   }
 
-  /**
-   * Sends text without `parse_mode`, so that nothing is markup, and without a link preview, so that Telegram does not
-   * fetch whatever link a model wrote.
-   */
-  async send(userId: string, text: string): Promise<void> {
-    await this.#api.sendMessage(userId, text, { link_preview_options: { is_disabled: true } }).catch(rethrow);
+  send(to: Address, message: Outgoing): Promise<string> {
+    return this.#sender.send(to, message);
   }
 
-  async showTyping(userId: string, signal: AbortSignal): Promise<void> {
-    await this.#api.sendChatAction(userId, 'typing', {}, grammySignal(signal)).catch(rethrow);
+  /** An edit that names no keyboard takes the buttons away. */
+  async edit(to: Address, id: string, text: string): Promise<void> {
+    const { chatId, messageId } = this.#chats.targetOf(to, id);
+    const entities = inertEntities(text);
+    await this.#api
+      .editMessageText(chatId, messageId, text, { entities, ...NO_PREVIEW })
+      .catch((error: unknown) => {
+        if (!says(error, /no text in the message/)) throw error;
+        return this.#api.editMessageCaption(chatId, messageId, { caption: text, caption_entities: entities });
+      })
+      .catch((error: unknown) => says(error, /not modified/) || rethrow(error));
+  }
+
+  async delete(to: Address, id: string): Promise<void> {
+    const { chatId, messageId } = this.#chats.targetOf(to, id);
+    await this.#api
+      .deleteMessage(chatId, messageId)
+      .catch((error: unknown) => says(error, /message to delete not found/) || rethrow(error));
+  }
+
+  /** Telegram has a fixed set of emoji, without variation selectors or skin tones, and refuses any other. */
+  async react(to: Address, id: string, emoji: string | null): Promise<void> {
+    const { chatId, messageId } = this.#chats.targetOf(to, id);
+    const bare = emoji?.replace(/\ufe0f|\p{Emoji_Modifier}/gu, '') as ReactionTypeEmoji['emoji'] | undefined;
+    await this.#api.setMessageReaction(chatId, messageId, bare ? [{ type: 'emoji', emoji: bare }] : []).catch(rethrow);
+  }
+
+  async showTyping(to: Address, kind: 'text' | 'voice', signal: AbortSignal): Promise<void> {
+    const action = kind === 'voice' ? 'record_voice' : 'typing';
+    await this.#api.sendChatAction(this.#chats.chatOf(to), action, topicOf(to), grammySignal(signal)).catch(rethrow);
   }
 }
+
+export const connect: Connect<TelegramBot> = (settings, log) => new Telegram(settings, log);

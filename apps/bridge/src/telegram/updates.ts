@@ -1,74 +1,143 @@
-import { type Attachment, LIMITS } from '@kith/contracts';
-import type { Message, Update } from 'grammy/types';
-import type { Arrival } from '../platform.ts';
+import type { Api } from 'grammy';
+import type {
+  CallbackQuery,
+  Chat,
+  Message,
+  MessageOrigin,
+  MessageReactionUpdated,
+  ReactionType,
+  Update,
+  User,
+} from 'grammy/types';
+import type { Arrival, Incoming, IncomingAttachment, Intake, Person } from '../platform.ts';
+import { type Attached, attachedTo } from './attachments.ts';
+import { decisionIn } from './buttons.ts';
+import type { Chats } from './chats.ts';
+import { rethrow } from './errors.ts';
+import { download } from './files.ts';
+import { nameOf, readText } from './text.ts';
 
-type Attached = Attachment & { fileId?: string | undefined };
-
-const unopenable = (type: string, what: string, file: { file_id: string } | undefined): Attached => ({
-  type,
-  description: `${what}, which you cannot open.`,
-  fileId: file?.file_id,
-});
-
-/**
- * One reader for each kind of attachment. The first match wins, since an animation is also a document, and a venue is
- * also a location.
- */
-const KINDS: ((message: Message) => Attached | undefined)[] = [
-  ({ photo }) => photo && unopenable('photo', 'A photo', photo.at(-1)),
-  ({ sticker }) =>
-    sticker && { type: 'sticker', description: `A sticker ${sticker.emoji ?? ''}`.trim(), fileId: sticker.file_id },
-  ({ voice }) => voice && unopenable('voice', `A voice note of ${voice.duration} seconds`, voice),
-  ({ animation }) => animation && unopenable('animation', 'An animation', animation),
-  ({ video, video_note: note }) => (video ?? note) && unopenable('video', 'A video', video ?? note),
-  ({ audio }) => audio && unopenable('audio', `A recording ${audio.title ?? ''}`.trim(), audio),
-  ({ document }) => document && unopenable('document', `A file ${document.file_name ?? ''}`.trim(), document),
-  ({ venue }) => venue && { type: 'location', description: `${venue.title}, ${venue.address}` },
-  ({ location }) =>
-    location && { type: 'location', description: `Latitude ${location.latitude}, longitude ${location.longitude}` },
-  ({ contact }) => contact && { type: 'contact', description: `The contact card of ${contact.first_name}` },
-  ({ poll }) => poll && { type: 'poll', description: poll.question },
-  ({ dice }) => dice && { type: 'dice', description: `${dice.emoji} ${dice.value}` },
-  ({ checklist }) =>
-    checklist && {
-      type: 'checklist',
-      description: [checklist.title, ...checklist.tasks.map(({ text }) => text)].join('\n'),
-    },
-  ({ story }) => story && unopenable('story', 'A story', undefined),
-];
-
-/** The fields of a rich message that contain its words. `RUNS` are joined inline, and `BLOCKS` each get a line. */
-const RUNS = ['text', 'expression', 'alternative_text', 'summary', 'caption', 'credit'];
-const BLOCKS = ['blocks', 'items', 'cells'];
-
-function wordsIn(rich: unknown, between = ''): string {
-  if (typeof rich === 'string') return rich;
-  if (Array.isArray(rich)) return rich.map((part) => wordsIn(part, between && ' ')).join(between);
-  return Object.entries(rich ?? {})
-    .flatMap(([field, part]) =>
-      RUNS.includes(field) ? wordsIn(part) : BLOCKS.includes(field) ? wordsIn(part, '\n') : [],
-    )
-    .join('\n');
+interface Reader {
+  api: Api;
+  me: User;
+  chats: Chats;
+  intake: Intake;
 }
 
-/** Turns an update into an arrival. It returns undefined for groups, other bots, edits and Telegram's own notices. */
-export function arrivalIn({ message, my_chat_member: member }: Update): Arrival | undefined {
-  if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
-    return { type: 'blocked', userId: String(member.chat.id) };
-  if (message?.chat.type !== 'private' || message.from.is_bot) return undefined;
+const ANSWER_LENGTH = 200;
+/** These are the kinds of file that Kith may be able to read. The others are only described. */
+const DOWNLOADED = ['photo', 'voice', 'audio', 'document'];
 
-  const text = message.text ?? message.caption ?? wordsIn(message.rich_message).slice(0, LIMITS.text);
-  const attached = KINDS.map((kind) => kind(message)).find(Boolean);
-  if (!attached && text.trim() === '') return undefined;
-  return {
-    type: 'message',
-    userId: String(message.chat.id),
-    messageId: String(message.message_id),
-    userName: message.from.first_name,
-    text,
-    // A file's URL holds the bot's token, so only its id is passed on.
-    attachments: attached ? [{ type: attached.type, description: attached.description }] : [],
-    metadata: { telegram: { chatId: message.chat.id, messageId: message.message_id, fileId: attached?.fileId } },
-    ...(/^\/start(\s|$)/.test(text) ? { opening: { locale: message.from.language_code } } : {}),
-  };
+const personOf = ({ id, first_name: name }: User): Person => ({ id: String(id), name });
+
+/**
+ * Finds who wrote a message. An anonymous admin, or someone who writes as their channel, is known only as that chat.
+ * A bot, and a channel's post that Telegram copies into its discussion group, have no author.
+ */
+function authorOf({ from, sender_chat: chat, author_signature: signature, ...message }: Message): Person | undefined {
+  if (message.is_automatic_forward) return undefined;
+  if (chat) return { id: String(chat.id), name: signature ?? chat.title ?? 'Anonymous' };
+  return from && !from.is_bot ? personOf(from) : undefined;
+}
+
+function originName(origin: MessageOrigin): string | undefined {
+  if (origin.type === 'user') return nameOf(origin.sender_user);
+  if (origin.type === 'hidden_user') return origin.sender_user_name;
+  return (origin.type === 'chat' ? origin.sender_chat : origin.chat).title;
+}
+
+/** Reads the words that a reply quotes, which may be from another chat or from a message that the bot never got. */
+function quoteIn({ quote, external_reply: external, reply_to_message: answered }: Message): Incoming['forwarded'] {
+  if (!quote) return undefined;
+  const origin = external?.origin ?? answered?.forward_origin;
+  const from = origin ? originName(origin) : (answered?.sender_chat?.title ?? answered?.from?.first_name);
+  return [{ from, text: quote.text }];
+}
+
+function attachmentOf(api: Api, { type, what, closed, file }: Attached): IncomingAttachment {
+  const description = closed ? `${what}, which you cannot open.` : what;
+  if (!file || !DOWNLOADED.includes(type)) return { type, description };
+  const open = (signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> => download(api, file.file_id, signal);
+  return { type, description, file: { name: file.file_name, size: file.file_size, open } };
+}
+
+function readMessage({ api, me, chats }: Reader, message: Message): Incoming[] {
+  const { chat, forward_origin: origin, reply_to_message: answered } = message;
+  const [user, attached, place] = [authorOf(message), attachedTo(message), chats.locate(message)];
+  const { text, mentions } = readText(message, me);
+  if (!user || (!attached && text.trim() === '')) return [];
+
+  // A message in a topic that answers nothing comes as a reply to the topic's opening message.
+  const topic = answered?.forum_topic_created;
+  const opens = chat.type === 'private' && !origin && /^\/start(@\w+)?(\s|$)/.test(text);
+  const telegram = { chatId: chat.id, messageId: message.message_id, fileId: attached?.file?.file_id };
+  return [
+    {
+      type: 'message',
+      ...place,
+      at: message.date * 1000,
+      user,
+      ...(origin
+        ? { text: '', mentions: [], forwarded: [{ from: originName(origin), text: text || `[${attached?.what}]` }] }
+        : { text, mentions, forwarded: quoteIn(message) }),
+      replyTo: answered && !topic ? chats.locate({ ...answered, chat }).messageId : undefined,
+      attachments: attached ? [attachmentOf(api, attached)] : [],
+      title: chat.title && (topic?.name ?? chat.title),
+      // A file's URL holds the bot's token, so only its id is passed on.
+      metadata: { telegram: { ...telegram, ...(message.media_group_id ? { albumId: message.media_group_id } : {}) } },
+      opening: opens ? { locale: message.from?.language_code } : undefined,
+    },
+  ];
+}
+
+/** Reads an edit. Each move of a live location, and each tick on a checklist, comes as one too, and is left out. */
+function readEdit({ me, chats }: Reader, message: Message): Arrival[] {
+  const [user, { text }] = [authorOf(message), readText(message, me)];
+  if (!user || message.forward_origin || text.trim() === '') return [];
+  return [{ type: 'edit', ...chats.locate(message), userId: user.id, text }];
+}
+
+/** Lists the standard emoji, with the variation selectors that Telegram leaves out. */
+const emojiIn = (reactions: ReactionType[]): string[] =>
+  reactions.flatMap((reaction) =>
+    reaction.type === 'emoji'
+      ? reaction.emoji.replace(/(?!\p{Emoji_Presentation})\p{Extended_Pictographic}(?!\ufe0f)/gu, '$&\ufe0f')
+      : [],
+  );
+
+function readReaction({ chats }: Reader, change: MessageReactionUpdated): Arrival[] {
+  const [before, after] = [emojiIn(change.old_reaction), emojiIn(change.new_reaction)];
+  const about = { ...chats.locate(change), userId: String((change.user ?? change.actor_chat)?.id) };
+  return [...before, ...after]
+    .filter((emoji) => before.includes(emoji) !== after.includes(emoji))
+    .map((emoji) => ({ type: 'reaction', ...about, emoji, removed: before.includes(emoji) }));
+}
+
+function readPress({ api, chats }: Reader, { id, from, message, data }: CallbackQuery): Arrival[] {
+  const decision = decisionIn(data);
+  if (!decision || !message) return [];
+  async function answer(text: string): Promise<void> {
+    const short = text.slice(0, ANSWER_LENGTH).replace(/\p{Surrogate}$/u, '');
+    await api.answerCallbackQuery(id, { text: short }).catch(rethrow);
+  }
+  return [{ type: 'press', ...chats.locate(message), user: personOf(from), ...decision, answer }];
+}
+
+/** The bridge stays out of channels, and out of the chats in which people write to a channel. */
+const isServed = (chat: Chat): boolean => chat.type !== 'channel' && !chat.is_direct_messages;
+
+/** Turns an update into arrivals. It gives none for other bots' messages and Telegram's own notices. */
+export async function arrivalsIn(reader: Reader, update: Update): Promise<Arrival[]> {
+  const { message, edited_message: edited, message_reaction: reaction, callback_query: press } = update;
+  const member = update.my_chat_member;
+  if (member?.chat.type === 'private' && member.new_chat_member.status === 'kicked')
+    return [{ type: 'blocked', userId: String(member.chat.id) }];
+  const chat = (message ?? edited ?? reaction ?? press?.message)?.chat;
+  if (!chat || !isServed(chat)) return [];
+
+  await reader.chats.follow(reader.intake, chat, message);
+  if (message) return readMessage(reader, message);
+  if (edited) return readEdit(reader, edited);
+  if (reaction) return readReaction(reader, reaction);
+  return press ? readPress(reader, press) : [];
 }
