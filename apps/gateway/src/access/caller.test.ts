@@ -25,6 +25,12 @@ test.each([
     const { status } = await caller.raw(method.toUpperCase(), `${path.replace(/\{\w+\}/g, 'x')}?unknown=1`);
     if (status !== 403) allowed.push(name);
   }
-  expect({ ...told, operations: told.operations.sort() }).toEqual({ role, personaIds, operations: allowed.sort() });
+  const userId = role === 'user' ? 'ana' : undefined;
+  expect({ ...told, operations: told.operations.sort() }).toEqual({
+    role,
+    userId,
+    personaIds,
+    operations: allowed.sort(),
+  });
   expect(allowed.length === Object.keys(ROUTES).length).toBe(role === 'admin' && !personaIds);
 });

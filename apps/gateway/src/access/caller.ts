@@ -6,6 +6,7 @@ import { POLICY } from './policy.ts';
 export function describeCaller(caller: Caller): Parsed<'getCaller', 'response'> {
   return {
     role: caller.role,
+    userId: caller.visibility.userId,
     personaIds: caller.visibility.personaIds ?? null,
     operations: (Object.keys(POLICY) as RouteName[]).filter((name) => mayCall(name, caller)),
   };

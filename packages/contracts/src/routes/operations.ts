@@ -38,6 +38,7 @@ export const operationRoutes = {
     status: 200,
     response: z.object({
       role: z.enum([...Role.options, 'user']).describe('`user` for a browser token.'),
+      userId: z.string().optional().describe("A browser token's user."),
       personaIds: z.array(z.string()).nullable(),
       operations: z.array(z.string()).describe('The ids of the operations that it may call.'),
     }),
