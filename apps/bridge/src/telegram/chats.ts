@@ -1,8 +1,6 @@
 import type { Chat, Message } from 'grammy/types';
 import type { Address, Intake } from '../platform.ts';
-
-/** The topics of this many of the newest messages in forums are remembered. */
-const REMEMBERED = 50_000;
+import { Recent } from './recent.ts';
 
 /** A message, by Telegram's own ids. */
 export interface Target {
@@ -18,7 +16,7 @@ export interface Target {
 export class Chats {
   readonly #firstIds = new Map<string, string>();
   readonly #presentIds = new Map<string, string>();
-  readonly #topics = new Map<string, string>();
+  readonly #topics = new Recent();
 
   /** The chats in `configured` are named in the config, so each is its own address whatever it was before. */
   constructor(readonly configured: string[]) {}
@@ -55,8 +53,6 @@ export class Chats {
       return { address: { kind: 'direct', userId: id, threadId: named }, messageId: String(message.message_id) };
 
     if (named) this.#topics.set(key, named);
-    const [oldest] = this.#topics.size > REMEMBERED ? this.#topics.keys() : [];
-    if (oldest) this.#topics.delete(oldest);
     const channelId = this.#firstIds.get(id) ?? id;
     return {
       address: { kind: 'group', channelId, threadId: this.#topics.get(key) },

@@ -5,6 +5,7 @@ import type { Address, Connect, Intake, Limits, Outgoing, Platform } from '../pl
 import { Chats } from './chats.ts';
 import { grammySignal, rethrow, says } from './errors.ts';
 import { POLL_SECONDS, poll } from './polling.ts';
+import { Recent } from './recent.ts';
 import { NO_PREVIEW, Sender, topicOf } from './sender.ts';
 import { inertEntities } from './text.ts';
 import { arrivalsIn } from './updates.ts';
@@ -21,6 +22,8 @@ const LIMITS: Limits = {
   typingRenewMs: 4000,
 };
 
+const UPLOAD_SECONDS = 180;
+
 /** One bot on Telegram, which listens by long polling. */
 class Telegram implements Platform {
   readonly name = 'telegram';
@@ -34,9 +37,10 @@ class Telegram implements Platform {
   #me: UserFromGetMe | undefined;
 
   constructor({ token, apiUrl, groups, approvals }: TelegramBot, log: Log) {
-    this.#api = new Api(token, { apiRoot: apiUrl.replace(/\/+$/, ''), timeoutSeconds: POLL_SECONDS + 15 });
+    const apiRoot = apiUrl.replace(/\/+$/, '');
+    this.#api = new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS + 15 });
     this.#chats = new Chats([...(Array.isArray(groups) ? groups : []), ...(approvals ? [approvals.channel] : [])]);
-    this.#sender = new Sender(this.#api, this.#chats);
+    this.#sender = new Sender(this.#api, new Api(token, { apiRoot, timeoutSeconds: UPLOAD_SECONDS }), this.#chats);
     this.#log = log;
     this.#joinsGroups = groups !== false;
   }
@@ -62,7 +66,8 @@ class Telegram implements Platform {
         { bot: me.username },
         'Privacy mode is on, so the bot misses most messages of groups where it is no admin',
       );
-    await poll({ api, log, intake, signal, read: (update) => arrivalsIn({ api, me, chats, intake }, update) });
+    const reader = { api, log, me, chats, intake, usernames: new Recent() };
+    await poll({ api, log, intake, signal, read: (update) => arrivalsIn(reader, update) });
   }
 
   send(to: Address, message: Outgoing): Promise<string> {

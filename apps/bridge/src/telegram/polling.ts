@@ -9,9 +9,10 @@ export const POLL_SECONDS = 25;
 /** Telegram gives at most this many updates, counted from the oldest that is not confirmed. */
 const WINDOW = 100;
 /** Telegram answers a poll at once while an update is unconfirmed, so such polls are this far apart. */
-const SHORT_POLL_MS = 500;
+const SHORT_POLL_MS = 600;
 const LONGEST_BACKOFF = 10 * SECOND;
 const LAST_POLL_MS = 2 * SECOND;
+const REPEATED_POLL_MS = 250;
 const WANTED = ['message', 'edited_message', 'message_reaction', 'callback_query', 'my_chat_member'] as const;
 
 interface Polling {
@@ -55,12 +56,13 @@ async function fetchUpdates({ api, log, intake, signal }: Polling, offset: numbe
 export async function poll(polling: Polling): Promise<void> {
   const { api, intake, signal, read } = polling;
   const unfinished = new Map<number, Promise<unknown>>();
-  let newest = 0;
+  let [newest, asked] = [0, 0];
   const nextOffset = (): number => unfinished.keys().next().value ?? (newest && newest + 1);
   try {
     // The first poll does not wait, so that the connection is known to work at once.
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
-      const updates = await fetchUpdates(polling, nextOffset(), timeout);
+      asked = nextOffset();
+      const updates = await fetchUpdates(polling, asked, timeout);
       // An empty poll clears the offset. After a quiet week Telegram restarts its ids at random, and an old offset could
       // then confirm updates that were never seen.
       if (updates.length === 0) newest = 0;
@@ -76,14 +78,14 @@ export async function poll(polling: Polling): Promise<void> {
       if (updates.length === WINDOW && updates[0]?.update_id === nextOffset()) intake.makeRoom();
     }
   } catch (error) {
-    if (error instanceof PlatformError && !signal.aborted) throw error;
+    if (!signal.aborted) throw error;
   } finally {
     intake.connected(false);
   }
   await atMost(LAST_POLL_MS, Promise.allSettled(unfinished.values()));
   if (newest === 0) return;
-  // If this fails, the finished updates come again, which is harmless.
-  await api
-    .getUpdates({ offset: nextOffset(), limit: 1, timeout: 0 }, grammySignal(AbortSignal.timeout(LAST_POLL_MS)))
-    .catch(() => {});
+  // Telegram holds a poll for 3 s if it repeats an offset, and only the request has to arrive. If it does not, the
+  // finished updates come again, which is harmless.
+  const patience = AbortSignal.timeout(nextOffset() === asked ? REPEATED_POLL_MS : LAST_POLL_MS);
+  await api.getUpdates({ offset: nextOffset(), limit: 1, timeout: 0 }, grammySignal(patience)).catch(() => {});
 }

@@ -31,6 +31,8 @@ export class Sender {
 
   constructor(
     readonly api: Api,
+    /** This client waits longer for an answer. */
+    readonly uploads: Api,
     readonly chats: Chats,
   ) {}
 
@@ -79,6 +81,6 @@ export class Sender {
     const upload = new InputFile(new Uint8Array(await file.bytes.arrayBuffer()), name);
     const kind = this.#asDocument.has(key) ? 'document' : kindFor(file);
     const method = ({ photo: 'sendPhoto', voice: 'sendVoice', document: 'sendDocument' } as const)[kind];
-    return this.api[method](chatId, upload, { ...options, caption: text, caption_entities: entities });
+    return this.uploads[method](chatId, upload, { ...options, caption: text, caption_entities: entities });
   }
 }

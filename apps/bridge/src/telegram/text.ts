@@ -18,16 +18,23 @@ function wordsIn(rich: unknown, between = ''): string {
 
 export const nameOf = ({ first_name: first, last_name: last }: User): string => (last ? `${first} ${last}` : first);
 
-/** Reads a message's words, and the ids of those whom it mentions. Entities count UTF-16 units, as strings do. */
-export function readText(message: Message, me: User): { text: string; mentions: string[] } {
+/**
+ * Reads a message's words, and the ids of those whom it mentions. A mention by username has no id, so `usernames` gives
+ * the ids of those who have written. Entities count UTF-16 units, as strings do.
+ */
+export function readText(
+  message: Message,
+  me: User,
+  usernames: Map<string, string>,
+): { text: string; mentions: string[] } {
   const written = message.text ?? message.caption ?? wordsIn(message.rich_message).slice(0, LIMITS.text);
   const mentions = new Set<string>();
   let [text, copied] = ['', 0];
   for (const entity of message.entities ?? message.caption_entities ?? []) {
     const end = entity.offset + entity.length;
-    const [, username] = written.slice(entity.offset, end).toLowerCase().split('@');
-    const namesBot = username !== undefined && username === me.username?.toLowerCase();
-    if (namesBot && (entity.type === 'mention' || entity.type === 'bot_command')) mentions.add(String(me.id));
+    const [, username = ''] = written.slice(entity.offset, end).toLowerCase().split('@');
+    const named = username === me.username?.toLowerCase() ? String(me.id) : usernames.get(username);
+    if (named && (entity.type === 'mention' || entity.type === 'bot_command')) mentions.add(named);
     if (entity.type === 'text_mention') {
       mentions.add(String(entity.user.id));
       text += `${written.slice(copied, entity.offset)}@${entity.user.first_name}`;

@@ -1,3 +1,4 @@
+import { type Log, toEmoji } from '@kith/contracts';
 import type { Api } from 'grammy';
 import type {
   CallbackQuery,
@@ -15,13 +16,16 @@ import { decisionIn } from './buttons.ts';
 import type { Chats } from './chats.ts';
 import { rethrow } from './errors.ts';
 import { download } from './files.ts';
+import type { Recent } from './recent.ts';
 import { nameOf, readText } from './text.ts';
 
 interface Reader {
   api: Api;
-  me: User;
   chats: Chats;
   intake: Intake;
+  log: Log;
+  me: User;
+  usernames: Recent;
 }
 
 const ANSWER_LENGTH = 200;
@@ -61,10 +65,10 @@ function attachmentOf(api: Api, { type, what, closed, file }: Attached): Incomin
   return { type, description, file: { name: file.file_name, size: file.file_size, open } };
 }
 
-function readMessage({ api, me, chats }: Reader, message: Message): Incoming[] {
+function readMessage({ api, me, usernames, chats }: Reader, message: Message): Incoming[] {
   const { chat, forward_origin: origin, reply_to_message: answered } = message;
   const [user, attached, place] = [authorOf(message), attachedTo(message), chats.locate(message)];
-  const { text, mentions } = readText(message, me);
+  const { text, mentions } = readText(message, me, usernames);
   if (!user || (!attached && text.trim() === '')) return [];
 
   // A message in a topic that answers nothing comes as a reply to the topic's opening message.
@@ -91,19 +95,15 @@ function readMessage({ api, me, chats }: Reader, message: Message): Incoming[] {
 }
 
 /** Reads an edit. Each move of a live location, and each tick on a checklist, comes as one too, and is left out. */
-function readEdit({ me, chats }: Reader, message: Message): Arrival[] {
-  const [user, { text }] = [authorOf(message), readText(message, me)];
+function readEdit({ me, usernames, chats }: Reader, message: Message): Arrival[] {
+  const [user, { text }] = [authorOf(message), readText(message, me, usernames)];
   if (!user || message.forward_origin || text.trim() === '') return [];
   return [{ type: 'edit', ...chats.locate(message), userId: user.id, text }];
 }
 
 /** Lists the standard emoji, with the variation selectors that Telegram leaves out. */
 const emojiIn = (reactions: ReactionType[]): string[] =>
-  reactions.flatMap((reaction) =>
-    reaction.type === 'emoji'
-      ? reaction.emoji.replace(/(?!\p{Emoji_Presentation})\p{Extended_Pictographic}(?!\ufe0f)/gu, '$&\ufe0f')
-      : [],
-  );
+  reactions.flatMap((reaction) => (reaction.type === 'emoji' && toEmoji(reaction.emoji)) || []);
 
 function readReaction({ chats }: Reader, change: MessageReactionUpdated): Arrival[] {
   const [before, after] = [emojiIn(change.old_reaction), emojiIn(change.new_reaction)];
@@ -136,8 +136,15 @@ export async function arrivalsIn(reader: Reader, update: Update): Promise<Arriva
   if (!chat || !isServed(chat)) return [];
 
   await reader.chats.follow(reader.intake, chat, message);
-  if (message) return readMessage(reader, message);
-  if (edited) return readEdit(reader, edited);
-  if (reaction) return readReaction(reader, reaction);
-  return press ? readPress(reader, press) : [];
+  if (message?.from?.username) reader.usernames.set(message.from.username.toLowerCase(), String(message.from.id));
+  try {
+    if (message) return readMessage(reader, message);
+    if (edited) return readEdit(reader, edited);
+    if (reaction) return readReaction(reader, reaction);
+    return press ? readPress(reader, press) : [];
+  } catch (error) {
+    // Left unconfirmed, such an update would in time hold up every chat of the bot.
+    reader.log.error({ updateId: update.update_id, error: String(error) }, 'An update cannot be read, and is skipped');
+    return [];
+  }
 }

@@ -16,6 +16,7 @@ export class UpdateQueue {
   readonly connections = new Inbox<number>();
   #allowed: string[] = [];
   #listening = false;
+  #previous = { offset: 0, at: -Infinity };
   #poll: { end(answer?: Raw): void; cut(): void } | undefined;
 
   /** Adds an update, unless the newest `allowed_updates` leaves its type out. */
@@ -52,12 +53,16 @@ export class UpdateQueue {
     }
     if (!this.#listening) this.connections.add(this.connections.items.length + 1);
     this.#listening = true;
+    // Telegram's server holds a short poll for 3 s if it repeats the offset of one less than 3 s before.
+    const repeats = offset === this.#previous.offset && performance.now() - this.#previous.at < 3000;
+    this.#previous = { offset: Number(offset), at: performance.now() };
+    const seconds = Math.max(Number(timeout), repeats ? 3 : 0);
     const ended =
       this.updates.length > 0
         ? undefined
         : await new Promise<Raw | undefined>((end, reject) => {
             this.#poll = { end, cut: () => reject(new Error('The connection is broken.')) };
-            setTimeout(() => end(undefined), Number(timeout) * 1000).unref();
+            setTimeout(() => end(undefined), seconds * 1000).unref();
           });
     const waiting = this.updates.filter((update) => update.update_id >= Number(offset));
     return ended ?? ok(waiting.slice(0, Math.min(100, Number(limit))));
