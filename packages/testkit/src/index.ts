@@ -1,5 +1,7 @@
 export * from './audio.ts';
 export * from './certificates.ts';
+export type { ImitatedDiscordBot } from './chat-platforms/discord/bot.ts';
+export * from './chat-platforms/discord/server.ts';
 export * from './chat-platforms/imitation.ts';
 export { SlackServer } from './chat-platforms/slack/server.ts';
 export { botError } from './chat-platforms/telegram/answers.ts';
