@@ -24,3 +24,14 @@ test('a named cursor is kept for its owner alone, is replaced, and goes with it'
   await api.persona({ id: mina });
   expect(await read()).toEqual(['cursor_not_found', 'conversation_not_found', 'cursor_not_found']);
 });
+
+test("a room's cursor goes with the room", async () => {
+  const { api } = world;
+  const room = { id: 'a:b', personaIds: [await api.persona()] };
+  await api.post('/v1/rooms', room);
+  await api.put('/v1/rooms/a:b/cursors/reader', { cursor: '7' });
+  expect(await api.get('/v1/rooms/a:b/cursors/reader')).toEqual({ name: 'reader', cursor: '7' });
+  await api.delete('/v1/rooms/a:b');
+  await api.post('/v1/rooms', room);
+  expect((await api.raw('GET', '/v1/rooms/a:b/cursors/reader')).body.code).toBe('cursor_not_found');
+});

@@ -130,5 +130,5 @@ test('an export covers every table but those of a running process', async () => 
       .map(({ name }) => name)
       .filter((name) => !TABLES.includes(name))
       .sort(),
-  ).toEqual(['clock_skews', 'crises_over_limit', 'kith_migration_parts', 'kith_migrations', 'slots']);
+  ).toEqual(['clock_skews', 'crises_over_limit', 'kith_migration_parts', 'kith_migrations', 'leases', 'slots']);
 });

@@ -118,7 +118,7 @@ export class KithClient {
   }
 
   /** Follows the event log. With a `roomId`, it yields only that room's events. */
-  stream(options: StreamOptions & { roomId: string }): AsyncGenerator<RoomEvent>;
+  stream(options: StreamOptions & ({ roomId: string } | { roomIdPrefix: string })): AsyncGenerator<RoomEvent>;
   stream(options?: StreamOptions): AsyncGenerator<KithEvent>;
   stream(options: StreamOptions = {}): AsyncGenerator<KithEvent> {
     return streamEvents(this.#transport, options);

@@ -10,14 +10,22 @@ export const LeaseRequest = z.strictObject({
     .min(1)
     .max(LIMITS.leaseSeconds)
     .describe('How long the lease lasts unless it is renewed.'),
-  load: z.number().int().min(0).max(1e9).default(0).describe('How busy you are, such as how many leases you hold.'),
+  load: z
+    .number()
+    .int()
+    .min(0)
+    .max(1e9)
+    .default(0)
+    .describe(
+      'How busy you are. A lease that has just become free is kept for a waiter with a lower load, for half of `ttlSeconds`.',
+    ),
 });
 export type LeaseRequest = z.output<typeof LeaseRequest>;
 
 export const Lease = z
   .object({
     name: z.string(),
-    holder: z.string().describe('Who holds it now.'),
+    holder: z.string().describe('Who holds it, or held it last if `expiresAt` has passed.'),
     expiresAt: Timestamp,
     waiting: z
       .number()

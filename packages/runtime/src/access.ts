@@ -5,8 +5,6 @@ import type { Runtime } from './runtime.ts';
 
 const ROOT: Caller = { keyId: 'root', role: 'admin', visibility: {} };
 
-export const bearerOf = (header: string | undefined): string | undefined => /^Bearer +(\S+)$/i.exec(header ?? '')?.[1];
-
 export type Authenticate = (secret: string | undefined) => Promise<Caller>;
 
 /**
@@ -51,12 +49,4 @@ export function authenticator(
       ...(key.over ? limited : {}),
     };
   };
-}
-
-/**
- * Throws unless the caller may read metrics. They cover the whole fleet, so a key that is bound to personas may not.
- */
-export function checkMayScrape({ role, visibility }: Caller): void {
-  if ((role === 'admin' || role === 'read') && !visibility.personaIds) return;
-  throw new KithError('forbidden', 'Metrics need an admin or read key that is not bound to personas.');
 }

@@ -2,7 +2,7 @@ export * from './access.ts';
 export * from './checks.ts';
 export { connect, modeOf, openAdmin } from './connections.ts';
 export * from './health.ts';
-export { createMetrics, METRICS_TYPE } from './metrics.ts';
+export { createMetrics } from './metrics.ts';
 export * from './ops.ts';
 export { createOutbound, LOOPBACK } from './outbound.ts';
 export * from './process.ts';

@@ -11,8 +11,6 @@ export interface Metrics extends Meter {
   scrape(options: { withBacklog: boolean }): Promise<string>;
 }
 
-export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
-
 const SHORT = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120];
 const LONG = [0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120];
 

@@ -23,15 +23,16 @@ export interface LeaseKey {
 const COLUMNS = 'name, holder, expires_at, waiters';
 const IS_NAMED = 'persona_key = $1 and name = $2';
 
-/** Extends a lease if it is this holder's. It never shortens one, since two renewals may arrive out of order. */
+/** Extends a lease that this holder has now. It never shortens one, since two renewals may arrive out of order. */
 export async function renewLease(
   sql: Sql,
   { personaKey, name }: LeaseKey,
   holder: string,
-  expiresAt: Instant,
+  { now, until }: { now: Instant; until: Instant },
 ): Promise<LeaseRow | undefined> {
-  const text = `update leases set expires_at = greatest(expires_at, $4) where ${IS_NAMED} and holder = $3 returning ${COLUMNS}`;
-  return (await sql.query<LeaseRow>(text, [personaKey, name, holder, expiresAt]))[0];
+  const text = `update leases set expires_at = greatest(expires_at, $4) where ${IS_NAMED} and holder = $3 and expires_at > $5
+    and not waiters @> jsonb_build_array(jsonb_build_object('holder', $3::text)) returning ${COLUMNS}`;
+  return (await sql.query<LeaseRow>(text, [personaKey, name, holder, until, now]))[0];
 }
 
 /** Reads a lease and locks it. The persona's other leases cannot be made meanwhile, nor can this one if it is missing. */
@@ -55,7 +56,7 @@ export async function deleteExpiredLeases(sql: Sql, personaKey: string, now: Ins
   await sql.query('delete from leases where persona_key = $1 and expires_at <= $2', [personaKey, now]);
 }
 
-export function listLeases(sql: Sql, personaKey: string, now: Instant): Promise<LeaseRow[]> {
-  const text = `select ${COLUMNS} from leases where persona_key = $1 and expires_at > $2 order by name`;
-  return sql.query(text, [personaKey, now]);
+export function listLeases(sql: Sql, personaKey: string, now: Instant, after = ''): Promise<LeaseRow[]> {
+  const text = `select ${COLUMNS} from leases where persona_key = $1 and expires_at > $2 and name > $3 order by name`;
+  return sql.query(text, [personaKey, now, after]);
 }

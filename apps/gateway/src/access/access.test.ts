@@ -51,7 +51,8 @@ test('a chat key runs conversations, and manages nothing', async () => {
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
       forgetRoomMemory importRoomHistory requestRoomSleep uploadFile deleteMessage regenerateTurn
-      putReaction deleteReaction markConversationRead markRoomRead`),
+      putReaction deleteReaction markConversationRead markRoomRead
+      putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId`),
   );
   expect(allowed.filter((name) => /(?<!Room|regenerate)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual(
     [],
@@ -92,7 +93,7 @@ test("a user's own token gets the chat, and never traces, seeds, context, flags 
   );
   expect(seen).toMatch(/secret message.*turn\.failed|turn\.failed.*secret message/);
   expect(seen).not.toMatch(
-    /secret (seed|context|tag|action|cursor|passage)|"context":"|safety\.flagged|KITH_MODEL_KEY/,
+    /secret (seed|context|tag|action|cursor|passage|holder|external)|"context":"|safety\.flagged|KITH_MODEL_KEY/,
   );
 });
 

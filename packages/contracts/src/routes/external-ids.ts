@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, pageOf } from '../fields.ts';
+import { Id, pageOf, pageQuery } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { Message } from '../messages.ts';
 import { RoomMessage } from '../rooms.ts';
@@ -29,6 +29,7 @@ export const externalIdRoutes = {
     method: 'get',
     path: '/v1/messages/{id}/external-ids',
     summary: "List a message's external ids, oldest first. They are still listed after the message is deleted.",
+    query: z.strictObject(pageQuery),
     status: 200,
     response: pageOf(z.string()),
   },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, pageOf } from '../fields.ts';
+import { Id, pageOf, pageQuery } from '../fields.ts';
 import { Lease, LeaseRequest } from '../leases.ts';
 import { LIMITS } from '../limits.ts';
 import type { Route } from './route.ts';
@@ -12,6 +12,7 @@ export const leaseRoutes = {
     method: 'get',
     path: LEASES,
     summary: `List the persona's leases that have not expired, by name. It has at most ${LIMITS.leases}.`,
+    query: z.strictObject(pageQuery),
     status: 200,
     response: pageOf(Lease),
   },

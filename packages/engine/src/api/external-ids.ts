@@ -1,6 +1,7 @@
 import { found, KithError, LIMITS, type Page, type Parsed } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { type PageQuery, readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { toRoomMessage } from '../rooms/messages.ts';
 import { toMessage } from './messages.ts';
 
@@ -28,8 +29,13 @@ export function putExternalId({ db }: Engine, messageId: string, externalId: str
   });
 }
 
-export async function listExternalIds({ db }: Engine, messageId: string): Promise<Page<string>> {
-  const data = await store.externalIdsOf(db, messageId);
-  if (data.length === 0) found(await store.findMessageEvenIfDeleted(db, messageId), 'message', messageId);
-  return { data, nextCursor: null };
+export async function listExternalIds(
+  { db }: Engine,
+  messageId: string,
+  { cursor, limit }: PageQuery,
+): Promise<Page<string>> {
+  const after = readCursor(cursor, TEXT_CURSOR);
+  const ids = await store.externalIdsOf(db, messageId);
+  if (ids.length === 0) found(await store.findMessageEvenIfDeleted(db, messageId), 'message', messageId);
+  return toPage(ids.slice(after === undefined ? 0 : ids.indexOf(after) + 1), limit, String, String);
 }

@@ -1,0 +1,134 @@
+// One bot's life in one process: it stands by, runs while it holds the lease, and stands by again.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KithApiError, type KithClient } from '@kith/client';
+import { type BotSettings, KithError, type Log, SECOND } from '@kith/contracts';
+import type { BotMonitor } from '../ops/monitor.ts';
+import { type Platform, PlatformError } from '../platform.ts';
+import { runBot } from '../run-bot.ts';
+import type { Balance } from './balance.ts';
+import { checkSetup } from './checks.ts';
+import type { Answer, Claim } from './claim.ts';
+import { HeldLease } from './held-lease.ts';
+
+export interface SharedBot {
+  kith: KithClient;
+  log: Log;
+  /** It aborts when the process stops. */
+  signal: AbortSignal;
+  platformName: string;
+  settings: BotSettings;
+  connect(): Promise<Platform>;
+  claim: Claim;
+  balance: Balance;
+  monitor: BotMonitor;
+  /** How often a bot that stands by asks for its lease. */
+  pollMs: number;
+}
+
+interface Connected {
+  platform: Platform;
+  identity: Awaited<ReturnType<Platform['identify']>>;
+}
+
+const LONGEST_WAIT = 10 * SECOND;
+
+const idsOf = ({ platformName, settings }: SharedBot): object => ({
+  platform: platformName,
+  personaId: settings.personaId,
+});
+
+function isOutage(error: unknown): error is KithApiError | PlatformError {
+  if (error instanceof PlatformError) return error.kind === 'later';
+  return error instanceof KithApiError && (error.status >= 500 || [0, 408, 429].includes(error.status));
+}
+
+/** Tries until an outage of Kith or of the platform ends. The bot counts as `starting` meanwhile. */
+async function outlast<T>(bot: SharedBot, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal.aborted || !isOutage(error)) throw error;
+      bot.monitor.enter('starting');
+      if (failures === 0)
+        bot.log.warn({ ...idsOf(bot), error: error.message }, 'A request failed, and is tried until it works');
+      const backoff = Math.min(error instanceof KithApiError ? bot.pollMs : LONGEST_WAIT, 250 * 2 ** failures);
+      await sleep(Math.max(backoff, (error.retryAfterSeconds ?? 0) * SECOND), undefined, { signal });
+    }
+  }
+}
+
+async function connect(bot: SharedBot, signal: AbortSignal): Promise<Connected> {
+  const platform = await bot.connect();
+  return { platform, identity: await outlast(bot, signal, () => platform.identify(signal)) };
+}
+
+async function standBy(bot: SharedBot): Promise<Answer> {
+  const { claim, signal } = bot;
+  for (let asked = 0; ; asked++) {
+    const answer = await outlast(bot, signal, () => claim.ask(signal));
+    if (answer.held) return answer;
+    if (asked === 0)
+      bot.log.info({ ...idsOf(bot), holder: answer.holder }, 'Standing by, since another process has the bot');
+    bot.monitor.enter('standby');
+    // The chance spreads a process's bots out, so that it reports each one it has taken before it asks for the next.
+    await sleep(bot.pollMs * (0.5 + Math.random() / 2), undefined, { signal });
+  }
+}
+
+/** Runs the bot until its lease is lost, it is handed over or the process stops. The lease is renewed to the end. */
+async function runWithLease(bot: SharedBot, granted: Answer, unused: Connected | undefined): Promise<void> {
+  const { kith, log, settings, balance, monitor } = bot;
+  const handingOver = new AbortController();
+  const lease = new HeldLease(bot.claim, granted, (answer) => {
+    if (!balance.handsOver(bot, answer, performance.now())) return;
+    log.info(idsOf(bot), 'Handing a bot over to a process that has fewer');
+    handingOver.abort();
+  });
+  const signal = AbortSignal.any([bot.signal, lease.signal, handingOver.signal]);
+  setMaxListeners(0, signal);
+  function reportLoss(): void {
+    log.warn({ ...idsOf(bot), error: lease.signal.reason.message }, 'A bot lost its lease, and stands by');
+    monitor.lostLease();
+    monitor.enter('starting');
+  }
+  lease.signal.addEventListener('abort', reportLoss);
+  balance.started(bot);
+  try {
+    const { platform, identity } = unused ?? (await connect(bot, signal));
+    monitor.enter('disconnected');
+    log.info({ ...idsOf(bot), bot: identity.name }, 'Ready');
+    await runBot({ kith, log, settings, platform, identity, lease, meter: monitor, signal });
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    balance.stopped(bot);
+    lease.signal.removeEventListener('abort', reportLoss);
+    await lease.end();
+  }
+}
+
+/** Shares a bot with other processes until `signal` aborts, or returns why this process cannot run it. */
+export async function shareBot(bot: SharedBot): Promise<string | undefined> {
+  const { kith, settings, claim, signal } = bot;
+  try {
+    await outlast(bot, signal, () => checkSetup(kith, settings, signal));
+    // A process whose token is refused must not take the lease from one whose token works.
+    let unused: Connected | undefined = await connect(bot, signal);
+    for (; !signal.aborted; unused = undefined) {
+      try {
+        await runWithLease(bot, await standBy(bot), unused);
+      } finally {
+        await claim.release();
+      }
+    }
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    const known = error instanceof PlatformError || error instanceof KithApiError || error instanceof KithError;
+    bot.log.error({ ...idsOf(bot), ...(known ? { error: error.message } : { err: error }) }, 'A bot has stopped');
+    bot.monitor.enter('failed');
+    return `${settings.personaId} on ${bot.platformName}: ${(error as Error).message}`;
+  }
+  return undefined;
+}
