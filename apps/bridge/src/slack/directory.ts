@@ -1,0 +1,77 @@
+// Looks up Slack's users and conversations, which events name only by id, and remembers the latest.
+import { createLRU } from 'lru.min';
+import type { Address } from '../platform.ts';
+import { type Call, isFinal, SlackRefusal } from './api.ts';
+
+const REMEMBERED = 10_000;
+/** A name that was changed in Slack is noticed after this long. */
+const FRESH_MS = 3_600_000;
+
+export interface Member {
+  id: string;
+  name: string;
+  isBot: boolean;
+}
+
+/** A direct chat has a `user`, and any other conversation a `name`. */
+export interface Conversation {
+  id: string;
+  name?: string | undefined;
+  user?: string | undefined;
+}
+
+export class Directory {
+  readonly #members = createLRU<string, { value: Member; at: number }>({ max: REMEMBERED });
+  readonly #conversations = createLRU<string, { value: Conversation; at: number }>({ max: REMEMBERED });
+  readonly #directChannels = createLRU<string, string>({ max: REMEMBERED });
+
+  /** A user whom Slack does not describe is named by their id. */
+  async member(call: Call, id: string): Promise<Member> {
+    const known = this.#members.get(id);
+    if (known && Date.now() - known.at < FRESH_MS) return known.value;
+    const { user } = await call(({ users }) => users.info({ user: id })).catch((error) => {
+      if (isFinal(error)) return { user: undefined };
+      throw error;
+    });
+    const name = user?.profile?.display_name || user?.profile?.real_name || user?.name || id;
+    const value = { id, name, isBot: user?.is_bot === true || id === 'USLACKBOT' };
+    this.#members.set(id, { value, at: Date.now() });
+    return value;
+  }
+
+  async conversation(call: Call, id: string): Promise<Conversation> {
+    const known = this.#conversations.get(id);
+    if (known && (known.value.user || Date.now() - known.at < FRESH_MS)) return known.value;
+    const { channel } = await call(({ conversations }) => conversations.info({ channel: id }));
+    return this.remember({ ...channel, id });
+  }
+
+  remember({ id, name, user, is_im }: Conversation & { is_im?: boolean | undefined }): Conversation {
+    const value = is_im ? { id, user } : { id, name };
+    this.#conversations.set(id, { value, at: Date.now() });
+    if (value.user) this.#directChannels.set(value.user, id);
+    return value;
+  }
+
+  /** Lists the conversations that the bot is in. */
+  async joined(call: Call): Promise<Conversation[]> {
+    const found: Conversation[] = [];
+    const query = { types: 'im,mpim,private_channel,public_channel', exclude_archived: true, limit: 200 };
+    let cursor: string | undefined;
+    do {
+      const page = await call(({ users }) => users.conversations({ ...query, cursor }));
+      for (const each of page.channels ?? []) if (each.id) found.push(this.remember({ ...each, id: each.id }));
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
+    return found;
+  }
+
+  async channelOf(call: Call, address: Address): Promise<string> {
+    if (address.kind === 'group') return address.channelId;
+    const known = this.#directChannels.get(address.userId);
+    if (known) return known;
+    const { channel } = await call(({ conversations }) => conversations.open({ users: address.userId }));
+    if (!channel?.id) throw new SlackRefusal('channel_not_found');
+    return this.remember({ id: channel.id, is_im: true, user: address.userId }).id;
+  }
+}
