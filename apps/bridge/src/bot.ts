@@ -1,72 +1,53 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { KithApiError, type KithClient } from '@kith/client';
-import { type Log, SECOND } from '@kith/contracts';
-import { type Platform, PlatformError } from './platform.ts';
+import type { KithClient } from '@kith/client';
+import { type BotSettings, type Log, MINUTE, type Persona, type Room } from '@kith/contracts';
+import type { Lease } from './leases/lease.ts';
+import type { Meter } from './meter.ts';
+import { Pacer } from './outbound/pacer.ts';
+import type { Platform } from './platform.ts';
+import { KeyedQueue } from './queue.ts';
+import { Recent } from './recent.ts';
 
-/** One persona on one platform. */
-export interface Bot {
+export interface BotOptions {
   kith: KithClient;
-  platform: Platform;
-  personaId: string;
   log: Log;
+  settings: BotSettings;
+  platform: Platform;
+  identity: Awaited<ReturnType<Platform['identify']>>;
+  lease: Lease;
+  meter: Meter;
   /** Aborts when the bot stops. No new work starts after that. */
   signal: AbortSignal;
 }
 
-export const idsOf = ({ platform, personaId }: Bot): Record<string, string> => ({ platform: platform.name, personaId });
-
-export const prefixOf = ({ platform }: Bot): string => `${platform.name}:`;
-
-const LONGEST_WAIT = 10 * SECOND;
-
-function isTemporary(error: unknown): error is KithApiError | PlatformError {
-  if (error instanceof PlatformError) return error.kind === 'later';
-  // A tier's limit lasts until the next day, and a message that stayed unconfirmed so long would block other users.
-  if (error instanceof KithApiError && error.code === 'tier_limit') return false;
-  return error instanceof KithApiError && (error.status >= 500 || [0, 408, 429].includes(error.status));
+/** One running bot, with what its inbound and outbound halves share. */
+export interface Bot extends BotOptions {
+  /** Keeps the ids of this bot's direct messages apart from those of the persona's earlier bots. */
+  idPrefix: string;
+  pacer: Pacer;
+  /** The sends whose ids Kith may not have yet, by `channelKeyOf`. */
+  sending: KeyedQueue;
+  /** The threads of recent messages, since some platforms leave the thread out of a reaction. */
+  threads: Recent<string>;
+  rooms: Recent<Room>;
+  personas: Recent<Persona>;
+  /** Runs work that nobody waits for. Its failure stops the bot, and a stop waits for it. */
+  spawn(work: Promise<unknown>): void;
 }
 
-/**
- * Retries a request until an outage ends, and logs the outage once. It gives up when the bot stops, ignoring
- * `whileStopping` is set.
- */
-export async function withRetries<T>(
-  bot: Bot,
-  work: () => Promise<T>,
-  { whileStopping = false }: { whileStopping?: boolean } = {},
-): Promise<T> {
-  const signal = whileStopping ? undefined : bot.signal;
-  for (let failures = 0; ; failures++) {
-    signal?.throwIfAborted();
-    try {
-      return await work();
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (!isTemporary(error)) throw error;
-      if (failures === 0)
-        bot.log.warn({ ...idsOf(bot), error: error.message }, 'A request failed, and is tried until it works');
-      const backoff = Math.min(LONGEST_WAIT, 250 * 2 ** failures);
-      await sleep(Math.max(backoff, (error.retryAfterSeconds ?? 0) * SECOND), undefined, signal ? { signal } : {});
-    }
-  }
-}
-
-/** Waits for `ms`, or until `work` settles. */
-export function pause(ms: number, work: Promise<unknown>): Promise<unknown> {
-  const ended = new AbortController();
-  return Promise.race([work, sleep(ms, undefined, { signal: ended.signal })]).finally(() => ended.abort());
-}
-
-/** Makes a `catch` handler that returns undefined for these problem codes, and rethrows any other error. */
-export const ignoring =
-  (...codes: string[]) =>
-  (error: unknown): undefined => {
-    if (error instanceof KithApiError && codes.includes(error.code)) return undefined;
-    throw error;
+export function createBot(options: BotOptions, spawn: Bot['spawn']): Bot {
+  return {
+    ...options,
+    spawn,
+    idPrefix: '',
+    pacer: new Pacer(options.platform.limits, options.signal),
+    sending: new KeyedQueue(),
+    threads: new Recent(Infinity),
+    rooms: new Recent(MINUTE),
+    personas: new Recent(MINUTE),
   };
-
-export async function stopOpeners(bot: Bot, id: string): Promise<void> {
-  const change = (): Promise<unknown> =>
-    bot.kith.request('patch', '/v1/conversations/{id}', { id, body: { openers: false } });
-  await withRetries(bot, change).catch(ignoring('conversation_not_found'));
 }
+
+export const idsOf = ({ platform, settings }: Pick<Bot, 'platform' | 'settings'>): Record<string, string> => ({
+  platform: platform.name,
+  personaId: settings.personaId,
+});

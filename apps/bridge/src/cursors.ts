@@ -1,30 +1,32 @@
-// Named cursors are the bridge's only storage. A cursor belongs to the persona, or to a conversation if one is given.
-import { type Bot, ignoring } from './bot.ts';
+// Named cursors are the bridge's only storage. A cursor belongs to the persona, or to a chat if one is given.
+import type { Bot } from './bot.ts';
+import type { ChatId } from './names.ts';
+import { ignoring, withRetries } from './retries.ts';
 
-const OF_PERSONA = '/v1/personas/{id}/cursors/{name}';
-const OF_CONVERSATION = '/v1/conversations/{id}/cursors/{name}';
+const PATHS = {
+  persona: '/v1/personas/{id}/cursors/{name}',
+  conversation: '/v1/conversations/{id}/cursors/{name}',
+  room: '/v1/rooms/{id}/cursors/{name}',
+} as const;
 
-export async function readCursor(
-  { kith, personaId }: Bot,
-  name: string,
-  conversationId?: string,
-): Promise<string | undefined> {
-  const reading = kith.request('get', conversationId ? OF_CONVERSATION : OF_PERSONA, {
-    id: conversationId ?? personaId,
-    name,
-  });
-  return (await reading.catch(ignoring('cursor_not_found')))?.cursor;
+export interface Cursor {
+  read(): Promise<string | undefined>;
+  /** `whileStopping` is for what the platform has already done, and `once` for a last try as the bot stops. */
+  write(cursor: string, options?: { whileStopping?: boolean; once?: boolean }): Promise<void>;
+  delete(): Promise<void>;
 }
 
-export async function writeCursor(
-  { kith, personaId }: Bot,
-  name: string,
-  cursor: string,
-  conversationId?: string,
-): Promise<void> {
-  await kith.request('put', conversationId ? OF_CONVERSATION : OF_PERSONA, {
-    id: conversationId ?? personaId,
-    name,
-    body: { cursor },
-  });
+export function cursorOf(bot: Bot, name: string, chat?: ChatId): Cursor {
+  const { kith, settings } = bot;
+  const path = PATHS[chat?.kind ?? 'persona'];
+  const params = { id: chat?.id ?? settings.personaId, name };
+  const absent = ignoring('cursor_not_found');
+  return {
+    read: async () => (await withRetries(bot, () => kith.request('get', path, params)).catch(absent))?.cursor,
+    async write(cursor, { once, ...options } = {}) {
+      const put = (): Promise<unknown> => kith.request('put', path, { ...params, body: { cursor } });
+      await (once ? put() : withRetries(bot, put, options));
+    },
+    delete: () => withRetries(bot, () => kith.request('delete', path, params)).catch(absent),
+  };
 }

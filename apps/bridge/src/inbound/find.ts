@@ -1,0 +1,49 @@
+// Finds in Kith the chat and the message that an arrival names.
+import { type Message, type RoomMessage, SECOND } from '@kith/contracts';
+import type { Bot } from '../bot.ts';
+import { type ChatId, channelKeyOf, roomIdOf, storedIdOf, userIdOf } from '../names.ts';
+import type { Address } from '../platform.ts';
+import { GONE, ignoring, pause, withRetries } from '../retries.ts';
+
+export type Found = Pick<Message, 'id' | 'author' | 'text' | 'reactions' | 'reactionCounts'> &
+  Pick<RoomMessage, 'userId' | 'personaId'>;
+
+/** Adds the thread in which a message was seen, if the platform left it out. */
+export function withThread(bot: Bot, address: Address, messageId: string): Address {
+  const threadId = address.threadId ?? bot.threads.get(`${channelKeyOf(address)} ${messageId}`);
+  return threadId ? { ...address, threadId } : address;
+}
+
+export async function findChat(bot: Bot, address: Address): Promise<ChatId | undefined> {
+  if (address.kind === 'group') return { kind: 'room', id: roomIdOf(bot, address) };
+  const query = { personaId: bot.settings.personaId, userId: userIdOf(bot, address.userId) };
+  const { data } = await withRetries(bot, () => bot.kith.request('get', '/v1/conversations', { query }));
+  return data[0] && { kind: 'conversation', id: data[0].id };
+}
+
+async function findBy(
+  bot: Bot,
+  { kind, id }: ChatId,
+  query: { clientId: string } | { externalId: string },
+): Promise<Found | undefined> {
+  const path = kind === 'room' ? '/v1/rooms/{id}/messages' : '/v1/conversations/{id}/messages';
+  const read = (): Promise<{ data: Found[] }> => bot.kith.request('get', path, { id, query });
+  const { data = [] } = (await withRetries(bot, read).catch(ignoring(...GONE))) ?? {};
+  return data.find(({ author }) => author === 'user' || 'externalId' in query);
+}
+
+/** Finds a message that a user wrote on the platform. */
+export async function findUsersMessage(bot: Bot, address: Address, messageId: string): Promise<Found | undefined> {
+  const chat = await findChat(bot, address);
+  return chat && findBy(bot, chat, { clientId: storedIdOf(bot, address, messageId) });
+}
+
+/** Finds a bubble or a user's message. */
+export async function findMessage(bot: Bot, given: Address, messageId: string): Promise<Found | undefined> {
+  // A user can answer a bubble before its id is recorded.
+  await pause(5 * SECOND, bot.sending.settled(channelKeyOf(given)));
+  const address = withThread(bot, given, messageId);
+  const chat = await findChat(bot, address);
+  const id = storedIdOf(bot, address, messageId);
+  return chat && ((await findBy(bot, chat, { externalId: id })) ?? findBy(bot, chat, { clientId: id }));
+}
