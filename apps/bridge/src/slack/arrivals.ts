@@ -38,6 +38,8 @@ const WRITTEN = [undefined, 'file_share', 'thread_broadcast', 'me_message'];
 export class Arrivals {
   /** The thread of each recent message, or null, since the event of a reaction does not name it. */
   readonly #threads = createLRU<string, string | null>({ max: 10_000 });
+  /** The time of each recent message's latest edit, since Slack may retry an older one after the history was read. */
+  readonly #edits = createLRU<string, string>({ max: 1000 });
 
   constructor(
     private readonly api: SlackApi,
@@ -79,6 +81,9 @@ export class Arrivals {
   }
 
   async ofEdit(channel: string, message: SlackMessage): Promise<Arrival | undefined> {
+    const [key, editedAt] = [`${channel} ${message.ts}`, message.edited?.ts ?? ''];
+    if (editedAt < (this.#edits.get(key) ?? '')) return undefined;
+    this.#edits.set(key, editedAt);
     const author = await this.#author(message);
     if (!author) return undefined;
     const address = await this.#address(channel, threadOf(message));

@@ -29,7 +29,7 @@ export interface SlackMessage {
 const PAGE = 200;
 
 /** A `ts` is a message's id in its channel, and also its time in seconds. */
-export const timeOf = (ts: string | undefined): number => Math.floor(Number(ts ?? 0) * 1000);
+export const timeOf = (ts: string | undefined): number => Math.floor(Math.round(Number(ts ?? 0) * 1e6) / 1000);
 
 /** The first message of a thread has a `thread_ts` too, but is in the channel. */
 export const threadOf = ({ ts, thread_ts }: SlackMessage): string | undefined =>
