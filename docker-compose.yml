@@ -53,6 +53,28 @@ services:
     <<: *kith
     command: [worker, delivery]
 
+  # The bots of kith.config.yaml, with `--profile bridge`. Replicas share them by leases: see docs/deployment.md.
+  bridge:
+    <<: *kith
+    profiles: [bridge]
+    command: [bridge]
+    environment:
+      KITH_URL: http://gateway:4300
+      KITH_API_KEY: ${BRIDGE_API_KEY:-${KITH_API_KEY}}
+      KITH_HOST: 0.0.0.0
+      KITH_PORT: "4300"
+      KITH_OPS_PORT: "4300"
+    depends_on:
+      gateway:
+        condition: service_healthy
+    volumes:
+      # Docker would otherwise make a folder of this name if the file is missing.
+      - type: bind
+        source: ./kith.config.yaml
+        target: /app/kith.config.yaml
+        read_only: true
+        bind: { create_host_path: false }
+
   postgres:
     image: postgres:17
     # Each Kith process holds up to KITH_DATABASE_POOL_SIZE connections.

@@ -5,6 +5,8 @@ namespace: kith
 resources:
   - gateway.yaml
   - workers.yaml
+  # With bots in kith.config.yaml, add this one too.
+  # - bridge.yaml
 labels:
   - pairs:
       app.kubernetes.io/name: kith

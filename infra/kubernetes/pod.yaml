@@ -1,4 +1,4 @@
-# What the gateway's pods and the workers' have in common.
+# What the pods of the gateway, the workers and the bridge have in common.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

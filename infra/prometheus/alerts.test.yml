@@ -8,6 +8,11 @@ tests:
       - { series: 'kith_backlog_age_seconds{instance="b",service="memory",lane="live"}', values: 20+0x30 }
       - { series: 'kith_turns_total{outcome="replied"}', values: 0+100x30 }
       - { series: 'kith_turns_total{outcome="failed"}', values: 0+1x30 }
+      - { series: 'kith_bridge_bots{platform="slack",state="standby"}', values: 1+0x30 }
+      - { series: 'kith_bridge_bots{platform="slack",state="failed"}', values: 0+0x30 }
+      - { series: 'kith_bridge_bots{platform="slack",state="disconnected"}', values: 0+0x27 1 1 1 }
+      - { series: 'kith_bridge_waiting{platform="slack",direction="out"}', values: 5+0x30 }
+      - { series: 'kith_bridge_leases_lost_total{platform="slack"}', values: 0+0x27 1 1 1 }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 30m, exp_samples: [] }
   - name: each fault raises its alert once
@@ -25,6 +30,10 @@ tests:
       - { series: 'kith_webhook_attempts_total{outcome="failed"}', values: 0+1x30 }
       - { series: 'kith_webhook_attempts_total{outcome="dead"}', values: 0+1x30 }
       - { series: 'kith_http_request_seconds_count{status="503"}', values: 0+1x30 }
+      - { series: 'kith_bridge_bots{platform="slack",state="failed"}', values: 1+0x30 }
+      - { series: 'kith_bridge_bots{platform="slack",state="disconnected"}', values: 1+0x30 }
+      - { series: 'kith_bridge_waiting{platform="slack",direction="out"}', values: 200+0x30 }
+      - { series: 'kith_bridge_leases_lost_total{platform="slack"}', values: 0+1x30 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 30m
@@ -39,3 +48,7 @@ tests:
           - { labels: '{alertname="KithWebhooksFailing"}', value: 1 }
           - { labels: '{alertname="KithWebhooksDead"}', value: 1 }
           - { labels: '{alertname="KithApiErrors"}', value: 1 }
+          - { labels: '{alertname="KithBotStopped"}', value: 1 }
+          - { labels: '{alertname="KithBotOffline"}', value: 1 }
+          - { labels: '{alertname="KithBridgeBehind"}', value: 1 }
+          - { labels: '{alertname="KithLeasesLost"}', value: 1 }

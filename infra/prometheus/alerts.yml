@@ -63,3 +63,25 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Over 2% of API requests get a 5xx.
+      - alert: KithBotStopped
+        expr: sum by (platform) (kith_bridge_bots{state="failed"}) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A bridge gave up on a {{ $labels.platform }} bot. Its log says why, and it needs a restart after the fix.
+      - alert: KithBotOffline
+        expr: sum by (platform) (kith_bridge_bots{state=~"starting|disconnected"}) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: A bridge cannot reach Kith or {{ $labels.platform }}.
+      - alert: KithBridgeBehind
+        expr: sum by (platform, direction) (kith_bridge_waiting) > 100
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 100 {{ $labels.platform }} messages wait to go {{ $labels.direction }}.
+      - alert: KithLeasesLost
+        expr: sum(increase(kith_bridge_leases_lost_total[15m])) > 3
+        labels: { severity: warning }
+        annotations:
+          summary: Bridges keep losing leases. Check the gateways and the requestsPerMinute of the bridge's key.

@@ -43,7 +43,7 @@ program
 
 program
   .command('bridge')
-  .description('make personas of a running Kith contacts on Telegram, as kith.config.yaml says')
+  .description('make personas of a running Kith contacts on Discord, Slack and Telegram, as kith.config.yaml says')
   .action(async () => (await import('./bridge.ts')).bridge(program.opts()));
 
 program

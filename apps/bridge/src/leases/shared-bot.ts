@@ -98,7 +98,6 @@ async function runWithLease(bot: SharedBot, granted: Answer, unused: Connected |
   try {
     const { platform, identity } = unused ?? (await connect(bot, signal));
     monitor.enter('disconnected');
-    log.info({ ...idsOf(bot), bot: identity.name }, 'Ready');
     await runBot({ kith, log, settings, platform, identity, lease, meter: monitor, signal });
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { nowIn } from '../ui/dates.ts';
 import { Card, Values } from '../ui/layout.tsx';
 import { moment, spelled } from '../ui/wording.ts';
+import { Bridges } from './bridges.tsx';
 
 export function About({ persona }: { persona: Persona }): ReactNode {
   const { id, biography, seed, timezone, locale, country, pace, style, createdAt } = persona;
@@ -28,6 +29,7 @@ export function About({ persona }: { persona: Persona }): ReactNode {
       <Card title="Details">
         <Values look="facts" of={facts} />
       </Card>
+      <Bridges personaId={id} />
     </div>
   );
 }
