@@ -47,3 +47,4 @@ for (const file of readdirSync(new URL('dist', root))) {
 }
 
 await import('./build-console.mjs');
+await import('./build-widget.mjs');

@@ -28,6 +28,7 @@ import { answerError, problemResponse } from './problems.ts';
 import { discardRefusedBodies } from './refused-body.ts';
 import { streamEvents } from './stream.ts';
 import { answersWithVersion, etagOf, versionsIn } from './versions.ts';
+import { serveWidget } from './widget.ts';
 
 const Params = z.record(z.string(), Id);
 const NO_QUERY = z.strictObject({});
@@ -101,6 +102,7 @@ export function createApp(
   });
   serveConsole(app);
   serveDocs(app);
+  serveWidget(app);
   if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, corsFor(config.corsOrigins));
   serveMcp(app, authenticate, config.corsOrigins, stopping);
 

@@ -8,8 +8,11 @@ import { CHROMIUM } from './chromium.ts';
 /** Only reached when a test is failing. */
 const PATIENCE_MS = 45_000;
 
-/** Gives the file's tests a browser. Each visit has a fresh profile, and fails its test on a script error or a CSP violation. */
-export function withBrowser(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
+/**
+ * Gives the file's tests a browser. Each visit has a fresh profile, and fails its test on a script error, a CSP violation,
+ * or a request to an origin that is neither the page's nor one of `others`.
+ */
+export function withBrowser(others: string[] = []): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--use-fake-device-for-media-stream'] });
@@ -27,7 +30,8 @@ export function withBrowser(): (url: string, options?: BrowserContextOptions) =>
     );
     page.on(
       'request',
-      (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
+      (request) =>
+        ![new URL(url).origin, ...others].includes(new URL(request.url()).origin) && faults.push(request.url()),
     );
     onTestFinished(async () => {
       await page.close();
