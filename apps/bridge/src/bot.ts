@@ -26,8 +26,6 @@ export interface Bot extends BotOptions {
   pacer: Pacer;
   /** The sends whose ids Kith may not have yet, by `channelKeyOf`. */
   sending: KeyedQueue;
-  /** The threads of recent messages, since some platforms leave the thread out of a reaction. */
-  threads: Recent<string>;
   rooms: Recent<Room>;
   personas: Recent<Persona>;
   /** Runs work that nobody waits for. Its failure stops the bot, and a stop waits for it. */
@@ -41,7 +39,6 @@ export function createBot(options: BotOptions, spawn: Bot['spawn']): Bot {
     idPrefix: '',
     pacer: new Pacer(options.platform.limits, options.signal),
     sending: new KeyedQueue(),
-    threads: new Recent(Infinity),
     rooms: new Recent(MINUTE),
     personas: new Recent(MINUTE),
   };

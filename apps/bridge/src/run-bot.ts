@@ -1,13 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { type Bot, type BotOptions, createBot, idsOf } from './bot.ts';
+import { type Bot, type BotOptions, createBot } from './bot.ts';
 import { cursorOf } from './cursors.ts';
 import { listen } from './inbound/listen.ts';
-import { personaOf } from './lookups.ts';
 import { botNameOf, roomPrefixOf } from './names.ts';
 import { Chats } from './outbound/chats.ts';
 import { openFeed } from './outbound/feed.ts';
 import { Prompts } from './prompts/prompts.ts';
-import { withRetries } from './retries.ts';
 
 /** Each Telegram bot numbers its messages from 1, so only a persona's first bot may use its ids without a prefix. */
 async function idPrefixOf(bot: Bot): Promise<string> {
@@ -18,16 +16,7 @@ async function idPrefixOf(bot: Bot): Promise<string> {
   return (first ?? botId) === botId ? '' : `${botId}:`;
 }
 
-/** Fails if a persona is missing, and warns if operators' presses could not count. */
-async function checkSettings(bot: Bot): Promise<void> {
-  const { personaId, cast, approvals } = bot.settings;
-  for (const id of [personaId, ...cast]) await personaOf(bot, id);
-  if (approvals && (await withRetries(bot, () => bot.kith.request('get', '/v1/caller'))).role !== 'admin')
-    bot.log.warn(idsOf(bot), 'Operators cannot decide in their channel, since that needs an admin key');
-}
-
 async function start(bot: Bot): Promise<void> {
-  await checkSettings(bot);
   bot.idPrefix = await idPrefixOf(bot);
   // A new bot stores its places in the log before it posts its first message, so that it misses no reply.
   const feeds = await Promise.all([
@@ -37,7 +26,6 @@ async function start(bot: Bot): Promise<void> {
   const prompts = new Prompts(bot);
   const chats = new Chats(bot, prompts);
   for (const follow of feeds) bot.spawn(follow((event) => chats.take(event)));
-  bot.log.info({ ...idsOf(bot), bot: bot.identity.name }, 'Ready');
   await listen(bot, prompts);
 }
 

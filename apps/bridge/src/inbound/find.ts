@@ -8,12 +8,6 @@ import { GONE, ignoring, pause, withRetries } from '../retries.ts';
 export type Found = Pick<Message, 'id' | 'author' | 'text' | 'reactions' | 'reactionCounts'> &
   Pick<RoomMessage, 'userId' | 'personaId'>;
 
-/** Adds the thread in which a message was seen, if the platform left it out. */
-export function withThread(bot: Bot, address: Address, messageId: string): Address {
-  const threadId = address.threadId ?? bot.threads.get(`${channelKeyOf(address)} ${messageId}`);
-  return threadId ? { ...address, threadId } : address;
-}
-
 export async function findChat(bot: Bot, address: Address): Promise<ChatId | undefined> {
   if (address.kind === 'group') return { kind: 'room', id: roomIdOf(bot, address) };
   const query = { personaId: bot.settings.personaId, userId: userIdOf(bot, address.userId) };
@@ -39,10 +33,9 @@ export async function findUsersMessage(bot: Bot, address: Address, messageId: st
 }
 
 /** Finds a bubble or a user's message. */
-export async function findMessage(bot: Bot, given: Address, messageId: string): Promise<Found | undefined> {
+export async function findMessage(bot: Bot, address: Address, messageId: string): Promise<Found | undefined> {
   // A user can answer a bubble before its id is recorded.
-  await pause(5 * SECOND, bot.sending.settled(channelKeyOf(given)));
-  const address = withThread(bot, given, messageId);
+  await pause(5 * SECOND, bot.sending.settled(channelKeyOf(address)));
   const chat = await findChat(bot, address);
   const id = storedIdOf(bot, address, messageId);
   return chat && ((await findBy(bot, chat, { externalId: id })) ?? findBy(bot, chat, { clientId: id }));

@@ -6,7 +6,6 @@ import { KeyedQueue } from '../queue.ts';
 import { GONE, hasCode } from '../retries.ts';
 import { Backlog, type Held } from './backlog.ts';
 import { type Change, changeJob } from './changes.ts';
-import { withThread } from './find.ts';
 import type { Job, Settled } from './job.ts';
 import { messageJob } from './message.ts';
 import type { Notice } from './notices.ts';
@@ -55,9 +54,8 @@ export class Inbox {
   constructor(private readonly bot: Bot) {}
 
   /** Resolves once Kith has stored an arrival or refused it for good. */
-  take(given: Queued): Promise<Settled> {
+  take(arrival: Queued): Promise<Settled> {
     const { bot } = this;
-    const arrival = this.#locate(given);
     const address: Address = arrival.type === 'blocked' ? { kind: 'direct', userId: arrival.userId } : arrival.address;
     const job =
       arrival.type === 'message'
@@ -75,15 +73,6 @@ export class Inbox {
   makeRoom(): void {
     for (const held of this.#unfinished) held.mustGiveWay = true;
     for (const backlogs of this.#backlogs.values()) for (const backlog of backlogs.values()) backlog.wake();
-  }
-
-  /** Notes the thread of a message, or adds it to a change that came without it. */
-  #locate(arrival: Queued): Queued {
-    if (arrival.type === 'blocked') return arrival;
-    const { address, messageId } = arrival;
-    if (arrival.type !== 'message') return { ...arrival, address: withThread(this.bot, address, messageId) };
-    if (address.threadId) this.bot.threads.set(`${channelKeyOf(address)} ${messageId}`, address.threadId);
-    return arrival;
   }
 
   #hold(arrival: Queued, job: Job, resolve: (settled: Settled) => void): Held {

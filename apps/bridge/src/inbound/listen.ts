@@ -5,6 +5,7 @@ import type { Arrival, Intake } from '../platform.ts';
 import type { Prompts } from '../prompts/prompts.ts';
 import { Heard } from './heard.ts';
 import { Inbox } from './inbox.ts';
+import type { Settled } from './job.ts';
 import { Notices } from './notices.ts';
 
 /** Gives the result of `work`, or rejects as soon as the bot stops. A failure of `work` stops the bot. */
@@ -32,11 +33,10 @@ export async function listen(bot: Bot, prompts: Prompts): Promise<void> {
     if (arrival.type === 'press') return prompts.press(arrival);
     if (arrival.type !== 'blocked' && arrival.address.kind === 'group' && !takesPartIn(bot, arrival.address.channelId))
       return 'ignored';
-    const release = arrival.type === 'message' ? heard.hold(arrival) : undefined;
-    const { outcome, notice } = await inbox.take(arrival);
-    release?.();
-    if (notice) notices.tell(arrival, notice);
-    return outcome;
+    const take = (): Promise<Settled> => inbox.take(arrival);
+    const settled = await (arrival.type === 'message' ? heard.during(arrival, take) : take());
+    if (settled?.notice) notices.tell(arrival, settled.notice);
+    return settled?.outcome ?? 'repeated';
   }
 
   const kept = (name: string): Cursor => cursorOf(bot, `${botNameOf(bot)}:kept:${name}`);

@@ -31,6 +31,5 @@ export async function recordId(bot: Bot, { address }: Chat, id: string, platform
   const externalId = storedIdOf(bot, address, platformId);
   const put = (): Promise<unknown> =>
     bot.kith.request('put', '/v1/messages/{id}/external-ids/{externalId}', { id, externalId });
-  // A message that has too many ids is refused as invalid. Its further parts are shown all the same.
-  await withRetries(bot, put, { whileStopping: true }).catch(ignoring('invalid_request'));
+  await withRetries(bot, put, { whileStopping: true }).catch(ignoring('too_many_external_ids'));
 }

@@ -53,7 +53,6 @@ export function send(bot: Bot, to: Address, message: Outgoing, sending: Sending 
 
   async function record(id: string): Promise<string> {
     meter.sent('sent');
-    if (to.threadId) bot.threads.set(`${channelKeyOf(to)} ${id}`, to.threadId);
     await sending.record?.(id);
     return id;
   }

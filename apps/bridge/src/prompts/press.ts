@@ -44,7 +44,6 @@ export async function decide(bot: Bot, press: Press): Promise<Verdict> {
     );
     return { outcome: 'accepted', answer: endingOf(ended.status), ended };
   } catch (error) {
-    if (hasCode(error, 'forbidden')) return { outcome: 'refused', answer: ANSWERS.needsAdmin };
     if (hasCode(error, ...GONE)) return GONE_CALL;
     if (!hasCode(error, 'already_decided')) throw error;
     const now = await readCall(bot, id);

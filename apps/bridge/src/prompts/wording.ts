@@ -60,5 +60,4 @@ export const ANSWERS = {
   notYours: 'This is not yours to decide.',
   gone: 'This request no longer exists.',
   late: 'This was already decided, or has expired.',
-  needsAdmin: "The bridge's key cannot decide this. Use the console.",
 };
