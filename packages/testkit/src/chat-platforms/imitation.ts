@@ -84,6 +84,8 @@ export interface ImitatedBot {
   /** The bot can no longer write there: the user has blocked it, or it was removed from the group. */
   shutOut(place: ChatPlace): void;
   revoke(): void;
+  /** The files that users have sent so far can no longer be fetched. */
+  loseFiles(): void;
   /** Breaks the connection on which the bot listens. */
   disconnect(): void;
   /** Answers the next tries to send there with the platform's rate limit, for this many seconds. */

@@ -137,6 +137,10 @@ export class ImitatedDiscordBot extends BotState implements ImitatedBot {
     }
   }
 
+  loseFiles(): void {
+    this.files.clear();
+  }
+
   revoke(): void {
     this.revoked = true;
     this.gateway.close(4004);

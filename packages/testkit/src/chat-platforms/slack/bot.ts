@@ -133,6 +133,10 @@ export class SlackApp implements ImitatedBot {
     conversation.refusal = conversation.type === 'im' ? 'is_archived' : 'not_in_channel';
   }
 
+  loseFiles(): void {
+    this.workspace.files.clear();
+  }
+
   revoke(): void {
     this.workspace.revoked = true;
     this.workspace.sockets.dismiss('link_disabled');

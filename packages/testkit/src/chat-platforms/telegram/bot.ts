@@ -149,6 +149,10 @@ export class FakeBot extends Chats implements ImitatedBot {
     this.shutOut({ id: String(userId) });
   }
 
+  loseFiles(): void {
+    this.files.clear();
+  }
+
   revoke(): void {
     this.revoked = true;
     this.endPoll(botError(401, 'Unauthorized'));
