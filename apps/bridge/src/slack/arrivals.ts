@@ -1,12 +1,13 @@
 // Turns Slack's events into what the bridge's core takes.
-import { createLRU } from 'lru.min';
+import { DAY } from '@kith/contracts';
 import type { Address, Arrival, Incoming, Press, ThreadStart } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { type Call, isFinal, type SlackApi, unless } from './api.ts';
 import { toAttachment } from './attachments.ts';
 import type { Directory, Member } from './directory.ts';
 import { emojiNamed } from './emoji.ts';
 import { literalMessage, toPlainText } from './markup.ts';
-import { readMessage, type SlackMessage, threadOf, timeOf } from './messages.ts';
+import { RETRIES_MS, readMessage, type SlackMessage, threadOf, timeOf } from './messages.ts';
 
 export interface MessageEvent extends SlackMessage {
   type: 'message';
@@ -37,9 +38,9 @@ const WRITTEN = [undefined, 'file_share', 'thread_broadcast', 'me_message'];
 
 export class Arrivals {
   /** The thread of each recent message, or null, since the event of a reaction does not name it. */
-  readonly #threads = createLRU<string, string | null>({ max: 10_000 });
+  readonly #threads = new Recent<string | null>(DAY);
   /** The time of each recent message's latest edit, since Slack may retry an older one after the history was read. */
-  readonly #edits = createLRU<string, string>({ max: 1000 });
+  readonly #edits = new Recent<string>(RETRIES_MS);
 
   constructor(
     private readonly api: SlackApi,

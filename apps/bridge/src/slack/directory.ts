@@ -1,11 +1,8 @@
 // Looks up Slack's users and conversations, which events name only by id, and remembers the latest.
-import { createLRU } from 'lru.min';
+import { DAY, HOUR } from '@kith/contracts';
 import type { Address } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { type Call, isFinal, SlackRefusal } from './api.ts';
-
-const REMEMBERED = 10_000;
-/** A name that was changed in Slack is noticed after this long. */
-const FRESH_MS = 3_600_000;
 
 export interface Member {
   id: string;
@@ -21,36 +18,32 @@ export interface Conversation {
 }
 
 export class Directory {
-  readonly #members = createLRU<string, { value: Member; at: number }>({ max: REMEMBERED });
-  readonly #conversations = createLRU<string, { value: Conversation; at: number }>({ max: REMEMBERED });
-  readonly #directChannels = createLRU<string, string>({ max: REMEMBERED });
+  readonly #members = new Recent<Member>(HOUR);
+  readonly #conversations = new Recent<Conversation>(HOUR);
+  readonly #directChannels = new Recent<string>(DAY);
 
   /** A user whom Slack does not describe is named by their id. */
   async member(call: Call, id: string): Promise<Member> {
     const known = this.#members.get(id);
-    if (known && Date.now() - known.at < FRESH_MS) return known.value;
+    if (known) return known;
     const { user } = await call(({ users }) => users.info({ user: id })).catch((error) => {
       if (isFinal(error)) return { user: undefined };
       throw error;
     });
     const name = user?.profile?.display_name || user?.profile?.real_name || user?.name || id;
-    const value = { id, name, isBot: user?.is_bot === true || id === 'USLACKBOT' };
-    this.#members.set(id, { value, at: Date.now() });
-    return value;
+    return this.#members.set(id, { id, name, isBot: user?.is_bot === true || id === 'USLACKBOT' });
   }
 
   async conversation(call: Call, id: string): Promise<Conversation> {
     const known = this.#conversations.get(id);
-    if (known && (known.value.user || Date.now() - known.at < FRESH_MS)) return known.value;
+    if (known) return known;
     const { channel } = await call(({ conversations }) => conversations.info({ channel: id }));
     return this.remember({ ...channel, id });
   }
 
   remember({ id, name, user, is_im }: Conversation & { is_im?: boolean | undefined }): Conversation {
-    const value = is_im ? { id, user } : { id, name };
-    this.#conversations.set(id, { value, at: Date.now() });
-    if (value.user) this.#directChannels.set(value.user, id);
-    return value;
+    if (is_im && user) this.#directChannels.set(user, id);
+    return this.#conversations.set(id, is_im ? { id, user } : { id, name });
   }
 
   /** Lists the conversations that the bot is in. */

@@ -1,18 +1,19 @@
 // Gives Slack's events to the core in each channel's order, after what was missed in that channel.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BotSettings } from '@kith/contracts';
-import { createLRU } from 'lru.min';
 import type { Address, Arrival, Intake } from '../platform.ts';
+import { KeyedQueue } from '../queue.ts';
+import { Recent } from '../recent.ts';
 import { type Call, isFinal, type SlackApi } from './api.ts';
 import { Arrivals, type BlockActions, type MessageEvent, type ReactionEvent } from './arrivals.ts';
 import type { Directory } from './directory.ts';
 import { Gap } from './gap.ts';
-import { threadOf, timeOf } from './messages.ts';
+import { RETRIES_MS, threadOf, timeOf } from './messages.ts';
 
 /** Slack allows 50 reads of history a minute. The rest is left for the chats in which someone writes meanwhile. */
 const CHATS_A_MINUTE = 35;
-/** Events of different channels can overtake each other, so the time of one vouches only for those this much older. */
-const OVERTAKING_MS = 5000;
+/** An event can take this long to arrive. One that is later still is lost only if the bot misses all its retries too. */
+const DELIVERY_MS = 5000;
 
 export interface Listener {
   api: SlackApi;
@@ -24,15 +25,15 @@ export interface Listener {
   fail(error: unknown): void;
 }
 
-export type SlackEvent = (MessageEvent | ReactionEvent) & { event_ts?: string };
+export type SlackEvent = MessageEvent | ReactionEvent;
 
 export class Inflow {
   readonly #call: Call;
   readonly #arrivals: Arrivals;
-  /** The last task of each channel that has one under way. */
-  readonly #lanes = new Map<string, Promise<unknown>>();
+  readonly #lanes = new KeyedQueue();
+  #tasks = 0;
   /** What `take` returned for recent messages, which can come both as an event and from the history. */
-  readonly #taken = createLRU<string, Promise<void>>({ max: 10_000 });
+  readonly #taken = new Recent<Promise<void>>(RETRIES_MS);
   #botUserId = '';
   #gap: Gap | undefined;
   /** Every message up to this time has been given to the core. */
@@ -62,7 +63,6 @@ export class Inflow {
   async event(event: SlackEvent): Promise<void> {
     const channel = event.type === 'message' ? event.channel : event.item.channel;
     if (!channel) return;
-    this.#newest = Math.max(this.#newest, timeOf(event.event_ts) - OVERTAKING_MS);
     const handed = await this.#inLane(channel, async () => {
       if (event.type !== 'message') {
         await this.#catchUp(channel);
@@ -80,6 +80,12 @@ export class Inflow {
       return this.#hand(channel, await this.#arrivals.ofMessageEvent(event));
     });
     await handed?.taken;
+  }
+
+  /** Says that the connection was still open at this time, by Slack's clock. */
+  wasOpenAt(time: number): void {
+    this.#newest = Math.max(this.#newest, time - DELIVERY_MS);
+    this.#advance();
   }
 
   async press(payload: BlockActions): Promise<void> {
@@ -102,13 +108,12 @@ export class Inflow {
     return { taken };
   }
 
-  #inLane<T>(channel: string, task: () => Promise<T>): Promise<T | undefined> {
-    const result = (this.#lanes.get(channel) ?? Promise.resolve()).then(task).catch((error) => this.#skip(error));
-    const last = result.catch(this.listener.fail).then(() => {
-      if (this.#lanes.get(channel) === last) this.#lanes.delete(channel);
-      this.#advance();
-    });
-    this.#lanes.set(channel, last);
+  async #inLane<T>(channel: string, task: () => Promise<T>): Promise<T | undefined> {
+    this.#tasks++;
+    const result = await this.#lanes.run(channel, task).catch((error) => this.#skip(error));
+    // A task that failed stays counted, so that the time never passes what it was to hand over.
+    this.#tasks--;
+    this.#advance();
     return result;
   }
 
@@ -119,7 +124,7 @@ export class Inflow {
   }
 
   #advance(): void {
-    if (this.#gap || this.#lanes.size > 0 || this.listener.signal.aborted) return;
+    if (this.#gap || this.#tasks > 0 || this.listener.signal.aborted) return;
     if (this.#newest <= (this.#heard ?? 0)) return;
     this.#heard = this.#newest;
     this.listener.intake.heardUntil(this.#heard);

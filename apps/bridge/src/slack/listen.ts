@@ -2,16 +2,18 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SocketModeClient } from '@slack/socket-mode';
-import { createLRU } from 'lru.min';
 import { PlatformError } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { isFinal, NO_LOGGER, pause, TIMEOUT_MS, toPlatformError } from './api.ts';
 import type { BlockActions } from './arrivals.ts';
 import { Inflow, type Listener, type SlackEvent } from './inflow.ts';
+import { RETRIES_MS } from './messages.ts';
 
 /** Slack shows the one who pressed an error after 3 seconds, and never sends a press again. */
 const PRESS_MS = 2000;
 /** A connection that lasted this long resets the wait before the next. */
 const STEADY_MS = 10_000;
+const TICKS_TO_NOTICE = 8;
 /** `app_mention` is not among them, since each one doubles a `message`. */
 const EVENTS = ['message', 'reaction_added', 'reaction_removed'];
 
@@ -23,17 +25,28 @@ interface Envelope {
 
 function receiver(inflow: Inflow, { fail, signal }: Listener): (envelope: Envelope) => void {
   // A retry joins its first delivery, so that an old edit or reaction cannot undo a newer one.
-  const events = createLRU<string, Promise<void>>({ max: 10_000 });
+  const events = new Recent<Promise<void>>(RETRIES_MS);
   const handle = async ({ type, body }: Envelope): Promise<void> => {
     if (type === 'interactive' && body?.type === 'block_actions')
-      return Promise.race([inflow.press(body), sleep(PRESS_MS, undefined, { signal })]);
+      return Promise.race([inflow.press(body).catch(fail), sleep(PRESS_MS, undefined, { signal })]);
     if (!body?.event_id || !body.event || !EVENTS.includes(body.event.type)) return;
-    const handled = events.get(body.event_id) ?? inflow.event(body.event);
-    events.set(body.event_id, handled);
-    return handled;
+    return events.get(body.event_id) ?? events.set(body.event_id, inflow.event(body.event));
   };
   // An acknowledgement fails if its connection has closed. Slack then sends the event again.
   return (envelope) => void handle(envelope).then(() => envelope.ack().catch(() => {}), fail);
+}
+
+/**
+ * Keeps the time moving for a quiet bot, so that a restart does not read its last messages again. The library notices
+ * a dead connection within 7 seconds. The delay is counted in ticks, so that a frozen process vouches for nothing.
+ */
+function tellProgress(inflow: Inflow, connectedAt: number): NodeJS.Timeout {
+  const began = performance.now();
+  const times: number[] = [];
+  return setInterval(() => {
+    times.push(connectedAt + Math.floor(performance.now() - began));
+    if (times.length > TICKS_TO_NOTICE) inflow.wasOpenAt(times.shift() ?? 0);
+  }, 1000);
 }
 
 /** Resolves once the connection has been open and has closed. */
@@ -58,9 +71,11 @@ async function connectOnce(listener: Listener, inflow: Inflow, receive: (envelop
     if (/^\{[^{]*"reason":\s*"link_disabled"/.test(String(data)))
       api.log.error({}, "Slack ended the connection, since Socket Mode was turned off in the app's settings");
   });
+  let ticks: NodeJS.Timeout | undefined;
   client.once('connected', () => {
     clearTimeout(noHello);
     inflow.connected(user_id, missed);
+    ticks = tellProgress(inflow, api.time);
     intake.connected(true);
   });
   signal.addEventListener('abort', close);
@@ -74,6 +89,7 @@ async function connectOnce(listener: Listener, inflow: Inflow, receive: (envelop
   } finally {
     signal.removeEventListener('abort', close);
     clearTimeout(noHello);
+    clearInterval(ticks);
     intake.connected(false);
   }
 }

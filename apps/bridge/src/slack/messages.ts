@@ -27,6 +27,8 @@ export interface SlackMessage {
 }
 
 const PAGE = 200;
+/** Slack's retries of an event are over after this long. */
+export const RETRIES_MS = 600_000;
 
 /** A `ts` is a message's id in its channel, and also its time in seconds. */
 export const timeOf = (ts: string | undefined): number => Math.floor(Math.round(Number(ts ?? 0) * 1e6) / 1000);

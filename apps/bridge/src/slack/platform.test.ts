@@ -282,6 +282,19 @@ describe.concurrent('a gap in listening to Slack', () => {
     await server.stop();
   });
 
+  it('begins after the last message of a quiet bot, so that a restart does not bring that back', async () => {
+    const { app, ann, direct, heard, taken, listen, textsUpTo } = setUp();
+    const first = listen();
+    await first.ready;
+    const sentAt = timeOf(app.write(ann, direct, 'old'));
+    const since = await heard.find((time) => time > sentAt + 1);
+    await first.stop();
+    app.write(ann, direct, 'new');
+    taken.items.length = 0;
+    listen({ missed: { since, chats: [] } });
+    expect(await textsUpTo('new')).toEqual(['new']);
+  });
+
   it('never begins with a wrong app token', async () => {
     await expect(setUp({ appToken: 'xapp-wrong' }).listen().ended).rejects.toMatchObject({
       kind: 'unusable',

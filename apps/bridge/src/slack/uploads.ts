@@ -1,7 +1,7 @@
 // Sends a file, which Slack takes in three steps and shows some time later.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createLRU } from 'lru.min';
 import { type Outgoing, type OutgoingFile, PlatformError } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { type SlackApi, toPlatformError, unless } from './api.ts';
 import { isSlacks } from './attachments.ts';
 import { literalBlocks } from './markup.ts';
@@ -21,18 +21,16 @@ export interface Destination {
 
 export class Uploads {
   /** The files that Slack may yet show, by their message's key. Another try waits for the same file. */
-  readonly #unseen = createLRU<string, { id: string; at: number; completed: boolean }>({ max: 1000 });
+  readonly #unseen = new Recent<{ id: string; completed: boolean } | undefined>(LOST_MS);
 
   constructor(private readonly api: SlackApi) {}
 
   /** Gives the `ts` of the message that shows the file. */
   async send({ channel, ...rest }: Destination, { key, text }: Outgoing, file: OutgoingFile): Promise<string> {
     const earlier = this.#unseen.get(key);
-    const isPending = earlier !== undefined && Date.now() - earlier.at < LOST_MS;
-    const upload = isPending ? earlier : { id: await this.#store(key, file), at: Date.now(), completed: false };
-    const { id } = upload;
-    this.#unseen.set(key, upload);
-    if (!upload.completed) {
+    const id = earlier?.id ?? (await this.#store(key, file));
+    if (!earlier) this.#unseen.set(key, { id, completed: false });
+    if (!earlier?.completed) {
       const files = [{ id, title: file.name }];
       // The library's types lack `username` and `icon_url` here. An `initial_comment` would be read as markup.
       const share = { ...rest, channel_id: channel, files, blocks: text ? literalBlocks(text) : undefined };
@@ -40,11 +38,11 @@ export class Uploads {
         .once((client) => client.apiCall('files.completeUploadExternal', share))
         .catch((error: PlatformError) => {
           // Slack completes an upload only once, so a refusal now means that the earlier try got through.
-          if (isPending && error.kind === 'refused') return;
-          if (error.kind !== 'later') this.#unseen.delete(key);
+          if (earlier && error.kind === 'refused') return;
+          if (error.kind !== 'later') this.#unseen.set(key, undefined);
           throw error;
         });
-      Object.assign(upload, { completed: true, at: Date.now() });
+      this.#unseen.set(key, { id, completed: true });
     }
     for (const wait of LOOKS_MS) {
       await sleep(wait);
@@ -52,7 +50,7 @@ export class Uploads {
       const shares = info?.file?.shares;
       const ts = (shares?.public?.[channel] ?? shares?.private?.[channel])?.[0]?.ts;
       if (!ts) continue;
-      this.#unseen.delete(key);
+      this.#unseen.set(key, undefined);
       return ts;
     }
     throw new PlatformError('later', 'Slack has taken a file, but does not show it yet');

@@ -9,7 +9,7 @@ const RETRY_MS = [0, 60_000, 300_000];
 const MOST_CONNECTIONS = 10;
 const PING_MS = 10_000;
 
-/** The connections of one app. An event that finds none open is lost. */
+/** The connections of one app. An event that finds none open is retried like one that was not acknowledged. */
 export class AppSockets {
   readonly connections = new Inbox<number>();
   readonly acknowledged = new Inbox<string>();
@@ -80,7 +80,10 @@ export class AppSockets {
     late?: () => void,
   ): void {
     const socket = [...this.#open][this.#turn++ % this.size];
-    if (!socket) return;
+    if (!socket) {
+      late?.();
+      return;
+    }
     const envelope_id = randomUUID();
     const settle = (inTime: boolean): void => {
       clearTimeout(timer);
