@@ -44,7 +44,12 @@ export function createBot(options: BotOptions, spawn: Bot['spawn']): Bot {
   };
 }
 
-export const idsOf = ({ platform, settings }: Pick<Bot, 'platform' | 'settings'>): Record<string, string> => ({
+/** What names a bot in the log, also before it has an adapter. */
+export interface NamedBot extends Pick<Bot, 'settings'> {
+  platform: Pick<Platform, 'name'>;
+}
+
+export const idsOf = ({ platform, settings }: NamedBot): Record<string, string> => ({
   platform: platform.name,
   personaId: settings.personaId,
 });

@@ -21,12 +21,12 @@ interface Options {
 export function runBridge({ kith, bots, log, signal, monitor = new Monitor() }: Options): Promise<void> {
   /** An adapter is loaded only if it has a bot, since a platform's library takes a while to load. */
   function listed<Settings extends BotSettings>(
-    platformName: string,
+    name: string,
     list: Settings[],
     load: () => Promise<{ connect: Connect<Settings> }>,
   ): ListedBot[] {
     return list.map((settings) => ({
-      platformName,
+      platform: { name },
       settings,
       connect: async () => (await load()).connect(settings, log),
     }));

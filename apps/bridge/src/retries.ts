@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KithApiError } from '@kith/client';
 import { SECOND } from '@kith/contracts';
-import { type Bot, idsOf } from './bot.ts';
+import { type Bot, idsOf, type NamedBot } from './bot.ts';
 import { PlatformError } from './platform.ts';
 
 const LONGEST_WAIT = 10 * SECOND;
@@ -21,7 +21,7 @@ function isTemporary(error: unknown): error is KithApiError | PlatformError {
  * `whileStopping` is set. A problem whose code is in `except` is left to the caller.
  */
 export async function withRetries<T>(
-  bot: Pick<Bot, 'platform' | 'settings' | 'log' | 'signal'>,
+  bot: NamedBot & Pick<Bot, 'log' | 'signal'>,
   work: () => Promise<T>,
   { whileStopping = false, except = [] }: { whileStopping?: boolean; except?: string[] } = {},
 ): Promise<T> {

@@ -7,7 +7,7 @@ import { Balance } from './balance.ts';
 import { claimOf } from './claim.ts';
 import { type SharedBot, shareBot } from './shared-bot.ts';
 
-export type ListedBot = Pick<SharedBot, 'platformName' | 'settings' | 'connect'>;
+export type ListedBot = Pick<SharedBot, 'platform' | 'settings' | 'connect'>;
 
 interface Process extends Pick<SharedBot, 'kith' | 'log' | 'signal'> {
   leaseSeconds: number;
@@ -32,8 +32,17 @@ export async function shareBots(
   log.info({ holder, bots: bots.length }, 'Starting the bridge');
   const failures = await Promise.all(
     bots.map((bot) => {
-      const claim = claimOf(claimant, bot.settings.personaId, bot.platformName);
-      return shareBot({ ...bot, kith, log, signal, claim, balance, pollMs, monitor: monitor.addBot(bot.platformName) });
+      const claim = claimOf(claimant, bot.settings.personaId, bot.platform.name);
+      return shareBot({
+        ...bot,
+        kith,
+        log,
+        signal,
+        claim,
+        balance,
+        pollMs,
+        monitor: monitor.addBot(bot.platform.name),
+      });
     }),
   );
   if (failures.every(Boolean))

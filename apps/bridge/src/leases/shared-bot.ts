@@ -2,9 +2,11 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KithApiError, type KithClient } from '@kith/client';
-import { type BotSettings, KithError, type Log, SECOND } from '@kith/contracts';
+import { type BotSettings, KithError, type Log } from '@kith/contracts';
+import { idsOf } from '../bot.ts';
 import type { BotMonitor } from '../ops/monitor.ts';
 import { type Platform, PlatformError } from '../platform.ts';
+import { withRetries } from '../retries.ts';
 import { runBot } from '../run-bot.ts';
 import type { Balance } from './balance.ts';
 import { checkSetup } from './checks.ts';
@@ -16,7 +18,7 @@ export interface SharedBot {
   log: Log;
   /** It aborts when the process stops. */
   signal: AbortSignal;
-  platformName: string;
+  platform: Pick<Platform, 'name'>;
   settings: BotSettings;
   connect(): Promise<Platform>;
   claim: Claim;
@@ -31,32 +33,14 @@ interface Connected {
   identity: Awaited<ReturnType<Platform['identify']>>;
 }
 
-const LONGEST_WAIT = 10 * SECOND;
-
-const idsOf = ({ platformName, settings }: SharedBot): object => ({
-  platform: platformName,
-  personaId: settings.personaId,
-});
-
-function isOutage(error: unknown): error is KithApiError | PlatformError {
-  if (error instanceof PlatformError) return error.kind === 'later';
-  return error instanceof KithApiError && (error.status >= 500 || [0, 408, 429].includes(error.status));
-}
-
 /** Tries until an outage of Kith or of the platform ends. The bot counts as `starting` meanwhile. */
-async function outlast<T>(bot: SharedBot, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  for (let failures = 0; ; failures++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (signal.aborted || !isOutage(error)) throw error;
+function outlast<T>(bot: SharedBot, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  return withRetries({ ...bot, signal }, () =>
+    work().catch((error: unknown) => {
       bot.monitor.enter('starting');
-      if (failures === 0)
-        bot.log.warn({ ...idsOf(bot), error: error.message }, 'A request failed, and is tried until it works');
-      const backoff = Math.min(error instanceof KithApiError ? bot.pollMs : LONGEST_WAIT, 250 * 2 ** failures);
-      await sleep(Math.max(backoff, (error.retryAfterSeconds ?? 0) * SECOND), undefined, { signal });
-    }
-  }
+      throw error;
+    }),
+  );
 }
 
 async function connect(bot: SharedBot, signal: AbortSignal): Promise<Connected> {
@@ -127,7 +111,7 @@ export async function shareBot(bot: SharedBot): Promise<string | undefined> {
     const known = error instanceof PlatformError || error instanceof KithApiError || error instanceof KithError;
     bot.log.error({ ...idsOf(bot), ...(known ? { error: error.message } : { err: error }) }, 'A bot has stopped');
     bot.monitor.enter('failed');
-    return `${settings.personaId} on ${bot.platformName}: ${(error as Error).message}`;
+    return `${settings.personaId} on ${bot.platform.name}: ${(error as Error).message}`;
   }
   return undefined;
 }

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SERVICES } from '@kith/contracts';
 import { providersOf } from '@kith/models';
 import { loadSettings } from '@kith/runtime';
-import { Child, freePort, ThrowawayPostgres, ThrowawayRedis, temporaryFolder } from '@kith/testkit';
+import { Child, freePort, TelegramServer, ThrowawayPostgres, ThrowawayRedis, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { buildImage, type Image } from './image.ts';
@@ -26,7 +26,8 @@ interface Manifest {
   kind: string;
   metadata: { name: string };
   spec: {
-    template: { spec: { containers: { args: string[] }[] } };
+    replicas?: number;
+    template: { spec: { containers: { args: string[]; env: { name: string; value: string }[] }[] } };
     scaleTargetRef: { name: string };
     triggers: { metadata: { query: string } }[];
   };
@@ -45,8 +46,8 @@ function compose(variables: Variables): Record<string, ComposeService> {
   return JSON.parse(execFileSync('docker-compose', args, { env, encoding: 'utf8', stdio: 'pipe' })).services;
 }
 
-function manifests(kind: string): Manifest[] {
-  return parseAllDocuments(execFileSync('kubectl', ['kustomize', join(PROJECT, 'infra/kubernetes')]).toString())
+function manifests(kind: string, from = join(PROJECT, 'infra/kubernetes')): Manifest[] {
+  return parseAllDocuments(execFileSync('kubectl', ['kustomize', from]).toString())
     .map((document): Manifest => document.toJS())
     .filter((manifest) => manifest.kind === kind);
 }
@@ -138,6 +139,52 @@ test('Kubernetes runs every service, and scales each worker on its own backlog',
     });
 });
 
+test('the bridge is optional, and finds the gateway in Compose and in Kubernetes', () => {
+  expect(compose(SECRETS).bridge).toBeUndefined();
+  const { bridge } = compose({ ...SECRETS, COMPOSE_PROFILES: 'bridge', BRIDGE_API_KEY: 'its-own' });
+  expect(bridge).toMatchObject({
+    environment: { KITH_URL: 'http://gateway:4300', KITH_API_KEY: 'its-own' },
+    volumes: [{ type: 'bind', target: join(image.workdir, 'kith.config.yaml') }],
+  });
+
+  const isBridge = ({ metadata }: Manifest): boolean => metadata.name === 'kith-bridge';
+  expect(manifests('Deployment').filter(isBridge)).toEqual([]);
+  const copy = join(folder, 'kubernetes');
+  cpSync(join(PROJECT, 'infra/kubernetes'), copy, { recursive: true });
+  const list = join(copy, 'kustomization.yaml');
+  writeFileSync(list, readFileSync(list, 'utf8').replace('# - bridge.yaml', '- bridge.yaml'));
+  const { replicas, template } = manifests('Deployment', copy).find(isBridge)?.spec ?? {};
+  expect([replicas, template?.spec.containers[0]?.args]).toEqual([2, ['bridge']]);
+  const env = template?.spec.containers[0]?.env;
+  expect(env).toContainEqual({ name: 'KITH_URL', value: `http://${manifests('Service')[0]?.metadata.name}` });
+  expect(env).toContainEqual({ name: 'KITH_CONFIG', value: '/etc/kith/kith.config.yaml' });
+});
+
+/** Runs two replicas of compose's bridge for one bot on a local Telegram, and has the bot answer a user. */
+async function runBridges(gateway: number): Promise<{ child: Child; port: number }[]> {
+  const telegram = new TelegramServer();
+  await telegram.start();
+  onTestFinished(() => telegram.stop());
+  const bot = telegram.addBot();
+  const config = join(folder, 'bridge.yaml');
+  writeFileSync(config, JSON.stringify({ bridge: { telegram: [{ personaId: 'noor', ...bot.settings }] } }));
+  const { command, environment, healthcheck } = compose({ ...SECRETS, COMPOSE_PROFILES: 'bridge' })
+    .bridge as ComposeService;
+  const variables = { ...environment, KITH_CONFIG: config, KITH_URL: `http://127.0.0.1:${gateway}` };
+  const replicas = [];
+  for (const state of [/"Ready"/, /Standing by/]) {
+    const port = await freePort();
+    const child = run([...image.entrypoint, ...command], variables, port);
+    await child.line(state);
+    await expect.poll(() => run(healthcheck.test.slice(1), environment, port).exited, PATIENCE).toBe(0);
+    replicas.push({ child, port });
+  }
+  const user = bot.addUser('Ana');
+  bot.write(user, bot.directChat(user), 'hi!');
+  await bot.shown.find(({ text }) => text);
+  return replicas;
+}
+
 test("a persona moves from the image's embedded mode to compose's services, which answer and report", async () => {
   const first = await freePort();
   const embedded = run([...image.entrypoint, ...image.cmd], SECRETS, first);
@@ -173,10 +220,13 @@ test("a persona moves from the image's embedded mode to compose's services, whic
   await ask(gateway, '/v1/messages', { personaId: 'noor', userId: 'u1', text: 'hi!' });
   await expect.poll(() => ask(gateway, '/v1/events'), PATIENCE).toContain('"outcome":"replied"');
 
-  const scraped = (await Promise.all(fleet.map(({ port }) => ask(port, '/metrics')))).join('\n');
+  const bridges = await runBridges(gateway);
+  const scraped = (await Promise.all([...fleet, ...bridges].map(({ port }) => ask(port, '/metrics')))).join('\n');
   const alerts = readFileSync(join(PROJECT, 'infra/prometheus/alerts.yml'), 'utf8');
   for (const [metric] of alerts.matchAll(/kith_\w+/g)) expect(scraped).toContain(`\n${metric}{`);
   for (const service of SERVICES) expect(scraped).toContain(`kith_backlog_steps{service="${service}"`);
+
+  for (const { child } of bridges) expect(await child.end('SIGTERM')).toBe(0);
 
   await postgres.down();
   for (const { name, check } of fleet) expect(await check(), name).toBe(1);
