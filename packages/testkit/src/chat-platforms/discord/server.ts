@@ -75,8 +75,10 @@ export class DiscordServer implements ChatImitation {
   async #answer(arrival: Arrival, response: ServerResponse): Promise<Raw | undefined> {
     const url = new URL(arrival.path, this.#http.origin);
     if (url.pathname.startsWith('/attachments/')) {
-      const bytes = this.#bots.map(({ files }) => files.get(url.pathname)).find(Boolean);
-      return bytes && url.searchParams.has('hm') ? new Raw(200, bytes) : new Raw(404);
+      // The real CDN would ignore a token. This one refuses it, so that a test sees a client send one.
+      if (arrival.headers.authorization) return new Raw(400);
+      const file = this.#bots.map(({ files }) => files.get(url.pathname)).find(Boolean);
+      return file && url.searchParams.has('hm') ? file : new Raw(404);
     }
     // Node's own Date header is cached, and can be behind when the process is busy.
     const headers: Record<string, string> = { date: new Date().toUTCString() };

@@ -1,5 +1,6 @@
 // What Discord knows of one bot: its guild, its channels and their messages.
 import { randomBytes } from 'node:crypto';
+import { Raw } from '../../http.ts';
 import { Inbox } from '../../inbox.ts';
 import type { BotAct, ChatPlace, ImitatedBot, ShownMessage } from '../imitation.ts';
 import { Gateway } from './gateway.ts';
@@ -38,7 +39,8 @@ export class BotState {
   readonly nonces = new Map<string, Message>();
   readonly webhooks = new Map<string, Webhook>();
   readonly interactions = new Map<string, { id: string; userId: string; at: number; acknowledged: boolean }>();
-  readonly files = new Map<string, Uint8Array>();
+  /** What the CDN answers for each path. */
+  readonly files = new Map<string, Raw>();
   /** The permissions that the bot lacks in its guild. */
   readonly denied = new Set<Permission>();
   /** The words that the guild's AutoMod blocks. */
@@ -144,7 +146,7 @@ export class BotState {
   attach(chat: Chat, filename: string, type: string, bytes: Uint8Array): object {
     const id = snowflake();
     const path = `/attachments/${chat.channel.id}/${id}/${encodeURIComponent(filename)}`;
-    this.files.set(path, bytes);
+    this.files.set(path, new Raw(200, bytes, { 'content-type': type }));
     return { id, filename, content_type: type, size: bytes.length, url: `${this.origin()}${path}?ex=0&is=0&hm=0` };
   }
 
