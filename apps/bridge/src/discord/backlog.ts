@@ -12,8 +12,8 @@ const AT_ONCE = 3;
 
 /** What was given to the intake from one channel. */
 export interface Handed {
-  /** The promises of `take`. */
-  takes: Promise<void>[];
+  /** It resolves once the intake has settled them all. */
+  taken: Promise<void>;
   /** The messages' ids. The newest of them may come from the gateway too. */
   ids: Set<string>;
 }
@@ -43,7 +43,7 @@ export class Backlog {
     };
     await Promise.all(Array.from({ length: AT_ONCE }, work));
     this.#swept = true;
-    return (await Promise.all(this.#reads.values())).flatMap(({ takes }) => takes);
+    return (await Promise.all(this.#reads.values())).map(({ taken }) => taken);
   }
 
   /** A bot cannot list its direct chats, so the sweep misses a stranger's. That one is read when they write again. */
@@ -82,26 +82,28 @@ export class Backlog {
   }
 
   async #read(channel: Channel): Promise<Handed> {
-    const { requests, signal } = this.reading;
+    const { requests, directory, signal } = this.reading;
     const { address } = channel;
-    const handed: Handed = { takes: [], ids: new Set() };
-    if (address.kind === 'group' && !this.#takesPartIn(address)) return handed;
+    const handed: Handed = { taken: Promise.resolve(), ids: new Set() };
+    if (address.kind === 'group' && !this.#takesPartIn(address.channelId)) return handed;
+    // The message that a thread began from must come first.
+    const parent = address.kind === 'group' && address.threadId && (await directory.channel(address.channelId, signal));
+    if (parent && !parent.isForum) await this.#readOnce(parent);
     const messages = messagesSince((request) => requests.read(request, signal), channel.id, this.missed.since);
     for await (const message of messages) {
       if (!isFromPerson(message)) continue;
       handed.ids.add(message.id);
       const member = await this.#author(channel, message);
       const taken = this.intake.take(await toIncoming(this.reading, channel, { ...message, member }));
+      handed.taken = Promise.all([handed.taken, taken]).then(() => {});
       // It rejects when the bot stops, which can be before anything awaits it.
-      taken.catch(() => {});
-      handed.takes.push(taken);
+      handed.taken.catch(() => {});
     }
     return handed;
   }
 
-  #takesPartIn({ channelId, threadId }: Address & { kind: 'group' }): boolean {
-    const { groups } = this;
-    return Array.isArray(groups) ? groups.some((id) => id === channelId || id === threadId) : groups;
+  #takesPartIn(channelId: string): boolean {
+    return Array.isArray(this.groups) ? this.groups.includes(channelId) : this.groups;
   }
 
   /** A fetched message lacks its author's nickname. */

@@ -23,6 +23,8 @@ const FORUMS = new Set([ChannelType.GuildForum, ChannelType.GuildMedia]);
 export class Directory {
   readonly #channels = new Map<string, Channel>();
   readonly #channelOfUser = new Map<string, string>();
+  /** The guilds whose channels are all known. */
+  readonly #listed = new Set<string>();
   readonly #roles = new Map<string, APIRole[]>();
 
   constructor(private readonly requests: Requests) {}
@@ -32,6 +34,7 @@ export class Directory {
     switch (event.t) {
       case On.GuildCreate:
         if (event.d.unavailable) break;
+        this.#listed.add(event.d.id);
         this.#roles.set(event.d.id, event.d.roles);
         for (const channel of [...event.d.channels, ...event.d.threads]) this.add(channel, event.d.id);
         break;
@@ -77,6 +80,17 @@ export class Directory {
     if (known) return known;
     const fetched = await this.requests.read((api, options) => api.channels.get(id, options), signal);
     return fetched && this.add(fetched);
+  }
+
+  /** Anyone can write any id in a message, so this asks Discord at most once for a whole guild. */
+  async channelName(guildId: string, id: string, signal: AbortSignal): Promise<string | undefined> {
+    if (!this.#listed.has(guildId)) {
+      const channels = await this.requests.read((api, options) => api.guilds.getChannels(guildId, options), signal);
+      for (const each of channels ?? []) this.add(each as APIChannel, guildId);
+      this.#listed.add(guildId);
+    }
+    const channel = this.#channels.get(id);
+    return channel?.guildId === guildId ? channel.name : undefined;
   }
 
   async roles(guildId: string, signal: AbortSignal): Promise<APIRole[]> {

@@ -1,7 +1,8 @@
 // Which of the gateway's dispatches matter, and the arrivals that they stand for.
 import { type GatewayDispatchPayload, GatewayDispatchEvents as On } from '@discordjs/core';
-import type { Log } from '@kith/contracts';
+import { type Log, MINUTE } from '@kith/contracts';
 import type { Arrival } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { acceptPress } from './buttons.ts';
 import type { Channel } from './directory.ts';
 import { isFromPerson, plainText, type Reading, toIncoming } from './incoming.ts';
@@ -14,21 +15,19 @@ export interface ChannelEvent {
   arrivals(channel: Channel): Arrival[] | Promise<Arrival[]>;
 }
 
-/** How many edited messages are remembered, to tell a second edit from an update that only repeats the first. */
-const REMEMBERED_EDITS = 1000;
+/** How long an edit is remembered, to tell a second one from an update that only repeats it. */
+const REMEMBER_EDITS_MS = 60 * MINUTE;
 
 export function dispatchReader(
   reading: Reading,
   log: Log,
 ): (event: GatewayDispatchPayload) => ChannelEvent | undefined {
-  const editedAt = new Map<string, string>();
+  const editedAt = new Recent<string>(REMEMBER_EDITS_MS);
 
   /** Discord also updates a message when it unfurls a link or pins it, and then leaves the time of the edit as it was. */
   function isNewEdit(messageId: string, at: string | null | undefined): boolean {
     if (!at || editedAt.get(messageId) === at) return false;
     editedAt.set(messageId, at);
-    const [oldest] = editedAt.keys();
-    if (oldest && editedAt.size > REMEMBERED_EDITS) editedAt.delete(oldest);
     return true;
   }
 

@@ -47,7 +47,8 @@ export function toPlatformError(error: unknown): PlatformError {
   }
   if (error instanceof DiscordAPIError || error instanceof HTTPError) {
     if (error.status === 401) return new PlatformError('unusable', TOKEN_REFUSED);
-    const kind = error.status >= 500 || error.status === 408 ? 'later' : 'refused';
+    // Discord's own refusals have a code. A 403 without one comes from its firewall, which relents.
+    const kind = error.status >= 500 || [403, 408].includes(error.status) ? 'later' : 'refused';
     return new PlatformError(kind, `Discord answered with status ${error.status}`);
   }
   const { name, cause } = error as { name?: string; cause?: { code?: string } };

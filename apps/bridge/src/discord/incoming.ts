@@ -21,8 +21,6 @@ export type Message = APIMessage & { member?: Member };
 type Text = Pick<APIMessage, 'content'> & { mentions?: (APIUser & { member?: Member })[] };
 
 const TAG = /<(@!?|@&|#)(\d{1,20})>|<a?(:\w+:)\d+>|<(\/[^:<>]+):\d+>|<t:(-?\d{1,12})(?::[a-zA-Z])?>/g;
-/** Each channel that is not known takes a request, so only this many of one text get their names. */
-const NAMED_CHANNELS = 5;
 
 export function personOf(user: APIUser, member: Member): Person {
   return { id: user.id, name: member?.nick ?? user.global_name ?? user.username };
@@ -37,10 +35,9 @@ export async function plainText({ directory, signal }: Reading, { guildId }: Cha
   if (guildId && message.content.includes('<@&')) {
     for (const role of await directory.roles(guildId, signal)) names.set(role.id, role.name.replace(/^@/, ''));
   }
-  const channelIds = guildId ? [...new Set(message.content.match(/(?<=<#)\d{17,20}(?=>)/g))] : [];
-  for (const id of channelIds.slice(0, NAMED_CHANNELS)) {
-    const channel = await directory.channel(id, signal);
-    if (channel?.name && channel.guildId === guildId) names.set(id, channel.name);
+  for (const id of message.content.match(/(?<=<#)\d+(?=>)/g) ?? []) {
+    const name = guildId && (await directory.channelName(guildId, id, signal));
+    if (name) names.set(id, name);
   }
   return message.content.replace(TAG, (_, sign?: string, id = '', emoji?: string, command?: string, time?: string) => {
     if (sign) return `${sign[0]}${names.get(id) ?? 'unknown'}`;

@@ -113,13 +113,14 @@ describe.concurrent('a new process', () => {
     held.open();
     intake.arrivals.items.length = 0;
     await listen();
-    const last = await intake.message(bot.write(user, thread, `<@&${bot.roles[0].id}> there`));
+    const last = await intake.message(bot.write(user, thread, `<@&${bot.roles[0].id}> in <#${group.id}>`));
     expect(last).toMatchObject({
       address: { channelId: group.id, threadId: thread.threadId },
       mentions: [bot.user.id],
     });
     await intake.arrivals.until((arrivals) => arrivals.length === 4);
-    expect(texts(intake).sort()).toEqual(['@Kith there', 'held', 'later', 'meanwhile']);
+    expect(texts(intake).filter((text) => text !== 'held')).toEqual(['later', 'meanwhile', '@Kith in #general']);
+    expect(texts(intake)).toContain('held');
     expect(bot.gateway.logins.items).toEqual(['identify', 'resume']);
   });
 

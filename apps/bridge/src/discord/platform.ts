@@ -44,7 +44,10 @@ export const connect: Connect<DiscordBot> = (settings, log) => {
       return { botId: id, userId: id, name: username };
     },
     isUser: isSnowflake,
-    listen: (intake, signal) => listen({ reading: reading(signal), intake, gateway, settings, log }),
+    listen(intake, signal) {
+      bot.webhooks.forget();
+      return listen({ reading: reading(signal), intake, gateway, settings, log });
+    },
     send: (to, message) => send(bot, to, message),
     findSent: (to, message, since) => findSent(bot, to, message, since),
     edit: (to, messageId, text, speaker) => edit(bot, to, messageId, text, speaker),

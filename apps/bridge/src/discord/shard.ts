@@ -1,14 +1,14 @@
-// Gives one shard's dispatches to the intake, in order within each channel, and records how far it has got.
+// Gives one shard's dispatches to the intake, in order within each guild or direct chat, and records how far it has got.
 import { type APIGatewayBotInfo, type GatewayDispatchPayload, GatewayDispatchEvents as On } from '@discordjs/core';
 import type { SessionInfo } from '@discordjs/ws';
 import type { DiscordBot, Log } from '@kith/contracts';
 import type { Intake } from '../platform.ts';
+import { KeyedQueue } from '../queue.ts';
 import { Backlog } from './backlog.ts';
 import { type ChannelEvent, dispatchReader } from './dispatches.ts';
 import type { Gateway } from './gateway.ts';
 import type { Reading } from './incoming.ts';
 import { InOrder, KeptSession } from './progress.ts';
-import { Queues } from './queues.ts';
 import { timeOf } from './snowflake.ts';
 
 /** Messages of different guilds can come a little out of order, and Discord's clock is known only roughly. */
@@ -35,7 +35,7 @@ export async function runShard(work: ShardWork, id: number, info: APIGatewayBotI
   let open = true;
   const finished = new InOrder<SessionInfo>((session) => open && kept.keep(session));
   const heard = new InOrder<number>((at) => open && intake.heardUntil(at));
-  const channels = new Queues();
+  const order = new KeyedQueue();
   const readDispatch = dispatchReader(reading, log);
   let backlog: Promise<Backlog | undefined> = Promise.resolve(undefined);
 
@@ -51,11 +51,12 @@ export async function runShard(work: ShardWork, id: number, info: APIGatewayBotI
     return takes;
   }
 
-  async function handOver(event: ChannelEvent): Handing {
+  async function handOver(event: ChannelEvent, guildId: string | undefined): Handing {
     const { channelId, messageId } = event;
     const handed = heard.begin(messageId ? timeOf(messageId) - DOUBT_MS : 0);
     const ofThisSession = backlog;
-    const takes = await channels.run(channelId, async () => {
+    // A thread's lines must follow the message that it began from, which is in another channel of the guild.
+    const takes = await order.run(guildId ?? channelId, async () => {
       const channel = await directory.channel(channelId, signal);
       if (!channel) {
         log.warn({}, 'An event was left out, because Discord no longer shows its channel to the bot');
@@ -63,7 +64,7 @@ export async function runShard(work: ShardWork, id: number, info: APIGatewayBotI
       }
       const earlier = await (await ofThisSession)?.before(channel);
       const arrivals = messageId && earlier?.ids.has(messageId) ? [] : await event.arrivals(channel);
-      return [...(earlier?.takes ?? []), ...arrivals.map((arrival) => intake.take(arrival))];
+      return [...(earlier ? [earlier.taken] : []), ...arrivals.map((arrival) => intake.take(arrival))];
     });
     handed();
     return takes;
@@ -74,7 +75,7 @@ export async function runShard(work: ShardWork, id: number, info: APIGatewayBotI
     if (event.t === On.Ready || event.t === On.Resumed) intake.connected(true);
     if (event.t === On.Ready) return catchUp(event.d.guilds.map((guild) => guild.id));
     const inChannel = readDispatch(event);
-    return inChannel ? handOver(inChannel) : [];
+    return inChannel ? handOver(inChannel, (event.d as { guild_id?: string }).guild_id) : [];
   }
 
   function dispatch(event: GatewayDispatchPayload, session: SessionInfo): void {

@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { type APIWebhook, RESTJSONErrorCodes as Code } from '@discordjs/core';
 import type { Log } from '@kith/contracts';
 import type { Speaker } from '../platform.ts';
+import { KeyedQueue } from '../queue.ts';
 import { hasCode } from './failure.ts';
-import { Queues } from './queues.ts';
 import type { Requests } from './requests.ts';
 
 /** A channel can have 15 webhooks, and this leaves some for others. */
@@ -42,7 +42,7 @@ export class Webhooks {
   readonly #own = new Map<string, Webhook[]>();
   readonly #unusableUntil = new Map<string, number>();
   readonly #badPictures = new Set<string>();
-  readonly #channels = new Queues();
+  readonly #channels = new KeyedQueue();
   #applicationId: string | undefined;
 
   constructor(
@@ -73,6 +73,11 @@ export class Webhooks {
         return this.#doWithout(channelId, 'The bot lacks the Manage Webhooks permission');
       }
     });
+  }
+
+  /** Forgets the webhooks, which another process may have changed while it ran the bot. */
+  forget(): void {
+    this.#own.clear();
   }
 
   /** Gives the bot's webhook of this id, if it still has it. */
