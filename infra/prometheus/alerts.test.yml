@@ -10,7 +10,7 @@ tests:
       - { series: 'kith_turns_total{outcome="failed"}', values: 0+1x30 }
       - { series: 'kith_bridge_bots{platform="slack",state="standby"}', values: 1+0x30 }
       - { series: 'kith_bridge_bots{platform="slack",state="failed"}', values: 0+0x30 }
-      - { series: 'kith_bridge_bots{platform="slack",state="disconnected"}', values: 0+0x27 1 1 1 }
+      - { series: 'kith_bridge_bots{platform="slack",state="disconnected"}', values: 0+0x20 1 1 1 0+0x6 }
       - { series: 'kith_bridge_waiting{platform="slack",direction="out"}', values: 5+0x30 }
       - { series: 'kith_bridge_leases_lost_total{platform="slack"}', values: 0+0x27 1 1 1 }
     promql_expr_test:

@@ -171,7 +171,7 @@ interface Chosen {
 
 /** Up to this many rooms are each asked for their events. For more, the log is read, this many events to a page. */
 const FEW_ROOMS = 1000;
-const LOG_WINDOW = 5000;
+const LOG_WINDOW = 2000;
 
 async function positionsInWindow(sql: Sql, filter: EventFilter, range: Range): Promise<Chosen> {
   const through = Math.min(range.through, range.after + LOG_WINDOW);
