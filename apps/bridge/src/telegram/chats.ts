@@ -1,6 +1,6 @@
 import type { Chat, Message } from 'grammy/types';
 import type { Address, Intake } from '../platform.ts';
-import { Recent } from './recent.ts';
+import { Recent } from '../recent.ts';
 
 /** A message, by Telegram's own ids. */
 export interface Target {
@@ -16,7 +16,7 @@ export interface Target {
 export class Chats {
   readonly #firstIds = new Map<string, string>();
   readonly #presentIds = new Map<string, string>();
-  readonly #topics = new Recent();
+  readonly #topics = new Recent<string>(Infinity);
 
   /** The chats in `configured` are named in the config, so each is its own address whatever it was before. */
   constructor(readonly configured: string[]) {}

@@ -1,6 +1,6 @@
 import { botError, pngWith, voiceNote } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { addressOf, listening } from './listening.ts';
+import { addressOf, listening } from './listening.fixture.ts';
 
 /** Each message goes to a new chat, so that none waits for Telegram's limit of one a second. */
 const newChat = ({ bot }) => addressOf(bot.directChat(bot.addUser('Ben')));

@@ -2,10 +2,10 @@ import type { Log, TelegramBot } from '@kith/contracts';
 import { Api } from 'grammy';
 import type { ReactionTypeEmoji, UserFromGetMe } from 'grammy/types';
 import type { Address, Connect, Intake, Limits, Outgoing, Platform } from '../platform.ts';
+import { Recent } from '../recent.ts';
 import { Chats } from './chats.ts';
 import { grammySignal, rethrow, says } from './errors.ts';
 import { POLL_SECONDS, poll } from './polling.ts';
-import { Recent } from './recent.ts';
 import { NO_PREVIEW, Sender, topicOf } from './sender.ts';
 import { inertEntities } from './text.ts';
 import { arrivalsIn } from './updates.ts';
@@ -66,7 +66,7 @@ class Telegram implements Platform {
         { bot: me.username },
         'Privacy mode is on, so the bot misses most messages of groups where it is no admin',
       );
-    const reader = { api, log, me, chats, intake, usernames: new Recent() };
+    const reader = { api, log, me, chats, intake, usernames: new Recent<string>(Infinity) };
     await poll({ api, log, intake, signal, read: (update) => arrivalsIn(reader, update) });
   }
 

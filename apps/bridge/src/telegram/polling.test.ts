@@ -1,6 +1,6 @@
 import { botError, latch, NEVER, Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { addressOf, listening } from './listening.ts';
+import { addressOf, listening } from './listening.fixture.ts';
 
 const pollsOf = ({ calls }) => calls.items.filter(({ method }) => method === 'getUpdates');
 

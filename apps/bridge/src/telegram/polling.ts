@@ -3,6 +3,7 @@ import { type Log, SECOND } from '@kith/contracts';
 import type { Api } from 'grammy';
 import type { Update } from 'grammy/types';
 import { type Arrival, type Intake, PlatformError } from '../platform.ts';
+import { pause } from '../retries.ts';
 import { grammySignal, rethrow } from './errors.ts';
 
 export const POLL_SECONDS = 25;
@@ -21,12 +22,6 @@ interface Polling {
   intake: Intake;
   signal: AbortSignal;
   read(update: Update): Promise<Arrival[]>;
-}
-
-/** Waits for `ms`, or until `work` settles. */
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  const ended = new AbortController();
-  await Promise.race([work, sleep(ms, undefined, { signal: ended.signal })]).finally(() => ended.abort());
 }
 
 /** Polls until Telegram answers, and logs an outage once. */
@@ -74,7 +69,7 @@ export async function poll(polling: Polling): Promise<void> {
         unfinished.set(newest, finished);
         finished.catch(() => {});
       }
-      await atMost(SHORT_POLL_MS, Promise.all(unfinished.values()));
+      await pause(SHORT_POLL_MS, Promise.all(unfinished.values()));
       if (updates.length === WINDOW && updates[0]?.update_id === nextOffset()) intake.makeRoom();
     }
   } catch (error) {
@@ -82,7 +77,7 @@ export async function poll(polling: Polling): Promise<void> {
   } finally {
     intake.connected(false);
   }
-  await atMost(LAST_POLL_MS, Promise.allSettled(unfinished.values()));
+  await pause(LAST_POLL_MS, Promise.allSettled(unfinished.values()));
   if (newest === 0) return;
   // Telegram holds a poll for 3 s if it repeats an offset, and only the request has to arrive. If it does not, the
   // finished updates come again, which is harmless.

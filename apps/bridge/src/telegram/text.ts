@@ -1,6 +1,7 @@
 // Turns Telegram's formatted text into plain text, and keeps plain text from becoming anything else.
 import { LIMITS } from '@kith/contracts';
 import type { Message, MessageEntity, User } from 'grammy/types';
+import type { Recent } from '../recent.ts';
 
 /** The fields of a rich message that contain its words. `RUNS` are joined inline, and `BLOCKS` each get a line. */
 const RUNS = ['text', 'expression', 'alternative_text', 'summary', 'caption', 'credit'];
@@ -22,11 +23,7 @@ export const nameOf = ({ first_name: first, last_name: last }: User): string => 
  * Reads a message's words, and the ids of those whom it mentions. A mention by username has no id, so `usernames` gives
  * the ids of those who have written. Entities count UTF-16 units, as strings do.
  */
-export function readText(
-  message: Message,
-  me: User,
-  usernames: Map<string, string>,
-): { text: string; mentions: string[] } {
+export function readText(message: Message, me: User, usernames: Recent<string>): { text: string; mentions: string[] } {
   const written = message.text ?? message.caption ?? wordsIn(message.rich_message).slice(0, LIMITS.text);
   const mentions = new Set<string>();
   let [text, copied] = ['', 0];

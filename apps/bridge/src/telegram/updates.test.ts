@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Raw, voiceNote } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { addressOf, listening } from './listening.ts';
+import { addressOf, listening } from './listening.fixture.ts';
 
 const signal = new AbortController().signal;
 const channel = { id: -1009, type: 'channel', title: 'News' };

@@ -11,12 +11,12 @@ import type {
   User,
 } from 'grammy/types';
 import type { Arrival, Incoming, IncomingAttachment, Intake, Person } from '../platform.ts';
+import type { Recent } from '../recent.ts';
 import { type Attached, attachedTo } from './attachments.ts';
 import { decisionIn } from './buttons.ts';
 import type { Chats } from './chats.ts';
 import { rethrow } from './errors.ts';
 import { download } from './files.ts';
-import type { Recent } from './recent.ts';
 import { nameOf, readText } from './text.ts';
 
 interface Reader {
@@ -25,7 +25,7 @@ interface Reader {
   intake: Intake;
   log: Log;
   me: User;
-  usernames: Recent;
+  usernames: Recent<string>;
 }
 
 const ANSWER_LENGTH = 200;
