@@ -31,6 +31,15 @@ test('every default fits its own schema', () => {
   expect(withDefaults.filter((schema) => !ajv.validate({ ...schema, components }, schema.default))).toEqual([]);
 });
 
+test('a component that may be null admits null', () => {
+  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  for (const schema of [schemas.Outlook.properties.next, schemas.Conversation.properties.lastMessage])
+    expect([null, {}].map((value) => ajv.validate({ ...schema, components: { schemas } }, value))).toEqual([
+      true,
+      false,
+    ]);
+});
+
 test("an event's type selects its schema", () => {
   const { oneOf, discriminator } = schemas.Event;
   expect(discriminator.propertyName).toBe('type');

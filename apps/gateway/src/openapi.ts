@@ -1,5 +1,5 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
-import { Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
+import { ActionRequest, Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
 import { z } from 'zod';
 import { POLICY } from './access/policy.ts';
 import { answersWithVersion } from './versions.ts';
@@ -61,14 +61,30 @@ function describe(name: string, route: Route): RouteConfig {
   };
 }
 
+/** The generator writes a nullable component as an `allOf` of it and null, which null does not satisfy. */
+function withNullableRefs(_key: string, schema: { allOf?: { type?: string[] }[] } | null): unknown {
+  const { allOf: [ref, { type, ...rest } = {}] = [], ...outer } = schema ?? {};
+  const isNullableRef = type?.includes('null') && !('properties' in rest);
+  return isNullableRef ? { ...outer, ...rest, anyOf: [ref, { type: 'null' }] } : schema;
+}
+
 /** Builds the OpenAPI document from the same schemas that check the requests. */
 export function openApiDocument(): object {
   const api = new OpenAPIHono();
   api.openAPIRegistry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' });
   for (const [name, route] of Object.entries(ROUTES)) api.openAPIRegistry.registerPath(describe(name, route));
-  return api.getOpenAPI31Document({
+  api.openAPIRegistry.registerWebhook({
+    method: 'post',
+    path: 'actionCall',
+    summary: "What an action's URL gets, signed as a webhook is",
+    security: [],
+    request: { body: { required: true, content: { 'application/json': { schema: ActionRequest } } } },
+    responses: { '2XX': { description: 'The result, which the model is shown' } },
+  });
+  const document = api.getOpenAPI31Document({
     openapi: '3.1.0',
     info: { title: 'Kith', version: VERSION, description: DESCRIPTION, license: { name: 'MIT' } },
     security: [{ key: [] }],
   });
+  return JSON.parse(JSON.stringify(document), withNullableRefs);
 }

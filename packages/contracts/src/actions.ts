@@ -90,11 +90,20 @@ export const Decision = z.strictObject({
 export type Decision = z.output<typeof Decision>;
 
 /** The body that an action's URL gets. It is the same on every try. */
-export interface ActionRequest {
-  id: string;
-  type: 'action.call';
-  timestamp: string;
-  data: Pick<ActionCall, 'name' | 'arguments' | 'personaId' | 'userId' | 'conversationId' | 'roomId' | 'turnId'> & {
-    metadata: Metadata;
-  };
-}
+export const ActionRequest = z
+  .object({
+    id: z.string(),
+    type: z.literal('action.call'),
+    timestamp: Timestamp,
+    data: ActionCall.pick({
+      name: true,
+      arguments: true,
+      personaId: true,
+      userId: true,
+      conversationId: true,
+      roomId: true,
+      turnId: true,
+    }).extend({ metadata: Metadata }),
+  })
+  .meta({ id: 'ActionRequest' });
+export type ActionRequest = z.output<typeof ActionRequest>;
