@@ -1,0 +1,1 @@
+"""Writes `src/kith/_generated` from the gateway's OpenAPI document."""

@@ -1,0 +1,2 @@
+# Generated from the OpenAPI document by `.ci/python generate`. Do not edit.
+__version__ = "source"

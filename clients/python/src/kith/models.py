@@ -1,0 +1,3 @@
+"""What Kith answers with, as pydantic models."""
+
+from ._generated.models import *  # noqa: F403
