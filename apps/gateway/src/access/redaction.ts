@@ -69,8 +69,14 @@ function roomMessageForUser(message: RoomMessage, userId: string | undefined): R
 
 const messageForUser = (message: Message): Message => ({ ...message, metadata: {} });
 
-function conversationForUser({ context: _, lastMessage, ...shown }: Conversation): object {
-  return { ...shown, variant: null, metadata: {}, lastMessage: lastMessage && messageForUser(lastMessage) };
+function conversationForUser({ lastMessage, ...shown }: Conversation): Conversation {
+  return {
+    ...shown,
+    context: null,
+    variant: null,
+    metadata: {},
+    lastMessage: lastMessage && messageForUser(lastMessage),
+  };
 }
 
 const feedbackForUser = (feedback: object): object => ({ ...feedback, variant: null });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ActionCall } from '../actions.ts';
-import { Availability } from '../availability.ts';
+import { Override } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
 import { AnyFlag, Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
@@ -30,7 +30,7 @@ const UserExport = z.object({
       messages: z.array(z.object({ ...Message.shape, context: z.string().nullable() })),
       memories: z.array(Memory),
       aliases: z.array(Alias),
-      overrides: z.array(Availability),
+      overrides: z.array(Override),
       events: z.array(KithEvent),
       flags: z.array(Flag),
       feedback: z.array(Feedback),
