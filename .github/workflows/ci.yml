@@ -27,5 +27,9 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          # The oldest Python that the client supports runs beside the oldest Node.
+          python-version: ${{ matrix.node == 20 && '3.10' || '3.13' }}
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -64,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
 
     def forward(self):
-        connection = HTTPConnection(self.server.gateway.removeprefix("http://"))
+        connection = HTTPConnection(self.server.target.removeprefix("http://"))
         connection.request(self.command, self.path, self.body or None, {**self.headers, "Connection": "close"})
         return connection.getresponse()
 
@@ -82,9 +82,9 @@ class Handler(BaseHTTPRequestHandler):
 class Proxy(ThreadingHTTPServer):
     """Meets each request with the next of `faults`, and passes it on when there is none."""
 
-    def __init__(self, gateway):
+    def __init__(self, target):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.gateway, self.faults, self.arrivals = gateway, [], []
+        self.target, self.faults, self.arrivals = target, [], []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 

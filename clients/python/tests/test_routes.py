@@ -101,6 +101,7 @@ def set_scene(admin, url):
         "create_webhook": {**hook, "persona_ids": [id]},
         "replay_deliveries": {"since": webhook.created_at},
         "take_lease": {"holder": "one", "ttl_seconds": 30},
+        "release_lease": {"holder": "one"},
         "create_key": {"role": "read"},
         "change_flag": {"handled": True},
         "change_fleet": {"paused": False},
@@ -123,7 +124,6 @@ def walk(kith, names, ids, arguments):
         except KithApiError as error:
             if not 400 <= error.status < 500:
                 raise
-            print(name, error.code)
     return answers
 
 

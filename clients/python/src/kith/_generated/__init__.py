@@ -1,2 +1,2 @@
 # Generated from the OpenAPI document by `.ci/python generate`. Do not edit.
-__version__ = "source"
+__version__ = "0.1.0"

@@ -551,7 +551,7 @@ class Methods(ABC):
         """Delete a named cursor. `DELETE /v1/rooms/{id}/cursors/{name}`"""
         return self._call(o.delete_room_cursor, [id, name], params)
 
-    def list_leases(self, id: str, **params: Unpack[p.Options]) -> m.Page[m.Lease]:
+    def list_leases(self, id: str, **params: Unpack[p.ListLeases]) -> m.Page[m.Lease]:
         """List the persona's leases that have not expired, by name. It has at most 100. `GET /v1/personas/{id}/leases`"""
         return self._call(o.list_leases, [id], params)
 
@@ -567,7 +567,7 @@ class Methods(ABC):
         """Note an id that a chat platform gave a message. A message has at most 100. `PUT /v1/messages/{id}/external-ids/{externalId}`"""
         return self._call(o.put_external_id, [id, external_id], params)
 
-    def list_external_ids(self, id: str, **params: Unpack[p.Options]) -> m.Page[str]:
+    def list_external_ids(self, id: str, **params: Unpack[p.ListExternalIds]) -> m.Page[str]:
         """List a message's external ids, oldest first. They are still listed after the message is deleted. `GET /v1/messages/{id}/external-ids`"""
         return self._call(o.list_external_ids, [id], params)
 
@@ -1171,7 +1171,7 @@ class AsyncMethods(ABC):
         """Delete a named cursor. `DELETE /v1/rooms/{id}/cursors/{name}`"""
         return await self._call(o.delete_room_cursor, [id, name], params)
 
-    async def list_leases(self, id: str, **params: Unpack[p.Options]) -> m.Page[m.Lease]:
+    async def list_leases(self, id: str, **params: Unpack[p.ListLeases]) -> m.Page[m.Lease]:
         """List the persona's leases that have not expired, by name. It has at most 100. `GET /v1/personas/{id}/leases`"""
         return await self._call(o.list_leases, [id], params)
 
@@ -1187,7 +1187,7 @@ class AsyncMethods(ABC):
         """Note an id that a chat platform gave a message. A message has at most 100. `PUT /v1/messages/{id}/external-ids/{externalId}`"""
         return await self._call(o.put_external_id, [id, external_id], params)
 
-    async def list_external_ids(self, id: str, **params: Unpack[p.Options]) -> m.Page[str]:
+    async def list_external_ids(self, id: str, **params: Unpack[p.ListExternalIds]) -> m.Page[str]:
         """List a message's external ids, oldest first. They are still listed after the message is deleted. `GET /v1/messages/{id}/external-ids`"""
         return await self._call(o.list_external_ids, [id], params)
 

@@ -1864,7 +1864,7 @@ class NamedCursor(Model):
 class Lease(Model):
     name: str
     holder: str
-    """Who holds it now."""
+    """Who holds it, or held it last if `expiresAt` has passed."""
     expires_at: dt.datetime
     waiting: int
     """How many others asked for it within their own `ttlSeconds`, counted up to 100."""

@@ -965,17 +965,21 @@ PutConversationCursor: TypeAlias = PutPersonaCursor
 
 PutRoomCursor: TypeAlias = PutPersonaCursor
 
+ListLeases: TypeAlias = ListPersonaOverrides
+
 class TakeLease(Options, total=False):
     holder: Required[str]
     """Your name for the process that asks. No two processes may share one."""
     ttl_seconds: Required[int]
     """How long the lease lasts unless it is renewed."""
     load: int
-    """How busy you are, such as how many leases you hold."""
+    """How busy you are. A lease that has just become free is kept for a waiter with a lower load, for half of `ttlSeconds`."""
 
 class ReleaseLease(Options, total=False):
     holder: Required[str]
     """Your name for the process that asks. No two processes may share one."""
+
+ListExternalIds: TypeAlias = ListPersonaOverrides
 
 class PutUser(Options, total=False):
     name: str | None
