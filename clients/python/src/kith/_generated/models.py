@@ -2162,7 +2162,7 @@ class ExportUserResultConversationsItem(Conversation):
     messages: list[ExportUserResultConversationsItemMessagesItem]
     memories: list[Memory]
     aliases: list[Alias]
-    overrides: list[Availability]
+    overrides: list[Override]
     events: list[Event]
     flags: list[Flag]
     feedback: list[Feedback]
