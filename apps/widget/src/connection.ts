@@ -25,7 +25,8 @@ export class Connection {
   readonly #draftKey: string;
   #userId: string | undefined;
   #failures = 0;
-  #checking: Promise<unknown> | undefined;
+  #isCheckDue = false;
+  #checks: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly access: Access,
@@ -43,12 +44,14 @@ export class Connection {
   /** Asks the host who is signed in, since that may have changed in another tab. */
   check(): void {
     if (this.problem?.code === 'signedOut') this.listener.onOutdated();
-    else if (this.chat)
-      this.#checking ??= this.#renew()
-        .catch(() => {})
-        .finally(() => {
-          this.#checking = undefined;
-        });
+    else if (this.chat && !this.#isCheckDue) {
+      this.#isCheckDue = true;
+      // A check that is under way may have asked before the change, so one more follows it.
+      this.#checks = this.#checks.then(() => {
+        this.#isCheckDue = false;
+        return this.#renew().catch(() => {});
+      });
+    }
   }
 
   /** Wraps a listener, so that an answer which comes after the end is never shown. */

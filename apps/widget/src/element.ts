@@ -124,7 +124,6 @@ export class KithChat extends HTMLElement {
 
   #start(): void {
     const settings = settingsOf(this, !!this.#getToken);
-    this.#reported = '';
     if (settings instanceof Problem) this.#misconfigured = settings;
     else {
       const getToken = (): unknown =>

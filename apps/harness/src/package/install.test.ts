@@ -37,6 +37,7 @@ test.each(Object.keys(SOURCES))('installed from %s, `kith start` does the main j
   await receiver.settled(id);
   expect(await api.bubbles(conversationId)).toEqual([expect.stringContaining("I'm an AI")]);
   expect((await api.raw('GET', '/docs/swagger-ui.css')).status).toBe(200);
+  expect((await api.raw('GET', '/widget.js')).body).toContain('kith-chat');
   await api.raw('POST', '/v1/collections', { id: 'harbour' });
   for (const name of ['libreoffice.pdf', 'libreoffice.docx', 'README.md']) {
     const path = `/v1/collections/harbour/documents/${name}`;

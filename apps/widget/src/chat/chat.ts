@@ -167,6 +167,7 @@ export class Chat {
       // A read that begins after the stream has opened sees all that came before the stream's first event.
       this.refresh({ all: true });
     };
+    onConnection(false);
     while (!signal.aborted) {
       try {
         for await (const event of kith.stream({ ...this.place.filter, signal, onConnection })) this.#note(event);

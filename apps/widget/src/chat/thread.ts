@@ -24,8 +24,9 @@ export class Thread {
   /** Reads again from the line at index `from` on, and gives the lines that are new. */
   async refresh(from: number): Promise<Line[]> {
     const indexes = new Map(this.lines.map(({ id }, index) => [id, index]));
+    const since = this.lines[0]?.at ?? '';
     this.lines = await this.#readBack(from, indexes);
-    return this.lines.filter(({ id }) => !indexes.has(id));
+    return this.lines.filter(({ id, at }) => !indexes.has(id) && at >= since);
   }
 
   async #readBack(from: number, indexes: Map<string, number>): Promise<Line[]> {

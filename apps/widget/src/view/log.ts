@@ -126,7 +126,7 @@ export function createLog(scene: Scene): Piece & { toEnd(): void } {
   function update(): void {
     const { thread, outbox, status, recordingTurn, unread } = chat;
     // A browser forgets the position of an element that is moved or hidden, and sends no event for that.
-    if (scroller.scrollTop === 0 && top > 0 && !followsEnd) scrollTo(top);
+    if (!followsEnd && scroller.scrollTop === 0 && scroller.clientHeight > 0) scrollTo(top);
     const bubbles = followsEnd ? [] : [...lines.node.querySelectorAll<HTMLElement>('.line')];
     const anchor = bubbles.find((bubble) => bubble.offsetTop >= scroller.scrollTop);
     const before = anchor?.offsetTop ?? 0;

@@ -105,10 +105,11 @@ export function createMessage(first: Line, scene: Scene): Piece<Placed> {
   const node = h('li', { class: `message ${isOwn ? 'mine' : line.author}` }, day, speaker, row, reactions.node);
   more.ariaExpanded = 'false';
 
+  /** Opening a menu closes that of any other message. */
   function setMenu(isOpen: boolean): void {
-    const old = menu;
+    if (isOpen) node.parentNode?.querySelector<HTMLElement>('.more[aria-expanded="true"]')?.click();
+    menu?.remove();
     menu = isOpen ? createMenu(() => line, scene, closeMenu) : undefined;
-    old?.remove();
     more.ariaExpanded = String(isOpen);
     if (menu) row.after(menu);
     menu?.querySelector('button')?.focus();
@@ -124,11 +125,6 @@ export function createMessage(first: Line, scene: Scene): Piece<Placed> {
     event.preventDefault();
     closeMenu();
   };
-  node.addEventListener('focusout', ({ relatedTarget }) => {
-    // Closing under a pointer that is down would move what it is about to click.
-    if (menu && relatedTarget instanceof Element && !node.contains(relatedTarget) && !relatedTarget.matches('button'))
-      setMenu(false);
-  });
 
   function update({ line: now, before, quoted }: Placed): void {
     line = now;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
-import { Raw } from '@kith/testkit';
+import { pngWith, Raw } from '@kith/testkit';
 import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { eventually, press, sees, write } from '../visit.ts';
@@ -10,6 +10,7 @@ const host = withHost();
 
 const PHONE = { viewport: { width: 320, height: 640 } };
 const MARKUP = '<img src=x onerror=alert(1)> **hi** $& {name}';
+const REPLY = 'So <i>that</i> is what you wanted to tell me.';
 const file = (name, buffer) => ({ name, buffer, mimeType: 'application/octet-stream' });
 const focused = (page) => page.evaluate("document.querySelector('kith-chat').shadowRoot.activeElement?.ariaLabel");
 const faultsOn = async (page) =>
@@ -39,16 +40,15 @@ test('a greeting, a reply, reactions, quotes, edits and deletions show live, and
   await messageWith(page, 'Welcome.').waitFor();
   await sees(page.locator('.notice'), /AI/);
   await sees(page.locator('.header'), 'Online');
+  host.kith.model.scripts.reply = () => say(REPLY);
   await write(page, MARKUP);
   await page.getByRole('img', { name: '<b>Noor is typing' }).waitFor();
-  await messageWith(page, `re: ${MARKUP}`).waitFor();
+  await messageWith(page, REPLY).waitFor();
   await sees(messageWith(page, MARKUP), /Read$/);
-  expect(await page.getByRole('log').textContent()).toBe(`<b>Noor: re: ${MARKUP}`);
-  expect(await heard(page, 'message')).toMatchObject([
-    { author: 'user' },
-    { author: 'persona', text: `re: ${MARKUP}` },
-  ]);
+  expect(await page.getByRole('log').textContent()).toBe(`<b>Noor: ${REPLY}`);
+  expect(await heard(page, 'message')).toMatchObject([{ author: 'user' }, { author: 'persona', text: REPLY }]);
   await api.patch(path, { pace: 'instant' });
+  expect(await messageWith(page, MARKUP).locator('img').count()).toBe(0);
 
   await choose(page, 'Welcome.', 'React with 👍');
   await page.getByRole('button', { name: '👍', pressed: true }).click();
@@ -157,9 +157,11 @@ test('the launcher counts unread messages, and works by keyboard on a small phon
 
 test('pictures, documents and voice notes go both ways, and an SVG is only ever saved', async () => {
   const { api } = host.kith;
-  const { persona, path, tell } = await chatWith();
+  const { persona, personaId, path, tell } = await chatWith();
+  await api.put(`/v1/personas/${personaId}/image`, pngWith());
   const page = await host.open(persona, { ...PHONE, permissions: ['microphone'] });
   const svg = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg"/>');
+  await page.locator('.avatar img').waitFor();
   const shot = await page.screenshot();
   const files = [file('empty.txt', Buffer.alloc(0)), file('shot.png', shot), file('logo.svg', svg)];
   await page.locator('input[type=file]').setInputFiles(files);
@@ -227,6 +229,7 @@ test('a room names each speaker, marks the personas as AI, and closes to a user 
   await write(page, 'Oswin, any boats?');
   await eventually(() => page.locator('.speaker').allTextContents()).toEqual(['Bo', 'You', 'OswinAI']);
   expect((await api.all('/v1/rooms/inn/messages'))[1]).toMatchObject({ userId: 'ana', name: 'Ana' });
+  await choose(page, 'Oswin, any boats?');
   await choose(page, 'evening');
   expect(await page.getByRole('button', { name: 'Edit' }).count()).toBe(0);
   await api.delete('/v1/rooms/inn/users/ana');

@@ -70,19 +70,19 @@ test('a mistake in the setup is named in the page, in an event and in the consol
 });
 
 test("one user's chat and draft are never shown to the next", async () => {
-  host.ttlSeconds = 2;
   const { id, page, tell } = await chatting();
+  host.ttlSeconds = 3;
   const draft = () => page.getByRole('textbox').inputValue();
   await page.getByRole('textbox').fill('private');
   await page.reload();
   await eventually(draft).toBe('private');
 
-  // The next token is another user's, so the message that needed it must not be posted with it.
+  // The token expires on an open stream, and the next one is another user's.
   host.user = 'bo';
   const isRefused = async (token) =>
     (await host.kith.api.raw('GET', '/v1/caller', undefined, { authorization: `Bearer ${token}` })).status === 401;
   host.ttlSeconds = 900;
-  await eventually(() => isRefused(host.tokens[1])).toBe(true);
+  await eventually(() => isRefused(host.tokens.at(-1))).toBe(true);
   await tell('for ana');
   await sees(page, 'Say hello to Mina.');
   expect([await textsOn(page), await draft(), await page.getByRole('log').textContent()]).toEqual([[], '', '']);
@@ -108,6 +108,7 @@ test('nothing is missed or doubled across a late stream, an expired token and an
   host.intercept = (request, response) => isStream(request) && refuse(response, 503, 'unavailable');
   await page.reload();
   await shows(page, 'hi', 're: hi');
+  await sees(page, 'Reconnecting…');
   const missed = Array.from({ length: 15 }, (_, index) => `missed ${index}`);
   for (const text of missed) await tell(text);
   await api.delete(`/v1/messages/${(await api.all(`${path}/messages`))[0].id}`);
