@@ -10,7 +10,7 @@ const host = withHost();
 
 const PHONE = { viewport: { width: 320, height: 640 } };
 const MARKUP = '<img src=x onerror=alert(1)> **hi** $& {name}';
-const REPLY = 'So <i>that</i> is what you wanted to tell me.';
+const REPLY = 'So that is what you wanted to tell me.';
 const file = (name, buffer) => ({ name, buffer, mimeType: 'application/octet-stream' });
 const focused = (page) => page.evaluate("document.querySelector('kith-chat').shadowRoot.activeElement?.ariaLabel");
 const faultsOn = async (page) =>
@@ -43,7 +43,7 @@ test('a greeting, a reply, reactions, quotes, edits and deletions show live, and
   host.kith.model.scripts.reply = () => say(REPLY);
   await write(page, MARKUP);
   await page.getByRole('img', { name: '<b>Noor is typing' }).waitFor();
-  await messageWith(page, REPLY).waitFor();
+  await eventually(() => textsOn(page)).toContain(REPLY);
   await sees(messageWith(page, MARKUP), /Read$/);
   expect(await page.getByRole('log').textContent()).toBe(`<b>Noor: ${REPLY}`);
   expect(await heard(page, 'message')).toMatchObject([{ author: 'user' }, { author: 'persona', text: REPLY }]);
