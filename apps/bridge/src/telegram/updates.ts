@@ -58,9 +58,11 @@ function quoteIn({ quote, external_reply: external, reply_to_message: answered }
   return [{ from, text: quote.text }];
 }
 
-function attachmentOf(api: Api, { type, what, closed, file }: Attached): IncomingAttachment {
+/** A forwarded recording is only described, since Kith would take its transcript for the sender's own words. */
+function attachmentOf(api: Api, { type, what, closed, file }: Attached, message: Message): IncomingAttachment {
   const description = closed ? `${what}, which you cannot open.` : what;
-  if (!file || !DOWNLOADED.includes(type)) return { type, description };
+  const isRecording = type === 'voice' || type === 'audio' || /^(audio|video)\//.test(file?.mime_type ?? '');
+  if (!file || !DOWNLOADED.includes(type) || (message.forward_origin && isRecording)) return { type, description };
   const open = (signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> => download(api, file.file_id, signal);
   return { type, description, file: { name: file.file_name, size: file.file_size, open } };
 }
@@ -85,7 +87,7 @@ function readMessage({ api, me, usernames, chats }: Reader, message: Message): I
         ? { text: '', mentions: [], forwarded: [{ from: originName(origin), text: text || `[${attached?.what}]` }] }
         : { text, mentions, forwarded: quoteIn(message) }),
       replyTo: answered && !topic ? chats.locate({ ...answered, chat }).messageId : undefined,
-      attachments: attached ? [attachmentOf(api, attached)] : [],
+      attachments: attached ? [attachmentOf(api, attached, message)] : [],
       title: chat.title && (topic?.name ?? chat.title),
       // A file's URL holds the bot's token, so only its id is passed on.
       metadata: { telegram: { ...telegram, ...(message.media_group_id ? { albumId: message.media_group_id } : {}) } },
