@@ -49,10 +49,6 @@ export class Gateway {
 
   constructor(readonly owner: GatewayOwner) {}
 
-  get openSockets(): number {
-    return this.#sockets.size;
-  }
-
   serve(socket: WebSocket, url: string): void {
     let session: Session | undefined;
     this.#sockets.add(socket);
