@@ -22,9 +22,14 @@ export class FakeBot extends Chats implements ImitatedBot {
     return this.token.split(':').slice(1);
   }
 
+  /** No two bots share a user's or a group's id, so tests that run side by side can tell theirs by it. */
+  #newId(): number {
+    return this.me.id * 1_000_000 + this.#nextId++;
+  }
+
   /** Makes a user who has started the bot, and has no username. */
   addUser(name: string): ChatUser {
-    const user = { id: String(this.me.id * 1_000_000 + this.#nextId++), name };
+    const user = { id: String(this.#newId()), name };
     this.directChat(user);
     return user;
   }
@@ -35,7 +40,7 @@ export class FakeBot extends Chats implements ImitatedBot {
   }
 
   addGroup(title: string, type: 'group' | 'supergroup' = 'supergroup'): ChatPlace {
-    const id = -(type === 'group' ? 0 : 1e12) - this.#nextId++;
+    const id = -(type === 'group' ? 0 : 1e12) - this.#newId();
     this.chats.set(String(id), { id, type, title });
     return this.placeOf(String(id));
   }
