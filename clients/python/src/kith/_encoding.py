@@ -25,7 +25,8 @@ def fields_of(shape: Any) -> dict[str, tuple[str, Any]]:
     """Gives the JSON name and the type of each key of a generated TypedDict."""
     fields = {}
     for key, hint in get_type_hints(shape, include_extras=True).items():
-        hint = get_args(hint)[0] if get_origin(hint) in (Required,) else hint
+        origin: Any = get_origin(hint)
+        hint = get_args(hint)[0] if origin is Required else hint
         hint, name = get_args(hint) if hasattr(hint, "__metadata__") else (hint, camel(key))
         fields[key] = (name, hint)
     return fields
