@@ -1,6 +1,7 @@
 import type { Conversation } from '@kith/contracts';
 import type { Page } from 'playwright-core';
 import { beforeEach, expect, test } from 'vitest';
+import { someSound } from './microphone.ts';
 import { answer, confirm, eventually, press, sees, withConsole, write } from './visit.ts';
 
 const site = withConsole();
@@ -31,15 +32,7 @@ test('files and a voice note are sent and shown at the width of a phone, and an 
 
   await press(page, 'Record a voice note');
   await sees(page, 'Recording.');
-  // A recording with no sound is refused. The page's has some once a recorder that began later has.
-  await page.evaluate(async () => {
-    const later = new MediaRecorder(await navigator.mediaDevices.getUserMedia({ audio: true }));
-    later.start(500);
-    await new Promise((resolve) =>
-      later.addEventListener('dataavailable', ({ data }) => data.size > 500 && resolve(null)),
-    );
-    later.stop();
-  });
+  await someSound(page);
   await press(page, 'Stop recording');
   await sees(page, 'Attached: voice-note');
   await press(page, 'Send');

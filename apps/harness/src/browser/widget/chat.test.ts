@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
-import { pngWith, Raw } from '@kith/testkit';
+import { pngWith, Raw, speaking } from '@kith/testkit';
 import axe from 'axe-core';
 import { expect, test } from 'vitest';
+import { someSound } from '../microphone.ts';
 import { eventually, press, sees, write } from '../visit.ts';
 import { heard, messageWith, shows, textsOn, withHost } from './host.ts';
 
@@ -178,20 +179,22 @@ test('pictures, documents and voice notes go both ways, and an SVG is only ever 
 
   await press(page, 'Record a voice note');
   await sees(page, 'Recording…');
-  // The page's recording has some sound once a recorder that began later has.
-  await page.evaluate(async () => {
-    const later = new MediaRecorder(await navigator.mediaDevices.getUserMedia({ audio: true }));
-    later.start(200);
-    await new Promise((resolve) =>
-      Object.assign(later, { ondataavailable: ({ data }) => data.size > 500 && resolve() }),
-    );
-  });
+  await someSound(page);
   await press(page, 'Stop recording');
   await page.getByRole('button', { name: /^Remove Voice note/ }).waitFor();
   await press(page, 'Send');
   await eventually(() => page.locator('audio').evaluate((audio) => audio.readyState)).toBeGreaterThan(0);
   const sent = (await api.all(`${path}/messages`)).findLast(({ author }) => author === 'user');
   expect(sent.attachments).toMatchObject([{ type: 'audio' }]);
+});
+
+test("a persona's voice note is announced as a recording, and comes with its words", async () => {
+  const words = 'Here is what I wanted to tell you about the harbour and its boats.';
+  Object.assign(host.kith.model.scripts, { speech: speaking(), reply: () => ({ ...say(words), voiceNote: true }) });
+  const page = await host.open((await chatWith({ media: { voice: true }, pace: 'brisk' })).persona);
+  await write(page, 'Tell me aloud');
+  await page.getByRole('img', { name: 'Mina is recording a voice note' }).waitFor();
+  await messageWith(page, words).getByRole('button', { name: 'Save Voice note' }).waitFor();
 });
 
 test('a confirmation shows the real arguments, outlasts a reload, and is confirmed or declined', async () => {

@@ -73,7 +73,7 @@ async function serveSite(
 }
 
 /** Gives the file's tests one Kith with a scripted model, and a site on which `ana` is signed in. */
-export function withHost(env: Record<string, string> = {}): Host {
+export function withHost(): Host {
   const [servers, origins, streams] = [[] as Server[], [] as string[], new Set<ServerResponse>()];
   const visit = withBrowser(origins);
   const host = {
@@ -100,7 +100,10 @@ export function withHost(env: Record<string, string> = {}): Host {
     host.url = await listen((incoming, response) => serveSite(host, incoming, response), servers);
     origins.push(await listen(forward, servers));
     host.gateway = origins[0] + PREFIX;
-    host.kith = await Installation.launch({ env: { KITH_CORS_ORIGINS: host.url, ...env } });
+    host.kith = await Installation.launch({
+      env: { KITH_CORS_ORIGINS: host.url },
+      config: () => ({ models: { speech: 'custom/voice' } }),
+    });
   });
   beforeEach(() => {
     Object.assign(host, { user: 'ana', ttlSeconds: 900, answerToken: undefined, intercept: undefined, tokens: [] });
