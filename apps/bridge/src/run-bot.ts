@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { type Bot, type BotOptions, createBot } from './bot.ts';
+import { type Bot, type BotOptions, createBot, idsOf } from './bot.ts';
 import { cursorOf } from './cursors.ts';
 import { listen } from './inbound/listen.ts';
 import { botNameOf, roomPrefixOf } from './names.ts';
@@ -26,6 +26,7 @@ async function start(bot: Bot): Promise<void> {
   const prompts = new Prompts(bot);
   const chats = new Chats(bot, prompts);
   for (const follow of feeds) bot.spawn(follow((event) => chats.take(event)));
+  bot.log.info({ ...idsOf(bot), bot: bot.identity.name }, 'Ready');
   await listen(bot, prompts);
 }
 
