@@ -13,6 +13,8 @@ export async function checkSetup(kith: KithClient, settings: BotSettings, signal
     throw refuse(
       'The gateway has no leases, so it is older than this bridge, or is no Kith. Upgrade the gateway first.',
     );
+  if (settings.approvals && caller.role !== 'admin')
+    throw refuse('`approvals` needs a key with the role admin, since a chat key may not decide for an operator.');
   for (const id of [settings.personaId, ...settings.cast]) {
     const named = `${JSON.stringify(id)}${id === settings.personaId ? '' : ', which `cast` names'}`;
     if (caller.personaIds?.includes(id) === false) throw refuse(`The key is bound to personas, and not to ${named}.`);

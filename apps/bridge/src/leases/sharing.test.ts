@@ -118,6 +118,7 @@ test('a bridge names what is wrong with its key, its cast or its gateway', async
       'The key is bound',
     ],
     [{ apiKey: await keyOf({ role: 'read' }) }, 'the role chat or admin'],
+    [{ approvals: { channel: '-1', operators: ['1'] }, apiKey: await keyOf({ role: 'chat' }) }, 'the role admin'],
     [{ fetch: older }, 'Upgrade the gateway'],
   ])
     await expect(start(bots, options).running).rejects.toThrow(cause);
