@@ -9,6 +9,7 @@ import { FAILURES } from './failures.ts';
 import { MEDIA } from './media.ts';
 import { ROOMS } from './rooms.ts';
 import { Scene } from './scene.ts';
+import { TELEGRAM } from './telegram.ts';
 import { TEXT } from './text.ts';
 
 // A case mostly waits for its platform's pace.
@@ -17,8 +18,10 @@ vi.setConfig({ maxConcurrency: 12 });
 const kith = useBridgedKith();
 const platforms = useChatPlatforms();
 
-for (const { name, needs, persona = {}, run } of [DIRECT, ROOMS, CHANGES, MEDIA, TEXT, DECISIONS, FAILURES].flat())
-  for (const platform of platforms.filter(({ can }) => !needs || can[needs]))
+const CASES = [DIRECT, ROOMS, CHANGES, MEDIA, TEXT, DECISIONS, FAILURES, TELEGRAM].flat();
+
+for (const { name, needs, only, persona = {}, run } of CASES)
+  for (const platform of platforms.filter((each) => (!needs || each.can[needs]) && (!only || each.name === only)))
     test.concurrent(`${platform.name}: ${name}`, async ({ onTestFinished, onTestFailed }) => {
       const scene = new Scene(platform, kith, await kith.addPersona('Mina', persona));
       onTestFinished(() => scene.stop().catch(() => {}));

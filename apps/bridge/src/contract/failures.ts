@@ -2,7 +2,7 @@
 import { say } from '@kith/fixtures/acting';
 import { Inbox, latch } from '@kith/testkit';
 import { expect, vi } from 'vitest';
-import { type Case, inBoth } from './scene.ts';
+import { type Case, inBoth, POLLING } from './scene.ts';
 
 const isPost = ({ method, path }: { method: string; path: string }): boolean =>
   method === 'POST' && path.endsWith('/messages');
@@ -103,6 +103,7 @@ export const FAILURES: Case[] = [
       await scene.exchange(other, 'first');
       await scene.exchange(other, 'second');
       expect(scene.textsIn(direct)).toEqual(['re: hello']);
+      expect(await scene.monitor.scrape()).toMatch(/^kith_bridge_sent_total\{.*outcome="later".* 1$/m);
 
       bot.limit(other, 2);
       host.answers.push(say('One.', 'Two.'));
@@ -140,15 +141,11 @@ export const FAILURES: Case[] = [
       for (const text of ['One.', 'Two.']) await scene.dictate(place, text);
       await scene.exchange(bot.directChat(ben), 'still there?');
 
-      // No event tells of these changes.
-      await vi.waitFor(
-        async () => {
-          const statuses = (await scene.stored(place, 'persona')).map(({ status }) => status);
-          expect(statuses).toEqual(['sent', 'undelivered', 'undelivered']);
-          if (where === 'direct') expect(await api.get(await scene.pathOf(place))).toMatchObject({ openers: false });
-        },
-        { timeout: 300_000, interval: 250 },
-      );
+      await vi.waitFor(async () => {
+        const statuses = (await scene.stored(place, 'persona')).map(({ status }) => status);
+        expect(statuses).toEqual(['sent', 'undelivered', 'undelivered']);
+        if (where === 'direct') expect(await api.get(await scene.pathOf(place))).toMatchObject({ openers: false });
+      }, POLLING);
     },
   })),
   {

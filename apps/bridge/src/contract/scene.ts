@@ -3,11 +3,17 @@ import { Config, type Log } from '@kith/contracts';
 import { BridgeScene } from '@kith/fixtures/bridge-scene';
 import type { BridgedKith } from '@kith/fixtures/bridged-kith';
 import { type ChatImitation, Inbox } from '@kith/testkit';
-import { runBridge } from '../index.ts';
+import { Monitor, runBridge } from '../index.ts';
+
+/** How `vi.waitFor` waits for a change of which no event tells. */
+export const POLLING = { timeout: 300_000, interval: 250 };
 
 /** A scene whose bridge runs in this process. */
 export class Scene extends BridgeScene {
   readonly logged = new Inbox<string>();
+  readonly monitor = new Monitor();
+  /** Whether the bridge's key is bound to the bot's personas. */
+  boundKey = true;
   /** Stands between the bridge and each of its requests to Kith. */
   onRequest: (request: { method: string; path: string }, pass: () => Promise<Response>) => Promise<Response> = (
     _,
@@ -17,9 +23,9 @@ export class Scene extends BridgeScene {
   running: Promise<void> | undefined;
   #stopping = new AbortController();
 
-  /** Starts the bridge, and waits until it listens. Only operators' approvals get it more than a bound `chat` key. */
+  /** Starts the bridge, and waits until it listens. Its key has the least role that the settings need. */
   async start(settings: object = {}): Promise<void> {
-    const personaIds = [this.host, ...this.cast].map(({ id }) => id);
+    const personaIds = this.boundKey ? [this.host, ...this.cast].map(({ id }) => id) : undefined;
     const role = 'approvals' in settings ? 'admin' : 'chat';
     const { key } = await this.api.post<{ key: string }>('/v1/keys', { role, personaIds });
     const kith = new KithClient({
@@ -38,7 +44,7 @@ export class Scene extends BridgeScene {
     const bots = Config.parse({ bridge }).bridge;
     const before = this.bot.connections.items.length;
     this.#stopping = new AbortController();
-    this.running = runBridge({ kith, bots, log, signal: this.#stopping.signal });
+    this.running = runBridge({ kith, bots, log, monitor: this.monitor, signal: this.#stopping.signal });
     await Promise.race([this.running, this.bot.connections.until(({ length }) => length > before)]);
   }
 
@@ -57,6 +63,7 @@ export interface Case {
   name: string;
   /** What the platform must be able to do. */
   needs?: keyof ChatImitation['can'];
+  only?: ChatImitation['name'];
   /** The host's settings. */
   persona?: object;
   run(scene: Scene, kith: BridgedKith): Promise<void>;
