@@ -73,7 +73,7 @@ export const DIRECT: Case[] = [
       await scene.bot.shown.find(Boolean);
 
       const lines = host.calls[0]?.prompt.split('\n').filter((line) => line.includes('I am moving to Lisbon'));
-      expect(lines).toEqual([expect.stringMatching(/forwarded/i)]);
+      expect(lines).toEqual([expect.stringMatching(/forwarded.*not by the sender/i)]);
       expect(host.calls[0]?.pending.join()).not.toContain('Lisbon');
     },
   })),
