@@ -37,7 +37,7 @@ export interface Ending {
 
 /**
  * A shard that ends with its socket. The library's own reconnects twice a second, gives up its session after a network
- * error, and cannot be stopped between two tries.
+ * error, and cannot be stopped between two tries. This class uses a private field, so the library's version is pinned.
  */
 class SingleUseShard extends WebSocketShard {
   onEnd: ((options: WebSocketShardDestroyOptions) => void) | undefined;
