@@ -27,13 +27,17 @@ test.concurrent('names and commands keep their characters and do nothing, in a t
     texts.flatMap((text) => Array(4).fill([text, []])),
   );
 
+  // Telegram drops some characters before it looks for names.
+  await platform.send(newChat(scene), { key: 'd', text: '@\u202eana /\rban @\u0333\u2028ben https://x.invalid/@\rcy' });
+  expect(bot.shown.items.at(-1)).toMatchObject({ text: '@ana /ban @ben https://x.invalid/@cy', effects: [] });
+
   await platform.send(newChat(scene), { key: 'd', text: 'https://x.example/a-/b and/or ana@x.example' });
   expect(telegram.calls.items.at(-1).body.entities).toBeUndefined();
 
   // The same server does notice a text that is sent as it is.
   await fetch(`${telegram.server.origin}/bot${bot.token}/sendMessage`, {
     method: 'POST',
-    body: JSON.stringify({ chat_id: scene.ana.id, text: '@ana /ban https://x.example' }),
+    body: JSON.stringify({ chat_id: scene.ana.id, text: '@\u202eana /ban https://x.example' }),
   });
   expect(bot.shown.items.at(-1).effects).toEqual(['ping', 'command', 'preview']);
 });

@@ -7,7 +7,7 @@ import { Chats } from './chats.ts';
 import { grammySignal, rethrow, says } from './errors.ts';
 import { POLL_SECONDS, poll } from './polling.ts';
 import { NO_PREVIEW, Sender, topicOf } from './sender.ts';
-import { inertEntities } from './text.ts';
+import { inert } from './text.ts';
 import { arrivalsIn } from './updates.ts';
 
 /** Telegram asks for at most a message a second in a chat, 20 a minute in a group, and 30 a second in all. */
@@ -75,9 +75,9 @@ class Telegram implements Platform {
   }
 
   /** An edit that names no keyboard takes the buttons away. */
-  async edit(to: Address, id: string, text: string): Promise<void> {
+  async edit(to: Address, id: string, written: string): Promise<void> {
     const { chatId, messageId } = this.#chats.targetOf(to, id);
-    const entities = inertEntities(text);
+    const { text, entities } = inert(written);
     await this.#api
       .editMessageText(chatId, messageId, text, { entities, ...NO_PREVIEW })
       .catch((error: unknown) => {

@@ -4,7 +4,7 @@ import { type Address, type Outgoing, type OutgoingFile, PlatformError } from '.
 import { keyboardOf } from './buttons.ts';
 import type { Chats } from './chats.ts';
 import { rethrow, says } from './errors.ts';
-import { inertEntities } from './text.ts';
+import { inert } from './text.ts';
 
 const PHOTO_BYTES = 10 * 1024 * 1024;
 const VOICE_TYPES = /^(audio\/(ogg|opus|mpeg|mp3|mp4|m4a|x-m4a)\b|$)/;
@@ -62,7 +62,8 @@ export class Sender {
   }
 
   /** No request has a `parse_mode`, so nothing in a text is markup. */
-  async #request(to: Address, { key, text, file, replyTo, buttons }: Outgoing): Promise<Message> {
+  async #request(to: Address, message: Outgoing): Promise<Message> {
+    const { key, file, replyTo, buttons } = message;
     const chatId = this.chats.chatOf(to);
     const answered = replyTo ? this.chats.targetOf(to, replyTo) : undefined;
     const options = {
@@ -72,7 +73,7 @@ export class Sender {
         : {}),
       ...(buttons ? { reply_markup: keyboardOf(buttons) } : {}),
     };
-    const entities = inertEntities(text);
+    const { text, entities } = inert(message.text);
     if (!file)
       return this.api.sendMessage(chatId, text, { ...options, ...NO_PREVIEW, ...(entities[0] ? { entities } : {}) });
 

@@ -47,13 +47,15 @@ export function readText(message: Message, me: User, usernames: Recent<string>):
 
 /** Telegram ignores the entities of a message after this many. */
 const MOST_ENTITIES = 100;
+/** Telegram drops these before it looks for names, so an `@` and a name with one between them would become a mention. */
+const DROPPED = /[\r\u2028-\u202e]|\u030a|\u0333|\u033f/g;
 const URL_MENTION_OR_COMMAND = /https?:\/\/\S+|\B@\w+|(?<![\w/<>])\/\w+(?:@\w+)?/g;
 
 /**
  * Marks each @name and /command as code. Telegram would otherwise notify that user, or make the command a button, and
  * it finds neither within code. A link stays a link, unless it has such a name in it.
  */
-export function inertEntities(text: string): MessageEntity[] {
+function inertEntities(text: string): MessageEntity[] {
   const spans = [...text.matchAll(URL_MENTION_OR_COMMAND)]
     .filter(([found]) => !found.startsWith('http') || /\B@\w/.test(found))
     .map(({ 0: found, index }) => ({ type: 'code' as const, offset: index, length: found.length }));
@@ -61,4 +63,10 @@ export function inertEntities(text: string): MessageEntity[] {
   // The links that Telegram adds may count as entities too, so half of the limit is left to them.
   if (!first || !last || spans.length <= MOST_ENTITIES / 2) return spans;
   return [{ ...first, length: last.offset + last.length - first.offset }];
+}
+
+/** Gives a text as Telegram will keep it, and the entities that stop it from doing anything. */
+export function inert(written: string): { text: string; entities: MessageEntity[] } {
+  const text = written.replace(DROPPED, '');
+  return { text, entities: inertEntities(text) };
 }

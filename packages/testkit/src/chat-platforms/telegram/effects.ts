@@ -16,6 +16,9 @@ const FOUND = {
   preview: /\bhttps?:\/\/\S+/g,
 };
 
+/** Telegram drops these from a text before it looks for anything in it, and moves the entities to match. */
+const DROPPED = /[\r\u2028-\u202e]|\u030a|\u0333|\u033f/g;
+
 const ASKED: Record<string, string> = { text_link: 'link', text_mention: 'ping', mention: 'ping' };
 
 /**
@@ -26,11 +29,14 @@ export function effectsOf(text: string, body: Fields): string[] {
   const entities = ((body.entities ?? body.caption_entities ?? []) as Entity[]).slice(0, MOST_ENTITIES);
   if (entities.some(({ offset, length }) => offset < 0 || length < 1 || offset + length > text.length))
     badRequest("can't parse entities: an entity ends after the end of the text");
-  const isCode = (at: number): boolean =>
-    entities.some(({ type, offset, length }) => type === 'code' && offset <= at && at < offset + length);
+  const upTo = (end: number): string => text.slice(0, end).replace(DROPPED, '');
+  const code = entities
+    .filter(({ type }) => type === 'code')
+    .map(({ offset, length }) => ({ from: upTo(offset).length, to: upTo(offset + length).length }));
+  const isCode = (at: number): boolean => code.some(({ from, to }) => from <= at && at < to);
   const previews = body.text !== undefined && !Object(body.link_preview_options).is_disabled;
   const found = Object.entries(FOUND)
-    .filter(([, pattern]) => [...text.matchAll(pattern)].some(({ index }) => !isCode(index)))
+    .filter(([, pattern]) => [...upTo(text.length).matchAll(pattern)].some(({ index }) => !isCode(index)))
     .map(([effect]) => effect)
     .filter((effect) => effect !== 'preview' || previews);
   const asked = entities.filter(({ type }) => type !== 'code').map(({ type }) => ASKED[type] ?? type);
