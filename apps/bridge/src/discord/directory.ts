@@ -2,6 +2,7 @@
 import {
   type APIChannel,
   type APIRole,
+  ChannelFlags,
   ChannelType,
   type GatewayDispatchPayload,
   GatewayDispatchEvents as On,
@@ -63,7 +64,9 @@ export class Directory {
     const address: Address = parentId
       ? { kind: 'group', channelId: parentId, threadId: id }
       : { kind: 'group', channelId: id };
-    const known = { id, address, name: channel.name ?? undefined, guildId, isForum: FORUMS.has(type) };
+    // A channel that the bot cannot view has a placeholder for a name.
+    const name = (channel.flags ?? 0) & ChannelFlags.ChannelObfuscated ? undefined : (channel.name ?? undefined);
+    const known = { id, address, name, guildId, isForum: FORUMS.has(type) };
     this.#channels.set(id, known);
     return known;
   }

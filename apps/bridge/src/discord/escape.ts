@@ -1,5 +1,7 @@
 // Makes a text show on Discord as exactly its own characters.
 
+/** Discord may strip such a character, and what stands around it could then become markup. */
+const STRIPPED = /(?![\n\t])[\p{Cc}\p{Surrogate}\u202e]/gu;
 /** Discord reads an address up to the next space or `<`, and a backslash in it would become part of it. */
 const ADDRESS = /https?:\/\/[^\s<]+<?/;
 /** These begin markup anywhere. `<` begins mentions, timestamps and custom emoji, and `:` an emoji's name or a link. */
@@ -13,7 +15,7 @@ const MARKUP = new RegExp(`(${ADDRESS.source})|${INLINE.source}|${LEADING.source
  * would not take whole is escaped like other text, since the backslash of a `<` right after it would join it.
  */
 export function escapeMarkup(text: string): string {
-  return text.replace(MARKUP, (found, address: string | undefined) => {
+  return text.replace(STRIPPED, '').replace(MARKUP, (found, address: string | undefined) => {
     if (address === undefined) return `\\${found}`;
     const isWhole = /^https?:\/\/.+[^<.,:;"')\]][.,:;"')\]]*$/.test(address) && URL.canParse(address);
     return isWhole ? address : address.replace(INLINE, '\\$&');

@@ -48,6 +48,16 @@ describe.concurrent('the gateway', () => {
     expect(bot.gateway.logins.items).toEqual(['identify', 'resume']);
   });
 
+  it.each([4007, 4009])('starts a new session after a close with %i, and reads what it missed', async (code) => {
+    const { bot, user, direct, intake, listen } = scene();
+    await listen();
+    intake.gap = { since: Date.now(), chats: [direct.to] };
+    bot.gateway.close(code);
+    await intake.states.until((states) => states.includes(false));
+    await intake.message(bot.write(user, direct, 'between'));
+    expect(bot.gateway.logins.items).toEqual(['identify', 'identify']);
+  });
+
   it('sends heartbeats with its sequence, and resumes when they are not answered', async () => {
     const { bot, intake, listen } = scene();
     bot.gateway.heartbeatMs = 400;
@@ -172,6 +182,22 @@ describe.concurrent('a new process', () => {
     expect(of((message) => message.user.id === stranger.id)).toEqual(['first', 'second']);
     expect(heardEarly).toBe(false);
     expect(bot.requests.items.join()).not.toContain(`${quiet.id}/messages`);
+  });
+
+  it('reads no channel that is hidden or not listed, and names no hidden one', async () => {
+    const groups = [];
+    const { bot, user, group, intake, listen } = scene({ groups });
+    const [hidden, unlisted] = ['hidden', 'unlisted'].map((name) => bot.addGroup(name));
+    groups.push(group.id, hidden.id);
+    intake.gap = { since: Date.now(), chats: [] };
+    for (const place of [hidden, unlisted, group])
+      bot.write(user, bot.addThread(place, bot.write(user, place, 'start')), 'inside');
+    bot.shutOut(hidden);
+    await listen();
+    await intake.heard.until((times) => times.length);
+    await intake.message(bot.write(user, group, `<#${hidden.id}>`));
+    expect(texts(intake)).toEqual(['start', 'inside', '#unknown']);
+    expect(bot.requests.items.join()).not.toMatch(new RegExp(`${hidden.id}|${unlisted.id}`));
   });
 
   it('keeps no new session before what was missed is stored', async () => {

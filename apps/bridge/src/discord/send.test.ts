@@ -64,6 +64,22 @@ describe.concurrent('a message of the bot', () => {
     expect((await post('x'.repeat(2001))).status).toBe(400);
   });
 
+  it('has no markup that appears when Discord strips a character', async () => {
+    const { bot, direct, adapter } = scene();
+    await (await adapter()).send(direct.to, say('\u202e# a\n\0> b\n1\ud83e. c @\u202eeveryone :smi\0le:'));
+    expect(bot.shown.items).toMatchObject([{ text: '# a\n> b\n1. c @everyone :smile:', effects: [] }]);
+  });
+
+  it('shows a picture as one, whatever its name', async () => {
+    const { bot, group, adapter } = scene();
+    const platform = await adapter();
+    const send = (name, speaker) =>
+      platform.send(group.to, say('', { file: { ...file('photo', 'PNG', 'image/jpeg'), name }, speaker }));
+    const ids = [await send('beach'), await send('v1.2', persona('A')), await send('a.JPEG')];
+    expect(bot.shown.items.map((shown) => shown.file.kind)).toEqual(['photo', 'photo', 'photo']);
+    expect(bot.locate(ids[2]).message.attachments).toMatchObject([{ filename: 'a.JPEG' }]);
+  });
+
   it('keeps a link’s characters', async () => {
     const { bot, direct, adapter } = scene();
     const text = 'See https://example.com/a_b_c?d=*e*~f#g, or (https://example.com/_h_).';
@@ -82,7 +98,7 @@ describe.concurrent('a message of the bot', () => {
 
   it.each(['bot', 'cast'])('is found after its answer was lost, as the %s', async (who) => {
     const { bot, user, group, adapter } = scene();
-    const message = say('*ok*', { speaker: who === 'cast' ? persona('Mira') : undefined });
+    const message = say('*o\u200bk*', { speaker: who === 'cast' ? persona('Mira') : undefined });
     const platform = await adapter();
     const earlier = await platform.send(group.to, { ...message, key: 'earlier' });
     const since = Date.parse(bot.locate(earlier).message.timestamp) + 1;
@@ -93,6 +109,8 @@ describe.concurrent('a message of the bot', () => {
       throw new Error('lost');
     };
     await expect(platform.send(group.to, message)).rejects.toMatchObject({ kind: 'later' });
+    // Discord may strip a character.
+    bot.locate(bot.shown.items[1].id).message.content = '\\*ok\\*';
     expect(await (await adapter()).findSent(group.to, message, since)).toBe(bot.shown.items[1].id);
     expect(bot.shown.items).toHaveLength(2);
   });
@@ -158,6 +176,18 @@ describe.concurrent('a message of the bot', () => {
     const error = await (await adapter()).send(group.to, say('hi')).catch((failure) => failure);
     expect(error.kind).toBe('later');
     expect(error.retryAfterSeconds).toBeGreaterThan(10);
+    expect(bot.requests.items.filter((line) => line.startsWith('POST'))).toHaveLength(1);
+  });
+
+  it('makes no request for any chat while the bot is over its global limit', async () => {
+    const { bot, direct, group, adapter } = scene();
+    const platform = await adapter();
+    bot.limitedUntil = Date.now() + 30_000;
+    for (const { to } of [group, direct]) {
+      const error = await platform.send(to, say('hi')).catch((failure) => failure);
+      expect(error.kind).toBe('later');
+      expect(error.retryAfterSeconds).toBeGreaterThan(10);
+    }
     expect(bot.requests.items.filter((line) => line.startsWith('POST'))).toHaveLength(1);
   });
 

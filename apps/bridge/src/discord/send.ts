@@ -1,7 +1,7 @@
 // Sends a message as the bot or as one of its cast, and finds one whose outcome is not known.
 import { type APIMessage, RESTJSONErrorCodes as Code, MessageFlags } from '@discordjs/core';
 import type { RawFile } from '@discordjs/rest';
-import type { Address, Outgoing, Speaker } from '../platform.ts';
+import type { Address, Outgoing, OutgoingFile, Speaker } from '../platform.ts';
 import { buttonRow } from './buttons.ts';
 import type { Directory } from './directory.ts';
 import { escapeMarkup } from './escape.ts';
@@ -21,6 +21,16 @@ export interface Writing {
 /** Discord pings whoever the content names unless it is told not to, however the content is escaped. */
 export const NO_PINGS = { parse: [], replied_user: false };
 
+const ENDINGS: Record<string, string[]> = {
+  'image/png': ['.png'],
+  'image/jpeg': ['.jpg', '.jpeg'],
+  'image/gif': ['.gif'],
+  'image/webp': ['.webp'],
+  'audio/mpeg': ['.mp3'],
+  'audio/ogg': ['.ogg'],
+  'audio/wav': ['.wav'],
+};
+
 /** Gives a message's content. The bot puts a speaker's name in front when it has no webhook to show it. */
 export function contentOf(text: string, speaker?: Speaker): string {
   return escapeMarkup((speaker ? `${shownName(speaker.name)}: ${text}` : text).trim());
@@ -30,9 +40,15 @@ function speakerOf(to: Address, message: Outgoing): Speaker | undefined {
   return to.kind === 'group' && !message.buttons ? message.speaker : undefined;
 }
 
+/** Discord shows a picture or plays a recording only if its name ends as its type does. */
+function nameOf({ name, bytes }: OutgoingFile): string {
+  const endings = ENDINGS[bytes.type];
+  return !endings || endings.some((ending) => name.toLowerCase().endsWith(ending)) ? name : name + endings[0];
+}
+
 async function filesOf({ file }: Outgoing): Promise<(RawFile & { data: Buffer })[]> {
   if (!file) return [];
-  return [{ name: file.name, contentType: file.bytes.type, data: Buffer.from(await file.bytes.arrayBuffer()) }];
+  return [{ name: nameOf(file), contentType: file.bytes.type, data: Buffer.from(await file.bytes.arrayBuffer()) }];
 }
 
 /** A second request follows only one that Discord has refused, and leaves out what the bot has no permission for. */
@@ -98,6 +114,9 @@ export async function send(writing: Writing, to: Address, message: Outgoing): Pr
   return ((await sendAsCast(writing, to, message)) ?? (await sendAsBot(writing, to, message))).id;
 }
 
+/** Discord does not say which characters it strips from a text or a name, so only the visible ones are compared. */
+const looksLike = (a: string, b: string): boolean => a.replace(/[\s\p{C}]/gu, '') === b.replace(/[\s\p{C}]/gu, '');
+
 /** A fetched message has no nonce, so it is known by its time, its author and its content. */
 export async function findSent(
   writing: Writing,
@@ -110,10 +129,11 @@ export async function findSent(
 
   async function matches({ author, content, webhook_id, attachments }: APIMessage): Promise<boolean> {
     if (attachments.length !== (message.file ? 1 : 0)) return false;
-    if (!webhook_id) return author.id === botUserId && content === contentOf(message.text, speaker);
-    if (!speaker || to.kind !== 'group' || content !== contentOf(message.text)) return false;
-    const isSpeaker = author.username.replace(/\s/g, '') === shownName(speaker.name).replace(/\s/g, '');
-    return isSpeaker && Boolean(await webhooks.find(to.channelId, webhook_id));
+    if (!webhook_id) return author.id === botUserId && looksLike(content, contentOf(message.text, speaker));
+    if (!speaker || to.kind !== 'group' || !looksLike(content, contentOf(message.text))) return false;
+    return (
+      looksLike(author.username, shownName(speaker.name)) && Boolean(await webhooks.find(to.channelId, webhook_id))
+    );
   }
 
   const channelId = await directory.channelId(to);

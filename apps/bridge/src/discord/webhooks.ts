@@ -128,7 +128,7 @@ export class Webhooks {
     return this.#prepare(channelId, { personaId, name });
   }
 
-  /** Makes a webhook, or changes the one that was used longest ago. Its earlier messages keep their picture. */
+  /** Makes a webhook, or changes the one that was used longest ago. */
   async #make(
     channelId: string,
     own: Webhook[],

@@ -24,7 +24,12 @@ const Button = z.object({
 });
 
 const Body = z.object({
-  content: z.string().trim().max(2000).default(''),
+  // The reference says that Discord may strip invalid characters and those that upset the layout, and lists none.
+  content: z
+    .string()
+    .max(2000)
+    .transform((content) => content.replace(/[\0\u202e\p{Surrogate}]/gu, '').trim())
+    .default(''),
   nonce: z.string().max(25).optional(),
   enforce_nonce: z.boolean().optional(),
   username: WebhookName.optional(),
@@ -81,9 +86,10 @@ function check(bot: BotState, chat: Chat, body: Body, files: Upload[], webhook: 
   if (body.message_reference && chat.channel.guild_id && bot.denied.has('readMessageHistory')) refuse(160002);
 }
 
-function fileKind(flags: number, { type }: Upload): 'photo' | 'voice' | 'document' {
+/** Discord tells a file's type by its name. */
+function fileKind(flags: number, { name }: Upload): 'photo' | 'voice' | 'document' {
   if (flags & FLAG.voice) return 'voice';
-  return type.startsWith('image/') ? 'photo' : 'document';
+  return /\.(png|jpe?g|gif|webp)$/i.test(name) ? 'photo' : 'document';
 }
 
 /** A webhook has no nonce, no reply and no voice message, and Discord ignores those fields. */

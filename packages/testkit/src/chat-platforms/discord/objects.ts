@@ -14,6 +14,8 @@ export function snowflake(): string {
 
 export const CHANNEL = { text: 0, direct: 1, thread: 11, forum: 15 };
 export const FLAG = { suppressEmbeds: 1 << 2, ephemeral: 1 << 6, silent: 1 << 12, voice: 1 << 13, snapshot: 1 << 14 };
+/** The flag of a channel that the bot cannot view. */
+export const OBFUSCATED = 1 << 17;
 
 export interface User {
   id: string;
@@ -27,6 +29,7 @@ export interface Channel {
   type: number;
   last_message_id: string | null;
   name?: string;
+  flags?: number;
   guild_id?: string;
   parent_id?: string;
   recipients?: User[];

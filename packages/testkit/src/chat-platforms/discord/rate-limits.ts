@@ -23,7 +23,8 @@ export class RateLimits {
   readonly #windows = new Map<string, { used: number; resetAt: number }>();
 
   /** Counts a request against a bot's global limit, and throws the answer if it is over. */
-  countGlobal(botId: string): void {
+  countGlobal(botId: string, limitedUntil: number): void {
+    if (limitedUntil > Date.now()) throw tooFast(limitedUntil - Date.now(), 'global');
     const { used, resetAt } = this.#count(botId);
     if (used > GLOBAL) throw tooFast(resetAt - Date.now(), 'global');
   }

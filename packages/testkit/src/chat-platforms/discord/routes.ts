@@ -10,7 +10,7 @@ import {
   type Upload,
   WebhookName,
 } from './messages.ts';
-import { type Chat, type Message, refuse, type Webhook } from './objects.ts';
+import { type Chat, type Message, OBFUSCATED, refuse, type Webhook } from './objects.ts';
 import type { BotState } from './state.ts';
 
 const WEBHOOKS_PER_CHANNEL = 15;
@@ -106,7 +106,7 @@ export const BOT_ROUTES: Record<string, Route> = {
     return bot.users.has(id) ? bot.chatAt({ id }).channel : refuse(10013);
   },
   'GET /guilds/*/roles': ofGuild((bot) => bot.roles),
-  'GET /guilds/*/channels': ofGuild((bot) => bot.channels()),
+  'GET /guilds/*/channels': ofGuild((bot) => bot.channels().filter(({ flags }) => flags !== OBFUSCATED)),
   'GET /guilds/*/threads/active': ofGuild((bot) => ({ threads: bot.activeThreads(), members: [] })),
   'GET /guilds/*/members/*': ofGuild((bot, id) => ({
     user: bot.users.get(id) ?? refuse(10013),

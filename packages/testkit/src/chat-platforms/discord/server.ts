@@ -104,7 +104,7 @@ export class DiscordServer implements ChatImitation {
     );
     if (!bot) throw byToken ? refuse(10015) : new Raw(401, { code: 0, message: '401: Unauthorized' });
     bot.requests.add(line);
-    if (!byToken) this.#limits.countGlobal(bot.user.id);
+    if (!byToken) this.#limits.countGlobal(bot.user.id, bot.limitedUntil);
     this.#limits.countRoute(route.name, `${bot.user.id} ${parts.slice(0, byToken ? 2 : 1)}`, headers);
     const call = { bot, query: url.searchParams, gatewayUrl: this.#gatewayUrl(bot), ...(await readBody(arrival)) };
     return route.run(call, ...parts);

@@ -8,6 +8,7 @@ import {
   type Channel,
   type Chat,
   type Message,
+  OBFUSCATED,
   refuse,
   type Sent,
   snowflake,
@@ -46,6 +47,8 @@ export class BotState {
   /** The words that the guild's AutoMod blocks. */
   readonly blockedWords: string[] = [];
   revoked = false;
+  /** Until this time, the bot is over its global rate limit. */
+  limitedUntil = 0;
   onSend: ImitatedBot['onSend'] = (accept) => accept();
 
   readonly gateway = new Gateway({
@@ -58,14 +61,18 @@ export class BotState {
 
   constructor(readonly origin: () => string) {}
 
+  /** The gateway gives a channel that the bot cannot view without its details, and the HTTP API leaves it out. */
   channels(): Channel[] {
-    return [...this.chats.values()].map(({ channel }) => channel).filter((one) => one.guild_id && !one.thread_metadata);
+    const hidden = { name: '___hidden___', flags: OBFUSCATED, last_message_id: null };
+    return [...this.chats.values()]
+      .map(({ channel, shut }) => (shut ? { ...channel, ...hidden } : channel))
+      .filter((one) => one.guild_id && !one.thread_metadata);
   }
 
   activeThreads(): Channel[] {
     return [...this.chats.values()]
       .map(({ channel }) => channel)
-      .filter((one) => one.thread_metadata?.archived === false);
+      .filter((one) => one.thread_metadata?.archived === false && !this.chats.get(one.parent_id ?? '')?.shut);
   }
 
   addChat(channel: Omit<Channel, 'last_message_id'>, place: ChatPlace): Chat {
