@@ -214,6 +214,18 @@ describe('rooms', () => {
     expect(lines.map(({ addressedTo }) => addressedTo)).toEqual([[personaId], [marta], [marta], [personaId], [marta]]);
   });
 
+  test('a reaction finds its topic after a restart, although Telegram does not name it', async () => {
+    const { bot, ana, ben, group, start, settled, write, stored } = await setUp('telegram');
+    const stop = await start();
+    const topics = [bot.addThread(group, ''), bot.addThread(group, '')];
+    const id = await write(ben, topics[0], 'lunch?');
+    await write(ben, topics[1], 'dinner?');
+    await stop();
+    await start();
+    await settled(() => bot.react(ana, id, '👍'));
+    expect((await stored(topics[0]))[0].reactionCounts).toEqual({ '👍': 1 });
+  });
+
   test('taking back an older reaction leaves the newer one', async () => {
     const { bot, ana, ben, group, start, settled, write, stored } = await setUp('discord');
     await start();

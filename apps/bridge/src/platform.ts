@@ -61,13 +61,24 @@ export interface Press {
   answer(text: string): Promise<void>;
 }
 
+interface Reaction {
+  type: 'reaction';
+  address: Address;
+  /** It is set if the platform does not say whether the message is in one of the group's threads. */
+  mayBeInThread?: true | undefined;
+  messageId: string;
+  userId: string;
+  /** It is Unicode. */
+  emoji: string;
+  removed: boolean;
+}
+
 export type Arrival =
   | Incoming
   | Press
   | { type: 'edit'; address: Address; messageId: string; userId: string; text: string }
   | { type: 'delete'; address: Address; messageId: string }
-  /** `emoji` is Unicode. */
-  | { type: 'reaction'; address: Address; messageId: string; userId: string; emoji: string; removed: boolean }
+  | Reaction
   | { type: 'blocked'; userId: string };
 
 /** The core's side of listening. */

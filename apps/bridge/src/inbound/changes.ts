@@ -4,7 +4,7 @@ import { stopOpeners } from '../lookups.ts';
 import { userIdOf } from '../names.ts';
 import type { Address, Arrival } from '../platform.ts';
 import { ignoring, withRetries } from '../retries.ts';
-import { type Found, findChat, findMessage, findUsersMessage } from './find.ts';
+import { type Found, findChat, findInThreads, findMessage, findUsersMessage } from './find.ts';
 import { type Job, type Settled, underLimit } from './job.ts';
 
 type Of<Type> = Extract<Arrival, { type: Type }>;
@@ -42,10 +42,12 @@ function mayHave({ reactions, reactionCounts }: Found, userId: string | undefine
   return counted > reactions.filter((each) => isIt(each.emoji)).length;
 }
 
-async function react(bot: Bot, { address, messageId, emoji, removed, ...by }: Of<'reaction'>): Promise<Settled> {
+async function react(bot: Bot, reaction: Of<'reaction'>): Promise<Settled> {
+  const { address, mayBeInThread, messageId, emoji, removed } = reaction;
   const { kith } = bot;
-  const message = await findMessage(bot, address, messageId);
-  const userId = address.kind === 'group' ? userIdOf(bot, by.userId) : undefined;
+  const message =
+    (await findMessage(bot, address, messageId)) ?? (mayBeInThread && (await findInThreads(bot, address, messageId)));
+  const userId = address.kind === 'group' ? userIdOf(bot, reaction.userId) : undefined;
   if (!message || (removed && !mayHave(message, userId, emoji))) return settledBy(false);
   const { id } = message;
   const changed = await underLimit(bot, async () => {

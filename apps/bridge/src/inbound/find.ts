@@ -5,6 +5,9 @@ import { type ChatId, channelKeyOf, roomIdOf, storedIdOf, userIdOf } from '../na
 import type { Address } from '../platform.ts';
 import { GONE, ignoring, pause, withRetries } from '../retries.ts';
 
+/** A look through a group's threads takes two requests for each, and the group's next arrivals wait for it. */
+const MOST_THREADS = 50;
+
 export type Found = Pick<Message, 'id' | 'author' | 'text' | 'reactions' | 'reactionCounts'> &
   Pick<RoomMessage, 'userId' | 'personaId'>;
 
@@ -26,6 +29,10 @@ async function findBy(
   return data.find(({ author }) => author === 'user' || 'externalId' in query);
 }
 
+async function findIn(bot: Bot, chat: ChatId, storedId: string): Promise<Found | undefined> {
+  return (await findBy(bot, chat, { externalId: storedId })) ?? findBy(bot, chat, { clientId: storedId });
+}
+
 /** Finds a message that a user wrote on the platform. */
 export async function findUsersMessage(bot: Bot, address: Address, messageId: string): Promise<Found | undefined> {
   const chat = await findChat(bot, address);
@@ -37,6 +44,18 @@ export async function findMessage(bot: Bot, address: Address, messageId: string)
   // A user can answer a bubble before its id is recorded.
   await pause(5 * SECOND, bot.sending.settled(channelKeyOf(address)));
   const chat = await findChat(bot, address);
-  const id = storedIdOf(bot, address, messageId);
-  return chat && ((await findBy(bot, chat, { externalId: id })) ?? findBy(bot, chat, { clientId: id }));
+  return chat && findIn(bot, chat, storedIdOf(bot, address, messageId));
+}
+
+/** Finds a bubble or a user's message in the most recently active threads of a group. */
+export async function findInThreads(bot: Bot, address: Address, messageId: string): Promise<Found | undefined> {
+  if (address.kind !== 'group') return undefined;
+  const query = { idPrefix: `${roomIdOf(bot, address)}:`, limit: 500 };
+  const { data } = await withRetries(bot, () => bot.kith.request('get', '/v1/rooms', { query }));
+  data.sort((a, b) => Date.parse(b.lastActivityAt) - Date.parse(a.lastActivityAt));
+  for (const { id } of data.slice(0, MOST_THREADS)) {
+    const found = await findIn(bot, { kind: 'room', id }, messageId);
+    if (found) return found;
+  }
+  return undefined;
 }

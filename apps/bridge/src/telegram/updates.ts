@@ -109,7 +109,9 @@ const emojiIn = (reactions: ReactionType[]): string[] =>
 
 function readReaction({ chats }: Reader, change: MessageReactionUpdated): Arrival[] {
   const [before, after] = [emojiIn(change.old_reaction), emojiIn(change.new_reaction)];
-  const about = { ...chats.locate(change), userId: String((change.user ?? change.actor_chat)?.id) };
+  const place = chats.locate(change);
+  const mayBeInThread = place.address.threadId ? undefined : change.chat.is_forum;
+  const about = { ...place, mayBeInThread, userId: String((change.user ?? change.actor_chat)?.id) };
   return [...before, ...after]
     .filter((emoji) => before.includes(emoji) !== after.includes(emoji))
     .map((emoji) => ({ type: 'reaction', ...about, emoji, removed: before.includes(emoji) }));
