@@ -28,6 +28,13 @@ test.each([
     'at most 50',
   ],
   [{ slack: [{ ...slack, botToken: 'xapp-1', appToken: 'xoxb-1' }] }, 'slack.0.botToken', 'swapped'],
+  [{ slack: [{ ...slack, botToken: 'xoxe.xoxb-1' }] }, 'slack.0.botToken', 'rotation'],
+  [{ slack: [{ ...slack, botToken: 'xoxb-...' }] }, 'slack.0.botToken', 'Bot User OAuth Token'],
+  [{ slack: [{ ...slack, groups: [null] }] }, 'slack.0.groups.0', 'begins a comment'],
+  [{ slack: [{ ...slack, groups: ['GENERAL'] }] }, 'slack.0.groups.0', 'not its name'],
+  [{ slack: [{ ...slack, groups: ['D0123456789'] }] }, 'slack.0.groups.0', "channel's id"],
+  [{ slack: [{ ...slack, approvals: 'C0123456789' }] }, 'slack.0.approvals', 'a channel and operators'],
+  [{ slack: [{ ...slack, pictures: { nina: 'https://a.example/' } }] }, 'slack.0.pictures.nina', 'nor in the cast'],
   [{ slack: [slack, { ...slack, personaId: 'noor', botToken: 'xoxb-2' }] }, 'slack', 'one token twice'],
   [
     { slack: [{ ...slack, approvals: { channel: '#ops', operators: ['U1'] } }] },

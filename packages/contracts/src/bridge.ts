@@ -14,9 +14,18 @@ const listOf = <T extends z.ZodType<string>>(item: T, most: number): z.ZodArray<
     .max(most, `Too many: the limit is ${most}`)
     .refine(distinct, 'Must not name one twice');
 
+const EMPTY = '. It is empty, as it is if a # comes first, which begins a comment';
+
 /** A platform's id. A number is refused, since one as long as Discord's has lost its last digits already. */
 const platformId = (form: RegExp, what: string): z.ZodString =>
-  z.string('Must be text. Put the id in quotes, since a long number loses digits').regex(form, `Must be ${what}`);
+  z
+    .string({
+      error: ({ input }) =>
+        typeof input === 'number'
+          ? 'Must be text. Put the id in quotes, since a long number loses digits'
+          : `Must be ${what}${input ? '' : EMPTY}`,
+    })
+    .regex(form, `Must be ${what}`);
 
 const token = z.string('Is missing or empty').trim();
 
@@ -62,7 +71,7 @@ function sharedFields(
       context.addIssue({
         code: 'custom',
         path,
-        message: Array.isArray(value) ? message : 'Must be true, false or a list of channel ids',
+        message: Array.isArray(value) ? message : `Must be true, false or a list of channel ids${value ? '' : EMPTY}`,
       });
     return z.NEVER;
   });
@@ -72,7 +81,10 @@ function sharedFields(
     groups: groups.default(true),
     room: RoomSettings.default({}),
     approvals: z
-      .strictObject({ channel, operators: listOf(user, MOST_IDS).min(1, 'Must name at least one user') })
+      .strictObject(
+        { channel, operators: listOf(user, MOST_IDS).min(1, 'Must name at least one user') },
+        { error: ({ code }) => (code === 'invalid_type' ? 'Must have a channel and operators' : undefined) },
+      )
       .optional(),
   };
 }
@@ -102,23 +114,34 @@ export type DiscordBot = z.output<typeof DiscordBot>;
 const slackToken = (prefix: string, what: string, other: string): z.ZodString =>
   token
     .refine((value) => !value.startsWith(other), { error: 'botToken and appToken are swapped', abort: true })
-    .regex(new RegExp(`^${prefix}[\\w.-]+$`), `Must be ${what}, which begins with ${prefix}`);
+    .refine((value) => !value.startsWith('xoxe'), { error: 'Must be of an app without token rotation', abort: true })
+    .regex(new RegExp(`^${prefix}[\\w-]+$`), `Must be ${what}, which begins with ${prefix}`);
 
-const SlackBot = z.strictObject({
-  ...sharedFields(
-    platformId(/^[CGD][A-Z\d]+$/, "a Slack channel's id, such as C0123456789, and not its name"),
-    platformId(/^[UW][A-Z\d]+$/, "a Slack member's id, such as U0123456789, and not a name"),
-  ),
-  botToken: slackToken('xoxb-', 'the Bot User OAuth Token', 'xapp-'),
-  appToken: slackToken('xapp-', 'an app-level token', 'xoxb-'),
-  apiUrl: serverUrl.default('https://slack.com/api/'),
-  pictures: z
-    .record(
-      Id,
-      HttpUrl.refine((url) => url.startsWith('https://'), 'Must be an https URL that Slack can fetch'),
-    )
-    .optional(),
-});
+const SlackBot = z
+  .strictObject({
+    ...sharedFields(
+      platformId(/^[CG][A-Z\d]{8,}$/, "a Slack channel's id, such as C0123456789, and not its name"),
+      platformId(/^[UW][A-Z\d]+$/, "a Slack member's id, such as U0123456789, and not a name"),
+    ),
+    botToken: slackToken('xoxb-', 'the Bot User OAuth Token', 'xapp-'),
+    appToken: slackToken('xapp-', 'an app-level token', 'xoxb-'),
+    apiUrl: serverUrl.default('https://slack.com/api/'),
+    pictures: z
+      .record(
+        Id,
+        HttpUrl.refine((url) => url.startsWith('https://'), 'Must be an https URL that Slack can fetch'),
+      )
+      .optional(),
+  })
+  .superRefine(({ personaId, cast, pictures = {} }, context) => {
+    for (const id of Object.keys(pictures))
+      if (id !== personaId && !cast.includes(id))
+        context.addIssue({
+          code: 'custom',
+          path: ['pictures', id],
+          message: 'Is neither the personaId nor in the cast',
+        });
+  });
 export type SlackBot = z.output<typeof SlackBot>;
 
 function checkCast({ personaId, cast }: BotSettings, context: z.RefinementCtx): void {

@@ -37,6 +37,9 @@ export const AS_WRITTEN: YamlOptions = {
   customTags: ['null', 'bool'],
 };
 
+/** An empty setting counts as left out, but for these of a bot. `groups: #general` is empty, and would mean all groups. */
+const KEPT_IF_EMPTY = ['groups', 'approvals'];
+
 /** Fills in `${VAR}` and `${VAR:-default}` after parsing, so that no value can change the file's structure. */
 function filled(value: unknown, env: Environment, onMissing: (name: string) => void): unknown {
   if (typeof value === 'string') {
@@ -49,7 +52,9 @@ function filled(value: unknown, env: Environment, onMissing: (name: string) => v
   if (Array.isArray(value)) return value.map((item) => filled(item, env, onMissing));
   if (value === null || typeof value !== 'object') return value;
   const entries = Object.entries(value).map(([key, item]) => [key, filled(item, env, onMissing)]);
-  return Object.fromEntries(entries.filter(([, item]) => item !== null && item !== ''));
+  return Object.fromEntries(
+    entries.filter(([key, item]) => (item !== null && item !== '') || KEPT_IF_EMPTY.includes(String(key))),
+  );
 }
 
 /**

@@ -79,6 +79,16 @@ test('a number in the config file keeps its digits, and a wrong placeholder is r
   expect(() => load({ 'kith.config.yaml': 'safety: {crisis: {en: "Call {resource}"}}' })).toThrow('{resources}');
 });
 
+test.each([
+  ['groups: #general', /groups: .* begins a comment$/],
+  [`groups: ${variable('UNSET:-')}`, /groups: .* It is empty/],
+  ['approvals: #ops', /approvals: Must have a channel and operators$/],
+  ['groups false', /Is not valid YAML: .*$/],
+])('a bot with "%s" is refused for that alone', (line, cause) => {
+  const text = `bridge:\n  telegram:\n    - personaId: a\n      token: "1:a"\n      ${line}\n`;
+  expect(() => load({ 'kith.config.yaml': text }, {}, { remote: true, bridge: true })).toThrow(cause);
+});
+
 test("only the bridge needs its bots' tokens, and it names each fault without the token", () => {
   const bots = (...entries) => ({ 'kith.config.yaml': `bridge:\n  telegram: [${entries}]` });
   const unset = bots(`{personaId: 007, token: "${variable('BOT')}"}`);

@@ -96,7 +96,8 @@ export function loadSettings(
     ...file,
     ...Object.fromEntries(variables.map(([key, variable]) => [key, env[variable]?.trim()])),
   };
-  problems.push(...missingFor(needs, given));
+  // A file that cannot be read may well list bots.
+  problems.push(...missingFor({ ...needs, bridge: Boolean(needs.bridge) && problems.length === 0 }, given));
 
   const parsed = parseFields(Config, given);
   for (const { path: field, message } of parsed.errors ?? []) {
