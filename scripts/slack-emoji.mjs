@@ -12,7 +12,8 @@ const entries = all.map(({ unified, short_names }) => [
   String.fromCodePoint(...unified.split('-').map((hex) => Number.parseInt(hex, 16))),
   short_names.join(' '),
 ]);
-const table = { source: 'emoji-datasource', license: read('LICENSE'), names: Object.fromEntries(entries) };
+const source = `emoji-datasource ${JSON.parse(read('package.json')).version}`;
+const table = { source, license: read('LICENSE'), names: Object.fromEntries(entries) };
 writeFileSync(
   new URL('../apps/bridge/src/slack/emoji-names.json', import.meta.url),
   `${JSON.stringify(table, null, 2)}\n`,

@@ -21,7 +21,7 @@ const KINDS: [PlatformError['kind'], string][] = [
   ['blocked', 'channel_not_found not_in_channel is_archived user_not_found user_disabled cannot_dm_bot'],
   ['blocked', 'messages_tab_disabled restricted_action restricted_action_read_only_channel'],
   ['later', 'ratelimited rate_limited internal_error fatal_error service_unavailable request_timeout'],
-  ['later', 'team_added_to_org org_login_required message_limit_exceeded'],
+  ['later', 'team_added_to_org org_login_required message_limit_exceeded external_channel_migrating'],
 ];
 
 /** An answer with `ok: false`. Its `code` is Slack's name for the error. */
@@ -54,10 +54,6 @@ export const unless =
   (error: unknown): undefined => {
     if (!(error instanceof SlackRefusal && codes.includes(error.code))) throw error;
   };
-
-/** Whether Slack refuses one thing for good, while the bot itself can go on. */
-export const isFinal = (error: unknown): error is PlatformError =>
-  error instanceof PlatformError && (error.kind === 'refused' || error.kind === 'blocked');
 
 /** Waits before another try: for as long as Slack asked, or twice as long after each failure. */
 export function pause(error: PlatformError, failures: number, signal: AbortSignal): Promise<void> {

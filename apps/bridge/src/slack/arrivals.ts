@@ -2,8 +2,9 @@
 import { DAY } from '@kith/contracts';
 import type { Address, Arrival, Incoming, Press, ThreadStart } from '../platform.ts';
 import { Recent } from '../recent.ts';
-import { type Call, isFinal, type SlackApi, unless } from './api.ts';
-import { toAttachment } from './attachments.ts';
+import { isRefusal } from '../retries.ts';
+import { type Call, type SlackApi, unless } from './api.ts';
+import { describe, toAttachment } from './attachments.ts';
 import type { Directory, Member } from './directory.ts';
 import { emojiNamed } from './emoji.ts';
 import { literalMessage, toPlainText } from './markup.ts';
@@ -64,9 +65,14 @@ export class Arrivals {
     const author = await this.#author(message);
     if (!author) return undefined;
     const forwarded: NonNullable<Incoming['forwarded']> = [];
-    for (const { is_share, is_msg_unfurl, author_name, text } of message.attachments ?? [])
-      if ((is_share || is_msg_unfurl) && text)
-        forwarded.push({ from: author_name, text: (await this.#plain(text)).text });
+    for (const { is_share, is_msg_unfurl, author_name, text, files = [] } of message.attachments ?? []) {
+      if (!is_share && !is_msg_unfurl) continue;
+      const lines = [(await this.#plain(text)).text, ...files.map((file) => `[${describe(file).description}]`)];
+      forwarded.push({ from: author_name, text: lines.filter(Boolean).join('\n') || '[a message that has no text]' });
+    }
+    const attachments = await Promise.all(
+      (message.files ?? []).map((file) => toAttachment(this.call, file, this.api.settings)),
+    );
     return {
       type: 'message',
       address: await this.#address(channel, threadOf(message)),
@@ -75,7 +81,7 @@ export class Arrivals {
       user: { id: author.id, name: author.name },
       ...(await this.#plain(message.text)),
       forwarded: forwarded.length > 0 ? forwarded : undefined,
-      attachments: (message.files ?? []).map((file) => toAttachment(file, this.api.settings)),
+      attachments,
       title: (await this.directory.conversation(this.call, channel)).name,
       metadata: { slack: { channel, ts: message.ts } },
     };
@@ -166,7 +172,7 @@ export class Arrivals {
         return (await (isUser ? this.directory.member(this.call, id) : this.directory.conversation(this.call, id)))
           .name;
       } catch (error) {
-        if (isFinal(error)) return undefined;
+        if (isRefusal(error)) return undefined;
         throw error;
       }
     });

@@ -1,7 +1,8 @@
 // Describes the files of a person's message, and fetches them from Slack.
 import type { SlackBot } from '@kith/contracts';
 import { type IncomingAttachment, PlatformError } from '../platform.ts';
-import { toPlatformError } from './api.ts';
+import { asRefusal } from '../retries.ts';
+import { type Call, toPlatformError } from './api.ts';
 import type { SlackFile } from './messages.ts';
 
 type Access = Pick<SlackBot, 'apiUrl' | 'botToken'>;
@@ -41,7 +42,11 @@ async function download(
   );
 }
 
-function describe({ subtype, mimetype = '', name }: SlackFile): Pick<IncomingAttachment, 'type' | 'description'> {
+export function describe({
+  subtype,
+  mimetype = '',
+  name,
+}: SlackFile): Pick<IncomingAttachment, 'type' | 'description'> {
   if (subtype === 'slack_audio') return { type: 'voice', description: 'a voice message' };
   if (mimetype.startsWith('image/')) return { type: 'photo', description: 'a photo' };
   if (mimetype.startsWith('audio/')) return { type: 'audio', description: 'an audio file' };
@@ -49,7 +54,16 @@ function describe({ subtype, mimetype = '', name }: SlackFile): Pick<IncomingAtt
   return { type: 'document', description: name ? `a file named ${name}` : 'a file' };
 }
 
-export function toAttachment(file: SlackFile, access: Access): IncomingAttachment {
+/** In a channel that is shared with another organization, an event has only a file's id. */
+async function inFull(call: Call, file: SlackFile): Promise<SlackFile> {
+  const { id, file_access } = file;
+  if (!id || file_access !== 'check_file_info') return file;
+  const info = await call(({ files }) => files.info({ file: id })).catch(asRefusal);
+  return info instanceof PlatformError ? file : (info.file ?? file);
+}
+
+export async function toAttachment(call: Call, listed: SlackFile, access: Access): Promise<IncomingAttachment> {
+  const file = await inFull(call, listed);
   const url = file.url_private_download ?? file.url_private;
   if (!url || file.is_external || !isSlacks(url, access.apiUrl)) return describe(file);
   const { name, size } = file;

@@ -2,12 +2,15 @@
 import { DAY, HOUR } from '@kith/contracts';
 import type { Address } from '../platform.ts';
 import { Recent } from '../recent.ts';
-import { type Call, isFinal, SlackRefusal } from './api.ts';
+import { isRefusal } from '../retries.ts';
+import { type Call, SlackRefusal } from './api.ts';
 
 export interface Member {
   id: string;
   name: string;
   isBot: boolean;
+  /** The app that a bot belongs to. */
+  appId?: string | undefined;
 }
 
 /** A direct chat has a `user`, and any other conversation a `name`. */
@@ -27,11 +30,12 @@ export class Directory {
     const known = this.#members.get(id);
     if (known) return known;
     const { user } = await call(({ users }) => users.info({ user: id })).catch((error) => {
-      if (isFinal(error)) return { user: undefined };
+      if (isRefusal(error)) return { user: undefined };
       throw error;
     });
     const name = user?.profile?.display_name || user?.profile?.real_name || user?.name || id;
-    return this.#members.set(id, { id, name, isBot: user?.is_bot === true || id === 'USLACKBOT' });
+    const isBot = user?.is_bot === true || id === 'USLACKBOT';
+    return this.#members.set(id, { id, name, isBot, appId: user?.profile?.api_app_id });
   }
 
   async conversation(call: Call, id: string): Promise<Conversation> {

@@ -4,7 +4,8 @@ import type { BotSettings } from '@kith/contracts';
 import type { Address, Arrival, Intake } from '../platform.ts';
 import { KeyedQueue } from '../queue.ts';
 import { Recent } from '../recent.ts';
-import { type Call, isFinal, type SlackApi } from './api.ts';
+import { isRefusal } from '../retries.ts';
+import type { Call, SlackApi } from './api.ts';
 import { Arrivals, type BlockActions, type MessageEvent, type ReactionEvent } from './arrivals.ts';
 import type { Directory } from './directory.ts';
 import { Gap } from './gap.ts';
@@ -119,7 +120,7 @@ export class Inflow {
 
   /** What Slack will never let the bot read, or sent in an unknown form, is logged and holds up nothing else. */
   #skip(error: unknown): undefined {
-    if (!isFinal(error) && !(error instanceof TypeError)) throw error;
+    if (!isRefusal(error) && !(error instanceof TypeError)) throw error;
     this.listener.api.log.warn({ reason: error.message }, 'Something from Slack could not be read, and is left out');
   }
 

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SocketModeClient } from '@slack/socket-mode';
 import { PlatformError } from '../platform.ts';
 import { Recent } from '../recent.ts';
-import { isFinal, NO_LOGGER, pause, TIMEOUT_MS, toPlatformError } from './api.ts';
+import { isRefusal } from '../retries.ts';
+import { NO_LOGGER, pause, TIMEOUT_MS, toPlatformError } from './api.ts';
 import type { BlockActions } from './arrivals.ts';
 import { Inflow, type Listener, type SlackEvent } from './inflow.ts';
 import { RETRIES_MS } from './messages.ts';
@@ -109,7 +110,7 @@ export async function listen(given: Omit<Listener, 'fail'>): Promise<void> {
       () => new PlatformError('later', 'The connection closed'),
       toPlatformError,
     );
-    if (error.kind === 'unusable' || isFinal(error)) fail(new PlatformError('unusable', error.message));
+    if (error.kind === 'unusable' || isRefusal(error)) fail(new PlatformError('unusable', error.message));
     if (signal.aborted) break;
     if (performance.now() - began > STEADY_MS) failures = 0;
     given.api.log[failures > 0 ? 'warn' : 'info']({ reason: error.message }, 'Connecting to Slack again');

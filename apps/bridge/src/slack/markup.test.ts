@@ -11,6 +11,8 @@ it.each([
   ['<!here> <!subteam^S1|@ops> <!date^1392734382^{date}|Feb 18>', '@here @ops Feb 18'],
   ['<https://a.example/?x=1&amp;y=:smile:> <http://a.example|a.example>', 'https://a.example/?x=1&y=:smile: a.example'],
   ['<https://a.example|the docs> <mailto:a@b.example|a@b.example>', 'the docs (https://a.example) a@b.example'],
+  ['`root:x:0` :x: ```a:b:c\n<@U1>``` :b:', '`root:x:0` ❌ ```a:b:c\n@Ann``` 🅱️'],
+  ['<https://a.example|the `x` docs> :handshake::skin-tone-2-3:', 'the `x` docs (https://a.example) 🤝'],
   ['&lt;@U1&gt; &amp;lt; a &amp; b', '<@U1> &lt; a & b'],
   [
     ':thinking_face: :thumbsup::skin-tone-4: :our_logo: 10:30:45 :constructor:',

@@ -7,7 +7,9 @@ const MOST_LOOKUPS = 20;
 /** `chat.update` refuses a longer `text`. */
 const NOTIFICATION_BYTES = 4000;
 
-const MARKUP = /<([^<>|]+)(?:\|([^<>]*))?>|:([\w+-]{1,100}(?:::skin-tone-\d)?):/g;
+const LINK = /<([^<>|]+)(?:\|([^<>]*))?>/g;
+/** Links and code are matched only to be passed over, since Slack shows no emoji there, as for the `:x:` of `root:x:0`. */
+const EMOJI = /<[^<>]*>|```.*?```|`[^`\n]+`|:([\w+-]{1,100}(?:::skin-tone-\d(?:-\d)?)?):/gs;
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 function plainLink(target: string, label: string | undefined): string {
@@ -24,11 +26,12 @@ export async function toPlainText(
   const references = [...new Set(source.match(/(?<=<)[@#][A-Z\d]+(?=[|>])/g))];
   const names = new Map<string, string | undefined>();
   for (const reference of references.slice(0, MOST_LOOKUPS)) names.set(reference, await nameOf(reference));
-  const marked = source.replace(MARKUP, (whole, target?: string, label?: string, emoji?: string) => {
-    if (!target) return emojiNamed(emoji ?? '') ?? whole;
-    if (!/^[@#]/.test(target)) return plainLink(target, label);
-    return target.charAt(0) + (names.get(target) || label || target.slice(1));
-  });
+  const marked = source
+    .replace(EMOJI, (whole, name?: string) => emojiNamed(name ?? '') ?? whole)
+    .replace(LINK, (_, target: string, label?: string) => {
+      if (!/^[@#]/.test(target)) return plainLink(target, label);
+      return target.charAt(0) + (names.get(target) || label || target.slice(1));
+    });
   return {
     text: marked.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&'),
     mentions: references.filter((each) => each.startsWith('@')).map((each) => each.slice(1)),

@@ -2,6 +2,8 @@
 import type { Call } from './api.ts';
 
 export interface SlackFile {
+  id?: string;
+  file_access?: string;
   name?: string;
   mimetype?: string;
   subtype?: string;
@@ -22,7 +24,13 @@ export interface SlackMessage {
   latest_reply?: string;
   edited?: { ts: string };
   files?: SlackFile[];
-  attachments?: { is_share?: boolean; is_msg_unfurl?: boolean; author_name?: string; text?: string }[];
+  attachments?: {
+    is_share?: boolean;
+    is_msg_unfurl?: boolean;
+    author_name?: string;
+    text?: string;
+    files?: SlackFile[];
+  }[];
   metadata?: { event_payload?: { key?: string } };
 }
 

@@ -1,9 +1,12 @@
 // Slack's real libraries against the local server. Every app here has only what the manifest in the docs asks for.
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inbox, LocalServer, latch, Raw, SlackServer } from '@kith/testkit';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { connect } from './platform.ts';
+
+vi.mock('node:timers/promises', { spy: true });
 
 const docs = readFileSync(new URL('../../../../docs/slack.md', import.meta.url), 'utf8');
 const { oauth_config, settings } = JSON.parse(/```json([^`]+)```/.exec(docs)[1]);
@@ -76,7 +79,82 @@ function setUp({ manifest = MANIFEST, server = slack, ...overrides } = {}) {
 const timeOf = (ts) => Math.floor(Number(ts) * 1000);
 const callsOf = (app, name) => app.calls.items.filter(({ method }) => method === name);
 
+// These tests shorten the process's waits, so each runs alone.
+describe("Slack's long waits", () => {
+  afterEach(() => {
+    vi.restoreAllMocks();
+    vi.mocked(sleep).mockReset();
+  });
+
+  it.each(['never shows', 'always fails to share'])(
+    'gives up a file that Slack %s, after a second upload',
+    async (fault) => {
+      const { app, platform, toAnn } = setUp();
+      app.workspace.scan = () => latch().opened;
+      if (fault !== 'never shows')
+        app.onCall = (method) => method === 'files.completeUploadExternal' && 'internal_error';
+      vi.mocked(sleep).mockResolvedValue();
+      const clock = vi.spyOn(performance, 'now');
+      const outcomes = [];
+      for (const seconds of [0, 60, 130, 260]) {
+        clock.mockReturnValue(seconds * 1000);
+        const { kind } = await platform.send(toAnn, { key: 'k', text: '', file: PHOTO }).catch((error) => error);
+        outcomes.push(`${kind} ${callsOf(app, 'files.getUploadURLExternal').length}`);
+      }
+      expect(outcomes).toEqual(['later 1', 'later 1', 'later 2', 'refused 2']);
+    },
+  );
+
+  it('reads 35 chats a minute, and one in which someone writes at once', async () => {
+    const { app, ann, heard, listen, textsUpTo } = setUp();
+    const last = Array.from({ length: 40 }, (_, at) => app.addGroup(`g${at}`)).at(-1);
+    app.post(ann, last, { text: 'missed' });
+    const [waiting, minute] = [latch(), latch()];
+    vi.mocked(sleep).mockImplementationOnce((ms) => {
+      expect([ms, callsOf(app, 'conversations.history').length]).toEqual([60_000, 35]);
+      waiting.open();
+      return minute.opened;
+    });
+    const { stop, ended } = listen({ missed: { since: 1, chats: [] } });
+    await Promise.race([waiting.opened, ended]);
+    app.write(ann, last, 'new');
+    expect([await textsUpTo('new'), heard.items]).toEqual([['missed', 'new'], []]);
+    minute.open();
+    await heard.find(Boolean);
+    expect(callsOf(app, 'conversations.history')).toHaveLength(42);
+    await stop();
+  });
+
+  it('connects again if no hello comes', async () => {
+    const { app, listen } = setUp();
+    app.workspace.sockets.greets = false;
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    const { ready, stop } = listen();
+    await app.connections.find(Boolean);
+    app.workspace.sockets.greets = true;
+    timers.mock.calls.find(([, ms]) => ms === 30_000)[0]();
+    await ready;
+    expect(app.connections.items).toHaveLength(2);
+    await stop();
+  });
+});
+
 describe.concurrent('listening to Slack', () => {
+  it('looks up the files of a channel shared with another organization, and tells of forwarded ones', async () => {
+    const { app, ann, group, taken, listen } = setUp();
+    await listen().ready;
+    const photo = app.addFile(BYTES, { name: 'a.png', mimetype: 'image/png' });
+    const files = [photo.id, 'FGONE'].map((id) => ({ id, mode: 'file_access', file_access: 'check_file_info' }));
+    const attachments = [{ is_share: true, author_name: 'Bo', files: [photo] }, { is_share: true }, { text: 'A page' }];
+    app.post(ann, group, { subtype: 'file_share', files, attachments });
+    const message = await taken.find(Boolean);
+    expect(message).toMatchObject({
+      attachments: [{ type: 'photo' }, { description: 'a file' }],
+      forwarded: [{ from: 'Bo', text: '[a photo]' }, { text: '[a message that has no text]' }],
+    });
+    expect([...(await buffer(await message.attachments[0].file.open(forever)))]).toEqual([...BYTES]);
+  });
+
   it('takes what people write in each kind of conversation once, and nothing of bots or notices', async () => {
     const { app, ann, group, direct, toAnn, toGroup, platform, taken, listen, textsUpTo } = setUp({
       manifest: { ...MANIFEST, events: [...MANIFEST.events, 'app_mention'] },
@@ -295,7 +373,25 @@ describe.concurrent('a gap in listening to Slack', () => {
     expect(await textsUpTo('new')).toEqual(['new']);
   });
 
-  it('never begins with a wrong app token', async () => {
+  it('has the newest 5,000 messages of a channel, and the log says that more were missed', async () => {
+    const { app, ann, group, lines, listen, textsUpTo } = setUp({ manifest: { ...MANIFEST, events: [] } });
+    for (let count = 1; count <= 5010; count++) app.post(ann, group, { text: String(count) });
+    listen({ missed: { since: 1, chats: [] } });
+    const texts = await textsUpTo('5010');
+    expect([texts.length, texts[0]]).toEqual([5000, '11']);
+    expect(lines.items).toMatchObject([{ message: expect.stringContaining('too many missed') }]);
+  });
+
+  it('never begins with a wrong token, or with those of two apps', async () => {
+    await expect(setUp({ botToken: 'xoxb-wrong' }).platform.identify(forever)).rejects.toMatchObject({
+      kind: 'unusable',
+      message: 'The botToken is refused. Slack answered invalid_auth',
+    });
+    const { appToken } = slack.addBot().settings;
+    await expect(setUp({ appToken }).platform.identify(forever)).rejects.toMatchObject({
+      kind: 'unusable',
+      message: expect.stringContaining('the appToken is of another'),
+    });
     await expect(setUp({ appToken: 'xapp-wrong' }).listen().ended).rejects.toMatchObject({
       kind: 'unusable',
       message: 'The appToken opens no connection. Slack answered invalid_auth',

@@ -62,12 +62,25 @@ export const connect: Connect<SlackBot> = (settings, log) => {
 
     async identify(signal) {
       const call = api.onceUntil(signal);
-      const { user_id: userId, bot_id: botId, response_metadata } = await call(({ auth }) => auth.test());
+      const {
+        user_id: userId,
+        bot_id: botId,
+        response_metadata,
+      } = await call(({ auth }) => auth.test()).catch((error: PlatformError) => {
+        throw error.kind === 'later'
+          ? error
+          : new PlatformError('unusable', `The botToken is refused. ${error.message}`);
+      });
       if (!userId || !botId) throw new PlatformError('unusable', "The botToken is not a bot's token");
       const missing = SCOPES.filter((scope) => response_metadata?.scopes?.includes(scope) === false);
       if (missing.length > 0) log.warn({ missing }, 'The Slack app lacks scopes. Add them, and install it again');
+      const { name, appId } = await directory.member(call, userId);
+      // With another app's token, the bot would hear that app's chats and be unable to answer in them.
+      const [, listensAs] = /^xapp-\d+-(A[A-Z\d]+)-/.exec(settings.appToken) ?? [];
+      if (appId && listensAs && appId !== listensAs)
+        throw new PlatformError('unusable', `The botToken is of the app ${appId}, but the appToken is of another`);
       botUserId = userId;
-      return { botId: userId, userId, name: (await directory.member(call, userId)).name };
+      return { botId: userId, userId, name };
     },
 
     async send(to, message) {

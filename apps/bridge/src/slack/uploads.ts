@@ -1,5 +1,6 @@
 // Sends a file, which Slack takes in three steps and shows some time later.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HOUR } from '@kith/contracts';
 import { type Outgoing, type OutgoingFile, PlatformError } from '../platform.ts';
 import { Recent } from '../recent.ts';
 import { type SlackApi, toPlatformError, unless } from './api.ts';
@@ -11,6 +12,8 @@ const UPLOAD_MS = 120_000;
 const LOOKS_MS = [100, 400, 1000, 1500, 3000, 4000];
 /** A file that does not show this long after its upload is taken to be lost, and is uploaded again. */
 const LOST_MS = 120_000;
+/** Slack never shows some files, and answers `internal_error` for others each time. They must not hold up their chat. */
+const MOST_UPLOADS = 2;
 
 export interface Destination {
   channel: string;
@@ -22,14 +25,20 @@ export interface Destination {
 export class Uploads {
   /** The files that Slack may yet show, by their message's key. Another try waits for the same file. */
   readonly #unseen = new Recent<{ id: string; completed: boolean } | undefined>(LOST_MS);
+  readonly #uploads = new Recent<number>(HOUR);
 
   constructor(private readonly api: SlackApi) {}
 
   /** Gives the `ts` of the message that shows the file. */
   async send({ channel, ...rest }: Destination, { key, text }: Outgoing, file: OutgoingFile): Promise<string> {
     const earlier = this.#unseen.get(key);
+    const uploads = this.#uploads.get(key) ?? 0;
+    if (!earlier && uploads >= MOST_UPLOADS) throw new PlatformError('refused', 'Slack does not show this file');
     const id = earlier?.id ?? (await this.#store(key, file));
-    if (!earlier) this.#unseen.set(key, { id, completed: false });
+    if (!earlier) {
+      this.#uploads.set(key, uploads + 1);
+      this.#unseen.set(key, { id, completed: false });
+    }
     if (!earlier?.completed) {
       const files = [{ id, title: file.name }];
       // The library's types lack `username` and `icon_url` here. An `initial_comment` would be read as markup.

@@ -93,12 +93,16 @@ export const READING: Record<string, Method> = {
     run(workspace, { user: id = '' }) {
       const user = workspace.users.get(id);
       if (!user) throw new Refusal('user_not_found');
-      const profile = { display_name: '', real_name: user.name };
+      const profile = {
+        display_name: '',
+        real_name: user.name,
+        ...(id === workspace.botUserId && { api_app_id: workspace.appId }),
+      };
       return { user: { id, name: user.name.toLowerCase(), real_name: user.name, is_bot: user.bot, profile } };
     },
   },
   'users.conversations': {
-    perMinute: TIER[3],
+    perMinute: TIER[2],
     run(workspace, args) {
       const types = (args.types ?? 'public_channel').split(',').map((name) => TYPES[name]);
       for (const type of types) {

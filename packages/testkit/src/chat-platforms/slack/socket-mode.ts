@@ -15,6 +15,8 @@ export class AppSockets {
   readonly acknowledged = new Inbox<string>();
   /** Every envelope that was sent, and whether it was acknowledged in time. It is added once that is known. */
   readonly envelopes = new Inbox<{ type: string; attempt: number; inTime: boolean }>();
+  /** Whether a new connection gets its `hello`. */
+  greets = true;
   readonly #open = new Set<WebSocket>();
   readonly #waiting = new Map<string, () => void>();
   #turn = 0;
@@ -39,7 +41,8 @@ export class AppSockets {
       this.#open.delete(socket);
     });
     socket.on('message', (data) => this.#waiting.get(JSON.parse(String(data)).envelope_id)?.());
-    socket.send(JSON.stringify({ type: 'hello', num_connections: this.size, connection_info: { app_id: this.appId } }));
+    const hello = { type: 'hello', num_connections: this.size, connection_info: { app_id: this.appId } };
+    if (this.greets) socket.send(JSON.stringify(hello));
     this.connections.add(this.connections.items.length + 1);
   }
 

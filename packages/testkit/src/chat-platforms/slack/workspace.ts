@@ -51,7 +51,7 @@ export class Workspace {
   readonly botId = newId('B');
   readonly botUserId = newId('U');
   readonly botToken = `xoxb-${randomBytes(16).toString('hex')}`;
-  readonly appToken = `xapp-1-${randomBytes(16).toString('hex')}`;
+  readonly appToken = `xapp-1-${this.appId}-${randomBytes(16).toString('hex')}`;
   revoked = false;
   readonly users = new Map([[this.botUserId, { name: 'Kith', bot: true }]]);
   readonly conversations = new Map<string, Conversation>();
