@@ -29,6 +29,7 @@ export * from './problems.ts';
 export * from './rooms.ts';
 export * from './routes/index.ts';
 export * from './schedule.ts';
+export * from './stand-ins.ts';
 export * from './steps.ts';
 export * from './tasks.ts';
 export * from './time.ts';

@@ -20,7 +20,6 @@ export * from './retries.ts';
 export * from './rooms/index.ts';
 export * from './schedule.ts';
 export { sentencesOf } from './sentences.ts';
-export * from './stand-ins.ts';
 export * from './stop-requests.ts';
 export * from './timing.ts';
 export { newTurn } from './turn/change.ts';

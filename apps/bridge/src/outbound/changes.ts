@@ -3,8 +3,8 @@ import type { Bot } from '../bot.ts';
 import { type Chat, platformIdsIn } from '../names.ts';
 import { withRetries } from '../retries.ts';
 import type { DataOf } from './events.ts';
+import { splitAfter } from './layout.ts';
 import { platformIdOf, readMessage, recordId } from './messages.ts';
-import { split } from './split.ts';
 import { voiceOf } from './voice.ts';
 import { change, keyOf, send } from './write.ts';
 
@@ -21,7 +21,7 @@ export async function editBubble(bot: Bot, chat: Chat, edit: DataOf<'message.edi
   // The text of a bubble with files begins in the last file's caption.
   const files = attachments.filter(({ fileId }) => fileId).length;
   const { captionLength, textLength } = platform.limits;
-  const texts = split(prefix + edit.text, files > 0 ? captionLength : textLength);
+  const texts = splitAfter(prefix, edit.text, files > 0 ? captionLength : textLength);
 
   let shown = 0;
   for (const id of ids.slice(Math.max(0, files - 1))) {

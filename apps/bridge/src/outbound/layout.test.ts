@@ -8,6 +8,13 @@ const voice = { type: 'audio', fileId: 'v' };
 test.each([
   ['a text', { text: 'one two three four five' }, '', ['one two three four', 'five']],
   ["a cast's text", { text: 'hi' }, 'Mo: ', ['Mo: hi']],
+  ["a cast's long text", { text: 'one two three four Jo: yes' }, 'Mo: ', ['Mo: one two three', 'Mo: four Jo: yes']],
+  [
+    "a cast's text after a file",
+    { text: 'Jo: I agree', attachments: [photo] },
+    'Mo: ',
+    [['Mo:', 'Mo: 📷 A cat'], 'Mo: Jo: I agree'],
+  ],
   ['a picture alone', { text: '📷 A cat', attachments: [photo] }, '', [['', '📷 A cat']]],
   ["a cast's picture", { text: '📷 A cat', attachments: [photo] }, 'Mo: ', [['Mo:', 'Mo: 📷 A cat']]],
   ['a text that only looks like a stand-in', { text: '📷 Mine', attachments: [photo] }, '', [['📷 Mine', '📷 Mine']]],

@@ -1,4 +1,4 @@
-import type { Attachment } from '@kith/contracts';
+import { type Attachment, textFor } from '@kith/contracts';
 import type { Limits } from '../platform.ts';
 import { split } from './split.ts';
 
@@ -14,26 +14,25 @@ interface Bubble {
   aiGenerated: boolean;
 }
 
-/** Gives the line by which Kith names an attachment in a message that has no text of its own. */
-const standInFor = ({ type, description, name }: Attachment): string =>
-  `${type === 'image' ? '📷' : '📎'} ${description?.trim() || name || type}`;
+/** Splits a text into messages that each begin with `prefix`. One without it could pose as another speaker's. */
+export const splitAfter = (prefix: string, text: string, max: number): string[] =>
+  split(text, max - prefix.length).map((part) => prefix + part);
 
 /**
  * Lays a bubble out as messages: one for each file, and then its text. A text that fits is the last file's caption,
- * and one that only stands for the files is left out. `prefix` goes before the first message.
+ * and one that only stands for the files is left out. `prefix` goes before each message.
  */
 export function layOut({ text, attachments = [], aiGenerated }: Bubble, prefix: string, limits: Limits): Part[] {
   const { textLength, captionLength } = limits;
   const files = attachments.filter(({ fileId }) => fileId);
   const isSpoken = aiGenerated && files[0]?.type === 'audio' && (prefix + text).length <= textLength;
-  const standsIn = isSpoken || text.trim() === files.map(standInFor).join('\n');
+  const standsIn = isSpoken || text.trim() === textFor(files);
   const isCaption = !standsIn && (prefix + text).length <= captionLength;
   const parts = files.map((attachment, at): Part => {
-    const start = at === 0 ? prefix : '';
     const caption = isCaption && at === files.length - 1 ? text : '';
-    const [instead = ''] = split(start + (isSpoken ? text : caption || standInFor(attachment)), textLength);
-    return { text: (start + caption).trimEnd(), file: { attachment, instead } };
+    const [instead = ''] = splitAfter(prefix, isSpoken ? text : caption || textFor([attachment]), textLength);
+    return { text: (prefix + caption).trimEnd(), file: { attachment, instead } };
   });
   if (files.length > 0 && (standsIn || isCaption)) return parts;
-  return [...parts, ...split((files.length > 0 ? '' : prefix) + text, textLength).map((part) => ({ text: part }))];
+  return [...parts, ...splitAfter(prefix, text, textLength).map((part) => ({ text: part }))];
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { channelKeyOf } from '../names.ts';
 import type { Address, Limits } from '../platform.ts';
 import { KeyedQueue } from '../queue.ts';
 import { Recent } from '../recent.ts';
@@ -19,8 +20,7 @@ export class Pacer {
   /** Runs one try of a write, once its chat and the bot as a whole may have another. */
   run<T>(address: Address, write: () => Promise<T>): Promise<T> {
     const { directGapMs, groupGapMs, botGapMs } = this.limits;
-    const [key, gap] =
-      address.kind === 'direct' ? [`user ${address.userId}`, directGapMs] : [`group ${address.channelId}`, groupGapMs];
+    const [key, gap] = [channelKeyOf(address), address.kind === 'direct' ? directGapMs : groupGapMs];
     return this.#chats.run(key, async () => {
       await this.#until((this.#writtenAt.get(key) ?? -Infinity) + gap);
       const slot = Math.max(performance.now(), this.#botFreeAt);

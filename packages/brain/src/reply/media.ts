@@ -1,5 +1,5 @@
 // What a reply's prompt and answer have of voice notes and pictures.
-import { standsForFiles } from '@kith/core';
+import { standsForFiles } from '@kith/contracts';
 import { z } from 'zod';
 import { flag } from '../loose.ts';
 import { clipped } from '../quoting.ts';

@@ -1,6 +1,6 @@
 // A reply's voice note and picture. Their files are made before any bubble goes out, so that no text speaks of a picture
 // that never comes.
-import { pictureText } from '../stand-ins.ts';
+import { pictureText } from '@kith/contracts';
 import { recordingDelayMs, typingDelayMs } from '../timing.ts';
 import { addEffect, type Change } from './change.ts';
 import type { Bubble, BubbleMedia, DraftMedia, Turn, TurnInput } from './types.ts';

@@ -1,7 +1,7 @@
 // A preview builds a reply's prompt with the code that a turn uses, and stores nothing but the usage of its model calls.
 import { type LeftOut, replyTaskFor } from '@kith/brain';
-import { KithError, type Parsed } from '@kith/contracts';
-import { crisisLanguage, newTurn, pictureText } from '@kith/core';
+import { KithError, type Parsed, pictureText } from '@kith/contracts';
+import { crisisLanguage, newTurn } from '@kith/core';
 import { ModelError, promptSize } from '@kith/models';
 import { stateAfter, stateOf } from '../conversation/chat-state.ts';
 import type { Note } from '../conversation/trace.ts';

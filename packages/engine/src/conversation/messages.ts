@@ -1,5 +1,5 @@
 import type { ConversationScope, RoomMessage } from '@kith/contracts';
-import { textFor } from '@kith/core';
+import { textFor } from '@kith/contracts';
 import { messageTerms, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
 import { linkFiles } from '../files/attach.ts';

@@ -1,5 +1,7 @@
 // A message that is only files still has a text, for receivers that cannot show them. It has no word of any one language.
-import { type Attachment, LIMITS } from '@kith/contracts';
+
+import type { Attachment } from './files.ts';
+import { LIMITS } from './limits.ts';
 
 export const pictureText = (description: string): string => `📷 ${description}`;
 
