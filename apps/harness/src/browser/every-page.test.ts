@@ -33,6 +33,9 @@ beforeAll(async () => {
   const booking = { description: 'Books.', parameters: BOOKING, url: receiver.url, approval: 'operator' };
   await api.put(`/v1/personas/${id}/actions/book`, booking);
   await api.post(`/v1/personas/${id}/availability/overrides`, { mode: 'offline', from: '2099-01-01T00:00:00Z' });
+  for (const holder of ['h'.repeat(200), 'other:2'])
+    await api.put(`/v1/personas/${id}/leases/bridge:discord`, { holder, ttlSeconds: 3600 });
+  await api.put(`/v1/personas/${id}/leases/backup`, { holder: 'cron', ttlSeconds: 3600 });
   await api.post('/v1/keys', { name: 'Shop', role: 'chat', personaIds: [id] });
 
   model.scripts.reply = (call) => {
@@ -129,6 +132,14 @@ test.each([
     }
   },
 );
+
+test("a persona's page names the process that runs each of its bots, and no other lease", async () => {
+  const page = await site.open('/personas/mina/about');
+  await sees(page, `Run by ${'h'.repeat(200)}, with 1 standing by`);
+  expect([await page.getByText('Discord', { exact: true }).count(), await page.getByText('cron').count()]).toEqual([
+    1, 0,
+  ]);
+});
 
 test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
   const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
