@@ -5,7 +5,7 @@ import { prune } from '@kith/engine';
 import { say, use } from '@kith/fixtures/acting';
 import { PIXEL } from '@kith/fixtures/files';
 import { useWorld } from '@kith/fixtures/world';
-import { botError, DiscordServer, Inbox, SlackServer, TelegramServer } from '@kith/testkit';
+import { botError, DiscordServer, Inbox, SlackServer, TelegramServer, voiceNote } from '@kith/testkit';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import { connect as discord } from './discord/platform.ts';
 import { runBot } from './run-bot.ts';
@@ -33,9 +33,13 @@ async function setUp(name, persona = {}) {
   const personaId = await world.api.persona(persona);
   /** The outcome of each arrival, and each request to Kith once it is answered. */
   const [outcomes, requests] = [new Inbox(), new Inbox()];
+  /** Each of these requests fails once, in this order. */
+  const faults = [];
   async function noted(url, init) {
+    const request = `${init.method} ${decodeURIComponent(new URL(url).pathname)}`;
+    if (request === faults[0]) throw new TypeError(`${faults.shift()} failed`);
     const response = await fetch(url, init);
-    requests.add(`${init.method} ${decodeURIComponent(new URL(url).pathname)} ${response.status}`);
+    requests.add(`${request} ${response.status}`);
     return response;
   }
 
@@ -89,6 +93,7 @@ async function setUp(name, persona = {}) {
     group,
     outcomes,
     requests,
+    faults,
     start,
     settled,
     write,
@@ -226,6 +231,38 @@ describe('rooms', () => {
     expect((await stored(topics[0]))[0].reactionCounts).toEqual({ '👍': 1 });
   });
 
+  test.each(Object.keys(PLATFORMS))(
+    "a restart that is given an erased user's lines again stores none (%s)",
+    async (name) => {
+      const { bot, ana, ben, direct, group, outcomes, start, write, texts } = await setUp(name);
+      const stop = await start({ room: { respond: 'manual' } });
+      await write(ben, group, 'hi');
+      const hers = [await write(ana, group, 'my address'), await write(ana, direct, 'my secret')];
+      const his = Array.from({ length: 20 }, (_, at) => `line ${at}`);
+      for (const text of his) bot.write(ben, group, text);
+      await outcomes.until(({ length }) => length === 23);
+      await stop();
+      await world.api.delete(`/v1/users/${name}:${ana.id}`);
+      // With no session to resume, Discord's adapter reads the history.
+      await world.db.query("delete from cursors where name like '%:kept:%'");
+      await start();
+      if (name === 'telegram') for (const id of hers) bot.push({ message: bot.kept(id).message });
+      await write(ana, direct, 'new');
+      await write(ben, group, 'later');
+      expect([await texts(group), await texts(direct)]).toEqual([['hi', ...his, 'later'], ['new']]);
+    },
+  );
+
+  test('a clean stop on Discord keeps its place, so that the next start is given nothing again', async () => {
+    const { ana, direct, outcomes, start, write } = await setUp('discord');
+    const stop = await start();
+    for (const text of ['1', '2', '3']) await write(ana, direct, text);
+    await stop();
+    await start();
+    await write(ana, direct, '4');
+    expect(outcomes.items).toEqual(Array(4).fill('accepted'));
+  });
+
   test('taking back an older reaction leaves the newer one', async () => {
     const { bot, ana, ben, group, start, settled, write, stored } = await setUp('discord');
     await start();
@@ -263,12 +300,43 @@ describe('rooms', () => {
 });
 
 describe('direct chats', () => {
+  test.each(Object.keys(PLATFORMS))(
+    'a forwarded recording is only described, whatever it is called (%s)',
+    async (name) => {
+      const { ana, direct, start, write, stored } = await setUp(name);
+      await start();
+      const [speech, forwarded] = [voiceNote('I live in Porto'), { from: 'Ben', text: 'listen' }];
+      for (const file of [{ voice: speech }, { photo: speech }, { photo: PIXEL }])
+        await write(ana, direct, { ...file, forwarded });
+      await write(ana, direct, { voice: speech });
+      const attachments = (await stored(direct)).map(({ attachments }) => attachments[0]);
+      expect(attachments.map(({ fileId }) => Boolean(fileId))).toEqual([false, false, true, true]);
+      expect(attachments[0].description).toMatch(/^\[Forwarded, and not the sender's own\] a voice/i);
+    },
+  );
+
+  test('a file whose upload fails is tried three times, and then described', async () => {
+    const { ana, direct, faults, start, write, stored } = await setUp('discord');
+    await start();
+    for (const failures of [2, 3]) {
+      faults.push(...Array(failures).fill('POST /v1/files'));
+      await write(ana, direct, { photo: PIXEL });
+    }
+    const attachments = (await stored(direct)).map(({ attachments }) => attachments[0]);
+    expect([faults, attachments.map(({ fileId, description }) => (fileId ? 'file' : description))]).toEqual([
+      [],
+      ['file', 'a photo'],
+    ]);
+  });
+
   test('a message that is given again uploads nothing', async () => {
     const { bot, ana, direct, outcomes, requests, start, write } = await setUp('telegram');
     const stop = await start();
     const id = await write(ana, direct, { photo: PIXEL });
     await bot.acknowledged.find(Boolean);
     await stop();
+    // A kill between Kith's answer and the mark leaves none.
+    await world.db.query("delete from cursors where name like '%:marks:%'");
     await start();
     bot.push({ message: bot.kept(id).message });
     await outcomes.until(({ length }) => length === 2);
@@ -403,6 +471,26 @@ describe('prompts', () => {
     await expect.poll(promptCursors, { timeout: MINUTE }).toEqual([]);
     expect([prompt.buttons, bot.shown.items.length]).toEqual([[], before.length + 2]);
     expect(prompt.text).toMatch(/^Run pay .*\n\nExpired\.$/);
+  });
+
+  test('a press removes the prompt of an erased user in a group, and a forged one removes nothing', async () => {
+    const { bot, personaId, ana, ben, group, start, settled, write, sees } = await setUp('telegram');
+    await allowPaying(personaId, 'user', 'her rent');
+    await start({ room: { respond: 'all' } });
+    await write(ana, group, 'pay it');
+    await world.pass();
+    const [prompt, bubble] = await Promise.all([sees(/her rent/), sees(/One moment/)]);
+    for (const { id } of [prompt, bubble]) {
+      bot.kept(id).buttonData[2] = bot.kept(prompt.id).buttonData[0].replace(/.{4}$/, 'none');
+      await settled(() => bot.press(ben, id, 2));
+    }
+    await write(ben, group, 'oh well');
+    expect([prompt.buttons.length, bubble.text]).toEqual([2, 'One moment.']);
+
+    await world.api.delete(`/v1/users/telegram:${ana.id}`);
+    bot.press(ben, prompt.id, 0);
+    await bot.acts.find(({ type }) => type === 'edit');
+    expect([prompt.text, prompt.buttons, bubble.text]).toEqual(['This request no longer exists.', [], 'One moment.']);
   });
 
   test("an operator decides a call from any of the persona's chats, and a forged press decides no other's", async () => {

@@ -11,8 +11,8 @@ const PATHS = {
 
 export interface Cursor {
   read(): Promise<string | undefined>;
-  /** `whileStopping` is for what the platform has already done, and `once` for a last try as the bot stops. */
-  write(cursor: string, options?: { whileStopping?: boolean; once?: boolean }): Promise<void>;
+  /** Once the bot stops, a write gives up. With `lastTry` it tries once more, and with `whileStopping` until it works. */
+  write(cursor: string, options?: { whileStopping?: boolean; lastTry?: boolean }): Promise<void>;
   delete(): Promise<void>;
 }
 
@@ -23,9 +23,11 @@ export function cursorOf(bot: Bot, name: string, chat?: ChatId): Cursor {
   const absent = ignoring('cursor_not_found');
   return {
     read: async () => (await withRetries(bot, () => kith.request('get', path, params)).catch(absent))?.cursor,
-    async write(cursor, { once, ...options } = {}) {
+    async write(cursor, { lastTry, ...options } = {}) {
       const put = (): Promise<unknown> => kith.request('put', path, { ...params, body: { cursor } });
-      await (once ? put() : withRetries(bot, put, options));
+      await withRetries(bot, put, options).catch((error: unknown) =>
+        lastTry && bot.signal.aborted ? put() : Promise.reject(error),
+      );
     },
     delete: () => withRetries(bot, () => kith.request('delete', path, params)).catch(absent),
   };

@@ -17,6 +17,8 @@ export interface IncomingAttachment {
   type: string;
   /** What it is, in words. The persona is told this if there is no file, or if the file cannot be had. */
   description: string;
+  /** Set if it is someone else's, which the person passed on. */
+  forwarded?: boolean | undefined;
   file?: {
     name?: string | undefined;
     size?: number | undefined;
@@ -97,7 +99,7 @@ export interface Intake {
   heardUntil(at: number): void;
   /** Gives the time from which messages may have been missed, and this bot's chats. It is undefined for a new bot. */
   missed(): Promise<{ since: number; chats: Address[] } | undefined>;
-  /** Keeps a text of up to 256 characters for this bot, across restarts and processes. */
+  /** Keeps a text of up to 256 characters for this bot, across restarts and processes. It gets one try as the bot stops. */
   keep(name: string, value: string): Promise<void>;
   kept(name: string): Promise<string | undefined>;
   /** Says whether the platform is connected now, for the health check and the metrics. */

@@ -74,7 +74,10 @@ export async function toIncoming(reading: Reading, channel: Channel, message: Me
     mentions: await mentionsOf(reading, channel, message),
     replyTo: message.type === MessageType.Reply ? message.message_reference?.message_id : undefined,
     forwarded: forwarded.length > 0 ? forwarded : undefined,
-    attachments: [message, ...snapshots].flatMap((part) => attachmentsOf(part, reading.apiUrl)),
+    attachments: [
+      ...attachmentsOf(message, reading.apiUrl),
+      ...snapshots.flatMap((part) => attachmentsOf(part, reading.apiUrl)).map((each) => ({ ...each, forwarded: true })),
+    ],
     title: channel.name,
     metadata: { discord: { messageId: message.id, channelId: channel.id, guildId: channel.guildId ?? null } },
   };

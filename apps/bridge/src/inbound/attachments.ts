@@ -13,11 +13,15 @@ const TRIES = 3;
 const TRANSFER_MS = MINUTE;
 const CUT = '\n[Cut here. The rest is left out.]';
 
+/** Matches the type of an attachment, or the media type of a file, that can have speech. */
+const RECORDING = /^(voice|audio|video)\b/;
+
+type Uploaded = { id: string; mediaType: string };
 type File = NonNullable<IncomingAttachment['file']>;
 
-const described = ({ type, description }: IncomingAttachment): NewAttachment => ({
+const described = ({ type, description, forwarded }: IncomingAttachment): NewAttachment => ({
   type,
-  description: clip(description, LIMITS.text, CUT),
+  description: clip((forwarded ? "[Forwarded, and not the sender's own] " : '') + description, LIMITS.text, CUT),
 });
 
 /** Gives the attachments without their files. Replies, sleep and search all read a description from its start. */
@@ -30,7 +34,7 @@ export function descriptionsOf({ attachments, forwarded = [] }: Incoming): NewAt
 }
 
 /** Streams a file from the platform into Kith. A failure of the download is thrown as the platform's. */
-async function transfer(bot: Bot, file: File, userId: string): Promise<string> {
+async function transfer(bot: Bot, file: File, userId: string): Promise<Uploaded> {
   const ended = new AbortController();
   const end = (): void => ended.abort();
   const timer = setTimeout(end, TRANSFER_MS);
@@ -52,7 +56,7 @@ async function transfer(bot: Bot, file: File, userId: string): Promise<string> {
   try {
     const name = file.name?.trim() ? clip(file.name, LIMITS.id) : undefined;
     const { signal } = ended;
-    return (await bot.kith.uploadFile(bounded(await file.open(signal)), { name, userId, signal })).id;
+    return await bot.kith.uploadFile(bounded(await file.open(signal)), { name, userId, signal });
   } catch (error) {
     const cause = failure ?? error;
     if (cause instanceof PlatformError || cause instanceof KithApiError) throw cause;
@@ -65,12 +69,12 @@ async function transfer(bot: Bot, file: File, userId: string): Promise<string> {
   }
 }
 
-/** Gives a file's id in Kith, or why it could not be stored. */
-async function upload(bot: Bot, file: File, userId: string): Promise<{ fileId: string } | { why: string }> {
+/** Gives a file as Kith has it, or why it could not be stored. */
+async function upload(bot: Bot, file: File, userId: string): Promise<Uploaded | { why: string }> {
   if ((file.size ?? 0) > LIMITS.mediaBytes) return { why: 'body_too_large' };
   for (let tries = 1; ; tries++) {
     try {
-      return { fileId: await transfer(bot, file, userId) };
+      return await transfer(bot, file, userId);
     } catch (error) {
       bot.signal.throwIfAborted();
       const failure = error as KithApiError | PlatformError;
@@ -93,15 +97,18 @@ export async function attachmentsOf(
   const attachments = descriptionsOf(incoming);
   let overQuota = false;
   for (const [at, given] of incoming.attachments.entries()) {
-    if (!given.file) continue;
+    // Kith would take the transcript of a forwarded recording for the sender's own words.
+    const isOthersSpeech = (type: string): boolean => given.forwarded === true && RECORDING.test(type);
+    if (!given.file || isOthersSpeech(given.type)) continue;
     const stored = await upload(bot, given.file, userIdOf(bot, incoming.user.id));
     if ('why' in stored) {
       bot.log.warn({ ...idsOf(bot), error: stored.why }, 'A file cannot be stored, so only its description is');
       overQuota ||= stored.why === 'file_quota_exceeded';
       continue;
     }
+    if (isOthersSpeech(stored.mediaType)) continue;
     // Kith opens only a file that has no description. Without a model for it, the persona is told its type.
-    attachments[at] = { type: given.type === 'voice' ? 'audio' : given.type, ...stored };
+    attachments[at] = { type: given.type === 'voice' ? 'audio' : given.type, fileId: stored.id };
     if (given.type === 'sticker' && attachments.length < LIMITS.attachments) attachments.push(described(given));
   }
   return { attachments, overQuota };

@@ -8,7 +8,7 @@ import { deliverBubble } from './bubbles.ts';
 import { deleteBubble, editBubble, showReaction } from './changes.ts';
 import { asChatEvent, type ChatEvent } from './events.ts';
 import { Progress } from './progress.ts';
-import { Typing } from './typing.ts';
+import { ENDS_TYPING, Typing } from './typing.ts';
 
 /** An idle chat is dropped from memory after this long, which is longer than any typing indicator lasts. */
 const FORGET_AFTER = 10 * MINUTE;
@@ -19,6 +19,18 @@ interface Open {
   typing: Typing;
   progress: Progress;
   idle?: NodeJS.Timeout;
+}
+
+type Change = Extract<ChatEvent, { type: 'message.edited' | 'message.deleted' | 'message.reacted' }>;
+
+const isChange = (event: ChatEvent): event is Change =>
+  event.type === 'message.edited' || event.type === 'message.deleted' || event.type === 'message.reacted';
+
+/** Tells whether an event changes anything on the platform. The others must not pile up behind a chat that waits. */
+function isShown(event: ChatEvent): boolean {
+  // A user's change came from the platform, or is to a message that only they can change there.
+  if (isChange(event)) return event.data.author !== 'user';
+  return [...ENDS_TYPING, 'typing.started', 'action.requested', 'action.completed'].includes(event.type);
 }
 
 /** Delivers each chat's events in order, and different chats' concurrently, so that one that waits delays no other. */
@@ -37,7 +49,7 @@ export class Chats {
     if ((event.type === 'action.requested' || event.type === 'action.completed') && event.data.approval === 'operator')
       return this.prompts.take(event);
     const chat = chatOf(this.bot, event.data);
-    if (!chat) return;
+    if (!chat || !isShown(event)) return;
 
     const key = `${chat.kind} ${chat.id}`;
     const open = this.#open.get(key) ?? {
@@ -58,9 +70,7 @@ export class Chats {
     await typing.take(chat.address, event);
     if (event.type === 'message.sent') return deliverBubble(bot, chat, progress, event.data);
     if (event.type === 'action.requested' || event.type === 'action.completed') return this.prompts.take(event);
-    if (event.type !== 'message.edited' && event.type !== 'message.deleted' && event.type !== 'message.reacted') return;
-    // A user's change came from the platform, or is to a message that only they can change there.
-    if (event.data.author === 'user' || (await progress.isPast(event.data))) return;
+    if (!isChange(event) || (await progress.isPast(event.data))) return;
     if (event.type === 'message.edited') return editBubble(bot, chat, event.data);
     if (event.type === 'message.deleted') return deleteBubble(bot, chat, event.data);
     return showReaction(bot, chat, event.data);

@@ -33,7 +33,7 @@ async function follow(bot: Bot, filter: Filter, bookmark: Cursor, from: string, 
   const unfinished = new Set<{ before: string }>();
   let [reached, stored] = [from, from];
 
-  async function store(options?: { once: true }): Promise<void> {
+  async function store(options?: { lastTry: true }): Promise<void> {
     const [oldest] = unfinished;
     const place = oldest?.before ?? reached;
     if (place !== stored) await bookmark.write(place, options);
@@ -73,7 +73,7 @@ async function follow(bot: Bot, filter: Filter, bookmark: Cursor, from: string, 
     reached = '0';
   }
   await Promise.allSettled([storing, ...handling]);
-  await store({ once: true });
+  await store({ lastTry: true });
 }
 
 /** Finds where the bot goes on reading some of Kith's events, and gives the function that does. A new bot starts now. */

@@ -4,7 +4,7 @@ import type { Address } from '../platform.ts';
 import type { ChatEvent } from './events.ts';
 import { confirmLease } from './write.ts';
 
-const ENDS_TYPING = ['message.sent', 'turn.completed', 'turn.failed', 'turn.deferred'];
+export const ENDS_TYPING = ['message.sent', 'turn.completed', 'turn.failed', 'turn.deferred'];
 const TYPING_TIMEOUT_MS = 2000;
 
 /** Shows in one chat that a persona is typing or recording, and renews that until its bubble comes. */

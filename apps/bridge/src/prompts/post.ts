@@ -1,14 +1,15 @@
 // Posts a prompt and takes its buttons away. While it is open, a cursor on the call's chat says how far it has come.
-import type { ActionCall } from '@kith/contracts';
+import { type ActionCall, LIMITS } from '@kith/contracts';
 import { type Bot, idsOf } from '../bot.ts';
 import { type Cursor, cursorOf } from '../cursors.ts';
+import { findMessage } from '../inbound/find.ts';
 import { nameInRoom, personaOf, roomOf } from '../lookups.ts';
-import { botNameOf, chatIdOf, chatOf, type Scope } from '../names.ts';
+import { botNameOf, chatIdOf, chatOf, roomIdOf, type Scope, takesPartIn } from '../names.ts';
 import { change, keyOf, send } from '../outbound/write.ts';
-import type { Address } from '../platform.ts';
-import { ignoring, withRetries } from '../retries.ts';
-import { readCall } from './press.ts';
-import { BUTTONS, type Names, promptTexts } from './wording.ts';
+import type { Address, Press } from '../platform.ts';
+import { GONE, ignoring, withRetries } from '../retries.ts';
+import { isByOperator, readCall } from './press.ts';
+import { ANSWERS, BUTTONS, type Names, promptTexts } from './wording.ts';
 
 /** A call, as its events name it. */
 export type Called = Scope & Pick<ActionCall, 'name' | 'approval'> & { callId: string };
@@ -81,6 +82,25 @@ export async function postPrompt(bot: Bot, called: Called, to: Address): Promise
     if (typeof outcome !== 'string')
       return bot.log.error({ ...idsOf(bot), callId, error: outcome.message }, 'The platform refuses a prompt');
   }
+}
+
+/** Tells whether a room's message is a bubble or an open prompt. A press with forged data could name either. */
+async function isInUse(bot: Bot, address: Address & { kind: 'group' }, messageId: string): Promise<boolean> {
+  const query = { roomId: roomIdOf(bot, address), status: 'waiting', limit: LIMITS.page } as const;
+  const waiting = await withRetries(bot, () => bot.kith.request('get', '/v1/action-calls', { query })).catch(
+    ignoring(...GONE),
+  );
+  for (const call of waiting?.data ?? [])
+    if ((await readPosted(cursorFor(bot, { ...call, callId: call.id })))?.id === messageId) return true;
+  return (await findMessage(bot, address, messageId)) !== undefined;
+}
+
+/** Replaces a pressed prompt whose call was deleted with its chat or its user, of which no event tells. */
+export async function removePrompt(bot: Bot, press: Press): Promise<void> {
+  const { address, messageId } = press;
+  if (address.kind === 'group' && !isByOperator(bot, press))
+    if (!takesPartIn(bot, address.channelId) || (await isInUse(bot, address, messageId))) return;
+  await change(bot, address, 'edit', () => bot.platform.edit(address, messageId, ANSWERS.gone));
 }
 
 /** Takes a prompt's buttons away, adds how it ended, and deletes its cursor. */

@@ -1,12 +1,12 @@
 import { type ActionCall, HOUR } from '@kith/contracts';
 import { type Bot, idsOf } from '../bot.ts';
 import type { ChatEvent } from '../outbound/events.ts';
-import { change, confirmLease } from '../outbound/write.ts';
+import { confirmLease } from '../outbound/write.ts';
 import { PlatformError, type Press } from '../platform.ts';
 import { KeyedQueue } from '../queue.ts';
 import { Recent } from '../recent.ts';
 import { GONE, ignoring } from '../retries.ts';
-import { addressOf, type Called, closePrompt, postPrompt } from './post.ts';
+import { addressOf, type Called, closePrompt, postPrompt, removePrompt } from './post.ts';
 import { decide, isByOperator } from './press.ts';
 import { endingOf } from './wording.ts';
 
@@ -30,7 +30,7 @@ export class Prompts {
   /** Resolves once Kith has the decision, and gives the press's outcome. */
   async press(press: Press): Promise<string> {
     const { bot } = this;
-    const { callId, address, messageId } = press;
+    const { callId } = press;
     const { outcome, answer, ended } = await this.#decisions.run(callId, async () => {
       const verdict = await decide(bot, press);
       if (verdict.outcome === 'accepted' && isByOperator(bot, press)) this.#deciders.set(callId, press.user.name);
@@ -43,9 +43,7 @@ export class Prompts {
       bot.log.warn({ ...idsOf(bot), error: error.message }, 'A press could not be answered');
     });
     if (ended) bot.spawn(this.#close({ ...ended, callId }, ended.status));
-    // A call that was deleted with its chat has no event. In a group, a forged press could name someone else's prompt.
-    if (outcome === 'gone' && (address.kind === 'direct' || isByOperator(bot, press)))
-      bot.spawn(change(bot, address, 'edit', () => bot.platform.edit(address, messageId, answer)));
+    if (outcome === 'gone') bot.spawn(removePrompt(bot, press).catch(ignoring(...GONE)));
     return outcome;
   }
 

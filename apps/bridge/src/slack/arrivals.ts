@@ -71,7 +71,10 @@ export class Arrivals {
       forwarded.push({ from: author_name, text: lines.filter(Boolean).join('\n') || '[a message that has no text]' });
     }
     const attachments = await Promise.all(
-      (message.files ?? []).map((file) => toAttachment(this.call, file, this.api.settings)),
+      (message.files ?? []).map(async (file) => ({
+        ...(await toAttachment(this.call, file, this.api.settings)),
+        ...(file.user && file.user !== author.id && { forwarded: true }),
+      })),
     );
     return {
       type: 'message',

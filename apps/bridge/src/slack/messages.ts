@@ -4,6 +4,8 @@ import type { Call } from './api.ts';
 export interface SlackFile {
   id?: string;
   file_access?: string;
+  /** Who uploaded it. Anyone who sees a file can share it again. */
+  user?: string;
   name?: string;
   mimetype?: string;
   subtype?: string;

@@ -4,7 +4,6 @@ interface StoredFile {
   file_id: string;
   file_size?: number;
   file_name?: string;
-  mime_type?: string;
 }
 
 export interface Attached {

@@ -101,15 +101,13 @@ test.concurrent("what is forwarded or quoted is someone else's, and mentions nob
   bot.post(ana, direct, { forward_origin: news, photo: [file('p')], caption: 'our office' });
   bot.post(ana, direct, { forward_origin: ben, voice: { ...file('v'), duration: 4 } });
   bot.post(ana, direct, { text: 'true?', external_reply: { origin: news }, quote: { text: 'it rains', position: 0 } });
-  bot.post(ana, direct, { forward_origin: ben, document: { ...file('d'), mime_type: 'audio/wav' } });
   const heard = await scene.heard();
-  expect(heard.map(({ attachments }) => Boolean(attachments[0]?.file))).toEqual([false, true, false, false, false]);
+  expect(heard.map(({ attachments }) => attachments[0]?.forwarded === true)).toEqual([false, true, true, false]);
   expect(heard).toMatchObject([
     { text: '', mentions: [], forwarded: [{ from: 'Hidden', text: '@local_bot yes' }] },
     { text: '', forwarded: [{ from: 'News', text: 'our office' }], attachments: [{ type: 'photo' }] },
     { text: '', forwarded: [{ from: 'Ben Oz' }], attachments: [{ type: 'voice' }] },
     { text: 'true?', replyTo: undefined, forwarded: [{ from: 'News', text: 'it rains' }] },
-    { attachments: [{ type: 'document' }] },
   ]);
 });
 

@@ -58,13 +58,12 @@ function quoteIn({ quote, external_reply: external, reply_to_message: answered }
   return [{ from, text: quote.text }];
 }
 
-/** A forwarded recording is only described, since Kith would take its transcript for the sender's own words. */
 function attachmentOf(api: Api, { type, what, closed, file }: Attached, message: Message): IncomingAttachment {
   const description = closed ? `${what}, which you cannot open.` : what;
-  const isRecording = type === 'voice' || type === 'audio' || /^(audio|video)\//.test(file?.mime_type ?? '');
-  if (!file || !DOWNLOADED.includes(type) || (message.forward_origin && isRecording)) return { type, description };
+  const described = { type, description, ...(message.forward_origin && { forwarded: true }) };
+  if (!file || !DOWNLOADED.includes(type)) return described;
   const open = (signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> => download(api, file.file_id, signal);
-  return { type, description, file: { name: file.file_name, size: file.file_size, open } };
+  return { ...described, file: { name: file.file_name, size: file.file_size, open } };
 }
 
 function readMessage({ api, me, usernames, chats }: Reader, message: Message): Incoming[] {

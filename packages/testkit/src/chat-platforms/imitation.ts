@@ -23,6 +23,7 @@ export interface Written {
   replyTo?: string;
   photo?: Uint8Array;
   voice?: Uint8Array;
+  /** With this, the photo or the voice note is someone else's too. */
   forwarded?: { from: string; text: string };
 }
 

@@ -74,11 +74,12 @@ export class ImitatedDiscordBot extends BotState implements ImitatedBot {
       message.flags = FLAG.voice;
     }
     if (written.forwarded) {
-      message.flags = FLAG.snapshot;
+      const { attachments = [], flags = 0 } = message;
+      Object.assign(message, { attachments: [], flags: FLAG.snapshot });
       message.message_reference = { ...where, type: 1, message_id: snowflake() };
       // A snapshot does not say who wrote it.
       message.message_snapshots = [
-        { message: { ...this.#parse(written.forwarded.text), attachments: [], embeds: [] } },
+        { message: { ...this.#parse(written.forwarded.text), attachments, flags, embeds: [] } },
       ];
     }
     return this.post(chat, this.#user(user), { ...message, ...fields }).id;

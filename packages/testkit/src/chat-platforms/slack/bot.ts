@@ -64,9 +64,11 @@ export class SlackApp implements ImitatedBot {
     const text = [before, stored(written.text ?? ''), ...mentions.map(({ id }) => `<@${id}>`)]
       .filter(Boolean)
       .join(' ');
+    const owner = forwarded ? newId('U') : user.id;
     const files = [
-      photo && this.addFile(photo, { name: 'image.png', mimetype: 'image/png' }),
-      voice && this.addFile(voice, { name: 'audio_message.m4a', mimetype: 'audio/mp4', subtype: 'slack_audio' }),
+      photo && this.addFile(photo, { user: owner, name: 'image.png', mimetype: 'image/png' }),
+      voice &&
+        this.addFile(voice, { user: owner, name: 'audio_message.m4a', mimetype: 'audio/mp4', subtype: 'slack_audio' }),
     ].filter(Boolean);
     const shared = forwarded && { author_name: forwarded.from, text: stored(forwarded.text) };
     return this.post(user, place, {
