@@ -59,7 +59,7 @@ async function setUp(name, persona = {}) {
       meter: { received: (_, outcome) => outcomes.add(outcome), sent() {}, waiting() {}, connected() {} },
       signal,
     });
-    const stop = () => Promise.all([stopping.abort(), running]);
+    const stop = Object.assign(() => Promise.all([stopping.abort(), running]), { running });
     stops.push(stop);
     await Promise.race([running, bot.connections.until(({ length }) => length > before)]);
     return stop;
@@ -204,6 +204,23 @@ describe('rooms', () => {
     await api.post(`${path}/messages`, { personaId, text: 'after' });
     await sees(/after/);
   });
+
+  test.each(['personas', 'collections'])(
+    'a room that names one of the %s that is gone stops the bot, and its line is kept for the next start',
+    async (kind) => {
+      const { api } = world;
+      const { bot, ana, group, outcomes, start, texts } = await setUp('telegram');
+      await (kind === 'personas' ? api.persona({ id: 'lost' }) : api.post('/v1/collections', { id: 'lost' }));
+      const { running } = await start(kind === 'personas' ? { cast: ['lost'] } : { room: { collections: ['lost'] } });
+      stops.pop();
+      await api.delete(`/v1/${kind}/lost`);
+      bot.write(ana, group, 'hello');
+      await expect(running).rejects.toThrow(/^No room can be made .*lost/s);
+      await start();
+      await outcomes.find(Boolean);
+      expect(await texts(group)).toEqual(['hello']);
+    },
+  );
 
   test('a mention of the bot is for whom the line names or replies to, and else for the host', async () => {
     const { personaId, ana, group, start, write, pathOf, stored, sees } = await setUp('telegram', {

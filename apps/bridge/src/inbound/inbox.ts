@@ -17,7 +17,6 @@ const REFUSALS = [
   'invalid_request',
   'body_too_large',
   'tier_limit',
-  'collection_not_found',
   'file_not_found',
   'file_of_another_user',
   'file_quota_exceeded',

@@ -1,10 +1,10 @@
 // Makes a group's room, and keeps its cast in step with the config.
-import { LIMITS, type Room } from '@kith/contracts';
+import { KithError, LIMITS, type Room } from '@kith/contracts';
 import { type Bot, idsOf } from '../bot.ts';
 import { roomOf } from '../lookups.ts';
 import { roomIdOf, userIdOf } from '../names.ts';
 import { type Address, type Incoming, PlatformError, type ThreadStart } from '../platform.ts';
-import { ignoring, withRetries } from '../retries.ts';
+import { hasCode, ignoring, withRetries } from '../retries.ts';
 import { clip } from './clip.ts';
 import { findMessage } from './find.ts';
 
@@ -72,14 +72,24 @@ async function importStart(bot: Bot, thread: Group, first: Incoming): Promise<vo
     );
 }
 
+/** Stops the bot if its settings name a persona or a collection that is gone. Its lines then wait, and are not skipped. */
+function blameSettings(error: unknown): never {
+  const isOfSettings =
+    hasCode(error, 'persona_not_found', 'collection_not_found') ||
+    (hasCode(error, 'invalid_request') && error.errors.some(({ path }) => /^(personaIds|collections)/.test(path)));
+  if (!isOfSettings) throw error;
+  const why = (error as Error).message;
+  throw new KithError('invalid_settings', `No room can be made with the bot's \`cast\` and \`room\`. ${why}`);
+}
+
 /** Makes the room of a line that has none. `afterGroup` resolves when the earlier lines of a thread's group are stored. */
 export async function createRoom(bot: Bot, address: Group, first: Incoming, afterGroup: Promise<void>): Promise<void> {
   const [id, cast] = [roomIdOf(bot, address), castOf(bot)];
   const name = first.title ? clip(first.title, LIMITS.id) : null;
   const body = { ...bot.settings.room, id, name, personaIds: cast, metadata: { bridge: { cast, since: first.at } } };
-  const room = await withRetries(bot, () => bot.kith.request('post', '/v1/rooms', { body })).catch(
-    ignoring('room_exists'),
-  );
+  const room = await withRetries(bot, () => bot.kith.request('post', '/v1/rooms', { body }))
+    .catch(ignoring('room_exists'))
+    .catch(blameSettings);
   if (room) bot.rooms.set(id, room);
   if (address.threadId) await afterGroup.then(() => importStart(bot, address, first));
 }

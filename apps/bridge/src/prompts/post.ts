@@ -86,13 +86,15 @@ export async function postPrompt(bot: Bot, called: Called, to: Address): Promise
 
 /** Tells whether a room's message is a bubble or an open prompt. A press with forged data could name either. */
 async function isInUse(bot: Bot, address: Address & { kind: 'group' }, messageId: string): Promise<boolean> {
+  // This look-up comes first, since it waits for a send that is under way to be recorded.
+  if (await findMessage(bot, address, messageId)) return true;
   const query = { roomId: roomIdOf(bot, address), status: 'waiting', limit: LIMITS.page } as const;
   const waiting = await withRetries(bot, () => bot.kith.request('get', '/v1/action-calls', { query })).catch(
     ignoring(...GONE),
   );
   for (const call of waiting?.data ?? [])
     if ((await readPosted(cursorFor(bot, { ...call, callId: call.id })))?.id === messageId) return true;
-  return (await findMessage(bot, address, messageId)) !== undefined;
+  return false;
 }
 
 /** Replaces a pressed prompt whose call was deleted with its chat or its user, of which no event tells. */
