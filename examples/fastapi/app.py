@@ -52,7 +52,7 @@ app.add_middleware(SessionMiddleware, secret_key=os.environ.get("SESSION_SECRET"
 
 async def current_user(request: Request) -> str:
     """Makes each visitor a guest, in a signed cookie. Put your own sign-in here."""
-    return request.session.setdefault("user", f"guest-{secrets.token_hex(8)}")
+    return str(request.session.setdefault("user", f"guest-{secrets.token_hex(8)}"))
 
 
 User = Annotated[str, Depends(current_user)]

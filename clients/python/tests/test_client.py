@@ -19,6 +19,16 @@ def test_a_message_is_answered_and_the_users_own_keys_stay(kith, persona, user):
     assert reply.timestamp.tzinfo
 
 
+def test_a_reply_is_regenerated_and_a_message_deleted(kith, persona, user):
+    sent = kith.send_message(persona_id=persona, user_id=user, text="hi!")
+    chat = {"conversation_id": sent.conversation_id}
+    until(kith, lambda event: event.type == "turn.completed", **chat)
+    again = kith.regenerate_turn(sent.turn_id)
+    until(kith, lambda event: event.type == "turn.completed" and event.data.turn_id == again.turn_id, **chat)
+    assert kith.delete_message(sent.id) is None
+    assert sent.id not in [message.id for message in kith.list_messages(sent.conversation_id).data]
+
+
 def test_a_room_is_answered(kith, persona, user):
     room = kith.create_room(id=user, persona_ids=[persona])
     kith.send_room_message(room.id, user_id=user, text="Noor, any bread?")

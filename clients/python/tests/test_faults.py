@@ -2,7 +2,9 @@ import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from unittest.mock import Mock
 
+import httpx
 import pytest
 from conftest import KEY, ROOT, until
 from proxy import answer, cut_stream, lose_answer, stall
@@ -117,6 +119,26 @@ def test_a_stream_raises_a_refusal(connect, proxy):
     assert refusal(next, connect(api_key="wrong").stream()).status == 401
     proxy.faults.append(answer(200))
     assert refusal(next, connect().stream()).code == "invalid_response"
+
+
+def test_a_stream_outlasts_an_outage_of_get_token_but_not_its_other_errors(connect, persona):
+    get_token = Mock(side_effect=[httpx.ConnectError("Down."), TimeoutError(), KEY, LookupError("Signed out.")])
+    assert next(connect(api_key=None, get_token=get_token).stream(cursor="0")).id
+    with pytest.raises(LookupError):
+        next(connect(api_key=None, get_token=get_token).stream())
+
+
+def test_a_cancelled_stream_gives_back_its_connection(gateway):
+    async def cancel():
+        async with httpx.AsyncClient(limits=httpx.Limits(max_connections=1)) as http:
+            kith, opened = AsyncKith(gateway, api_key=KEY, http_client=http), asyncio.Event()
+            stream = kith.stream(room_id_prefix="none", on_connection=lambda _: opened.set())
+            task = asyncio.ensure_future(anext(stream))
+            await opened.wait()
+            task.cancel()
+            return await kith.get_fleet()
+
+    assert asyncio.run(cancel()).version
 
 
 def test_the_typescript_client_repeats_the_same_posts():

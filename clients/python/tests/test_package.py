@@ -37,3 +37,8 @@ def test_a_new_route_gets_a_method_and_renames_nothing():
     after = generate({**document, "paths": {"/v1/bells": added, **document["paths"]}})
     assert after["methods.py"].count("def create_bell(") == 2
     assert set(before["methods.py"].splitlines()) <= set(after["methods.py"].splitlines())
+
+
+def test_no_model_is_left_for_threads_to_build():
+    code = "from kith.models import Model; assert all(one.__pydantic_complete__ for one in Model.__subclasses__())"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT / "clients/python/src", check=True)

@@ -8,13 +8,12 @@ import httpx
 from typing_extensions import Self, Unpack
 
 from ._encoding import Upload
-from ._errors import KithApiError
 from ._exchange import Credential, Exchange, Settings, first_credential
 from ._generated.methods import Methods
 from ._generated.models import Event
 from ._model import Page
 from ._operation import Call, Operation, json_in
-from ._stream import RECONNECT_SECONDS, Follower, StreamOptions
+from ._stream import OUTAGES, RECONNECT_SECONDS, Follower, StreamOptions
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -98,7 +97,7 @@ class Kith(Methods):
         while not self._http.is_closed:
             try:
                 response = self._send(follower.call(), stream=True)
-            except KithApiError as error:
+            except OUTAGES as error:
                 follower.failed(error)
             else:
                 with closing(response):

@@ -17,9 +17,8 @@ def camel(name: str) -> str:
 class Model(BaseModel):
     """An answer from Kith. Fields that a later release adds are kept in `model_extra`, under their JSON names."""
 
-    model_config = ConfigDict(
-        alias_generator=camel, populate_by_name=True, extra="allow", defer_build=True, protected_namespaces=()
-    )
+    # `defer_build` would speed up the import, but in pydantic 2.11 a thread can then get a half-built model.
+    model_config = ConfigDict(alias_generator=camel, populate_by_name=True, extra="allow", protected_namespaces=())
 
 
 class Page(Model, Generic[T]):

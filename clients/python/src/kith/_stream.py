@@ -17,6 +17,8 @@ from ._operation import Call, parse
 RECONNECT_SECONDS = 1.0
 # The gateway writes every 15 s, so a connection that is quiet for this long is dead.
 SILENCE_SECONDS = 45.0
+# These are what a try to connect can raise while a server is down. All but the first come from `get_token`.
+OUTAGES = (KithApiError, httpx.HTTPError, OSError)
 
 Callback: TypeAlias = Callable[[], object]
 
@@ -46,11 +48,13 @@ class Follower:
     def call(self) -> Call:
         return Call("get", "/v1/events/stream", query=self._query, timeout=self._timeout)
 
-    def failed(self, error: KithApiError) -> None:
+    def failed(self, error: Exception) -> None:
         """Raises a refusal that another try would not mend."""
-        if 300 <= error.status < 500 and error.status not in (408, 429):
+        if isinstance(error, KithApiError) and 300 <= error.status < 500 and error.status not in (408, 429):
             raise error
-        logging.getLogger("kith").warning("The event stream will try again: %s", error)
+        # Another library's message may quote a URL with a secret or a user's id.
+        reason = error if isinstance(error, KithApiError) else f"get_token raised {type(error).__name__}."
+        logging.getLogger("kith").warning("The event stream will try again: %s", reason)
 
     def opened(self, response: httpx.Response) -> Iterator[Callback]:
         if not response.headers.get("content-type", "").startswith("text/event-stream"):
