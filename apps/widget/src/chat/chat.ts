@@ -1,15 +1,14 @@
 import type { ActionCall, KithClient, KithEvent } from '@kith/client';
 import { hasCode, type Problem, problemOf } from '../problems.ts';
+import { follow, RETRY_MS, sleep } from './follow.ts';
 import { Outbox } from './outbox.ts';
 import type { Line, Place, Status } from './place.ts';
+import { joinTabs, type Tabs } from './tabs.ts';
 import { Thread } from './thread.ts';
 
 /** The least time between two reads, which keeps a busy room within a token's rate limit. */
 const READ_GAP_MS = 400;
-const RETRY_MS = 3000;
-/** A stream that is back within this time, as after a token's expiry, is not worth a notice. */
-const GRACE_MS = 2500;
-/** No event tells of a pause or of a slow model, so the chat is also read this often. */
+/** No event tells of a pause or of a slow model, and a hidden tab may have no stream, so the chat is also read this often. */
 const POLL_MS = 30_000;
 
 export interface Session {
@@ -24,8 +23,6 @@ export interface Session {
   onGone(): void;
 }
 
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
 /** One user's live view of one chat, until `signal` aborts. An event only says what to read again. */
 export class Chat {
   readonly thread: Thread;
@@ -37,6 +34,8 @@ export class Chat {
   isLost = false;
   /** Why the last read failed. */
   problem: Problem | undefined;
+  #tabs: Tabs | undefined;
+  #stream: AbortController | undefined;
   #isWatched = false;
   #stale = { all: true, calls: true, ids: new Set<string>() };
   #isReadDue = false;
@@ -59,13 +58,19 @@ export class Chat {
   }
 
   async open(): Promise<void> {
-    const { signal } = this.session;
+    const { signal, draftKey } = this.session;
     await this.#read();
     signal.throwIfAborted();
-    const poll = setInterval(() => document.hidden || this.refresh({ calls: this.calls.length > 0 }), POLL_MS);
+    const poll = setInterval(() => this.#poll(), POLL_MS);
     signal.addEventListener('abort', () => clearInterval(poll));
     this.outbox.resume();
-    void this.#follow();
+    this.#tabs = joinTabs(draftKey, signal, { onChange: () => this.#adjustStream(), onRead: () => this.refresh() });
+    this.#adjustStream();
+  }
+
+  #poll(): void {
+    this.outbox.resend();
+    if (!document.hidden || !this.#stream) this.refresh({ calls: this.calls.length > 0 });
   }
 
   /** Notes whether the user can see the end of the thread. Only then is it marked read. */
@@ -96,7 +101,9 @@ export class Chat {
         await sleep(READ_GAP_MS);
       } catch (error) {
         this.#fail(error);
-        setTimeout(() => this.refresh({ all: true }), RETRY_MS);
+        // The reads that events ask for meanwhile wait too, so a gateway in trouble gets no more of them.
+        await sleep(RETRY_MS);
+        this.refresh({ all: true });
       }
     });
   }
@@ -128,6 +135,7 @@ export class Chat {
     const last = this.thread.lines.at(-1);
     if (!this.#isWatched || !last || !this.status.unreadCount) return;
     this.status.unreadCount = (await this.place.markRead(last.id)).unreadCount;
+    this.#tabs?.tellRead();
     this.session.onChange();
   }
 
@@ -149,34 +157,29 @@ export class Chat {
     this.refresh({ id: messageId, calls: type.includes('action.') });
   }
 
-  async #follow(): Promise<void> {
+  /** Opens or closes the stream, as the tab is shown or gives way to another. */
+  #adjustStream(): void {
     const { kith, signal, onChange } = this.session;
-    let grace: ReturnType<typeof setTimeout> | undefined;
-    const setLost = (isLost: boolean): void => {
-      this.isLost = isLost;
-      onChange();
-    };
-    const onConnection = (isOpen: boolean): void => {
-      clearTimeout(grace);
-      if (!isOpen) {
-        grace = setTimeout(setLost, GRACE_MS, true);
-        return;
-      }
-      setLost(false);
-      this.outbox.reconnect();
-      // A read that begins after the stream has opened sees all that came before the stream's first event.
-      this.refresh({ all: true });
-    };
-    onConnection(false);
-    while (!signal.aborted) {
-      try {
-        for await (const event of kith.stream({ ...this.place.filter, signal, onConnection })) this.#note(event);
-      } catch (error) {
-        // A new stream needs no cursor, since opening it has everything read again.
-        if (hasCode(error, 'cursor_expired') || hasCode(error, 'invalid_cursor')) continue;
-        this.#fail(error);
-        await sleep(RETRY_MS);
-      }
+    if (!this.#tabs?.mayStream()) {
+      this.#stream?.abort();
+      this.#stream = undefined;
+    } else if (!this.#stream) {
+      this.#stream = new AbortController();
+      void follow(kith, this.place, AbortSignal.any([signal, this.#stream.signal]), {
+        onOpen: () => {
+          this.isLost = false;
+          onChange();
+          this.outbox.resend();
+          // A read that begins after the stream has opened sees all that came before the stream's first event.
+          this.refresh({ all: true });
+        },
+        onEvent: (event) => this.#note(event),
+        onLost: () => {
+          this.isLost = true;
+          onChange();
+        },
+        onError: (error) => this.#fail(error),
+      });
     }
   }
 }

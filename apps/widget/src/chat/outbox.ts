@@ -34,6 +34,9 @@ function withStorage<T>(use: (storage: Storage) => T): T | undefined {
 
 export const forgetDraft = (key: string): void => withStorage((storage) => storage.removeItem(key));
 
+const isCutOff = ({ error }: Outgoing): boolean =>
+  !!error && problemOf(error).isPassing && Object(error).status !== 429;
+
 interface Sender {
   place: Place;
   userId: string;
@@ -41,7 +44,7 @@ interface Sender {
   key: string;
   signal: AbortSignal;
   onChange(): void;
-  onPosted(error?: unknown): void;
+  onPosted(): void;
 }
 
 /** What the user has written and the thread does not have yet. It outlasts a reload, for the same user only. */
@@ -59,7 +62,11 @@ export class Outbox {
   #changed(): void {
     const { userId, key, signal, onChange } = this.sender;
     if (signal.aborted) return;
-    const outgoing = this.outgoing.map((message) => ({ ...message, error: undefined }));
+    const outgoing = this.outgoing.map((message) => ({
+      ...message,
+      state: isCutOff(message) ? 'sending' : message.state,
+      error: undefined,
+    }));
     withStorage((storage) => storage.setItem(key, JSON.stringify({ userId, draft: this.draft, outgoing })));
     onChange();
   }
@@ -91,20 +98,18 @@ export class Outbox {
         (error: unknown) => Object.assign(message, { state: 'failed', error }),
       );
       this.#changed();
-      onPosted(message.error);
+      onPosted();
     });
   }
 
-  /** Posts what a reload cut off. */
+  /** Posts what was still to go before a reload. */
   resume(): void {
     for (const message of this.outgoing) if (message.state === 'sending') this.post(message);
   }
 
   /** Posts what failed only for want of a connection. What Kith refused waits for the user. */
-  reconnect(): void {
-    for (const message of this.outgoing)
-      if (message.error && problemOf(message.error).isPassing && Object(message.error).status !== 429)
-        this.post(message);
+  resend(): void {
+    for (const message of this.outgoing) if (isCutOff(message)) this.post(message);
   }
 
   discard(message: Outgoing): void {

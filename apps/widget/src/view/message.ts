@@ -12,6 +12,8 @@ export interface Placed {
 
 const EMOJI = ['👍', '❤️', '😂', '😮', '😢', '🙏'];
 const SUMMARY_LENGTH = 1000;
+/** A web address, without the punctuation that follows it. */
+const ADDRESS = /(https?:\/\/[^\s<>"。、，）]*[\p{L}\p{N}/_=-])/u;
 
 export function speakerOf(line: Line, chat: Chat, { say }: Wording): string {
   if (line.author === 'system') return '';
@@ -28,6 +30,12 @@ const voiceOf = ({ author, userId, personaId, name }: Line): string =>
   JSON.stringify([author, userId, personaId, name]);
 const ownEmoji = ({ reactions }: Line, chat: Chat): string | undefined =>
   reactions.find((reaction) => chat.isOwn(reaction))?.emoji;
+
+function addLinks(node: HTMLElement): void {
+  const parts = node.textContent.split(ADDRESS);
+  const linkTo = (href: string): Node => h('a', { href, target: '_blank', rel: 'noreferrer' }, href);
+  if (parts.length > 1) node.replaceChildren(...parts.map((part, index) => (index % 2 ? linkTo(part) : part)));
+}
 
 /** Sets the user's reaction, or takes it back if it is the one that they have. */
 function react(line: Line, emoji: string, { chat, attempt, signal }: Scene): void {
@@ -138,6 +146,8 @@ export function createMessage(first: Line, scene: Scene): Piece<Placed> {
     // A persona's picture has its description as its text, which the picture's `alt` already gives.
     const isCaption = line.attachments.some(({ fileId, description }) => fileId && line.text === `📷 ${description}`);
     show(text, !isCaption && line.text);
+    // Only the site's own words have links, such as a helpline's. A model or another user could be made to give any.
+    if ((isNotice || line.author === 'operator') && !text.firstElementChild) addLinks(text);
     const receipt = isOwn && say(line.readAt ? 'read' : 'sent');
     const facts = [line.editedAt && say('edited'), date(line.at, { timeStyle: 'short' }), receipt];
     show(meta, !isNotice && facts.filter(Boolean).join(' · '));

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { BOOKING, say, situationIn, use } from '@kith/fixtures/acting';
-import { pngWith, Raw, speaking } from '@kith/testkit';
+import { pngWith, Raw } from '@kith/testkit';
 import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { someSound } from '../microphone.ts';
@@ -12,6 +12,11 @@ const host = withHost();
 const PHONE = { viewport: { width: 320, height: 640 } };
 const MARKUP = '<img src=x onerror=alert(1)> **hi** $& {name}';
 const REPLY = 'So that is what you wanted to tell me.';
+/** A WAV file of one second: mono, 8 bits, 8 kHz. */
+const SILENCE = Buffer.concat([
+  Buffer.from('52494646641f000057415645666d74201000000001000100401f0000401f00000100080064617461401f0000', 'hex'),
+  Buffer.alloc(8000, 128),
+]);
 const file = (name, buffer) => ({ name, buffer, mimeType: 'application/octet-stream' });
 const focused = (page) => page.evaluate("document.querySelector('kith-chat').shadowRoot.activeElement?.ariaLabel");
 const faultsOn = async (page) =>
@@ -188,13 +193,17 @@ test('pictures, documents and voice notes go both ways, and an SVG is only ever 
   expect(sent.attachments).toMatchObject([{ type: 'audio' }]);
 });
 
-test("a persona's voice note is announced as a recording, and comes with its words", async () => {
+test("a persona's voice note is announced as a recording, comes with its words, and can be played", async () => {
   const words = 'Here is what I wanted to tell you about the harbour and its boats.';
-  Object.assign(host.kith.model.scripts, { speech: speaking(), reply: () => ({ ...say(words), voiceNote: true }) });
+  Object.assign(host.kith.model.scripts, {
+    speech: () => new Raw(200, SILENCE, { 'content-type': 'audio/wav' }),
+    reply: () => ({ ...say(words), voiceNote: true }),
+  });
   const page = await host.open((await chatWith({ media: { voice: true }, pace: 'brisk' })).persona);
   await write(page, 'Tell me aloud');
   await page.getByRole('img', { name: 'Mina is recording a voice note' }).waitFor();
   await messageWith(page, words).getByRole('button', { name: 'Save Voice note' }).waitFor();
+  await eventually(() => page.locator('audio').evaluate((audio) => audio.duration)).toBe(1);
 });
 
 test('a confirmation shows the real arguments, outlasts a reload, and is confirmed or declined', async () => {
@@ -239,6 +248,31 @@ test('a room names each speaker, marks the personas as AI, and closes to a user 
   await write(page, 'hello?');
   await sees(page, 'This chat does not exist, or is not open to you.');
   expect(await textsOn(page)).toEqual([]);
+});
+
+test("a helpline's and an operator's addresses are links, and a hand-off is told, on a right-to-left page", async () => {
+  const { persona, personaId, tell } = await chatWith();
+  const page = await host.open(`${persona} dir="rtl"`);
+  await write(page, 'I want to kill myself https://user.example');
+  await sees(page, 're: I want');
+  await tell('See https://persona.example');
+  await host.kith.api.put(`/v1/personas/${personaId}/actions/hand_off`, {});
+  host.kith.model.scripts.reply = (call) => (situationIn(call).yourActions ? say('Hold on.') : use('hand_off'));
+  await write(page, 'a person, please');
+  await sees(page, 'A person will take over this chat.');
+  await tell('Write to us (https://team.example/a?b=1).', { author: 'operator' });
+  await sees(page, 'Write to us');
+  expect(await page.getByRole('link').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    'https://findahelpline.com/',
+    'https://team.example/a?b=1',
+  ]);
+  const startsOnTheLeft = (node) => {
+    const range = new Range();
+    range.setStart(node.firstChild, 0);
+    range.setEnd(node.firstChild, 1);
+    return Math.abs(range.getBoundingClientRect().left - node.getBoundingClientRect().left) < 1;
+  };
+  expect(await page.locator('.mine .meta').first().evaluate(startsOnTheLeft)).toBe(true);
 });
 
 test('a deferred reply and a failed one say so, also after a reload', async () => {

@@ -3,7 +3,7 @@ import { TEST_KEY } from '@kith/fixtures/api';
 import { latch } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { eventually, press, sees, write } from '../visit.ts';
-import { heard, shows, textsOn, withHost } from './host.ts';
+import { heard, setHidden, shows, textsOn, withHost } from './host.ts';
 
 const host = withHost();
 
@@ -165,6 +165,65 @@ test('a refused message outlasts a reload, and is tried again under its clientId
   await host.kith.api.delete(path);
   await write(page, 'anyone?');
   await shows(page, 'anyone?', 're: anyone?');
+});
+
+test('a message that found no connection goes again by itself, with the stream open and after a reload', async () => {
+  const { page } = await chatting();
+  await page.clock.install();
+  await page.reload();
+  for (const [text, recover] of [
+    ['one', () => page.clock.fastForward(30_000)],
+    ['two', () => page.reload()],
+  ]) {
+    host.intercept = ({ url }, response) => url.endsWith('/v1/messages') && refuse(response, 503, 'unavailable');
+    await write(page, text);
+    await sees(page, 'Not sent. The chat cannot be reached.');
+    host.intercept = undefined;
+    await recover();
+    await sees(page, `re: ${text}`);
+  }
+  await shows(page, 'hi', 're: hi', 'one', 're: one', 'two', 're: two');
+});
+
+test('events do not hasten a read that failed', async () => {
+  const { page, path, tell } = await chatting();
+  const refusals = [];
+  host.intercept = ({ url }, response) =>
+    url.endsWith(path) && refusals.push(Date.now()) && refuse(response, 429, 'rate_limited', { 'retry-after': '50' });
+  while (refusals.length < 2) await tell('more');
+  host.intercept = undefined;
+  expect(refusals[1] - refusals[0]).toBeGreaterThan(2500);
+  await tell('last');
+  await sees(page, 'last');
+});
+
+test('a hidden tab counts unread messages, and leaves its connection to the tab that is shown next', async () => {
+  const { page, path, tell } = await chatting();
+  const unread = (tab) => eventually(() => tab.evaluate(`${CHAT}.unread`));
+  await page.clock.install();
+  await page.reload();
+  await shows(page, 'hi', 're: hi');
+  await setHidden(page, true);
+  await tell('one');
+  await unread(page).toBe(1);
+  expect((await host.kith.api.get(path)).unreadCount).toBe(1);
+
+  // With a stream in each, the sixth tab would have no connection left to send on.
+  let tab = page;
+  for (let count = 1; count < 7; count++) {
+    await setHidden(tab, true);
+    [tab] = await Promise.all([page.context().waitForEvent('page'), page.evaluate('void open(location.href)')]);
+    await shows(tab, 'hi', 're: hi', 'one');
+    await unread(page).toBe(0);
+  }
+  await write(tab, 'two');
+  await sees(tab, 're: two');
+  await setHidden(tab, true);
+  await tell('three');
+  await page.clock.fastForward(30_000);
+  await sees(page, 'three');
+  await setHidden(page, false);
+  await unread(tab).toBe(0);
 });
 
 test('the element follows new attributes and getToken, and lets go of its stream when it is removed', async () => {

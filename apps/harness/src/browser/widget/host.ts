@@ -116,6 +116,11 @@ export function withHost(): Host {
   return host;
 }
 
+/** Hides or shows a tab. Playwright keeps every page visible, so this only tells the page so. */
+export const setHidden = (page: Page, isHidden: boolean): Promise<void> =>
+  page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${isHidden}, configurable: true });
+    void document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))`);
+
 export const textsOn = (page: Page): Promise<string[]> => page.locator('.message:not(.unsent) .text').allTextContents();
 
 /** Waits until the stored messages on the page are exactly these. */
