@@ -203,8 +203,10 @@ test('a hidden tab counts unread messages, and leaves its connection to the tab 
   await page.clock.install();
   await page.reload();
   await shows(page, 'hi', 're: hi');
+  await eventually(() => host.kith.api.get(path)).toMatchObject({ unreadCount: 0 });
   await setHidden(page, true);
   await tell('one');
+  await sees(page, /^one$/);
   await unread(page).toBe(1);
   expect((await host.kith.api.get(path)).unreadCount).toBe(1);
 
@@ -222,6 +224,7 @@ test('a hidden tab counts unread messages, and leaves its connection to the tab 
   await tell('three');
   await page.clock.fastForward(30_000);
   await sees(page, 'three');
+  await sees(tab, 'three');
   await setHidden(page, false);
   await unread(tab).toBe(0);
 });
