@@ -8,6 +8,7 @@ import { knowledge } from './0007-knowledge/index.ts';
 import { rooms } from './0008-rooms/index.ts';
 import { media } from './0009-media/index.ts';
 import { bridges } from './0010-bridges/index.ts';
+import { triggers } from './0011-triggers/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -22,6 +23,7 @@ export const MIGRATIONS: Migration[] = [
   rooms,
   media,
   bridges,
+  triggers,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;

@@ -1,0 +1,3 @@
+import type { Part } from '../migration.ts';
+
+export const triggerParts: Part[] = [];
