@@ -135,6 +135,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     markRoomRead: ({ caller, id, body }) => wakeAfter(engine.markRoomRead(kith, caller, id, body)),
     listTurns: ({ query }) => engine.listTurns(kith, query),
     getTurn: ({ caller, id }) => engine.getTurn(kith, id, caller.visibility),
+    cancelTurn: ({ caller, id }) => wakeAfter(engine.cancelTurn(kith, id, caller.keyId)),
     retryTurn: ({ id }) => wakeAfter(engine.retryTurn(kith, id)),
     retryTurns: ({ caller }) => wakeAfter(engine.retryTurns(kith, caller.visibility)),
 

@@ -49,6 +49,7 @@ const STATUS = {
   client_id_conflict: 409,
   not_a_bubble: 409,
   turn_not_retryable: 409,
+  turn_not_cancellable: 409,
   turn_not_regenerable: 409,
   message_not_editable: 409,
   webhook_disabled: 409,

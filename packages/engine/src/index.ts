@@ -9,6 +9,7 @@ export {
   removeOverride,
   setAvailability,
 } from './api/availability.ts';
+export { cancelTurn } from './api/cancel-turn.ts';
 export {
   changeConversation,
   deleteConversation,

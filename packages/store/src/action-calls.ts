@@ -95,6 +95,16 @@ export async function markReminderDue(sql: Sql, conversationId: string, turnId: 
   );
 }
 
+/** Finds the call of a reminder that has planned this turn. */
+export async function findReminderOfTurn(
+  sql: Sql,
+  conversationId: string,
+  turnId: string,
+): Promise<CallRow | undefined> {
+  const text = 'select * from action_calls where conversation_id = $1 and reminder_turn_id = $2';
+  return (await sql.query<CallRow>(text, [conversationId, turnId]))[0];
+}
+
 export async function hasUnreportedCalls(sql: Sql, conversationId: string): Promise<boolean> {
   const text = `select from action_calls where conversation_id = $1 and shown_until = ${ALWAYS} and unreported is not null limit 1`;
   return (await sql.query(text, [conversationId])).length > 0;

@@ -51,12 +51,12 @@ test('a chat key runs conversations, and manages nothing', async () => {
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
       forgetRoomMemory importRoomHistory requestRoomSleep uploadFile deleteMessage regenerateTurn
-      putReaction deleteReaction markConversationRead markRoomRead
+      putReaction deleteReaction markConversationRead markRoomRead cancelTurn
       putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId`),
   );
-  expect(allowed.filter((name) => /(?<!Room|regenerate)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name))).toEqual(
-    [],
-  );
+  expect(
+    allowed.filter((name) => /(?<!Room|regenerate|cancel)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name)),
+  ).toEqual([]);
 });
 
 test('a key that is bound to another persona gets only lists, and nothing of this one is in them', async () => {

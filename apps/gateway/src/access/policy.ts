@@ -113,6 +113,7 @@ export const POLICY: Record<RouteName, Rule> = {
   getTurn: READ,
   retryTurns: ADMIN,
   retryTurn: ADMIN,
+  cancelTurn: CHAT,
 
   createRoom: CHAT,
   listRooms: ANYONE,

@@ -135,6 +135,12 @@ export const conversationRoutes = {
     status: 200,
     response: TracedTurn,
   },
+  cancelTurn: {
+    method: 'delete',
+    path: '/v1/turns/{id}',
+    summary: 'Cancel a turn that has not begun and answers no message: an opener, a reminder or a request in a room.',
+    status: 204,
+  },
   retryTurn: {
     method: 'post',
     path: '/v1/turns/{id}/retry',

@@ -8,11 +8,12 @@ import type { LockedConversation } from '../conversation/lock.ts';
 import { newId } from '../ids.ts';
 import type { Asker } from '../models/call.ts';
 import { applyToTurn } from '../transition/apply.ts';
-import { cancelReminder, searchFor, setReminder } from './built-ins.ts';
+import { searchFor } from './built-ins.ts';
 import { askingLine, hasWrittenAgain, isAmbiguous, narrowToOneUser } from './caller.ts';
 import type { Offer } from './definitions.ts';
 import { type TurnContext, userMayHaveAnswered } from './offers.ts';
 import { type Ending, endCall, recordDecision, recordRequest, scheduleCall } from './record.ts';
+import { cancelReminder, setReminder } from './reminders.ts';
 import { faultInArguments, readArguments } from './schema.ts';
 
 const MOST_WAITING = 10;
