@@ -37,10 +37,23 @@ export interface OutboundRequest {
 export type OutboundResult =
   { status: number; body: string; retryAfter: string | null; error: null } | { status: null; error: string };
 
+export interface StreamedRequest {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string | undefined;
+  /** Ends the request, and the reading of its answer. It is the time limit. */
+  signal: AbortSignal;
+  /** Reading the answer fails past this size. */
+  maxBytes: number;
+}
+
 /** The HTTP client for URLs that API callers choose. It refuses private addresses unless they are allowed. */
 export interface Outbound {
   /** Posts a request. It never throws, and returns a failure as a result. */
   post(request: OutboundRequest): Promise<OutboundResult>;
+  /** Sends a request once, and gives the answer as it arrives. It follows no redirect, and throws on a failure. */
+  open(request: StreamedRequest): Promise<Response>;
   /** Says why a URL is refused, if that can be known without a DNS lookup. Otherwise it returns null. */
   refusal(url: string): string | null;
 }

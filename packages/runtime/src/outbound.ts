@@ -1,7 +1,14 @@
 import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
 import { isIP, type LookupFunction } from 'node:net';
 import querystring from 'node:querystring';
-import { type Outbound, type OutboundRequest, type OutboundResult, VERSION } from '@kith/contracts';
+import {
+  type Outbound,
+  type OutboundRequest,
+  type OutboundResult,
+  type StreamedRequest,
+  VERSION,
+} from '@kith/contracts';
 import ipaddr from 'ipaddr.js';
 import { Agent, type Dispatcher, request } from 'undici';
 
@@ -44,6 +51,28 @@ async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
     // A body that breaks off is no failure, since only the status decides the outcome.
   }
   return Buffer.concat(chunks).toString('utf8', 0, MAX_RESPONSE_BYTES);
+}
+
+/** Gives an answer as a web `Response`, whose body fails once it is larger than `maxBytes`. */
+function toResponse({ statusCode: status, headers, body }: Dispatcher.ResponseData, maxBytes: number): Response {
+  const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, [value].flat().join(', ')]);
+  // A body that nobody reads must not throw when its request is aborted.
+  body.on('error', () => {});
+  if ([204, 205, 304].includes(status)) return new Response(null, { status, headers: pairs });
+  const chunks = body[Symbol.asyncIterator]();
+  let size = 0;
+  const stream = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) return controller.close();
+      size += value.length;
+      if (size <= maxBytes) return controller.enqueue(value);
+      body.destroy();
+      throw new Error(`The answer is too large: the limit is ${maxBytes} bytes`);
+    },
+    cancel: () => void body.destroy(),
+  });
+  return new Response(stream, { status, headers: pairs });
 }
 
 function basicAuth({ username, password }: URL): Record<string, string> {
@@ -107,5 +136,16 @@ export function createOutbound(
     return Promise.race([attempt, deadline]).finally(() => clearTimeout(timer));
   }
 
-  return { refusal, post, close: () => dispatcher.destroy() };
+  async function open({ url, method, headers, body, signal, maxBytes }: StreamedRequest): Promise<Response> {
+    const refused = refusal(url);
+    if (refused) throw new Error(refused);
+    signal.throwIfAborted();
+    const all = { 'user-agent': `Kith/${VERSION}`, ...basicAuth(new URL(url)), ...headers };
+    const answer = request(url, { method, headers: all, body: body ?? null, dispatcher, signal });
+    // An abort does not end a request that is still connecting, so it is raced.
+    const aborted = once(signal, 'abort').then(() => Promise.reject(signal.reason));
+    return toResponse(await Promise.race([answer, aborted]), maxBytes);
+  }
+
+  return { refusal, post, open, close: () => dispatcher.destroy() };
 }
