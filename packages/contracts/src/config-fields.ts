@@ -21,3 +21,15 @@ export const serverUrl = url('http', 'https').refine(
 );
 
 export const yesOrNo = z.union([z.boolean(), z.stringbool()], 'Must be true or false');
+
+export const smtpUrl = url('smtp', 'smtps').refine(
+  (value) => /^\w+:\/\/(([^%/?#]|%[\da-f]{2})*@)?[^@/?#]+\/?(\?tls=off)?$/i.test(value),
+  'Must be like smtp://USER:PASSWORD@HOST:587, with the user and the password percent-encoded. Its only option is ?tls=off',
+);
+
+export const mailbox = z
+  .string()
+  .regex(
+    /^([\w.+-]+@[\w.-]+|[^<>\r\n]+ <[\w.+-]+@[\w.-]+>)$/,
+    'Must be an address, such as kith@example.com or Kith <kith@example.com>',
+  );

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Bridge } from './bridge.ts';
 import { GroupName } from './character.ts';
-import { integer, serverUrl, url, yesOrNo } from './config-fields.ts';
+import { integer, mailbox, serverUrl, smtpUrl, url, yesOrNo } from './config-fields.ts';
 import { cleanText } from './encoding.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price, SamplingByPurpose } from './models.ts';
 
@@ -122,6 +122,10 @@ export const Config = z.strictObject({
   s3SecretAccessKey: secret.optional(),
   s3AwsCredentials: yesOrNo.default(false),
   userFileMegabytes: integer(0, 1e9).default(500),
+  smtpUrl: smtpUrl.optional(),
+  smtpTimeoutSeconds: integer(1, 600).default(60),
+  mailFrom: mailbox.optional(),
+  publicUrl: serverUrl.refine((value) => !/[?#\s<>]/.test(value), 'Must have no query, fragment or space').optional(),
   keepFilesDays: integer(0, 36_500).default(0),
   keepEventsDays: integer(0, 36_500).default(14),
   keepTracesDays: integer(0, 36_500).default(7),
@@ -168,6 +172,10 @@ export const VARIABLE_OF = {
   s3SecretAccessKey: 'KITH_S3_SECRET_ACCESS_KEY',
   s3AwsCredentials: 'KITH_S3_AWS_CREDENTIALS',
   userFileMegabytes: 'KITH_USER_FILE_MEGABYTES',
+  smtpUrl: 'KITH_SMTP_URL',
+  smtpTimeoutSeconds: 'KITH_SMTP_TIMEOUT_SECONDS',
+  mailFrom: 'KITH_MAIL_FROM',
+  publicUrl: 'KITH_PUBLIC_URL',
   keepFilesDays: 'KITH_KEEP_FILES_DAYS',
   keepEventsDays: 'KITH_KEEP_EVENTS_DAYS',
   keepTracesDays: 'KITH_KEEP_TRACES_DAYS',

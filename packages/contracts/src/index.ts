@@ -6,6 +6,7 @@ export * from './character.ts';
 export * from './chat-logs.ts';
 export * from './config.ts';
 export * from './conversations.ts';
+export * from './digests.ts';
 export * from './edits.ts';
 export { toEmoji } from './emoji.ts';
 export * from './encoding.ts';

@@ -24,6 +24,7 @@ export const SERVICE_OF = {
   plan: 'schedule',
   ahead: 'schedule',
   propose: 'schedule',
+  digest: 'schedule',
   portrait: 'schedule',
   opener: 'schedule',
   open: 'schedule',
@@ -32,6 +33,7 @@ export const SERVICE_OF = {
   deliver: 'delivery',
   probe: 'delivery',
   expedite: 'delivery',
+  mail: 'delivery',
 } as const;
 
 export type StepKind = keyof typeof SERVICE_OF;

@@ -26,6 +26,10 @@ export interface Engine {
     | 'fileStore'
     | `s3${'Endpoint' | 'Region' | 'AccessKeyId' | 'SecretAccessKey' | 'AwsCredentials'}`
     | 'userFileMegabytes'
+    | 'smtpUrl'
+    | 'smtpTimeoutSeconds'
+    | 'mailFrom'
+    | 'publicUrl'
   >;
   metrics?: Meter;
   /** The source of special dates for plans. The default is the public holidays. */

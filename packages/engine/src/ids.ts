@@ -2,7 +2,21 @@ import { randomUUID } from 'node:crypto';
 import type { Instant } from '@kith/contracts';
 
 type Prefix =
-  'per' | 'con' | 'room' | 'msg' | 'turn' | 'evt' | 'wh' | 'key' | 'call' | 'fb' | 'prop' | 'col' | 'doc' | 'file';
+  | 'per'
+  | 'con'
+  | 'room'
+  | 'msg'
+  | 'turn'
+  | 'evt'
+  | 'wh'
+  | 'key'
+  | 'call'
+  | 'fb'
+  | 'prop'
+  | 'col'
+  | 'dig'
+  | 'doc'
+  | 'file';
 
 /** Gives a string that sorts before every id made at or after `at`. */
 export const idFloor = (prefix: Prefix, at: Instant): string =>

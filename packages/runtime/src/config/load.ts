@@ -70,6 +70,10 @@ function missingFor(needs: Needs, given: Record<string, unknown>): string[] {
       'KITH_S3_ACCESS_KEY_ID, KITH_S3_SECRET_ACCESS_KEY: Required with a bucket in KITH_FILE_STORE, unless KITH_S3_AWS_CREDENTIALS is true.',
     ],
     [
+      given.smtpUrl && !(given.mailFrom && given.publicUrl),
+      'KITH_MAIL_FROM, KITH_PUBLIC_URL: Required with KITH_SMTP_URL, for the sender and for the link to unsubscribe.',
+    ],
+    [
       needs.gateway && given.databaseUrl && !given.apiKey,
       'KITH_API_KEY: Required with DATABASE_URL. Use a long random string, the same on every gateway.',
     ],
@@ -87,7 +91,10 @@ export function loadSettings(
   const set = Object.entries(environment).filter(([, value]) => value?.trim());
   const env = { ...readDotEnv(resolve(folder, '.env'), problems), ...Object.fromEntries(set) };
   const path = resolve(folder, env.KITH_CONFIG || CONFIG_FILE);
-  const ignored = [...(needs.bridge ? [] : ['bridge']), ...(needs.remote ? [...MODEL_KEYS, ...S3_KEYS] : [])];
+  const ignored = [
+    ...(needs.bridge ? [] : ['bridge']),
+    ...(needs.remote ? [...MODEL_KEYS, ...S3_KEYS, 'smtpUrl'] : []),
+  ];
   const file = readConfigFile(path, env, problems, { ignored });
   if (!file && env.KITH_CONFIG) problems.push(`KITH_CONFIG: There is no file at ${path}.`);
 

@@ -1,0 +1,84 @@
+// Digests and their periods. Whatever changes one has its chat's lock.
+import type { Digest, DigestRequest, DigestStatus, Instant } from '@kith/contracts';
+import type { Sql } from './database/database.ts';
+
+/** A digest sums up the messages after `afterSeq` and up to `throughSeq`. */
+export interface DigestRow extends Pick<Digest, 'id' | 'triggerId' | 'text' | 'messages' | 'leftOut' | 'failure'> {
+  conversationId: string;
+  status: DigestStatus;
+  request: DigestRequest;
+  afterSeq: number;
+  throughSeq: number;
+  /** The text so far sums up the messages up to here. */
+  readSeq: number;
+  fromAt: Instant;
+  untilAt: Instant;
+  /** The id of its latest `digest.ready` event. */
+  eventId: string | null;
+}
+
+/** A place in a chat. */
+export interface DigestMark {
+  seq: number;
+  at: Instant;
+}
+
+/** Matches the messages that a digest may read. */
+export const DIGESTIBLE = "not hidden and deleted_at is null and author <> 'system' and status <> 'undelivered'";
+
+export async function saveDigest(sql: Sql, digest: DigestRow): Promise<void> {
+  const { id, conversationId, triggerId, afterSeq, fromAt, status, throughSeq, readSeq, untilAt, failure } = digest;
+  await sql.query(
+    `insert into digests (id, conversation_id, trigger_id, after_seq, from_at, status, through_seq, read_seq, until_at,
+       request, text, messages, left_out, failure, event_id)
+     values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10::jsonb, $11, $12, $13, $14::jsonb, $15)
+     on conflict (id) do update set status = $6, through_seq = $7, read_seq = $8, until_at = $9, request = $10::jsonb,
+       text = $11, messages = $12, left_out = $13, failure = $14::jsonb, event_id = $15`,
+    [
+      ...[id, conversationId, triggerId, afterSeq, fromAt, status, throughSeq, readSeq, untilAt],
+      ...[JSON.stringify(digest.request), digest.text, digest.messages, digest.leftOut],
+      ...[failure && JSON.stringify(failure), digest.eventId],
+    ],
+  );
+}
+
+export async function findDigest(sql: Sql, id: string): Promise<DigestRow | undefined> {
+  return (await sql.query<DigestRow>('select * from digests where id = $1', [id]))[0];
+}
+
+/** Finds a trigger's digest of a chat that is being written for the first time. */
+export async function findOpenDigest(sql: Sql, chatId: string, triggerId: string): Promise<DigestRow | undefined> {
+  const text = `select * from digests
+    where conversation_id = $1 and status = 'pending' and trigger_id = $2 and event_id is null`;
+  return (await sql.query<DigestRow>(text, [chatId, triggerId]))[0];
+}
+
+export async function findDigestMark(sql: Sql, chatId: string, triggerId: string): Promise<DigestMark | undefined> {
+  const text = 'select seq, at from digest_marks where conversation_id = $1 and trigger_id = $2';
+  return (await sql.query<DigestMark>(text, [chatId, triggerId]))[0];
+}
+
+/** Has the trigger's next digest of the chat begin at this mark. A mark never moves back. */
+export async function moveDigestMark(sql: Sql, chatId: string, triggerId: string, mark: DigestMark): Promise<void> {
+  await sql.query(
+    `insert into digest_marks (conversation_id, trigger_id, seq, at) values ($1, $2, $3, $4)
+     on conflict (conversation_id, trigger_id) do update set seq = $3, at = $4 where digest_marks.seq < $3`,
+    [chatId, triggerId, mark.seq, mark.at],
+  );
+}
+
+/** Gives the place just before the oldest of a chat's last `count` messages, if it has any. */
+export async function markBeforeLast(sql: Sql, chatId: string, count: number): Promise<DigestMark | undefined> {
+  const text = `select min(seq) - 1 as seq, min(at) as at
+    from (select seq, at from messages where conversation_id = $1 order by seq desc limit $2) newest having count(*) > 0`;
+  return (await sql.query<DigestMark>(text, [chatId, count]))[0];
+}
+
+export async function hasUserWrittenIn(
+  sql: Sql,
+  { conversationId, afterSeq, throughSeq }: DigestRow,
+): Promise<boolean> {
+  const text = `select from messages
+    where conversation_id = $1 and seq > $2 and seq <= $3 and author = 'user' and ${DIGESTIBLE} limit 1`;
+  return (await sql.query(text, [conversationId, afterSeq, throughSeq])).length > 0;
+}
