@@ -13,6 +13,7 @@ const scope = z.object({
   conversationId: z.string(),
   turnId: z.string().nullable(),
   trigger: Trigger,
+  triggerId: z.string().optional().describe('The trigger whose `text` or `instruction` caused it.'),
   seq: z.number().int().describe('Rises within a conversation, and may skip.'),
   variant: z.string().optional().describe("The conversation's, if it has one."),
   metadata: Metadata.describe("The newest inbound message's."),

@@ -34,6 +34,7 @@ export * from './stand-ins.ts';
 export * from './steps.ts';
 export * from './tasks.ts';
 export * from './time.ts';
+export * from './triggers.ts';
 export * from './turns.ts';
 export * from './usage.ts';
 export * from './users.ts';

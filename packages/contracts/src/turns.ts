@@ -62,6 +62,7 @@ export const TurnSummary = z
     userId: z.string().describe('In a room, the user whom it serves. It is empty if there is none.'),
     state: TurnState,
     trigger: Trigger,
+    triggerId: z.string().optional().describe('The trigger whose `instruction` it follows.'),
     outcome: Outcome.nullable(),
     code: z.string().nullable().describe('Why it failed.'),
     detail: z.string().nullable(),

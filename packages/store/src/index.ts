@@ -36,6 +36,7 @@ export * from './files.ts';
 export * from './flags.ts';
 export * from './fleet.ts';
 export * from './gallery.ts';
+export * from './helplines.ts';
 export * from './history.ts';
 export * from './images.ts';
 export * from './inline.ts';

@@ -27,6 +27,8 @@ export interface UserParticipant {
   readonly streak: number;
   /** Whether a persona may write first. Null leaves it to the persona's setting. */
   readonly openers: boolean | null;
+  /** How often openers were turned off. An opt-out overrules any consent from before it. */
+  readonly optOuts: number;
   /** The user has read the messages up to this `seq`. */
   readonly readSeq: number;
 }
@@ -34,7 +36,16 @@ export interface UserParticipant {
 /** Gives the row of a user who has not written yet. */
 export function newUserParticipant(userId: string): UserParticipant {
   const rates = { minute: 0, minuteCount: 0, day: 0, dayCount: 0, dayCrises: 0, streak: 0 };
-  return { userId, name: null, lastInboundAt: null, disclosedAt: null, openers: null, readSeq: 0, ...rates };
+  return {
+    userId,
+    name: null,
+    lastInboundAt: null,
+    disclosedAt: null,
+    openers: null,
+    optOuts: 0,
+    readSeq: 0,
+    ...rates,
+  };
 }
 
 /** What a persona has sent in a chat besides text. */
@@ -79,6 +90,7 @@ export const USER_PARTICIPANT = listColumns<UserParticipant>({
   dayCrises: 'int',
   streak: 'int',
   openers: 'bool',
+  optOuts: 'int',
   readSeq: 'bigint',
 });
 

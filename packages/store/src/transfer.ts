@@ -17,6 +17,7 @@ export const TABLES =
   messages cues reactions external_ids spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
   files file_parts file_uses gallery_pictures
+  triggers trigger_chats
   digests digest_marks digest_recipients digest_mails
   alias_terms alias_sources unadopted
   search_indexes postings index_entries

@@ -22,7 +22,9 @@ export function givesWay(open: Turn): boolean {
 /** A turn that the persona will start. Until it falls due it is not open, so it keeps no message waiting. */
 export function plannedTurn(id: string, trigger: Trigger, opening: Opening, now: number, dueAt: number | null): Turn {
   const turn = newTurn(id, now);
-  return { ...turn, trigger, isOpen: false, progress: { ...turn.progress, opening, readyAt: dueAt } };
+  const triggerId = opening.scripted?.triggerId;
+  const progress = { ...turn.progress, opening, readyAt: dueAt, ...(triggerId && { triggerId }) };
+  return { ...turn, trigger, isOpen: false, progress };
 }
 
 function endUnopened(change: Change, planned: Turn, why: string): void {
@@ -71,16 +73,22 @@ export function onOpening(change: Change, planned: Turn, refusal: string | null)
     endUnopened(change, planned, why);
     return;
   }
-  const { opening, lane } = planned.progress;
+  const { opening, lane, triggerId } = planned.progress;
   if (change.open && !isRequested(planned)) {
     mergeReport(change, planned, change.open);
     return;
   }
   const inherited = change.open && takeOver(change, planned, change.open);
-  const turn = openTurn(change, planned.id, { ...inherited, opening, lane, readyAt: change.at.now });
+  const turn = openTurn(change, planned.id, {
+    ...inherited,
+    opening,
+    lane,
+    ...(triggerId && { triggerId }),
+    readyAt: change.at.now,
+  });
   Object.assign(turn, { trigger: planned.trigger, createdAt: planned.createdAt });
   // A trace is public, and calls `isReport` "owed".
-  const { isReport, requestSeq: _, ...traced } = opening ?? {};
+  const { isReport, requestSeq: _, scripted: __, ...traced } = opening ?? {};
   trace(change, turn, 'turn.opened', { ...traced, ...(isReport && { owed: true }) });
   schedule(change, turn, 'recall', change.at.now);
 }

@@ -51,6 +51,11 @@ export interface Turn {
   progress: Progress;
 }
 
+/** Someone asked for a persona to speak first, when the user had opted out this many times. */
+export interface Waiver {
+  optOuts: number;
+}
+
 /** Why the persona writes first. */
 export interface Opening {
   reason: string | null;
@@ -63,6 +68,8 @@ export interface Opening {
   isReport?: true;
   /** An operator asked a room's persona to speak, at this `seq` of the room. Such a turn is never dropped either. */
   requestSeq?: number | undefined;
+  /** A trigger or a story asked for the turn. It waits for a busy chat, where an opener would be dropped. */
+  scripted?: { waiver: Waiver | null; triggerId?: string | undefined } | undefined;
 }
 
 /** An action's call that the user has yet to be told about, and what there is to tell. */
@@ -142,6 +149,8 @@ export interface Progress {
   urgent: boolean;
   modelFailingSince: Instant | null;
   opening: Opening | null;
+  /** The trigger that caused the turn. */
+  triggerId?: string | undefined;
   /** The leave that the draft announces. It takes effect only when the whole reply has gone out. */
   leave: Leave | null;
   /** The draft's change of the state. It takes effect with the first bubble, or when the persona stays silent. */

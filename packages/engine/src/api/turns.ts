@@ -23,7 +23,9 @@ export function toSummary(turn: store.ShownTurn, now: Instant): TurnSummary {
   const waiting = wait && { reason: wait.reason, since: iso(wait.since) };
   const times = { expectedAt: iso(expectedAt(turn, now)), createdAt: iso(turn.createdAt), endedAt: iso(turn.endedAt) };
   const place = { conversationId: store.transcriptOf(turn.conversationId), ...(roomId !== null && { roomId }) };
-  return { id, ...place, personaId, userId, state, trigger, outcome, code, detail, retryable, waiting, ...times };
+  const { triggerId } = turn.progress;
+  const cause = { trigger, ...(triggerId && { triggerId }) };
+  return { id, ...place, personaId, userId, state, ...cause, outcome, code, detail, retryable, waiting, ...times };
 }
 
 function deferralOf({ reason, until }: store.Wait): CurrentTurn['deferred'] {

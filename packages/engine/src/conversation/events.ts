@@ -6,7 +6,7 @@ import { audienceOf } from './audience.ts';
 import type { LockedConversation } from './lock.ts';
 
 /** The turn that caused an event, or null if an operator did. */
-export type Cause = Pick<Turn, 'id' | 'trigger'> | null;
+export type Cause = (Pick<Turn, 'id' | 'trigger'> & Partial<Pick<Turn, 'progress'>>) | null;
 
 /** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
 type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope | 'replyTo'> &
@@ -43,6 +43,7 @@ export function emitEvent<T extends ChatEventType>(
     ...speaker,
     turnId: cause?.id ?? null,
     trigger: cause?.trigger ?? (isAboutALine || type === 'message.reacted' ? 'message' : 'operator'),
+    ...(cause?.progress?.triggerId && { triggerId: cause.progress.triggerId }),
     seq: conversation.seq,
     ...(variant !== null && { variant }),
     metadata: conversation.inboundMetadata,

@@ -72,7 +72,7 @@ export function sendMessage(
   locked: LockedConversation,
   cause: Cause,
   fields: MessageFields,
-  scope: Partial<Pick<ConversationScope, 'metadata'>> = {},
+  scope: Partial<Pick<ConversationScope, 'metadata' | 'triggerId'>> = {},
 ): store.MessageRow {
   const { attachments = [] } = fields;
   const text = attachments.length > 0 && !fields.text.trim() ? textFor(attachments) : fields.text;

@@ -11,13 +11,12 @@ import { applyToTurn } from '../transition/apply.ts';
 import { planTurn } from '../transition/planned.ts';
 import { placeInLine } from './line.ts';
 import { openRequested } from './requested.ts';
+import { REFUSALS, recheckAt, whyBusy, whyScriptedDrops } from './rules.ts';
 
 export function refusalOf(locked: LockedConversation): string | null {
   if (locked.room) return 'A persona speaks in a room only when it is addressed or asked to.';
   if (audienceOf(locked).hasMinor) return 'The user is a minor.';
-  return locked.participants.user.openers === false
-    ? 'Openers are turned off in this conversation, by the user or by you.'
-    : null;
+  return locked.participants.user.openers === false ? REFUSALS.opted_out : null;
 }
 
 export function requestOpener(
@@ -50,16 +49,17 @@ export async function cancelPlanned(locked: LockedConversation, turnId: string, 
 /** A report waits for a reply that is being written, and checks this often whether that has ended. */
 const BEHIND_A_REPLY = 2 * SECOND;
 
-function mayOpenAt(
-  { now, life, room, user, turn: open }: LockedConversation,
-  { progress: { opening }, createdAt }: Turn,
-): Instant {
+function mayOpenAt(locked: LockedConversation, { progress: { opening }, createdAt }: Turn): Instant {
+  const { now, life, room, user, turn: open } = locked;
+  if (opening?.scripted && whyBusy(locked)) return recheckAt(now, createdAt);
   const at = opening?.anyHour ? now : openerMayGoAt(now, createdAt, life, room ? null : user.timezone);
   return opening?.isReport && open && open.state !== 'waiting' ? Math.max(at, now + BEHIND_A_REPLY) : at;
 }
 
-async function whyDrop(locked: LockedConversation, { id, trigger }: Turn): Promise<string | null> {
+async function whyDrop(locked: LockedConversation, turn: Turn): Promise<string | null> {
   const { tx, seat } = locked;
+  const { id, trigger, progress } = turn;
+  if (progress.opening?.scripted) return whyScriptedDrops(locked, turn);
   if (trigger === 'opener') return refusalOf(locked);
   if (trigger === 'reminder') await store.markReminderDue(tx, seat.id, id);
   return (await store.hasUnreportedCalls(tx, seat.id)) ? null : 'Another turn has said it.';

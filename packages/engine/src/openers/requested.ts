@@ -7,6 +7,7 @@ import { requestsSubjectOf } from '../conversation/requests.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
 import { applyToTurn } from '../transition/apply.ts';
+import { whyScriptedDrops } from './rules.ts';
 
 export const seatIdsOf = ({ key, personaKeys }: store.Room): string[] =>
   personaKeys.map((personaKey) => store.seatIdOf(key, personaKey));
@@ -40,7 +41,7 @@ async function openInOrder(locked: LockedConversation, room: store.Room): Promis
     if (!turn.isOpen && (!seat.turn || givesWay(seat.turn))) {
       // A request starts a new talk among the personas, as a person's line does.
       room.relayed = {};
-      await applyToTurn(seat, { type: 'opening', turn, refusal: null });
+      await applyToTurn(seat, { type: 'opening', turn, refusal: await whyScriptedDrops(seat, turn) });
       unopened -= 1;
     }
     if (!(await isHeldUp(seat))) break;

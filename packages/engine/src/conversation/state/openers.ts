@@ -5,7 +5,7 @@ import { change } from './change.ts';
 
 /** Sets whether the persona may write first. Null leaves it to the persona's setting. */
 export function allowOpeners({ participants }: LockedConversation, openers: boolean | null): void {
-  change(participants.user, { openers });
+  change(participants.user, { openers, optOuts: participants.user.optOuts + (openers === false ? 1 : 0) });
 }
 
 /** Counts that the persona set out to write first, whether or not its model then says anything. */
