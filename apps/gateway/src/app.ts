@@ -27,6 +27,7 @@ import { serveMcp } from './mcp.ts';
 import { answerError, problemResponse } from './problems.ts';
 import { discardRefusedBodies } from './refused-body.ts';
 import { streamEvents } from './stream.ts';
+import { serveUnsubscribe } from './unsubscribe.ts';
 import { answersWithVersion, etagOf, versionsIn } from './versions.ts';
 import { serveWidget } from './widget.ts';
 
@@ -103,6 +104,7 @@ export function createApp(
   serveConsole(app);
   serveDocs(app);
   serveWidget(app);
+  serveUnsubscribe(app, runtime);
   if (config.corsOrigins.length > 0) for (const path of ['/v1/*', '/mcp']) app.use(path, corsFor(config.corsOrigins));
   serveMcp(app, authenticate, config.corsOrigins, stopping);
 

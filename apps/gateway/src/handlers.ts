@@ -5,6 +5,7 @@ import { describeCaller } from './access/caller.ts';
 import { turnFor, withTurnFor } from './access/redaction.ts';
 import { type CharacterFiles, MEDIA_TYPES } from './character-files.ts';
 import type { RequestContext } from './context.ts';
+import { digestHandlers } from './digests.ts';
 import { answerFeedback } from './feedback.ts';
 import { serveFile } from './files/download.ts';
 import { withUpload } from './files/upload.ts';
@@ -230,6 +231,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     getRoomCursor: ({ id, params }) => engine.getCursor(kith, room(id), params.name),
     putRoomCursor: ({ id, params, body }) => engine.putCursor(kith, room(id), params.name, body.cursor),
     deleteRoomCursor: ({ id, params }) => engine.deleteCursor(kith, room(id), params.name),
+    ...digestHandlers(kith),
     listLeases: ({ id, query }) => engine.listLeases(kith, id, query),
     takeLease: ({ id, params, body }) => engine.takeLease(kith, id, params.name, body),
     releaseLease: ({ id, params, query }) => engine.releaseLease(kith, id, params.name, query.holder),

@@ -1,6 +1,7 @@
 export * from './action-notices.ts';
 export * from './built-ins.ts';
 export * from './choose.ts';
+export * from './digest.ts';
 export type { ExtractedFact, RoomFact } from './extracted-fact.ts';
 export { picturePrompt } from './files.ts';
 export * from './labels.ts';

@@ -2,6 +2,7 @@ import { type Block, HOUR, MINUTE } from '@kith/contracts';
 import { addDays } from '@kith/core';
 import { BUILT_INS } from './built-ins.ts';
 import { type Choice, chooseTask } from './choose.ts';
+import { digestTask } from './digest.ts';
 import { labelsFor } from './labels.ts';
 import { pictureTask } from './pictures.ts';
 import { type PlanBrief, planDayTask, planMonthTask } from './plan.ts';
@@ -136,6 +137,14 @@ export const SAMPLES: Sample[] = [
     }),
     label: 'memory_extraction in a room',
   },
+  sample(digestTask, {
+    locale: 'en',
+    timezone: 'UTC',
+    instruction: null,
+    speakers: { persona: persona.displayName, user: 'Sam' },
+    soFar: null,
+    messages: [question, news],
+  }),
   sample(reviewTask, { scene: { ...scene, history: [question], pending: [news] }, draft }),
   sample(chooseTask('mandatoryMemory'), choice),
   sample(chooseTask('contextualMemory'), choice),

@@ -28,6 +28,6 @@ export interface Task<Input, Answer> {
   shrink?(input: Input): Input | null;
   /** Returns what shrinking removed that the user or the operator would miss, or undefined if there is nothing. */
   leftOut?(given: Input, fitted: Input): LeftOut | undefined;
-  /** Returns how many lines of the chat's history are left after shrinking. They are the newest ones. */
+  /** Returns how many lines of the chat's history are left after shrinking: a reply's newest, or a digest's oldest. */
   historyShown?(fitted: Input): number;
 }

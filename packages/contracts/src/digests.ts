@@ -68,3 +68,6 @@ export const Digest = z
   })
   .meta({ id: 'Digest' });
 export type Digest = z.infer<typeof Digest>;
+
+export const DigestRecipient = z.object({ address: z.string(), unsubscribedAt: Timestamp.nullable() });
+export type DigestRecipient = z.infer<typeof DigestRecipient>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ActionCall, CallOutcome } from './actions.ts';
 import { Outlook } from './availability.ts';
+import { DigestCounts, DigestPeriod } from './digests.ts';
 import { Metadata, Timestamp } from './fields.ts';
 import { Attachment } from './files.ts';
 import { Author, NoticeKind } from './messages.ts';
@@ -97,6 +98,13 @@ const DIRECT = {
       .optional()
       .describe('True if sleep goes on without these messages, and will not try them again.'),
   }),
+  'digest.ready': scope.extend({
+    digestId: z.string(),
+    ...DigestPeriod.shape,
+    text: z.string(),
+    ...DigestCounts.shape,
+  }),
+  'digest.failed': scope.extend({ digestId: z.string(), ...DigestPeriod.shape, ...failure }),
   'schedule.planned': planned,
   'schedule.failed': planned.extend(failure),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
@@ -157,6 +165,8 @@ const IN_ROOM = {
   'room.state.changed': twin(DIRECT['state.changed']),
   'room.memory.consolidated': twin(DIRECT['memory.consolidated']),
   'room.memory.failed': twin(DIRECT['memory.failed']),
+  'room.digest.ready': twin(DIRECT['digest.ready']),
+  'room.digest.failed': twin(DIRECT['digest.failed']),
   'room.safety.flagged': twin(DIRECT['safety.flagged']),
   'room.action.requested': twin(DIRECT['action.requested']),
   'room.action.completed': twin(DIRECT['action.completed']),

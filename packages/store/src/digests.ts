@@ -1,6 +1,9 @@
 // Digests and their periods. Whatever changes one has its chat's lock.
+
 import type { Digest, DigestRequest, DigestStatus, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { type MessageRow, SPEAKER, type Speaker } from './messages.ts';
+import { attachmentsWithin } from './shortening.ts';
 
 /** A digest sums up the messages after `afterSeq` and up to `throughSeq`. */
 export interface DigestRow extends Pick<Digest, 'id' | 'triggerId' | 'text' | 'messages' | 'leftOut' | 'failure'> {
@@ -23,8 +26,10 @@ export interface DigestMark {
   at: Instant;
 }
 
+type DigestedMessage = Pick<MessageRow, 'id' | 'seq' | 'at' | 'author' | 'text' | 'attachments' | keyof Speaker>;
+
 /** Matches the messages that a digest may read. */
-export const DIGESTIBLE = "not hidden and deleted_at is null and author <> 'system' and status <> 'undelivered'";
+const DIGESTIBLE = "not hidden and deleted_at is null and author <> 'system' and status <> 'undelivered'";
 
 export async function saveDigest(sql: Sql, digest: DigestRow): Promise<void> {
   const { id, conversationId, triggerId, afterSeq, fromAt, status, throughSeq, readSeq, untilAt, failure } = digest;
@@ -81,4 +86,54 @@ export async function hasUserWrittenIn(
   const text = `select from messages
     where conversation_id = $1 and seq > $2 and seq <= $3 and author = 'user' and ${DIGESTIBLE} limit 1`;
   return (await sql.query(text, [conversationId, afterSeq, throughSeq])).length > 0;
+}
+
+/** Lists the next messages that a digest has yet to read, oldest first. */
+export function unreadByDigest(sql: Sql, digest: DigestRow, limit: number): Promise<DigestedMessage[]> {
+  return sql.query(
+    `select id, seq, at, author, text, ${SPEAKER}, ${attachmentsWithin('2000')} as attachments
+     from (select * from messages where conversation_id = $1 and seq > $2 and seq <= $3 and ${DIGESTIBLE} order by seq limit $4) m
+     order by seq`,
+    [digest.conversationId, digest.readSeq, digest.throughSeq, limit],
+  );
+}
+
+/** Deletes the skipped digests that began where this one does, so that a silent chat keeps only one. */
+export async function deleteSkippedBefore(sql: Sql, { conversationId, triggerId, afterSeq }: DigestRow): Promise<void> {
+  await sql.query(
+    "delete from digests where conversation_id = $1 and trigger_id = $2 and after_seq = $3 and status = 'skipped'",
+    [conversationId, triggerId, afterSeq],
+  );
+}
+
+interface AffectedDigest extends DigestRow {
+  /** The place of its `digest.ready` in the log, while that is there. */
+  ordinal: number | null;
+  /** A mail or a webhook has yet to carry it. */
+  isOnItsWay: boolean;
+}
+
+/** Lists a chat's digests whose text, whole or so far, was made from one of these messages. */
+export function digestsMadeFrom(sql: Sql, chatId: string, messageIds: string[]): Promise<AffectedDigest[]> {
+  return sql.query(
+    `with changed as materialized (select seq from messages where id = any($2))
+     select d.*, e.ordinal,
+       exists (select from digest_mails where digest_id = d.id and status = 'pending')
+         or exists (select from deliveries where ordinal = e.ordinal and status = 'pending') as is_on_its_way
+     from digests d left join events e on e.id = d.event_id
+     where d.conversation_id = $1 and d.text is not null and exists (select from changed where seq > after_seq and seq <= read_seq)`,
+    [chatId, messageIds],
+  );
+}
+
+/** Lists a chat's digests before an id, newest first. */
+export function listDigests(
+  sql: Sql,
+  chatId: string,
+  { triggerId, before = '~', limit }: { triggerId?: string | undefined; before?: string | undefined; limit: number },
+): Promise<DigestRow[]> {
+  return sql.query(
+    'select * from digests where conversation_id = $1 and id < $2 and trigger_id = coalesce($3, trigger_id) order by id desc limit $4',
+    [chatId, before, triggerId ?? null, limit],
+  );
 }

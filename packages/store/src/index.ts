@@ -12,6 +12,7 @@ export * from './cursors.ts';
 export type { Database, Queries, Sql, Transaction } from './database/database.ts';
 export { mergeableRead } from './database/mergeable.ts';
 export * from './deliveries.ts';
+export * from './digest-mails.ts';
 export * from './digests.ts';
 export * from './documents.ts';
 export * from './draft-notes.ts';

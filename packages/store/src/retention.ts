@@ -56,6 +56,7 @@ export async function pruneRecords(sql: Sql, before: Instant): Promise<number> {
   const day = utcDate(before);
   const counts = [
     await pruneWhere(sql, 'audit', 'at < $1', before),
+    await pruneWhere(sql, 'digests', "until_at < $1 and status <> 'pending'", before),
     await pruneWhere(sql, 'plans', 'generated and date < $1', day),
   ];
   for (const table of ['usage_days', 'spending', 'budget_alerts'])

@@ -1,5 +1,5 @@
 import { KithError } from '@kith/contracts';
-import { checkBucket } from '@kith/engine';
+import { checkBucket, checkSmtp } from '@kith/engine';
 import { checkDatabase, checkQueue, findSkews, loadSettings, type Settings } from '@kith/runtime';
 import { printable } from '../terminal.ts';
 import { type Finding, failed, passed, type Verdict, verdictOf, warned } from './finding.ts';
@@ -17,6 +17,7 @@ async function* checkAll(settings: Settings): AsyncGenerator<Finding> {
   yield { name: 'database', ...database };
   yield { name: 'queue', ...(await verdictOf(checkQueue(config))) };
   if (config.fileStore !== 'postgres') yield { name: 'files', ...(await verdictOf(checkBucket(config))) };
+  if (config.smtpUrl) yield { name: 'mail', ...(await verdictOf(checkSmtp(config))) };
   if (config.databaseUrl && database.ok)
     yield { name: 'clock', ...(await checkClocks(config.databaseUrl).catch((error: Error) => failed(error.message))) };
   yield* checkModels(settings);

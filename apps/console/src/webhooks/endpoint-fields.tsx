@@ -26,6 +26,8 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'persona.failed': 'Preparing failed',
   'memory.consolidated': 'It learned from a chat',
   'memory.failed': 'Learning failed',
+  'digest.ready': 'A digest is written',
+  'digest.failed': 'A digest failed',
   'schedule.planned': 'A day is planned',
   'schedule.failed': 'Planning failed',
   'image.ready': 'A profile image is drawn',
@@ -54,6 +56,8 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'room.state.changed': "A room's state changed",
   'room.memory.consolidated': 'The personas learned from a room',
   'room.memory.failed': 'Learning from a room failed',
+  'room.digest.ready': "A room's digest is written",
+  'room.digest.failed': "A room's digest failed",
   'room.user_budget.warning': "A user's budget is nearly spent, in a room",
   'room.user_budget.exceeded': "A user's budget is spent, in a room",
 };

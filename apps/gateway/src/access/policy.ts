@@ -152,6 +152,8 @@ export const POLICY: Record<RouteName, Rule> = {
   getRoomCursor: KEYS,
   putRoomCursor: { ...CHAT, traffic: true },
   deleteRoomCursor: CHAT,
+  listConversationDigests: KEYS,
+  listRoomDigests: KEYS,
   listLeases: KEYS,
   takeLease: { ...CHAT, traffic: true },
   releaseLease: { ...CHAT, traffic: true },

@@ -3,6 +3,7 @@ import { actionRoutes } from './actions.ts';
 import { characterRoutes } from './characters.ts';
 import { conversationRoutes } from './conversations.ts';
 import { cursorRoutes } from './cursors.ts';
+import { digestRoutes } from './digests.ts';
 import { editRoutes } from './edits.ts';
 import { eventRoutes } from './events.ts';
 import { externalIdRoutes } from './external-ids.ts';
@@ -35,6 +36,7 @@ export const ROUTES = {
   ...knowledgeRoutes,
   ...actionRoutes,
   ...feedbackRoutes,
+  ...digestRoutes,
   ...eventRoutes,
   ...cursorRoutes,
   ...leaseRoutes,

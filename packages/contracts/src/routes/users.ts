@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ActionCall } from '../actions.ts';
 import { Override } from '../availability.ts';
 import { Conversation } from '../conversations.ts';
+import { Digest, DigestRecipient } from '../digests.ts';
 import { AnyFlag, Flag, KithEvent } from '../events.ts';
 import { Feedback } from '../feedback.ts';
 import { pageOf, Timestamp } from '../fields.ts';
@@ -34,6 +35,8 @@ const UserExport = z.object({
       events: z.array(KithEvent),
       flags: z.array(Flag),
       feedback: z.array(Feedback),
+      digests: z.array(Digest),
+      digestRecipients: z.array(DigestRecipient),
       turns: z.array(TracedTurn),
       actionCalls: z.array(ActionCall),
     }),

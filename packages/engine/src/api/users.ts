@@ -4,6 +4,7 @@ import * as store from '@kith/store';
 import { toCall } from '../actions/calls.ts';
 import { eraseConversations } from '../conversation/erase.ts';
 import { unknownName } from '../conversation/unknown-name.ts';
+import { exportDigests } from '../digests/shown.ts';
 import type { Engine } from '../engine.ts';
 import { listFeedback } from '../feedback/feedback.ts';
 import { exportFilesOf } from '../files/user-export.ts';
@@ -69,6 +70,7 @@ async function exportConversation(
     events: await store.eventsOfConversation(db, row.id),
     flags: await toFlags(db, await store.flagsOfConversation(db, row.id)),
     feedback: (await listFeedback(engine, { conversationId: row.id, limit: ALL - 1 })).data.reverse(),
+    ...(await exportDigests(db, row.id)),
     turns,
     actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
   };

@@ -1,6 +1,7 @@
 import { DIGEST_LIMITS, type DigestRequest } from '@kith/contracts';
 import * as store from '@kith/store';
-import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { orderDigestStep } from '../conversation/withdraw-digests.ts';
 import { newId } from '../ids.ts';
 
 interface DigestTrigger {
@@ -45,9 +46,12 @@ export async function orderDigest(locked: LockedConversation, trigger: DigestTri
     failure: null,
     eventId: null,
   };
-  const isEmpty = !(await store.hasUserWrittenIn(tx, digest));
-  await store.saveDigest(tx, isEmpty ? { ...digest, status: 'skipped' } : digest);
-  const subject = `${conversation.id}.${digest.id}`;
-  if (!isEmpty) deferSteps(locked, store.putStep(tx, { kind: 'digest', subject, dueAt: now, lane: 'background' }));
+  if (await store.hasUserWrittenIn(tx, digest)) {
+    await store.saveDigest(tx, digest);
+    orderDigestStep(locked, digest.id);
+  } else {
+    await store.deleteSkippedBefore(tx, digest);
+    await store.saveDigest(tx, { ...digest, status: 'skipped' });
+  }
   return digest.id;
 }

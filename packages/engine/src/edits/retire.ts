@@ -1,4 +1,5 @@
 // Editing, deleting and regenerating all retire what came from a text. This is the part that runs under the lock.
+
 import { wholeText } from '@kith/core';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
@@ -6,6 +7,7 @@ import { spacesOf } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import { markForgotten } from '../conversation/state/sleep.ts';
+import { withdrawDigests } from '../conversation/withdraw-digests.ts';
 import { timeOfId } from '../ids.ts';
 import { speakersAround } from '../memory/people.ts';
 import { speakersOf } from '../memory/search.ts';
@@ -72,5 +74,9 @@ export async function retire(
   const [first] = messages;
   await retireMemories(locked, messages, isEdit);
   await retireDrafts(locked, first);
+  await withdrawDigests(
+    locked,
+    messages.map(({ id }) => id),
+  );
   if (first.author === 'persona') for (const { id } of messages) await store.deleteFeedback(locked.tx, id);
 }

@@ -5,6 +5,7 @@ import { type Present, spacesOf } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import { markForgotten } from '../conversation/state/sleep.ts';
+import { withdrawDigests } from '../conversation/withdraw-digests.ts';
 import type { Engine } from '../engine.ts';
 import { withPersona } from '../persona/lock.ts';
 import { toMemory } from './memories.ts';
@@ -54,6 +55,7 @@ async function forgetInConversation(locked: LockedConversation, id: string): Pro
   const space = spacesOf(locked).written;
   const loss = await lossOf(tx, locked, id);
   await memory.forget(tx, space, loss);
+  await withdrawDigests(locked, loss.messageIds);
   const gone = loss.texts.join('\n');
   markForgotten(locked, await memory.withoutMention(tx, space, conversation.summary, gone, loss.speakers));
   for (const seat of await everySeat(locked)) await dropTurnWork(seat);

@@ -1,4 +1,6 @@
 import { failPreparing, prepare } from '../authoring/prepare.ts';
+import { failMail, mailDigest } from '../digests/mail.ts';
+import { failDigest, writeDigest } from '../digests/write.ts';
 import { propose } from '../feedback/propose.ts';
 import { discard } from '../files/discard.ts';
 import { embedPassages } from '../knowledge/embed.ts';
@@ -47,6 +49,8 @@ export const STEPS = {
   plan: { run: plan, giveUp: failPlan },
   ahead: { run: planAhead, giveUp: drop },
   portrait: { run: portrait, giveUp: failPortrait },
+  digest: { run: writeDigest, giveUp: failDigest },
+  mail: { run: mailDigest, giveUp: failMail },
   propose: { run: propose, giveUp: drop },
   opener: { run: considerOpener, giveUp: drop },
   open: { run: openPlanned, giveUp: dropPlanned },

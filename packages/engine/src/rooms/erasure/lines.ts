@@ -1,7 +1,9 @@
 // The first stage of an erasure takes out all that a prompt could be made of: lines, reactions, facts, calls, the summary and drafts.
+
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { markForgotten } from '../../conversation/state/sleep.ts';
+import { withdrawDigests } from '../../conversation/withdraw-digests.ts';
 import type { LockedRoom } from '../lock.ts';
 import { dropEveryDraft, endEmptiedTurns } from './turns.ts';
 
@@ -25,6 +27,7 @@ async function eraseLines(
 
   const facts = await memory.eraseFactsFrom(tx, room.key, lines, now);
   await memory.unindex(tx, 'messages', ids);
+  await withdrawDigests(locked, ids);
   const cues = await store.deleteLines(tx, ids);
   conversation.searchSize -= lines.reduce((sum, { size }) => sum + size, 0);
   return { cues, inSummary: facts.length > 0 || lines.some(({ seq }) => seq <= conversation.sleptSeq) };
