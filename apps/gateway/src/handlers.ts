@@ -9,6 +9,7 @@ import { digestHandlers } from './digests.ts';
 import { answerFeedback } from './feedback.ts';
 import { serveFile } from './files/download.ts';
 import { withUpload } from './files/upload.ts';
+import { toolHandlers } from './tool-handlers.ts';
 
 export interface Input<N extends RouteName> {
   caller: Caller;
@@ -196,6 +197,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     getDocument: ({ id, params }) => engine.getDocument(kith, id, params.name),
     deleteDocument: ({ id, params }) => wakeAfter(engine.deleteDocument(kith, id, params.name)),
 
+    ...toolHandlers(kith),
     listActions: ({ id, query }) => engine.listActions(kith, id, query),
     putAction: ({ id, params, query, body }) => engine.putAction(kith, outbound, id, params.name, body, query),
     rotateActionSecret: ({ id, params, body }) => engine.rotateActionSecret(kith, id, params.name, body.overlapSeconds),

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { cleanJson } from './encoding.ts';
 import { BoundedObject, filledText, HttpUrl, Id, Metadata, pageQuery, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
+import { ToolServerId } from './tools.ts';
 
 /** The actions that Kith runs itself. Each is off until it is put on a persona. */
-export const BUILT_IN_ACTIONS = ['search_memory', 'set_reminder', 'hand_off'] as const;
+export const BUILT_IN_ACTIONS = ['search_memory', 'set_reminder', 'hand_off', 'web_search'] as const;
 
 export const ActionName = z
   .string()
@@ -20,12 +21,20 @@ const settings = {
   approval: Approval,
   expirySeconds: z.number().int().min(1).max(2_592_000).describe('How long a call waits for its decision.'),
   timeoutSeconds: z.number().int().min(1).max(60).describe('For each try.'),
+  tool: z
+    .strictObject({ server: ToolServerId, name: filledText(LIMITS.id) })
+    .optional()
+    .describe('The tool of an MCP server that it calls, in place of a URL.'),
+  safeToRepeat: z
+    .boolean()
+    .optional()
+    .describe("Only for a tool: a call that may have arrived is tried again. The default is the tool's own hint."),
 };
 
 export const ActionSettings = z
   .strictObject(settings)
   .partial()
-  .describe('Your own action needs `description` and `url`. A built-in one takes only `description`, or nothing.');
+  .describe('Your own action needs `description` and `url`, or `tool`. A built-in one takes only `description`, or nothing.');
 export type ActionSettings = z.output<typeof ActionSettings>;
 
 export const Action = z
@@ -33,13 +42,13 @@ export const Action = z
     name: z.string(),
     ...settings,
     parameters: Metadata,
-    url: z.string().nullable().describe('Null for a built-in action.'),
+    url: z.string().nullable().describe('Null for a built-in action or a tool.'),
   })
   .meta({ id: 'Action' });
 export type Action = z.output<typeof Action>;
 
 export const ActionWithSecret = Action.extend({
-  secret: z.string().nullable().describe('Signs its calls. Null for a built-in action.'),
+  secret: z.string().nullable().describe('Signs its calls. Null for a built-in action or a tool.'),
 });
 export type ActionWithSecret = z.output<typeof ActionWithSecret>;
 

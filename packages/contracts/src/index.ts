@@ -41,3 +41,4 @@ export * from './users.ts';
 export * from './version.ts';
 export * from './versions.ts';
 export * from './webhooks.ts';
+export * from './tools.ts';

@@ -44,7 +44,7 @@ export interface StreamedRequest {
   body?: string | undefined;
   /** Ends the request, and the reading of its answer. It is the time limit. */
   signal: AbortSignal;
-  /** Reading the answer fails past this size. */
+  /** Reading the answer fails with a `RangeError` past this size. */
   maxBytes: number;
 }
 

@@ -22,6 +22,7 @@ const STATUS = {
   image_not_found: 404,
   memory_not_found: 404,
   action_not_found: 404,
+  tool_server_not_found: 404,
   call_not_found: 404,
   cursor_not_found: 404,
   flag_not_found: 404,
@@ -40,6 +41,8 @@ const STATUS = {
   too_many_external_ids: 409,
   room_exists: 409,
   action_exists: 409,
+  tool_server_exists: 409,
+  tool_server_in_use: 409,
   collection_exists: 409,
   collection_in_use: 409,
   collection_full: 409,
@@ -68,6 +71,7 @@ const STATUS = {
   over_budget: 429,
   internal: 500,
   model_failed: 502,
+  tool_server_failed: 502,
   unavailable: 503,
   file_store_unavailable: 503,
   // The codes below come only from commands and the library.
@@ -126,7 +130,7 @@ type Findable = { [Code in ProblemCode]: Code extends `${infer What}_not_found` 
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;
-  throw new KithError(`${what}_not_found`, `There is no ${what} with the id ${JSON.stringify(id)}.`);
+  throw new KithError(`${what}_not_found`, `There is no ${what.replaceAll('_', ' ')} with the id ${JSON.stringify(id)}.`);
 }
 
 export const tooLarge = (limit: number): KithError =>

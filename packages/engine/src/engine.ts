@@ -16,6 +16,7 @@ export interface Engine {
     | 'sampling'
     | 'safety'
     | 'searchTimeoutMs'
+    | 'searxngUrl'
     | 'userMessagesPerMinute'
     | 'loopReplies'
     | 'openersPerDay'

@@ -90,3 +90,6 @@ export * from './steps/runner.ts';
 export { acceptMessage } from './turn/accept.ts';
 export { webhookSteps } from './webhooks/deliver.ts';
 export * from './webhooks/endpoints.ts';
+export { listTools } from './tools/catalog.ts';
+export * from './tools/servers.ts';
+export { searchWeb } from './tools/web-search.ts';

@@ -68,7 +68,7 @@ function toResponse({ statusCode: status, headers, body }: Dispatcher.ResponseDa
       size += value.length;
       if (size <= maxBytes) return controller.enqueue(value);
       body.destroy();
-      throw new Error(`The answer is too large: the limit is ${maxBytes} bytes`);
+      throw new RangeError(`The answer is too large: the limit is ${maxBytes} bytes`);
     },
     cancel: () => void body.destroy(),
   });

@@ -18,6 +18,9 @@ export interface ActionRow extends ActionOffer {
   secret: string | null;
   oldSecret: string | null;
   oldSecretUntil: Instant | null;
+  toolServerId: string | null;
+  toolName: string | null;
+  safeToRepeat: boolean | null;
 }
 
 const ACTION = listColumns<ActionRow>({
@@ -32,6 +35,9 @@ const ACTION = listColumns<ActionRow>({
   secret: 'text',
   oldSecret: 'text',
   oldSecretUntil: 'bigint',
+  toolServerId: 'text',
+  toolName: 'text',
+  safeToRepeat: 'bool',
 });
 
 export async function saveAction(sql: Sql, personaKey: string, action: ActionRow): Promise<void> {

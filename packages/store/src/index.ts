@@ -88,3 +88,4 @@ export * from './users.ts';
 export * from './variants.ts';
 export * from './versions.ts';
 export * from './waits.ts';
+export * from './tool-servers.ts';

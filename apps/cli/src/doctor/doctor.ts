@@ -4,6 +4,7 @@ import { checkDatabase, checkQueue, findSkews, loadSettings, type Settings } fro
 import { printable } from '../terminal.ts';
 import { type Finding, failed, passed, type Verdict, verdictOf, warned } from './finding.ts';
 import { checkModels } from './models.ts';
+import { checkWebSearch } from './web-search.ts';
 
 async function checkClocks(databaseUrl: string): Promise<Verdict> {
   const skews = await findSkews(databaseUrl);
@@ -20,6 +21,7 @@ async function* checkAll(settings: Settings): AsyncGenerator<Finding> {
   if (config.smtpUrl) yield { name: 'mail', ...(await verdictOf(checkSmtp(config))) };
   if (config.databaseUrl && database.ok)
     yield { name: 'clock', ...(await checkClocks(config.databaseUrl).catch((error: Error) => failed(error.message))) };
+  if (config.searxngUrl) yield { name: 'web search', ...(await checkWebSearch(config)) };
   yield* checkModels(settings);
 }
 

@@ -101,6 +101,8 @@ async function checkBody(
       throw forbidden('A bound key makes only the personas that it is bound to, by `id`.');
   }
   if (role === 'user' && query.externalId !== undefined) throw forbidden('A token may not look for an externalId.');
+  if (name === 'putAction' && (body as { tool?: unknown }).tool)
+    throw forbidden("A tool acts with its server's secrets, so only a key that is not bound may pick or change one.");
   if (name === 'shareMemory')
     for (const id of (body as { personaIds: string[] }).personaIds) await checkPersona(sql, visibility, id);
   if (name === 'putReaction' || name === 'markRoomRead') {

@@ -134,6 +134,12 @@ export const POLICY: Record<RouteName, Rule> = {
   listRoomTasks: KEYS,
   requestRoomSleep: { ...CHAT, traffic: true },
 
+  listToolServers: FLEET_READ,
+  putToolServer: FLEET_ADMIN,
+  getToolServer: FLEET_READ,
+  deleteToolServer: FLEET_ADMIN,
+  // Listing tools sends the server's secret headers.
+  listTools: FLEET_ADMIN,
   listActions: READ,
   putAction: ADMIN,
   rotateActionSecret: ADMIN,

@@ -18,6 +18,7 @@ import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
 import { reactionRoutes } from './reactions.ts';
 import { roomRoutes } from './rooms.ts';
+import { toolRoutes } from './tools.ts';
 import { userRoutes } from './users.ts';
 
 export type { Route } from './route.ts';
@@ -35,6 +36,7 @@ export const ROUTES = {
   ...roomRoutes,
   ...knowledgeRoutes,
   ...actionRoutes,
+  ...toolRoutes,
   ...feedbackRoutes,
   ...digestRoutes,
   ...eventRoutes,

@@ -20,6 +20,8 @@ import type { Engine } from '../engine.ts';
 import { faultInSchema } from '../json-schema/schema.ts';
 import { type PageQuery, readCursor, toPage } from '../paging.ts';
 import { requirePersona, withPersona } from '../persona/lock.ts';
+import { copyTool } from '../tools/catalog.ts';
+import { WEB_SEARCH } from '../tools/web-search.ts';
 import { unmasked } from '../webhooks/masked-url.ts';
 import { newSecret, rotated, withoutPassword } from '../webhooks/signing.ts';
 
@@ -41,7 +43,9 @@ export function toOffer(action: store.ActionOffer): Offer {
 function toAction(row: store.ActionRow): Action {
   const { name, description, parameters, approval, expirySeconds } = toOffer(row);
   const url = row.url && withoutPassword(row.url);
-  return { name, description, parameters, url, approval, expirySeconds, timeoutSeconds: row.timeoutSeconds };
+  const { timeoutSeconds, toolServerId: server, toolName, safeToRepeat } = row;
+  const ofTool = server && toolName && { tool: { server, name: toolName }, safeToRepeat: safeToRepeat === true };
+  return { name, description, parameters, url, approval, expirySeconds, timeoutSeconds, ...ofTool };
 }
 
 function faultsOfBuiltIn(name: string, { description: _, ...rest }: ActionSettings): FieldError[] {
@@ -52,15 +56,33 @@ function faultsOfBuiltIn(name: string, { description: _, ...rest }: ActionSettin
 
 async function faultsOfOwn(
   outbound: Outbound,
-  { description, url, parameters }: ActionSettings,
+  { description, url, parameters, safeToRepeat }: ActionSettings,
 ): Promise<FieldError[]> {
   const required = `Required, unless the action is one of ${BUILT_IN_ACTIONS.join(', ')}`;
   const faults = {
     description: description ? null : required,
     url: url ? outbound.refusal(url) : required,
     parameters: parameters && (await faultInSchema(parameters)),
+    safeToRepeat: safeToRepeat === undefined ? null : 'Only for a tool',
   };
   return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+}
+
+/** Checks an action's settings, and fills in what comes from its tool or from the web search. */
+async function completed(
+  engine: Engine,
+  outbound: Outbound,
+  name: string,
+  given: ActionSettings,
+): Promise<ActionSettings> {
+  if (given.tool && !isBuiltIn(name)) return copyTool(engine, outbound, given.tool, given);
+  // With a URL, `web_search` is the operator's own action, as it was before Kith had one of that name.
+  const isSearch = name === 'web_search' && !given.url;
+  const faults = isBuiltIn(name) || isSearch ? faultsOfBuiltIn(name, given) : await faultsOfOwn(outbound, given);
+  if (isSearch && !engine.config.searxngUrl)
+    faults.push({ path: 'name', message: 'web_search needs a SearXNG. Set KITH_SEARXNG_URL to its address' });
+  if (faults.length > 0) throw invalidRequest(faults);
+  return isSearch ? { ...WEB_SEARCH, ...given } : given;
 }
 
 /** Adds or replaces a persona's action. A replaced action keeps its secret, and a password that is sent back masked. */
@@ -69,12 +91,11 @@ export async function putAction(
   outbound: Outbound,
   personaId: string,
   name: string,
-  settings: ActionSettings,
+  given: ActionSettings,
   { replace }: { replace: boolean },
 ): Promise<ActionWithSecret> {
-  const faults = isBuiltIn(name) ? faultsOfBuiltIn(name, settings) : await faultsOfOwn(outbound, settings);
-  if (faults.length > 0) throw invalidRequest(faults);
-  const { value } = await withPersona(engine, personaId, async ({ tx, persona }) => {
+  const { tool, ...settings } = await completed(engine, outbound, name, given);
+  const { value } = await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     const all = await store.actionsOf(tx, persona.key);
     const before = all.find((action) => action.name === name);
     if (before && !replace)
@@ -82,15 +103,16 @@ export async function putAction(
     const url = settings.url ? unmasked(settings.url, before?.url) : null;
     if (!before && all.length >= LIMITS.actions)
       throw invalidRequest([{ path: 'name', message: `Too many: the limit is ${LIMITS.actions} actions a persona` }]);
-    const {
-      id = randomUUID(),
-      secret = settings.url ? newSecret() : null,
-      oldSecret = null,
-      oldSecretUntil = null,
-    } = before ?? {};
-    const unset = { description: null, parameters: null };
+    if (tool) found(await store.lockToolServer(tx, tool.server), 'tool_server', tool.server);
+    const target = { toolServerId: tool?.server ?? null, toolName: tool?.name ?? null };
+    // A call that waits for one tool must not be sent to another, so a change of tool makes a new action.
+    const isSame = before?.toolServerId === target.toolServerId && before.toolName === target.toolName;
+    if (before && !isSame) await store.deleteAction(tx, persona.key, name, now);
+    const { secret = url && newSecret(), oldSecret = null, oldSecretUntil = null } = url && before?.url ? before : {};
+    const unset = { description: null, parameters: null, safeToRepeat: null };
     const row = {
-      id,
+      id: isSame ? before.id : randomUUID(),
+      ...target,
       name,
       ...unset,
       ...ACTION_DEFAULTS,
@@ -129,7 +151,7 @@ export async function rotateActionSecret(
 ): Promise<ActionWithSecret> {
   const { value } = await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     const row = found(await store.findAction(tx, persona.key, name), 'action', name);
-    if (!row.secret) throw invalidRequest([{ path: 'name', message: 'A built-in action has no secret' }]);
+    if (!row.secret) throw invalidRequest([{ path: 'name', message: `${row.toolName ? 'A tool' : 'A built-in action'} has no secret` }]);
     const secrets = rotated(row.secret, now, overlapSeconds);
     await store.saveAction(tx, persona.key, { ...row, ...secrets });
     return { ...toAction(row), secret: secrets.secret };
