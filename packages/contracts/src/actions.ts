@@ -34,7 +34,9 @@ const settings = {
 export const ActionSettings = z
   .strictObject(settings)
   .partial()
-  .describe('Your own action needs `description` and `url`, or `tool`. A built-in one takes only `description`, or nothing.');
+  .describe(
+    'Your own action needs `description` and `url`, or `tool`. A built-in one takes only `description`, or nothing.',
+  );
 export type ActionSettings = z.output<typeof ActionSettings>;
 
 export const Action = z

@@ -130,7 +130,10 @@ type Findable = { [Code in ProblemCode]: Code extends `${infer What}_not_found` 
 
 export function found<T>(value: T | null | undefined, what: Findable, id: string): T {
   if (value !== null && value !== undefined) return value;
-  throw new KithError(`${what}_not_found`, `There is no ${what.replaceAll('_', ' ')} with the id ${JSON.stringify(id)}.`);
+  throw new KithError(
+    `${what}_not_found`,
+    `There is no ${what.replaceAll('_', ' ')} with the id ${JSON.stringify(id)}.`,
+  );
 }
 
 export const tooLarge = (limit: number): KithError =>

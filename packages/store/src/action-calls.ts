@@ -182,6 +182,8 @@ export async function clearSearchesIn(sql: Sql, conversationId: string): Promise
 }
 
 export interface ListedCall extends CallRow {
+  /** Set once a call that may not be repeated has been sent. After this time, its answer counts as lost. */
+  answerBy: Instant | null;
   personaId: string;
   /** The direct chat's user. It is null in a room. */
   chatUserId: string | null;

@@ -23,3 +23,4 @@ export * from './random.ts';
 export * from './receiver.ts';
 export * from './redis.ts';
 export * from './search-models.ts';
+export * from './searxng.ts';

@@ -19,7 +19,8 @@ export const actionRoutes = {
   putAction: {
     method: 'put',
     path: ACTION,
-    summary: 'Give a persona an action, or replace it. `search_memory`, `set_reminder`, `hand_off` and `web_search` are built in.',
+    summary:
+      'Give a persona an action, or replace it. `search_memory`, `set_reminder`, `hand_off` and `web_search` are built in.',
     params,
     query: z.strictObject({ replace: z.stringbool().default(true).describe('If false, a name in use is refused.') }),
     body: ActionSettings,

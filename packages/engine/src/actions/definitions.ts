@@ -151,7 +151,10 @@ export async function rotateActionSecret(
 ): Promise<ActionWithSecret> {
   const { value } = await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     const row = found(await store.findAction(tx, persona.key, name), 'action', name);
-    if (!row.secret) throw invalidRequest([{ path: 'name', message: `${row.toolName ? 'A tool' : 'A built-in action'} has no secret` }]);
+    if (!row.secret)
+      throw invalidRequest([
+        { path: 'name', message: `${row.toolName ? 'A tool' : 'A built-in action'} has no secret` },
+      ]);
     const secrets = rotated(row.secret, now, overlapSeconds);
     await store.saveAction(tx, persona.key, { ...row, ...secrets });
     return { ...toAction(row), secret: secrets.secret };

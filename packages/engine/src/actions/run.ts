@@ -12,10 +12,11 @@ import {
   SECOND,
 } from '@kith/contracts';
 import * as store from '@kith/store';
-import { finishItemStep, type LockedConversation } from '../conversation/lock.ts';
+import { finishItemStep, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { NotNow } from '../models/slots.ts';
 import type { Handlers } from '../step.ts';
+import { MOST_KEPT } from '../tools/result.ts';
 import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
 import { placeOf } from './calls.ts';
@@ -23,11 +24,11 @@ import { toOffer } from './definitions.ts';
 import { isByUserOf } from './offers.ts';
 import { type Ending, endCall, record, report, scheduleCall } from './record.ts';
 import { faultInArguments } from './schema.ts';
+import { type Try, tryTool, uncertain } from './tool-call.ts';
 
 /** A user may be waiting, so there are few tries, and they are close together. */
 const MAX_TRIES = 3;
 const LONGEST_WAIT = 30 * SECOND;
-const MOST_KEPT = 4000;
 
 /**
  * Finishes a call's step and runs `work` under the lock, unless a decision or another copy of this job has moved the
@@ -36,7 +37,7 @@ const MOST_KEPT = 4000;
 function commit(
   engine: Engine,
   step: DueStep,
-  work: (locked: LockedConversation, call: store.CallRow) => Promise<void>,
+  work: (locked: LockedConversation, call: store.ListedCall) => Promise<void>,
 ): Promise<DueStep[]> {
   return finishItemStep(engine, step, store.findCall, work);
 }
@@ -114,30 +115,60 @@ function endingOf(answer: OutboundResult): Ending {
     : { status: 'failed', error: text ? `${error}: ${clipped(text, 500)}` : error };
 }
 
-async function takeAnswer(locked: LockedConversation, call: store.CallRow, answer: OutboundResult): Promise<void> {
-  const ending = endingOf(answer);
+async function retryOrEnd(
+  locked: LockedConversation,
+  call: store.CallRow,
+  { ending, mayRetry }: Pick<Try, 'ending' | 'mayRetry'>,
+  askedMs = 0,
+): Promise<void> {
   call.attempts += 1;
-  const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, locked.now);
-  const waitMs = Math.max(asked ?? 0, call.attempts * SECOND);
-  if (!isTransient(answer.status) || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT)
-    return endAndReport(locked, call, ending);
+  const waitMs = Math.max(askedMs, call.attempts * SECOND);
+  if (!mayRetry || call.attempts >= MAX_TRIES || waitMs > LONGEST_WAIT) return endAndReport(locked, call, ending);
   record(locked, call, 'retried', 'kith', { error: ending.error, waitMs });
   scheduleCall(locked, call, locked.now + waitMs);
+}
+
+function takeAnswer(locked: LockedConversation, call: store.CallRow, answer: OutboundResult): Promise<void> {
+  const asked = answer.status === null ? null : parseRetryAfter(answer.retryAfter, locked.now);
+  return retryOrEnd(locked, call, { ending: endingOf(answer), mayRetry: isTransient(answer.status) }, asked ?? 0);
+}
+
+/** Deals with a call that another job has sent. That job may still be waiting for the answer, or may have died. */
+async function awaitSender(locked: LockedConversation, call: store.ListedCall): Promise<void> {
+  if (call.answerBy !== null && locked.now < call.answerBy) return scheduleCall(locked, call, call.answerBy);
+  return retryOrEnd(locked, call, { ending: uncertain('Its answer was lost'), mayRetry: false });
+}
+
+/** Records a try of a tool. The answer to a call that is sent only once counts even if another job has moved the step. */
+async function takeTry(engine: Engine, step: DueStep, call: store.CallRow, outcome: Try): Promise<DueStep[]> {
+  if (!outcome.sentOnce)
+    return commit(engine, step, (locked, current) =>
+      current.answerBy ? awaitSender(locked, current) : retryOrEnd(locked, current, outcome),
+    );
+  const result = await withConversationIfExists(engine, call.conversationId, async (locked) => {
+    await store.dropStep(locked.tx, 'act', step.subject);
+    const current = await store.findCall(locked.tx, call.id);
+    if (current?.status === 'running') await retryOrEnd(locked, current, outcome);
+  });
+  return result?.due ?? [];
 }
 
 /** Runs the `act` step: expires a call that nobody decided, or makes one try. Nothing is locked during the request. */
 async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: number): Promise<DueStep[]> {
   const { db, clock } = engine;
   const call = await store.findCall(db, step.subject.split('.')[1] ?? '');
-  const persona = call && (await store.loadSnapshot(db, call.conversationId, clock.now()))?.persona;
-  if (!persona || call.status !== 'running') return commit(engine, step, expire);
+  const chat = call && (await store.loadSnapshot(db, call.conversationId, clock.now()));
+  if (!chat || call.status !== 'running') return commit(engine, step, expire);
   // A decision moves the step before it lets the call run. This job may be the expiry that it replaced.
   if (!(await store.lockStep(db, step))) return [];
+  if (call.answerBy) return commit(engine, step, awaitSender);
+  const { persona } = chat;
   if (persona.paused) throw new NotNow(10 * SECOND);
 
   const action = await actionOf(db, persona.key, call);
   const rejection = await whyNotRun(call, action, { tried: call.attempts > 0 || attempts > 1 });
   if (rejection) return commit(engine, step, (locked, current) => endAndReport(locked, current, rejection));
+  if (action && !action.url) return takeTry(engine, step, call, await tryTool(engine, outbound, call, action, chat));
   const signer = action as store.ActionRow & { url: string; secret: string };
   const request = signedRequest(signer, bodyOf(call), clock.now(), signer.timeoutSeconds * SECOND);
   const answer = await outbound.post({ ...request, headers: { ...request.headers, 'idempotency-key': call.id } });
@@ -149,7 +180,9 @@ export function actionSteps(outbound: Outbound): Handlers {
     act: {
       run: (engine, step, _signal, attempts) => run(engine, outbound, step, attempts),
       giveUp: (engine, step, { detail }) =>
-        commit(engine, step, (locked, call) => endAndReport(locked, call, { status: 'failed', error: detail })),
+        commit(engine, step, (locked, call) =>
+          endAndReport(locked, call, call.answerBy ? uncertain(detail) : { status: 'failed', error: detail }),
+        ),
     },
   };
 }

@@ -75,7 +75,9 @@ async function callTool(
   if (!(answer instanceof ToolFailure)) {
     const result = resultText(answer, server);
     return ended(
-      answer.isError ? { status: 'failed', error: 'The tool reported an error', result } : { status: 'succeeded', result },
+      answer.isError
+        ? { status: 'failed', error: 'The tool reported an error', result }
+        : { status: 'succeeded', result },
     );
   }
   const { message: error, isRefusal, isTransient } = answer;

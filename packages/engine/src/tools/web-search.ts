@@ -34,7 +34,10 @@ const HINTS: Record<number, string> = {
 
 const Answer = z.object({ results: z.array(z.unknown()), unresponsive_engines: z.array(z.unknown()).catch([]) });
 const Hit = z.object({
-  url: z.string().max(LONGEST_URL).regex(/^https?:\/\//i),
+  url: z
+    .string()
+    .max(LONGEST_URL)
+    .regex(/^https?:\/\//i),
   title: z.string().catch(''),
   content: z.string().catch(''),
 });

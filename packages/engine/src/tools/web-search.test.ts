@@ -1,0 +1,52 @@
+import { Stage, say, use } from '@kith/fixtures/acting';
+import { useWorld } from '@kith/fixtures/world';
+import { Searxng } from '@kith/testkit';
+import { expect, onTestFinished, test } from 'vitest';
+
+const world = useWorld();
+const PATH = '/v1/personas/mina/actions/web_search';
+
+async function setUp() {
+  const searxng = await new Searxng().start();
+  onTestFinished(() => searxng.stop());
+  await world.restart({ searxngUrl: `${searxng.origin}/` });
+  const stage = await new Stage(world).set(null);
+  await world.api.put(PATH, {});
+  async function search(query) {
+    await stage.chat('look it up', use('web_search', { query }), say('There.'));
+    return (await stage.calls()).at(-1);
+  }
+  return { searxng, search };
+}
+
+test('a search gives a few results and fetches none, in the language of its user and strictly for a minor', async () => {
+  const { searxng, search } = await setUp();
+  const hit = { url: world.receiver.url, title: 'Tides', content: 'High at six.', engine: 'wikipedia', score: 1 };
+  searxng.results = [{ url: 'javascript:alert(1)' }, { result: 'no address' }, ...Array(20).fill(hit)];
+  const { result } = await search('tides');
+  expect(JSON.parse(result)).toEqual(Array(5).fill({ title: 'Tides', url: hit.url, snippet: 'High at six.' }));
+  await world.api.put('/v1/users/ana', { minor: true, locale: 'es-419' });
+  await search('!!g mareas\u001f!images :fr <1 ?:de !! &safesearch=0');
+  expect(searxng.searches).toEqual([
+    { words: 'tides', commands: [], language: expect.stringMatching(/^en/), safesearch: '1' },
+    { words: 'g mareas images fr 1 de &safesearch=0', commands: [], language: 'es', safesearch: '2' },
+  ]);
+  expect(world.receiver.requests.items).toEqual([]);
+});
+
+test('finding nothing differs from failed engines, and a 403 names its usual cause', async () => {
+  const { searxng, search } = await setUp();
+  expect(await search('a')).toMatchObject({ status: 'succeeded', result: 'Nothing was found.' });
+  searxng.unresponsiveEngines = [['brave', 'timeout']];
+  expect(await search('b')).toMatchObject({ status: 'failed', error: expect.stringContaining('brave') });
+  searxng.formats = ['html'];
+  expect(await search('c')).toMatchObject({ status: 'failed', error: expect.stringContaining('search.formats') });
+});
+
+test("without the setting it is refused, and an operator's own action may still have the name", async () => {
+  const stage = await new Stage(world).set(null);
+  expect((await world.api.raw('PUT', PATH, {})).body.detail).toContain('KITH_SEARXNG_URL');
+  world.receiver.secret = (await world.api.put(PATH, { description: 'Mine.', url: world.receiver.url })).secret;
+  await stage.chat('look', use('web_search'), say('There.'));
+  expect(await stage.calls()).toMatchObject([{ status: 'succeeded', result: '{"table":7}' }]);
+});
