@@ -3,12 +3,14 @@ import {
   type Caller,
   Id,
   KithError,
+  LIMITS,
   parseRequest,
   ROUTES,
   type Route,
   type RouteName,
   TOKEN_PREFIX,
 } from '@kith/contracts';
+import { readStory } from '@kith/core';
 import { authenticator, bearerOf, checkMayScrape, METRICS_TYPE, type Runtime, readiness } from '@kith/runtime';
 import { Hono } from 'hono';
 import { z } from 'zod';
@@ -36,8 +38,9 @@ const NO_QUERY = z.strictObject({});
 
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
-async function bodyOf(c: RequestContext, { upload, streamed, body }: Route): Promise<unknown> {
+async function bodyOf(c: RequestContext, { upload, streamed, yaml, body }: Route): Promise<unknown> {
   if (streamed) return undefined;
+  if (yaml) return readStory(await readUpload(c, LIMITS.storyBytes));
   return upload ? readUpload(c, upload) : body && parseRequest(body, await readJson(c));
 }
 

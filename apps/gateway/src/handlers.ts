@@ -9,6 +9,7 @@ import { digestHandlers } from './digests.ts';
 import { answerFeedback } from './feedback.ts';
 import { serveFile } from './files/download.ts';
 import { withUpload } from './files/upload.ts';
+import { storyHandlers } from './stories.ts';
 import { toolHandlers } from './tool-handlers.ts';
 
 export interface Input<N extends RouteName> {
@@ -62,6 +63,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
   return {
     createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
+    ...storyHandlers(kith, wakeAfter),
     getPersona: ({ id }) => engine.getPersona(kith, id),
     changePersona: ({ caller, id, body, ifVersion }) =>
       wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),

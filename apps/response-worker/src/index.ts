@@ -17,6 +17,7 @@ export function startResponseWorker(runtime: Runtime): Running {
         screen_file: STEPS.screen_file,
         judge_file: STEPS.judge_file,
         speaker: STEPS.speaker,
+        story: STEPS.story,
         ...actionSteps(runtime.outbound),
       }),
     ),

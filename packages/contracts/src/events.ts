@@ -5,6 +5,7 @@ import { DigestCounts, DigestPeriod } from './digests.ts';
 import { Metadata, Timestamp } from './fields.ts';
 import { Attachment } from './files.ts';
 import { Author, NoticeKind } from './messages.ts';
+import { RunBeat, RunFailure } from './stories.ts';
 import { Outcome, Trigger } from './turns.ts';
 import { Budget } from './usage.ts';
 
@@ -53,6 +54,8 @@ const upload = z.object({
 
 const call = scope.extend({ callId: z.string(), ...ActionCall.pick({ name: true, approval: true }).shape });
 
+const run = scope.extend({ runId: z.string(), storyId: z.string(), version: z.number().int() });
+
 const DIRECT = {
   'message.received': scope.extend({
     messageId: z.string(),
@@ -87,6 +90,12 @@ const DIRECT = {
   'turn.failed': scope.extend(failure),
   'availability.changed': scope.partial().extend({ personaId: z.string(), ...Outlook.shape }),
   'state.changed': scope.extend({ state: Metadata, previous: Metadata, by: z.enum(['persona', 'operator']) }),
+  'story.beat': run.extend({
+    beatId: z.string(),
+    ...RunBeat.pick({ kind: true, callId: true, callStatus: true }).shape,
+  }),
+  'story.completed': run,
+  'story.failed': run.extend(RunFailure.shape),
   'rule.proposed': z.object({ personaId: z.string(), proposalId: z.string(), rule: z.string() }),
   'persona.ready': z.object({ personaId: z.string() }),
   'persona.failed': z.object({ personaId: z.string(), ...failure }),
@@ -163,6 +172,9 @@ const IN_ROOM = {
   'room.turn.failed': twin(DIRECT['turn.failed']),
   'room.availability.changed': twin(scope.extend(Outlook.shape)),
   'room.state.changed': twin(DIRECT['state.changed']),
+  'room.story.beat': twin(DIRECT['story.beat']),
+  'room.story.completed': twin(DIRECT['story.completed']),
+  'room.story.failed': twin(DIRECT['story.failed']),
   'room.memory.consolidated': twin(DIRECT['memory.consolidated']),
   'room.memory.failed': twin(DIRECT['memory.failed']),
   'room.digest.ready': twin(DIRECT['digest.ready']),

@@ -47,7 +47,7 @@ export const DateInput = z.iso
   .date('Must be a date, such as 2027-01-31')
   .refine((date) => date >= '1971' && date < '8999', 'Must be between the years 1971 and 8998');
 
-function nestsDeeper(value: unknown, levels: number): boolean {
+export function nestsDeeper(value: unknown, levels: number): boolean {
   if (value === null || typeof value !== 'object') return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }

@@ -32,6 +32,8 @@ export * from './routes/index.ts';
 export * from './schedule.ts';
 export * from './stand-ins.ts';
 export * from './steps.ts';
+export * from './stories.ts';
+export * from './story-conditions.ts';
 export * from './tasks.ts';
 export * from './time.ts';
 export * from './tools.ts';

@@ -20,6 +20,7 @@ export const SERVICE_OF = {
   judge_file: 'response',
   speaker: 'response',
   act: 'response',
+  story: 'response',
   prepare: 'schedule',
   plan: 'schedule',
   ahead: 'schedule',

@@ -40,7 +40,7 @@ export type Occurrence = z.infer<typeof Occurrence>;
 export const ChatOccurrence = Occurrence.extend({ conversationId: z.string() }).meta({ id: 'ChatOccurrence' });
 export type ChatOccurrence = z.infer<typeof ChatOccurrence>;
 
-const Consenter = z.enum(['user', 'guardian']);
+export const Consenter = z.enum(['user', 'guardian']);
 const IfBusy = z.enum(['wait', 'drop']);
 
 export const TRIGGER_TIMES = ['cron', 'at', 'afterSilenceSeconds'] as const;

@@ -21,6 +21,7 @@ export * from './rooms/index.ts';
 export * from './schedule.ts';
 export { sentencesOf } from './sentences.ts';
 export * from './stop-requests.ts';
+export * from './stories/index.ts';
 export * from './timing.ts';
 export { newTurn } from './turn/change.ts';
 export * from './turn/expected.ts';

@@ -7,6 +7,7 @@ type Prefix =
   | 'room'
   | 'msg'
   | 'turn'
+  | 'run'
   | 'evt'
   | 'wh'
   | 'key'

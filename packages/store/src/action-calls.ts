@@ -37,6 +37,8 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
   remindAt: Instant | null;
   /** The turn that a reminder has planned, until that falls due or is cancelled. */
   reminderTurnId: string | null;
+  /** The run of a story that made the call, and that tells the user how it ended. */
+  runId: string | null;
 }
 
 const CALL = listColumns<Omit<CallRow, 'userName'>>({
@@ -63,6 +65,7 @@ const CALL = listColumns<Omit<CallRow, 'userName'>>({
   unreported: 'text',
   remindAt: 'bigint',
   reminderTurnId: 'text',
+  runId: 'text',
 });
 
 // Prompts show a call while it is open or unreported, so that no model makes it again, and for a day after that.

@@ -7,7 +7,14 @@ import { unknownUser } from './users.ts';
 export function blankChat(personaKey: string, now: Instant): Pick<Snapshot, 'conversation' | 'participants' | 'user'> {
   const [id, userId] = ['preview', 'preview'];
   const settings = { paused: false, handedOff: false, pace: null, context: null, metadata: {}, state: null };
-  const transcript = { seq: 0, lastActivityAt: now, lastMessageAt: null, inboundMetadata: {}, searchSize: 0 };
+  const transcript = {
+    seq: 0,
+    lastActivityAt: now,
+    lastMessageAt: null,
+    inboundMetadata: {},
+    searchSize: 0,
+    openRuns: 0,
+  };
   const checks = { failedTurnId: null, screenedSeq: 0, flaggedSeq: 0 };
   const sleep = { sleptSeq: 0, sleepAt: null, sleepFailures: 0, summary: null, forgettings: 0 };
   const openerCount = { unanswered: 0, tries: 0, triedAt: null, day: null, today: 0 };

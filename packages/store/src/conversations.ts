@@ -41,6 +41,8 @@ interface Transcript {
   failedTurnId: string | null;
   /** What a search of the messages costs, counted in terms. */
   searchSize: number;
+  /** How many stories are running here. */
+  openRuns: number;
 }
 
 export interface ScreeningState {
@@ -83,6 +85,7 @@ const MUTABLE_COLUMNS = {
   inboundMetadata: 'jsonb',
   failedTurnId: 'text',
   searchSize: 'bigint',
+  openRuns: 'int',
   screenedSeq: 'bigint',
   flaggedSeq: 'bigint',
   sleptSeq: 'bigint',

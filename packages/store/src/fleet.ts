@@ -11,13 +11,13 @@ export async function isFleetPaused(sql: Sql): Promise<boolean> {
   return (await sql.query('select from fleet where paused')).length > 0;
 }
 
-/** Pauses or resumes the fleet. Resuming makes every parked turn due, and the sweep then queues them. */
+/** Pauses or resumes the fleet. Resuming makes every parked turn and every story due, and the sweep then queues them. */
 export async function setFleetPaused(tx: Sql, paused: boolean, now: Instant): Promise<void> {
   await tx.query(`select pg_advisory_xact_lock(${FLEET_LOCK})`);
   await tx.query('update fleet set paused = $1', [paused]);
   if (!paused)
     await tx.query(
-      "update steps set revision = nextval('revisions'), due_at = $1 where kind = 'recall' and due_at is null",
+      "update steps set revision = nextval('revisions'), due_at = $1 where (kind = 'recall' and due_at is null) or kind = 'story'",
       [now],
     );
 }

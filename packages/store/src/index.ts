@@ -76,6 +76,8 @@ export * from './shown-turns.ts';
 export * from './slots.ts';
 export * from './snapshots.ts';
 export * from './steps.ts';
+export * from './stories.ts';
+export * from './story-runs.ts';
 export * from './tasks.ts';
 export * from './tool-servers.ts';
 export * from './traces.ts';

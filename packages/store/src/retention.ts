@@ -42,7 +42,7 @@ export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise
 }
 
 /** Deletes one batch. `ctid = any(array(…))` fetches the chosen rows directly, where `in` could scan the table again. */
-function pruneWhere(sql: Sql, table: string, condition: string, ...values: unknown[]): Promise<number> {
+export function pruneWhere(sql: Sql, table: string, condition: string, ...values: unknown[]): Promise<number> {
   const text = `with gone as (delete from ${table} where ctid = any(array(select ctid from ${table} where ${condition} limit ${PRUNE_BATCH})) returning 1) select count(*) from gone`;
   return count(sql, text, values);
 }

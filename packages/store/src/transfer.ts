@@ -20,6 +20,7 @@ export const TABLES =
   triggers trigger_chats
   digests digest_marks digest_recipients digest_mails
   alias_terms alias_sources unadopted
+  story_versions story_runs
   search_indexes postings index_entries
   endpoints events deliveries tool_servers
   actions action_calls proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(

@@ -71,6 +71,16 @@ export const POLICY: Record<RouteName, Rule> = {
   getDocument: READ,
   deleteDocument: FLEET_ADMIN,
 
+  putStory: FLEET_ADMIN,
+  listStories: FLEET_READ,
+  getStory: FLEET_READ,
+  deleteStory: FLEET_ADMIN,
+  startStoryRun: CHAT,
+  listStoryRuns: KEYS,
+  listAllStoryRuns: KEYS,
+  getStoryRun: KEYS,
+  cancelStoryRun: CHAT,
+
   postMessage: TALK,
   openConversation: TALK,
   markUndelivered: TALK,

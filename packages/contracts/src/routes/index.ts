@@ -18,6 +18,7 @@ import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
 import { reactionRoutes } from './reactions.ts';
 import { roomRoutes } from './rooms.ts';
+import { storyRoutes } from './stories.ts';
 import { toolRoutes } from './tools.ts';
 import { userRoutes } from './users.ts';
 
@@ -35,6 +36,7 @@ export const ROUTES = {
   ...memoryRoutes,
   ...roomRoutes,
   ...knowledgeRoutes,
+  ...storyRoutes,
   ...actionRoutes,
   ...toolRoutes,
   ...feedbackRoutes,

@@ -10,6 +10,8 @@ export interface Route {
   params?: Record<string, z.ZodType>;
   query?: z.ZodObject;
   body?: z.ZodType;
+  /** If set, the body is a story, which may also be written in YAML. */
+  yaml?: true;
   /** If set, the route takes a file of up to this many bytes in place of JSON. */
   upload?: number;
   /** If set, the handler reads the upload as a stream. */

@@ -10,6 +10,7 @@ import { ExportedFile } from '../files.ts';
 import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
 import { RoomMessage } from '../rooms.ts';
+import { StoryRun } from '../stories.ts';
 import { TracedTurn } from '../turns.ts';
 import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
@@ -38,6 +39,7 @@ const UserExport = z.object({
       digests: z.array(Digest),
       digestRecipients: z.array(DigestRecipient),
       turns: z.array(TracedTurn),
+      storyRuns: z.array(StoryRun),
       actionCalls: z.array(ActionCall),
     }),
   ),

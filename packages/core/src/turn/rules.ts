@@ -29,13 +29,13 @@ export function advance(open: Turn | null, input: TurnInput, at: Situation): Tra
   const turn = open && { ...open, progress: { ...open.progress } };
   const change: Change = { at, open: turn, turns: turn ? [turn] : [], arrival: null, effects: [], step: 'same' };
   // An opener is dropped at a pause or a spent budget, since its hour and its reason would have passed by the end of
-  // it.
+  // it. A story's beat waits for the budget, since it would only be tried again.
   const lapses =
     turn &&
     isOpener(turn) &&
     turn.progress.sent === 0 &&
     input.type !== 'message' &&
-    (at.paused || input.type === 'overBudget');
+    (at.paused || (input.type === 'overBudget' && !turn.progress.opening?.scripted?.runId));
   if (input.type === 'opening') onOpening(change, input.turn, input.refusal);
   else if (input.type === 'alarm') onAlarm(change, turn);
   else if (input.type === 'flood') onFlood(change, turn);

@@ -69,7 +69,7 @@ export interface Opening {
   /** An operator asked a room's persona to speak, at this `seq` of the room. Such a turn is never dropped either. */
   requestSeq?: number | undefined;
   /** A trigger or a story asked for the turn. It waits for a busy chat, where an opener would be dropped. */
-  scripted?: { waiver: Waiver | null; triggerId?: string | undefined } | undefined;
+  scripted?: { waiver: Waiver | null; triggerId?: string | undefined; runId?: string | undefined } | undefined;
 }
 
 /** An action's call that the user has yet to be told about, and what there is to tell. */

@@ -33,7 +33,7 @@ export function scheduleCall(locked: LockedConversation, call: store.CallRow, du
 }
 
 /**
- * Saves a call, and notes one step of it in the audit log and the trace. `by` is a key's id, `user`, `persona` or
+ * Saves a call, and notes one step of it in the audit log and the trace. `by` is a key's id, `user`, `persona`, `story` or
  * `kith`. The audit log gets no argument and no result.
  */
 export function record(
@@ -69,7 +69,7 @@ export function record(
 export function recordRequest(locked: LockedConversation, call: store.CallRow): void {
   const { id: callId, name, approval } = call;
   const asked = { approval, arguments: call.arguments, expiresAt: iso(call.expiresAt) };
-  record(locked, call, 'requested', 'persona', asked);
+  record(locked, call, 'requested', call.runId ? 'story' : 'persona', asked);
   emitEvent(locked, causeOf(call), 'action.requested', { callId, name, ...asked, ...userOf(locked, call) });
 }
 
@@ -80,7 +80,7 @@ export function endCall(
   by = 'kith',
 ): void {
   const { id: callId, name, approval } = call;
-  Object.assign(call, { status, result, error, endedAt: locked.now, unreported: quiet ? null : status });
+  Object.assign(call, { status, result, error, endedAt: locked.now, unreported: quiet || call.runId ? null : status });
   record(locked, call, status, by, { result, error });
   // Events cannot be forgotten, so what a search found stays out of them.
   const shown = name === 'search_memory' ? null : result;

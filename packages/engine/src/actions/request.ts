@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { clipped, type RequestedAction } from '@kith/brain';
 import { type Metadata, SECOND } from '@kith/contracts';
+import type { Turn } from '@kith/core';
 import * as store from '@kith/store';
 import type { Parties } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
@@ -40,26 +41,25 @@ export async function checkRequest(
   return { name: clipped(name.trim(), 64), given, offer, fault, found };
 }
 
-async function newCall(
-  { tx, conversation, seat, room, now }: LockedConversation,
-  context: TurnContext,
-  { name, given, offer }: CheckedRequest,
-): Promise<store.CallRow> {
-  const { turn } = context;
-  const asking = askingLine(context);
-  // A room's newest inbound message may be another user's.
-  const metadata = room ? asking && (await store.findMessage(tx, asking.id))?.metadata : conversation.inboundMetadata;
+/** Makes a call of no known action, for no user of a room, that needs no approval. */
+export function blankCall(
+  { conversation, seat, now }: LockedConversation,
+  turn: Turn,
+  name: string,
+  given: Metadata,
+): store.CallRow {
   return {
     id: newId('call', now),
     conversationId: seat.id,
-    userId: asking?.userId ?? null,
+    userId: null,
     turnId: turn.id,
     trigger: turn.trigger,
     seq: conversation.seq,
     name,
-    actionId: offer?.id ?? null,
+    actionId: null,
     arguments: given,
-    metadata: metadata ?? {},
+    metadata: {},
+    runId: null,
     approval: 'none',
     status: 'running',
     result: null,
@@ -74,6 +74,19 @@ async function newCall(
     remindAt: null,
     reminderTurnId: null,
   };
+}
+
+async function newCall(
+  locked: LockedConversation,
+  context: TurnContext,
+  { name, given, offer }: CheckedRequest,
+): Promise<store.CallRow> {
+  const { tx, conversation, room } = locked;
+  const asking = askingLine(context);
+  // A room's newest inbound message may be another user's.
+  const metadata = room ? asking && (await store.findMessage(tx, asking.id))?.metadata : conversation.inboundMetadata;
+  const known = { userId: asking?.userId ?? null, actionId: offer?.id ?? null, metadata: metadata ?? {} };
+  return { ...blankCall(locked, context.turn, name, given), ...known };
 }
 
 /**

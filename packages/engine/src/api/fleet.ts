@@ -38,6 +38,8 @@ export async function prune(
     await store.pruneEvents(db, before(keep.keepEventsDays)),
     await store.pruneTurns(db, before(keep.keepTracesDays), idFloor('turn', before(keep.keepTracesDays))),
     await store.pruneCalls(db, before(keep.keepTracesDays), idFloor('call', before(keep.keepTracesDays)), now),
+    await store.pruneRuns(db, before(keep.keepTracesDays)),
+    await store.pruneStoryVersions(db, now),
     await store.pruneRecords(db, before(keep.keepRecordsDays)),
     await store.pruneTokens(db, now),
   ];

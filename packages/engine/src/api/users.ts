@@ -13,6 +13,7 @@ import { withTopics } from '../memory/topics.ts';
 import { eraseFromRoom } from '../rooms/erasure/erase.ts';
 import { exportRoomOf } from '../rooms/user-export.ts';
 import { toFlags } from '../safety/flags.ts';
+import { exportRunsOf } from '../stories/runs.ts';
 import { listOverrides } from './availability.ts';
 import { toConversation } from './conversations.ts';
 import { toMessage } from './messages.ts';
@@ -72,6 +73,7 @@ async function exportConversation(
     feedback: (await listFeedback(engine, { conversationId: row.id, limit: ALL - 1 })).data.reverse(),
     ...(await exportDigests(db, row.id)),
     turns,
+    storyRuns: await exportRunsOf(db, row.id),
     actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
   };
 }

@@ -28,6 +28,7 @@ export async function followChange(locked: LockedPersona, after: store.WholePers
   }
   if (after.openers && !before.openers) await store.startOpenerTimers(tx, before.key, now, 6 * HOUR);
   if (outdatesPlans || TIMING.some(differs)) await retimeTurns(locked);
+  if (differs('state') || (before.paused && !after.paused)) await store.wakeRunsOfPersona(tx, before.key, now);
 }
 
 interface Remaking {

@@ -16,7 +16,8 @@ type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScop
 function speakerIn({ persona, user }: LockedConversation, type: ChatEventType, data: object): object {
   const { author, by } = data as { author?: string; by?: string };
   const ofUser = user.id === store.NOBODY ? {} : { userId: user.id };
-  if (type.startsWith('memory.') || type.startsWith('digest.') || by === 'operator') return {};
+  if (type.startsWith('memory.') || type.startsWith('story.') || type.startsWith('digest.') || by === 'operator')
+    return {};
   if (type === 'message.received' || type === 'safety.flagged' || author === 'system' || author === 'user')
     return ofUser;
   return { personaId: persona.id, ...(type.startsWith('action.') && ofUser) };

@@ -5,6 +5,7 @@ import { publishEvents } from '../webhooks/start.ts';
 import { passFloor } from './floor.ts';
 import type { LockedConversation } from './lock.ts';
 import { hasComeToRest, wakeRequests } from './requests.ts';
+import { concernsRuns } from './runs.ts';
 
 /** Saves closed turns first, since the `one_open_turn` index refuses a second open one. */
 export function saveTurns({ tx, seat, changedTurns }: LockedConversation): void {
@@ -50,6 +51,7 @@ export function saveChanges(locked: LockedConversation, before: SharedRows): Pro
   const seats = [...locked.seats.values()];
   const steps = [room && before.room && passFloor(locked, room, before.room), ...seats.map(saveSeat)];
   if (room && seats.some(hasComeToRest)) steps.push(wakeRequests(tx, room.key, now));
+  if (concernsRuns(locked, before)) steps.push(store.wakeRuns(tx, conversation.id, now));
   if (differs(conversation, before.conversation)) tx.defer(store.updateConversation(tx, conversation));
   if (room && before.room && differs(room, before.room)) tx.defer(store.updateRoom(tx, room));
   if (differs(participants.user, before.user))

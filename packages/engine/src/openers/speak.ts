@@ -21,6 +21,7 @@ export type Speech = ({ text: string } | { instruction: string }) & {
   /** Waives the rules on minors and earlier opt-outs. It comes from `waiverOf`. */
   waiver?: Waiver | null | undefined;
   triggerId?: string | undefined;
+  runId?: string | undefined;
   lane?: Lane | undefined;
 };
 
@@ -83,6 +84,6 @@ export async function speakFirst(locked: LockedConversation, speech: Speech): Pr
   if (refused) return { refused };
   if ('text' in speech) return { turnId: null, messageId: await sayText(seat, speech.text, triggerId) };
   if (seat.room && (await requestsIn(seat.tx, seat.room)).length >= LIMITS.requestedTurns) return { refused: 'busy' };
-  const opening = { reason: speech.instruction, anyHour: true, scripted: { waiver, triggerId } };
+  const opening = { reason: speech.instruction, anyHour: true, scripted: { waiver, triggerId, runId: speech.runId } };
   return { turnId: await startTurn(seat, opening, lane), messageId: null };
 }

@@ -21,6 +21,7 @@ import { failFileScreening, judgeFile, screenFile } from '../safety/screen-files
 import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
 import { drop, type Handlers, tryLater } from '../step.ts';
+import { advanceRun, failRun } from '../stories/step.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failRendering, render } from '../turn/render.ts';
@@ -44,6 +45,7 @@ export const STEPS = {
   screen_file: { run: screenFile, giveUp: failFileScreening },
   judge_file: { run: judgeFile, giveUp: failFileScreening },
   speaker: { run: breakTie, giveUp: keepDraw },
+  story: { run: advanceRun, giveUp: failRun },
   send: { run: send, giveUp: failTurn },
   prepare: { run: prepare, giveUp: failPreparing },
   plan: { run: plan, giveUp: failPlan },
