@@ -11,6 +11,7 @@ import { serveFile } from './files/download.ts';
 import { withUpload } from './files/upload.ts';
 import { storyHandlers } from './stories.ts';
 import { toolHandlers } from './tool-handlers.ts';
+import { triggerHandlers } from './triggers.ts';
 
 export interface Input<N extends RouteName> {
   caller: Caller;
@@ -62,6 +63,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
   return {
     createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
+    ...triggerHandlers(kith, wakeAfter),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     ...storyHandlers(kith, wakeAfter),
     getPersona: ({ id }) => engine.getPersona(kith, id),

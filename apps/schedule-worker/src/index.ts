@@ -4,12 +4,12 @@ import { combine, type Running, type Runtime, repeat, startWorker } from '@kith/
 
 /** Prepares personas, plans their days, starts their openers, proposes rules, and deletes what is past its retention. */
 export function startScheduleWorker(runtime: Runtime): Running {
-  const { prepare, portrait, plan, ahead, opener, open, propose, discard } = STEPS;
+  const { prepare, portrait, plan, ahead, opener, open, trigger, fan_out, propose, discard } = STEPS;
   return combine(
     startWorker(
       runtime,
       'schedule',
-      createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open, propose, discard }),
+      createStepRunner(runtime, { prepare, portrait, plan, ahead, opener, open, trigger, fan_out, propose, discard }),
     ),
     repeat('retention', runtime.log, async () => ((await prune(runtime, runtime.config)) ? 50 : MINUTE)),
   );

@@ -2,7 +2,7 @@ import type { KithApiError } from './errors.ts';
 
 /** The routes that give their first answer again for a repeated `clientId`. */
 const TAKES_CLIENT_ID =
-  /^\/v1\/(messages|memories|stories\/\{id\}\/runs|turns\/\{id\}\/regenerate|(conversations|personas|rooms)\/\{id\}\/(messages|openers|turns|memories|availability\/overrides))$/;
+  /^\/v1\/(messages|memories|triggers|stories\/\{id\}\/runs|turns\/\{id\}\/regenerate|(conversations|personas|rooms)\/\{id\}\/(messages|openers|turns|memories|availability\/overrides))$/;
 const REPEATABLE_POSTS = [
   '/v1/conversations',
   '/v1/tokens',

@@ -29,6 +29,8 @@ export const SERVICE_OF = {
   portrait: 'schedule',
   opener: 'schedule',
   open: 'schedule',
+  trigger: 'schedule',
+  fan_out: 'schedule',
   discard: 'schedule',
   send: 'delivery',
   deliver: 'delivery',

@@ -20,6 +20,7 @@ export const SkipReason = z.enum([
   'crisis',
   'no_speaker',
   'zone_changed',
+  'user_wrote',
   'changed',
   'failed',
 ]);

@@ -8,7 +8,7 @@ export type LocalDate = string;
  * Caches a function's results, and empties the cache at `most` entries. Dates and zone rules are slow to work out, and
  * a fleet needs the same few all day.
  */
-function memoized<Key, Value>(compute: (key: Key) => Value, most = 2000): (key: Key) => Value {
+export function memoized<Key, Value>(compute: (key: Key) => Value, most = 2000): (key: Key) => Value {
   const cache = new Map<Key, Value>();
   return (key) => {
     let value = cache.get(key);

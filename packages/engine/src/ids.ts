@@ -8,6 +8,7 @@ type Prefix =
   | 'msg'
   | 'turn'
   | 'run'
+  | 'trg'
   | 'evt'
   | 'wh'
   | 'key'

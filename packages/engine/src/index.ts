@@ -93,6 +93,8 @@ export * from './stories/stories.ts';
 export { listTools } from './tools/catalog.ts';
 export * from './tools/servers.ts';
 export { searchWeb } from './tools/web-search.ts';
+export { getTrigger, listTriggerOccurrences, listTriggers } from './triggers/shown.ts';
+export { changeTrigger, createTrigger, deleteTrigger } from './triggers/triggers.ts';
 export { acceptMessage } from './turn/accept.ts';
 export { webhookSteps } from './webhooks/deliver.ts';
 export * from './webhooks/endpoints.ts';

@@ -217,7 +217,7 @@ export async function conversationIdsOf(sql: Sql, personaKey: string, limit: num
 
 export async function deletePersona(sql: Sql, key: string): Promise<void> {
   await sql.query(
-    `with pending as (delete from steps where subject = $1),
+    `with pending as (delete from steps where subject >= $1 collate "C" and subject < ($1 || '/') collate "C"),
        pictured as (delete from image_parts where persona_key = $1),
        logged as (delete from events where persona_key = $1 and conversation_id is null)
      delete from personas where key = $1`,

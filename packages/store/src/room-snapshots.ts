@@ -9,6 +9,7 @@ import { SERVED_USER } from './room-turns.ts';
 import { CAST, type CastMember, ROOM, type RoomRow } from './rooms.ts';
 import { SEAT_COLUMNS, SEAT_JOINS, type SeatColumns, type SeatState, toSeatState } from './seat-state.ts';
 import { isSeat, transcriptOf } from './seats.ts';
+import { hasSilenceTrigger } from './trigger-chats.ts';
 import { USER } from './users.ts';
 
 export interface Room extends RoomRow {
@@ -49,7 +50,8 @@ const ROOM_SNAPSHOT = `select ${CONVERSATION.as('conversation', 'r')}, ${CONVERS
     ${CAST} as "room.cast",
     (select json_build_object('locale', locale, 'timezone', timezone) from personas where key = ro.persona_keys[1]) as "room.language",
     exists (select from user_participants where conversation_id || '' = r.id and minor and admitted) as "room.has_minor",
-    ${USER_PARTICIPANT.as('userParticipant', 'up')}, up.admitted, ${USER.as('user', 'u')}, ${SEAT_COLUMNS}
+    ${USER_PARTICIPANT.as('userParticipant', 'up')}, up.admitted, ${hasSilenceTrigger('r.id')},
+    ${USER.as('user', 'u')}, ${SEAT_COLUMNS}
   from conversations r
     cross join lateral (select * from rooms where key = r.id limit 1) ro
     cross join lateral (select * from conversations where id = coalesce($5::text, r.id || '-' || ro.persona_keys[1]) limit 1) c
@@ -65,6 +67,7 @@ export interface RoomSnapshotRow extends SeatColumns {
   room: Room;
   userParticipant: UserParticipant | null;
   admitted: boolean | null;
+  hasSilenceTrigger: boolean;
   user: User | null;
 }
 

@@ -10,6 +10,7 @@ import { HAS_ROOM_LINES } from './room-memory.ts';
 import { lockRoom, type Room, type RoomSnapshotRow, type RoomVisit, readRoom } from './room-snapshots.ts';
 import { SEAT_COLUMNS, SEAT_JOINS, type SeatState, toSeatState } from './seat-state.ts';
 import { isInRoom, transcriptOf } from './seats.ts';
+import { hasSilenceTrigger } from './trigger-chats.ts';
 import { USER, unknownUser } from './users.ts';
 
 /** A conversation with one persona and one user in view. In a room, the address decides which. */
@@ -24,6 +25,8 @@ export interface Snapshot extends Omit<SeatState, 'personaParticipant'> {
   user: User;
   /** The user may take part, as a direct chat's always may. */
   isAdmitted: boolean;
+  /** A trigger on the chat or on its persona waits for a silence. */
+  hasSilenceTrigger: boolean;
 }
 
 /** No caller can give this id. */
@@ -111,7 +114,8 @@ export async function makeConversation(
 }
 
 const SNAPSHOT = `select ${CONVERSATION.as('conversation', 'c')}, ${USER_PARTICIPANT.as('userParticipant', 'up')},
-    ${USER.as('user', 'u')}, ${HAS_ROOM_LINES} as has_room_lines, ${SEAT_COLUMNS}
+    ${USER.as('user', 'u')}, ${HAS_ROOM_LINES} as has_room_lines, ${hasSilenceTrigger('c.id, c.persona_key')},
+    ${SEAT_COLUMNS}
   from conversations c
     cross join lateral (select * from user_participants where conversation_id = c.id limit 1) up
     left join lateral (select * from users where id = up.user_id limit 1) u on true
@@ -138,5 +142,6 @@ export async function loadSnapshot(sql: Sql, address: Address, now: Instant): Pr
     participants: { user: userParticipant, persona: personaParticipant, hasRoomLines: row.hasRoomLines },
     user: user ?? unknownUser(userParticipant.userId),
     isAdmitted: !room || row.admitted === true,
+    hasSilenceTrigger: row.hasSilenceTrigger,
   };
 }

@@ -52,7 +52,8 @@ test('a chat key runs conversations, and manages nothing', async () => {
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
       forgetRoomMemory importRoomHistory requestRoomSleep uploadFile deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead cancelTurn
-      putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId`),
+      putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId
+      createTrigger changeTrigger deleteTrigger`),
   );
   expect(
     allowed.filter((name) => /(?<!Room|regenerate|cancel)Turn|Webhook|Key|Usage|Fleet|Audit|Flags/.test(name)),
@@ -63,7 +64,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      createRoom listRooms streamEvents uploadFile`),
+      createRoom listRooms listTriggers streamEvents uploadFile`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);

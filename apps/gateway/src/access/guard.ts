@@ -12,6 +12,7 @@ import { findCrisis } from '@kith/engine';
 import { findVisibleRoom, isInRoom, keepCollections, ownerOf, type Sql } from '@kith/store';
 import { POLICY } from './policy.ts';
 import { checkRoom, isVisibleInRoom, refuseRoomsAsConversations } from './rooms.ts';
+import { checkTrigger } from './triggers.ts';
 
 export interface Request {
   id: string | undefined;
@@ -148,6 +149,7 @@ export async function checkVisibility(sql: Sql, name: RouteName, caller: Caller,
   const collection = ROUTES[name].path.split('/')[2] ?? '';
   const inBody = (body as { conversationId?: unknown } | undefined)?.conversationId;
   refuseRoomsAsConversations([collection === 'conversations' && id, query.conversationId, inBody]);
+  if (collection === 'triggers') await checkTrigger(sql, name, caller, request);
   if (!visibility.personaIds && visibility.userId === undefined) return;
 
   const resource = RESOURCE_OF_PATH[collection as keyof typeof RESOURCE_OF_PATH];

@@ -150,6 +150,13 @@ export const POLICY: Record<RouteName, Rule> = {
   deleteToolServer: FLEET_ADMIN,
   // Listing tools sends the server's secret headers.
   listTools: FLEET_ADMIN,
+  createTrigger: CHAT,
+  listTriggers: KEYS,
+  getTrigger: KEYS,
+  changeTrigger: CHAT,
+  deleteTrigger: CHAT,
+  listTriggerOccurrences: KEYS,
+
   listActions: READ,
   putAction: ADMIN,
   rotateActionSecret: ADMIN,

@@ -20,6 +20,7 @@ import { reactionRoutes } from './reactions.ts';
 import { roomRoutes } from './rooms.ts';
 import { storyRoutes } from './stories.ts';
 import { toolRoutes } from './tools.ts';
+import { triggerRoutes } from './triggers.ts';
 import { userRoutes } from './users.ts';
 
 export type { Route } from './route.ts';
@@ -39,6 +40,7 @@ export const ROUTES = {
   ...storyRoutes,
   ...actionRoutes,
   ...toolRoutes,
+  ...triggerRoutes,
   ...feedbackRoutes,
   ...digestRoutes,
   ...eventRoutes,

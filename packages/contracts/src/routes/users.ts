@@ -11,6 +11,7 @@ import { Alias, Memory } from '../memories.ts';
 import { Message } from '../messages.ts';
 import { RoomMessage } from '../rooms.ts';
 import { StoryRun } from '../stories.ts';
+import { Occurrence, ShownTrigger } from '../triggers.ts';
 import { TracedTurn } from '../turns.ts';
 import { UsageQuery, UsageRow } from '../usage.ts';
 import { User, UserChange } from '../users.ts';
@@ -40,6 +41,10 @@ const UserExport = z.object({
       digestRecipients: z.array(DigestRecipient),
       turns: z.array(TracedTurn),
       storyRuns: z.array(StoryRun),
+      triggers: z.array(ShownTrigger),
+      triggerOccurrences: z
+        .array(Occurrence.extend({ triggerId: z.string() }))
+        .describe("What each trigger last did here, the persona's too."),
       actionCalls: z.array(ActionCall),
     }),
   ),

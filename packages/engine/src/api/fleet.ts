@@ -41,6 +41,7 @@ export async function prune(
     await store.pruneRuns(db, before(keep.keepTracesDays)),
     await store.pruneStoryVersions(db, now),
     await store.pruneRecords(db, before(keep.keepRecordsDays)),
+    await store.pruneTriggers(db, before(keep.keepTracesDays)),
     await store.pruneTokens(db, now),
   ];
   if (keep.keepFilesDays > 0)

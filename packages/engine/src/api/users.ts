@@ -14,6 +14,8 @@ import { eraseFromRoom } from '../rooms/erasure/erase.ts';
 import { exportRoomOf } from '../rooms/user-export.ts';
 import { toFlags } from '../safety/flags.ts';
 import { exportRunsOf } from '../stories/runs.ts';
+import { toOccurrence } from '../triggers/occurrence.ts';
+import { toTrigger } from '../triggers/shown.ts';
 import { listOverrides } from './availability.ts';
 import { toConversation } from './conversations.ts';
 import { toMessage } from './messages.ts';
@@ -30,7 +32,9 @@ export async function putUser({ db, clock, config }: Engine, id: string, change:
     const user = { ...before, ...change } as User;
     await store.updateUser(tx, user);
     if (user.minor !== before.minor) await store.markMinor(tx, id, user.minor);
-    return { before, user, due: user.tier === before.tier ? [] : await store.wakeTurnsOfUser(tx, id, clock.now()) };
+    const due = user.tier === before.tier ? [] : await store.wakeTurnsOfUser(tx, id, clock.now());
+    if (user.timezone !== before.timezone) due.push(...(await store.retimeTriggersOfUser(tx, user, clock.now())));
+    return { before, user, due };
   });
   if (user.tier !== before.tier)
     due.push(...(await db.transaction((tx) => store.wakeTurnsInRoomsOf(tx, id, clock.now()))));
@@ -74,6 +78,10 @@ async function exportConversation(
     ...(await exportDigests(db, row.id)),
     turns,
     storyRuns: await exportRunsOf(db, row.id),
+    triggers: (await store.listTriggers(db, { conversationId: row.id }, ALL)).reverse().map(toTrigger),
+    triggerOccurrences: (await store.listTriggerChats(db, { conversationId: row.id }, ALL)).map(
+      ({ triggerId, last }) => ({ triggerId, ...toOccurrence(last) }),
+    ),
     actionCalls: (await store.listCalls(db, { conversationId: row.id }, '~', ALL)).reverse().map(toCall),
   };
 }

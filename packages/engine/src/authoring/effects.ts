@@ -27,6 +27,7 @@ export async function followChange(locked: LockedPersona, after: store.WholePers
     due.push(...(await store.hastenSteps(tx, before.key, ['plan'], now)));
   }
   if (after.openers && !before.openers) await store.startOpenerTimers(tx, before.key, now, 6 * HOUR);
+  if (differs('timezone')) due.push(...(await store.retimeTriggersOfPersona(tx, before.key, now)));
   if (outdatesPlans || TIMING.some(differs)) await retimeTurns(locked);
   if (differs('state') || (before.paused && !after.paused)) await store.wakeRunsOfPersona(tx, before.key, now);
 }

@@ -50,6 +50,7 @@ export async function previewSources(
     seat: conversation,
     room: null,
     isAdmitted: true,
+    hasSilenceTrigger: false,
     participants: { ...participants, user: { ...participants.user, name: userName ?? participants.user.name } },
     persona,
     variants: { own: changed, named },

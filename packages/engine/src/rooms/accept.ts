@@ -4,7 +4,7 @@ import * as store from '@kith/store';
 import { userNameOf } from '../conversation/audience.ts';
 import { emitEvent } from '../conversation/events.ts';
 import { lineFieldsOf, nextMessage } from '../conversation/messages.ts';
-import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
+import { noteInbound, setUserName } from '../conversation/state/activity.ts';
 import { reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { sentThisMinute } from '../conversation/state/rate.ts';
@@ -76,11 +76,11 @@ function storeLine(
   { toPersonas, toUsers }: Verdict,
   identity: Pick<store.MessageRow, 'clientId' | 'digest'>,
 ): store.MessageRow {
-  const { tx, conversation, participants, user, now } = locked;
+  const { tx, conversation, participants, user } = locked;
   const disclosureDue = isDisclosureDue(locked);
   conversation.inboundMetadata = metadata;
   setUserName(locked, userName ?? participants.user.name);
-  setLastInbound(locked, now);
+  noteInbound(locked);
 
   const speaker = { userId: user.id, speakerName: userNameOf(locked), replyTo: replyTo ?? null, toPersonas, toUsers };
   const posted = { text, attachments, metadata, context: context ?? null, ...identity };

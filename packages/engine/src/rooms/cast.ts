@@ -53,6 +53,7 @@ export async function setCast(locked: LockedRoom, personaKeys: string[]): Promis
   );
   // No earlier disclosure named a persona that joins.
   if (personaKeys.some((key) => !before.includes(key))) await store.forgetDisclosures(tx, room.key);
+  if (personaKeys[0] !== before[0]) locked.due.push(...(await store.retimeTriggersOfRoom(tx, room.key, now)));
   room.personaKeys = personaKeys;
 }
 

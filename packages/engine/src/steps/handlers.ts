@@ -22,6 +22,7 @@ import { planAhead } from '../schedule/orders.ts';
 import { failPlan, plan } from '../schedule/plan.ts';
 import { drop, type Handlers, tryLater } from '../step.ts';
 import { advanceRun, failRun } from '../stories/step.ts';
+import { triggerSteps } from '../triggers/steps.ts';
 import { draft } from '../turn/draft.ts';
 import { recall } from '../turn/recall.ts';
 import { failRendering, render } from '../turn/render.ts';
@@ -56,5 +57,6 @@ export const STEPS = {
   propose: { run: propose, giveUp: drop },
   opener: { run: considerOpener, giveUp: drop },
   open: { run: openPlanned, giveUp: dropPlanned },
+  ...triggerSteps,
   discard: { run: discard, giveUp: tryLater },
 } satisfies Handlers;

@@ -6,7 +6,7 @@ import { emitEvent } from '../conversation/events.ts';
 import { type LockedConversation, withConversationOf } from '../conversation/lock.ts';
 import { nextMessage } from '../conversation/messages.ts';
 import { requireMessageOf } from '../conversation/named-message.ts';
-import { setLastInbound, setUserName } from '../conversation/state/activity.ts';
+import { noteInbound, setUserName } from '../conversation/state/activity.ts';
 import { countForTier, floodsTier, type ReachedLimit, reachedLimit } from '../conversation/state/allowance.ts';
 import { disclose, isDisclosureDue } from '../conversation/state/disclosure.ts';
 import { allowOpeners, markOpenersAnswered } from '../conversation/state/openers.ts';
@@ -105,7 +105,7 @@ function storeMessage(
   const disclosureDue = isDisclosureDue(locked);
   conversation.inboundMetadata = metadata;
   setUserName(locked, userName ?? participants.user.name);
-  setLastInbound(locked, now);
+  noteInbound(locked);
 
   const posted = { text, attachments, metadata, context: context ?? null, replyTo: replyTo ?? null, ...identity };
   const message = nextMessage(locked, { author: 'user', status: 'received', turnId: turn.id, ...posted });

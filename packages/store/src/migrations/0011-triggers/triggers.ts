@@ -25,12 +25,15 @@ const tables: Change = {
       paused boolean not null,
       consent jsonb,
       timed_at bigint not null,
+      due_from bigint,
       last jsonb,
       created_at bigint not null
     );
     create index triggers_of_chat on triggers (conversation_id, id);
     create index triggers_of_persona on triggers (persona_key, id);
     create unique index triggers_by_client_id on triggers (owner, client_id);
+    create index triggers_on_personas on triggers (timezone) where conversation_id is null;
+    create index ended_triggers on triggers (at) where at is not null and due_from is null and not paused;
     create index silence_triggers on triggers (owner) where after_silence_seconds is not null and not paused;
 
     create table trigger_chats (

@@ -1,0 +1,35 @@
+// What a trigger does in a chat once an occurrence has come.
+import type { Instant } from '@kith/contracts';
+import type * as store from '@kith/store';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { orderDigest } from '../digests/order.ts';
+import { whyBusy, whyRefused } from '../openers/rules.ts';
+import { speakerIn, speakFirst } from '../openers/speak.ts';
+import { fired, skipped, waiting } from './occurrence.ts';
+
+/** Fires an occurrence, skips it or has it wait. */
+export async function act(
+  locked: LockedConversation,
+  trigger: store.TriggerRow,
+  at: Instant,
+): Promise<store.StoredOccurrence> {
+  const { id, text, instruction, story, digest, speaker, ifBusy, consent } = trigger;
+  // A digest says nothing in the chat, so neither the rules for openers nor a busy chat concern it.
+  if (digest) {
+    await orderDigest(locked, { id, digest });
+    return fired(at);
+  }
+  const waiver = consent?.waiver ?? null;
+  const seat = await speakerIn(locked, speaker);
+  if (!seat) return skipped(at, 'no_speaker');
+  const refusal = await whyRefused(seat, waiver);
+  if (refusal) return skipped(at, refusal);
+  const busy = whyBusy(seat);
+  if (busy) return ifBusy === 'wait' ? waiting(at, busy) : skipped(at, busy);
+  if (story !== null) return skipped(at, 'failed');
+
+  const words = text === null ? { instruction: instruction ?? '' } : { text };
+  const lane = trigger.conversationId === null ? 'background' : 'live';
+  const spoken = await speakFirst(locked, { ...words, personaId: speaker, waiver, triggerId: id, lane });
+  return spoken.refused ? skipped(at, spoken.refused) : fired(at, spoken);
+}
