@@ -41,6 +41,13 @@ export async function cancelMails(sql: Sql, digestId: string, detail: string): P
   await sql.query(text, [digestId, detail]);
 }
 
+/** Tells whether a trigger still exists and names an address. */
+export async function triggerMailsTo(sql: Sql, triggerId: string, address: string): Promise<boolean> {
+  const text = `select from triggers, jsonb_array_elements_text(digest->'emails') named
+    where id = $1 and lower(named) = lower($2)`;
+  return (await sql.query(text, [triggerId, address])).length > 0;
+}
+
 /** Finds a chat's recipient. One that is new gets this token. */
 export async function ensureRecipient(sql: Sql, chatId: string, address: string, token: string): Promise<RecipientRow> {
   const [recipient] = await sql.query<RecipientRow>(

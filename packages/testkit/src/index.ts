@@ -12,6 +12,7 @@ export { DIALECTS, isStrict } from './dialects.ts';
 export * from './http.ts';
 export * from './inbox.ts';
 export * from './local-servers.ts';
+export * from './mail-server.ts';
 export * from './model-server.ts';
 export * from './moderation.ts';
 export * from './pictures.ts';

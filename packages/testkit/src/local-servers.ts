@@ -22,6 +22,7 @@ const FITS_ALL = {
   notes: [],
   broken: [],
   speaker: 1,
+  digest: 'They talked.',
 };
 
 const NOT_FOUND = new Raw(404, '404 page not found');

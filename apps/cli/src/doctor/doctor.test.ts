@@ -137,7 +137,7 @@ test('a model gets the schema of every task that it serves, and --json lists eac
   expect(await doctor.exited).toBe(0);
 
   const rest = (ofRoom: string): string[] => [
-    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', ofRoom, 'rewrite'],
+    ...['profile', 'seed_facts', 'day_plan', 'month_outline', 'memory_extraction', ofRoom, 'digest', 'rewrite'],
     ...[
       'mandatory_memories',
       'contextual_memories',
@@ -162,7 +162,7 @@ test('a model gets the schema of every task that it serves, and --json lists eac
       ...rest('memory_extraction in a room'),
     ].map((name) => ({ name, ok: true })),
   });
-  expect(doctor.output).toContain('trying gpu/chatty on profile (5 of 19)');
+  expect(doctor.output).toContain('trying gpu/chatty on profile (5 of 20)');
 });
 
 test.each([
@@ -177,7 +177,7 @@ test.each([
 test('a server that dies on a schema fails by its name', async () => {
   const local = await serve('compatible', {});
   local.onChat = async ({ schema }) => void (schema === 'day_plan' && (await local.server.stop()));
-  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 4/));
+  expect(await examine()).toEqual(ends(1, /FAILED .*\[day_plan\] Cannot reach.*not tried after that: 5/));
 });
 
 test('a server that takes no schema at all passes', async () => {
@@ -195,14 +195,14 @@ test('an unusable or cut-off answer is a warning, and is not asked for again', a
     onChat: ({ schema = '' }) => answers[schema] && new Raw(200, answers[schema]),
   });
   expect(await examine()).toEqual(ends(0, /warn {4}model gpu\/chatty.*\[profile\] .*cut off.*\[day_plan\] /));
-  expect(local.chats).toHaveLength(11);
+  expect(local.chats).toHaveLength(12);
 });
 
 test('a model that is cut off while it reasons is asked again with more room', async () => {
   const reasoning = completion(null, { finish_reason: 'length', message: { content: '', reasoning_content: 'Hmm' } });
   const local = await serve('compatible', {});
   local.onChat = () => (local.chats.length === 1 ? new Raw(200, reasoning) : undefined);
-  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*11 of 11/));
+  expect(await examine()).toEqual(ends(0, /ok +model gpu\/chatty.*12 of 12/));
 });
 
 test.each([

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
+import { Digests } from '../digests/digests.tsx';
 import { jsonIn } from '../studio/fields.ts';
 import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
@@ -72,17 +73,24 @@ function TierForm({ userId }: { userId: string }): ReactNode {
   );
 }
 
-/** Shows and sets what is particular to one chat: its variant, its state and its user's tier. */
+/** Shows and sets what is particular to one chat: its variant, its state, its user's tier and its digests. */
 export function DetailsButton({ conversation, persona }: Props): ReactNode {
   const mayReadUser = useMay('getUser');
+  const mayReadDigests = useMay('listConversationDigests');
   const keepsAny = persona.state !== null || Object.keys(persona.variants).length > 0;
   return (
-    (keepsAny || mayReadUser) && (
+    (keepsAny || mayReadUser || mayReadDigests) && (
       <DialogButton label="Details" title="This conversation">
         {() => (
           <>
             {keepsAny && <StateForm conversation={conversation} persona={persona} />}
             {mayReadUser && <TierForm userId={conversation.userId} />}
+            {mayReadDigests && (
+              <>
+                <h3>Digests</h3>
+                <Digests of="conversations" id={conversation.id} />
+              </>
+            )}
           </>
         )}
       </DialogButton>

@@ -3,9 +3,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { hasCode } from '../api/errors.ts';
 import { CLOSELY, useRead } from '../api/reading.ts';
+import { Digests } from '../digests/digests.tsx';
 import { MemoryList } from '../memory/memory-list.tsx';
 import { pathTo, usePathParts } from '../shell/address.ts';
-import { Tabs } from '../ui/layout.tsx';
+import { Card, Tabs } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { titleOf } from './names.tsx';
 import { RoomChat } from './room-chat.tsx';
@@ -13,7 +14,7 @@ import { castLine, PausedBadge, PauseOrResumeRoom } from './room-row.tsx';
 import { RoomSettings } from './settings.tsx';
 import { RoomUsers } from './users.tsx';
 
-const TABS = { settings: 'Settings', users: 'Users', memories: 'Memories' };
+const TABS = { settings: 'Settings', users: 'Users', memories: 'Memories', digests: 'Digests' };
 
 function Management({ room, tab }: { room: Room; tab: string }): ReactNode {
   const { id } = room;
@@ -36,6 +37,11 @@ function Management({ room, tab }: { room: Room; tab: string }): ReactNode {
       </header>
       <Tabs base={['rooms', id]} tabs={TABS} current={tab} />
       {tab === 'settings' && <RoomSettings room={room} />}
+      {tab === 'digests' && (
+        <Card title="Digests">
+          <Digests of="rooms" id={id} />
+        </Card>
+      )}
       {tab === 'users' && <RoomUsers id={id} />}
       {tab === 'memories' && <MemoryList owner={{ scope: 'room', id }} />}
     </div>

@@ -72,7 +72,7 @@ beforeAll(async () => {
     '/knowledge',
     '/knowledge/course?search=table',
     '/rooms',
-    ...['', '/settings', '/users', '/memories'].map((tab) => `/rooms/inn${tab}`),
+    ...['', '/settings', '/users', '/memories', '/digests'].map((tab) => `/rooms/inn${tab}`),
     `/chat/${id}`,
     `/conversations/${conversationId}`,
     ...[

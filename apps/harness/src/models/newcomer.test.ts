@@ -75,7 +75,7 @@ test('the doctor sends the real schemas, and sees that Ollama has less context t
   const child = kith(['doctor', '--json'], folder);
   expect(await child.exited).toBe(1);
   const findings = JSON.parse(/^\[$.*^\]$/ms.exec(child.output)[0]);
-  expect(findings.find(({ schemas }) => schemas).schemas.map(({ ok }) => ok)).toEqual(Array(11).fill(true));
+  expect(findings.find(({ schemas }) => schemas).schemas.map(({ ok }) => ok)).toEqual(Array(12).fill(true));
   expect(findings.find(({ name }) => name.startsWith('context'))).toMatchObject({
     ok: false,
     detail: expect.stringContaining('Set providers.ollama.contextTokens to 4096'),

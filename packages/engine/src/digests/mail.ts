@@ -67,6 +67,8 @@ async function prepare(
   const digest = await store.findDigest(tx, mail.digestId);
   // A digest that is being written again orders its mails anew.
   if (digest?.status !== 'ready' || mail.status !== 'pending') return end(locked, step, mail);
+  if (!(await store.triggerMailsTo(tx, digest.triggerId, mail.address)))
+    return end(locked, step, { ...mail, status: 'cancelled', detail: 'The trigger no longer names this address.' });
   const recipient = await store.ensureRecipient(tx, conversation.id, mail.address, randomBytes(24).toString('hex'));
   if (recipient.unsubscribedAt !== null) return end(locked, step, { ...mail, status: 'unsubscribed', detail: null });
   await store.updateMail(tx, { ...mail, attempts: mail.attempts + 1 });

@@ -1,4 +1,5 @@
 import { DAY, EVENT_TYPES, HOUR, KithEvent, MINUTE, SECOND } from '@kith/contracts';
+import { dailyDigest } from '@kith/fixtures/digests';
 import { upload } from '@kith/fixtures/files';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { useWorld } from '@kith/fixtures/world';
@@ -40,6 +41,10 @@ test("a receiver of everything gets each of a room's events as its twin, and not
   await room.say('ben', 'Theo, I want to die');
   await api.post(`${room.path}/sleep`);
   await world.pass(HOUR);
+  const digests = await dailyDigest(world, { roomId: room.id });
+  await digests.next();
+  model.scripts.digest = () => ({ digest: 'They talked.' });
+  await digests.next();
   await room.say('cleo', 'Mina, hello');
   const file = await upload(api, 'Rope and two lanterns.', { name: 'list.txt' });
   const { id: messageId } = await room.say('ana', 'our list', { attachments: [{ fileId: file.id }] });
