@@ -28,6 +28,6 @@ export async function checkTrigger(
   if (role === 'admin' || name === 'getTrigger' || name === 'listTriggerOccurrences') return;
   if (!(stored ? stored.conversationId : (posted.conversationId ?? posted.roomId)))
     throw new KithError('forbidden', 'A trigger on a whole persona needs a key with the role admin.');
-  if (posted.digest?.emails?.length)
+  if (posted.digest?.emails?.length || (name === 'changeTrigger' && stored?.digest?.emails?.length))
     throw new KithError('forbidden', 'A digest by e-mail needs a key with the role admin.');
 }
