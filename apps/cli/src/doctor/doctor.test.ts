@@ -13,6 +13,7 @@ import {
   Raw,
   recordingServer,
   reranking,
+  Searxng,
   speaking,
   temporaryFolder,
 } from '@kith/testkit';
@@ -232,4 +233,14 @@ test('a model that is too slow for its timeout is measured, and fails', async ()
   expect(await examine()).toEqual(
     ends(1, /FAILED {2}speed .* took [\d.]+ s.*Set providers\.gpu\.timeoutSeconds to \d+/),
   );
+});
+
+test('it tries the web search, and names the usual cause of a 403', async () => {
+  const searxng = await new Searxng().start();
+  onTestFinished(() => searxng.stop());
+  searxng.formats = ['html'];
+  writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify({ searxngUrl: searxng.origin }));
+  expect(await examine()).toEqual({ code: 1, output: expect.stringMatching(/FAILED +web search: .*search\.formats/) });
+  Object.assign(searxng, { formats: ['json'], results: [{ url: searxng.origin }] });
+  expect(await examine()).toEqual({ code: 0, output: expect.stringMatching(/ok +web search/) });
 });

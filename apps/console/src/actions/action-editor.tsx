@@ -7,7 +7,7 @@ import { Form } from '../ui/form.tsx';
 
 export const ACTION_PATH = '/v1/personas/{id}/actions/{name}';
 
-const APPROVALS: Record<Approval, string> = { none: 'Nobody', user: 'The user', operator: 'An operator' };
+export const APPROVALS: Record<Approval, string> = { none: 'Nobody', user: 'The user', operator: 'An operator' };
 
 type Fields = Record<'name' | 'description' | 'url' | 'parameters', string> & { approval: Approval };
 

@@ -2,6 +2,7 @@ import type { Action, Persona } from '@kith/contracts';
 import { type ReactNode, useMemo, useState } from 'react';
 import { kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
+import { ToolEditor, ToolPicker } from '../tools/tool-picker.tsx';
 import { ConfirmButton, DialogButton } from '../ui/buttons.tsx';
 import { Card } from '../ui/layout.tsx';
 import { List, Row } from '../ui/lists.tsx';
@@ -14,6 +15,7 @@ const BUILT_IN = {
   search_memory: ['Search memory', 'Looks for more than its turn recalled.'],
   set_reminder: ['Set a reminder', 'Texts the user at a time that they ask for.'],
   hand_off: ['Hand off to a human', 'Pauses the conversation until you resume it.'],
+  web_search: ['Search the web', 'Asks your SearXNG, and reads a few snippets.'],
 };
 
 function RemovedWith({ personaId, name }: { personaId: string; name: string }): ReactNode {
@@ -33,6 +35,45 @@ function RemoveButton({ label, persona, name }: { label: string; persona: Person
     >
       <RemovedWith personaId={persona.id} name={name} />
     </ConfirmButton>
+  );
+}
+
+const titleOf = ({ name, approval }: Action): ReactNode => (
+  <>
+    <strong>{name}</strong> {approval !== 'none' && <Badge>Asks the {approval}</Badge>}
+  </>
+);
+
+function PickedTools({ persona, actions }: { persona: Persona; actions: Action[] }): ReactNode {
+  const picked = useMemo(() => actions.filter(({ tool }) => tool), [actions]);
+  // A key that may not list a server's tools may not pick or change one either.
+  const add = (
+    <DialogButton label="Pick a tool" needs="listTools" title="New action from a tool">
+      {(close) => <ToolPicker personaId={persona.id} onDone={close} />}
+    </DialogButton>
+  );
+  const empty = <Empty title="No tools">Pick one from an MCP server that is attached under Operations.</Empty>;
+  return (
+    <Card title="Tools" action={add}>
+      <List items={picked} keyOf={({ name }) => name} empty={empty}>
+        {(action) => {
+          const { name, description, tool, safeToRepeat } = action;
+          const note = joined(
+            description,
+            `${tool?.name} of ${tool?.server}`,
+            safeToRepeat ? 'Safe to repeat' : 'Never repeated',
+          );
+          return (
+            <Row title={titleOf(action)} note={note}>
+              <DialogButton label="Edit" needs="listTools" title={`Edit ${name}`}>
+                {(close) => <ToolEditor personaId={persona.id} action={action} onDone={close} />}
+              </DialogButton>
+              <RemoveButton label="Remove" persona={persona} name={name} />
+            </Row>
+          );
+        }}
+      </List>
+    </Card>
   );
 }
 
@@ -63,14 +104,9 @@ function OwnActions({ persona, actions }: { persona: Persona; actions: Action[] 
         empty={<Empty title="No actions">Give it a URL to call, and say when.</Empty>}
       >
         {(action) => {
-          const { name, description, url, approval } = action;
-          const title = (
-            <>
-              <strong>{name}</strong> {approval !== 'none' && <Badge>Asks the {approval}</Badge>}
-            </>
-          );
+          const { name, description, url } = action;
           return (
-            <Row title={title} note={joined(description, url)}>
+            <Row title={titleOf(action)} note={joined(description, url)}>
               <DialogButton label="Edit" needs="putAction" title={`Edit ${name}`}>
                 {(close) => <ActionEditor id={id} action={action} onDone={close} />}
               </DialogButton>
@@ -105,7 +141,7 @@ export function Actions({ persona }: { persona: Persona }): ReactNode {
             <ul className="rows">
               {Object.entries(BUILT_IN).map(([name, [title, note]]) => (
                 <Row key={name} title={title} note={note}>
-                  {data.some((action) => action.name === name) ? (
+                  {data.some((action) => action.name === name && !action.url && !action.tool) ? (
                     <RemoveButton label="Turn off" persona={persona} name={name} />
                   ) : (
                     <ConfirmButton
@@ -121,6 +157,7 @@ export function Actions({ persona }: { persona: Persona }): ReactNode {
               ))}
             </ul>
           </Card>
+          <PickedTools persona={persona} actions={data} />
         </div>
       )}
     </Loaded>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { ActionCalls } from '../actions/action-calls.tsx';
 import { usePathParts } from '../shell/address.ts';
+import { ToolServers } from '../tools/tool-servers.tsx';
 import { FailedTurns } from '../turns/failed-turns.tsx';
 import { WaitingTurns } from '../turns/waiting-turns.tsx';
 import { Tabs } from '../ui/layout.tsx';
@@ -18,6 +19,7 @@ const TABS = {
   actions: 'Approvals',
   safety: 'Safety',
   webhooks: 'Webhooks',
+  tools: 'Tools',
   keys: 'Keys',
   usage: 'Usage',
 };
@@ -40,6 +42,7 @@ export function OperationsPage(): ReactNode {
       {tab === 'actions' && <ActionCalls />}
       {tab === 'safety' && <Flags />}
       {tab === 'webhooks' && (detail ? <WebhookPage key={detail} id={detail} /> : <Webhooks />)}
+      {tab === 'tools' && <ToolServers />}
       {tab === 'keys' && <Keys />}
       {tab === 'usage' && <Usage />}
     </div>

@@ -94,7 +94,7 @@ beforeAll(async () => {
       'actions',
       'safety',
     ].map((tab) => `/operations/${tab}`),
-    ...['webhooks', `webhooks/${webhookId}`, 'keys', 'usage'].map((tab) => `/operations/${tab}`),
+    ...['webhooks', `webhooks/${webhookId}`, 'tools', 'keys', 'usage'].map((tab) => `/operations/${tab}`),
   ];
 });
 
