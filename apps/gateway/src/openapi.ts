@@ -44,7 +44,13 @@ function describe(name: string, route: Route): RouteConfig {
       headers: conditional && IF_MATCH,
       body: upload
         ? { required: true, content: file(['application/octet-stream']) }
-        : body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
+        : body && {
+            required: !body.safeParse({}).success,
+            content: {
+              'application/json': { schema: body },
+              ...(route.yaml && { 'application/yaml': { schema: body } }),
+            },
+          },
     },
     responses: {
       [status]: {

@@ -17,7 +17,9 @@ type ParamsOf<P> = P extends `${string}{${infer Name}}${infer Rest}` ? Record<Na
 
 export type Request<M extends Method, P> = ParamsOf<P> & {
   query?: Written<NameOf<M, P>, 'query'>;
-  body?: Routes[NameOf<M, P>] extends { upload: number } ? Bytes : Written<NameOf<M, P>, 'body'>;
+  body?: Routes[NameOf<M, P>] extends { upload: number }
+    ? Bytes
+    : Written<NameOf<M, P>, 'body'> | (Routes[NameOf<M, P>] extends { yaml: true } ? Bytes : never);
   /** The `version` that a change is based on. If it is no longer the current one, the call fails with 412. */
   ifMatch?: Routes[NameOf<M, P>] extends { conditional: true } ? number | undefined : never;
   /** The time limit of each try, in place of the client's. */

@@ -9,7 +9,8 @@ import { Consenter } from './triggers.ts';
 const BeatId = z
   .string()
   .max(LIMITS.phrase)
-  .regex(/^[^\s.\p{C}]+$/u, 'Must be one word without dots, such as open-door');
+  .regex(/^[^\s.]+$/, 'Must be one word without dots, such as open-door')
+  .refine((id) => !/\p{C}/u.test(id), 'Must not hold an invisible character');
 
 const BeatIds = z.union([BeatId, z.array(BeatId).min(1).max(LIMITS.storyChoices)], {
   error: `Must be a beat's id, or a list of 1 to ${LIMITS.storyChoices}`,

@@ -50,7 +50,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
       addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
-      forgetRoomMemory importRoomHistory requestRoomSleep uploadFile deleteMessage regenerateTurn
+      forgetRoomMemory importRoomHistory startStoryRun cancelStoryRun requestRoomSleep uploadFile deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead cancelTurn
       putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId
       createTrigger changeTrigger deleteTrigger`),
@@ -64,7 +64,7 @@ test('a key that is bound to another persona gets only lists, and nothing of thi
   const { allowed, seen } = await walk(() => keyed({ role: 'admin', personaIds: ['other'] }));
   expect(allowed).toEqual(
     names(`getCaller listActionCalls listCollections listConversations listEvents listFeedback listFlags listPersonas listTurns listUsage retryTurns
-      createRoom listRooms listTriggers streamEvents uploadFile`),
+      createRoom listRooms listStoryRuns listAllStoryRuns listTriggers streamEvents uploadFile`),
   );
   expect(seen).toContain('ben says');
   expect(seen).not.toMatch(/(?<!rotateAction)secret|"ana"/i);

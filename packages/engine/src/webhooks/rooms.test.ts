@@ -37,6 +37,12 @@ test("a receiver of everything gets each of a room's events as its twin, and not
   await world.pass();
   await api.post(`${room.path}/sleep`);
   await world.pass(MINUTE);
+  for (const [id, beat] of Object.entries({ short: {}, long: { wait: '1d' } })) {
+    await api.put(`/v1/stories/${id}`, { beats: [{ id, ...beat }] });
+    const run = await api.post(`/v1/stories/${id}/runs`, { roomId: room.id });
+    await world.pass();
+    await api.delete(`/v1/stories/${id}/runs/${run.id}`);
+  }
   model.scripts.memory_extraction = () => new Raw(401);
   await room.say('ben', 'Theo, I want to die');
   await api.post(`${room.path}/sleep`);
