@@ -14,7 +14,7 @@ export function triggerHandlers(
     listTriggers: ({ query }) => engine.listTriggers(kith, query),
     getTrigger: ({ id }) => engine.getTrigger(kith, id),
     changeTrigger: ({ id, body }) => wakeAfter(engine.changeTrigger(kith, id, body)),
-    deleteTrigger: ({ id }) => wakeAfter(engine.deleteTrigger(kith, id)),
+    deleteTrigger: ({ caller, id }) => wakeAfter(engine.deleteTrigger(kith, id, caller.keyId)),
     listTriggerOccurrences: ({ id, query }) => engine.listTriggerOccurrences(kith, id, query),
   };
 }

@@ -9,6 +9,9 @@ const takes = (properties: Record<string, object>, ...required: string[]): Metad
 
 const words = (description: string): object => ({ type: 'string', minLength: 1, maxLength: 500, description });
 
+/** The days that a weekly reminder can name, in cron's order. */
+export const REMINDER_DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
+
 /**
  * Describes Kith's own actions to a model. `cancel_reminder` and `confirm_call` are offered automatically, while there
  * is a reminder or a waiting call to use them on.
@@ -20,7 +23,8 @@ export const BUILT_INS = {
     parameters: takes({ query: words('A few words that the memory would hold.') }, 'query'),
   },
   set_reminder: {
-    description: 'Text the user at a time that they ask for. Give either "at" or "inMinutes".',
+    description:
+      'Text the user at a time that they ask for. Give either "at" or "inMinutes", or else "repeat" and "time".',
     parameters: takes(
       {
         about: words('What to text them about.'),
@@ -30,6 +34,10 @@ export const BUILT_INS = {
           description: 'YYYY-MM-DD HH:MM, on the user’s clock.',
         },
         inMinutes: { type: 'number', exclusiveMinimum: 0 },
+        repeat: { enum: ['daily', 'weekdays', 'weekly', 'monthly'] },
+        time: { type: 'string', pattern: String.raw`^([01]?\d|2[0-3]):[0-5]\d(:00)?$`, description: 'HH:MM' },
+        days: { type: 'array', items: { enum: REMINDER_DAYS }, description: 'If weekly.' },
+        dayOfMonth: { type: 'integer', minimum: 1, maximum: 31, description: 'If monthly. 31 is the last day.' },
       },
       'about',
     ),

@@ -107,6 +107,7 @@ export const ShownTrigger = z
   .object({
     id: z.string(),
     clientId: z.string().nullable(),
+    callId: z.string().nullable().describe('The `set_reminder` call that made it, if a user asked for it in the chat.'),
     conversationId: z.string().nullable(),
     roomId: z.string().nullable(),
     personaId: z.string().nullable().describe("The target, or the conversation's persona. Null in a room."),

@@ -34,6 +34,7 @@ export interface CallRow extends Omit<ActionCall, Times | 'personaId' | 'userId'
   endedAt: Instant | null;
   /** What the user has yet to be told: a status, or that the reminder is due. */
   unreported: Report['unreported'] | null;
+  /** When a reminder is due, or `REPEATS`. */
   remindAt: Instant | null;
   /** The turn that a reminder has planned, until that falls due or is cancelled. */
   reminderTurnId: string | null;
@@ -71,6 +72,9 @@ const CALL = listColumns<Omit<CallRow, 'userName'>>({
 // Prompts show a call while it is open or unreported, so that no model makes it again, and for a day after that.
 const ALWAYS = Number.MAX_SAFE_INTEGER;
 
+/** The `remindAt` of a reminder that repeats. Prompts show a call until that time, and retention keeps it as long. */
+export const REPEATS = Date.UTC(9999, 0);
+
 export async function saveCall(sql: Sql, call: CallRow, now: Instant): Promise<void> {
   const shownUntil = call.unreported || call.endedAt === null ? ALWAYS : Math.max(now, call.remindAt ?? 0) + DAY;
   await sql.query(
@@ -96,6 +100,10 @@ export async function markReminderDue(sql: Sql, conversationId: string, turnId: 
      where conversation_id = $1 and reminder_turn_id = $2`,
     [conversationId, turnId],
   );
+}
+
+export async function markDueAgain(sql: Sql, id: string): Promise<void> {
+  await sql.query(`update action_calls set unreported = 'reminder', shown_until = ${ALWAYS} where id = $1`, [id]);
 }
 
 /** Finds the call of a reminder that has planned this turn. */
@@ -159,7 +167,8 @@ export function openCalls(sql: Sql, conversationId: string): Promise<CallRow[]> 
 export async function hideCalls(sql: Sql, conversationId: string): Promise<void> {
   await sql.query(
     `update action_calls set result = case when name <> 'search_memory' then result end,
-       shown_until = case when unreported is null and reminder_turn_id is null then 0 else shown_until end
+       shown_until = case when unreported is null and reminder_turn_id is null and remind_at is distinct from ${REPEATS}
+         then 0 else shown_until end
      where conversation_id = $1 and ended_at is not null`,
     [conversationId],
   );

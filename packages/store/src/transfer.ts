@@ -17,15 +17,13 @@ export const TABLES =
   messages cues reactions external_ids spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
   files file_parts file_uses gallery_pictures
-  triggers trigger_chats
+  action_calls triggers trigger_chats
   digests digest_marks digest_recipients digest_mails
   alias_terms alias_sources unadopted
   story_versions story_runs
   search_indexes postings index_entries
   endpoints events deliveries tool_servers
-  actions action_calls proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(
-    /\s+/,
-  );
+  actions proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
 
 const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,

@@ -15,6 +15,8 @@ export interface TriggerRow extends TriggerTime {
   /** A direct chat or a room's key. Null for a trigger on a whole persona. */
   conversationId: string | null;
   personaKey: string | null;
+  /** The `set_reminder` call that this repeats. */
+  callId: string | null;
   clientId: string | null;
   requestDigest: string | null;
   timezone: string;
@@ -32,11 +34,33 @@ export interface TriggerRow extends TriggerTime {
   createdAt: Instant;
 }
 
+export const TRIGGER_DEFAULTS = {
+  callId: null,
+  clientId: null,
+  requestDigest: null,
+  cron: null,
+  at: null,
+  afterSilenceSeconds: null,
+  timezone: 'user',
+  text: null,
+  instruction: null,
+  story: null,
+  digest: null,
+  speaker: null,
+  ifBusy: 'wait',
+  maxLateSeconds: 3600,
+  paused: false,
+  consent: null,
+  dueFrom: null,
+  last: null,
+} as const;
+
 const TRIGGER = listColumns<TriggerRow>({
   id: 'text',
   owner: 'text',
   conversationId: 'text',
   personaKey: 'text',
+  callId: 'text',
   clientId: 'text',
   requestDigest: 'text',
   cron: 'text',
@@ -78,9 +102,9 @@ export async function findNamedTrigger(sql: Sql, owner: string, clientId: string
 
 const HAS_ENDED = 'at is not null and due_from is null and not paused';
 
-/** Counts a target's triggers that may still fire. */
+/** Counts a target's triggers that may still fire. Reminders have a limit of their own. */
 export async function countTriggers(sql: Sql, owner: string): Promise<number> {
-  const text = `select count(*) from triggers where owner = $1 and not (${HAS_ENDED})`;
+  const text = `select count(*) from triggers where owner = $1 and call_id is null and not (${HAS_ENDED})`;
   return (await sql.query<{ count: number }>(text, [owner]))[0]?.count ?? 0;
 }
 
@@ -99,6 +123,18 @@ export async function deleteTrigger(sql: Sql, { id, owner }: TriggerRow): Promis
      delete from triggers where id = $1`,
     [id, `${owner}.${id}`],
   );
+}
+
+/** Deletes the trigger of a repeating reminder, whose chat is locked. */
+export async function deleteTriggerOfCall(sql: Sql, callId: string): Promise<void> {
+  for (const trigger of await sql.query<TriggerRow>('select * from triggers where call_id = $1 for update', [callId]))
+    await deleteTrigger(sql, trigger);
+}
+
+/** Lists the calls that set a user's repeating reminders in a room. */
+export async function repeatingCallsOf(sql: Sql, roomKey: string, userId: string): Promise<string[]> {
+  const text = `select a.id from triggers t join action_calls a on a.id = t.call_id where t.conversation_id = $1 and a.user_id = $2`;
+  return (await sql.query<{ id: string }>(text, [roomKey, userId])).map(({ id }) => id);
 }
 
 export interface ListedTrigger extends TriggerRow {

@@ -1,7 +1,7 @@
 // Decides which actions a draft is offered. A call of any other action is refused.
 
 import type { Turn } from '@kith/core';
-import type * as store from '@kith/store';
+import * as store from '@kith/store';
 import { ACTION_DEFAULTS, type Offer, toOffer } from './definitions.ts';
 
 const MAX_ACTS = 5;
@@ -15,7 +15,8 @@ export interface TurnContext {
   pending: store.Unsettled[];
 }
 
-export const isSetReminder = (call: store.CallRow): boolean => call.reminderTurnId !== null;
+export const isSetReminder = (call: store.CallRow): boolean =>
+  call.reminderTurnId !== null || call.remindAt === store.REPEATS;
 
 /** Tells whether a line is by the user whom a call was made for. In a direct chat, neither names a user. */
 export const isByUserOf = (call: store.CallRow, { author, userId }: store.HistoryLine): boolean =>

@@ -7,6 +7,8 @@ import { cancelPlanned } from '../openers/request.ts';
 import { planReportTurn } from '../transition/planned.ts';
 import { isSetReminder } from './offers.ts';
 import { type Ending, record } from './record.ts';
+import { startRepeating } from './repeating.ts';
+import { repeatOf } from './repeats.ts';
 
 const MOST_REMINDERS = 20;
 const FURTHEST = 366 * DAY;
@@ -28,13 +30,20 @@ export async function setReminder(
   if (room && call.userId === null) return { status: 'refused', error: 'No user has asked for this reminder.' };
   const user = call.userId === null ? locked.user : await store.findUser(tx, call.userId);
   const zone = user?.timezone ?? persona.timezone;
+  if (calls.filter(isSetReminder).length >= MOST_REMINDERS)
+    return { status: 'refused', error: `The user already has ${MOST_REMINDERS} reminders.` };
+
+  const repeat = repeatOf(call.arguments);
+  if (typeof repeat === 'string') return { status: 'invalid', error: repeat };
+  if (repeat) {
+    const first = startRepeating(locked, call, { cron: repeat.cron, zone });
+    return { status: 'succeeded', result: `Set to repeat ${repeat.label}, from ${timeLabel(first, zone)} (${zone}).` };
+  }
+
   const dueAt = dueTimeOf(call.arguments, now, zone);
   if (typeof dueAt === 'string') return { status: 'invalid', error: dueAt };
   if (dueAt <= now || dueAt > now + FURTHEST)
     return { status: 'invalid', error: `It must be within a year from now, which is ${timeLabel(now, zone)}.` };
-  if (calls.filter(isSetReminder).length >= MOST_REMINDERS)
-    return { status: 'refused', error: `The user already has ${MOST_REMINDERS} reminders.` };
-
   Object.assign(call, { remindAt: dueAt, reminderTurnId: await planReportTurn(locked, 'reminder', dueAt) });
   return { status: 'succeeded', result: `Set for ${timeLabel(dueAt, zone)} (${zone}).` };
 }
@@ -45,14 +54,23 @@ export async function cancelReminder(
   calls: store.CallRow[],
 ): Promise<Ending> {
   const reminder = calls.find(({ id, userId }) => id === call.arguments.id && userId === call.userId);
-  if (!reminder?.reminderTurnId) return { status: 'invalid', error: 'No reminder with that id is still to come.' };
-  await cancelPlanned(locked, reminder.reminderTurnId, 'The reminder was cancelled.');
+  if (!reminder || !isSetReminder(reminder))
+    return { status: 'invalid', error: 'No reminder with that id is still to come.' };
+  if (reminder.reminderTurnId) await cancelPlanned(locked, reminder.reminderTurnId, 'The reminder was cancelled.');
+  else await store.deleteTriggerOfCall(locked.tx, reminder.id);
   markCancelled(locked, reminder, 'persona');
   return { status: 'succeeded' };
 }
 
-/** Records in a reminder's call that it will not come. The caller ends its turn. */
+/** Records in a reminder's call that it will not come. The caller ends its turn, or deletes its trigger. */
 export function markCancelled(locked: LockedConversation, reminder: store.CallRow, by: string): void {
   const cancelled = { reminderTurnId: null, remindAt: null, result: 'It was set, and then cancelled.' };
   record(locked, { ...reminder, ...cancelled }, 'cancelled', by);
+}
+
+/** Cancels a repeating reminder for someone other than its persona. */
+export async function stopRepeating(locked: LockedConversation, callId: string, by: string): Promise<void> {
+  const call = await store.findCall(locked.tx, callId);
+  await store.deleteTriggerOfCall(locked.tx, callId);
+  if (call) markCancelled(locked, call, by);
 }

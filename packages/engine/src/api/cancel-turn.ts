@@ -11,6 +11,9 @@ import { unsettledOf } from '../transition/unsettled.ts';
 
 const CANCELLED = 'The turn was cancelled.';
 
+const refusal = (why: string): KithError =>
+  new KithError('turn_not_cancellable', `This turn cannot be cancelled: ${why}.`);
+
 async function whyNotCancel(locked: LockedConversation, turn: Turn): Promise<string | null> {
   const { opening, acts, redo } = turn.progress;
   if (turn.endedAt !== null) return 'it has ended';
@@ -26,7 +29,7 @@ export async function cancelTurn(engine: Engine, id: string, by: string): Promis
     const { tx, seat, room, now } = locked;
     const turn = found(await store.findTurn(tx, id), 'turn', id);
     const why = await whyNotCancel(locked, turn);
-    if (why) throw new KithError('turn_not_cancellable', `This turn cannot be cancelled: ${why}.`);
+    if (why) throw refusal(why);
 
     if (turn.isOpen) return applyToTurn(locked, { type: 'withdrawn', turnIds: [id] });
     if (room && isRequested(turn)) {
@@ -35,6 +38,8 @@ export async function cancelTurn(engine: Engine, id: string, by: string): Promis
       return applyToTurn(locked, { type: 'opening', turn, refusal: CANCELLED });
     }
     const reminder = await store.findReminderOfTurn(tx, seat.id, id);
+    // A reminder that is due has left its turn, and any reply may give it.
+    if (!reminder && turn.trigger === 'reminder') throw refusal('it has begun');
     if (reminder) markCancelled(locked, reminder, by);
     await cancelPlanned(locked, id, CANCELLED);
   });

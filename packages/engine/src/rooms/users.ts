@@ -1,5 +1,6 @@
 import { found, iso, type Page, type Parsed, type RoomUser } from '@kith/contracts';
 import * as store from '@kith/store';
+import { stopRepeating } from '../actions/reminders.ts';
 import type { Engine } from '../engine.ts';
 import { readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { requireRoomKey, withRoom, withRoomAs } from './lock.ts';
@@ -24,6 +25,12 @@ export async function admitRoomUser(engine: Engine, id: string, userId: string):
 }
 
 export async function dismissRoomUser(engine: Engine, id: string, userId: string): Promise<void> {
-  const { value } = await withRoom(engine, id, ({ tx, room }) => store.dismissUser(tx, room.key, userId));
+  const { value } = await withRoom(engine, id, async (locked) => {
+    const { tx, room } = locked;
+    // The user could no longer ask for these to stop.
+    for (const callId of await store.repeatingCallsOf(tx, room.key, userId))
+      await stopRepeating(locked, callId, 'kith');
+    return store.dismissUser(tx, room.key, userId);
+  });
   found(value || null, 'user', userId);
 }

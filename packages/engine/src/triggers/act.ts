@@ -1,6 +1,7 @@
 // What a trigger does in a chat once an occurrence has come.
 import type { Instant } from '@kith/contracts';
 import type * as store from '@kith/store';
+import { remindAgain } from '../actions/repeating.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { orderDigest } from '../digests/order.ts';
 import { whyBusy, whyRefused } from '../openers/rules.ts';
@@ -22,6 +23,8 @@ export async function act(
   const waiver = consent?.waiver ?? null;
   const seat = await speakerIn(locked, speaker);
   if (!seat) return skipped(at, 'no_speaker');
+  // The user asked for a reminder, so the rules for openers do not concern it, and its turn does its own waiting.
+  if (trigger.callId) return fired(at, { turnId: await remindAgain(seat, trigger.callId) });
   const refusal = await whyRefused(seat, waiver);
   if (refusal) return skipped(at, refusal);
   const busy = whyBusy(seat);

@@ -20,6 +20,7 @@ export function toTrigger(row: store.ListedTrigger): ShownTrigger {
   return {
     id,
     clientId,
+    callId: row.callId,
     conversationId: roomId === null ? row.conversationId : null,
     roomId,
     personaId,

@@ -1,5 +1,14 @@
-import { found, KithError, type NewTrigger, type Result, type ShownTrigger, type TriggerChange } from '@kith/contracts';
+import {
+  found,
+  invalidRequest,
+  KithError,
+  type NewTrigger,
+  type Result,
+  type ShownTrigger,
+  type TriggerChange,
+} from '@kith/contracts';
 import * as store from '@kith/store';
+import { stopRepeating } from '../actions/reminders.ts';
 import { digestOf } from '../conversation/client-ids.ts';
 import { type LockedConversation, withConversation, withConversationIfExists } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
@@ -8,24 +17,6 @@ import { withPersona } from '../persona/lock.ts';
 import { withRoom } from '../rooms/lock.ts';
 import { applySettings, type Target } from './settings.ts';
 import { requireTrigger, toTrigger } from './shown.ts';
-
-const DEFAULTS = {
-  cron: null,
-  at: null,
-  afterSilenceSeconds: null,
-  timezone: 'user',
-  text: null,
-  instruction: null,
-  story: null,
-  digest: null,
-  speaker: null,
-  ifBusy: 'wait',
-  maxLateSeconds: 3600,
-  paused: false,
-  consent: null,
-  dueFrom: null,
-  last: null,
-} as const;
 
 type Owner = Pick<store.TriggerRow, 'owner' | 'conversationId' | 'personaKey'>;
 
@@ -39,7 +30,15 @@ async function add(target: Target, owner: Owner, posted: NewTrigger): Promise<st
   if (first && first.requestDigest !== requestDigest)
     throw new KithError('client_id_conflict', `The clientId ${JSON.stringify(clientId)} names another trigger here.`);
   if (first) return first.id;
-  const row = { ...DEFAULTS, ...owner, id: newId('trg', now), clientId, requestDigest, timedAt: now, createdAt: now };
+  const row = {
+    ...store.TRIGGER_DEFAULTS,
+    ...owner,
+    id: newId('trg', now),
+    clientId,
+    requestDigest,
+    timedAt: now,
+    createdAt: now,
+  };
   await applySettings(target, row, { ...(roomId !== undefined && { speaker: personaId }), ...settings });
   return row.id;
 }
@@ -83,11 +82,16 @@ async function withTrigger<T>(
 
 export function changeTrigger(engine: Engine, id: string, change: TriggerChange): Promise<Result<ShownTrigger>> {
   return withTrigger(engine, id, async (target, trigger) => {
+    const refused = trigger.callId ? Object.keys(change).filter((field) => field !== 'paused') : [];
+    const message = 'A reminder that a user asked for can only be paused or deleted';
+    if (refused.length > 0) throw invalidRequest(refused.map((path) => ({ path, message })));
     await applySettings(target, trigger, change);
     return show(target.tx, id);
   });
 }
 
-export function deleteTrigger(engine: Engine, id: string): Promise<Result<void>> {
-  return withTrigger(engine, id, ({ tx }, trigger) => store.deleteTrigger(tx, trigger));
+export function deleteTrigger(engine: Engine, id: string, by: string): Promise<Result<void>> {
+  return withTrigger(engine, id, ({ tx, chat }, trigger) =>
+    chat && trigger.callId ? stopRepeating(chat, trigger.callId, by) : store.deleteTrigger(tx, trigger),
+  );
 }

@@ -9,6 +9,7 @@ const tables: Change = {
       owner text collate "C" not null, -- conversation_id if there is one, or else persona_key
       conversation_id text collate "C" references conversations on delete cascade, -- a direct chat, or a room's key
       persona_key text collate "C" references personas on delete cascade, -- null in a room
+      call_id text collate "C" references action_calls on delete cascade, -- for a reminder that repeats
       client_id text,
       request_digest text,
       cron text,
@@ -31,6 +32,7 @@ const tables: Change = {
     );
     create index triggers_of_chat on triggers (conversation_id, id);
     create index triggers_of_persona on triggers (persona_key, id);
+    create index triggers_of_call on triggers (call_id) where call_id is not null;
     create unique index triggers_by_client_id on triggers (owner, client_id);
     create index triggers_on_personas on triggers (timezone) where conversation_id is null;
     create index ended_triggers on triggers (at) where at is not null and due_from is null and not paused;
