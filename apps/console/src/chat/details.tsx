@@ -1,9 +1,11 @@
 import type { Conversation, Persona } from '@kith/contracts';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
 import { Digests } from '../digests/digests.tsx';
+import { pathTo } from '../shell/address.ts';
 import { jsonIn } from '../studio/fields.ts';
 import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
@@ -91,6 +93,7 @@ export function DetailsButton({ conversation, persona }: Props): ReactNode {
                 <Digests of="conversations" id={conversation.id} />
               </>
             )}
+            <Link to={pathTo('operations', 'triggers', conversation.id)}>Triggers and planned turns</Link>
           </>
         )}
       </DialogButton>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { ActionCalls } from '../actions/action-calls.tsx';
 import { usePathParts } from '../shell/address.ts';
 import { ToolServers } from '../tools/tool-servers.tsx';
+import { Triggers } from '../triggers/triggers.tsx';
 import { FailedTurns } from '../turns/failed-turns.tsx';
 import { WaitingTurns } from '../turns/waiting-turns.tsx';
 import { Tabs } from '../ui/layout.tsx';
@@ -18,6 +19,7 @@ const TABS = {
   failed: 'Failed replies',
   actions: 'Approvals',
   safety: 'Safety',
+  triggers: 'Triggers',
   webhooks: 'Webhooks',
   tools: 'Tools',
   keys: 'Keys',
@@ -43,6 +45,7 @@ export function OperationsPage(): ReactNode {
       {tab === 'safety' && <Flags />}
       {tab === 'webhooks' && (detail ? <WebhookPage key={detail} id={detail} /> : <Webhooks />)}
       {tab === 'tools' && <ToolServers />}
+      {tab === 'triggers' && <Triggers target={detail ? { conversationId: detail } : {}} />}
       {tab === 'keys' && <Keys />}
       {tab === 'usage' && <Usage />}
     </div>

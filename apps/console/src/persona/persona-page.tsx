@@ -14,6 +14,7 @@ import { pathTo, usePathParts } from '../shell/address.ts';
 import { Studio } from '../studio/studio.tsx';
 import { Variants } from '../studio/variants.tsx';
 import { Versions } from '../studio/versions.tsx';
+import { Triggers } from '../triggers/triggers.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { Tabs } from '../ui/layout.tsx';
@@ -34,6 +35,7 @@ const TABS = {
   conversations: 'Conversations',
   memories: 'Memories',
   actions: 'Actions',
+  triggers: 'Triggers',
   settings: 'Settings',
 };
 
@@ -102,6 +104,7 @@ export function PersonaPage(): ReactNode {
             {tab === 'memories' && <Memories persona={persona} conversationId={detail || undefined} />}
             {tab === 'actions' && <Actions persona={persona} />}
             {tab === 'actions' && <ActionCalls personaId={id} />}
+            {tab === 'triggers' && <Triggers target={{ personaId: id }} />}
             {tab === 'settings' && <Settings persona={persona} />}
           </>
         )}

@@ -6,6 +6,7 @@ import { CLOSELY, useRead } from '../api/reading.ts';
 import { Digests } from '../digests/digests.tsx';
 import { MemoryList } from '../memory/memory-list.tsx';
 import { pathTo, usePathParts } from '../shell/address.ts';
+import { Triggers } from '../triggers/triggers.tsx';
 import { Card, Tabs } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { titleOf } from './names.tsx';
@@ -14,7 +15,7 @@ import { castLine, PausedBadge, PauseOrResumeRoom } from './room-row.tsx';
 import { RoomSettings } from './settings.tsx';
 import { RoomUsers } from './users.tsx';
 
-const TABS = { settings: 'Settings', users: 'Users', memories: 'Memories', digests: 'Digests' };
+const TABS = { settings: 'Settings', users: 'Users', memories: 'Memories', triggers: 'Triggers', digests: 'Digests' };
 
 function Management({ room, tab }: { room: Room; tab: string }): ReactNode {
   const { id } = room;
@@ -42,6 +43,7 @@ function Management({ room, tab }: { room: Room; tab: string }): ReactNode {
           <Digests of="rooms" id={id} />
         </Card>
       )}
+      {tab === 'triggers' && <Triggers target={{ roomId: id }} />}
       {tab === 'users' && <RoomUsers id={id} />}
       {tab === 'memories' && <MemoryList owner={{ scope: 'room', id }} />}
     </div>

@@ -10,6 +10,7 @@ import { Card } from '../ui/layout.tsx';
 import { byId, Paged, Row } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 import { joined, moment } from '../ui/wording.ts';
+import { CancelTurnButton } from './planned-turns.tsx';
 import { WhyButton } from './why-panel.tsx';
 import { WAITS } from './wording.ts';
 
@@ -27,6 +28,7 @@ function WaitingRow({ turn }: { turn: TurnSummary }): ReactNode {
           Open chat
         </Link>
       )}
+      <CancelTurnButton turn={turn} />
       <WhyButton label="Details" turnId={id} />
     </Row>
   );

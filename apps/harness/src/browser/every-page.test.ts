@@ -64,6 +64,11 @@ beforeAll(async () => {
   await api.post('/v1/rooms/inn/turns', { personaId: id });
   await untilListed('/v1/turns?state=completed', 3);
 
+  const yearly = { cron: '0 0 29 2 *', timezone: 'Asia/Seoul', text: 't'.repeat(300) };
+  for (const target of [{ conversationId }, { roomId: 'inn' }])
+    await api.post('/v1/triggers', { ...target, ...yearly });
+  await api.post(`/v1/conversations/${conversationId}/openers`, { at: new Date(Date.now() + 86_400_000) });
+
   await model.server.stop();
   await api.say(id, 'w'.repeat(500), { userId: 'console' });
   await untilListed('/v1/turns?waiting=model_unavailable', 1);
@@ -72,7 +77,8 @@ beforeAll(async () => {
     '/knowledge',
     '/knowledge/course?search=table',
     '/rooms',
-    ...['', '/settings', '/users', '/memories', '/digests'].map((tab) => `/rooms/inn${tab}`),
+    ...['', '/settings', '/users', '/memories', '/triggers', '/digests'].map((tab) => `/rooms/inn${tab}`),
+    `/operations/triggers/${conversationId}`,
     `/chat/${id}`,
     `/conversations/${conversationId}`,
     ...[
@@ -144,7 +150,7 @@ test("a persona's page names the process that runs each of its bots, and no othe
 test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
   const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
   const opensDialog =
-    /^(New (persona|collection|room)|Switch|Have one speak|Dismiss|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+    /^(New (persona|collection|room|trigger)|Switch|Have one speak|Dismiss|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
   const opened = new Set<string>();
   for await (const path of eachPage(page)) {
     const unreached = page.locator('main :is(a, button, input, select, textarea, summary):visible:not([data-reached])');
@@ -180,8 +186,9 @@ test.each<[Role, string[]]>([
     /^(New (persona|collection)|Save.*|Approve|Retry.*|Mark handled|Add .*|Edit (day|routine)|Delete.*|Disable|Create key|Pause the fleet)$/;
   for await (const path of eachPage(page)) {
     if (closed.includes(path)) await sees(page, 'Your key may not see this');
-    // A chat key may change a room.
-    const allowed = role === 'chat' && path === '/rooms/inn/settings' ? ['Save'] : [];
+    // A chat key may change a room, and a chat's triggers.
+    const forChat = path === '/rooms/inn/settings' ? ['Save'] : path.includes('/triggers') ? ['Delete'] : [];
+    const allowed = role === 'chat' ? forChat : [];
     expect(await page.getByRole('button', { name: forAdmins, disabled: false }).allInnerTexts(), path).toEqual(allowed);
     expect(await page.getByRole('alert').allInnerTexts(), path).toEqual([]);
   }
