@@ -8,6 +8,7 @@ import { memoryTools } from './memories.ts';
 import { messageTools } from './messages.ts';
 import { personaTools } from './personas.ts';
 import { roomTools } from './rooms.ts';
+import { triggerTools } from './triggers.ts';
 
 const TOOLS = Object.entries({
   ...personaTools,
@@ -16,6 +17,7 @@ const TOOLS = Object.entries({
   ...memoryTools,
   ...knowledgeTools,
   ...approvalTools,
+  ...triggerTools,
 });
 
 const instructions =

@@ -115,7 +115,7 @@ describe.each([
   test('an agent makes a persona, talks to it, and reads its day and its memories', async () => {
     const { client, call } = await connect();
     expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
-    expect((await client.listTools()).tools).toHaveLength(17);
+    expect((await client.listTools()).tools).toHaveLength(20);
     const { id: personaId } = await call('create_persona', {
       displayName: 'Noor',
       seed: 'A nurse.',
@@ -127,6 +127,11 @@ describe.each([
 
     await call('add_memory', { ...chat, text: 'Her parrot is called Kiwi.' });
     await call('add_memory', { personaId, text: 'Noor keeps bees.' });
+    expect(await call('create_trigger', { ...chat, text: 'Hello.' })).toMatch(/^invalid_request.*one of cron/);
+    const { id } = await call('create_trigger', { ...chat, afterSilenceSeconds: 86_400, text: 'Hello.' });
+    expect(await call('list_triggers', { personaId })).toMatchObject({ data: [{ id, text: 'Hello.' }] });
+    await call('delete_trigger', { id });
+    expect(await call('list_triggers', { personaId })).toMatchObject({ data: [] });
     expect(await call('send_message', { ...chat, text: 'hi' })).toMatchObject({
       state: 'completed',
       messages: [{ author: 'system' }, { author: 'persona', text: 're: hi' }],
