@@ -38,9 +38,15 @@ export class Diary {
     if (event.type === 'typing.started') this.#typingMs = event.data.durationMs;
     if (event.type === 'message.sent')
       return event.data.kind ? `(${event.data.kind}) ${event.data.text}` : this.#bubble(event.data, at);
+    if (event.type === 'digest.ready') return `(digest) ${event.data.text}`;
     if (event.type === 'turn.deferred') return `(the reply waits: ${event.data.reason.replaceAll('_', ' ')})`;
     if (event.type === 'turn.completed' && event.data.outcome === 'silent') return `(${this.name} says nothing)`;
-    if (event.type === 'turn.failed' || event.type === 'persona.failed' || event.type === 'schedule.failed') {
+    if (
+      event.type === 'turn.failed' ||
+      event.type === 'digest.failed' ||
+      event.type === 'persona.failed' ||
+      event.type === 'schedule.failed'
+    ) {
       this.totals.failures += 1;
       return `(${event.type}: ${event.data.detail})`;
     }

@@ -2,6 +2,7 @@ import { filledText, Id, KithError, LIMITS, parseRequest } from '@kith/contracts
 import { parseDocument } from '@kith/core';
 import { z } from 'zod';
 import { fromFile } from '../files.ts';
+import { ScriptedTrigger } from './trigger.ts';
 
 const Line = z.strictObject({
   day: z.coerce.number('Must be a number').int().min(1),
@@ -14,7 +15,12 @@ const Line = z.strictObject({
 });
 export type Line = z.output<typeof Line>;
 
-const Script = z.array(Line, 'Must be a list of messages, each with `day`, `time` and `text`');
+/** An entry is a user's message, or else makes a trigger on that user's conversation. */
+const Entry = Line.partial({ text: true })
+  .extend({ trigger: ScriptedTrigger.optional() })
+  .refine(({ text, trigger }) => (text === undefined) !== (trigger === undefined), 'Give either `text` or `trigger`');
+
+const Script = z.array(Entry, 'Must be a list of messages, each with `day`, `time` and `text`');
 
 /** The default script shows a busy reply, a burst, sleep and memory, and then leaves room for openers. */
 const USUAL = [
@@ -25,7 +31,7 @@ const USUAL = [
   { day: 4, time: '19:10', text: 'Do you remember where I moved?' },
 ];
 
-export function loadScript(path: string | undefined): Line[] {
+export function loadScript(path: string | undefined): z.output<typeof Script> {
   if (path === undefined) return Script.parse(USUAL);
   const refuse = (why: string): KithError => new KithError('invalid_request', `Cannot read the script: ${why}.`);
   return fromFile(path, (bytes) => parseRequest(Script, parseDocument(bytes, refuse, { schema: 'failsafe' })));

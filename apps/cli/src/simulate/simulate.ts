@@ -9,6 +9,7 @@ import { openSandbox, withoutCollections, withoutMedia } from '../sandbox.ts';
 import { oneLine } from '../terminal.ts';
 import { Diary } from './diary.ts';
 import { loadScript } from './script.ts';
+import { addTrigger } from './trigger.ts';
 
 const Options = z.object({
   days: z.coerce.number('Must be a number').int().min(1).max(366),
@@ -52,9 +53,10 @@ export async function simulate(path: string, given: unknown): Promise<void> {
   for (let day = 1; day <= days; day++) {
     const date = addDays(first, day - 1);
     console.log(`\nDay ${day} of ${days}: ${dayLabel(date)}`);
-    for (const { time, text, userId } of script.filter((line) => line.day === day)) {
+    for (const { time, text, userId, trigger } of script.filter((line) => line.day === day)) {
       await engine.runUntil(kith, engine.STEPS, instantAt(date, minutesOf(time), zone));
-      await engine.acceptMessage(kith, NewMessage.parse({ personaId: persona.id, userId, text }));
+      if (trigger) await addTrigger(kith, { personaId: persona.id, userId }, trigger);
+      else await engine.acceptMessage(kith, NewMessage.parse({ personaId: persona.id, userId, text }));
     }
     await engine.runUntil(kith, engine.STEPS, instantAt(addDays(date, 1), 0, zone) - 1);
     const { data } = await engine.listSchedule(kith, persona.id, { from: date, until: date, routine: true, limit: 1 });
@@ -64,8 +66,9 @@ export async function simulate(path: string, given: unknown): Promise<void> {
 
   const { messages, bubbles, openers: opened, failures } = diary.totals;
   console.log(`\nMessages: ${messages}. Bubbles: ${bubbles}. Openers: ${opened}.`);
-  if (scriptPath && messages < script.length)
-    console.error(`Warning: lines of the script after day ${days} were not sent: ${script.length - messages}.`);
+  const unsent = script.filter(({ day }) => day > days).length;
+  if (scriptPath && unsent > 0)
+    console.error(`Warning: lines of the script after day ${days} were not sent: ${unsent}.`);
   if (failures > 0)
     throw new KithError('unavailable', `Steps that failed: ${failures}. \`kith doctor\` checks the models.`);
 }
