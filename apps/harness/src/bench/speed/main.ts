@@ -8,6 +8,7 @@ import { lateness, morning } from './punctuality.ts';
 import { type Finding, lineOf } from './report.ts';
 import { onePersona, size, workers } from './scale.ts';
 import { soak } from './soak.ts';
+import { idleTriggers } from './triggers.ts';
 import { uploads, uploadsToBucket } from './uploads.ts';
 
 const MEASURES = new Map<string, () => Promise<Finding[]>>(
@@ -17,6 +18,7 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
     lateness,
     workers,
     size,
+    triggers: idleTriggers,
     morning,
     persona: onePersona,
     embedded,

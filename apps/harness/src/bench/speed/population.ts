@@ -68,7 +68,7 @@ export async function settled({ kith: { api } }: Rig): Promise<void> {
 }
 
 /** Copies a table's rows for each `n` below `count`. Each column in `changed` is an expression of its own value and `n`. */
-async function copyRows(
+export async function copyRows(
   { postgres }: Rig,
   table: string,
   where: string,
@@ -87,6 +87,9 @@ async function copyRows(
   );
 }
 
+export const numbered = (...columns: string[]): Record<string, string> =>
+  Object.fromEntries(columns.map((column) => [column, `${column} || '-' || n`]));
+
 /** Makes one persona and one conversation through the API, and copies their rows: the API would take many minutes. */
 export async function populate(rig: Rig, population: Population): Promise<Chat[]> {
   const { name, personas, chats, history, pace } = population;
@@ -95,8 +98,6 @@ export async function populate(rig: Rig, population: Population): Promise<Chat[]
   await settled(rig);
   const [{ key }] = (await rig.postgres.query('select key from personas where id = $1', [name])) as [{ key: string }];
 
-  const numbered = (...columns: string[]): Record<string, string> =>
-    Object.fromEntries(columns.map((column) => [column, `${column} || '-' || n`]));
   const inSpace = `space_id = (select id from spaces where name = '${key}')`;
   const ofPersona: [string, string, string[]][] = [
     ['personas', `key = '${key}'`, ['key', 'id', 'search_text']],

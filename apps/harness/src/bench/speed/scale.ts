@@ -46,7 +46,7 @@ async function fleetOf(rig: Rig, personas: number): Promise<{ rig: Rig; load: Lo
 
 const IDLE_SECONDS = 60;
 
-async function atRest(rig: Rig): Promise<{ cpu: number; redis: number }> {
+export async function atRest(rig: Rig): Promise<{ cpu: number; redis: number }> {
   // What the turns left to tidy is no cost of idling.
   await rig.postgres.query('vacuum analyze');
   await sleep(20 * SECOND);
