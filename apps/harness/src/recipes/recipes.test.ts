@@ -102,27 +102,24 @@ test('greet first: a new user is greeted once, even while the persona is away', 
   expect(await ana.transcript()).toEqual(greeted);
 });
 
-test('a daily check-in: one a day for an active user, and none for one who is quiet or has opted out', async () => {
+test("a daily check-in: one trigger, due on the user's clock, which passes over a user who has opted out", async () => {
   const [checkIn] = commandsUnder('A daily check-in');
-  const [active, optedOut, quiet] = await Promise.all(['cy', 'dee', 'eli'].map((userId) => chatOf(userId)));
-  const lastWeek = new Date(Date.now() - 7 * 86_400_000).toISOString();
-  await staging.api.post(`/v1/conversations/${quiet.id}/history`, {
-    messages: [{ author: 'user', text: 'See you.', at: lastWeek }],
-  });
+  const { api } = staging;
+  const [active, optedOut] = await Promise.all(['cy', 'dee'].map((userId) => chatOf(userId)));
   await active.say('I ran five miles.');
   await optedOut.say('Do not contact me again.');
-  const checkInsOf = async (chat) =>
-    (await chat.transcript()).filter((line) => line.includes('Ask how their day is going.')).length;
-  const checkIns = () => Promise.all([active, optedOut, quiet].map(checkInsOf));
+  await run(checkIn + checkIn);
+  const triggers = await api.all('/v1/triggers');
+  expect(triggers).toMatchObject([{ cron: '0 18 * * *', timezone: 'user', nextAt: expect.stringContaining('T18:00') }]);
 
-  const output = await run(checkIn);
-  expect(output).toContain('cy: check-in requested');
-  expect(output).toContain('dee: skipped');
-  expect(await checkIns()).toEqual([1, 0, 0]);
-
-  // A fixed day, so that midnight cannot fall between the two runs.
-  await run(`date() { echo another-day; }\n${checkIn}${checkIn}`);
-  expect(await checkIns()).toEqual([2, 0, 0]);
+  // The test cannot wait for the evening, so it moves the trigger's time.
+  const path = `/v1/triggers/${triggers[0].id}`;
+  await api.patch(path, { at: new Date(Date.now() + 2000) });
+  await active.waitFor(({ type, data }) => type === 'message.sent' && data.text.includes('how their day is going'));
+  const ofOptedOut = async () =>
+    (await api.all(`${path}/occurrences`)).find(({ conversationId }) => conversationId === optedOut.id);
+  await expect.poll(ofOptedOut, { timeout: 120_000 }).toMatchObject({ outcome: 'skipped', reason: 'opted_out' });
+  await api.delete(path);
 });
 
 test('hand over to a human: the persona falls silent, the operator answers, and the persona comes back', async () => {
