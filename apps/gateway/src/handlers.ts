@@ -3,6 +3,7 @@ import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 import { describeCaller } from './access/caller.ts';
 import { turnFor, withTurnFor } from './access/redaction.ts';
+import { calendarHandlers } from './calendars.ts';
 import { type CharacterFiles, MEDIA_TYPES } from './character-files.ts';
 import type { RequestContext } from './context.ts';
 import { digestHandlers } from './digests.ts';
@@ -62,6 +63,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
   }
 
   return {
+    ...calendarHandlers(kith, wakeAfter),
     createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
     ...triggerHandlers(kith, wakeAfter),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),

@@ -1,5 +1,5 @@
 import { MINUTE } from '@kith/contracts';
-import { createStepRunner, prune, STEPS } from '@kith/engine';
+import { calendarSteps, createStepRunner, prune, STEPS } from '@kith/engine';
 import { combine, type Running, type Runtime, repeat, startWorker } from '@kith/runtime';
 
 /** Prepares personas, plans their days, starts their openers, proposes rules, writes digests, and deletes what is past its retention. */
@@ -10,6 +10,7 @@ export function startScheduleWorker(runtime: Runtime): Running {
       runtime,
       'schedule',
       createStepRunner(runtime, {
+        ...calendarSteps(runtime.outbound),
         prepare,
         portrait,
         plan,

@@ -3,6 +3,7 @@ import type {
   Attachment,
   Author,
   Block,
+  CalendarEvent,
   Example,
   Instant,
   Metadata,
@@ -107,6 +108,8 @@ export interface Scene {
   presence: Presence;
   /** The schedule covers yesterday, today and tomorrow. */
   days: { date: LocalDate; blocks: Block[] }[];
+  /** A few recent and upcoming events of the user's calendar. A room has none. */
+  usersEvents?: CalendarEvent[] | undefined;
   /** These are facts, past messages and passages of documents. The least needed come last. */
   memories: Recalled[];
   /** The persona draws on documents, whether or not this turn has a passage of one. */

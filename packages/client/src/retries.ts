@@ -6,6 +6,8 @@ const TAKES_CLIENT_ID =
 const REPEATABLE_POSTS = [
   '/v1/conversations',
   '/v1/tokens',
+  '/v1/personas/{id}/calendar/refresh',
+  '/v1/users/{userId}/calendar/refresh',
   '/v1/conversations/{id}/sleep',
   '/v1/rooms/{id}/sleep',
   '/v1/messages/{id}/feedback',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ActionCall, CallOutcome } from './actions.ts';
 import { Outlook } from './availability.ts';
+import { CalendarError } from './calendars.ts';
 import { DigestCounts, DigestPeriod } from './digests.ts';
 import { Metadata, Timestamp } from './fields.ts';
 import { Attachment } from './files.ts';
@@ -116,6 +117,10 @@ const DIRECT = {
   'digest.failed': scope.extend({ digestId: z.string(), ...DigestPeriod.shape, ...failure }),
   'schedule.planned': planned,
   'schedule.failed': planned.extend(failure),
+  'calendar.failed': CalendarError.extend({
+    personaId: z.string().optional().describe("Set if it is a persona's calendar."),
+    userId: z.string().optional().describe("Set if it is a user's calendar."),
+  }),
   'image.ready': z.object({ personaId: z.string(), imageUrl: z.string() }),
   'image.failed': z.object({ personaId: z.string(), ...failure }),
   'document.ready': upload.extend({ passages: z.number().int(), warnings: z.array(z.string()) }),

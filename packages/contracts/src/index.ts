@@ -2,6 +2,7 @@ export * from './access.ts';
 export * from './actions.ts';
 export * from './availability.ts';
 export type { BotSettings, DiscordBot, SlackBot, TelegramBot } from './bridge.ts';
+export * from './calendars.ts';
 export * from './character.ts';
 export * from './chat-logs.ts';
 export * from './config.ts';

@@ -20,6 +20,7 @@ const STATUS = {
   webhook_not_found: 404,
   delivery_not_found: 404,
   user_not_found: 404,
+  calendar_not_found: 404,
   image_not_found: 404,
   memory_not_found: 404,
   action_not_found: 404,

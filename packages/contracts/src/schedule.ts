@@ -61,21 +61,25 @@ export type PlanRequest = z.output<typeof PlanRequest>;
 
 export const DayEdit = z.strictObject({ blocks: z.array(Block).max(288) });
 
+const DayBlock = z.object({
+  ...Block.shape,
+  mode: Mode,
+  kind: BlockKind,
+  metadata: Metadata.optional(),
+  startsAt: Timestamp,
+  endsAt: Timestamp,
+});
+
 export const Day = z
   .object({
     date: z.string(),
     source: z.enum(['manual', 'generated', 'routine']),
     outline: z.string().nullable(),
-    blocks: z.array(
-      z.object({
-        ...Block.shape,
-        mode: Mode,
-        kind: BlockKind,
-        metadata: Metadata.optional(),
-        startsAt: Timestamp,
-        endsAt: Timestamp,
-      }),
-    ),
+    blocks: z.array(DayBlock),
+    calendar: z
+      .array(DayBlock)
+      .optional()
+      .describe("The blocks from the persona's calendar, if it has one. They beat `blocks`."),
   })
   .meta({ id: 'Day' });
 export type Day = z.output<typeof Day>;

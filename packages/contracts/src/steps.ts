@@ -24,6 +24,7 @@ export const SERVICE_OF = {
   prepare: 'schedule',
   plan: 'schedule',
   ahead: 'schedule',
+  calendar: 'schedule',
   propose: 'schedule',
   digest: 'schedule',
   portrait: 'schedule',

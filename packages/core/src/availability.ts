@@ -8,8 +8,9 @@ import {
   type Mode,
   type Outlook,
 } from '@kith/contracts';
-import { addDays, localTime } from './calendar.ts';
-import { modeOf, type PlacedBlock, placeBlocks, type Schedule } from './schedule.ts';
+import { addDays, datesFrom, localTime } from './calendar.ts';
+import { placeEvents } from './event-blocks.ts';
+import { modeOf, placeBlocks, type Schedule } from './schedule.ts';
 
 export interface Override {
   /** The id rises with each new override, so the newer of two equal overrides wins. */
@@ -51,20 +52,21 @@ function candidates(life: Life, at: Instant, daysAhead: number): Presence[] {
     .map(({ mode, reason, source, startsAt, endsAt }) => ({ mode, reason, source, from: startsAt, until: endsAt }));
 
   const today = localTime(at, life.timezone).date;
-  const blocks: (Presence & PlacedBlock)[] = [];
-  for (let day = -2; day <= daysAhead; day++) {
-    for (const { block, from, until } of placeBlocks(life, addDays(today, day)))
-      if (from < until)
-        blocks.push({
-          mode: modeOf(block),
-          reason: block.title || block.activity,
-          source: 'schedule',
-          from,
-          until,
-          block,
-        });
-  }
-  return [...overrides, ...blocks.sort((a, b) => b.from - a.from || a.until - b.until)];
+  const dates = datesFrom(addDays(today, -2), daysAhead + 3);
+  const laidOut = (place: typeof placeBlocks): Presence[] =>
+    dates
+      .flatMap((date) => place(life, date))
+      .filter(({ from, until }) => from < until)
+      .sort((a, b) => b.from - a.from || a.until - b.until)
+      .map(({ block, from, until }) => ({
+        mode: modeOf(block),
+        reason: block.title || block.activity,
+        source: 'schedule',
+        from,
+        until,
+        block,
+      }));
+  return [...overrides, ...(life.calendar ? laidOut(placeEvents) : []), ...laidOut(placeBlocks)];
 }
 
 function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
@@ -92,8 +94,8 @@ function presenceWithin(life: Life, at: Instant, daysAhead: number): Presence {
 }
 
 /**
- * Returns the persona's presence at an instant. Manual overrides beat the persona's own, which beat the schedule. Of
- * two blocks, the later to start wins.
+ * Returns the persona's presence at an instant. Manual overrides beat the persona's own, which beat its calendar, which
+ * beats the day's blocks. Of two blocks, the later to start wins.
  */
 export function presenceAt(life: Life, at: Instant): Presence {
   const near = presenceWithin(life, at, 1);

@@ -1,12 +1,14 @@
 export * from './availability.ts';
 export * from './bubbles.ts';
 export * from './calendar.ts';
+export * from './calendar-polling.ts';
 export * from './characters/index.ts';
 export * from './chat-logs/index.ts';
 export * from './crisis.ts';
 export * from './crisis-passage.ts';
 export * from './cron.ts';
 export * from './disclosure.ts';
+export * from './event-blocks.ts';
 export * from './letters.ts';
 export * from './lore/index.ts';
 export { fillMacros, type MacroValues } from './macros.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, type Instant, MINUTE, type Random } from '@kith/contracts';
+import { type CalendarEvent, DAY, HOUR, type Instant, MINUTE, type Random } from '@kith/contracts';
 import { type Life, nextAvailable, presenceAt } from './availability.ts';
 import { addDays, instantAt, localTime } from './calendar.ts';
 import { placeBlocks } from './schedule.ts';
@@ -23,6 +23,8 @@ export interface OpenerSituation {
   perDay: number;
   /** A follow-up is something that the user said would happen, and that has happened by now. */
   followUp: string | null;
+  /** The events of the user's calendar that the opener's prompt would show. */
+  usersEvents?: CalendarEvent[] | undefined;
   random: Random;
 }
 
@@ -44,8 +46,17 @@ function outsideNight(at: Instant, zone: string): Instant {
   return instantAt(time < NIGHT.until ? date : addDays(date, 1), NIGHT.untilMinutes, zone);
 }
 
-function newsOf({ now, life, followUp }: OpenerSituation, since: Instant): string | null {
+function newsOf({ now, life, followUp, usersEvents = [], userZone }: OpenerSituation, since: Instant): string | null {
   if (followUp) return `Ask how this went: ${followUp}`;
+  const ended = usersEvents.findLast(
+    ({ title, busy, recurring, endsAt }) =>
+      title && busy && !recurring && endsAt <= now && endsAt > Math.max(since, now - DAY),
+  );
+  // The reason is stored with the turn, so it has no title, which would outlive the calendar.
+  if (ended) {
+    const { date, time } = localTime(ended.startsAt, userZone);
+    return `Ask how this went: the event in usersCalendar of ${ended.allDay?.first ?? `${date} ${time}`}`;
+  }
   const today = localTime(now, life.timezone).date;
   const special = [addDays(today, -1), today]
     .flatMap((date) => placeBlocks(life, date))

@@ -1,4 +1,4 @@
-import type { Activity, Block, Instant, Mode, Routine } from '@kith/contracts';
+import type { Activity, Block, CalendarEvent, Instant, Mode, Routine } from '@kith/contracts';
 import { instantAt, type LocalDate, minutesOf, weekdayOf } from './calendar.ts';
 
 const USUAL_MODE: Record<Activity, Mode> = {
@@ -23,6 +23,8 @@ export interface Schedule {
   timezone: string;
   routine: Routine;
   plans: Record<LocalDate, Block[]>;
+  /** The busy events of the persona's calendar, and what their blocks are like. */
+  calendar?: { activity: Activity; mode: Mode; events: CalendarEvent[] } | undefined;
 }
 
 const dayless = new WeakMap<Routine[number], Block>();

@@ -5,6 +5,7 @@ import { readText } from './formats/text.ts';
 import { BUDGET } from './limits.ts';
 import { createReaders } from './readers.ts';
 
+export { type ReadCalendar, readCalendar } from './calendar/index.ts';
 export { DocumentError, type DocumentErrorCode, type DocumentPassage, type ReadDocument } from './document.ts';
 
 /** Plain text of this size is cut in less time than a reader takes to start. */

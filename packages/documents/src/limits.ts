@@ -17,6 +17,8 @@ export interface Budget {
 
 export const BUDGET: Budget = { ms: 120_000, memoryMb: 1024 };
 
+export const CALENDAR_BUDGET: Budget = { ms: 30_000, memoryMb: 768 };
+
 /** A reader exits with this code at its memory limit. Node gives the same one on Windows when V8 aborts. */
 export const OUT_OF_MEMORY_EXIT = 134;
 

@@ -4,7 +4,9 @@ import { type Budget, MAX_READERS } from './limits.ts';
 import { Reader } from './reader.ts';
 
 /** Returns a function that reads a file once a reader is free. Readers start when they are needed, and end when idle. */
-export function createReaders(budget: Budget): (job: Job, signal?: AbortSignal) => Promise<Contents> {
+export function createReaders<Read extends Outcome = Contents>(
+  budget: Budget,
+): (job: Job, signal?: AbortSignal) => Promise<Read> {
   let idle: Reader[] = [];
   const waiting = new Set<() => void>();
   let running = 0;
@@ -48,6 +50,6 @@ export function createReaders(budget: Budget): (job: Job, signal?: AbortSignal) 
     await enter(signal);
     const outcome = await run(job, signal).finally(leave);
     if ('refusal' in outcome) throw new DocumentError(outcome.refusal.code, outcome.refusal.message);
-    return outcome;
+    return outcome as Read;
   };
 }

@@ -12,6 +12,7 @@ type Prefix =
   | 'evt'
   | 'wh'
   | 'key'
+  | 'cal'
   | 'call'
   | 'fb'
   | 'prop'

@@ -35,6 +35,14 @@ export * from './authoring/files.ts';
 export * from './authoring/personas.ts';
 export * from './authoring/preview.ts';
 export * from './authoring/versions.ts';
+export {
+  deletePersonaCalendar,
+  getPersonaCalendar,
+  putPersonaCalendar,
+  refreshPersonaCalendar,
+} from './calendars/of-persona.ts';
+export { deleteUserCalendar, getUserCalendar, putUserCalendar, refreshUserCalendar } from './calendars/of-user.ts';
+export { calendarSteps } from './calendars/step.ts';
 export { isSubscribed, setSubscribed } from './digests/recipients.ts';
 export { listDigests } from './digests/shown.ts';
 export { checkSmtp } from './digests/smtp.ts';

@@ -2,6 +2,7 @@ import type { Instant } from '@kith/contracts';
 import type { Recalled } from '@kith/core';
 import { type CallRow, shownCallsQuery } from './action-calls.ts';
 import type { ActionOffer } from './actions.ts';
+import { type KnownCalendar, knownCalendar } from './calendar-events.ts';
 import { camel } from './database/camel.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableRead } from './database/mergeable.ts';
@@ -19,6 +20,7 @@ export interface DraftNotes {
   firstMessageAt: Instant | null;
   /** The `seq` of the chat's newest reaction. */
   reactedSeq?: number | null;
+  usersCalendar?: KnownCalendar | null;
 }
 
 const offersQuery = (personaKey: string): string =>
@@ -35,6 +37,7 @@ const DRAFT_NOTES = mergeableRead(`select ${PROMPT_PROFILE.as('profile', 'f')},
     coalesce((select recalled from turns where conversation_id = $1 and is_open), '[]') as recalled,
     (select min(at) from messages where conversation_id = ${transcriptIn('$1')} collate "C") as first_message_at,
     (select max(seq) from reactions where conversation_id = ${transcriptIn('$1')} collate "C") as reacted_seq,
+    ${knownCalendar('$1', '$2::bigint')} as users_calendar,
     (select json_agg(a) from (${offersQuery('f.persona_key')}) a) as actions,
     (select json_agg(c) from (${shownCallsQuery('$1', '$2::bigint')}) c) as calls
   from profiles f where persona_key = (select persona_key from conversations where id = $1)`);

@@ -4,6 +4,8 @@ export * from './actions.ts';
 export * from './audit.ts';
 export * from './backlogs.ts';
 export * from './blank-chat.ts';
+export * from './calendar-events.ts';
+export * from './calendars.ts';
 export * from './clocks.ts';
 export * from './collections.ts';
 export * from './conversations.ts';

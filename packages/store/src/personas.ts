@@ -189,7 +189,10 @@ export async function listPersonas(
     `select ${WHOLE_COLUMNS}, ${lifeColumns('null')} from ${WITH_PROFILE} where ${where} order by p.key limit $4`,
     where.values,
   );
-  return rows.map(({ plans, overrides, ...persona }) => ({ persona, life: toLife({ ...persona, plans, overrides }) }));
+  return rows.map(({ plans, overrides, calendar, ...persona }) => ({
+    persona,
+    life: toLife({ ...persona, plans, overrides, calendar }),
+  }));
 }
 
 /** Lists the same personas as `listPersonas`, with only what their presence depends on. */

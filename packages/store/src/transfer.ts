@@ -22,6 +22,7 @@ export const TABLES =
   alias_terms alias_sources unadopted
   story_versions story_runs
   search_indexes postings index_entries
+  calendars calendar_events
   endpoints events deliveries tool_servers
   actions proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
 

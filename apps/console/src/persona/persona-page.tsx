@@ -8,6 +8,7 @@ import { CLOSELY, useRead } from '../api/reading.ts';
 import { FeedbackList } from '../feedback/feedback-list.tsx';
 import { Proposals } from '../feedback/proposals.tsx';
 import { Memories } from '../memory/memories.tsx';
+import { Calendar } from '../schedule/calendar.tsx';
 import { Overrides } from '../schedule/overrides.tsx';
 import { Schedule } from '../schedule/schedule.tsx';
 import { pathTo, usePathParts } from '../shell/address.ts';
@@ -99,6 +100,7 @@ export function PersonaPage(): ReactNode {
             {tab === 'feedback' && <Proposals personaId={id} />}
             {tab === 'feedback' && <FeedbackList personaId={id} />}
             {tab === 'schedule' && <Schedule persona={persona} />}
+            {tab === 'schedule' && <Calendar persona={persona} />}
             {tab === 'schedule' && <Overrides persona={persona} />}
             {tab === 'conversations' && <Conversations personaId={id} />}
             {tab === 'memories' && <Memories persona={persona} conversationId={detail || undefined} />}

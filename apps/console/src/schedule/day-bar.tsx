@@ -10,14 +10,16 @@ export const nameOf = ({ title, activity }: Block): string => title || spelled(a
 interface DayBarProps {
   blocks: Block[];
   before: Block[];
+  /** The blocks from the persona's calendar. */
+  events?: Block[] | undefined;
   /** The persona's time of day, if this is its today. */
   now?: string | undefined;
 }
 
-export function DayBar({ blocks, before, now }: DayBarProps): ReactNode {
+export function DayBar({ blocks, before, events, now }: DayBarProps): ReactNode {
   return (
     <span className="day-bar" aria-hidden="true">
-      {spansOf(blocks, before).map(({ block, from, until }) => (
+      {spansOf(blocks, before, events).map(({ block, from, until }) => (
         <span
           key={from}
           className={`activity ${block.activity}`}

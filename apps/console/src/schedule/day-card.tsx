@@ -13,12 +13,14 @@ import { overlapped } from './spans.ts';
 
 const SOURCES: Record<Day['source'], string> = { manual: 'Edited', generated: 'Planned', routine: 'Usual routine' };
 
-function Blocks({ day: { blocks } }: { day: Day }): ReactNode {
-  if (blocks.length === 0) return <p className="muted">Nothing is planned, so the whole day is free.</p>;
-  const losing = overlapped(blocks);
+function Blocks({ day: { blocks, calendar = [] } }: { day: Day }): ReactNode {
+  if (blocks.length + calendar.length === 0)
+    return <p className="muted">Nothing is planned, so the whole day is free.</p>;
+  const losing = overlapped(blocks, calendar);
   return (
     <ul className="blocks">
-      {blocks
+      {[...blocks, ...calendar]
+        .sort((a, b) => a.startsAt.localeCompare(b.startsAt))
         .map((block, key) => ({ block, key }))
         .map(({ block, key }) => (
           <li key={key}>
@@ -27,7 +29,8 @@ function Blocks({ day: { blocks } }: { day: Day }): ReactNode {
               {block.start}–{block.end}
             </span>
             <span className="grow">
-              {nameOf(block)} {losing.includes(block) && <Badge tone="warn">Gives way to another block</Badge>}
+              {nameOf(block)} {calendar.includes(block) && <Badge>From the calendar</Badge>}{' '}
+              {losing.includes(block) && <Badge tone="warn">Gives way to another block</Badge>}
               {block.description && <small className="happening">{block.description}</small>}
             </span>
             <small>{MODES[block.mode]}</small>

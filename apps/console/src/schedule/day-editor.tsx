@@ -32,7 +32,7 @@ export function DayEditor({ id, day, before, onDone }: EditorProps): ReactNode {
     <>
       <div>
         <Hours />
-        <DayBar blocks={draft.values.thisDay} before={before} />
+        <DayBar blocks={draft.values.thisDay} before={before} events={day.calendar} />
       </div>
       <Form submit="Save day" draft={draft} onSubmit={save} onDone={onDone}>
         <BlockRows {...draft.bind('thisDay')} />

@@ -32,7 +32,9 @@ export function Schedule({ persona }: { persona: Persona }): ReactNode {
   const dayAt = (at: string): Day | undefined => week.data?.data.find((day) => day.date === at);
   const before = (at: string): Day['blocks'] => dayAt(addDays(at, -1))?.blocks ?? [];
   const day = dayAt(date);
-  const activities = new Set(week.data?.data.flatMap(({ blocks }) => blocks.map(({ activity }) => activity)));
+  const activities = new Set(
+    week.data?.data.flatMap(({ blocks, calendar = [] }) => [...blocks, ...calendar].map(({ activity }) => activity)),
+  );
   const buttons = (
     <>
       <DialogButton label="Edit routine" needs="changePersona" title="Edit the routine" size="wide">
@@ -56,10 +58,15 @@ export function Schedule({ persona }: { persona: Persona }): ReactNode {
               <Hours />
               {data
                 .filter((one) => one.date >= first)
-                .map(({ date: at, blocks }) => (
+                .map(({ date: at, blocks, calendar }) => (
                   <button key={at} type="button" aria-pressed={at === date} onClick={() => setDate(at)}>
                     <span>{at === now.date ? 'Today' : dateLabel(at, { weekday: 'short', day: 'numeric' })}</span>
-                    <DayBar blocks={blocks} before={before(at)} now={at === now.date ? now.time : undefined} />
+                    <DayBar
+                      blocks={blocks}
+                      before={before(at)}
+                      events={calendar}
+                      now={at === now.date ? now.time : undefined}
+                    />
                   </button>
                 ))}
             </div>

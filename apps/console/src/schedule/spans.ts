@@ -18,11 +18,12 @@ function place(block: Block, offset: number): Span {
 
 /**
  * Gives the block that holds at each time of a day, by the rule that presence follows: the later to start, and of two
- * that start together the shorter. `before` are the blocks of the day before.
+ * that start together the shorter. `before` are the blocks of the day before, and a calendar's `events` beat all.
  */
-export function spansOf(blocks: Block[], before: Block[]): Span[] {
-  const placed = [...before.map((block) => place(block, -DAY_MINUTES)), ...blocks.map((block) => place(block, 0))].sort(
-    (a, b) => b.from - a.from || a.until - b.until,
+export function spansOf(blocks: Block[], before: Block[], events: Block[] = []): Span[] {
+  const own = [...before.map((block) => place(block, -DAY_MINUTES)), ...blocks.map((block) => place(block, 0))];
+  const placed = [events.map((block) => place(block, 0)), own].flatMap((layer) =>
+    layer.sort((a, b) => b.from - a.from || a.until - b.until),
   );
   const spans: Span[] = [];
   for (let minute = 0; minute < DAY_MINUTES; minute++) {
@@ -35,9 +36,9 @@ export function spansOf(blocks: Block[], before: Block[]): Span[] {
 }
 
 /** Gives the blocks of a day that lose some of their time to another. */
-export function overlapped(blocks: Block[]): Block[] {
-  const spans = spansOf(blocks, []);
-  return blocks.filter((block) => {
+export function overlapped(blocks: Block[], events: Block[] = []): Block[] {
+  const spans = spansOf(blocks, [], events);
+  return [...blocks, ...events].filter((block) => {
     const { from, until } = place(block, 0);
     return !spans.some(
       (span) => span.block === block && span.from === from && span.until >= Math.min(until, DAY_MINUTES),

@@ -33,6 +33,7 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'digest.failed': 'A digest failed',
   'schedule.planned': 'A day is planned',
   'schedule.failed': 'Planning failed',
+  'calendar.failed': 'Fetching a calendar failed',
   'image.ready': 'A profile image is drawn',
   'image.failed': 'Drawing failed',
   'document.ready': 'A document is ready',

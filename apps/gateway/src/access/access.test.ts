@@ -52,6 +52,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
       forgetRoomMemory importRoomHistory startStoryRun cancelStoryRun requestRoomSleep uploadFile deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead cancelTurn
+      putUserCalendar refreshUserCalendar deleteUserCalendar
       putRoomCursor deleteRoomCursor takeLease releaseLease putExternalId
       createTrigger changeTrigger deleteTrigger`),
   );

@@ -14,6 +14,8 @@ TAKES_CLIENT_ID = {one.path for one in vars(operations).values() if isinstance(o
 REPEATABLE_POSTS = {
     "/v1/conversations",
     "/v1/tokens",
+    "/v1/personas/{id}/calendar/refresh",
+    "/v1/users/{userId}/calendar/refresh",
     "/v1/conversations/{id}/sleep",
     "/v1/rooms/{id}/sleep",
     "/v1/messages/{id}/feedback",

@@ -127,7 +127,7 @@ function lastExchange(history: Line[]): number {
 
 /**
  * Returns a smaller scene, or null if nothing more can go. It gives up what matters least first: weak memories, old
- * history, other days, the later examples and the end of a long character, recent history, reactions, old calls,
+ * history, other days, the later examples and the end of a long character, recent history, reactions, the user's calendar, old calls,
  * the form of older unread messages, the middle of long texts, then fired lore, pinned facts and
  * skimmed messages. The last exchange goes last.
  */
@@ -145,6 +145,7 @@ export function shrinkScene(scene: Scene): Scene | null {
   if (persona) return { ...scene, persona };
   if (halfway > 0) return from(halfway);
   if (scene.reactions) return { ...scene, reactions: undefined };
+  if (scene.usersEvents?.length) return { ...scene, usersEvents: [] };
   const needed = scene.calls.filter(
     (call, at) => call.status === 'waiting' || at >= scene.calls.length - RECENT_CALLS || call.unreported !== null,
   );

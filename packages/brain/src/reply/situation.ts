@@ -4,6 +4,7 @@ import { filesNote } from '../files.ts';
 import { clipped, dayLabel, quoted, timeLabel } from '../quoting.ts';
 import type { Scene } from '../scene.ts';
 import { actionFields } from './actions.ts';
+import { calendarFields } from './calendar.ts';
 import { SILENCE } from './clean/pipeline.ts';
 import { mediaFields } from './media.ts';
 import { memoryFields } from './memories.ts';
@@ -63,6 +64,7 @@ function userFields(scene: Scene): object {
     userName: user.name ?? undefined,
     usersClock: usersClock !== timeLabel(now, persona.timezone) || setsReminders(scene) ? usersClock : undefined,
     youHaveKnownTheUserFor: spanOf(now - user.metAt),
+    ...calendarFields(scene),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { actionRoutes } from './actions.ts';
+import { calendarRoutes } from './calendars.ts';
 import { characterRoutes } from './characters.ts';
 import { conversationRoutes } from './conversations.ts';
 import { cursorRoutes } from './cursors.ts';
@@ -30,6 +31,7 @@ export const ROUTES = {
   ...characterRoutes,
   ...galleryRoutes,
   ...lifeRoutes,
+  ...calendarRoutes,
   ...conversationRoutes,
   ...editRoutes,
   ...reactionRoutes,

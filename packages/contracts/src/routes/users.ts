@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ActionCall } from '../actions.ts';
 import { Override } from '../availability.ts';
+import { UserCalendar } from '../calendars.ts';
 import { Conversation } from '../conversations.ts';
 import { Digest, DigestRecipient } from '../digests.ts';
 import { AnyFlag, Flag, KithEvent } from '../events.ts';
@@ -24,6 +25,9 @@ const lastReadMessageId = z.string().nullable().describe('The newest message tha
 
 const UserExport = z.object({
   user: User,
+  calendar: UserCalendar.extend({
+    source: z.string().nullable().describe('What is kept of the feed, to work out later events.'),
+  }).nullable(),
   conversations: z.array(
     z.object({
       ...Conversation.shape,

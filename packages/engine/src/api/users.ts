@@ -2,6 +2,7 @@ import { type DueStep, found, type Parsed, type Result, UsageQuery, type User, t
 import { everyAlias, everyFact } from '@kith/memory';
 import * as store from '@kith/store';
 import { toCall } from '../actions/calls.ts';
+import { exportCalendarOf } from '../calendars/of-user.ts';
 import { eraseConversations } from '../conversation/erase.ts';
 import { unknownName } from '../conversation/unknown-name.ts';
 import { exportDigests } from '../digests/shown.ts';
@@ -98,7 +99,14 @@ export async function exportUser(engine: Engine, userId: string): Promise<Export
   }
   const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
   const user = (await store.findUser(db, userId)) ?? store.unknownUser(userId);
-  return { user, conversations, rooms, files: await exportFilesOf(db, userId), usage };
+  return {
+    user,
+    calendar: await exportCalendarOf(db, userId),
+    conversations,
+    rooms,
+    files: await exportFilesOf(db, userId),
+    usage,
+  };
 }
 
 /**
@@ -114,6 +122,7 @@ export async function eraseUser(engine: Engine, userId: string): Promise<Result<
   if (roomKeys.length > 0) await store.eraseAccess(db, userId);
   for (const roomKey of roomKeys) due.push(...(await eraseFromRoom(engine, { roomKey, userId })));
   await db.transaction(async (tx) => {
+    await store.deleteCalendarOfUser(tx, userId);
     await eraseConversations(tx, await store.deleteUser(tx, userId));
     // A room that the user has entered again meanwhile has a copy of this from the row that is now gone.
     await store.markMinor(tx, userId, false);

@@ -47,6 +47,7 @@ export async function considerOpener(engine: Engine, step: DueStep): Promise<Due
       userZone: user.timezone ?? life.timezone,
       lastMessageAt: conversation.lastMessageAt ?? now,
       followUp: followUp?.text ?? null,
+      usersEvents: (await store.loadKnownCalendar(tx, conversation.id, now))?.events,
     };
     const verdict: OpenerVerdict =
       turn || persona.paused || conversation.paused

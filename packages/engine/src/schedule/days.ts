@@ -18,6 +18,8 @@ import {
   outlookAt,
   type PlacedBlock,
   placeBlocks,
+  placeEvents,
+  type Schedule,
 } from '@kith/core';
 import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
@@ -35,19 +37,34 @@ function placed({ timezone, routine }: store.PersonaRow, { date, blocks }: store
   return placeBlocks({ timezone, routine, plans: blocks ? { [date]: blocks } : {} }, date);
 }
 
-function toDay(persona: store.PersonaRow, plan: store.PlanRow): Day {
-  const blocks = placed(persona, plan).map(({ block, from, until }) => ({
-    ...block,
-    mode: modeOf(block),
-    kind: block.kind ?? 'routine',
-    startsAt: iso(from),
-    endsAt: iso(until),
-  }));
+const toBlock = ({ block, from, until }: PlacedBlock): Day['blocks'][number] => ({
+  ...block,
+  mode: modeOf(block),
+  kind: block.kind ?? 'routine',
+  startsAt: iso(from),
+  endsAt: iso(until),
+});
+
+/** Loads what a calendar's blocks on these days depend on: its events, and the plans that have the persona's sleep. */
+async function scheduleFor(
+  sql: store.Sql,
+  { key, timezone, routine }: store.PersonaRow,
+  days: store.PlanRow[],
+): Promise<Schedule> {
+  const calendar = await store.loadScheduleCalendar(sql, key);
+  const eve = calendar && days[0] && addDays(days[0].date, -1);
+  const rows = [...(eve ? await store.listPlans(sql, key, eve, eve, 1) : []), ...days];
+  const plans = Object.fromEntries(rows.flatMap(({ date, blocks }) => (blocks ? [[date, blocks]] : [])));
+  return { timezone, routine, plans, calendar };
+}
+
+function toDay(schedule: Schedule, plan: store.PlanRow): Day {
   return {
     date: plan.date,
     source: !plan.blocks ? 'routine' : plan.generated ? 'generated' : 'manual',
     outline: plan.outline,
-    blocks,
+    blocks: placeBlocks(schedule, plan.date).map(toBlock),
+    ...(schedule.calendar && { calendar: placeEvents(schedule, plan.date).map(toBlock) }),
   };
 }
 
@@ -102,7 +119,8 @@ export function editDay(engine: Engine, id: string, date: LocalDate, blocks: Blo
     else await clearDay(locked, date);
     const life = found(await store.loadLife(tx, { personaKey: persona.key, conversationId: null }, now), 'persona', id);
     await emitPersonaEvent(locked, 'availability.changed', outlookAt(life, now));
-    return toDay(persona, (await store.listPlans(tx, persona.key, date, date, 1))[0] ?? unplanned(date));
+    const plan = (await store.listPlans(tx, persona.key, date, date, 1))[0] ?? unplanned(date);
+    return toDay(await scheduleFor(tx, persona, [plan]), plan);
   });
 }
 
@@ -123,11 +141,13 @@ export async function listSchedule(engine: Engine, id: string, query: ScheduleQu
     datesFrom(from, query.limit + 1)
       .filter((date) => date <= until)
       .map((date) => plans.find((plan) => plan.date === date) ?? unplanned(date));
+  const days = query.routine ? everyDay() : plans;
+  const schedule = await scheduleFor(engine.db, persona, days);
   return toPage(
-    query.routine ? everyDay() : plans,
+    days,
     query.limit,
     ({ date }) => addDays(date, 1),
-    (plan) => toDay(persona, plan),
+    (plan) => toDay(schedule, plan),
   );
 }
 

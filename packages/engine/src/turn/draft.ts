@@ -1,5 +1,6 @@
 import type { DueStep } from '@kith/contracts';
 import type * as store from '@kith/store';
+import { hastenSteps } from '@kith/store';
 import { act } from '../actions/request.ts';
 import { type LockedConversation, withConversationOfStep } from '../conversation/lock.ts';
 import { allowOpeners } from '../conversation/state/openers.ts';
@@ -32,6 +33,11 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
   const needsReview = turn.progress.bubbles.length > 0 && !turn.progress.awaitsFloor;
   if (needsReview && awaitsFiles(turn, sources.unsettled, [], engine.clock.now()))
     return commitStep(engine, step, (locked) => applyToTurn(locked, { type: 'reviewed', keep: false }));
+
+  // The calendar of a user who was silent is fetched seldom or never, until they write.
+  const { usersCalendar } = sources;
+  if (usersCalendar && usersCalendar.polling !== 'full' && sources.unsettled.length > 0)
+    await hastenSteps(engine.db, usersCalendar.id, ['calendar'], engine.clock.now());
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);
   const { persona, conversation, room } = sources.snapshot;

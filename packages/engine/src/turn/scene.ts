@@ -1,6 +1,6 @@
 import { type Scene, tokensBeforeHistory } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
-import { addDays, blocksOn, localTime, presenceAt, type Turn } from '@kith/core';
+import { addDays, agendaOn, localTime, presenceAt, type Turn } from '@kith/core';
 import * as store from '@kith/store';
 import type { Offer } from '../actions/definitions.ts';
 import { offersIn } from '../actions/offers.ts';
@@ -81,6 +81,7 @@ export function sceneOf(
     atRisk,
     reactions,
     textOnly,
+    usersCalendar,
   }: Sources,
   turn: Turn,
   state: Scene['state'],
@@ -117,7 +118,8 @@ export function sceneOf(
     crisis: urgent,
     now,
     presence: presenceAt(life, now),
-    days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: blocksOn(life, date) })),
+    days: [-1, 0, 1].map((offset) => addDays(today, offset)).map((date) => ({ date, blocks: agendaOn(life, date) })),
+    usersEvents: usersCalendar?.events,
     memories: recalled.map((memory) => (memory.own ? { ...memory, text: fill(memory.text) } : memory)),
     hasCollections: audienceOf(snapshot).spaces.collections.length > 0,
     summary: persona.memory === 'auto' ? conversation.summary : null,
