@@ -136,7 +136,10 @@ export function Actions({ persona }: { persona: Persona }): ReactNode {
     <Loaded from={useRead('/v1/personas/{id}/actions', { id })}>
       {({ data }) => (
         <div className="split">
-          <OwnActions persona={persona} actions={data} />
+          <div className="stack">
+            <OwnActions persona={persona} actions={data} />
+            <PickedTools persona={persona} actions={data} />
+          </div>
           <Card title="Built in">
             <ul className="rows">
               {Object.entries(BUILT_IN).map(([name, [title, note]]) => (
@@ -157,7 +160,6 @@ export function Actions({ persona }: { persona: Persona }): ReactNode {
               ))}
             </ul>
           </Card>
-          <PickedTools persona={persona} actions={data} />
         </div>
       )}
     </Loaded>

@@ -14,6 +14,14 @@ export const toolRoutes = {
     status: 200,
     response: pageOf(ToolServer),
   },
+  listTools: {
+    method: 'get',
+    path: `${SERVER}/tools`,
+    summary: 'Ask a server for its tools, and list them by name.',
+    query: z.strictObject(pageQuery),
+    status: 200,
+    response: pageOf(Tool),
+  },
   putToolServer: {
     method: 'put',
     path: SERVER,
@@ -29,13 +37,5 @@ export const toolRoutes = {
     path: SERVER,
     summary: 'Detach a tool server. This is refused while an action uses it.',
     status: 204,
-  },
-  listTools: {
-    method: 'get',
-    path: `${SERVER}/tools`,
-    summary: 'Ask a server for its tools, and list them by name.',
-    query: z.strictObject(pageQuery),
-    status: 200,
-    response: pageOf(Tool),
   },
 } as const satisfies Record<string, Route>;
