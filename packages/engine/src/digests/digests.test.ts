@@ -1,4 +1,4 @@
-import { DAY, HOUR, KithEvent } from '@kith/contracts';
+import { DAY, HOUR, iso, KithEvent } from '@kith/contracts';
 import { Api } from '@kith/fixtures/api';
 import { dailyDigest, echoDigest } from '@kith/fixtures/digests';
 import { rowsWith, tablesWith } from '@kith/fixtures/dump';
@@ -29,12 +29,14 @@ async function chat(texts: string[], request = {}) {
 }
 
 const importInto = (path, texts) =>
-  world.api.post(`${path}/history`, { messages: texts.map((text) => ({ author: 'user', text })) });
+  world.api.post(`${path}/history`, {
+    messages: texts.map((text) => ({ author: 'user', text, at: iso(world.clock.now()) })),
+  });
 
 test('periods follow each other through an empty day, a failure and a spent budget', async () => {
   const { say, next, list, events, path } = await chat(['one']);
   await next();
-  await world.api.post(`${path}/messages`, { text: 'Still there?' });
+  await world.api.post(`${path}/messages`, { author: 'persona', text: 'Still there?' });
   await next();
   await next();
   expect(asked()).toHaveLength(1);
