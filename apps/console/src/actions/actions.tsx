@@ -13,9 +13,9 @@ import { ACTION_PATH, ActionEditor, NewAction } from './action-editor.tsx';
 
 const BUILT_IN = {
   search_memory: ['Search memory', 'Looks for more than its turn recalled.'],
+  web_search: ['Search the web', 'Asks your SearXNG, and reads a few snippets.'],
   set_reminder: ['Set a reminder', 'Texts the user at a time that they ask for.'],
   hand_off: ['Hand off to a human', 'Pauses the conversation until you resume it.'],
-  web_search: ['Search the web', 'Asks your SearXNG, and reads a few snippets.'],
 };
 
 function RemovedWith({ personaId, name }: { personaId: string; name: string }): ReactNode {
