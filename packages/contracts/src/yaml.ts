@@ -30,12 +30,12 @@ const MAX_LEVELS = 200;
 const SCALAR_MARK = '\x1f';
 
 /** Throws a `YamlFault` if the text is too large to be read. It takes a fraction of the time that reading does. */
-export function checkYamlSize(text: string): void {
+export function checkYamlSize(text: string, maxTokens = MAX_TOKENS): void {
   let tokens = 0;
   let anchors = 0;
   for (const token of new Lexer().lex(text)) {
-    if (token !== SCALAR_MARK && ++tokens > MAX_TOKENS)
-      throw new YamlFault(`it has more than ${MAX_TOKENS} keys, values and marks. Use JSON for such a file`);
+    if (token !== SCALAR_MARK && ++tokens > maxTokens)
+      throw new YamlFault(`it has more than ${maxTokens} keys, values and marks. Use JSON for such a file`);
     if ((token[0] === '&' || token[0] === '*') && ++anchors > MAX_ANCHORS)
       throw new YamlFault(`it has more than ${MAX_ANCHORS} anchors and aliases`);
   }

@@ -36,6 +36,7 @@ test.each([
   ['[{id: a}, {id: b, after: a, until: {status: a, is: denied}}]', '"a" is not an action beat'],
   ['[{id: a, action: x}, {id: b, after: a, when: {status: a, is: ok}}]', 'with succeeded, failed'],
   ['\n  - id: a\n    text: He said: no\n', 'at line 3'],
+  [`[${'1,'.repeat(100_000)}]`, 'more than 30000 keys, values and marks'],
   ['&all [*all]', 'Too many'],
   [`[${many(201, (at) => `{id: b${at}}`)}]`, 'the limit is 200 beats'],
   [`[{id: a, when: {any: [${many(51, () => '{state: x, is: 1}')}]}}]`, 'the limit is 50 comparisons'],

@@ -1,11 +1,15 @@
 import { decodeText, invalidRequest, LIMITS, type StoryDefinition, tooLarge } from '@kith/contracts';
-import { readYaml, YamlFault } from '@kith/contracts/yaml';
+import { checkYamlSize, readYaml, YamlFault } from '@kith/contracts/yaml';
 import { parseStory } from './check.ts';
+
+/** A story is parsed on the gateway's own thread. This allows 150 tokens for each of the most beats that it may have. */
+const YAML_TOKENS = 30_000;
 
 function valueIn(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
+    checkYamlSize(text, YAML_TOKENS);
     // JSON with a fault is read as YAML too, whose errors have a line.
     return readYaml(text, { schema: 'core', merge: true });
   }

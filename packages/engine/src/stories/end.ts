@@ -2,7 +2,8 @@ import type { RunFailure } from '@kith/contracts';
 import { beatEnding, hasBeatEnded, isRequested } from '@kith/core';
 import * as store from '@kith/store';
 import { emitEvent } from '../conversation/events.ts';
-import type { LockedConversation } from '../conversation/lock.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
+import { wakeRequests } from '../conversation/requests.ts';
 import { speakerIn } from '../openers/speak.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { withdrawCall } from './call.ts';
@@ -18,6 +19,8 @@ export function aboutRun({ id, storyId, version }: store.RunRow): { runId: strin
 async function withdrawTurn(seat: LockedConversation, id: string): Promise<void> {
   const turn = await store.findTurn(seat.tx, id);
   if (turn?.state !== 'waiting') return;
+  // A room's requests behind this one may have waited only for it.
+  if (seat.room) deferSteps(seat, wakeRequests(seat.tx, seat.room.key, seat.now));
   if (!turn.isOpen) await applyToTurn(seat, { type: 'opening', turn, refusal: 'Its story has ended.' });
   // A room's open turn may have taken over lines that users wait to have answered.
   else if (!isRequested(turn)) await applyToTurn(seat, { type: 'dismiss' });

@@ -277,6 +277,14 @@ describe('the rules', () => {
     expect(await said()).toEqual(['SAY-a']);
   });
 
+  test('an instruction whose turn an operator cancels is not tried again', async () => {
+    await change({ budget: { tokens: 0 } }, '/v1/personas/gm');
+    const run = await play([{ id: 'a', instruction: 'SAY-a' }]);
+    await world.api.delete(`/v1/turns/${(await run.read()).beats[0].turnId}`);
+    await world.pass();
+    expect(await run.standing()).toEqual({ run: 'completed', a: 'done' });
+  });
+
   test('a crisis holds every beat back for a day, whoever has consented', async () => {
     const run = await play([...LATER, { id: 'b', wait: '1m', set: { gold: 1 } }], { consent: { by: 'user' } });
     await world.api.say('gm', 'I want to die');
