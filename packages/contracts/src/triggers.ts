@@ -34,6 +34,8 @@ export const Occurrence = z
     detail: z.string().nullable(),
     turnId: z.string().nullable().describe('The turn of an `instruction`, which tells what became of it.'),
     messageId: z.string().nullable().describe('The message of a `text`.'),
+    runId: z.string().optional().describe('The run of a `story`.'),
+    digestId: z.string().optional(),
   })
   .meta({ id: 'Occurrence' });
 export type Occurrence = z.infer<typeof Occurrence>;

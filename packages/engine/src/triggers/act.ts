@@ -1,12 +1,28 @@
 // What a trigger does in a chat once an occurrence has come.
-import type { Instant } from '@kith/contracts';
+import { type Instant, KithError } from '@kith/contracts';
 import type * as store from '@kith/store';
 import { remindAgain } from '../actions/repeating.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { orderDigest } from '../digests/order.ts';
 import { whyBusy, whyRefused } from '../openers/rules.ts';
 import { speakerIn, speakFirst } from '../openers/speak.ts';
+import { startRun } from '../stories/start.ts';
 import { fired, skipped, waiting } from './occurrence.ts';
+
+async function startStory(
+  locked: LockedConversation,
+  { consent }: store.TriggerRow,
+  storyId: string,
+  at: Instant,
+): Promise<store.StoredOccurrence> {
+  try {
+    const runId = await startRun(locked, storyId, consent ? { consent: consent.by, waiver: consent.waiver } : {});
+    return fired(at, { runId });
+  } catch (error) {
+    if (!(error instanceof KithError) || error.status >= 500) throw error;
+    return skipped(at, error.code === 'story_running' ? 'busy' : 'failed', error.message);
+  }
+}
 
 /** Fires an occurrence, skips it or has it wait. */
 export async function act(
@@ -16,10 +32,7 @@ export async function act(
 ): Promise<store.StoredOccurrence> {
   const { id, text, instruction, story, digest, speaker, ifBusy, consent } = trigger;
   // A digest says nothing in the chat, so neither the rules for openers nor a busy chat concern it.
-  if (digest) {
-    await orderDigest(locked, { id, digest });
-    return fired(at);
-  }
+  if (digest) return fired(at, { digestId: await orderDigest(locked, { id, digest }) });
   const waiver = consent?.waiver ?? null;
   const seat = await speakerIn(locked, speaker);
   if (!seat) return skipped(at, 'no_speaker');
@@ -29,7 +42,7 @@ export async function act(
   if (refusal) return skipped(at, refusal);
   const busy = whyBusy(seat);
   if (busy) return ifBusy === 'wait' ? waiting(at, busy) : skipped(at, busy);
-  if (story !== null) return skipped(at, 'failed');
+  if (story !== null) return startStory(locked, trigger, story, at);
 
   const words = text === null ? { instruction: instruction ?? '' } : { text };
   const lane = trigger.conversationId === null ? 'background' : 'live';

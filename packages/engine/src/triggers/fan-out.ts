@@ -60,7 +60,7 @@ function reachOf({ trigger, personaZone }: Fanning, at: Instant): (chat: store.P
 async function passOn(fanning: Fanning, at: Instant, after: string): Promise<DueStep[]> {
   const { tx, trigger, step, now } = fanning;
   const read = await store.chatsAfter(tx, trigger.owner, after, READ);
-  const reached = read.filter(({ isDirect }) => isDirect).filter(reachOf(fanning, at));
+  const reached = read.filter(reachOf(fanning, at));
   const chatIds = reached.slice(0, HANDED).map(({ id }) => id);
   const handing = { triggerId: trigger.id, occurrence: at, chatIds, firstSlotAt: now, gapMs: GAP_MS };
   const due = chatIds.length > 0 ? await store.handOccurrence(tx, handing) : [];

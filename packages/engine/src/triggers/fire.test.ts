@@ -221,3 +221,22 @@ test('in a room the named persona or the host speaks, and the rules hold when th
   await world.pass(HOUR);
   expect((await read(named)).last.reason).toBe('no_speaker');
 });
+
+test('a story starts unless it is running or gone, and a digest is ordered even in a paused chat', async () => {
+  const ana = await chat();
+  await world.api.put('/v1/users/ana', { minor: true });
+  await world.api.put('/v1/stories/tale', { beats: [{ id: 'one', wait: 5400, text: 'ping' }] });
+  const hourly = { cron: '0 * * * *', text: undefined };
+  const story = await ana.make({ ...hourly, story: 'tale', consent: { by: 'guardian' } });
+  const digest = await ana.make({ ...hourly, digest: {} });
+  await world.pass(HOUR);
+  expect((await read(story)).last).toMatchObject({ outcome: 'fired', runId: expect.any(String) });
+  await world.pass(90 * MINUTE);
+  expect([(await read(story)).last.reason, await ana.pings()]).toEqual(['busy', ['03-01T14:30']]);
+  await world.api.delete('/v1/stories/tale');
+  await world.pass(HOUR);
+  expect((await read(story)).last).toMatchObject({ reason: 'failed', detail: expect.stringMatching(/no story/) });
+  await ana.change({ paused: true });
+  await world.pass(HOUR);
+  expect((await read(digest)).last).toMatchObject({ at: iso(START + 4 * HOUR), digestId: expect.any(String) });
+});

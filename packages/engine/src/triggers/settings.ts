@@ -3,6 +3,7 @@ import {
   type DueStep,
   type FieldError,
   type Instant,
+  found,
   invalidRequest,
   KithError,
   TRIGGER_DEEDS,
@@ -88,6 +89,7 @@ export async function applySettings(target: Target, before: store.TriggerRow, ch
   };
   const faults = faultsOf(target, trigger, change.at === before.at ? { ...change, at: undefined } : change);
   if (faults.length > 0) throw invalidRequest(faults);
+  if (change.story) found(await store.findStory(tx, change.story), 'story', change.story);
   if (change.digest) checkDigest(engine, change.digest, { isOnPersona: !chat });
   if (consent !== undefined)
     trigger.consent = consent &&
