@@ -11,16 +11,11 @@ export interface PassedChat {
 }
 
 /** Reads a persona's next direct chats by id. The conditions match the `chats_of_persona` index. */
-export function chatsAfter(
-  sql: Sql,
-  personaKey: string,
-  after: string,
-  limit: number,
-): Promise<PassedChat[]> {
+export function chatsAfter(sql: Sql, personaKey: string, after: string, limit: number): Promise<PassedChat[]> {
   return sql.query(
     `select id, created_at, (select timezone from users where id = c.user_id) as user_zone,
        (select last_inbound_at from user_participants where conversation_id = c.id limit 1)
-     from conversations c where persona_key || '' = $1 and user_id is not null and id > $2 order by id limit $3`,
+     from conversations c where persona_key || '' = $1 and user_id || '' is not null and id > $2 order by id limit $3`,
     [personaKey, after, limit],
   );
 }

@@ -16,8 +16,8 @@ async function startStory(
   at: Instant,
 ): Promise<store.StoredOccurrence> {
   try {
-    const runId = await startRun(locked, storyId, consent ? { consent: consent.by, waiver: consent.waiver } : {});
-    return fired(at, { runId });
+    const asked = consent && { consent: { by: consent.by, note: consent.note ?? undefined }, waiver: consent.waiver };
+    return fired(at, { runId: await startRun(locked, storyId, asked ?? {}) });
   } catch (error) {
     if (!(error instanceof KithError) || error.status >= 500) throw error;
     return skipped(at, error.code === 'story_running' ? 'busy' : 'failed', error.message);

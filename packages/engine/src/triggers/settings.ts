@@ -2,8 +2,8 @@
 import {
   type DueStep,
   type FieldError,
-  type Instant,
   found,
+  type Instant,
   invalidRequest,
   KithError,
   TRIGGER_DEEDS,

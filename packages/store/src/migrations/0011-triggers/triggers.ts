@@ -53,6 +53,6 @@ const tables: Change = {
 export const triggerParts: Part[] = [
   tables,
   // `|| ''` keeps a turn's look-up by persona and user off this index, where it would read all the persona's chats.
-  { name: 'chats_of_persona', indexOn: "conversations ((persona_key || ''), id) where user_id is not null" },
+  { name: 'chats_of_persona', indexOn: "conversations ((persona_key || ''), id) where user_id || '' is not null" },
   { name: 'zones_of_users', indexOn: 'users (timezone) where timezone is not null' },
 ];
