@@ -76,7 +76,7 @@ export async function copyRows(
   changed: Record<string, string>,
 ): Promise<void> {
   const columns = await postgres.query<{ name: string }>(
-    "select column_name as name from information_schema.columns where table_name = $1 and is_identity = 'NO'",
+    "select column_name as name from information_schema.columns where table_schema = current_schema() and table_name = $1 and is_identity = 'NO'",
     [table],
   );
   // The copies are whole by construction, so their foreign keys go unchecked.
