@@ -146,6 +146,37 @@ function addCollections(collections: Command): void {
     .action(run(async () => (await import('./collections/manage.ts')).remove));
 }
 
+function addStories(stories: Command): void {
+  stories
+    .command('list', { isDefault: true })
+    .description('list stories')
+    .action(run(async () => (await import('./stories/manage.ts')).list));
+  stories
+    .command('apply')
+    .description("save story files, each under its file's name")
+    .argument('<paths...>', 'files, or folders of them')
+    .option('--dry-run', 'show what would change, and change nothing')
+    .action(run(async () => (await import('./stories/apply.ts')).apply));
+  stories
+    .command('run')
+    .description('start a story in a room or a direct chat')
+    .argument('<id>')
+    .addOption(new Option('--room <id>', 'in this room').conflicts(['conversation', 'persona', 'user']))
+    .addOption(new Option('--conversation <id>', 'in this conversation').conflicts(['persona', 'user']))
+    .option('--persona <id>', "in this persona's chat with --user")
+    .option('--user <id>', 'whose chat it is', 'terminal')
+    .addOption(new Option('--consent <by>', 'record who asked for it').choices(['user', 'guardian']))
+    .option('--client-id <id>', 'a repeated one starts no second run')
+    .option('--wait', 'follow the run until it ends')
+    .action(run(async () => (await import('./stories/manage.ts')).run));
+  stories
+    .command('delete')
+    .description('delete a story; runs that have begun go on')
+    .argument('<id>')
+    .option('-y, --yes', 'do not ask on a terminal')
+    .action(run(async () => (await import('./stories/manage.ts')).remove));
+}
+
 function addWebhooks(webhooks: Command): void {
   webhooks
     .command('list', { isDefault: true })
@@ -235,6 +266,7 @@ export function addRemoteCommands(program: Command): void {
     .action(run(async () => (await import('./status.ts')).status));
   addPersonas(program.command('personas').description('list, create, import, export, delete and apply personas'));
   addCollections(program.command('collections').description('sync, list, search and delete collections of documents'));
+  addStories(program.command('stories').description('apply, list, run and delete stories'));
   addWebhooks(program.command('webhooks').description('manage the endpoints that get events'));
   addKeys(program.command('keys').description('manage API keys'));
 }

@@ -76,13 +76,18 @@ program
 program
   .command('simulate')
   .description("live a persona's days in a throwaway database, and print them")
-  .argument('<persona-file>', 'a character file of any kind that Kith imports')
+  .argument('<persona-file>', 'a character file of any kind that Kith imports, or with --story a folder for a room')
   .option('--days <number>', 'how many days', '7')
+  .option('--story <file>', 'play this story; --script then holds its moves and actions')
   .option('--script <file>', 'a YAML or JSON list of {day, time, text, userId?} (default: a short built-in chat)')
   .option('--start <date>', 'the first day (default: today)')
   .option('--pace <pace>', 'instant, brisk or human', 'human')
   .option('--no-openers', 'the persona never writes first')
-  .action(async (file, options) => (await import('./simulate/simulate.ts')).simulate(file, options));
+  .action(async (file, options) =>
+    options.story === undefined
+      ? (await import('./simulate/simulate.ts')).simulate(file, options)
+      : (await import('./simulate/story.ts')).simulateStory(file, options),
+  );
 
 program
   .command('eval')

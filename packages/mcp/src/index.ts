@@ -8,12 +8,14 @@ import { memoryTools } from './memories.ts';
 import { messageTools } from './messages.ts';
 import { personaTools } from './personas.ts';
 import { roomTools } from './rooms.ts';
+import { storyTools } from './stories.ts';
 import { triggerTools } from './triggers.ts';
 
 const TOOLS = Object.entries({
   ...personaTools,
   ...messageTools,
   ...roomTools,
+  ...storyTools,
   ...memoryTools,
   ...knowledgeTools,
   ...approvalTools,

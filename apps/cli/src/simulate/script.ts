@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { fromFile } from '../files.ts';
 import { ScriptedTrigger } from './trigger.ts';
 
-const Line = z.strictObject({
+export const Line = z.strictObject({
   day: z.coerce.number('Must be a number').int().min(1),
   time: z
     .string()

@@ -11,7 +11,7 @@ import { Diary } from './diary.ts';
 import { loadScript } from './script.ts';
 import { addTrigger } from './trigger.ts';
 
-const Options = z.object({
+export const Options = z.object({
   days: z.coerce.number('Must be a number').int().min(1).max(366),
   start: DateInput.optional(),
   pace: Pace,
@@ -19,7 +19,7 @@ const Options = z.object({
   script: z.string().optional(),
 });
 
-async function eventsAfter(kith: engine.Engine, place: { cursor?: string }): Promise<KithEvent[]> {
+export async function eventsAfter(kith: engine.Engine, place: { cursor?: string }): Promise<KithEvent[]> {
   const { data, nextCursor } = await engine.listEvents(kith, { ...place, limit: 1000 });
   place.cursor = nextCursor;
   return data.length === 1000 ? [...data, ...(await eventsAfter(kith, place))] : data;

@@ -26,6 +26,7 @@ const PROBLEMS: Partial<Record<ProblemCode | 'unreachable', string>> = {
   conversation_not_found: 'This conversation has been deleted, or your key does not reach it.',
   room_exists: 'A room with this id exists. Choose another id, or leave it empty.',
   room_not_found: 'This room has been deleted, or your key does not reach all its personas.',
+  story_not_found: 'This story has been deleted.',
   memory_not_found: 'This memory has been forgotten already.',
   fact_superseded: 'A newer fact has taken the place of this one. Edit that instead.',
   override_not_found: 'This override has ended or has been removed.',

@@ -13,6 +13,8 @@ import { OperationsPage } from '../operations/operations-page.tsx';
 import { PersonaPage } from '../persona/persona-page.tsx';
 import { RoomPage } from '../rooms/room-page.tsx';
 import { RoomsPage } from '../rooms/rooms-page.tsx';
+import { RunPage } from '../stories/run-page.tsx';
+import { StoriesPage, StoryPage } from '../stories/story-pages.tsx';
 import { WhyPanel } from '../turns/why-panel.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { usePathParts } from './address.ts';
@@ -37,6 +39,9 @@ function Pages(): ReactNode {
       <Route path="personas/:id/*" element={<PersonaPage />} />
       <Route path="knowledge" element={<KnowledgePage />} />
       <Route path="knowledge/:id" element={<CollectionPage />} />
+      <Route path="stories" element={<StoriesPage />} />
+      <Route path="stories/:id" element={<StoryPage />} />
+      <Route path="stories/:id/:runId" element={<RunPage />} />
       <Route path="operations/*" element={<OperationsPage />} />
       <Route path="*" element={missing} />
     </Routes>

@@ -12,6 +12,7 @@ const SECTIONS = [
   { name: 'rooms', label: 'Rooms' },
   { name: 'personas', label: 'Fleet' },
   { name: 'knowledge', label: 'Knowledge' },
+  { name: 'stories', label: 'Stories' },
   { name: 'operations', label: 'Operations' },
 ] as const;
 

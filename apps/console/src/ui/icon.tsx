@@ -5,6 +5,7 @@ const PATHS = {
   personas: 'M9 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM2 21a7 6 0 0 1 14 0M17 5a4 4 0 0 1 0 7M19 16c2 1 3 3 3 5',
   rooms: 'M3 4h13v9H8l-5 4zM20 9h1v12l-4-3H10v-1',
   knowledge: 'M12 6C10 4 6 4 3 5v14c3-1 7-1 9 1 2-2 6-2 9-1V5c-3-1-7-1-9 1zM12 6v14',
+  stories: 'M12 21v-8L6 7V3M12 13l6-6V3M3 6l3-3 3 3M15 6l3-3 3 3',
   operations: 'M2 12h5l3-8 4 16 3-8h5',
   reference: 'm8 7-5 5 5 5M16 7l5 5-5 5',
   leave: 'M10 4H4v16h6M15 8l4 4-4 4M9 12h10',

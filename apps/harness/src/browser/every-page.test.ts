@@ -68,6 +68,9 @@ beforeAll(async () => {
   for (const target of [{ conversationId }, { roomId: 'inn' }])
     await api.post('/v1/triggers', { ...target, ...yearly });
   await api.post(`/v1/conversations/${conversationId}/openers`, { at: new Date(Date.now() + 86_400_000) });
+  const beats = [{ id: 'b'.repeat(60), wait: '2d', text: 'Closing time.' }];
+  await api.put('/v1/stories/night', { title: 'T'.repeat(200), beats });
+  const run = await api.post<{ id: string }>('/v1/stories/night/runs', { roomId: 'inn', consent: { by: 'user' } });
 
   await model.server.stop();
   await api.say(id, 'w'.repeat(500), { userId: 'console' });
@@ -79,6 +82,7 @@ beforeAll(async () => {
     '/rooms',
     ...['', '/settings', '/users', '/memories', '/triggers', '/digests'].map((tab) => `/rooms/inn${tab}`),
     `/operations/triggers/${conversationId}`,
+    ...['', '/night', `/night/${run.id}`].map((page) => `/stories${page}`),
     `/chat/${id}`,
     `/conversations/${conversationId}`,
     ...[
@@ -150,7 +154,7 @@ test("a persona's page names the process that runs each of its bots, and no othe
 test('the keyboard reaches every control, and each dialog fits a phone, passes axe and gives the focus back', async () => {
   const page = await site.open('/personas', { viewport: { width: 360, height: 740 } });
   const opensDialog =
-    /^(New (persona|collection|room|trigger)|Switch|Have one speak|Dismiss|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
+    /^(New (persona|collection|room|trigger|story)|Start a run|Cancel run|Switch|Have one speak|Dismiss|Edit.*|Plan with.*|Approve|Deny|Details|Why.*|Forget|Add action|Retry|Disable|Revoke|Delete.*)$/;
   const opened = new Set<string>();
   for await (const path of eachPage(page)) {
     const unreached = page.locator('main :is(a, button, input, select, textarea, summary):visible:not([data-reached])');
@@ -179,7 +183,7 @@ test('the keyboard reaches every control, and each dialog fits a phone, passes a
 
 test.each<[Role, string[]]>([
   ['read', ['/operations/keys']],
-  ['chat', ['/knowledge', '/operations/overview', '/operations/failed', '/operations/keys', '/personas/mina/actions']],
+  ['chat', ['/knowledge', '/stories', '/stories/night', '/operations/overview', '/operations/failed', '/operations/keys', '/personas/mina/actions']],
 ])('a %s key is told what it may not see, and is offered nothing that is refused', async (role, closed) => {
   const page = await site.open('/personas', { role });
   const forAdmins =

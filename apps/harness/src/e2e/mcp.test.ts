@@ -112,10 +112,23 @@ describe.each([
     expect(await room.lines()).toEqual(['ana: hi']);
   });
 
+  test('an agent starts a story and reads its run', async () => {
+    const { api } = installation;
+    const { call } = await connect();
+    await api.put('/v1/stories/nap', { beats: [{ id: 'doze', wait: '1d' }] });
+    const { id: conversationId } = await api.post('/v1/conversations', { personaId: await api.persona(), userId: 'a' });
+    expect((await call('list_stories')).data).toMatchObject([{ id: 'nap' }]);
+    const { id: runId } = await call('start_story', { id: 'nap', conversationId });
+    expect(await call('get_story_run', { id: 'nap', runId })).toMatchObject({
+      conversationId,
+      beats: [{ id: 'doze' }],
+    });
+  });
+
   test('an agent makes a persona, talks to it, and reads its day and its memories', async () => {
     const { client, call } = await connect();
     expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
-    expect((await client.listTools()).tools).toHaveLength(20);
+    expect((await client.listTools()).tools).toHaveLength(23);
     const { id: personaId } = await call('create_persona', {
       displayName: 'Noor',
       seed: 'A nurse.',
