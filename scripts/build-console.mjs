@@ -43,6 +43,8 @@ if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
       emptyOutDir: true,
       assetsInlineLimit: 0,
       modulePreload: false,
+      // The console is one script on purpose, so that an open tab asks for no file that an upgrade has removed.
+      chunkSizeWarningLimit: 700,
       license: { fileName: 'licenses.md' },
       // The libraries' "use client" directives are for server rendering, and mean nothing in this bundle.
       rolldownOptions: { checks: { moduleLevelDirective: false } },
