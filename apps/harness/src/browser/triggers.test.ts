@@ -24,7 +24,7 @@ test("a chat's trigger is made, edited, paused and deleted, and its planned open
   await page.getByLabel('Cron').fill('0 18 29 2 *');
   await press(page, 'Save trigger');
   await sees(page, 'Ask about <b>homework</b>.');
-  await sees(page, /6:00\sPM in Asia\/Seoul/);
+  await sees(page, /(6:00\sPM|18:00) in Asia\/Seoul/);
   const [{ consent }] = (await stored()) as [ShownTrigger];
   expect(consent).toMatchObject({ by: 'guardian' });
 
