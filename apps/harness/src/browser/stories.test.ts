@@ -40,7 +40,7 @@ test('a story is written, mended, started, approved, watched, cancelled and dele
   await sees(rowWith(page, /^toll/), 'Succeeded · <b>paid</b>');
   await sees(rowWith(page, /^broke/), 'Its condition did not hold');
   await sees(rowWith(page, /^later/), /Waits until/);
-  await press(rowWith(page, /^hello/), 'Details');
+  await press(rowWith(page, /^toll/), 'Details');
   await page.getByRole('list', { name: 'Timeline' }).waitFor();
   await page.keyboard.press('Escape');
 
