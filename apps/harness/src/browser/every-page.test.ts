@@ -183,7 +183,18 @@ test('the keyboard reaches every control, and each dialog fits a phone, passes a
 
 test.each<[Role, string[]]>([
   ['read', ['/operations/keys']],
-  ['chat', ['/knowledge', '/stories', '/stories/night', '/operations/overview', '/operations/failed', '/operations/keys', '/personas/mina/actions']],
+  [
+    'chat',
+    [
+      '/knowledge',
+      '/stories',
+      '/stories/night',
+      '/operations/overview',
+      '/operations/failed',
+      '/operations/keys',
+      '/personas/mina/actions',
+    ],
+  ],
 ])('a %s key is told what it may not see, and is offered nothing that is refused', async (role, closed) => {
   const page = await site.open('/personas', { role });
   const forAdmins =
