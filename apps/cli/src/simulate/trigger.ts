@@ -8,7 +8,11 @@ export const ScriptedTrigger = z
     afterSilenceSeconds: z.coerce.number('Must be a number').optional(),
     maxLateSeconds: z.coerce.number('Must be a number').optional(),
   })
-  .pipe(z.transform((fields: object): z.input<typeof NewTrigger> => ({ ...fields, conversationId: 'scripted' })))
+  .pipe(
+    z.transform(
+      (fields: Record<string, unknown>): z.input<typeof NewTrigger> => ({ ...fields, conversationId: 'scripted' }),
+    ),
+  )
   .pipe(NewTrigger);
 
 /** Makes a trigger on a user's conversation with the persona. */
