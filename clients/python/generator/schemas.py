@@ -45,10 +45,13 @@ class Types:
         self.requests = requests
         self.definitions: dict[str, str] = {}
         self._by_shape: dict[str, str] = {}
+        self._unfinished: set[str] = set()
 
     def component(self, name: str) -> str:
-        if name not in self.definitions:
+        if name not in self.definitions and name not in self._unfinished:
+            self._unfinished.add(name)
             hint = self.hint(self.components[name], name)
+            self._unfinished.remove(name)
             if hint != name:
                 self.definitions[name] = f"{name}: TypeAlias = {hint}"
         return name
@@ -116,14 +119,18 @@ class Types:
         shapes = (component.get("properties", {}) for component in self.components.values())
         return any("data" in shape and shape.get("type") is schema for shape in shapes)
 
+    def _forward(self, hint: str) -> str:
+        """Quotes an annotation that names a class which is still being defined, as one that contains itself does."""
+        return json.dumps(hint) if self._unfinished & set(re.findall(r'(?<!")\b\w+', hint)) else hint
+
     def _field(self, key: str, schema: Schema, owner: str, required: bool) -> str:
         hint = self.hint(schema, owner + pascal(key))
         if self.requests:
-            hint = hint if is_regular(key) else f'Annotated[{hint}, "{key}"]'
+            hint = self._forward(hint if is_regular(key) else f'Annotated[{hint}, "{key}"]')
             # The client makes up a `clientId` that is left out.
             line = f"Required[{hint}]" if required and key != "clientId" else hint
         else:
-            line = hint if required or hint.endswith("| None") else f"{hint} | None"
+            line = self._forward(hint if required or hint.endswith("| None") else f"{hint} | None")
             if not is_regular(key):
                 line += f' = Field({"" if required else "default=None, "}alias="{key}")'
             elif not required:

@@ -46,7 +46,13 @@ def set_scene(admin, url):
     conversation = sent.conversation_id
     override = {"mode": "online", "until": "2098-01-01T00:00:00Z"}
     later = {"mode": "online", "from_": "2099-01-01T00:00:00Z"}
+    never = {"not_": {"any": [{"status": "call", "is_not": "denied"}]}}
+    beats = [{"id": "call", "wait": "1d", "action": "named"}, {"id": "last", "after": "call", "until": never}]
+    admin.put_story(id, beats=beats)
+    run = admin.start_story_run(id, room_id=id)
     ids = {
+        "stories": id,
+        "stories run_id": run.id,
         "personas": id,
         "rooms": id,
         "collections": id,
@@ -95,6 +101,8 @@ def set_scene(admin, url):
         "request_room_turn": {"persona_id": id},
         "mark_room_read create_token": {"user_id": "ana"},
         "create_collection": {"id": "new"},
+        "put_story": {"beats": beats},
+        "start_story_run": {"conversation_id": conversation},
         "put_action": {"description": "Books.", "approval": "operator", **hook},
         "decide_action_call": {"approve": False},
         "put_persona_cursor put_conversation_cursor put_room_cursor": {"cursor": "1"},
@@ -149,5 +157,6 @@ def test_real_answers_fit_the_models(admin, gateway, persona, proxy):
     assert set(undescribed([*answers.values(), *seen.values(), *seen_in_room.values()])) == set()
     print(f"{len(answers)} of {len(OPERATIONS)} operations answered; not {set(OPERATIONS) - set(answers)}")
     assert len(answers) >= 140
+    assert answers["get_story"].beats[1].until.not_.any[0].is_not == "denied"
     assert {"list_messages", "list_events", "get_conversation"} <= set(seen)
     assert {"list_room_messages", "get_room"} <= set(seen_in_room)

@@ -120,7 +120,8 @@ export const ShownTrigger = z
     text: z.string().nullable(),
     instruction: z.string().nullable(),
     story: z.string().nullable(),
-    digest: DigestRequest.nullable(),
+    // With `nullable`, the OpenAPI document would allow null wherever it names this schema.
+    digest: z.union([DigestRequest, z.null()]),
     speaker: z.string().nullable(),
     ifBusy: IfBusy,
     maxLateSeconds: z.number().int(),
