@@ -10,7 +10,6 @@ import {
   type RouteName,
   TOKEN_PREFIX,
 } from '@kith/contracts';
-import { readStory } from '@kith/core';
 import { authenticator, bearerOf, checkMayScrape, METRICS_TYPE, type Runtime, readiness } from '@kith/runtime';
 import { Hono } from 'hono';
 import { z } from 'zod';
@@ -38,20 +37,24 @@ const NO_QUERY = z.strictObject({});
 
 const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ':$1');
 
-async function bodyOf(c: RequestContext, { upload, streamed, yaml, body }: Route): Promise<unknown> {
+async function bodyOf(
+  c: RequestContext,
+  { upload, streamed, yaml, body }: Route,
+  files: CharacterFiles,
+): Promise<unknown> {
   if (streamed) return undefined;
-  if (yaml) return readStory(await readUpload(c, LIMITS.storyBytes));
+  if (yaml) return files.readStory(await readUpload(c, LIMITS.storyBytes));
   return upload ? readUpload(c, upload) : body && parseRequest(body, await readJson(c));
 }
 
-async function requestOf(c: RequestContext, route: Route): Promise<Request> {
+async function requestOf(c: RequestContext, route: Route, files: CharacterFiles): Promise<Request> {
   const params = parseRequest(Params, c.req.param());
   if (route.params) parseRequest(z.object(route.params), params);
   return {
     id: params.id ?? params.userId,
     params,
     query: parseRequest(route.query ?? NO_QUERY, c.req.query()),
-    body: await bodyOf(c, route),
+    body: await bodyOf(c, route, files),
   };
 }
 
@@ -79,7 +82,7 @@ export function createApp(
     const identify = (): Promise<Caller> => authenticate(secretOf(c, name));
     const caller = await identify();
     checkRole(name, caller);
-    const request = await requestOf(c, route);
+    const request = await requestOf(c, route, files);
     await checkVisibility(db, name, caller, request);
     if (name === 'streamEvents') return streamEvents(c, { runtime, feed, stopping, identify, caller }, request.query);
 

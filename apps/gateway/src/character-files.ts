@@ -1,13 +1,14 @@
-import { type ImportSettings, KithError, SECOND } from '@kith/contracts';
+import { type ImportSettings, KithError, SECOND, type StoryDefinition } from '@kith/contracts';
 import type { Character, ChatLog, ChatLogSettings, writeCharacter } from '@kith/core';
 import { Piscina } from 'piscina';
 import type { Job, Outcome } from './character-thread.ts';
 
-/** Reads and writes character files, and reads chat logs, for the gateway, on its own thread or on others. */
+/** Reads and writes character files, and reads chat logs and stories, for the gateway, on its own thread or on others. */
 export interface CharacterFiles {
   read(bytes: Uint8Array, settings: ImportSettings): Character | Promise<Character>;
   write(...job: Parameters<typeof writeCharacter>): Uint8Array | Promise<Uint8Array>;
   readChatLog(bytes: Uint8Array, settings: ChatLogSettings): ChatLog | Promise<ChatLog>;
+  readStory(bytes: Uint8Array): StoryDefinition | Promise<StoryDefinition>;
 }
 
 /** The media type of each format that a persona is exported in. */
@@ -47,5 +48,6 @@ export function characterFilesOnThreads(): CharacterFiles {
     read: (...read) => run({ read }),
     write: (...write) => run({ write }),
     readChatLog: (...chatLog) => run({ chatLog }),
+    readStory: (story) => run({ story }),
   };
 }

@@ -1,17 +1,19 @@
 // The worker threads of `character-files.ts` run this file. The build bundles it separately.
 import { KithError } from '@kith/contracts';
-import { readCharacter, readChatLog, writeCharacter } from '@kith/core';
+import { readCharacter, readChatLog, readStory, writeCharacter } from '@kith/core';
 
 export type Job =
   | { read: Parameters<typeof readCharacter> }
   | { write: Parameters<typeof writeCharacter> }
-  | { chatLog: Parameters<typeof readChatLog> };
+  | { chatLog: Parameters<typeof readChatLog> }
+  | { story: Uint8Array };
 
 /** An error loses its class and its fields between threads, so a refusal travels as data. */
 export type Outcome = { value: unknown } | { refusal: Pick<KithError, 'code' | 'message' | 'errors'> };
 
 export default function run(job: Job): Outcome {
   try {
+    if ('story' in job) return { value: readStory(job.story) };
     if ('chatLog' in job) return { value: readChatLog(...job.chatLog) };
     return { value: 'read' in job ? readCharacter(...job.read) : writeCharacter(...job.write) };
   } catch (error) {

@@ -2,7 +2,7 @@ import { decodeText, invalidRequest, LIMITS, type StoryDefinition, tooLarge } fr
 import { checkYamlSize, readYaml, YamlFault } from '@kith/contracts/yaml';
 import { parseStory } from './check.ts';
 
-/** A story is parsed on the gateway's own thread. This allows 150 tokens for each of the most beats that it may have. */
+/** Dense YAML is slow to parse. This allows 150 tokens for each of the most beats that a story may have. */
 const YAML_TOKENS = 30_000;
 
 function valueIn(text: string): unknown {
