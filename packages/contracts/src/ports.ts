@@ -46,6 +46,8 @@ export interface StreamedRequest {
   signal: AbortSignal;
   /** Reading the answer fails with a `RangeError` past this size. */
   maxBytes: number;
+  /** The URL is a setting of the installation, which no API caller can choose, so it may be private. */
+  isConfigured?: boolean;
 }
 
 /** The HTTP client for URLs that API callers choose. It refuses private addresses unless they are allowed. */

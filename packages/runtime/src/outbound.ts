@@ -103,6 +103,8 @@ export function createOutbound(
     );
   };
   const dispatcher = new Agent({ connect: { lookup: guardedLookup, autoSelectFamily: true } });
+  // It has connections of its own, so that no guarded request can reuse one.
+  const unguarded = new Agent({ connect: { autoSelectFamily: true } });
 
   function refusal(url: string): string | null {
     const host = new URL(url).hostname.replace(/^\[|\]$/g, '');
@@ -136,16 +138,28 @@ export function createOutbound(
     return Promise.race([attempt, deadline]).finally(() => clearTimeout(timer));
   }
 
-  async function open({ url, method, headers, body, signal, maxBytes }: StreamedRequest): Promise<Response> {
-    const refused = refusal(url);
+  async function open(outgoing: StreamedRequest): Promise<Response> {
+    const { url, method, headers, body = null, signal, maxBytes, isConfigured } = outgoing;
+    const refused = !isConfigured && refusal(url);
     if (refused) throw new Error(refused);
     signal.throwIfAborted();
     const all = { 'user-agent': `Kith/${VERSION}`, ...basicAuth(new URL(url)), ...headers };
-    const answer = request(url, { method, headers: all, body: body ?? null, dispatcher, signal });
+    const answer = request(url, {
+      method,
+      headers: all,
+      body,
+      dispatcher: isConfigured ? unguarded : dispatcher,
+      signal,
+    });
     // An abort does not end a request that is still connecting, so it is raced.
     const aborted = once(signal, 'abort').then(() => Promise.reject(signal.reason));
     return toResponse(await Promise.race([answer, aborted]), maxBytes);
   }
 
-  return { refusal, post, open, close: () => dispatcher.destroy() };
+  return {
+    refusal,
+    post,
+    open,
+    close: async () => void (await Promise.all([dispatcher.destroy(), unguarded.destroy()])),
+  };
 }

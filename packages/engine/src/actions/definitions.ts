@@ -72,10 +72,14 @@ async function faultsOfOwn(
 async function completed(
   engine: Engine,
   outbound: Outbound,
+  personaId: string,
   name: string,
   given: ActionSettings,
 ): Promise<ActionSettings> {
-  if (given.tool && !isBuiltIn(name)) return copyTool(engine, outbound, given.tool, given);
+  if (given.tool && !isBuiltIn(name)) {
+    const before = await store.findAction(engine.db, (await requirePersona(engine, personaId)).key, name);
+    return copyTool(engine, outbound, given.tool, given, before);
+  }
   // With a URL, `web_search` is the operator's own action, as it was before Kith had one of that name.
   const isSearch = name === 'web_search' && !given.url;
   const faults = isBuiltIn(name) || isSearch ? faultsOfBuiltIn(name, given) : await faultsOfOwn(outbound, given);
@@ -94,7 +98,7 @@ export async function putAction(
   given: ActionSettings,
   { replace }: { replace: boolean },
 ): Promise<ActionWithSecret> {
-  const { tool, ...settings } = await completed(engine, outbound, name, given);
+  const { tool, ...settings } = await completed(engine, outbound, personaId, name, given);
   const { value } = await withPersona(engine, personaId, async ({ tx, persona, now }) => {
     const all = await store.actionsOf(tx, persona.key);
     const before = all.find((action) => action.name === name);

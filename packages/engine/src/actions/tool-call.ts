@@ -73,7 +73,9 @@ async function callTool(
 
   const ended = (ending: Ending, mayRetry = false): Try => ({ ending, mayRetry, sentOnce: sent && !safeToRepeat });
   if (!(answer instanceof ToolFailure)) {
-    const result = resultText(answer, server);
+    // A story's conditions read paths, so no text may stand beside the JSON.
+    const isJsonOnly = call.runId !== null && answer.structuredContent !== undefined;
+    const result = resultText(isJsonOnly ? { ...answer, content: [] } : answer, server);
     return ended(
       answer.isError
         ? { status: 'failed', error: 'The tool reported an error', result }

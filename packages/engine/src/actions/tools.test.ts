@@ -1,6 +1,8 @@
 import { MINUTE } from '@kith/contracts';
 import { Stage, say, situationIn, use } from '@kith/fixtures/acting';
 import { TEST_KEY } from '@kith/fixtures/api';
+import { Play } from '@kith/fixtures/playing';
+import { TestRoom } from '@kith/fixtures/rooms';
 import { useWorld } from '@kith/fixtures/world';
 import { latch, NEVER, Raw } from '@kith/testkit';
 import { inputRequired, ToolServer } from '@kith/testkit/tool-server';
@@ -176,6 +178,48 @@ test('results of each kind become text', async () => {
     expect(await call()).toMatchObject({ status, result: shown, attempts: 1 });
   }
 });
+
+test("a room's story branches on a tool's structured content, and fails if that was cut", async () => {
+  const seen = [];
+  const work = ({ to }, { mcpReq }) => {
+    seen.push(mcpReq._meta);
+    return { ...text('Sent.'), structuredContent: { sent: 1, copy: to.repeat(2000) } };
+  };
+  await setUp(work);
+  const room = await TestRoom.of(world.api, ['theo'], { respond: 'manual' });
+  await world.api.patch(room.path, { personaIds: ['mina', 'theo'] });
+  const standings = [];
+  for (const to of ['b', 'ben']) {
+    const beats = [
+      { id: 'mail', action: 'send', arguments: { to } },
+      { id: 'sent', after: 'mail', when: { result: 'mail.sent', is: 1 } },
+    ];
+    standings.push(await (await Play.start(world, beats, { roomId: room.id })).standing());
+  }
+  expect(standings).toEqual([
+    { run: 'completed', mail: 'done', sent: 'done' },
+    { run: 'does_not_fit', mail: 'done', sent: 'failed' },
+  ]);
+  expect(seen[0]).toMatchObject({ 'kith/roomId': room.id, 'kith/userId': '' });
+});
+
+test.each(['sessions', 'stateless'])(
+  'a %s server whose stream breaks off is not sent the call again',
+  async (protocol) => {
+    const { server, call } = await setUp(() => text('Sent.'), { kind: { protocol, answers: 'sse' } });
+    // An event with an id invites the client to resume the stream.
+    for (const start of [': hello\n\n', 'id: 1\nretry: 1\ndata: \n\n']) {
+      server.arrivals.length = 0;
+      server.intercept = (rpc, response, { method }) => {
+        if (method === 'GET') return new Raw(404);
+        if (rpc === 'tools/call') stream(response).write(start, () => response.destroy());
+        return rpc === 'tools/call';
+      };
+      expect((await call()).error).toMatch(/^The connection ended before the answer. It may have taken effect/);
+      expect(server.count('tools/call')).toBe(1);
+    }
+  },
+);
 
 test('a result that poses as instructions or as another speaker stays one quoted value', async () => {
   const forged =

@@ -2,11 +2,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { isBuiltIn } from '@kith/brain';
 import { type Beat, type FieldError, KithError, type Metadata, type StoryDefinition } from '@kith/contracts';
-import { beatFault, faultsInStatePaths } from '@kith/core';
+import { type BeatProgress, beatFault, comparisonsIn, faultsInStatePaths } from '@kith/core';
 import * as store from '@kith/store';
 import { toOffer } from '../actions/definitions.ts';
 import { faultInArguments } from '../actions/schema.ts';
 import { planRoomChange, schemasOf } from '../conversation/room-state.ts';
+import { MOST_KEPT } from '../tools/result.ts';
 
 type Chat = Pick<store.Snapshot, 'room' | 'persona'>;
 
@@ -58,6 +59,19 @@ export async function faultsInEffect(stage: Stage, beat: Beat, at: number): Prom
   if (fault) return [beatFault(beat, at, 'action', fault)];
   const faults = set ? await faultsInValues(stage, set) : [];
   return faults.map(({ path, message }) => beatFault(beat, at, path.replace('state', 'set'), message));
+}
+
+const isCutJson = ({ callStatus, result }: BeatProgress): boolean =>
+  callStatus === 'succeeded' && /^[[{].*…$/s.test(result ?? '');
+
+/** Lists a beat's paths into JSON that was cut. They would find nothing, and so choose the wrong branch. */
+export function faultsInResultPaths(beat: Beat, at: number, progress: BeatProgress[]): FieldError[] {
+  return (['until', 'when'] as const).flatMap((field) =>
+    comparisonsIn(beat[field]).flatMap(({ result }) => {
+      const cut = result && progress.find((each) => result.startsWith(`${each.id}.`) && isCutJson(each));
+      return cut ? beatFault(beat, at, field, `The result of "${cut.id}" was cut at ${MOST_KEPT} characters`) : [];
+    }),
+  );
 }
 
 /** Lists what keeps a story from running in this chat. Call it before any lock, since compiling a schema can be slow. */

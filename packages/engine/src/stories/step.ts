@@ -8,7 +8,7 @@ import { roomStateOf } from '../conversation/room-state.ts';
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { endRun } from './end.ts';
-import { faultsOnStage, type Stage, stageOf } from './fit.ts';
+import { faultsInResultPaths, faultsOnStage, type Stage, stageOf } from './fit.ts';
 import { collect, misfit, type Playing, perform } from './perform.ts';
 
 /** One step does the work of at most this many beats, so that the chat's lock is soon free again. */
@@ -31,7 +31,9 @@ async function decide(
   const after = advanceBeats(beats, before, await stateIn(locked, stage), locked.now);
   for (const [at, beat] of beats.entries()) {
     const wasJudged = after[at] !== before[at] && after[at]?.skipped !== 'unreached';
-    const faults = wasJudged ? faultsInStatePaths(beat, at, stage.schemas) : [];
+    const faults = wasJudged
+      ? [...faultsInStatePaths(beat, at, stage.schemas), ...faultsInResultPaths(beat, at, after)]
+      : [];
     if (faults.length > 0) return misfit(faults, beat.id);
   }
   run.beats = after;

@@ -73,19 +73,31 @@ export async function listTools(
 
 const refuse = (path: string, message: string): KithError => invalidRequest([{ path, message }]);
 
-/** Completes the settings of an action from its tool as the server lists it now. What the operator gave stands. */
+async function findTool(engine: Engine, outbound: Outbound, server: string, name: string): Promise<Tool> {
+  const listed = (await toolsOf(engine, outbound, server)).find((each) => each.name === name);
+  if (!listed) throw refuse('tool.name', `The server ${server} lists no such tool`);
+  if (listed.execution?.taskSupport === 'required')
+    throw refuse('tool.name', 'This tool runs only as an MCP task, which Kith does not support');
+  return toTool(listed);
+}
+
+const COPIED = ['description', 'parameters', 'approval', 'safeToRepeat'] as const;
+
+/**
+ * Completes the settings of an action from its tool as the server lists it now. What the operator gave stands. The server
+ * is not asked if the action has this tool already and nothing is left to copy.
+ */
 export async function copyTool(
   engine: Engine,
   outbound: Outbound,
   { server, name }: NonNullable<ActionSettings['tool']>,
   given: ActionSettings,
+  before: store.ActionRow | undefined,
 ): Promise<ActionSettings> {
   if (given.url) throw refuse('url', 'Give a url or a tool, not both');
-  const listed = (await toolsOf(engine, outbound, server)).find((each) => each.name === name);
-  if (!listed) throw refuse('tool.name', `The server ${server} lists no such tool`);
-  if (listed.execution?.taskSupport === 'required')
-    throw refuse('tool.name', 'This tool runs only as an MCP task, which Kith does not support');
-  const tool = toTool(listed);
+  const isKnown = before?.toolServerId === server && before.toolName === name;
+  const isWhole = COPIED.every((field) => given[field] !== undefined);
+  const tool: Partial<Tool> = isKnown && isWhole ? {} : await findTool(engine, outbound, server, name);
   const { description = tool.description, parameters = tool.parameters, safeToRepeat = tool.safeToRepeat } = given;
   const copy = parseFields(ActionSettings, { description, parameters });
   const unusable = (path: string, fault: string): KithError =>

@@ -96,6 +96,18 @@ test('a picked tool is a copy, and its schema checks the arguments', async () =>
   });
 });
 
+test('a picked tool can be changed while its server is down, but no other can be picked', async () => {
+  const { server } = await attach([plain('send')]);
+  const { description, parameters, safeToRepeat } = (await pick('send')).body;
+  const whole = { description, parameters, safeToRepeat, approval: 'user' };
+  server.intercept = () => new Raw(503);
+  expect(await pick('send', whole)).toMatchObject({ status: 200, body: whole });
+  expect(await pick('send', { ...whole, parameters: { type: 'object', $ref: 'a.json' } })).toMatchObject(
+    refusal(400, 'a.json'),
+  );
+  expect(await pick('other', whole)).toMatchObject(refusal(502, '503'));
+});
+
 test('a tool that cannot be an action is refused with the cause, unless the operator mends it', async () => {
   await attach([
     plain('wordy', { description: 'x'.repeat(5000) }),

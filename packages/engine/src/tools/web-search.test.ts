@@ -1,7 +1,9 @@
 import { Stage, say, use } from '@kith/fixtures/acting';
 import { useWorld } from '@kith/fixtures/world';
+import { createOutbound } from '@kith/runtime';
 import { Searxng } from '@kith/testkit';
 import { expect, onTestFinished, test } from 'vitest';
+import { searchWeb } from './web-search.ts';
 
 const world = useWorld();
 const PATH = '/v1/personas/mina/actions/web_search';
@@ -41,6 +43,16 @@ test('finding nothing differs from failed engines, and a 403 names its usual cau
   expect(await search('b')).toMatchObject({ status: 'failed', error: expect.stringContaining('brave') });
   searxng.formats = ['html'];
   expect(await search('c')).toMatchObject({ status: 'failed', error: expect.stringContaining('search.formats') });
+});
+
+test('SearXNG may have a private address, which stays closed to what API callers name', async () => {
+  const { searxng } = await setUp();
+  const strict = createOutbound([]);
+  onTestFinished(() => strict.close());
+  for (const url of [searxng.origin, searxng.origin.replace('127.0.0.1', 'localhost')]) {
+    expect(await searchWeb(strict, url, { query: 'a', locale: 'en', hasMinor: false, timeoutMs: 60_000 })).toEqual([]);
+    expect((await strict.post({ url, headers: {}, body: '', timeoutMs: 60_000 })).error).toContain('private address');
+  }
 });
 
 test("without the setting it is refused, and an operator's own action may still have the name", async () => {

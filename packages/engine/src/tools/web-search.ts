@@ -73,7 +73,8 @@ async function ask(outbound: Outbound, base: string, form: Record<string, string
   const headers = { 'content-type': 'application/x-www-form-urlencoded', accept: 'application/json' };
   const body = String(new URLSearchParams(form));
   try {
-    const response = await outbound.open({ url: url.href, method: 'POST', headers, body, signal, maxBytes: MAX_BYTES });
+    const request = { url: url.href, method: 'POST', headers, body, signal, maxBytes: MAX_BYTES };
+    const response = await outbound.open({ ...request, isConfigured: true });
     if (response.ok) return await response.json();
     await response.body?.cancel();
     throw failureOfStatus(response.status, HINTS[response.status]);
