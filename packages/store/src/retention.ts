@@ -1,6 +1,7 @@
 import type { Instant } from '@kith/contracts';
 import { utcDate } from '@kith/core';
 import type { Sql } from './database/database.ts';
+import { transcriptIn } from './seats.ts';
 
 // Each function here deletes one batch, so that no transaction runs long, and gives how many rows it deleted.
 
@@ -9,6 +10,11 @@ export const PRUNE_BATCH = 2000;
 async function count(sql: Sql, text: string, values: unknown[]): Promise<number> {
   return (await sql.query<{ count: number }>(text, values))[0]?.count ?? 0;
 }
+
+/** The SQL that tells whether a running story names a table's turn or call. It may have yet to read how that ended. */
+const namedByRun = (table: string): string =>
+  `exists (select from story_runs r where r.conversation_id = ${transcriptIn(`${table}.conversation_id`)}
+     and r.ended_at is null and strpos(r.beats::text, ${table}.id) > 0)`;
 
 /** Deletes old events with their deliveries. An event that is still to be delivered stays. */
 export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
@@ -34,7 +40,8 @@ export function pruneTurns(sql: Sql, before: Instant, beforeId: string): Promise
     `with gone as (
        delete from turns where id in (
          select id from turns t where id < $2 and ended_at < $1
-           and not exists (select from conversations where id = conversation_id and failed_turn_id = t.id) order by id limit ${PRUNE_BATCH})
+           and not exists (select from conversations where id = conversation_id and failed_turn_id = t.id)
+           and not ${namedByRun('t')} order by id limit ${PRUNE_BATCH})
        returning 1)
      select count(*) from gone`,
     [before, beforeId],
@@ -49,7 +56,8 @@ export function pruneWhere(sql: Sql, table: string, condition: string, ...values
 
 /** Deletes old calls that have ended and that no prompt shows. `beforeId` is the id that a call of that age has. */
 export function pruneCalls(sql: Sql, before: Instant, beforeId: string, now: Instant): Promise<number> {
-  return pruneWhere(sql, 'action_calls', 'id < $1 and ended_at < $2 and shown_until < $3', beforeId, before, now);
+  const isOld = `id < $1 and ended_at < $2 and shown_until < $3 and not ${namedByRun('action_calls')}`;
+  return pruneWhere(sql, 'action_calls', isOld, beforeId, before, now);
 }
 
 export async function pruneRecords(sql: Sql, before: Instant): Promise<number> {

@@ -1,4 +1,5 @@
 import { Stage, say, use } from '@kith/fixtures/acting';
+import { quietRoom } from '@kith/fixtures/room-stage';
 import { useWorld } from '@kith/fixtures/world';
 import { createOutbound } from '@kith/runtime';
 import { Searxng } from '@kith/testkit';
@@ -34,6 +35,20 @@ test('a search gives a few results and fetches none, in the language of its user
     { words: 'g mareas images fr 1 de &safesearch=0', commands: [], language: 'es', safesearch: '2' },
   ]);
   expect(world.receiver.requests.items).toEqual([]);
+});
+
+test('a search in a room is in the language of the user who asks, and strict if another is a minor', async () => {
+  const { searxng } = await setUp();
+  const room = await quietRoom(world, ['ida', 'theo']);
+  await world.api.put('/v1/personas/ida/actions/web_search', {});
+  await world.api.put('/v1/users/ana', { locale: 'pt-BR' });
+  await world.api.put('/v1/users/ben', { minor: true });
+  const answers = [use('web_search', { query: 'tides' })];
+  world.model.scripts.reply = () => answers.shift() ?? say('There.');
+  await room.say('ben', 'hello');
+  await room.say('ana', 'Ida, look it up');
+  await world.pass();
+  expect(searxng.searches).toMatchObject([{ language: 'pt-BR', safesearch: '2' }]);
 });
 
 test('finding nothing differs from failed engines, and a 403 names its usual cause', async () => {
