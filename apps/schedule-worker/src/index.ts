@@ -4,7 +4,7 @@ import { combine, type Running, type Runtime, repeat, startWorker } from '@kith/
 
 /** Prepares personas, plans their days, starts their openers, proposes rules, writes digests, and deletes what is past its retention. */
 export function startScheduleWorker(runtime: Runtime): Running {
-  const { prepare, portrait, plan, ahead, opener, open, trigger, fan_out, propose, discard, digest } = STEPS;
+  const { prepare, portrait, plan, ahead, opener, open, trigger, fan_out, retime, propose, discard, digest } = STEPS;
   return combine(
     startWorker(
       runtime,
@@ -19,6 +19,7 @@ export function startScheduleWorker(runtime: Runtime): Running {
         open,
         trigger,
         fan_out,
+        retime,
         propose,
         discard,
         digest,

@@ -32,6 +32,7 @@ export const SERVICE_OF = {
   open: 'schedule',
   trigger: 'schedule',
   fan_out: 'schedule',
+  retime: 'schedule',
   discard: 'schedule',
   send: 'delivery',
   deliver: 'delivery',

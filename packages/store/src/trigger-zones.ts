@@ -1,7 +1,7 @@
 // The time zones that triggers follow, and what a change of one does to them.
 import type { DueStep, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
-import { STEP_COLUMNS } from './steps.ts';
+import { putStep, STEP_COLUMNS } from './steps.ts';
 
 /** Lists the zones of all users. The recursion reads one index entry for each zone, however many users it has. */
 export async function zonesOfUsers(sql: Sql): Promise<string[]> {
@@ -14,18 +14,17 @@ export async function zonesOfUsers(sql: Sql): Promise<string[]> {
   return rows.map(({ zone }) => zone);
 }
 
-/** Has these cron triggers find their next occurrence anew. Gives the first few steps; the sweep feeds in the rest. */
-function retime(sql: Sql, condition: string, now: Instant, value: unknown): Promise<DueStep[]> {
-  // The second statement sees the steps of any firing that the first has waited for.
+/** Has these cron triggers find their next occurrence anew, from the time of a move. */
+function retime(sql: Sql, condition: string, movedAt: Instant, value: unknown): Promise<DueStep[]> {
   const chosen = `cron is not null and due_from is not null and ${condition}`;
+  const values = [movedAt, value];
+  // The second statement sees the steps of any firing that the first has waited for.
   return Promise.all([
-    sql.query(`update triggers set due_from = least(due_from, $1) where ${chosen}`, [now, value]),
+    sql.query(`update triggers set due_from = least(due_from, greatest($1, timed_at + 1)) where ${chosen}`, values),
     sql.query<DueStep>(
-      `with woken as (
-         update steps set revision = nextval('revisions'), due_at = least(due_at, $1), lane = 'background'
-         where subject in (select owner || '.' || id from triggers where ${chosen}) returning ${STEP_COLUMNS})
-       select * from woken limit 100`,
-      [now, value],
+      `update steps set revision = nextval('revisions'), due_at = least(due_at, $1), lane = 'background'
+       where subject = any(array(select owner || '.' || id from triggers where ${chosen})) returning ${STEP_COLUMNS}`,
+      values,
     ),
   ]).then(([, due]) => due);
 }
@@ -49,12 +48,32 @@ export async function retimeTriggersOfUser(
     : [...own, ...(await retime(tx, 'conversation_id is null and timezone = $2', now, 'user'))];
 }
 
-/** Follows a move of the locked persona, in its direct chats and in the rooms that it hosts. */
-export function retimeTriggersOfPersona(tx: Sql, personaKey: string, now: Instant): Promise<DueStep[]> {
-  const condition = `(persona_key = $2 or conversation_id = any(array(select key from rooms where persona_keys[1] = $2)))
-    and (timezone = 'persona' or timezone = 'user' and not exists (
-      select from conversations c join users u on u.id = c.user_id where c.id = conversation_id and u.timezone is not null))`;
-  return retime(tx, condition, now, personaKey);
+const PAGE = 200;
+
+/**
+ * Follows a move of the locked persona, in its direct chats and in the rooms that it hosts. It takes one page of triggers,
+ * and leaves a `retime` step for those after it.
+ */
+export async function retimeTriggersOfPersona(
+  tx: Sql,
+  { key, movedAt, after = '' }: { key: string; movedAt: Instant; after?: string },
+  now: Instant,
+): Promise<DueStep[]> {
+  const page = await tx.query<{ id: string }>(
+    `(select id from triggers where persona_key = $1 and id > $2 order by id limit ${PAGE})
+     union all select id from triggers where id > $2 and conversation_id = any(array(
+       select r.key from conversations seat join rooms r on r.key = split_part(seat.id, '-', 1)
+       where seat.persona_key = $1 and seat.user_id is null and r.persona_keys[1] = $1))
+     order by id limit ${PAGE}`,
+    [key, after],
+  );
+  const ids = page.map(({ id }) => id);
+  const condition = `id = any($2) and (timezone = 'persona' or timezone = 'user' and (
+    select u.timezone from conversations c join users u on u.id = c.user_id where c.id = conversation_id) is null)`;
+  const due = await retime(tx, condition, movedAt, ids);
+  if (ids.length < PAGE) return due;
+  const subject = [key, movedAt, ids.at(-1)].join('.');
+  return [...due, ...(await putStep(tx, { kind: 'retime', subject, dueAt: now, lane: 'background' }))];
 }
 
 /** Follows a change of the locked room's host, whose zone is the room's. */

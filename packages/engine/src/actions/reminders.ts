@@ -3,8 +3,11 @@ import { DAY, DateInput, type Instant, type Metadata, MINUTE } from '@kith/contr
 import { instantAt, minutesOf } from '@kith/core';
 import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
+import { seatsOf } from '../conversation/seats.ts';
 import { cancelPlanned } from '../openers/request.ts';
+import { applyToTurn } from '../transition/apply.ts';
 import { planReportTurn } from '../transition/planned.ts';
+import { unsettledOf } from '../transition/unsettled.ts';
 import { isSetReminder } from './offers.ts';
 import { type Ending, record } from './record.ts';
 import { startRepeating } from './repeating.ts';
@@ -68,9 +71,16 @@ export function markCancelled(locked: LockedConversation, reminder: store.CallRo
   record(locked, { ...reminder, ...cancelled }, 'cancelled', by);
 }
 
-/** Cancels a repeating reminder for someone other than its persona. */
+/** Cancels a repeating reminder for someone other than its persona. A turn that waits only to give it is withdrawn. */
 export async function stopRepeating(locked: LockedConversation, callId: string, by: string): Promise<void> {
-  const call = await store.findCall(locked.tx, callId);
-  await store.deleteTriggerOfCall(locked.tx, callId);
-  if (call) markCancelled(locked, call, by);
+  const { tx, room } = locked;
+  const call = await store.findCall(tx, callId);
+  await store.deleteTriggerOfCall(tx, callId);
+  if (!call) return;
+  markCancelled(locked, { ...call, unreported: null }, by);
+  const [giver = locked] = room ? await seatsOf(locked, [call.conversationId.slice(room.key.length + 1)]) : [];
+  const { turn, seat } = giver;
+  if (turn?.trigger !== 'reminder' || turn.state !== 'waiting' || turn.progress.acts > 0) return;
+  const isOwed = (await store.hasUnreportedCalls(tx, seat.id)) || (await unsettledOf(giver, turn)).length > 0;
+  if (!isOwed) await applyToTurn(giver, { type: 'withdrawn', turnIds: [turn.id] });
 }

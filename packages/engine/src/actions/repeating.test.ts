@@ -29,8 +29,8 @@ async function remindersIn({ conversationId }) {
 test("it keeps the user's hour for a minor who has opted out, outlives a failing model, and is cancelled weeks later", async () => {
   const stage = await staged();
   await world.api.put('/v1/users/ana', { timezone: 'America/New_York', minor: true });
+  await stage.chat('stop texting me', say('ok'));
   await stage.chat('remind me every Monday', remind(MONDAYS), say('ok'), say('bins!'), new Raw(401), remind(MONDAYS));
-  await world.api.patch(`/v1/conversations/${stage.conversationId}`, { openers: false });
   await world.pass(17 * DAY);
   expect(await remindersIn(stage)).toEqual([
     '03-01T14:00 bins!',
@@ -44,6 +44,35 @@ test("it keeps the user's hour for a minor who has opted out, outlives a failing
   await stage.chat('stop that', use('cancel_reminder', { id }), say('stopped'));
   expect(stage.prompt).toContain('It was set, and then cancelled.');
   expect([await triggers(), await world.pending('trigger')]).toEqual([[], undefined]);
+});
+
+test('a later opt-out holds it back until openers are on again, unlike one in the turn that set it', async () => {
+  const stage = await staged();
+  const stopping = (reply) => ({ ...reply, stopOpeners: true });
+  const daily = remind({ repeat: 'daily', time: '09:00' });
+  await stage.chat('only text me about the bins', stopping(daily), stopping(say('ok')), say('bins!'));
+  await world.pass(DAY);
+  await stage.chat('stop texting me', say('ok'), say('bins again!'));
+  await world.pass(DAY);
+  expect(await triggers()).toMatchObject([{ last: { reason: 'opted_out' } }]);
+  await world.api.patch(`/v1/conversations/${stage.conversationId}`, { openers: null });
+  await world.pass(DAY);
+  expect(await remindersIn(stage)).toEqual(['03-02T09:00 bins!', '03-04T09:00 bins again!']);
+});
+
+test('a pause of many days leaves one reminder to give, and none once it is deleted', async () => {
+  const stage = await staged();
+  const pauseFor = async (ms, meanwhile) => {
+    await world.api.patch(`/v1/conversations/${stage.conversationId}`, { paused: true });
+    await world.pass(ms);
+    await meanwhile?.();
+    await world.api.patch(`/v1/conversations/${stage.conversationId}`, { paused: false });
+    await world.pass(HOUR);
+  };
+  await stage.chat('remind me daily', remind({ repeat: 'daily', time: '09:00' }), say('ok'), say('bins!'));
+  await pauseFor(4 * DAY);
+  await pauseFor(DAY, async () => world.api.delete(`/v1/triggers/${(await triggers())[0].id}`));
+  expect(await remindersIn(stage)).toEqual([expect.stringContaining('bins!')]);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { nextCron } from '@kith/core';
 import * as store from '@kith/store';
 import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { newId } from '../ids.ts';
+import { waiverOf } from '../openers/rules.ts';
 import { planReportTurn } from '../transition/planned.ts';
 
 /** After a downtime, a missed reminder still goes out if it is at most this late. */
@@ -34,6 +35,7 @@ export function startRepeating(
       instruction: String(call.arguments.about),
       speaker: room && persona.id,
       maxLateSeconds: STILL_WANTED / SECOND,
+      consent: { by: 'user', note: null, at: now, waiver: waiverOf(locked) },
       timedAt: now,
       dueFrom: dueAt,
       createdAt: now,

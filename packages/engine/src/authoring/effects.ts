@@ -27,7 +27,8 @@ export async function followChange(locked: LockedPersona, after: store.WholePers
     due.push(...(await store.hastenSteps(tx, before.key, ['plan'], now)));
   }
   if (after.openers && !before.openers) await store.startOpenerTimers(tx, before.key, now, 6 * HOUR);
-  if (differs('timezone')) due.push(...(await store.retimeTriggersOfPersona(tx, before.key, now)));
+  if (differs('timezone'))
+    due.push(...(await store.retimeTriggersOfPersona(tx, { key: before.key, movedAt: now }, now)));
   if (outdatesPlans || TIMING.some(differs)) await retimeTurns(locked);
   if (differs('state') || (before.paused && !after.paused)) await store.wakeRunsOfPersona(tx, before.key, now);
 }

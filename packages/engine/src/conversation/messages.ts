@@ -7,7 +7,7 @@ import { newId } from '../ids.ts';
 import { type Cause, emitEvent } from './events.ts';
 import type { LockedConversation } from './lock.ts';
 
-type MessageFields = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.IndexedMessage>;
+export type MessageFields = Pick<store.MessageRow, 'author' | 'text'> & Partial<store.IndexedMessage>;
 
 /** Makes the conversation's next message, and does not store it. Its time never goes back, even if a machine's clock does. */
 export function nextMessage(

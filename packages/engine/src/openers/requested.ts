@@ -1,11 +1,12 @@
 // Opens the turns that an operator has asked for in a room, in the order of the asking.
-import type { DueStep } from '@kith/contracts';
-import { givesWay } from '@kith/core';
+import { type DueStep, type Lane, LIMITS } from '@kith/contracts';
+import { givesWay, type Opening, plannedTurn } from '@kith/core';
 import * as store from '@kith/store';
 import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
 import { requestsSubjectOf } from '../conversation/requests.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
+import { newId } from '../ids.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { whyScriptedDrops } from './rules.ts';
 
@@ -15,8 +16,24 @@ export const seatIdsOf = ({ key, personaKeys }: store.Room): string[] =>
 const placeOf = ({ progress }: store.SeatTurn): number => progress.opening?.requestSeq ?? 0;
 
 /** Lists a room's requested turns that have not ended, oldest first. */
-export async function requestsIn(tx: store.Sql, room: store.Room): Promise<store.SeatTurn[]> {
+async function requestsIn(tx: store.Sql, room: store.Room): Promise<store.SeatTurn[]> {
   return (await store.requestedTurns(tx, seatIdsOf(room))).sort((a, b) => placeOf(a) - placeOf(b));
+}
+
+/** Has the persona in view speak after those that were asked before it. Gives the turn's id, or null if too many wait. */
+export async function addRequest(
+  locked: LockedConversation,
+  room: store.Room,
+  opening: Opening,
+  lane: Lane,
+): Promise<string | null> {
+  const { tx, conversation, seat, now } = locked;
+  if ((await requestsIn(tx, room)).length >= LIMITS.requestedTurns) return null;
+  conversation.seq += 1;
+  const turn = plannedTurn(newId('turn', now), 'operator', { ...opening, requestSeq: conversation.seq }, now, null);
+  await store.saveTurn(tx, seat.id, { ...turn, progress: { ...turn.progress, lane } });
+  deferSteps(locked, store.putStep(tx, { kind: 'open', subject: requestsSubjectOf(room.key), dueAt: now, lane }));
+  return turn.id;
 }
 
 async function seatOf(locked: LockedConversation, { conversationId }: store.SeatTurn): Promise<LockedConversation> {

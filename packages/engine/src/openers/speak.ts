@@ -1,10 +1,9 @@
 // Has a persona speak for a trigger or a story.
-import { type Lane, LIMITS, type SkipReason } from '@kith/contracts';
+import type { Lane, SkipReason } from '@kith/contracts';
 import { type Opening, plannedTurn, type Waiver } from '@kith/core';
-import * as store from '@kith/store';
-import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
-import { sendMessage } from '../conversation/messages.ts';
-import { requestsSubjectOf } from '../conversation/requests.ts';
+import type * as store from '@kith/store';
+import type { LockedConversation } from '../conversation/lock.ts';
+import { type MessageFields, sendMessage } from '../conversation/messages.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { discloseBeforeSpeaking } from '../conversation/state/disclosure.ts';
 import { newId } from '../ids.ts';
@@ -12,7 +11,7 @@ import { planSleep } from '../memory/sleep.ts';
 import { applyToTurn, cuePersonas } from '../transition/apply.ts';
 import { planTurn } from '../transition/planned.ts';
 import { judgeOwnLine, withinDepth } from '../transition/relay.ts';
-import { requestsIn } from './requested.ts';
+import { addRequest } from './requested.ts';
 import { type Refusal, whyBusy, whyRefused } from './rules.ts';
 
 export type Speech = ({ text: string } | { instruction: string }) & {
@@ -40,36 +39,32 @@ export async function speakerIn(
   return (await seatsOf(locked, personaId ? keysOf(room, [personaId]) : room.personaKeys.slice(0, 1)))[0];
 }
 
-async function sayText(seat: LockedConversation, text: string, triggerId: string | undefined): Promise<string> {
+/** Has the persona in view say exactly this. Its own draft is dropped, and in a room others may answer as they would a reply. */
+export async function sayLine(
+  seat: LockedConversation,
+  line: Omit<MessageFields, 'author'>,
+  { triggerId, ...address }: Omit<Parameters<typeof judgeOwnLine>[2], 'text'> & { triggerId?: string | undefined },
+): Promise<store.MessageRow> {
   const { room } = seat;
-  const judged = room && (await judgeOwnLine(seat, room, { text }, []));
+  const judged = room && (await judgeOwnLine(seat, room, { text: line.text, ...address }, []));
   await applyToTurn(seat, { type: 'interjection' });
   await discloseBeforeSpeaking(seat, null);
   const addressed = judged && { toPersonas: judged.toPersonas, toUsers: judged.toUsers };
-  const source = triggerId ? { triggerId } : {};
-  const message = sendMessage(seat, null, { author: 'persona', text, metadata: source, ...addressed }, source);
+  const message = sendMessage(seat, null, { author: 'persona', ...line, ...addressed }, triggerId ? { triggerId } : {});
   if (room && judged) {
     room.relayed = {};
     await cuePersonas(seat, withinDepth(room, judged.answering, 1), message, { userId: null, hop: 1, urgent: false });
     planSleep(seat);
   }
-  return message.id;
+  return message;
 }
 
 async function startTurn(seat: LockedConversation, opening: Opening, lane: Lane): Promise<string> {
-  const { tx, conversation, room, now } = seat;
-  if (!room && whyBusy(seat)) return planTurn(seat, 'opener', opening, now);
-  const id = newId('turn', now);
-  if (room) conversation.seq += 1;
-  const planned = room
-    ? plannedTurn(id, 'operator', { ...opening, requestSeq: conversation.seq }, now, null)
-    : plannedTurn(id, 'opener', opening, now, now);
-  const turn = { ...planned, progress: { ...planned.progress, lane } };
-  if (room) {
-    await store.saveTurn(tx, seat.seat.id, turn);
-    deferSteps(seat, store.putStep(tx, { kind: 'open', subject: requestsSubjectOf(room.key), dueAt: now, lane }));
-  } else await applyToTurn(seat, { type: 'opening', turn, refusal: null });
-  return id;
+  const { now } = seat;
+  if (whyBusy(seat)) return planTurn(seat, 'opener', opening, now);
+  const turn = plannedTurn(newId('turn', now), 'opener', opening, now, now);
+  await applyToTurn(seat, { type: 'opening', turn: { ...turn, progress: { ...turn.progress, lane } }, refusal: null });
+  return turn.id;
 }
 
 /**
@@ -82,8 +77,11 @@ export async function speakFirst(locked: LockedConversation, speech: Speech): Pr
   if (!seat) return { refused: 'no_speaker' };
   const refused = await whyRefused(seat, waiver);
   if (refused) return { refused };
-  if ('text' in speech) return { turnId: null, messageId: await sayText(seat, speech.text, triggerId) };
-  if (seat.room && (await requestsIn(seat.tx, seat.room)).length >= LIMITS.requestedTurns) return { refused: 'busy' };
+  if ('text' in speech) {
+    const line = { text: speech.text, metadata: triggerId ? { triggerId } : {} };
+    return { turnId: null, messageId: (await sayLine(seat, line, { triggerId })).id };
+  }
   const opening = { reason: speech.instruction, anyHour: true, scripted: { waiver, triggerId, runId: speech.runId } };
-  return { turnId: await startTurn(seat, opening, lane), messageId: null };
+  const turnId = await (seat.room ? addRequest(seat, seat.room, opening, lane) : startTurn(seat, opening, lane));
+  return turnId === null ? { refused: 'busy' } : { turnId, messageId: null };
 }

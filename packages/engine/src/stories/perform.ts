@@ -5,6 +5,7 @@ import {
   DAY,
   type FieldError,
   KithError,
+  type Lane,
   type Metadata,
   type RunFailure,
 } from '@kith/contracts';
@@ -32,6 +33,7 @@ export interface Playing {
   beat: Beat;
   at: number;
   progress: BeatProgress;
+  lane: Lane;
 }
 
 export function misfit(faults: FieldError[], beatId: string | null): RunFailure {
@@ -122,7 +124,7 @@ function isChatTaken({ run, beat }: Playing, { room, turn }: LockedConversation)
 }
 
 async function speak(playing: Playing, seat: LockedConversation): Promise<RunFailure | null> {
-  const { run, beat, progress } = playing;
+  const { run, beat, progress, lane } = playing;
   const { engine, persona, conversation, room } = seat;
   if (isChatTaken(playing, seat)) return hold(playing, 'chat');
   const userName = room ? null : userNameOf(seat);
@@ -131,7 +133,7 @@ async function speak(playing: Playing, seat: LockedConversation): Promise<RunFai
   if (!filled)
     return { code: 'does_not_fit', detail: 'Its text is empty once its macros are filled in.', beatId: beat.id };
   const words = beat.text === undefined ? { instruction: filled } : { text: filled };
-  const spoken = await speakFirst(seat, { ...words, personaId: persona.id, waiver: run.waiver, runId: run.id });
+  const spoken = await speakFirst(seat, { ...words, personaId: persona.id, waiver: run.waiver, runId: run.id, lane });
   if (spoken.refused === 'busy' || spoken.refused === 'no_speaker') return hold(playing, 'chat');
   if (spoken.refused) return refusedToSpeak(playing, spoken.refused);
   Object.assign(progress, { turnId: spoken.turnId ?? undefined, personaId: persona.id });

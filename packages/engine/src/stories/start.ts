@@ -2,6 +2,7 @@ import {
   found,
   invalidRequest,
   KithError,
+  type Lane,
   LIMITS,
   type NewStoryRun,
   type Result,
@@ -19,12 +20,12 @@ import { stepSubjectOf } from './end.ts';
 import { faultsOnStage, stageOf } from './fit.ts';
 import { showRun } from './runs.ts';
 
-type Options = Partial<Pick<store.RunRow, 'consent' | 'waiver' | 'clientId'>>;
+type Options = Partial<Pick<store.RunRow, 'consent' | 'waiver' | 'clientId'>> & { lane?: Lane };
 
 async function begin(locked: LockedConversation, story: store.StoryRow, options: Options): Promise<store.RunRow> {
   const { tx, conversation, now } = locked;
   const { storyId, version, key: versionKey, definition } = story;
-  const { consent = null, waiver = null, clientId = null } = options;
+  const { consent = null, waiver = null, clientId = null, lane = 'live' } = options;
   const conversationId = conversation.id;
   const [other] = await store.listRuns(tx, { conversationId, storyId, status: 'running' }, '~', 1);
   if (other) throw new KithError('story_running', `This story is running in this chat already, as ${other.id}.`);
@@ -42,7 +43,7 @@ async function begin(locked: LockedConversation, story: store.StoryRow, options:
   };
   await store.saveRun(tx, run);
   conversation.openRuns += 1;
-  deferSteps(locked, store.putStep(tx, { kind: 'story', subject: stepSubjectOf(run), dueAt: now, lane: 'live' }));
+  deferSteps(locked, store.putStep(tx, { kind: 'story', subject: stepSubjectOf(run), dueAt: now, lane }));
   return run;
 }
 

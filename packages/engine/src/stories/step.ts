@@ -1,5 +1,5 @@
 // A run has one `story` step. It is due when a wait ends, and parked otherwise, until a change of the chat wakes it.
-import { type Beat, DAY, type DueStep, type Metadata, type RunFailure } from '@kith/contracts';
+import { type Beat, DAY, type DueStep, type Lane, type Metadata, type RunFailure } from '@kith/contracts';
 import { advanceBeats, faultsInStatePaths, hasBeatEnded, isRunComplete, LONGEST_UNTIL, nextBeatAt } from '@kith/core';
 import * as store from '@kith/store';
 import { stateOf } from '../conversation/chat-state.ts';
@@ -43,12 +43,17 @@ async function decide(
 }
 
 /** Plays a run as far as it goes. Gives its failure, `more` if it has used up its step, or null. */
-async function play(locked: LockedConversation, run: store.RunRow, beats: Beat[]): Promise<RunFailure | 'more' | null> {
+async function play(
+  locked: LockedConversation,
+  run: store.RunRow,
+  beats: Beat[],
+  lane: Lane,
+): Promise<RunFailure | 'more' | null> {
   const { tx, conversation, now } = locked;
   const stage = await stageOf(tx, locked);
   const running = (): Playing[] =>
     run.beats.flatMap((progress, at) =>
-      progress.status === 'running' ? { locked, stage, run, beat: beats[at] as Beat, at, progress } : [],
+      progress.status === 'running' ? { locked, stage, run, beat: beats[at] as Beat, at, progress, lane } : [],
     );
   for (const playing of running()) {
     const failure = await collect(playing);
@@ -86,7 +91,7 @@ export async function advanceRun(engine: Engine, step: DueStep): Promise<DueStep
   return finishItemStep(engine, step, store.findRun, async (locked, run) => {
     const { tx, now } = locked;
     const beats = (await store.definitionOfVersion(tx, run.versionKey))?.beats ?? [];
-    const outcome = unfit ?? (await play(locked, run, beats));
+    const outcome = unfit ?? (await play(locked, run, beats, step.lane));
     if (outcome && outcome !== 'more') return endRun(locked, run, outcome);
     if (isRunComplete(beats, run.beats)) return endRun(locked, run, null);
     tx.defer(store.saveRun(tx, run));

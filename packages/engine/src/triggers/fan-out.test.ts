@@ -97,3 +97,28 @@ test('a silence reaches those who wrote before the trigger and after it, and nob
   ]);
   expect(await stepCount()).toBe(0);
 });
+
+test('a story that it starts runs in the background lane', async () => {
+  const personaId = await world.api.persona();
+  await join(personaId, 'ana');
+  await world.api.put('/v1/stories/tale', { beats: [{ id: 'one', instruction: 'Say hello.' }] });
+  await make(personaId, { at: iso(START), text: undefined, story: 'tale' });
+  await world.step('fan_out', 'fan_out', 'trigger', 'story');
+  const lanes = await world.db.query(
+    "select lane from steps where kind = 'story' union select progress ->> 'lane' from turns",
+  );
+  expect(lanes).toEqual([{ lane: 'background' }]);
+});
+
+test('an occurrence is skipped while eight are being sent', async () => {
+  const { id } = await make(await world.api.persona(), { cron: '* * * * *' });
+  const { subject } = await world.pending('fan_out');
+  for (let minute = 1; minute <= 9; minute++) {
+    world.clock.set(START + minute * MINUTE);
+    const [step] = await world.db.query('select kind, subject, revision, due_at, lane from steps where subject = $1', [
+      subject,
+    ]);
+    await world.run(step);
+  }
+  expect([(await world.api.get(`/v1/triggers/${id}`)).last.reason, await stepCount()]).toEqual(['busy', 9]);
+});

@@ -7,7 +7,7 @@ import type { Engine } from '../engine.ts';
 import { recheckAt } from '../openers/rules.ts';
 import type { Failure } from '../step.ts';
 import { act } from './act.ts';
-import { isLate, skipped } from './occurrence.ts';
+import { isLate, laneOf, skipped } from './occurrence.ts';
 
 interface Firing {
   locked: LockedConversation;
@@ -32,7 +32,9 @@ async function catchUp({ locked: { tx, conversation, now }, trigger, chat, zone 
   // A trigger on a persona keeps the time for all its chats.
   if (trigger.conversationId === null) return null;
   const { latest, next } = dueByClock(trigger, zone, chat.firedWall, now);
-  if (latest !== null) makePending(chat, latest);
+  // A move can set `dueFrom` back to before an occurrence that is over.
+  const overUntil = trigger.cron !== null && chat.last ? chat.last.at : -Infinity;
+  if (latest !== null && latest > overUntil) makePending(chat, latest);
   await store.saveTrigger(tx, { ...trigger, dueFrom: next });
   return next;
 }
@@ -78,8 +80,7 @@ export async function fire(engine: Engine, step: DueStep, failure?: Failure): Pr
     const retryAt = chat.pendingAt === null ? null : await settle(firing, chat.pendingAt, failure);
     await store.saveTriggerChat(tx, chat);
     const dueAt = Math.min(next ?? Infinity, retryAt ?? Infinity);
-    const lane = trigger.conversationId === null ? 'background' : 'live';
-    if (dueAt < Infinity) deferSteps(locked, store.putStep(tx, { ...step, dueAt, lane }));
+    if (dueAt < Infinity) deferSteps(locked, store.putStep(tx, { ...step, dueAt, lane: laneOf(trigger) }));
   });
   if (!result) await store.finishStep(engine.db, step);
   return result?.due ?? [];

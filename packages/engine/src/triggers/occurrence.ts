@@ -1,4 +1,4 @@
-import { type Instant, iso, type Occurrence, SECOND, type SkipReason } from '@kith/contracts';
+import { type Instant, iso, type Lane, type Occurrence, SECOND, type SkipReason } from '@kith/contracts';
 import type * as store from '@kith/store';
 
 const NOTHING = { reason: null, detail: null, turnId: null, messageId: null };
@@ -17,5 +17,7 @@ export function waiting(at: Instant, reason: SkipReason): store.StoredOccurrence
 
 export const isLate = ({ maxLateSeconds }: store.TriggerRow, dueAt: Instant, now: Instant): boolean =>
   now - dueAt > maxLateSeconds * SECOND;
+
+export const laneOf = ({ conversationId }: store.TriggerRow): Lane => (conversationId === null ? 'background' : 'live');
 
 export const toOccurrence = (stored: store.StoredOccurrence): Occurrence => ({ ...stored, at: iso(stored.at) });

@@ -43,18 +43,14 @@ async function add(target: Target, owner: Owner, posted: NewTrigger): Promise<st
   return row.id;
 }
 
-/** Makes a trigger on the locked chat, and gives its id. The target that `posted` may name is not looked at. */
-export function addTrigger(locked: LockedConversation, posted: NewTrigger): Promise<string> {
-  const { id, personaKey } = locked.conversation;
-  return add(targetIn(locked), { owner: id, conversationId: id, personaKey }, posted);
-}
-
 const show = async (tx: store.Sql, id: string): Promise<ShownTrigger> => toTrigger(await requireTrigger(tx, id));
 
 export function createTrigger(engine: Engine, posted: NewTrigger): Promise<Result<ShownTrigger>> {
   const { conversationId, roomId, personaId = '' } = posted;
-  const inChat = async (locked: LockedConversation): Promise<ShownTrigger> =>
-    show(locked.tx, await addTrigger(locked, posted));
+  async function inChat(locked: LockedConversation): Promise<ShownTrigger> {
+    const { id, personaKey } = locked.conversation;
+    return show(locked.tx, await add(targetIn(locked), { owner: id, conversationId: id, personaKey }, posted));
+  }
   if (conversationId !== undefined) return withConversation(engine, conversationId, inChat);
   if (roomId !== undefined) return withRoom(engine, roomId, inChat);
   return withPersona(engine, personaId, async ({ tx, now, due, persona: { key } }) => {

@@ -89,7 +89,9 @@ async function keepFindings(
   for (const veto of findings.vetoes) flagVeto(locked, turn, veto);
   if (scene.needsSummary || findings.skimmed) planSleep(locked, { by: locked.now });
   if (scene.omitted) setShownFrom(locked, scene.history[0]?.seq ?? 0);
-  if (findings.stopOpeners) allowOpeners(locked, false);
+  // A draft after a call repeats the same request, which must not overrule a reminder that the call has set.
+  const isRepeated = turn.progress.acts > 0 && locked.participants.user.openers === false;
+  if (findings.stopOpeners && !isRepeated) allowOpeners(locked, false);
 }
 
 export const isStaleOrPaused = (snapshot: store.Snapshot): boolean =>
