@@ -62,13 +62,20 @@ export function readTime(value: unknown, local: Zone | undefined, ofDates: Zone)
   return { wall, zone, isDate: !time };
 }
 
-function lengthOf(start: Time, end: Time | undefined, duration: string | undefined): Entry['length'] {
+function statedLength(start: Time, end: Time | undefined, duration: string | undefined): Entry['length'] {
   if (end && !start.isDate) return { days: 0, ms: instantOf(end) - instantOf(start) };
   if (end) return { days: Math.ceil((end.wall - start.wall) / DAY) || 1, ms: 0 };
   if (!duration) return { days: start.isDate ? 1 : 0, ms: 0 };
   const parsed = ICAL.Duration.fromString(duration);
   const days = parsed.weeks * 7 + parsed.days;
   return { days, ms: parsed.toSeconds() * SECOND - days * DAY };
+}
+
+/** Refuses a length that is negative, or a hundred years or more. */
+function lengthOf(start: Time, end: Time | undefined, duration: string | undefined): Entry['length'] {
+  const { days, ms } = statedLength(start, end, duration);
+  if (!(ms >= 0 && days >= 0 && days + ms / DAY < 36_500)) throw new LeftOut('unreadable');
+  return { days, ms };
 }
 
 /** Cuts a title, and takes links out of it, since one may let anybody into a meeting. */
@@ -99,8 +106,6 @@ export function readEntry(lines: string[], zones: Zones): Entry {
   const [replaces] = times('recurrence-id', zones.floating);
   const start = times('dtstart', zones.floating)[0] ?? replaces;
   if (!start || all('recurrence-id')[0]?.[1].range) throw new LeftOut('unreadable');
-  const length = lengthOf(start, times('dtend', start.zone)[0], text('duration'));
-  if (!(length.ms >= 0 && length.days >= 0 && length.days + length.ms / DAY < 36_500)) throw new LeftOut('unreadable');
   return {
     uid: text('uid'),
     sequence: Number(text('sequence')) || 0,
@@ -109,7 +114,7 @@ export function readEntry(lines: string[], zones: Zones): Entry {
     cancelled: is('status', 'CANCELLED'),
     busy: !is('transp', 'TRANSPARENT') && !is('x-microsoft-cdo-busystatus', 'FREE'),
     start,
-    length,
+    length: lengthOf(start, times('dtend', start.zone)[0], text('duration')),
     rules: all('rrule').map((property) => property[3] as Record<string, unknown>),
     added: times('rdate', start.zone),
     excluded: times('exdate', start.zone),

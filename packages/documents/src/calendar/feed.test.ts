@@ -137,11 +137,13 @@ test('bad entries are counted, and cost only themselves', () => {
       `${at} | RRULE:FREQ=SOMETIMES`,
       'DTSTART:20270231T100000Z',
       'SUMMARY:No time',
+      `${at} | RDATE;VALUE=PERIOD:20270310T100000Z/PT999999999H`,
+      `${at} | RDATE;VALUE=PERIOD:20270310T100000Z/20270309T100000Z`,
       'DTSTART;TZID=Atlantis:20270309T100000',
       ...Array(60).fill(at),
     ),
   );
-  expect([events.length, leftOut]).toEqual([50, { unreadable: 3, tooComplex: 2, unknownZone: 1, overLimit: 10 }]);
+  expect([events.length, leftOut]).toEqual([50, { unreadable: 5, tooComplex: 2, unknownZone: 1, overLimit: 10 }]);
 });
 
 test('a page, a feed that breaks off and one with too many entries are refused', () => {
