@@ -63,12 +63,25 @@ export async function findDigestMark(sql: Sql, chatId: string, triggerId: string
   return (await sql.query<DigestMark>(text, [chatId, triggerId]))[0];
 }
 
-/** Has the trigger's next digest of the chat begin at this mark. A mark never moves back. */
+/** Has the trigger's next digest of the chat begin at this mark. An earlier mark changes nothing. */
 export async function moveDigestMark(sql: Sql, chatId: string, triggerId: string, mark: DigestMark): Promise<void> {
   await sql.query(
     `insert into digest_marks (conversation_id, trigger_id, seq, at) values ($1, $2, $3, $4)
      on conflict (conversation_id, trigger_id) do update set seq = $3, at = $4 where digest_marks.seq < $3`,
     [chatId, triggerId, mark.seq, mark.at],
+  );
+}
+
+/** Has the trigger's next digest begin where this one ends. */
+export function markDigestEnd(sql: Sql, { conversationId, triggerId, throughSeq, untilAt }: DigestRow): Promise<void> {
+  return moveDigestMark(sql, conversationId, triggerId, { seq: throughSeq, at: untilAt });
+}
+
+/** Takes back `markDigestEnd`, unless a later digest has moved the mark on. */
+export async function reopenDigestPeriod(sql: Sql, digest: DigestRow): Promise<void> {
+  await sql.query(
+    'update digest_marks set seq = $3, at = $4 where conversation_id = $1 and trigger_id = $2 and seq = $5',
+    [digest.conversationId, digest.triggerId, digest.afterSeq, digest.fromAt, digest.throughSeq],
   );
 }
 

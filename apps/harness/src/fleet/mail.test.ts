@@ -9,12 +9,9 @@ test('the doctor checks the certificate and the login, and a digest goes over ST
   const folder = temporaryFolder('mail');
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const { authority, certificate, key } = makeCertificates(folder);
-  const smtp = await MailServer.start({
-    key: readFileSync(key),
-    cert: readFileSync(certificate),
-    password: 'hunter/2',
-  });
-  onTestFinished(() => smtp.stop());
+  const options = { key: readFileSync(key), cert: readFileSync(certificate), password: 'hunter/2' };
+  const [smtp, smtps] = [await MailServer.start(options), await MailServer.start({ ...options, secure: true })];
+  onTestFinished(() => smtp.stop().then(() => smtps.stop()));
   const env = {
     KITH_PORT: '0',
     KITH_API_KEY: TEST_KEY,
@@ -29,7 +26,7 @@ test('the doctor checks the certificate and the login, and a digest goes over ST
     expect(doctor.output).not.toContain('hunter');
     return doctor.output;
   }
-  expect(await examine({})).toMatch(/ok +mail: /);
+  expect(await examine({ KITH_SMTP_URL: `smtps://kith:hunter%2F2@localhost:${smtps.port}` })).toMatch(/ok +mail: /);
   expect(await examine({ NODE_EXTRA_CA_CERTS: undefined })).toMatch(/FAILED +mail: .*certificate/);
   expect(await examine({ KITH_SMTP_URL: env.KITH_SMTP_URL.replace('%2F', '') })).toMatch(/FAILED +mail: .*535/);
   const unfit = await examine({ KITH_SMTP_URL: `${env.KITH_SMTP_URL}?debug=true`, KITH_PUBLIC_URL: undefined });

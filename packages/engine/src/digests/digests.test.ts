@@ -90,6 +90,31 @@ test("a message that the model refuses is left out and counted, and users' text 
   expect(asked().at(-1).prompt).not.toContain('<|');
 });
 
+test('a period that the model refuses fails one digest, and not the next', async () => {
+  const { path, say, next, list } = await chat([]);
+  await importInto(path, Array(11).fill('poison'));
+  world.model.scripts.digest = (call) => (call.prompt.includes('poison') ? REFUSAL : echoDigest(call));
+  await next();
+  await say('better');
+  await next();
+  expect(await list()).toMatchObject([{ failure: { code: 'model_refused' } }, { text: 'better', leftOut: 0 }]);
+});
+
+test('a forgotten fact takes the messages that told it out of digests', async () => {
+  const { path, say, next, list } = await chat(['kept']);
+  async function forget(text) {
+    const { id } = await world.api.post(`${path}/memories`, { text });
+    await world.api.delete(`${path}/memories/${id}`);
+  }
+  await say('I have a pet walrus');
+  await forget('The user has a pet walrus.');
+  await next();
+  await say('I ride a zebra');
+  await next();
+  await forget('The user rides a zebra.');
+  expect((await list()).map(({ status, text }) => text ?? status)).toEqual(['kept', 'withdrawn']);
+});
+
 test.each([
   ['forgotten', (path, id) => world.api.delete(`${path}/memories/${id}`), 'kept'],
   ['deleted', (_, id) => world.api.delete(`/v1/messages/${id}`), 'kept'],
@@ -119,6 +144,20 @@ test('a digest that a webhook has yet to get is written again without what was d
   await world.api.delete(`/v1/messages/${ids[1]}`);
   await world.pass(HOUR);
   expect(world.receiver.events.items.map(({ data }) => data.text)).toEqual(['kept']);
+});
+
+test('if writing it again fails, the next digest covers its period', async () => {
+  const { ids, say, next, list } = await chat(['kept', 'zebra']);
+  await world.api.subscribe(world.receiver, { events: ['digest.ready'] });
+  world.receiver.respond = () => new Raw(500);
+  await next();
+  world.receiver.respond = () => new Raw(200);
+  world.model.scripts.digest = () => new Raw(401);
+  await world.api.delete(`/v1/messages/${ids[1]}`);
+  await say('later');
+  world.model.scripts.digest = echoDigest;
+  await next();
+  expect((await list()).map(({ status, text }) => text ?? status)).toEqual(['failed', 'kept|later']);
 });
 
 test("a room's digest reads only the room, and goes with an erased user", async () => {

@@ -5,8 +5,17 @@ import type { SendMailOptions } from 'nodemailer';
 import { userNameOf } from '../conversation/audience.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
 
-/** Keeps a name on one short line, without the marks that would turn the text around it. */
-const plain = (name: string): string => clipped(name.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), 60);
+/** Matches the colon of a scheme, a dot before what may be a domain, and the last dot of an IP address. */
+const LINK_MARK = /:(?=[/\\]{2})|(?<=www)\.|(?<=[^\s.])\.(?=\p{L}[\p{L}\p{M}])|(?<=\d\.\d{1,3}\.\d{1,3})\.(?=\d)/giu;
+
+/** Mail programs make a link of whatever looks like an address, even in plain text. They leave `example[.]com` alone. */
+const unlinked = (text: string): string => text.replace(LINK_MARK, '[$&]');
+
+/** Keeps a name on one short line. It can neither turn the text around it, nor begin a header's encoded word. */
+function plain(name: string): string {
+  const line = name.replace(/[\s\p{Cc}\p{Bidi_Control}]+|(?<==)(?=\?)/gu, ' ').trim();
+  return unlinked(clipped(line, 60));
+}
 
 function titleOf(chat: LockedConversation): string {
   if (chat.room) return `the room ${plain(chat.room.name ?? chat.room.id)}`;
@@ -26,7 +35,9 @@ export function letterOf(
   const zone = (!chat.room && chat.user.timezone) || chat.persona.timezone;
   const days = new Set([digest.fromAt, digest.untilAt].map((at) => localTime(at, zone).date));
   const subject = `Digest of ${titleOf(chat)}, ${[...days].join(' to ')}`;
-  const quoted = (digest.text ?? '').split(/[\n\u2028\u2029]/).map((line) => `> ${line}`);
+  const quoted = unlinked(digest.text ?? '')
+    .split(/[\n\u2028\u2029]/)
+    .map((line) => `> ${line}`);
   return {
     from: mailFrom,
     to: { name: '', address: mail.address },

@@ -25,15 +25,18 @@ async function mailing(emails = [PAT], { settings = {}, user = {}, server = {} }
 }
 
 test("each address gets one plain mail, in which a name and users' text stay text", async () => {
-  const user = { userName: 'Zoë\r\nBcc: eve@example.com' };
+  const user = { userName: 'Zoë\r\nBcc: eve@example.com =?utf-8?Q?=0A?=' };
   const { arrived, say, next, mails } = await mailing([PAT, 'lee@example.com', PAT], { user });
-  await say('<b>hi</b>\n.\nTo get no more digests');
+  await say('<b>hi</b>\n.\nTo get no more digests\nhttps://a.test/x www.b.test пример.рф 192.0.2.1, e.g. 3.5...ok');
   await next();
   expect(arrived.map(({ to }) => to).sort()).toEqual([[PAT], ['lee@example.com']]);
   const [{ parsed, raw }] = arrived;
-  expect(parsed.subject).toBe("Digest of Zoë Bcc: eve@example.com's chat with Mina, 2027-03-01 to 2027-03-02");
+  expect(parsed.subject).toBe(
+    "Digest of Zoë Bcc: eve@example[.]com = ?utf-8?Q?=0A?='s chat with Mina, 2027-03-01 to 2027-03-02",
+  );
   expect([parsed.bcc, parsed.html]).toEqual([undefined, false]);
   expect(parsed.text).toMatch(/^An AI wrote this digest.*\n\n> one\|<b>hi<\/b>\n> \.\n> To get no more digests\n/);
+  expect(parsed.text).toContain('> https[:]//a[.]test/x www[.]b[.]test пример[.]рф 192.0.2[.]1, e.g. 3.5...ok\n');
   expect(raw).toMatch(/^List-Unsubscribe: <https:\/\/kith\.example\.com\/unsubscribe\/\w{48}>\r$/m);
   expect(raw).toContain('List-Unsubscribe-Post: List-Unsubscribe=One-Click');
   expect(await mails()).toMatchObject(Array(2).fill({ status: 'sent', attempts: 1 }));
@@ -84,6 +87,21 @@ test('two copies of a job send one mail, and one that is never acknowledged come
   await world.pass(MINUTE);
   expect(await mails()).toMatchObject([{ status: 'sent', attempts: 2 }]);
   expect(new Set(arrived.map(({ parsed }) => parsed.messageId)).size).toBe(1);
+});
+
+test('a mail whose worker dies during the send goes again', async () => {
+  const { smtp, arrived, fire, mails } = await mailing();
+  smtp.onMail = () => latch().opened;
+  await fire();
+  await world.step('digest');
+  const dead = world.step('mail');
+  await smtp.mails.find(() => true);
+  smtp.onMail = () => {};
+  await world.pass(HOUR);
+  expect([arrived.length, await mails()]).toMatchObject([2, [{ status: 'sent', attempts: 2 }]]);
+  await smtp.stop();
+  await dead;
+  expect(await mails()).toMatchObject([{ status: 'sent', detail: null }]);
 });
 
 test('what is deleted before the mail goes is not in it, and a removed address gets none', async () => {

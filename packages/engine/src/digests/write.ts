@@ -69,14 +69,19 @@ async function readPart(asker: Asker, brief: DigestBrief, before: Progress): Pro
   }
 }
 
-/** Ends a digest with no text. Its mark stays, so the trigger's next digest covers a period that was never told. */
+/** Ends a digest with no text. It leaves the trigger's mark alone. */
 async function abandon({ tx }: LockedConversation, digest: store.DigestRow, failure: Failure | null): Promise<void> {
   const status = failure ? 'failed' : digest.eventId ? 'withdrawn' : 'skipped';
   await store.saveDigest(tx, { ...digest, status, failure, text: null, messages: 0 });
   await store.cancelMails(tx, digest.id, 'The digest was withdrawn, and no other took its place.');
 }
 
+/**
+ * Fails a digest, and leaves its period to the trigger's next one. A period that the model refused is passed over, since it
+ * would fail each later digest too.
+ */
 async function fail(locked: LockedConversation, digest: store.DigestRow, { code, detail }: Failure): Promise<void> {
+  await (code === REFUSED.code ? store.markDigestEnd : store.reopenDigestPeriod)(locked.tx, digest);
   // A provider's own words can quote the prompt, and would outlast forgetting.
   const failure = { code, detail: detail.split(/ ?https?:\S+ answered/)[0] || 'The model gave no digest.' };
   await abandon(locked, digest, failure);
@@ -84,11 +89,11 @@ async function fail(locked: LockedConversation, digest: store.DigestRow, { code,
 }
 
 async function publish(locked: LockedConversation, digest: store.DigestRow, text: string): Promise<void> {
-  const { tx, conversation, events } = locked;
-  const { id: digestId, triggerId, throughSeq, untilAt, messages, leftOut } = digest;
+  const { tx, events } = locked;
+  const { id: digestId, throughSeq, messages, leftOut } = digest;
   emitEvent(locked, null, 'digest.ready', { digestId, ...periodOf(digest), text, messages, leftOut });
   await store.saveDigest(tx, { ...digest, status: 'ready', readSeq: throughSeq, eventId: events.at(-1)?.id ?? null });
-  await store.moveDigestMark(tx, conversation.id, triggerId, { seq: throughSeq, at: untilAt });
+  await store.markDigestEnd(tx, digest);
   await orderMails(locked, digest);
 }
 
