@@ -31,6 +31,7 @@ const ROWS_AT_ONCE: Record<string, number> = {
   image_parts: 1,
   upload_parts: 1,
   file_parts: 4,
+  calendars: 10,
   profiles: 50,
   persona_versions: 50,
   traces: 100,

@@ -1,8 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { DAY, HOUR, MINUTE } from '@kith/contracts';
+import { Api } from '@kith/fixtures/api';
 import { rowsWith, tablesWith } from '@kith/fixtures/dump';
 import { useWorld } from '@kith/fixtures/world';
-import { LocalServer, Raw } from '@kith/testkit';
+import { LocalServer, latch, Raw } from '@kith/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
 const world = useWorld();
@@ -129,6 +130,55 @@ test('a feed that fails keeps the last good one, and no error has the address', 
   expect(await refresh(path)).toMatchObject({ status: 'ok', lastError: null, events: [] });
 });
 
+test("a user's failure is told to no token, and to nobody who follows only a persona", async () => {
+  const { api } = world;
+  const personaId = await api.persona();
+  await api.subscribe(world.receiver, { personaIds: [personaId], events: ['calendar.failed'] });
+  answer = () => new Raw(404, '');
+  await link('users/ana');
+  const { key } = await api.post('/v1/keys', { role: 'admin', personaIds: [personaId] });
+  const { token } = await api.post('/v1/tokens', { userId: 'ana' });
+  const told = async (secret, query = '') =>
+    (await new Api(api.url, secret).all(`/v1/events${query}`)).filter(({ type }) => type === 'calendar.failed');
+  expect(await told(api.key)).toHaveLength(1);
+  const others = await Promise.all([told(api.key, `?personaId=${personaId}`), told(key), told(token)]);
+  expect([...others.flat(), ...world.receiver.events.items]).toEqual([]);
+});
+
+test('Retry-After is obeyed in seconds and as a date, up to a day', async () => {
+  const path = await link('users/ana');
+  const later = new Date(world.clock.now() + 20 * HOUR).toUTCString();
+  for (const [header, wait] of [
+    ['7200', 2 * HOUR],
+    [later, 20 * HOUR],
+    ['999999', DAY],
+  ]) {
+    answer = () => new Raw(429, '', { 'retry-after': header });
+    expect(Date.parse((await refresh(path)).nextFetchAt) - world.clock.now()).toBe(wait);
+  }
+});
+
+test('a fifth fetch waits for one of four to end', async () => {
+  const [four, held] = [latch(), latch()];
+  let fetches = 0;
+  answer = async () => {
+    if (++fetches === 4) four.open();
+    return held.opened.then(() => new Raw(404, ''));
+  };
+  for (const user of 'abcde') await world.api.put(`/v1/users/${user}/calendar`, { url: server.origin });
+  const [fifth, ...steps] = await world.db.query(
+    "select kind, subject, due_at, lane, revision from steps where kind = 'calendar'",
+  );
+  const running = steps.map((step) => world.run(step));
+  await four.opened;
+  await world.run(fifth);
+  expect(fetches).toBe(4);
+  held.open();
+  await Promise.all(running);
+  await world.pass(MINUTE);
+  expect(fetches).toBe(5);
+});
+
 test.each([304, 500])('the window moves on while the feed answers %i', async (status) => {
   const later = feed(entry('Wedding', '0420T1000', '0420T1800'));
   answer = ({ headers }) =>
@@ -157,6 +207,9 @@ test("a user's events reach only the named personas, in the user's zone, and nev
   expect(prompt).toContain('{"private":true,"when":"Tuesday');
   expect(await rowsWith(world.db, 'Lawyer')).toEqual([]);
   expect(await promptOf(other)).not.toContain('usersCalendar');
+  const { id: conversationId } = await api.post('/v1/conversations', { personaId: named, userId: 'ana' });
+  const preview = await api.post(`/v1/personas/${named}/preview`, { conversationId, text: 'hi' });
+  expect(JSON.stringify(preview)).not.toContain('Dentist');
   await api.post('/v1/rooms', { id: 'den', personaIds: [named] });
   await api.post('/v1/rooms/den/messages', { userId: 'ana', text: 'Mina, in the room' });
   await world.pass(MINUTE);

@@ -1,4 +1,4 @@
-import { type CalendarError, DAY, type Outbound, SECOND, VERSION } from '@kith/contracts';
+import { type CalendarError, DAY, type Outbound, parseRetryAfter, VERSION } from '@kith/contracts';
 import { type ReadCalendar, readCalendar } from '@kith/documents';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -41,14 +41,14 @@ async function fetchFeed(fetch: Fetch): Promise<Fetched> {
   const answer = await request(fetch);
   if ('code' in answer) return { error: answer };
   if (answer.status === 304 && calendar.fetchedAt !== null) return {};
+  const now = engine.clock.now();
   if (answer.status !== 200) {
     const hint = [401, 403, 404, 410].includes(answer.status)
       ? ' The address may be wrong, or no longer published.'
       : '';
-    const retryAfterMs = Math.min(DAY, Math.round(Number(answer.headers.get('retry-after')) * SECOND) || 0);
+    const retryAfterMs = Math.min(DAY, parseRetryAfter(answer.headers.get('retry-after'), now) ?? 0);
     return { error: { code: 'http_error', detail: `The server answered ${answer.status}.${hint}` }, retryAfterMs };
   }
-  const now = engine.clock.now();
   const read = await readCalendar({ bytes: answer.bytes, now, timezone }, signal);
   if ('code' in read) return { error: read };
   const [etag, lastModified] = [answer.headers.get('etag'), answer.headers.get('last-modified')];

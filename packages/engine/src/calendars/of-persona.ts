@@ -1,16 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type {
-  Activity,
-  CalendarEvent,
-  Mode,
-  Outbound,
-  PersonaCalendar,
-  PersonaCalendarInput,
-  Result,
-} from '@kith/contracts';
+import type { Activity, Mode, Outbound, PersonaCalendar, PersonaCalendarInput, Result } from '@kith/contracts';
 import { type Life, outlookAt } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
+import { asInTraces, deleteTracesQuoting } from '../memory/traces.ts';
 import { emitPersonaEvent, type LockedPersona, requirePersona, retimeTurns, withPersona } from '../persona/lock.ts';
 import { addressOf, emptyCalendar, requireCalendar, saveAndFetch, toCalendar, UNFETCHED } from './stored.ts';
 
@@ -64,12 +57,6 @@ export function refreshPersonaCalendar(engine: Engine, id: string): Promise<Resu
   });
 }
 
-/** Gives the longest part of a title that JSON does not escape, unless it is so short that any trace might have it. */
-function textInTraces({ title }: CalendarEvent): string[] {
-  const [longest = ''] = (title ?? '').split(/["\\<[\p{C}]/u).sort((a, b) => b.length - a.length);
-  return longest.length >= 4 ? [longest] : [];
-}
-
 /** Deletes a persona's calendar and drops its drafts in one commit. The traces that name an event go afterwards. */
 export async function deletePersonaCalendar(engine: Engine, id: string): Promise<Result<void>> {
   const { value, due } = await withPersona(engine, id, async (locked) => {
@@ -78,10 +65,8 @@ export async function deletePersonaCalendar(engine: Engine, id: string): Promise
     const events = await store.listCalendarEvents(tx, calendar.id);
     await changeSchedule(locked, () => store.deleteCalendar(tx, calendar.id));
     due.push(...(await store.dropDrafts(tx, persona.key, now)));
-    return { key: persona.key, texts: [...new Set(events.flatMap(textInTraces))] };
+    return { key: persona.key, texts: [...new Set(events.flatMap(({ title }) => asInTraces(title ?? '', 4)))] };
   });
-  for (const deleteSome of value.texts.length > 0 ? [store.deleteTracesWith, store.deleteSeatTracesWith] : [])
-    for (let after: string | undefined = ''; after !== undefined; )
-      after = await deleteSome(engine.db, value.key, value.texts, after);
+  await deleteTracesQuoting(engine.db, value.key, value.texts);
   return { value: undefined, due };
 }

@@ -13,6 +13,7 @@ import { namesOf, speakersAround } from './people.ts';
 import { type ChatScope, type MemoryScope, partiesOf, withChat } from './scope.ts';
 import { speakersOf } from './search.ts';
 import { dropOwnDrafts, dropTurnWork, forgetInDirectChats, stopReplies } from './stale.ts';
+import { asInTraces, deleteTracesQuoting } from './traces.ts';
 
 interface Loss extends memory.Loss {
   /** The texts that the summary must lose. */
@@ -83,18 +84,6 @@ async function ownFactToForget(sql: store.Sql, personaKey: string, id: string): 
 }
 
 /**
- * Gives strings by which to find a fact in traces. Recall lists a fact by its id. An action's result has its text, of
- * which this takes the longest part that JSON does not escape.
- */
-function traceSearchTexts({ id, text }: memory.Fact): string[] {
-  const [longest = ''] = text
-    .slice(0, 300)
-    .split(/["\\<[\p{C}]/u)
-    .sort((a, b) => b.length - a.length);
-  return longest.length >= 12 ? [id, longest] : [id];
-}
-
-/**
  * Deletes a persona's own fact, and drops the persona's drafts in the same commit. Replies that have begun and traces
  * are dealt with afterwards, with no lock on the persona.
  */
@@ -106,9 +95,8 @@ async function forgetOwnFact(engine: Engine, personaId: string, id: string): Pro
   });
   const { fact, replying } = value;
   due.push(...(await stopReplies(engine, replying)));
-  for (const deleteSome of [store.deleteTracesWith, store.deleteSeatTracesWith])
-    for (let after: string | undefined = ''; after !== undefined; )
-      after = await deleteSome(engine.db, fact.space, traceSearchTexts(fact), after);
+  // Recall lists a fact by its id, and an action's result has its text.
+  await deleteTracesQuoting(engine.db, fact.space, [fact.id, ...asInTraces(fact.text.slice(0, 300), 12)]);
   return { value: undefined, due };
 }
 
