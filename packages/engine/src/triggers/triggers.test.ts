@@ -1,5 +1,6 @@
 import { DAY, HOUR, iso, TRIGGER_LIMITS } from '@kith/contracts';
 import { Api } from '@kith/fixtures/api';
+import { tablesWith } from '@kith/fixtures/dump';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { START, useWorld } from '@kith/fixtures/world';
 import { expect, test } from 'vitest';
@@ -76,7 +77,8 @@ test('a bound key sees only its own, and only an admin reaches a whole persona',
 
 test("a user's triggers are exported, and erased with them", async () => {
   const personaId = await world.api.persona();
-  await post({ conversationId: await chatOf(personaId), ...daily, consent: { by: 'user' } });
+  const conversationId = await chatOf(personaId);
+  await post({ conversationId, ...daily, consent: { by: 'user', note: 'zqx' } });
   await post({ personaId, ...daily });
   await world.pass(DAY);
   const [exported] = (await world.api.get('/v1/users/ana/export')).conversations;
@@ -86,5 +88,5 @@ test("a user's triggers are exported, and erased with them", async () => {
   });
   await world.api.delete('/v1/users/ana');
   expect(await world.api.all('/v1/triggers')).toMatchObject([{ personaId, conversationId: null }]);
-  expect([await world.pending('trigger'), await world.db.query('select from trigger_chats')]).toEqual([undefined, []]);
+  expect(await tablesWith(world.db, conversationId, 'zqx')).toEqual([]);
 });
