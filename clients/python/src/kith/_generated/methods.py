@@ -155,6 +155,38 @@ class Methods(ABC):
         """Have the persona write first. It always ends in `turn.completed` or `turn.failed`. `POST /v1/conversations/{id}/openers`"""
         return self._call(o.request_opener, [id], params)
 
+    def put_persona_calendar(self, id: str, **params: Unpack[p.PutPersonaCalendar]) -> m.PersonaCalendar:
+        """Have a persona's schedule follow an iCalendar address. `PUT /v1/personas/{id}/calendar`"""
+        return self._call(o.put_persona_calendar, [id], params)
+
+    def get_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> m.PersonaCalendar:
+        """Read the status and the events of a persona's calendar. `GET /v1/personas/{id}/calendar`"""
+        return self._call(o.get_persona_calendar, [id], params)
+
+    def delete_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a persona's calendar, with its blocks. `DELETE /v1/personas/{id}/calendar`"""
+        return self._call(o.delete_persona_calendar, [id], params)
+
+    def refresh_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> m.PersonaCalendar:
+        """Fetch a persona's calendar now. `POST /v1/personas/{id}/calendar/refresh`"""
+        return self._call(o.refresh_persona_calendar, [id], params)
+
+    def put_user_calendar(self, user_id: str, **params: Unpack[p.PutUserCalendar]) -> m.UserCalendar:
+        """Let personas know of the events at a user's iCalendar address, in direct chats. `PUT /v1/users/{userId}/calendar`"""
+        return self._call(o.put_user_calendar, [user_id], params)
+
+    def get_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> m.UserCalendar:
+        """Read the status and the events of a user's calendar. `GET /v1/users/{userId}/calendar`"""
+        return self._call(o.get_user_calendar, [user_id], params)
+
+    def delete_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a user's calendar, with its events and the drafts and traces that may have them. `DELETE /v1/users/{userId}/calendar`"""
+        return self._call(o.delete_user_calendar, [user_id], params)
+
+    def refresh_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> m.UserCalendar:
+        """Fetch a user's calendar now. `POST /v1/users/{userId}/calendar/refresh`"""
+        return self._call(o.refresh_user_calendar, [user_id], params)
+
     def post_message(self, **params: Unpack[p.PostMessage]) -> m.Receipt:
         """Post a user's message. The reply comes as events. `POST /v1/messages`"""
         return self._call(o.post_message, [], params)
@@ -230,6 +262,10 @@ class Methods(ABC):
     def get_turn(self, id: str, **params: Unpack[p.Options]) -> m.Turn:
         """Read a turn with its trace: steps, memories, prompt, tokens and delays. `GET /v1/turns/{id}`"""
         return self._call(o.get_turn, [id], params)
+
+    def cancel_turn(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Cancel a turn that has not begun and answers no message: an opener, a reminder or a request in a room. `DELETE /v1/turns/{id}`"""
+        return self._call(o.cancel_turn, [id], params)
 
     def retry_turn(self, id: str, **params: Unpack[p.Options]) -> m.TurnSummary:
         """Run a failed turn again, unless its messages have joined another. `POST /v1/turns/{id}/retry`"""
@@ -423,12 +459,48 @@ class Methods(ABC):
         """Delete a document. `DELETE /v1/collections/{id}/documents/{name}`"""
         return self._call(o.delete_document, [id, name], params)
 
+    def put_story(self, id: str, **params: Unpack[p.PutStory]) -> m.Story:
+        """Save a story, from YAML or JSON. Runs that have begun keep their version. `PUT /v1/stories/{id}`"""
+        return self._call(o.put_story, [id], params)
+
+    def get_story(self, id: str, **params: Unpack[p.Options]) -> m.Story:
+        """Read a story. `GET /v1/stories/{id}`"""
+        return self._call(o.get_story, [id], params)
+
+    def delete_story(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a story. Runs that have begun go on. `DELETE /v1/stories/{id}`"""
+        return self._call(o.delete_story, [id], params)
+
+    def list_stories(self, **params: Unpack[p.ListStories]) -> m.Page[m.StorySummary]:
+        """List stories by id. `GET /v1/stories`"""
+        return self._call(o.list_stories, [], params)
+
+    def start_story_run(self, id: str, **params: Unpack[p.StartStoryRun]) -> m.StoryRun:
+        """Start a story in a conversation or a room. It ends in `story.completed` or `story.failed`. `POST /v1/stories/{id}/runs`"""
+        return self._call(o.start_story_run, [id], params)
+
+    def list_story_runs(self, id: str, **params: Unpack[p.ListStoryRuns]) -> m.Page[m.StoryRunSummary]:
+        """List a story's runs, newest first. `GET /v1/stories/{id}/runs`"""
+        return self._call(o.list_story_runs, [id], params)
+
+    def list_all_story_runs(self, **params: Unpack[p.ListAllStoryRuns]) -> m.Page[m.StoryRunSummary]:
+        """List the runs of all stories, newest first. `GET /v1/story-runs`"""
+        return self._call(o.list_all_story_runs, [], params)
+
+    def get_story_run(self, id: str, run_id: str, **params: Unpack[p.Options]) -> m.StoryRun:
+        """Read a run, with how each beat stands. `GET /v1/stories/{id}/runs/{runId}`"""
+        return self._call(o.get_story_run, [id, run_id], params)
+
+    def cancel_story_run(self, id: str, run_id: str, **params: Unpack[p.Options]) -> m.StoryRun:
+        """Cancel a run. One that has ended stays as it is. `DELETE /v1/stories/{id}/runs/{runId}`"""
+        return self._call(o.cancel_story_run, [id, run_id], params)
+
     def list_actions(self, id: str, **params: Unpack[p.ListActions]) -> m.Page[m.Action]:
         """List a persona's actions, by name. `GET /v1/personas/{id}/actions`"""
         return self._call(o.list_actions, [id], params)
 
     def put_action(self, id: str, name: str, **params: Unpack[p.PutAction]) -> m.PutActionResult:
-        """Give a persona an action, or replace it. `search_memory`, `set_reminder` and `hand_off` are built in. `PUT /v1/personas/{id}/actions/{name}`"""
+        """Give a persona an action, or replace it. `search_memory`, `set_reminder`, `hand_off` and `web_search` are built in. `PUT /v1/personas/{id}/actions/{name}`"""
         return self._call(o.put_action, [id, name], params)
 
     def delete_action(self, id: str, name: str, **params: Unpack[p.Options]) -> None:
@@ -451,6 +523,50 @@ class Methods(ABC):
         """Approve or deny a waiting call. The first decision wins. An operator's approval needs an admin key. `POST /v1/action-calls/{id}/decision`"""
         return self._call(o.decide_action_call, [id], params)
 
+    def list_tool_servers(self, **params: Unpack[p.ListToolServers]) -> m.Page[m.ToolServer]:
+        """List the MCP servers that are attached, by id. `GET /v1/tool-servers`"""
+        return self._call(o.list_tool_servers, [], params)
+
+    def list_tools(self, id: str, **params: Unpack[p.ListTools]) -> m.Page[m.Tool]:
+        """Ask a server for its tools, and list them by name. `GET /v1/tool-servers/{id}/tools`"""
+        return self._call(o.list_tools, [id], params)
+
+    def put_tool_server(self, id: str, **params: Unpack[p.PutToolServer]) -> m.ToolServer:
+        """Attach an MCP server, or change its address or headers. Nothing is sent to it yet. `PUT /v1/tool-servers/{id}`"""
+        return self._call(o.put_tool_server, [id], params)
+
+    def get_tool_server(self, id: str, **params: Unpack[p.Options]) -> m.ToolServer:
+        """Read a tool server. `GET /v1/tool-servers/{id}`"""
+        return self._call(o.get_tool_server, [id], params)
+
+    def delete_tool_server(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Detach a tool server. This is refused while an action uses it. `DELETE /v1/tool-servers/{id}`"""
+        return self._call(o.delete_tool_server, [id], params)
+
+    def create_trigger(self, **params: Unpack[p.CreateTrigger]) -> m.Trigger:
+        """Have a persona act by cron, at a time, or after a silence. `POST /v1/triggers`"""
+        return self._call(o.create_trigger, [], params)
+
+    def list_triggers(self, **params: Unpack[p.ListTriggers]) -> m.Page[m.Trigger]:
+        """List triggers, newest first. `GET /v1/triggers`"""
+        return self._call(o.list_triggers, [], params)
+
+    def get_trigger(self, id: str, **params: Unpack[p.Options]) -> m.Trigger:
+        """Get a trigger, with its next time and what happened at its last. `GET /v1/triggers/{id}`"""
+        return self._call(o.get_trigger, [id], params)
+
+    def change_trigger(self, id: str, **params: Unpack[p.ChangeTrigger]) -> m.Trigger:
+        """Change, pause or resume a trigger. A new time replaces the old one, as does a new thing to do. `PATCH /v1/triggers/{id}`"""
+        return self._call(o.change_trigger, [id], params)
+
+    def delete_trigger(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a trigger. `DELETE /v1/triggers/{id}`"""
+        return self._call(o.delete_trigger, [id], params)
+
+    def list_trigger_occurrences(self, id: str, **params: Unpack[p.ListTriggerOccurrences]) -> m.Page[m.ChatOccurrence]:
+        """List what last happened in each direct conversation that a trigger has reached. `GET /v1/triggers/{id}/occurrences`"""
+        return self._call(o.list_trigger_occurrences, [id], params)
+
     def give_feedback(self, id: str, **params: Unpack[p.GiveFeedback]) -> m.Feedback:
         """Rate a persona's message. Rating it again replaces the feedback. `POST /v1/messages/{id}/feedback`"""
         return self._call(o.give_feedback, [id], params)
@@ -470,6 +586,14 @@ class Methods(ABC):
     def decide_proposal(self, id: str, proposal_id: str, **params: Unpack[p.DecideProposal]) -> m.Proposal:
         """Accept a proposed rule, which adds it to the persona's `rules`, or reject it. `POST /v1/personas/{id}/proposals/{proposalId}/decision`"""
         return self._call(o.decide_proposal, [id, proposal_id], params)
+
+    def list_conversation_digests(self, id: str, **params: Unpack[p.ListConversationDigests]) -> m.Page[m.Digest]:
+        """List the conversation's digests, newest first, with what became of their mails. `GET /v1/conversations/{id}/digests`"""
+        return self._call(o.list_conversation_digests, [id], params)
+
+    def list_room_digests(self, id: str, **params: Unpack[p.ListRoomDigests]) -> m.Page[m.Digest]:
+        """List the room's digests, newest first, with what became of their mails. `GET /v1/rooms/{id}/digests`"""
+        return self._call(o.list_room_digests, [id], params)
 
     def list_events(self, **params: Unpack[p.ListEvents]) -> m.Page[m.Event]:
         """Poll the event log. Without a cursor it starts at the oldest event. `GET /v1/events`"""
@@ -775,6 +899,38 @@ class AsyncMethods(ABC):
         """Have the persona write first. It always ends in `turn.completed` or `turn.failed`. `POST /v1/conversations/{id}/openers`"""
         return await self._call(o.request_opener, [id], params)
 
+    async def put_persona_calendar(self, id: str, **params: Unpack[p.PutPersonaCalendar]) -> m.PersonaCalendar:
+        """Have a persona's schedule follow an iCalendar address. `PUT /v1/personas/{id}/calendar`"""
+        return await self._call(o.put_persona_calendar, [id], params)
+
+    async def get_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> m.PersonaCalendar:
+        """Read the status and the events of a persona's calendar. `GET /v1/personas/{id}/calendar`"""
+        return await self._call(o.get_persona_calendar, [id], params)
+
+    async def delete_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a persona's calendar, with its blocks. `DELETE /v1/personas/{id}/calendar`"""
+        return await self._call(o.delete_persona_calendar, [id], params)
+
+    async def refresh_persona_calendar(self, id: str, **params: Unpack[p.Options]) -> m.PersonaCalendar:
+        """Fetch a persona's calendar now. `POST /v1/personas/{id}/calendar/refresh`"""
+        return await self._call(o.refresh_persona_calendar, [id], params)
+
+    async def put_user_calendar(self, user_id: str, **params: Unpack[p.PutUserCalendar]) -> m.UserCalendar:
+        """Let personas know of the events at a user's iCalendar address, in direct chats. `PUT /v1/users/{userId}/calendar`"""
+        return await self._call(o.put_user_calendar, [user_id], params)
+
+    async def get_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> m.UserCalendar:
+        """Read the status and the events of a user's calendar. `GET /v1/users/{userId}/calendar`"""
+        return await self._call(o.get_user_calendar, [user_id], params)
+
+    async def delete_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a user's calendar, with its events and the drafts and traces that may have them. `DELETE /v1/users/{userId}/calendar`"""
+        return await self._call(o.delete_user_calendar, [user_id], params)
+
+    async def refresh_user_calendar(self, user_id: str, **params: Unpack[p.Options]) -> m.UserCalendar:
+        """Fetch a user's calendar now. `POST /v1/users/{userId}/calendar/refresh`"""
+        return await self._call(o.refresh_user_calendar, [user_id], params)
+
     async def post_message(self, **params: Unpack[p.PostMessage]) -> m.Receipt:
         """Post a user's message. The reply comes as events. `POST /v1/messages`"""
         return await self._call(o.post_message, [], params)
@@ -850,6 +1006,10 @@ class AsyncMethods(ABC):
     async def get_turn(self, id: str, **params: Unpack[p.Options]) -> m.Turn:
         """Read a turn with its trace: steps, memories, prompt, tokens and delays. `GET /v1/turns/{id}`"""
         return await self._call(o.get_turn, [id], params)
+
+    async def cancel_turn(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Cancel a turn that has not begun and answers no message: an opener, a reminder or a request in a room. `DELETE /v1/turns/{id}`"""
+        return await self._call(o.cancel_turn, [id], params)
 
     async def retry_turn(self, id: str, **params: Unpack[p.Options]) -> m.TurnSummary:
         """Run a failed turn again, unless its messages have joined another. `POST /v1/turns/{id}/retry`"""
@@ -1043,12 +1203,48 @@ class AsyncMethods(ABC):
         """Delete a document. `DELETE /v1/collections/{id}/documents/{name}`"""
         return await self._call(o.delete_document, [id, name], params)
 
+    async def put_story(self, id: str, **params: Unpack[p.PutStory]) -> m.Story:
+        """Save a story, from YAML or JSON. Runs that have begun keep their version. `PUT /v1/stories/{id}`"""
+        return await self._call(o.put_story, [id], params)
+
+    async def get_story(self, id: str, **params: Unpack[p.Options]) -> m.Story:
+        """Read a story. `GET /v1/stories/{id}`"""
+        return await self._call(o.get_story, [id], params)
+
+    async def delete_story(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a story. Runs that have begun go on. `DELETE /v1/stories/{id}`"""
+        return await self._call(o.delete_story, [id], params)
+
+    async def list_stories(self, **params: Unpack[p.ListStories]) -> m.Page[m.StorySummary]:
+        """List stories by id. `GET /v1/stories`"""
+        return await self._call(o.list_stories, [], params)
+
+    async def start_story_run(self, id: str, **params: Unpack[p.StartStoryRun]) -> m.StoryRun:
+        """Start a story in a conversation or a room. It ends in `story.completed` or `story.failed`. `POST /v1/stories/{id}/runs`"""
+        return await self._call(o.start_story_run, [id], params)
+
+    async def list_story_runs(self, id: str, **params: Unpack[p.ListStoryRuns]) -> m.Page[m.StoryRunSummary]:
+        """List a story's runs, newest first. `GET /v1/stories/{id}/runs`"""
+        return await self._call(o.list_story_runs, [id], params)
+
+    async def list_all_story_runs(self, **params: Unpack[p.ListAllStoryRuns]) -> m.Page[m.StoryRunSummary]:
+        """List the runs of all stories, newest first. `GET /v1/story-runs`"""
+        return await self._call(o.list_all_story_runs, [], params)
+
+    async def get_story_run(self, id: str, run_id: str, **params: Unpack[p.Options]) -> m.StoryRun:
+        """Read a run, with how each beat stands. `GET /v1/stories/{id}/runs/{runId}`"""
+        return await self._call(o.get_story_run, [id, run_id], params)
+
+    async def cancel_story_run(self, id: str, run_id: str, **params: Unpack[p.Options]) -> m.StoryRun:
+        """Cancel a run. One that has ended stays as it is. `DELETE /v1/stories/{id}/runs/{runId}`"""
+        return await self._call(o.cancel_story_run, [id, run_id], params)
+
     async def list_actions(self, id: str, **params: Unpack[p.ListActions]) -> m.Page[m.Action]:
         """List a persona's actions, by name. `GET /v1/personas/{id}/actions`"""
         return await self._call(o.list_actions, [id], params)
 
     async def put_action(self, id: str, name: str, **params: Unpack[p.PutAction]) -> m.PutActionResult:
-        """Give a persona an action, or replace it. `search_memory`, `set_reminder` and `hand_off` are built in. `PUT /v1/personas/{id}/actions/{name}`"""
+        """Give a persona an action, or replace it. `search_memory`, `set_reminder`, `hand_off` and `web_search` are built in. `PUT /v1/personas/{id}/actions/{name}`"""
         return await self._call(o.put_action, [id, name], params)
 
     async def delete_action(self, id: str, name: str, **params: Unpack[p.Options]) -> None:
@@ -1071,6 +1267,50 @@ class AsyncMethods(ABC):
         """Approve or deny a waiting call. The first decision wins. An operator's approval needs an admin key. `POST /v1/action-calls/{id}/decision`"""
         return await self._call(o.decide_action_call, [id], params)
 
+    async def list_tool_servers(self, **params: Unpack[p.ListToolServers]) -> m.Page[m.ToolServer]:
+        """List the MCP servers that are attached, by id. `GET /v1/tool-servers`"""
+        return await self._call(o.list_tool_servers, [], params)
+
+    async def list_tools(self, id: str, **params: Unpack[p.ListTools]) -> m.Page[m.Tool]:
+        """Ask a server for its tools, and list them by name. `GET /v1/tool-servers/{id}/tools`"""
+        return await self._call(o.list_tools, [id], params)
+
+    async def put_tool_server(self, id: str, **params: Unpack[p.PutToolServer]) -> m.ToolServer:
+        """Attach an MCP server, or change its address or headers. Nothing is sent to it yet. `PUT /v1/tool-servers/{id}`"""
+        return await self._call(o.put_tool_server, [id], params)
+
+    async def get_tool_server(self, id: str, **params: Unpack[p.Options]) -> m.ToolServer:
+        """Read a tool server. `GET /v1/tool-servers/{id}`"""
+        return await self._call(o.get_tool_server, [id], params)
+
+    async def delete_tool_server(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Detach a tool server. This is refused while an action uses it. `DELETE /v1/tool-servers/{id}`"""
+        return await self._call(o.delete_tool_server, [id], params)
+
+    async def create_trigger(self, **params: Unpack[p.CreateTrigger]) -> m.Trigger:
+        """Have a persona act by cron, at a time, or after a silence. `POST /v1/triggers`"""
+        return await self._call(o.create_trigger, [], params)
+
+    async def list_triggers(self, **params: Unpack[p.ListTriggers]) -> m.Page[m.Trigger]:
+        """List triggers, newest first. `GET /v1/triggers`"""
+        return await self._call(o.list_triggers, [], params)
+
+    async def get_trigger(self, id: str, **params: Unpack[p.Options]) -> m.Trigger:
+        """Get a trigger, with its next time and what happened at its last. `GET /v1/triggers/{id}`"""
+        return await self._call(o.get_trigger, [id], params)
+
+    async def change_trigger(self, id: str, **params: Unpack[p.ChangeTrigger]) -> m.Trigger:
+        """Change, pause or resume a trigger. A new time replaces the old one, as does a new thing to do. `PATCH /v1/triggers/{id}`"""
+        return await self._call(o.change_trigger, [id], params)
+
+    async def delete_trigger(self, id: str, **params: Unpack[p.Options]) -> None:
+        """Delete a trigger. `DELETE /v1/triggers/{id}`"""
+        return await self._call(o.delete_trigger, [id], params)
+
+    async def list_trigger_occurrences(self, id: str, **params: Unpack[p.ListTriggerOccurrences]) -> m.Page[m.ChatOccurrence]:
+        """List what last happened in each direct conversation that a trigger has reached. `GET /v1/triggers/{id}/occurrences`"""
+        return await self._call(o.list_trigger_occurrences, [id], params)
+
     async def give_feedback(self, id: str, **params: Unpack[p.GiveFeedback]) -> m.Feedback:
         """Rate a persona's message. Rating it again replaces the feedback. `POST /v1/messages/{id}/feedback`"""
         return await self._call(o.give_feedback, [id], params)
@@ -1090,6 +1330,14 @@ class AsyncMethods(ABC):
     async def decide_proposal(self, id: str, proposal_id: str, **params: Unpack[p.DecideProposal]) -> m.Proposal:
         """Accept a proposed rule, which adds it to the persona's `rules`, or reject it. `POST /v1/personas/{id}/proposals/{proposalId}/decision`"""
         return await self._call(o.decide_proposal, [id, proposal_id], params)
+
+    async def list_conversation_digests(self, id: str, **params: Unpack[p.ListConversationDigests]) -> m.Page[m.Digest]:
+        """List the conversation's digests, newest first, with what became of their mails. `GET /v1/conversations/{id}/digests`"""
+        return await self._call(o.list_conversation_digests, [id], params)
+
+    async def list_room_digests(self, id: str, **params: Unpack[p.ListRoomDigests]) -> m.Page[m.Digest]:
+        """List the room's digests, newest first, with what became of their mails. `GET /v1/rooms/{id}/digests`"""
+        return await self._call(o.list_room_digests, [id], params)
 
     async def list_events(self, **params: Unpack[p.ListEvents]) -> m.Page[m.Event]:
         """Poll the event log. Without a cursor it starts at the oldest event. `GET /v1/events`"""

@@ -331,11 +331,80 @@ class DayBlocksItem(Model):
     starts_at: dt.datetime
     ends_at: dt.datetime
 
+DayCalendarItem: TypeAlias = DayBlocksItem
+
 class Day(Model):
     date: str
     source: Literal["manual", "generated", "routine"] | str
     outline: str | None
     blocks: list[DayBlocksItem]
+    calendar: list[DayCalendarItem] | None = None
+    """The blocks from the persona's calendar, if it has one. They beat `blocks`."""
+
+class PersonaCalendarLastError(Model):
+    code: Literal["unreachable", "http_error", "too_large", "not_a_calendar", "cut_short", "unreadable"] | str
+    detail: str
+    at: dt.datetime
+
+class PersonaCalendarLeftOut(Model):
+    unreadable: int
+    """Entries with a missing or malformed time or rule."""
+    too_complex: int
+    """Series that repeat more often than hourly, or take too long to work out."""
+    unknown_zone: int
+    """Entries in a zone that neither the feed nor Kith knows."""
+    over_limit: int
+    """Events past the limit for a day, or for the calendar."""
+
+class CalendarEventAllDay(Model):
+    first: str
+    last: str
+
+class CalendarEvent(Model):
+    title: str | None
+    """Null if the event is private, or has no title."""
+    starts_at: dt.datetime
+    ends_at: dt.datetime
+    all_day: CalendarEventAllDay | None
+    """The dates of an all-day event."""
+    busy: bool
+    """False if the calendar shows this time as free."""
+    recurring: bool
+
+class PersonaCalendar(Model):
+    host: str
+    """All that is shown of the address."""
+    status: Literal["pending", "ok", "failing", "resting"] | str
+    """A user's calendar rests after 30 silent days."""
+    fetched_at: dt.datetime | None
+    """The last good fetch."""
+    next_fetch_at: dt.datetime | None
+    last_error: PersonaCalendarLastError | None
+    """Null again after a good fetch."""
+    left_out: PersonaCalendarLeftOut
+    events: list[CalendarEvent]
+    """From 7 days ago to 35 days ahead, earliest first."""
+    activity: Literal["sleep", "work", "study", "job_search", "travel", "commute", "rest", "meal", "exercise", "errand", "social", "free"] | str
+    mode: Literal["online", "do_not_disturb", "offline"] | str
+
+UserCalendarLastError: TypeAlias = PersonaCalendarLastError
+
+UserCalendarLeftOut: TypeAlias = PersonaCalendarLeftOut
+
+class UserCalendar(Model):
+    host: str
+    """All that is shown of the address."""
+    status: Literal["pending", "ok", "failing", "resting"] | str
+    """A user's calendar rests after 30 silent days."""
+    fetched_at: dt.datetime | None
+    """The last good fetch."""
+    next_fetch_at: dt.datetime | None
+    last_error: UserCalendarLastError | None
+    """Null again after a good fetch."""
+    left_out: UserCalendarLeftOut
+    events: list[CalendarEvent]
+    """From 7 days ago to 35 days ahead, earliest first."""
+    persona_ids: list[str] | None
 
 class Receipt(Model):
     id: str
@@ -434,6 +503,8 @@ class TurnSummary(Model):
     """In a room, the user whom it serves. It is empty if there is none."""
     state: Literal["waiting", "recalling", "drafting", "sending", "completed", "failed"] | str
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `instruction` it follows."""
     outcome: Literal["replied", "silent", "interrupted"] | str | None
     code: str | None
     """Why it failed."""
@@ -463,6 +534,8 @@ class Turn(Model):
     """In a room, the user whom it serves. It is empty if there is none."""
     state: Literal["waiting", "recalling", "drafting", "sending", "completed", "failed"] | str
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `instruction` it follows."""
     outcome: Literal["replied", "silent", "interrupted"] | str | None
     code: str | None
     """Why it failed."""
@@ -675,19 +748,189 @@ class Document(Model):
     in_use: DocumentInUse | None
     """The version that searches find. It stays until a newer upload is ready."""
 
+class StoryCondition(Model):
+    state: str | None = None
+    """A path in the chat's state, such as `bag.gold`."""
+    status: str | None = None
+    """An earlier action beat's id. Its value is how the call ended."""
+    result: str | None = None
+    """An earlier action beat's id, and then any path in its JSON result, such as `roll.total`."""
+    is_: str | float | bool | None = None
+    is_not: str | float | bool | None = None
+    one_of: list[str | float | bool | None] | None = None
+    above: float | None = None
+    at_least: float | None = None
+    below: float | None = None
+    at_most: float | None = None
+    has: str | float | bool | None = None
+    """The value is a list with this item, or a text that contains this one."""
+    exists: bool | None = None
+    """The value is there, and is not null."""
+    all: "list[StoryCondition] | None" = None
+    any: "list[StoryCondition] | None" = None
+    not_: "StoryCondition | None" = None
+
+class SavedBeat(Model):
+    after: str | list[str] | None = None
+    """It begins once all of these are done, and is skipped if one is skipped."""
+    after_any: str | list[str] | None = None
+    """It begins once one of these is done, and is skipped if all are skipped."""
+    otherwise: str | list[str] | None = None
+    """It begins if these were passed over by their own `when` or `timeout`."""
+    wait: str | float | None = None
+    """How long it then waits."""
+    until: StoryCondition | None = None
+    timeout: str | float | None = None
+    """The beat is skipped if `until` has not held within this time."""
+    when: StoryCondition | None = None
+    persona_id: str | None = None
+    """Who speaks or acts. It is the chat's persona, or a room's first, unless given."""
+    text: str | None = None
+    """The persona says exactly this."""
+    instruction: str | None = None
+    """The persona speaks on this, in its own words."""
+    action: str | None = None
+    """Calls this action of the persona's."""
+    arguments: dict[str, Any] | None = None
+    set: dict[str, Any] | None = None
+    end: bool | None = None
+    """The run completes once this beat is done, and its other beats are cancelled."""
+    id: str
+
+class Story(Model):
+    id: str
+    title: str | None
+    version: int
+    """Rises each time that the story is saved with a change."""
+    beat_count: int
+    updated_at: dt.datetime
+    persona_ids: list[str] | None
+    beats: list[SavedBeat]
+
+class Beat(Model):
+    after: str | list[str] | None = None
+    """It begins once all of these are done, and is skipped if one is skipped."""
+    after_any: str | list[str] | None = None
+    """It begins once one of these is done, and is skipped if all are skipped."""
+    otherwise: str | list[str] | None = None
+    """It begins if these were passed over by their own `when` or `timeout`."""
+    wait: str | float | None = None
+    """How long it then waits."""
+    until: StoryCondition | None = None
+    timeout: str | float | None = None
+    """The beat is skipped if `until` has not held within this time."""
+    when: StoryCondition | None = None
+    persona_id: str | None = None
+    """Who speaks or acts. It is the chat's persona, or a room's first, unless given."""
+    text: str | None = None
+    """The persona says exactly this."""
+    instruction: str | None = None
+    """The persona speaks on this, in its own words."""
+    action: str | None = None
+    """Calls this action of the persona's."""
+    arguments: dict[str, Any] | None = None
+    """The action's."""
+    set: dict[str, Any] | None = None
+    """Sets these properties of the chat's state."""
+    end: bool | None = None
+    """The run completes once this beat is done, and its other beats are cancelled."""
+    id: str
+
+class StorySummary(Model):
+    id: str
+    title: str | None
+    version: int
+    """Rises each time that the story is saved with a change."""
+    beat_count: int
+    updated_at: dt.datetime
+
+class StoryRunFailure(Model):
+    code: str
+    detail: str
+    beat_id: str | None
+
+class StoryRunConsent(Model):
+    by: Literal["user", "guardian"] | str
+    note: str | None
+
+class RunBeatWaitingFor(Model):
+    reason: Literal["beats", "time", "condition", "chat", "paused", "crisis", "turn", "approval", "call"] | str
+    """`chat` is another turn that goes first. `turn` and `call` are its own."""
+    beats: list[str]
+    """The earlier beats that have yet to end."""
+    condition: StoryCondition | None = None
+    until: dt.datetime | None
+    """When the wait ends at the latest, if that is known."""
+
+class RunBeat(Model):
+    id: str
+    kind: Literal["text", "instruction", "action", "set", "none"] | str
+    status: Literal["pending", "waiting", "running", "done", "skipped", "failed", "cancelled"] | str
+    waiting_for: RunBeatWaitingFor | None
+    skipped: Literal["when", "timeout", "unreached"] | str | None
+    """`unreached` means that the beats before it went another way."""
+    turn_id: str | None
+    call_id: str | None
+    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
+    result: str | None
+    """What its action answered."""
+    reached_at: dt.datetime | None
+    """When the beats before it let it begin."""
+    started_at: dt.datetime | None
+    ended_at: dt.datetime | None
+
+class StoryRun(Model):
+    id: str
+    story_id: str
+    version: int
+    """The version that it began with, and keeps."""
+    conversation_id: str | None
+    room_id: str | None
+    status: Literal["running", "completed", "failed", "cancelled"] | str
+    failure: StoryRunFailure | None
+    consent: StoryRunConsent | None
+    created_at: dt.datetime
+    ended_at: dt.datetime | None
+    beats: list[RunBeat]
+
+StoryRunSummaryFailure: TypeAlias = StoryRunFailure
+
+StoryRunSummaryConsent: TypeAlias = StoryRunConsent
+
+class StoryRunSummary(Model):
+    id: str
+    story_id: str
+    version: int
+    """The version that it began with, and keeps."""
+    conversation_id: str | None
+    room_id: str | None
+    status: Literal["running", "completed", "failed", "cancelled"] | str
+    failure: StoryRunSummaryFailure | None
+    consent: StoryRunSummaryConsent | None
+    created_at: dt.datetime
+    ended_at: dt.datetime | None
+
+class ActionTool(Model):
+    server: str
+    name: str
+
 class Action(Model):
     name: str
     description: str
     """Tells the model what it does, and when to use it."""
     parameters: dict[str, Any]
     url: str | None
-    """Null for a built-in action."""
+    """Null for a built-in action or a tool."""
     approval: Literal["none", "user", "operator"] | str
     """Whose yes a call waits for."""
     expiry_seconds: int
     """How long a call waits for its decision."""
     timeout_seconds: int
     """For each try."""
+    tool: ActionTool | None = None
+    """The tool of an MCP server that it calls, in place of a URL."""
+    safe_to_repeat: bool | None = None
+    """Only for a tool: a call that may have arrived is tried again. The default is the tool's own hint."""
 
 class ActionCall(Model):
     id: str
@@ -714,6 +957,94 @@ class ActionCall(Model):
     expires_at: dt.datetime | None
     created_at: dt.datetime
     ended_at: dt.datetime | None
+
+class ToolServer(Model):
+    id: str
+    url: str
+    """The values of its query are shown as `***`."""
+    header_names: list[str]
+    actions: int
+    """How many actions use it."""
+    created_at: dt.datetime
+
+class Tool(Model):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    read_only: bool
+    """The server says that it changes nothing."""
+    safe_to_repeat: bool
+    """The server says that it is read-only or idempotent."""
+
+class DigestRequest(Model):
+    instruction: str | None = None
+    """Whom the digest is for, and what it should dwell on."""
+    emails: list[str] | None = None
+    """Each gets a mail of its own. This needs an SMTP server, and a persona's trigger takes none."""
+
+class TriggerConsent(Model):
+    by: Literal["user", "guardian"] | str
+    note: str | None
+    at: dt.datetime
+
+class TriggerLast(Model):
+    at: dt.datetime
+    """When it was due."""
+    outcome: Literal["fired", "waiting", "skipped"] | str
+    reason: Literal["late", "busy", "paused", "opted_out", "minor", "crisis", "no_speaker", "zone_changed", "user_wrote", "changed", "failed"] | str | None
+    """Why it waits or was skipped."""
+    detail: str | None
+    turn_id: str | None
+    """The turn of an `instruction`, which tells what became of it."""
+    message_id: str | None
+    """The message of a `text`."""
+    run_id: str | None = None
+    """The run of a `story`."""
+    digest_id: str | None = None
+
+class Trigger(Model):
+    id: str
+    client_id: str | None
+    call_id: str | None
+    """The `set_reminder` call that made it, if a user asked for it in the chat."""
+    conversation_id: str | None
+    room_id: str | None
+    persona_id: str | None
+    """The target, or the conversation's persona. Null in a room."""
+    cron: str | None
+    at: dt.datetime | None
+    after_silence_seconds: int | None
+    timezone: str
+    text: str | None
+    instruction: str | None
+    story: str | None
+    digest: DigestRequest | None
+    speaker: str | None
+    if_busy: Literal["wait", "drop"] | str
+    max_late_seconds: int
+    paused: bool
+    consent: TriggerConsent | None
+    next_at: dt.datetime | None
+    """Null if it is paused, has ended, or waits for the user to write again."""
+    last: TriggerLast | None
+    """What happened at the last occurrence."""
+    created_at: dt.datetime
+
+class ChatOccurrence(Model):
+    at: dt.datetime
+    """When it was due."""
+    outcome: Literal["fired", "waiting", "skipped"] | str
+    reason: Literal["late", "busy", "paused", "opted_out", "minor", "crisis", "no_speaker", "zone_changed", "user_wrote", "changed", "failed"] | str | None
+    """Why it waits or was skipped."""
+    detail: str | None
+    turn_id: str | None
+    """The turn of an `instruction`, which tells what became of it."""
+    message_id: str | None
+    """The message of a `text`."""
+    run_id: str | None = None
+    """The run of a `story`."""
+    digest_id: str | None = None
+    conversation_id: str
 
 class Feedback(Model):
     id: str
@@ -742,12 +1073,42 @@ class Proposal(Model):
     created_at: dt.datetime
     decided_at: dt.datetime | None
 
+DigestFailure: TypeAlias = RoomTurnFailure
+
+class DigestMail(Model):
+    to: str
+    status: Literal["pending", "sent", "failed", "unsubscribed", "cancelled"] | str
+    attempts: int
+    detail: str | None
+    """Why the last attempt failed, or why the mail was cancelled."""
+    sent_at: dt.datetime | None
+    """When the SMTP server accepted it."""
+
+class Digest(Model):
+    id: str
+    trigger_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    status: Literal["pending", "ready", "skipped", "failed", "withdrawn"] | str
+    """`skipped`: no user wrote. `withdrawn`: a message of its period was since forgotten, changed or erased."""
+    text: str | None
+    """Plain text that an AI wrote. Null unless the digest is `ready`."""
+    messages: int
+    """How many messages it sums up."""
+    left_out: int
+    """How many more the model refused to read."""
+    failure: DigestFailure | None
+    mails: list[DigestMail]
+
 class MessageReceivedEventData(Model):
     persona_id: str
     user_id: str
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -771,6 +1132,8 @@ class TurnDeferredEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -792,6 +1155,8 @@ class MessageReadEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -814,6 +1179,8 @@ class TypingStartedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -838,6 +1205,8 @@ class MessageSentEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -867,6 +1236,8 @@ class MessagePerceivedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -888,6 +1259,8 @@ class MessageReactedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -912,6 +1285,8 @@ class MessageEditedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -934,6 +1309,8 @@ class MessageDeletedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -955,6 +1332,8 @@ class TurnCompletedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -978,6 +1357,8 @@ class TurnFailedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -999,6 +1380,8 @@ class AvailabilityChangedEventData(Model):
     conversation_id: str | None = None
     turn_id: str | None = None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str | None = None
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int | None = None
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1020,6 +1403,8 @@ class StateChangedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1035,6 +1420,85 @@ class StateChangedEvent(Model):
     type: Literal["state.changed"]
     timestamp: dt.datetime
     data: StateChangedEventData
+
+class StoryBeatEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    beat_id: str
+    kind: Literal["text", "instruction", "action", "set", "none"] | str
+    call_id: str | None
+    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
+
+class StoryBeatEvent(Model):
+    id: str
+    type: Literal["story.beat"]
+    timestamp: dt.datetime
+    data: StoryBeatEventData
+
+class StoryCompletedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+
+class StoryCompletedEvent(Model):
+    id: str
+    type: Literal["story.completed"]
+    timestamp: dt.datetime
+    data: StoryCompletedEventData
+
+class StoryFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    code: str
+    detail: str
+    beat_id: str | None
+
+class StoryFailedEvent(Model):
+    id: str
+    type: Literal["story.failed"]
+    timestamp: dt.datetime
+    data: StoryFailedEventData
 
 class RuleProposedEventData(Model):
     persona_id: str
@@ -1073,6 +1537,8 @@ class MemoryConsolidatedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1092,6 +1558,8 @@ class MemoryFailedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1108,6 +1576,61 @@ class MemoryFailedEvent(Model):
     type: Literal["memory.failed"]
     timestamp: dt.datetime
     data: MemoryFailedEventData
+
+class DigestReadyEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    text: str
+    messages: int
+    """How many messages it sums up."""
+    left_out: int
+    """How many more the model refused to read."""
+
+class DigestReadyEvent(Model):
+    id: str
+    type: Literal["digest.ready"]
+    timestamp: dt.datetime
+    data: DigestReadyEventData
+
+class DigestFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    code: str
+    detail: str
+
+class DigestFailedEvent(Model):
+    id: str
+    type: Literal["digest.failed"]
+    timestamp: dt.datetime
+    data: DigestFailedEventData
 
 class SchedulePlannedEventData(Model):
     persona_id: str
@@ -1132,6 +1655,20 @@ class ScheduleFailedEvent(Model):
     type: Literal["schedule.failed"]
     timestamp: dt.datetime
     data: ScheduleFailedEventData
+
+class CalendarFailedEventData(Model):
+    code: Literal["unreachable", "http_error", "too_large", "not_a_calendar", "cut_short", "unreadable"] | str
+    detail: str
+    persona_id: str | None = None
+    """Set if it is a persona's calendar."""
+    user_id: str | None = None
+    """Set if it is a user's calendar."""
+
+class CalendarFailedEvent(Model):
+    id: str
+    type: Literal["calendar.failed"]
+    timestamp: dt.datetime
+    data: CalendarFailedEventData
 
 class ImageReadyEventData(Model):
     persona_id: str
@@ -1187,6 +1724,8 @@ class SafetyFlaggedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1210,6 +1749,8 @@ class ActionRequestedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1235,6 +1776,8 @@ class ActionCompletedEventData(Model):
     conversation_id: str
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1340,6 +1883,8 @@ class RoomMessageReceivedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1369,6 +1914,8 @@ class RoomTurnDeferredEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1392,6 +1939,8 @@ class RoomMessageReadEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1416,6 +1965,8 @@ class RoomTypingStartedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1442,6 +1993,8 @@ class RoomMessageSentEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1477,6 +2030,8 @@ class RoomMessagePerceivedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1500,6 +2055,8 @@ class RoomMessageReactedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1526,6 +2083,8 @@ class RoomMessageEditedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1550,6 +2109,8 @@ class RoomMessageDeletedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1573,6 +2134,8 @@ class RoomTurnCompletedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1598,6 +2161,8 @@ class RoomTurnFailedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1621,6 +2186,8 @@ class RoomAvailabilityChangedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1644,6 +2211,8 @@ class RoomStateChangedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1661,6 +2230,91 @@ class RoomStateChangedEvent(Model):
     timestamp: dt.datetime
     data: RoomStateChangedEventData
 
+class RoomStoryBeatEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    beat_id: str
+    kind: Literal["text", "instruction", "action", "set", "none"] | str
+    call_id: str | None
+    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
+    room_id: str
+
+class RoomStoryBeatEvent(Model):
+    id: str
+    type: Literal["room.story.beat"]
+    timestamp: dt.datetime
+    data: RoomStoryBeatEventData
+
+class RoomStoryCompletedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    room_id: str
+
+class RoomStoryCompletedEvent(Model):
+    id: str
+    type: Literal["room.story.completed"]
+    timestamp: dt.datetime
+    data: RoomStoryCompletedEventData
+
+class RoomStoryFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    code: str
+    detail: str
+    beat_id: str | None
+    room_id: str
+
+class RoomStoryFailedEvent(Model):
+    id: str
+    type: Literal["room.story.failed"]
+    timestamp: dt.datetime
+    data: RoomStoryFailedEventData
+
 class RoomMemoryConsolidatedEventData(Model):
     persona_id: str | None = None
     """The persona that speaks or acts, if one does."""
@@ -1668,6 +2322,8 @@ class RoomMemoryConsolidatedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1689,6 +2345,8 @@ class RoomMemoryFailedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1707,6 +2365,65 @@ class RoomMemoryFailedEvent(Model):
     timestamp: dt.datetime
     data: RoomMemoryFailedEventData
 
+class RoomDigestReadyEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    text: str
+    messages: int
+    """How many messages it sums up."""
+    left_out: int
+    """How many more the model refused to read."""
+    room_id: str
+
+class RoomDigestReadyEvent(Model):
+    id: str
+    type: Literal["room.digest.ready"]
+    timestamp: dt.datetime
+    data: RoomDigestReadyEventData
+
+class RoomDigestFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    code: str
+    detail: str
+    room_id: str
+
+class RoomDigestFailedEvent(Model):
+    id: str
+    type: Literal["room.digest.failed"]
+    timestamp: dt.datetime
+    data: RoomDigestFailedEventData
+
 class RoomSafetyFlaggedEventData(Model):
     persona_id: str | None = None
     """The persona that speaks or acts, if one does."""
@@ -1714,6 +2431,8 @@ class RoomSafetyFlaggedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1739,6 +2458,8 @@ class RoomActionRequestedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1766,6 +2487,8 @@ class RoomActionCompletedEventData(Model):
     """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
     turn_id: str | None
     trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
     seq: int
     """Rises within a conversation, and may skip."""
     variant: str | None = None
@@ -1824,12 +2547,12 @@ class RoomUserBudgetExceededEvent(Model):
     timestamp: dt.datetime
     data: RoomUserBudgetExceededEventData
 
-Event: TypeAlias = Annotated[MessageReceivedEvent | TurnDeferredEvent | MessageReadEvent | TypingStartedEvent | MessageSentEvent | MessagePerceivedEvent | MessageReactedEvent | MessageEditedEvent | MessageDeletedEvent | TurnCompletedEvent | TurnFailedEvent | AvailabilityChangedEvent | StateChangedEvent | RuleProposedEvent | PersonaReadyEvent | PersonaFailedEvent | MemoryConsolidatedEvent | MemoryFailedEvent | SchedulePlannedEvent | ScheduleFailedEvent | ImageReadyEvent | ImageFailedEvent | DocumentReadyEvent | DocumentFailedEvent | SafetyFlaggedEvent | ActionRequestedEvent | ActionCompletedEvent | BudgetWarningEvent | BudgetExceededEvent | UserBudgetWarningEvent | UserBudgetExceededEvent | WebhookTestEvent | RoomMessageReceivedEvent | RoomTurnDeferredEvent | RoomMessageReadEvent | RoomTypingStartedEvent | RoomMessageSentEvent | RoomMessagePerceivedEvent | RoomMessageReactedEvent | RoomMessageEditedEvent | RoomMessageDeletedEvent | RoomTurnCompletedEvent | RoomTurnFailedEvent | RoomAvailabilityChangedEvent | RoomStateChangedEvent | RoomMemoryConsolidatedEvent | RoomMemoryFailedEvent | RoomSafetyFlaggedEvent | RoomActionRequestedEvent | RoomActionCompletedEvent | RoomUserBudgetWarningEvent | RoomUserBudgetExceededEvent | UnknownEvent, ByType]
+Event: TypeAlias = Annotated[MessageReceivedEvent | TurnDeferredEvent | MessageReadEvent | TypingStartedEvent | MessageSentEvent | MessagePerceivedEvent | MessageReactedEvent | MessageEditedEvent | MessageDeletedEvent | TurnCompletedEvent | TurnFailedEvent | AvailabilityChangedEvent | StateChangedEvent | StoryBeatEvent | StoryCompletedEvent | StoryFailedEvent | RuleProposedEvent | PersonaReadyEvent | PersonaFailedEvent | MemoryConsolidatedEvent | MemoryFailedEvent | DigestReadyEvent | DigestFailedEvent | SchedulePlannedEvent | ScheduleFailedEvent | CalendarFailedEvent | ImageReadyEvent | ImageFailedEvent | DocumentReadyEvent | DocumentFailedEvent | SafetyFlaggedEvent | ActionRequestedEvent | ActionCompletedEvent | BudgetWarningEvent | BudgetExceededEvent | UserBudgetWarningEvent | UserBudgetExceededEvent | WebhookTestEvent | RoomMessageReceivedEvent | RoomTurnDeferredEvent | RoomMessageReadEvent | RoomTypingStartedEvent | RoomMessageSentEvent | RoomMessagePerceivedEvent | RoomMessageReactedEvent | RoomMessageEditedEvent | RoomMessageDeletedEvent | RoomTurnCompletedEvent | RoomTurnFailedEvent | RoomAvailabilityChangedEvent | RoomStateChangedEvent | RoomStoryBeatEvent | RoomStoryCompletedEvent | RoomStoryFailedEvent | RoomMemoryConsolidatedEvent | RoomMemoryFailedEvent | RoomDigestReadyEvent | RoomDigestFailedEvent | RoomSafetyFlaggedEvent | RoomActionRequestedEvent | RoomActionCompletedEvent | RoomUserBudgetWarningEvent | RoomUserBudgetExceededEvent | UnknownEvent, ByType]
 
 class Webhook(Model):
     id: str
     url: str
-    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "schedule.planned", "schedule.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.memory.consolidated", "room.memory.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"] | str] | None
+    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "story.beat", "story.completed", "story.failed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "digest.ready", "digest.failed", "schedule.planned", "schedule.failed", "calendar.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.story.beat", "room.story.completed", "room.story.failed", "room.memory.consolidated", "room.memory.failed", "room.digest.ready", "room.digest.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"] | str] | None
     """Null means every type."""
     persona_ids: list[str] | None
     """Null means every persona. A room's event passes if its own persona is listed, or all the room's are."""
@@ -2119,7 +2842,7 @@ RequestRoomSleepResult: TypeAlias = RequestSleepResult
 
 class PutActionResult(Action):
     secret: str | None
-    """Signs its calls. Null for a built-in action."""
+    """Signs its calls. Null for a built-in action or a tool."""
 
 RotateActionSecretResult: TypeAlias = PutActionResult
 
@@ -2146,12 +2869,36 @@ class TakeLeaseResult(Lease):
     held: bool
     """Whether you hold it. If not, you count as waiting."""
 
+class ExportUserResultCalendar(UserCalendar):
+    source: str | None
+    """What is kept of the feed, to work out later events."""
+
 class ExportUserResultConversationsItemExternalIdsItem(Model):
     message_id: str
     external_id: str
 
 class ExportUserResultConversationsItemMessagesItem(Message):
     context: str | None
+
+class ExportUserResultConversationsItemDigestRecipientsItem(Model):
+    address: str
+    unsubscribed_at: dt.datetime | None
+
+class ExportUserResultConversationsItemTriggerOccurrencesItem(Model):
+    at: dt.datetime
+    """When it was due."""
+    outcome: Literal["fired", "waiting", "skipped"] | str
+    reason: Literal["late", "busy", "paused", "opted_out", "minor", "crisis", "no_speaker", "zone_changed", "user_wrote", "changed", "failed"] | str | None
+    """Why it waits or was skipped."""
+    detail: str | None
+    turn_id: str | None
+    """The turn of an `instruction`, which tells what became of it."""
+    message_id: str | None
+    """The message of a `text`."""
+    run_id: str | None = None
+    """The run of a `story`."""
+    digest_id: str | None = None
+    trigger_id: str
 
 class ExportUserResultConversationsItem(Conversation):
     summary: str | None
@@ -2166,7 +2913,13 @@ class ExportUserResultConversationsItem(Conversation):
     events: list[Event]
     flags: list[Flag]
     feedback: list[Feedback]
+    digests: list[Digest]
+    digest_recipients: list[ExportUserResultConversationsItemDigestRecipientsItem]
     turns: list[Turn]
+    story_runs: list[StoryRun]
+    triggers: list[Trigger]
+    trigger_occurrences: list[ExportUserResultConversationsItemTriggerOccurrencesItem]
+    """What each trigger last did here, the persona's too."""
     action_calls: list[ActionCall]
 
 class ExportUserResultRoomsItemMessagesItem(RoomMessage):
@@ -2205,6 +2958,7 @@ class ExportUserResultFilesItem(File):
 
 class ExportUserResult(Model):
     user: User
+    calendar: ExportUserResultCalendar | None
     conversations: list[ExportUserResultConversationsItem]
     rooms: list[ExportUserResultRoomsItem]
     files: list[ExportUserResultFilesItem]

@@ -446,6 +446,20 @@ class RequestOpener(Options, total=False):
     at: dt.datetime | str
     """Send it then, whatever the hour. Without it, the opener waits out the persona's sleep and the user's night."""
 
+class PutPersonaCalendar(Options, total=False):
+    url: str
+    """The iCalendar address, which is never shown again. Leave it out to keep the stored one."""
+    activity: Literal["work", "study", "job_search", "travel", "commute", "rest", "meal", "exercise", "errand", "social", "free"]
+    """Of each event's block."""
+    mode: Literal["online", "do_not_disturb", "offline"]
+    """The availability during an event."""
+
+class PutUserCalendar(Options, total=False):
+    url: str
+    """The iCalendar address, which is never shown again. Leave it out to keep the stored one."""
+    persona_ids: list[str] | None
+    """The personas that may know of the events. Null is all. If left out, it stays as it is: all, at first."""
+
 class PostMessageAttachmentsItem(TypedDict, total=False):
     type: str
     """A file has `image`, `audio`, `video` or `document` unless you say."""
@@ -849,7 +863,91 @@ class SearchCollection(Options, total=False):
 
 ListDocuments: TypeAlias = ListCollections
 
+class StoryCondition(TypedDict, total=False):
+    state: str
+    """A path in the chat's state, such as `bag.gold`."""
+    status: str
+    """An earlier action beat's id. Its value is how the call ended."""
+    result: str
+    """An earlier action beat's id, and then any path in its JSON result, such as `roll.total`."""
+    is_: str | float | bool | None
+    is_not: str | float | bool | None
+    one_of: list[str | float | bool | None]
+    above: float
+    at_least: float
+    below: float
+    at_most: float
+    has: str | float | bool | None
+    """The value is a list with this item, or a text that contains this one."""
+    exists: bool
+    """The value is there, and is not null."""
+    all: "list[StoryCondition]"
+    any: "list[StoryCondition]"
+    not_: "StoryCondition"
+
+class Beat(TypedDict, total=False):
+    after: str | list[str]
+    """It begins once all of these are done, and is skipped if one is skipped."""
+    after_any: str | list[str]
+    """It begins once one of these is done, and is skipped if all are skipped."""
+    otherwise: str | list[str]
+    """It begins if these were passed over by their own `when` or `timeout`."""
+    wait: str | float
+    """How long it then waits."""
+    until: StoryCondition
+    timeout: str | float
+    """The beat is skipped if `until` has not held within this time."""
+    when: StoryCondition
+    persona_id: str
+    """Who speaks or acts. It is the chat's persona, or a room's first, unless given."""
+    text: str
+    """The persona says exactly this."""
+    instruction: str
+    """The persona speaks on this, in its own words."""
+    action: str
+    """Calls this action of the persona's."""
+    arguments: dict[str, Any]
+    """The action's."""
+    set: dict[str, Any]
+    """Sets these properties of the chat's state."""
+    end: bool
+    """The run completes once this beat is done, and its other beats are cancelled."""
+    id: Required[str]
+
+class PutStory(Options, total=False):
+    title: str
+    persona_ids: list[str]
+    """It runs only in chats of these personas."""
+    beats: Required[list[Beat]]
+
+ListStories: TypeAlias = ListPersonaOverrides
+
+class StartStoryRunConsent(TypedDict, total=False):
+    by: Required[Literal["user", "guardian"]]
+    note: str
+
+class StartStoryRun(Options, total=False):
+    conversation_id: str
+    room_id: str
+    consent: StartStoryRunConsent
+    """Your record that the user or a guardian asked for this. It waives the rules on minors and opt-outs."""
+    client_id: str
+
+class ListStoryRuns(Options, total=False):
+    status: Literal["running", "completed", "failed", "cancelled"]
+    conversation_id: str
+    room_id: str
+    limit: int
+    cursor: str
+    """The `nextCursor` of the page before."""
+
+ListAllStoryRuns: TypeAlias = ListStoryRuns
+
 ListActions: TypeAlias = ListPersonaOverrides
+
+class PutActionTool(TypedDict, total=False):
+    server: Required[str]
+    name: Required[str]
 
 class PutAction(Options, total=False):
     description: str
@@ -863,6 +961,10 @@ class PutAction(Options, total=False):
     """How long a call waits for its decision."""
     timeout_seconds: int
     """For each try."""
+    tool: PutActionTool
+    """The tool of an MCP server that it calls, in place of a URL."""
+    safe_to_repeat: bool
+    """Only for a tool: a call that may have arrived is tried again. The default is the tool's own hint."""
     replace: bool
     """If false, a name in use is refused."""
 
@@ -885,6 +987,93 @@ class DecideActionCall(Options, total=False):
     approve: Required[bool]
     reason: str
     """Why it is denied. The model sees it."""
+
+ListToolServers: TypeAlias = ListPersonaOverrides
+
+ListTools: TypeAlias = ListPersonaOverrides
+
+class PutToolServer(Options, total=False):
+    url: Required[str]
+    """The MCP server's streamable HTTP endpoint."""
+    headers: dict[str, str]
+    """Sent with each request, and never shown again. If left out, the stored ones stay."""
+    replace: bool
+    """If false, an id in use is refused."""
+
+class DigestRequest(TypedDict, total=False):
+    instruction: str
+    """Whom the digest is for, and what it should dwell on."""
+    emails: list[str]
+    """Each gets a mail of its own. This needs an SMTP server, and a persona's trigger takes none."""
+
+CreateTriggerConsent: TypeAlias = StartStoryRunConsent
+
+class CreateTrigger(Options, total=False):
+    cron: str
+    """Five fields: minute, hour, day of month, month, day of week."""
+    at: dt.datetime | str
+    after_silence_seconds: int
+    timezone: str
+    """The zone of `cron`: `user` (the default), `persona` or a zone's name."""
+    text: str
+    """The persona says exactly this."""
+    instruction: str
+    """The persona writes a message of its own about this."""
+    story: str
+    """The id of a story, of which a run starts."""
+    digest: DigestRequest
+    speaker: str | None
+    """In a room, the persona that speaks. The default is its host."""
+    if_busy: Literal["wait", "drop"]
+    """What happens during an open turn or a pause. The default is `wait`."""
+    max_late_seconds: int
+    """An occurrence is skipped once it is this late. The default is an hour."""
+    paused: bool
+    consent: CreateTriggerConsent | None
+    """Your record that the user or a guardian asked for this. It waives the rules on minors and opt-outs."""
+    conversation_id: str
+    room_id: str
+    persona_id: str
+    """Alone, all its direct conversations. With `roomId`, the same as `speaker`."""
+    client_id: str
+    """Your id for this trigger. Posting it again gives the same trigger."""
+
+class ListTriggers(Options, total=False):
+    conversation_id: str
+    room_id: str
+    persona_id: str
+    """Those on the persona, and on its direct conversations."""
+    limit: int
+    cursor: str
+    """The `nextCursor` of the page before."""
+
+ChangeTriggerConsent: TypeAlias = StartStoryRunConsent
+
+class ChangeTrigger(Options, total=False):
+    cron: str
+    """Five fields: minute, hour, day of month, month, day of week."""
+    at: dt.datetime | str
+    after_silence_seconds: int
+    timezone: str
+    """The zone of `cron`: `user` (the default), `persona` or a zone's name."""
+    text: str
+    """The persona says exactly this."""
+    instruction: str
+    """The persona writes a message of its own about this."""
+    story: str
+    """The id of a story, of which a run starts."""
+    digest: DigestRequest
+    speaker: str | None
+    """In a room, the persona that speaks. The default is its host."""
+    if_busy: Literal["wait", "drop"]
+    """What happens during an open turn or a pause. The default is `wait`."""
+    max_late_seconds: int
+    """An occurrence is skipped once it is this late. The default is an hour."""
+    paused: bool
+    consent: ChangeTriggerConsent | None
+    """Your record that the user or a guardian asked for this. It waives the rules on minors and opt-outs."""
+
+ListTriggerOccurrences: TypeAlias = ListPersonaOverrides
 
 class GiveFeedback(Options, total=False):
     rating: Required[Literal["up", "down"]]
@@ -915,6 +1104,14 @@ class DecideProposal(Options, total=False):
     rule: str
     """Your own wording, in place of the proposed one."""
 
+class ListConversationDigests(Options, total=False):
+    limit: int
+    cursor: str
+    """The `nextCursor` of the page before."""
+    trigger_id: str
+
+ListRoomDigests: TypeAlias = ListConversationDigests
+
 class ListEvents(Options, total=False):
     conversation_id: str
     persona_id: str
@@ -928,7 +1125,7 @@ class ListEvents(Options, total=False):
 
 class CreateWebhook(Options, total=False):
     url: Required[str]
-    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "schedule.planned", "schedule.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.memory.consolidated", "room.memory.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"]] | None
+    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "story.beat", "story.completed", "story.failed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "digest.ready", "digest.failed", "schedule.planned", "schedule.failed", "calendar.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.story.beat", "room.story.completed", "room.story.failed", "room.memory.consolidated", "room.memory.failed", "room.digest.ready", "room.digest.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"]] | None
     """Null means every type."""
     persona_ids: list[str] | None
     """Null means every persona. A room's event passes if its own persona is listed, or all the room's are."""
@@ -937,7 +1134,7 @@ ListWebhooks: TypeAlias = ListPersonaOverrides
 
 class ChangeWebhook(Options, total=False):
     url: str
-    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "schedule.planned", "schedule.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.memory.consolidated", "room.memory.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"]] | None
+    events: list[Literal["message.received", "turn.deferred", "message.read", "typing.started", "message.sent", "message.perceived", "message.reacted", "message.edited", "message.deleted", "turn.completed", "turn.failed", "availability.changed", "state.changed", "story.beat", "story.completed", "story.failed", "rule.proposed", "persona.ready", "persona.failed", "memory.consolidated", "memory.failed", "digest.ready", "digest.failed", "schedule.planned", "schedule.failed", "calendar.failed", "image.ready", "image.failed", "document.ready", "document.failed", "safety.flagged", "action.requested", "action.completed", "budget.warning", "budget.exceeded", "user_budget.warning", "user_budget.exceeded", "webhook.test", "room.message.received", "room.turn.deferred", "room.message.read", "room.typing.started", "room.message.sent", "room.message.perceived", "room.message.reacted", "room.message.edited", "room.message.deleted", "room.turn.completed", "room.turn.failed", "room.availability.changed", "room.state.changed", "room.story.beat", "room.story.completed", "room.story.failed", "room.memory.consolidated", "room.memory.failed", "room.digest.ready", "room.digest.failed", "room.safety.flagged", "room.action.requested", "room.action.completed", "room.user_budget.warning", "room.user_budget.exceeded"]] | None
     """Null means every type."""
     persona_ids: list[str] | None
     """Null means every persona. A room's event passes if its own persona is listed, or all the room's are."""
