@@ -1,8 +1,10 @@
 import { DAY, HOUR, iso, TRIGGER_LIMITS } from '@kith/contracts';
 import { Api } from '@kith/fixtures/api';
+import { emptyDatabase } from '@kith/fixtures/database';
 import { tablesWith } from '@kith/fixtures/dump';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { START, useWorld } from '@kith/fixtures/world';
+import { exportDatabase, importDatabase } from '@kith/store';
 import { expect, test } from 'vitest';
 import { prune } from '../api/fleet.ts';
 
@@ -89,4 +91,16 @@ test("a user's triggers are exported, and erased with them", async () => {
   await world.api.delete('/v1/users/ana');
   expect(await world.api.all('/v1/triggers')).toMatchObject([{ personaId, conversationId: null }]);
   expect(await tablesWith(world.db, conversationId, 'zqx')).toEqual([]);
+});
+
+test('triggers that wait fire once after an export and an import', async () => {
+  const personaId = await world.api.persona({ timezone: 'UTC' });
+  const conversationId = await chatOf(personaId);
+  for (const target of [{ conversationId }, { personaId }]) await post({ ...target, ...daily });
+  const [parts, quiet] = [[], () => {}];
+  await exportDatabase(world.db, async (lines) => void parts.push(lines), quiet);
+  await emptyDatabase(world.db, {});
+  await importDatabase(world.db, parts.join('').split('\n'), quiet, {});
+  await world.pass(DAY);
+  expect(await world.db.query("select from messages where text = 'ping'")).toHaveLength(2);
 });
