@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Timestamp } from './fields.ts';
+import { filledText, Timestamp } from './fields.ts';
 
 export const DIGEST_LIMITS = {
   instructionCharacters: 1000,
@@ -12,11 +12,7 @@ export const DIGEST_LIMITS = {
 /** A trigger's `digest` field. */
 export const DigestRequest = z
   .strictObject({
-    instruction: z
-      .string()
-      .trim()
-      .min(1)
-      .max(DIGEST_LIMITS.instructionCharacters)
+    instruction: filledText(DIGEST_LIMITS.instructionCharacters)
       .optional()
       .describe('Whom the digest is for, and what it should dwell on.'),
     emails: z
