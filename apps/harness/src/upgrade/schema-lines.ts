@@ -26,11 +26,21 @@ function resolve(schema: Schema, document: object): Schema {
   return resolve(target, document);
 }
 
-/** One line for each type, value and field that a schema has. References are followed, so their names do not matter. */
-export function schemaLines(path: string, given: Schema, direction: Direction, document: object = given): string[] {
+/**
+ * One line for each type, value and field that a schema has. References are followed, so their names do not matter. A schema
+ * that occurs within itself, as a story's condition does, is listed only at its outermost place.
+ */
+export function schemaLines(
+  path: string,
+  given: Schema,
+  direction: Direction,
+  document: object = given,
+  outer: Schema[] = [],
+): string[] {
   const schema = resolve(given, document);
+  if (outer.includes(schema)) return [];
   const below = (suffix: string, child: Schema | boolean | undefined): string[] =>
-    typeof child === 'object' ? schemaLines(path + suffix, child, direction, document) : [];
+    typeof child === 'object' ? schemaLines(path + suffix, child, direction, document, [...outer, schema]) : [];
   const tagOf = (branch: Schema): string => {
     const tags = resolve(branch, document).properties?.type?.enum;
     return tags?.length === 1 ? `<${tags[0]}>` : '';
