@@ -10,7 +10,7 @@ const server = new LocalServer(({ path, headers }, response) => {
   if (path === '/moved') return new Raw(307, '', { location: '/target' });
   if (path !== '/endless' && path !== '/stalled') return new Raw(200, headers.authorization ?? 'ok');
   response.writeHead(200);
-  const more = () => !response.destroyed && response.write('x'.repeat(65_536), more);
+  const more = (error) => error || response.write('x'.repeat(65_536), more);
   if (path === '/endless') more();
   else response.write('x');
   return undefined;

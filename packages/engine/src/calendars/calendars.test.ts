@@ -95,7 +95,7 @@ test('a reply waits for an event, and goes once that is moved', async () => {
 });
 
 function endless(_, response) {
-  const more = () => response.destroyed || response.write(Buffer.alloc(1 << 20, 'x'), more);
+  const more = (error) => error || response.write(Buffer.alloc(1 << 20, 'x'), more);
   more();
 }
 
