@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KithApiError } from '@kith/client';
 import { SECOND } from '@kith/contracts';
+import { backoffMs } from './backoff.ts';
 import { type Bot, idsOf, type NamedBot } from './bot.ts';
 import { PlatformError } from './platform.ts';
 
@@ -36,7 +37,7 @@ export async function withRetries<T>(
       if (!isTemporary(error)) throw error;
       if (failures === 0)
         bot.log.warn({ ...idsOf(bot), error: error.message }, 'A request failed, and is tried until it works');
-      const backoff = Math.min(LONGEST_WAIT, 250 * 2 ** failures);
+      const backoff = backoffMs(failures, LONGEST_WAIT);
       await sleep(Math.max(backoff, (error.retryAfterSeconds ?? 0) * SECOND), undefined, signal ? { signal } : {});
     }
   }

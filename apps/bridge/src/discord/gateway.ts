@@ -6,7 +6,7 @@ import type { DiscordBot, Log } from '@kith/contracts';
 import { PlatformError } from '../platform.ts';
 import { type Listener, runConnection } from './connection.ts';
 import { TOKEN_REFUSED } from './failure.ts';
-import { backoffMs, type Requests } from './requests.ts';
+import { jitteredBackoffMs, type Requests } from './requests.ts';
 
 /** Discord takes one identify in five seconds from each of a bot's buckets of shards. */
 const IDENTIFY_GAP_MS = 5200;
@@ -68,7 +68,7 @@ export class Gateway {
       if (reached && Date.now() - openedAt > STEADY_MS) failures = 0;
       const level = failures > 1 ? 'warn' : 'info';
       this.log[level]({ shard: shardId, code, resumes: Boolean(session) }, "Reconnecting to Discord's gateway");
-      await sleep(backoffMs(failures), undefined, { signal });
+      await sleep(jitteredBackoffMs(failures), undefined, { signal });
     }
   }
 

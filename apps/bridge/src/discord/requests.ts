@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { API } from '@discordjs/core';
 import { REST, type ResponseLike } from '@discordjs/rest';
 import type { DiscordBot, Log } from '@kith/contracts';
+import { backoffMs } from '../backoff.ts';
 import { toPlatformError } from './failure.ts';
 
 type Request<T> = (api: API, options: { signal: AbortSignal }) => Promise<T>;
@@ -10,9 +11,8 @@ type Request<T> = (api: API, options: { signal: AbortSignal }) => Promise<T>;
 /** The longest time for one request, which may upload a file. */
 const TIMEOUT_MS = 30_000;
 
-/** The wait after some failures in a row. It doubles from a quarter of a second to half a minute. */
-export const backoffMs = (failures: number): number =>
-  Math.min(30_000, 250 * 2 ** failures) * (0.5 + Math.random() / 2);
+/** Gives a random wait between half of the backoff and all of it, which is at most half a minute. */
+export const jitteredBackoffMs = (failures: number): number => backoffMs(failures, 30_000) * (0.5 + Math.random() / 2);
 
 export class Requests {
   readonly #api: API;
@@ -69,7 +69,7 @@ export class Requests {
         const level = kind === 'later' && retryAfterSeconds === undefined ? 'warn' : 'debug';
         this.log[level]({ reason: message }, 'A read from Discord failed');
         if (kind !== 'later') return undefined;
-        await sleep(retryAfterSeconds ? retryAfterSeconds * 1000 : backoffMs(failures), undefined, { signal });
+        await sleep(retryAfterSeconds ? retryAfterSeconds * 1000 : jitteredBackoffMs(failures), undefined, { signal });
       }
     }
   }

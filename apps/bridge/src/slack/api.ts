@@ -10,6 +10,7 @@ import {
   WebClient,
   type WebClientOptions,
 } from '@slack/web-api';
+import { backoffMs } from '../backoff.ts';
 import { PlatformError } from '../platform.ts';
 
 export const TIMEOUT_MS = 30_000;
@@ -57,7 +58,7 @@ export const unless =
 
 /** Waits before another try: for as long as Slack asked, or twice as long after each failure. */
 export function pause(error: PlatformError, failures: number, signal: AbortSignal): Promise<void> {
-  const backoff = Math.min(250 * 2 ** failures, LONGEST_PAUSE_MS);
+  const backoff = backoffMs(failures, LONGEST_PAUSE_MS);
   return sleep(error.retryAfterSeconds ? error.retryAfterSeconds * 1000 : backoff, undefined, { signal });
 }
 

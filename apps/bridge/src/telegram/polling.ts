@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Log, SECOND } from '@kith/contracts';
 import type { Api } from 'grammy';
 import type { Update } from 'grammy/types';
+import { backoffMs } from '../backoff.ts';
 import { type Arrival, type Intake, PlatformError } from '../platform.ts';
 import { pause } from '../retries.ts';
 import { grammySignal, rethrow } from './errors.ts';
@@ -37,7 +38,7 @@ async function fetchUpdates({ api, log, intake, signal }: Polling, offset: numbe
       if (!(error instanceof PlatformError) || error.kind === 'unusable') throw error;
       intake.connected(false);
       if (failures === 0) log.warn({ error: error.message }, 'Polling Telegram failed, and is tried until it works');
-      const backoff = Math.min(LONGEST_BACKOFF, 250 * 2 ** failures);
+      const backoff = backoffMs(failures, LONGEST_BACKOFF);
       await sleep(Math.max(backoff, (error.retryAfterSeconds ?? 0) * SECOND), undefined, { signal });
     }
   }
