@@ -53,7 +53,7 @@ function faultsOf({ chat, now }: Target, trigger: store.TriggerRow, change: Trig
 }
 
 /** Starts the trigger's time anew. What was pending is skipped, and what a pause has missed stays missed. */
-async function retime({ tx, now, due, chat }: Target, trigger: store.TriggerRow): Promise<void> {
+async function startAnew({ tx, now, due, chat }: Target, trigger: store.TriggerRow): Promise<void> {
   await store.skipPendingOccurrences(tx, trigger);
   Object.assign(trigger, { timedAt: now, dueFrom: trigger.paused ? null : firstDueFrom(trigger, now) });
   if (trigger.dueFrom === null) return;
@@ -100,7 +100,7 @@ export async function applySettings(target: Target, before: store.TriggerRow, ch
   if (wasOver && trigger.at !== null && trigger.at === before.at) await endOnce(target, trigger);
   else if (TIMING.some((field) => trigger[field] !== before[field])) {
     if (wasOver && before.afterSilenceSeconds === null) await checkLimit(target, trigger);
-    await retime(target, trigger);
+    await startAnew(target, trigger);
   }
   await store.saveTrigger(tx, trigger);
 }
