@@ -1,4 +1,5 @@
 // `turns.progress` is JSON with a `version`. Every read goes through here, so a turn that an older Kith left gets today's shape.
+import { isDeepStrictEqual } from 'node:util';
 import { CallStatus, LANES, Metadata, Mode, Pace } from '@kith/contracts';
 import type { Progress, Turn } from '@kith/core';
 import { z } from 'zod';
@@ -83,8 +84,42 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
 /** The first release stored no version. */
 const Versioned = z.looseObject({ version: z.number().int().min(1).default(1) });
 
+/** A turn that has ended is stored without the fields that have these values. No statement looks inside such a turn. */
+const blankProgress = (): Record<string, unknown> =>
+  ({
+    readyAt: null,
+    timedFor: null,
+    notBefore: 0,
+    overBudgetUntil: null,
+    deferral: null,
+    lane: 'live',
+    stale: false,
+    rewrites: 0,
+    nextTurnId: null,
+    bubbles: [],
+    sendAt: null,
+    unsent: [],
+    urgent: false,
+    modelFailingSince: null,
+    opening: null,
+    leave: null,
+    stateChange: null,
+    variant: null,
+    acts: 0,
+    reports: [],
+    awaits: null,
+    handedOff: false,
+  }) satisfies Partial<Progress>;
+
+function withoutBlanks(progress: Progress): Progress {
+  const blank = blankProgress();
+  const given = Object.entries(progress).filter(([field, value]) => !isDeepStrictEqual(value, blank[field]));
+  return Object.fromEntries(given) as Progress;
+}
+
 export function toStoredTurn(turn: Turn, upgrades: Upgrade[] = UPGRADES): Turn & { progress: { version: number } } {
-  return { ...turn, progress: { ...turn.progress, version: upgrades.length + 1 } };
+  const progress = turn.endedAt === null ? turn.progress : withoutBlanks(turn.progress);
+  return { ...turn, progress: { ...progress, version: upgrades.length + 1 } };
 }
 
 export function fromStoredTurn<Row extends Turn>(row: Row, upgrades: Upgrade[] = UPGRADES): Row {
@@ -98,5 +133,5 @@ export function fromStoredTurn<Row extends Turn>(row: Row, upgrades: Upgrade[] =
   if (version > upgrades.length + 1)
     throw unreadable(`it has version ${version}, from a newer Kith. Upgrade this one.`);
   const upgraded = upgrades.slice(version - 1).reduce((progress, upgrade) => upgrade(progress), stored);
-  return { ...row, progress: parse(CURRENT, upgraded) };
+  return { ...row, progress: parse(CURRENT, row.endedAt === null ? upgraded : { ...blankProgress(), ...upgraded }) };
 }
