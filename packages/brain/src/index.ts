@@ -14,7 +14,7 @@ export * from './prepare.ts';
 export * from './propose.ts';
 export { clipped, dayLabel, timeLabel } from './quoting.ts';
 export { SHOWN_DESCRIPTION } from './reply/media.ts';
-export { tokensBeforeHistory } from './reply/prompt.ts';
+export { lastingMessages, tokensBeforeHistory } from './reply/prompt.ts';
 export { type LeftOut, skimBeyond } from './reply/shrink.ts';
 export { stateChangesIn } from './reply/state.ts';
 export * from './reply/task.ts';

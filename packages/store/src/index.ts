@@ -54,6 +54,7 @@ export * from './perceived.ts';
 export * from './personas.ts';
 export * from './plans.ts';
 export * from './privileges.ts';
+export { lockPromptEnd, type PromptEnd } from './prompt-chains.ts';
 export * from './proposals.ts';
 export * from './reactions.ts';
 export * from './regenerating.ts';

@@ -1,6 +1,7 @@
 // What turns may hold of a message's old text.
 import type { Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { traceHasAny } from './traces.ts';
 
 /** No index finds a turn's bubbles, so they are looked for among this many messages. */
 const NEARBY = 200;
@@ -54,7 +55,7 @@ export async function turnsEndedWithin(
 export async function deleteTracesOf(sql: Sql, turnIds: string[], texts: string[] | null): Promise<void> {
   await sql.query(
     `delete from traces where turn_id = any(case when $2::text[] is null then $1::text[] else array(
-       select turn_id from traces where turn_id = any($1) and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)) end)`,
+       select turn_id from traces t where turn_id = any($1) and ${traceHasAny('$2')}) end)`,
     [turnIds, texts],
   );
 }

@@ -1,6 +1,7 @@
 // What memory needs to know of a room's people, and of the direct chats that read their lines.
 import type { Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { traceHasAny } from './traces.ts';
 
 /** The SQL condition that the user `up` has a line in any room. It costs one look at an index. */
 export const HAS_ROOM_LINES = 'exists (select from messages where user_id = up.user_id)';
@@ -86,11 +87,10 @@ export async function chatsOfWriters(sql: Sql, messageIds: string[]): Promise<st
 
 /** Tells whether a direct chat's turns have recalled one of these lines, or have had a search whose result has `mark`. */
 export async function hasRecalled(sql: Sql, chatId: string, messageIds: string[], mark: string): Promise<boolean> {
-  const hasLine = (column: string): string =>
-    `exists (select from unnest($2::text[]) line where strpos(${column}, line) > 0)`;
   const rows = await sql.query(
-    `select from turns t where conversation_id = $1
-       and (${hasLine('recalled::text')} or exists (select from traces where turn_id = t.id and ${hasLine('entries')}))
+    `select from turns where conversation_id = $1
+       and (exists (select from unnest($2::text[]) line where strpos(recalled::text, line) > 0)
+         or exists (select from traces t where turn_id = turns.id and ${traceHasAny('$2')}))
      union all select from action_calls where conversation_id = $1 and name = 'search_memory' and strpos(result, $3) > 0 limit 1`,
     [chatId, messageIds, mark],
   );

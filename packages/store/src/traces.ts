@@ -1,17 +1,48 @@
 import type { Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
+import {
+  addPart,
+  beginsWith,
+  joined,
+  type Lists,
+  nextPart,
+  PARTS_OF_TRACE,
+  type PromptEnd,
+  restOf,
+  type Sizes,
+} from './prompt-chains.ts';
 
 export interface TraceEntry {
   name: string;
   at: Instant;
   data: Record<string, unknown>;
+  /** How many items of these lists in `data` the next turn is likely to begin with too. They are stored only once. */
+  lasting?: Sizes | undefined;
 }
+
+/** The lists of an entry that `isChained` go on from the parts that its row names. */
+type StoredEntry = Omit<TraceEntry, 'lasting'> & { isChained?: true };
 
 const APPEND = mergeableWrite({ key: 1 }, 'insert into traces (turn_id, entries) select $1, $2 from given');
 
-export async function appendTrace(sql: Sql, turnId: string, entries: TraceEntry[]): Promise<void> {
-  await sql.query(APPEND, [turnId, JSON.stringify(entries)]);
+interface Traced {
+  seatId: string;
+  turnId: string;
+  /** As `lockPromptEnd` gave it in this transaction. Without it, a prompt begins a new chain. */
+  promptEnd?: PromptEnd | undefined;
+}
+
+export async function appendTrace(sql: Sql, traced: Traced, entries: TraceEntry[]): Promise<void> {
+  const first = entries.find(({ lasting }) => lasting);
+  if (!first?.lasting) return void (await sql.query(APPEND, [traced.turnId, JSON.stringify(entries)]));
+  const part = nextPart(first.data as Lists, first.lasting, traced.promptEnd);
+  const stored = entries.map(({ lasting, ...entry }): StoredEntry => {
+    const lists = entry.data as Lists;
+    const isChained = lists === first.data || (lasting && beginsWith(lists, part.end));
+    return isChained ? { ...entry, data: { ...lists, ...restOf(lists, part.end.sizes) }, isChained } : entry;
+  });
+  await addPart(sql, traced, part, JSON.stringify(stored));
 }
 
 /** Appends to the trace of an older turn. It does nothing if that turn has been pruned. */
@@ -21,12 +52,22 @@ export async function appendLateTrace(sql: Sql, turnId: string, entries: TraceEn
 }
 
 export async function loadTrace(sql: Sql, turnId: string): Promise<TraceEntry[]> {
-  const rows = await sql.query<{ entries: TraceEntry[] }>(
-    'select entries::json from traces where turn_id = $1 order by ordinal',
+  const rows = await sql.query<{ entries: StoredEntry[]; parts: Lists[] | null }>(
+    `select entries::json, (select json_agg(content::json order by part) from ${PARTS_OF_TRACE}) as parts
+     from traces t where turn_id = $1 order by ordinal`,
     [turnId],
   );
-  return rows.flatMap((row) => row.entries);
+  return rows.flatMap(({ entries, parts }) =>
+    entries.map(({ isChained, ...entry }) =>
+      isChained && parts ? { ...entry, data: { ...entry.data, ...joined([...parts, entry.data as Lists]) } } : entry,
+    ),
+  );
 }
+
+/** Gives the SQL that tells whether the trace row `t`, with the start of its prompt, has one of an array of texts. */
+export const traceHasAny = (texts: string): string =>
+  `(exists (select from unnest(${texts}::text[]) sought where strpos(t.entries, sought) > 0)
+    or exists (select from unnest(${texts}::text[]) sought, ${PARTS_OF_TRACE} and strpos(content, sought) > 0))`;
 
 export async function deleteTraces(sql: Sql, conversationId: string): Promise<void> {
   await sql.query('delete from traces where turn_id in (select id from turns where conversation_id = $1)', [
@@ -41,8 +82,8 @@ function tracesDeleter(place: string, which: string): DeleteTraces {
   const text = `with batch as (
       select id, ${place} as place from conversations where persona_key = $1 and ${which} and ${place} > $3 order by ${place} limit 20),
     gone as (delete from traces where turn_id in (
-      select turn_id from traces where turn_id in (select id from turns where conversation_id in (select id from batch))
-        and exists (select from unnest($2::text[]) part where strpos(entries, part) > 0)))
+      select turn_id from traces t where turn_id in (select id from turns where conversation_id in (select id from batch))
+        and ${traceHasAny('$2')}))
     select place from batch order by place desc limit 1`;
   return async (sql, personaKey, texts, after) =>
     (await sql.query<{ place: string }>(text, [personaKey, texts, after]))[0]?.place;

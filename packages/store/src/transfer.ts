@@ -13,7 +13,7 @@ import type { MigrationTools } from './migrations/migration.ts';
 /** Every table that is worth moving, each after those that it refers to. */
 export const TABLES =
   `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
-  persona_participants rooms overrides turns traces
+  persona_participants rooms overrides turns traces prompt_parts prompt_ends
   messages cues reactions external_ids spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
   files file_parts file_uses gallery_pictures
@@ -35,6 +35,7 @@ const ROWS_AT_ONCE: Record<string, number> = {
   profiles: 50,
   persona_versions: 50,
   traces: 100,
+  prompt_parts: 100,
 };
 const BATCH_CHARACTERS = 1_000_000;
 

@@ -50,6 +50,14 @@ export function replyPrompt(scene: Scene): ChatMessage[] {
   return [{ role: 'system', content: systemMessage(scene) }, ...asMessages(scene, parts)];
 }
 
+/**
+ * Counts the messages at the start of a reply's prompt that the next prompt is likely to begin with too. The last one has
+ * the situation, and an operator's note moves along the chat before it.
+ */
+export function lastingMessages({ persona }: Scene, prompt: ChatMessage[]): number {
+  return Math.max(1, prompt.length - 1 - (persona.prompt.note?.depth ?? 0));
+}
+
 /** Estimates the tokens of all that stands before the history, but for the actions, which come on top of the budget. */
 export function tokensBeforeHistory(withoutHistory: Omit<Scene, 'history' | 'omitted'>): number {
   const scene = { ...withoutHistory, history: [], omitted: false, actions: [] };

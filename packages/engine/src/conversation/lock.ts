@@ -31,6 +31,8 @@ export interface LockedConversation extends store.Snapshot {
   seats: Map<string, LockedConversation>;
   /** The messages that no turn has settled, if they have been read since they last changed. */
   unsettled: store.Unsettled[] | undefined;
+  /** The end of the seat's stored prompts, if the work has locked it to store a draft. */
+  promptEnd?: store.PromptEnd | undefined;
   events: store.NewEvent[];
   /** The steps that the caller hands to the queue after the commit. */
   due: DueStep[];

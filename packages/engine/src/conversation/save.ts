@@ -8,12 +8,12 @@ import { hasComeToRest, wakeRequests } from './requests.ts';
 import { concernsRuns } from './runs.ts';
 
 /** Saves closed turns first, since the `one_open_turn` index refuses a second open one. */
-export function saveTurns({ tx, seat, changedTurns }: LockedConversation): void {
+export function saveTurns({ tx, seat, changedTurns, promptEnd }: LockedConversation): void {
   const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
   changedTurns.clear();
   for (const { turn, trace, recalled } of changed) {
     tx.defer(store.saveTurn(tx, seat.id, turn, recalled));
-    if (trace.length > 0) tx.defer(store.appendTrace(tx, turn.id, trace));
+    if (trace.length > 0) tx.defer(store.appendTrace(tx, { seatId: seat.id, turnId: turn.id, promptEnd }, trace));
   }
 }
 

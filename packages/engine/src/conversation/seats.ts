@@ -21,6 +21,7 @@ export async function seatsOf(locked: LockedConversation, personaKeys: string[])
       changedTurns: new Map(),
       nextStep: undefined,
       unsettled: undefined,
+      promptEnd: undefined,
     };
     seats.set(state.seat.id, seat);
     ensureVariant(seat);

@@ -3,7 +3,7 @@ import { crisisLanguage, nextAvailable, presenceAt, type Turn, toAvailability } 
 import { backdateFacts, indexTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { spacesOf } from '../conversation/audience.ts';
-import { type LockedConversation, withConversation, withConversationOfStep } from '../conversation/lock.ts';
+import { type LockedConversation, withConversation } from '../conversation/lock.ts';
 import { markFlagged } from '../conversation/state/screening.ts';
 import { type Engine, observe } from '../engine.ts';
 import { refusalOf, requestOpener } from '../openers/request.ts';
@@ -13,7 +13,7 @@ import type { JumpingEngine } from '../steps/jump.ts';
 import { applyEffects, applyToTurn, assignTurn, commitStep } from '../transition/apply.ts';
 import { receiveMessage } from '../turn/accept.ts';
 import { composeDraft } from '../turn/compose.ts';
-import { isStaleOrPaused, storeDraft } from '../turn/draft.ts';
+import { isStaleOrPaused, storeDraft, withLockForDraft } from '../turn/draft.ts';
 import { loadSources } from '../turn/scene.ts';
 import { adoptHistory, type PastLine, pairUp } from './history.ts';
 import { indexPending, runStepToEnd } from './run-step.ts';
@@ -132,7 +132,7 @@ async function draftWithoutSending(engine: Engine, step: DueStep): Promise<unkno
     { ...sources, actions: [], calls: [], textOnly: true },
     sources.snapshot.turn,
   );
-  return withConversationOfStep(engine, step, (locked) => storeDraft(locked, step, drafted));
+  return withLockForDraft(engine, step, (locked) => storeDraft(locked, step, drafted));
 }
 
 /** Runs the open turn to its end, jumping the clock from step to step. It stops early if the turn is blocked. */

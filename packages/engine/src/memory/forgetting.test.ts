@@ -58,7 +58,8 @@ async function withSecret(settings) {
   return { ...chat, forget: () => world.api.delete(`${path}/${id}`), conversationId: chat.path.split('/').at(-1) };
 }
 
-const traces = async () => JSON.stringify(await world.db.query('select entries from traces'));
+const traces = async () =>
+  JSON.stringify(await world.db.query('select entries from traces union all select content from prompt_parts'));
 
 test("a persona's fact that is forgotten during a draft is not said, even with a rewrite model, and leaves no trace", async () => {
   await world.restart({ models: { rewrite: 'custom/judge' } });

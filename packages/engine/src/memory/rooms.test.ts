@@ -2,6 +2,7 @@ import { DAY, HOUR, iso, MINUTE, SECOND } from '@kith/contracts';
 import { say, use } from '@kith/fixtures/acting';
 import { speakerOf, TestRoom } from '@kith/fixtures/rooms';
 import { START, useWorld } from '@kith/fixtures/world';
+import { traceHasAny } from '@kith/store';
 import { embedding } from '@kith/testkit';
 import { beforeEach, describe, expect, test } from 'vitest';
 
@@ -64,7 +65,7 @@ async function direct(personaId, userId, text) {
 }
 
 const tracesWith = async (text) =>
-  (await world.db.query('select from traces where strpos(entries, $1) > 0', [text])).length;
+  (await world.db.query(`select from traces t where ${traceHasAny('$1')}`, [[text]])).length;
 
 describe('sleep', () => {
   test('keeps a fact only about the speaker that it cites and names', async () => {

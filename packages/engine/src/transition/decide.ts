@@ -22,7 +22,7 @@ export function decide(locked: LockedConversation, input: TurnInput, extras: Ext
   for (const turn of transition.turns) {
     const { notes = [], recalled } = turn.id === before?.id ? extras : {};
     const traced = effects.flatMap((effect) => (effect.type === 'trace' && effect.turn.id === turn.id ? [effect] : []));
-    const trace = [...notes, ...traced].map(({ name, data }) => ({ name, at: now, data }));
+    const trace = [...notes, ...traced].map(({ name, data, lasting }: Note) => ({ name, at: now, data, lasting }));
     const earlier = changedTurns.get(turn.id);
     changedTurns.set(turn.id, {
       turn,

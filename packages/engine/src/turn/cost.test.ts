@@ -54,7 +54,7 @@ test('what a turn asks of Postgres stays as it is', async () => {
   await turns(['ana']);
   const own = trips.filter(([text]) => !text.includes("unnest(array['live'"));
   const queries = own.flat().filter((text) => !isOverhead(text));
-  expect({ trips: own.length, queries: queries.length }).toEqual({ trips: 17, queries: 48 });
+  expect({ trips: own.length, queries: queries.length }).toEqual({ trips: 17, queries: 49 });
 });
 
 test('thirty turns at once take the round trips of one to accept and recall', async () => {

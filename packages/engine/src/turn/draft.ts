@@ -1,6 +1,5 @@
-import type { DueStep } from '@kith/contracts';
-import type * as store from '@kith/store';
-import { hastenSteps } from '@kith/store';
+import type { DueStep, Result } from '@kith/contracts';
+import * as store from '@kith/store';
 import { act } from '../actions/request.ts';
 import { type LockedConversation, withConversationOfStep } from '../conversation/lock.ts';
 import { allowOpeners } from '../conversation/state/openers.ts';
@@ -37,7 +36,7 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
   // The calendar of a user who was silent is fetched seldom or never, until they write.
   const { usersCalendar } = sources;
   if (usersCalendar && usersCalendar.polling !== 'full' && sources.unsettled.length > 0)
-    await hastenSteps(engine.db, usersCalendar.id, ['calendar'], engine.clock.now());
+    await store.hastenSteps(engine.db, usersCalendar.id, ['calendar'], engine.clock.now());
 
   const drafted = await composeDraft(engine, step, sources, sources.snapshot.turn, signal);
   const { persona, conversation, room } = sources.snapshot;
@@ -45,13 +44,26 @@ export async function draft(engine: Engine, step: DueStep, signal?: AbortSignal)
     room && drafted.findings.crisis
       ? await whoseCrisis({ engine, persona, conversation, room, live: true, signal }, drafted.scene)
       : undefined;
-  const result = await withConversationOfStep(engine, step, async (locked) => {
+  const result = await withLockForDraft(engine, step, async (locked) => {
     // The reason for a veto may quote a user who was erased from the room meanwhile. The next draft is vetted anew.
     if (room && locked.conversation.forgettings !== conversation.forgettings && locked.revision !== step.revision)
       drafted.findings.vetoes = [];
     if (await storeDraft(locked, step, { ...drafted, suspects })) await sendDue(locked);
   });
   return result?.due ?? [];
+}
+
+/** Runs `work` under the lock of a draft step's conversation, so that the draft's trace can go on from the last one. */
+export function withLockForDraft<T>(
+  engine: Engine,
+  step: DueStep,
+  work: (locked: LockedConversation) => Promise<T>,
+): Promise<Result<T> | undefined> {
+  let promptEnd: store.PromptEnd | undefined;
+  async function readEnd(sql: store.Sql): Promise<void> {
+    promptEnd = await store.lockPromptEnd(sql, step.subject);
+  }
+  return withConversationOfStep(engine, step, (locked) => work(Object.assign(locked, { promptEnd })), readEnd);
 }
 
 /** In a room, a draft comes with those whom its `crisis` flag is about. */

@@ -23,7 +23,8 @@ test("a draft has its prompt's messages, the new ones too, and none that came la
   expect((await draftOf(first)).history).toEqual([{ id: first.id, author: 'user', text: 'one', at: iso(START) }]);
   expect(await textsOf(second)).toEqual(['one', 're: one', 'two', 'three']);
   expect(Object.keys(await draftOf(second)).filter((key) => key.startsWith('history'))).toEqual(['history']);
-  expect(JSON.stringify(await world.db.query('select entries from traces'))).not.toContain(first.id);
+  const stored = await world.db.query('select entries from traces union all select content from prompt_parts');
+  expect(JSON.stringify(stored)).not.toContain(first.id);
 });
 
 test('what a prompt had no room for is not in its history', async () => {
@@ -55,5 +56,6 @@ test('a message that is deleted, hidden or forgotten does not come back', async 
 test('a trace that names no messages has no history', async () => {
   const receipt = await chat(await world.api.persona(), 'one');
   await world.db.query(String.raw`update traces set entries = regexp_replace(entries, '"historySeqs":\[\d+\],', '')`);
+  await world.db.query(`update prompt_parts set content = content::jsonb - 'historySeqs'`);
   expect(await draftOf(receipt)).not.toHaveProperty('history');
 });

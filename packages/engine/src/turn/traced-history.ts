@@ -1,14 +1,20 @@
 // A draft's trace names the messages of its prompt by `seq`. Their texts are read when the trace is, so a message that
 // is gone or forgotten by then stays so.
-import type { Scene } from '@kith/brain';
+import { lastingMessages, type Scene } from '@kith/brain';
 import { iso } from '@kith/contracts';
 import * as store from '@kith/store';
+import type { Note } from '../conversation/trace.ts';
 import type { Call } from '../models/ask.ts';
 
-/** Gives a reply's call as its trace stores it. A prompt that is too long loses its oldest messages first. */
-export function tracedCall({ history, pending }: Scene, { historyShown = 0, ...call }: Call): Record<string, unknown> {
+/** Gives a draft's entry for the trace. A prompt that is too long loses its oldest messages first. */
+export function noteDraft(scene: Scene, { historyShown = 0, ...call }: Call, result: object): Note {
+  const { history, pending } = scene;
   const shown = [...history.slice(history.length - historyShown), ...pending.slice(call.leftOut?.unseenMessages)];
-  return { ...call, historySeqs: shown.map(({ seq }) => seq) };
+  return {
+    name: 'turn.drafted',
+    data: { ...call, historySeqs: shown.map(({ seq }) => seq), ...result },
+    lasting: { prompt: lastingMessages(scene, call.prompt), historySeqs: historyShown },
+  };
 }
 
 const seqsOf = ({ data }: store.TraceEntry): number[] | undefined => data.historySeqs as number[] | undefined;

@@ -18,7 +18,7 @@ import { styleOf } from '../persona/character.ts';
 import { type Veto, vetDraft } from '../safety/vet.ts';
 import { noteLeftOut } from './left-out.ts';
 import { reactionIn } from './reaction.ts';
-import { tracedCall } from './traced-history.ts';
+import { noteDraft } from './traced-history.ts';
 
 /** What a turn's model calls found out. It is filled in as they go, so that a later failure loses none of it. */
 export interface Findings {
@@ -60,7 +60,7 @@ async function oneDraft(asker: Asker, scene: WritingScene, findings: Findings): 
   }
   const newestDropped = scene.history.at(-1 - (call.historyShown ?? 0));
   findings.skimmed ||= (newestDropped?.seq ?? 0) > (asker.conversation?.sleptSeq ?? 0);
-  findings.notes.push({ name: 'turn.drafted', data: { ...tracedCall(scene, call), ...scene.author, bubbles: texts } });
+  findings.notes.push(noteDraft(scene, call, { ...scene.author, bubbles: texts }));
   const reaction = reactionIn(answer, scene, findings);
   // The model kept silent only for a reaction that cannot go out, so it is asked again for words.
   if (reaction === null && texts.length === 0) return oneDraft(asker, { ...scene, mayReact: false }, findings);

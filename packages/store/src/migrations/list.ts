@@ -9,6 +9,7 @@ import { rooms } from './0008-rooms/index.ts';
 import { media } from './0009-media/index.ts';
 import { bridges } from './0010-bridges/index.ts';
 import { triggers } from './0011-triggers/index.ts';
+import { sharedPrompts } from './0012-shared-prompts/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -24,6 +25,7 @@ export const MIGRATIONS: Migration[] = [
   media,
   bridges,
   triggers,
+  sharedPrompts,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
