@@ -1,5 +1,5 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
-import { ActionRequest, Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
+import { ActionRequest, EventBatch, Problem, ROUTES, type Route, type RouteName, VERSION } from '@kith/contracts';
 import { z } from 'zod';
 import { POLICY } from './access/policy.ts';
 import { answersWithVersion } from './versions.ts';
@@ -86,6 +86,14 @@ export function openApiDocument(): object {
     security: [],
     request: { body: { required: true, content: { 'application/json': { schema: ActionRequest } } } },
     responses: { '2XX': { description: 'The result, which the model is shown' } },
+  });
+  api.openAPIRegistry.registerWebhook({
+    method: 'post',
+    path: 'eventBatch',
+    summary: 'What a webhook endpoint with `batched` gets, in place of single events',
+    security: [],
+    request: { body: { required: true, content: { 'application/json': { schema: EventBatch } } } },
+    responses: { '2XX': { description: 'Every event of the batch is taken' } },
   });
   const document = api.getOpenAPI31Document({
     openapi: '3.1.0',

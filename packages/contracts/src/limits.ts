@@ -49,6 +49,9 @@ export const LIMITS = {
   leases: 100,
   leaseWaiters: 100,
   leaseSeconds: 3600,
+  batchEvents: 50,
+  batchBytes: 100_000,
+  batchWaitSeconds: 5,
   history: 1000,
   page: 1000,
 } as const;

@@ -60,6 +60,11 @@ export interface DueStep {
   revision: number;
   dueAt: Instant;
   lane: Lane;
+  /**
+   * Set by the commit that made a `deliver` step. Such a step has had no attempt, so it needs no claim: its lease counts
+   * the first. A copy that the sweep offers is never fresh.
+   */
+  fresh?: true | undefined;
 }
 
 export const DueStep: z.ZodType<DueStep> = z.object({
@@ -68,6 +73,7 @@ export const DueStep: z.ZodType<DueStep> = z.object({
   revision: z.number(),
   dueAt: z.number(),
   lane: z.enum(LANES),
+  fresh: z.literal(true).optional(),
 });
 
 /** What an operation gives back: its answer, and the steps that its caller should wake workers for. */

@@ -1,4 +1,4 @@
-import { type Attempt, DeliveryStatus, type DueStep, type Instant } from '@kith/contracts';
+import { type Attempt, DeliveryStatus, type DueStep, type Instant, LIMITS, SECOND } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
@@ -25,17 +25,25 @@ export interface DeliveryRow extends EventRow {
   notBefore: Instant | null;
 }
 
+/** Holds for a step that waits for more events, once an event comes that must not wait. */
+const ENDS_GATHERING = 'steps.gathering and not excluded.gathering';
+
 /**
- * Adds a `deliver` step for each stream in `queued` that has none. Where one exists it is only locked: the worker
- * takes the same lock before it decides that a stream is empty, so it cannot miss these deliveries.
+ * Adds a `deliver` step for each stream in `queued` that has none. It is due now, unless all its deliveries `may_wait`:
+ * then it is gathering. A step that exists is made due if it `isHastened`, and else only locked. The worker takes the
+ * same lock before it decides that a stream is empty, so it cannot miss these deliveries.
  */
-function wakeStreams(now: string): string {
-  return `insert into steps (kind, subject, due_at, lane)
-    select 'deliver', ${STREAM}, ${now}::bigint, 'live' from queued where status = 'pending'
-    group by 2 order by 2
-    on conflict (subject, kind) do update set lane = steps.lane where false
+function wakeStreams(now: string, isHastened = ENDS_GATHERING): string {
+  return `insert into steps (kind, subject, due_at, lane, gathering)
+    select 'deliver', ${STREAM}, ${now}::bigint + bool_and(may_wait)::int * ${LIMITS.batchWaitSeconds * SECOND}, 'live', bool_and(may_wait)
+    from queued where status = 'pending' group by 2 order by 2
+    on conflict (subject, kind) do update set revision = excluded.revision, due_at = excluded.due_at, gathering = false
+      where ${isHastened}
     returning ${STEP_COLUMNS}`;
 }
+
+/** These events open a turn, so the events that follow them can usually take them along. */
+const MAY_WAIT = "batched and type in ('message.received', 'message.read', 'room.message.received', 'room.message.read')";
 
 /** Holds for a room's event if the endpoint lists all the room's personas. */
 const HAS_WHOLE_CAST = `type like 'room.%' and
@@ -44,20 +52,21 @@ const HAS_WHOLE_CAST = `type like 'room.%' and
 const START = mergeableWrite(
   { key: 1 },
   `with queued as (
-    insert into deliveries (endpoint_id, ordinal, stream, status)
-    select endpoint.id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id),
-      case when disabled_reason is null then 'pending' else 'dead' end
+    select endpoint.id as endpoint_id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id) as stream,
+      case when disabled_reason is null then 'pending' else 'dead' end as status, ${MAY_WAIT} as may_wait
     from given join events event on event.id = any($2::text[]) join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
       else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids) or ${HAS_WHOLE_CAST}) end
-    where disabled_reason is null or type not in ('typing.started', 'room.typing.started')
-    returning endpoint_id, stream, status),
-  woken as (${wakeStreams('(select min($3::bigint) from given)')})
-  select (select n from given where $1::text = split_part(subject, '.', 2) or $1::text is null order by $1::text is null limit 1) as "#", woken.* from woken`,
+    where disabled_reason is null or type not in ('typing.started', 'room.typing.started')),
+  added as (insert into deliveries (endpoint_id, ordinal, stream, status) select endpoint_id, ordinal, stream, status from queued),
+  woken as (${wakeStreams('(select min($3::bigint) from given)')}, gathering)
+  select (select n from given where $1::text = split_part(subject, '.', 2) or $1::text is null order by $1::text is null limit 1) as "#",
+    ${STEP_COLUMNS}, true as fresh from woken where not gathering`,
 );
 
 /**
  * Adds a delivery of each event for each endpoint that wants it, and gives the `deliver` steps that this starts. A
  * disabled endpoint's deliveries are dead at once. A test event goes only to its own endpoint, whatever that one's filters.
+ * A step that is gathering is left to the sweep, since the next event usually replaces it before it needs a job.
  */
 export function startDeliveries(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
   return sql.query(START, [events[0]?.conversationId, events.map(({ id }) => id), now]);
@@ -67,19 +76,24 @@ export function startDeliveries(sql: Sql, events: NewEvent[], now: Instant): Pro
 const ITS_EVENT =
   'lateral (select id, type, at, data, conversation_id from events where ordinal = d.ordinal limit 1) e';
 
+/** How many deliveries a lease reads. After a crash it is one, so that only the delivery at fault is given up. */
+const MOST_LEASED = `case when $4::int = 1 and (select batched from endpoints where id = split_part($1, '.', 1))
+  then ${LIMITS.batchEvents} else 1 end`;
+
 /** Orders by `ordinal + 0`, which only the index of pending streams has, so the planner cannot walk the primary key. */
 const LEASE = mergeableWrite(
   { key: 1 },
   `with head as (
     select given.n, first.* from given,
     lateral (select d.*, e.* from deliveries d, ${ITS_EVENT}
-      where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit 1) first),
+      where ${STREAM} = $1 and status = 'pending' order by d.ordinal + 0 limit ${MOST_LEASED}) first),
   ended as (delete from steps using given where ${THIS_STEP} and given.n not in (select n from head)),
   leased as (
-    update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null
+    update steps set revision = nextval('revisions'), due_at = $3::bigint, attempts = $4::int, leased = true, failing_since = null,
+      gathering = false
     from given where ${THIS_STEP} and given.n in (select n from head) returning given.n, revision)
   select n as "#", head.*, revision, ${ENDPOINT.as('endpoint', 'e')}
-  from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')}`,
+  from leased join head using (n) left join endpoints e on ${lookUp('e.id', 'endpoint_id')} order by ordinal`,
 );
 
 type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
@@ -88,6 +102,8 @@ type LeaseRow = DeliveryRow & { revision: number; endpoint: Endpoint | null };
 export interface Lease {
   step: DueStep;
   head: DeliveryRow;
+  /** For a batched endpoint, the pending deliveries that come next, in order. */
+  behind: DeliveryRow[];
   endpoint: Endpoint | null;
 }
 
@@ -96,31 +112,28 @@ export interface Lease {
  * step has moved. Lock the step first: whoever adds a delivery takes the same lock, so none is missed.
  */
 export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempts: number): Promise<Lease | undefined> {
-  const [row] = await sql.query<LeaseRow>(LEASE, [...keyOf(step), until, attempts]);
+  const [row, ...behind] = await sql.query<LeaseRow>(LEASE, [...keyOf(step), until, attempts]);
   if (!row) return undefined;
   const { revision, endpoint, ...head } = row;
-  return { step: { ...step, revision, dueAt: until }, head, endpoint };
+  return { step: { ...step, revision, dueAt: until }, head, behind, endpoint };
 }
 
 const SAVE = mergeableWrite(
-  { key: 2 },
-  `update deliveries
-  set (status, attempt_count, attempts, failing_since, tried_at, not_before) = ($3, $4::int, $5::jsonb, $6::bigint, $7::bigint, $8::bigint)
-  from given where ${lookUp('ordinal', '$1::bigint')} and ${STREAM} = $2`,
+  { key: 1 },
+  `update deliveries d
+  set (status, attempt_count, attempts, failing_since, tried_at, not_before) =
+    (saved.status, "attemptCount", saved.attempts, "failingSince", "triedAt", "notBefore")
+  from given, json_to_recordset($2::json) as saved
+    (ordinal bigint, status text, "attemptCount" int, attempts jsonb, "failingSince" bigint, "triedAt" bigint, "notBefore" bigint)
+  where ${lookUp('d.ordinal', 'saved.ordinal')} and ${STREAM} = $1`,
 );
 
-/** Saves a delivery's status and attempts. The caller must have its lease, and must have locked that step. */
-export async function saveDelivery(sql: Sql, d: DeliveryRow): Promise<void> {
-  await sql.query(SAVE, [
-    d.ordinal,
-    `${d.endpointId}.${d.stream}`,
-    d.status,
-    d.attemptCount,
-    JSON.stringify(d.attempts),
-    d.failingSince,
-    d.triedAt,
-    d.notBefore,
-  ]);
+/** Saves the status and attempts of a stream's deliveries. The caller must have its lease, and must have locked that step. */
+export async function saveDeliveries(sql: Sql, { subject }: DueStep, deliveries: DeliveryRow[]): Promise<void> {
+  const saved = deliveries.map(({ ordinal, status, attemptCount, attempts, failingSince, triedAt, notBefore }) => {
+    return { ordinal, status, attemptCount, attempts, failingSince, triedAt, notBefore };
+  });
+  await sql.query(SAVE, [subject, JSON.stringify(saved)]);
 }
 
 /** Lists an endpoint's deliveries, newest first, with one short scan of the `BY_STATUS` index for each status. */
@@ -176,7 +189,7 @@ export function detachCrisisDeliveries(sql: Sql, conversationId: string, now: In
          and (e.data->>'kind' = 'crisis' or e.data->>'category' = 'self_harm')
          and exists (select from deliveries ahead
            where ${STREAM} = d.endpoint_id || '.' || $1 and ahead.status = 'pending' and ahead.ordinal < d.ordinal)
-       returning endpoint_id, stream, status)
+       returning endpoint_id, stream, status, false as may_wait)
      ${wakeStreams('$2')}`,
     [conversationId, now],
   );
@@ -201,11 +214,8 @@ export async function reviveDeliveries(
     `with queued as (
        update deliveries d set status = 'pending', failing_since = null, not_before = null from events e
        where e.ordinal = d.ordinal and e.at >= $2 and ${chosen}
-       returning endpoint_id, stream, status),
-     woken as (${wakeStreams('$3')}),
-     hastened as (
-       update steps set revision = nextval('revisions'), due_at = $3 where kind = 'deliver' and not leased
-         and subject in (select ${STREAM} from queued) and due_at > $3)
+       returning endpoint_id, stream, status, false as may_wait),
+     woken as (${wakeStreams('$3', 'not steps.leased and steps.due_at > excluded.due_at')})
      select count(*) from queued`,
     chosen.values,
   );

@@ -3,7 +3,7 @@ import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { STREAM } from './steps.ts';
 
-export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'personaIds' | 'disabledReason'> {
+export interface Endpoint extends Pick<Webhook, 'id' | 'url' | 'events' | 'personaIds' | 'batched' | 'disabledReason'> {
   secret: string;
   oldSecret: string | null;
   oldSecretUntil: Instant | null;
@@ -24,6 +24,7 @@ export const ENDPOINT = listColumns<Endpoint>({
   url: 'text',
   events: 'text[]',
   personaIds: 'text[]',
+  batched: 'bool',
   secret: 'text',
   oldSecret: 'text',
   oldSecretUntil: 'bigint',

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { KithEvent } from '@kith/contracts';
+import type { EventBatch, KithEvent } from '@kith/contracts';
 import { Webhook } from 'standardwebhooks';
 import { type Arrival, LocalServer, Raw } from './http.ts';
 import { Inbox } from './inbox.ts';
@@ -8,10 +8,13 @@ type Respond = (event: KithEvent, response: ServerResponse) => Raw | undefined |
 
 const OK: Respond = () => new Raw(204);
 
-/** A webhook consumer as the docs describe one: it verifies each request, and drops ids that it has seen. */
+/**
+ * A webhook consumer as the docs describe one: it verifies each request, and drops events that it has seen. It takes a
+ * batch's events one by one, and stops at the first that `respond` does not accept.
+ */
 export class Receiver {
-  /** Every request, repeats and refused ones too. */
-  readonly requests = new Inbox<Arrival & { event: KithEvent }>();
+  /** Every request, repeats and refused ones too. `event` is the first of its `events`. */
+  readonly requests = new Inbox<Arrival & { event: KithEvent; events: KithEvent[] }>();
   /** The events that it took, once each. */
   readonly events = new Inbox<KithEvent>();
   secret = '';
@@ -20,12 +23,16 @@ export class Receiver {
   respond: Respond = OK;
   readonly #seen = new Set<string>();
   readonly server = new LocalServer(async (arrival, response) => {
-    const event: KithEvent = JSON.parse(arrival.body);
-    this.requests.add({ ...arrival, event });
-    if (!this.verifies(arrival, this.secret) || arrival.headers['webhook-id'] !== event.id)
+    const body: KithEvent | EventBatch = JSON.parse(arrival.body);
+    const events = 'events' in body ? body.events : [body];
+    this.requests.add({ ...arrival, event: events[0] as KithEvent, events });
+    if (!this.verifies(arrival, this.secret) || arrival.headers['webhook-id'] !== body.id)
       return new Raw(401, 'Bad signature');
-    const answer = await this.respond(event, response);
-    if (answer && answer.status < 300 && !this.#seen.has(event.id)) {
+    let answer: Raw | undefined;
+    for (const event of events) {
+      answer = await this.respond(event, response);
+      if (!answer || answer.status >= 300) break;
+      if (this.#seen.has(event.id)) continue;
       this.#seen.add(event.id);
       this.events.add(event);
     }

@@ -124,7 +124,8 @@ export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner
   let suspectRunning = false;
   return async (step, signal, start) => {
     const handler = handlers[step.kind];
-    const claim = handler && (start?.fresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
+    const isFresh = step.fresh || start?.fresh;
+    const claim = handler && (isFresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
     if (!handler || !claim) return [];
     await start?.due;
     const failingSince = stillFailingSince(claim.failingSince, step.dueAt, engine.clock.now());

@@ -102,3 +102,19 @@ test('the mask of a password is never stored, and the password goes to no other 
   expect(await change(urlWith('kith'))).toEqual([200, urlWith('kith')]);
   expect(await change(shown)).toEqual([400, urlWith('kith')]);
 });
+
+test('a replay into a conversation that waits for a retry goes at once', async () => {
+  const { api } = world;
+  const personaId = await api.persona();
+  const path = `/v1/webhooks/${await api.subscribe(world.receiver, { events: ['message.received'] })}`;
+  await api.say(personaId, 'a');
+  await world.pass();
+  answer(503);
+  await api.say(personaId, 'b');
+  await world.pass();
+  world.receiver.reset();
+  const { eventId } = (await api.all(`${path}/deliveries`)).at(-1);
+  expect(await api.post(`${path}/replay`, { eventId })).toEqual({ replayed: 1 });
+  await world.pass();
+  expect(world.receiver.requests.items.map(({ event }) => event.data.text)).toEqual(['a', 'b']);
+});

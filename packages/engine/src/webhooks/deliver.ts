@@ -1,13 +1,14 @@
-import { type DueStep, type Instant, type Outbound, SECOND } from '@kith/contracts';
+import { type DeliveryStatus, type DueStep, type Instant, type Outbound, SECOND } from '@kith/contracts';
 import { deliveryRetryMs, jittered } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { drop, type Handlers } from '../step.ts';
-import { afterAttempt, isStale, isTyping, TYPING_TIMEOUT } from './attempt.ts';
+import { afterAttempt, isStale, isTooLarge, isTyping, TYPING_TIMEOUT } from './attempt.ts';
 import { expedite } from './expedite.ts';
 import { failedSinceLastTry } from './failing-time.ts';
 import { Gate } from './gate.ts';
 import { isGone, noteResult, probe } from './health.ts';
+import { payloadOf } from './payload.ts';
 import { signedRequest } from './signing.ts';
 
 export interface WebhookSettings {
@@ -61,29 +62,32 @@ async function sendStream(
   attempts: number,
 ): Promise<DueStep[]> {
   const { db, clock } = engine;
-  const skip = (lease: store.Lease, status: 'dead' | 'dropped'): Promise<store.Lease | undefined> =>
-    leaseNext(engine, settings, lease.step, FIRST_ATTEMPT, { ...lease.head, status });
+  function skip(from: DueStep, unsent: store.DeliveryRow[], status: DeliveryStatus): Promise<store.Lease | undefined> {
+    const done = unsent.map((delivery) => ({ ...delivery, status }));
+    return leaseNext(engine, settings, from, FIRST_ATTEMPT, done);
+  }
   const due: DueStep[] = [];
   let stopAt = clock.now() + RUN_FOR;
   const first = await leaseNext(engine, settings, step, attempts);
   let lease = first;
   while (lease) {
-    const { endpoint, head } = lease;
+    const { endpoint, head, behind } = lease;
     const now = clock.now();
     if (!endpoint || endpoint.disabledReason) {
-      lease = await skip(lease, 'dead');
+      lease = await skip(lease.step, [head, ...behind], 'dead');
       continue;
     }
-    if (isStale(head, now)) {
-      lease = await skip(lease, 'dropped');
+    const stale = [head, ...behind].filter((delivery) => isStale(delivery, now));
+    if (stale.length > 0) {
+      lease = await skip(lease.step, stale, 'dropped');
       continue;
     }
     const dueAt = Math.max(now, head.notBefore ?? 0);
     const outOfTime = lease !== first && now >= stopAt;
-    if (outOfTime || dueAt > now)
+    // A process that stood still since it took the lease may lose it during a request. If it still has it, it hands it back.
+    const leaseIsShort = now + settings.timeoutMs > lease.step.dueAt;
+    if (outOfTime || leaseIsShort || dueAt > now)
       return [...due, ...(await store.postponeStep(db, lease.step, { dueAt, attempts: 0, lane: 'live' }))];
-    // A process that stood still since it took the lease may have lost it.
-    if (now + settings.timeoutMs > lease.step.dueAt) return due;
 
     const sent = await sendHead(engine, settings, lease, endpoint, now);
     due.push(...sent.due);
@@ -95,7 +99,7 @@ async function sendStream(
 }
 
 /**
- * Saves the `done` delivery, if there is one, and leases the stream's next head. Gives undefined if the stream is empty
+ * Saves the `done` deliveries, and leases the stream's next head. Gives undefined if the stream is empty
  * or the step has moved.
  */
 async function leaseNext(
@@ -103,11 +107,11 @@ async function leaseNext(
   { timeoutMs }: WebhookSettings,
   step: DueStep,
   attempts: number,
-  done?: store.DeliveryRow,
+  done: store.DeliveryRow[] = [],
 ): Promise<store.Lease | undefined> {
   const { lease } = await db.sharedTransaction('deliver', async (tx) => {
     if (!(await store.lockStep(tx, step))) return {};
-    if (done) tx.defer(store.saveDelivery(tx, done));
+    if (done.length > 0) tx.defer(store.saveDeliveries(tx, step, done));
     const leasing = store.leaseHead(tx, step, clock.now() + timeoutMs + LEASE_MARGIN, attempts);
     tx.defer(leasing);
     return { lease: leasing };
@@ -122,37 +126,46 @@ interface Sent {
   endpointGone: boolean;
 }
 
-/** Posts a leased head, and records the result: first on the delivery, then on the endpoint. */
+/** Posts a leased head or its batch, and records the result: first on the deliveries, then on the endpoint. */
 async function sendHead(
   engine: Engine,
   settings: WebhookSettings,
-  { step, head }: store.Lease,
+  lease: store.Lease,
   endpoint: store.Endpoint,
   started: Instant,
 ): Promise<Sent> {
   const { outbound, timeoutMs } = settings;
-  const timeout = isTyping(head) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
-  const result = await outbound.post(signedRequest(endpoint, store.toEvent(head), started, timeout));
+  const { step, head } = lease;
+  const payload = payloadOf(lease, endpoint);
+  const timeout = payload.deliveries.every(isTyping) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
+  const result = await outbound.post(signedRequest(endpoint, payload.body, started, timeout));
   const now = engine.clock.now();
   const failedMs = failedSinceLastTry(head, endpoint, now);
-  const tried = afterAttempt(head, result, started, now, failedMs);
-  engine.metrics?.delivery(tried.status === 'pending' ? 'failed' : tried.status);
+  const tried = afterAttempt(payload, result, started, now, failedMs);
+  for (const { status } of tried) engine.metrics?.delivery(status === 'pending' ? 'failed' : status);
 
   const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
-  if (tried.status === 'pending') sent.due.push(...(await retryLater(engine, step, tried)));
+  const failed = tried.find(({ status, failingSince }) => status === 'pending' && failingSince !== null);
+  if (failed) sent.due.push(...(await retryLater(engine, step, failed, tried)));
   else sent.next = await leaseNext(engine, settings, step, FIRST_ATTEMPT, tried);
-  // A typing event gets one short try, so its failure does not count against the endpoint.
-  if (tried.status !== 'dropped' || sent.endpointGone)
-    sent.due.push(...(await noteResult(engine, endpoint, result, failedMs)));
+  // Neither a typing event's one short try nor a batch that was too large shows that the endpoint is failing.
+  const isExcused = tried.every(({ status }) => status === 'dropped') || isTooLarge(payload, result);
+  if (!isExcused || sent.endpointGone) sent.due.push(...(await noteResult(engine, endpoint, result, failedMs)));
   return sent;
 }
 
-function retryLater({ db, clock, random }: Engine, step: DueStep, failed: store.DeliveryRow): Promise<DueStep[]> {
+/** Saves all that were `tried`, and puts the stream off until the `failed` one among them is due again. */
+function retryLater(
+  { db, clock, random }: Engine,
+  step: DueStep,
+  failed: store.DeliveryRow,
+  tried: store.DeliveryRow[],
+): Promise<DueStep[]> {
   const now = clock.now();
   const dueAt = Math.max(failed.notBefore ?? 0, now + deliveryRetryMs(now - (failed.failingSince ?? now), random));
   return db.transaction(async (tx) => {
     if (!(await store.lockStep(tx, step))) return [];
-    tx.defer(store.saveDelivery(tx, failed));
+    tx.defer(store.saveDeliveries(tx, step, tried));
     return store.postponeStep(tx, step, { dueAt, attempts: 0, lane: 'background' });
   });
 }
@@ -162,7 +175,7 @@ function skipHead({ db, clock }: Engine, step: DueStep): Promise<DueStep[]> {
   return db.transaction(async (tx) => {
     const [, lease] = await Promise.all([store.lockStep(tx, step), store.leaseHead(tx, step, clock.now(), 0)]);
     if (!lease) return [];
-    await store.saveDelivery(tx, { ...lease.head, status: 'dead' });
+    await store.saveDeliveries(tx, step, [{ ...lease.head, status: 'dead' }]);
     return store.postponeStep(tx, lease.step, { dueAt: clock.now(), attempts: 0 });
   });
 }

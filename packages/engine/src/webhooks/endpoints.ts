@@ -25,12 +25,14 @@ import { publishEvents } from './start.ts';
 
 const HEALTHY = { failingSince: null, failedMs: 0, countedAt: null };
 
-function toWebhook({ id, url, events, personaIds, disabledReason, failingSince, createdAt }: store.Endpoint): Webhook {
+function toWebhook(endpoint: store.Endpoint): Webhook {
+  const { id, url, events, personaIds, batched, disabledReason, failingSince, createdAt } = endpoint;
   return {
     id,
     url: withoutPassword(url),
     events,
     personaIds,
+    batched,
     disabled: disabledReason !== null,
     disabledReason,
     failingSince: iso(failingSince),

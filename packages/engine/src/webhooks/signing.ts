@@ -14,7 +14,7 @@ export function rotated(oldSecret: string, now: Instant, overlapSeconds: number)
   return { secret: newSecret(), oldSecret, oldSecretUntil: now + overlapSeconds * SECOND };
 }
 
-/** Signs an event as a Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
+/** Signs a body as a Standard Webhooks request. While a rotation overlaps, it carries both signatures. */
 export function signedRequest(
   endpoint: Signer,
   event: { id: string },

@@ -10,6 +10,7 @@ import { media } from './0009-media/index.ts';
 import { bridges } from './0010-bridges/index.ts';
 import { triggers } from './0011-triggers/index.ts';
 import { sharedPrompts } from './0012-shared-prompts/index.ts';
+import { batches } from './0013-batches/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -26,6 +27,7 @@ export const MIGRATIONS: Migration[] = [
   bridges,
   triggers,
   sharedPrompts,
+  batches,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
