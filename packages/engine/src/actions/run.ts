@@ -12,7 +12,8 @@ import {
   SECOND,
 } from '@kith/contracts';
 import * as store from '@kith/store';
-import { finishItemStep, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishItemStep } from '../conversation/finish-step.ts';
+import { type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { NotNow } from '../models/slots.ts';
 import type { Handlers } from '../step.ts';

@@ -8,6 +8,10 @@ import type { LockedConversation } from './lock.ts';
 /** The turn that caused an event, or null if an operator did. */
 export type Cause = (Pick<Turn, 'id' | 'trigger'> & Partial<Pick<Turn, 'progress'>>) | null;
 
+/** Gives the cause of an event about a user's message. A room's line has no turn of its own. */
+export const causeOfLine = ({ turnId }: Pick<store.MessageRow, 'turnId'>): Cause =>
+  turnId ? { id: turnId, trigger: 'message' } : null;
+
 /** An event's own fields. A room's twin may have more, and may name another user than the one in view. */
 type Fields<T extends ChatEventType> = Omit<EventData<T>, keyof ConversationScope | 'replyTo'> &
   Partial<EventData<`room.${T}`>>;

@@ -175,22 +175,3 @@ export function withConversationOfStep<T>(
   }
   return runLocked(engine, load, store.isInRoom(id) ? { isHot: true } : { sharedAs: `${kind} ${lane}` }, work);
 }
-
-/**
- * Finishes the step of an item in a conversation, such as a planned turn or an action's call, and runs `work` on that
- * item. The step's subject is its seat's id, a dot and the item's id. A step that has moved changes nothing.
- */
-export async function finishItemStep<Item>(
-  engine: Engine,
-  step: DueStep,
-  find: (sql: store.Sql, id: string) => Promise<Item | undefined>,
-  work: (locked: LockedConversation, item: Item) => Promise<void>,
-): Promise<DueStep[]> {
-  const [conversationId = '', id = ''] = step.subject.split('.');
-  const result = await withConversationIfExists(engine, conversationId, async (locked) => {
-    const item = (await store.finishStep(locked.tx, step)) && (await find(locked.tx, id));
-    if (item) await work(locked, item);
-  });
-  if (!result) await store.finishStep(engine.db, step);
-  return result?.due ?? [];
-}

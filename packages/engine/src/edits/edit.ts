@@ -3,7 +3,7 @@ import { asksToStop } from '@kith/core';
 import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { keeperOf } from '../conversation/audience.ts';
-import { emitEvent } from '../conversation/events.ts';
+import { causeOfLine, emitEvent } from '../conversation/events.ts';
 import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import { allowOpeners } from '../conversation/state/openers.ts';
@@ -44,9 +44,8 @@ async function receiveText(
   seq: number,
   crisis: string | null,
 ): Promise<void> {
-  const cause = edited.turnId === null ? null : ({ id: edited.turnId, trigger: 'message' } as const);
   await rememberOnRequest(locked, edited);
-  await checkForCrisis(locked, cause, { ...edited, seq }, crisis);
+  await checkForCrisis(locked, causeOfLine(edited), { ...edited, seq }, crisis);
   if (crisis) await alarmThoseAnswering(locked, edited.id);
   if (!locked.room && asksToStop(edited.text)) allowOpeners(locked, false);
 }

@@ -4,7 +4,8 @@ import { type Attachment, type DueStep, KithError, LIMITS, SECOND } from '@kith/
 import { fileKindOf } from '@kith/core';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
-import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { findCrisis } from '../safety/phrases.ts';
@@ -86,17 +87,14 @@ function pauseAfter(error: unknown, attempts: number): number | undefined {
 }
 
 /** Finishes the step and stores its outcome. The message is read again, since it may have changed during the call. */
-async function commit(engine: Engine, step: DueStep, perception?: Perception): Promise<DueStep[]> {
-  const { conversationId, messageId, index } = placeOf(step);
-  const result = await withConversationIfExists(engine, conversationId, async (locked) => {
-    if (!(await store.finishStep(locked.tx, step))) return;
+function commit(engine: Engine, step: DueStep, perception?: Perception): Promise<DueStep[]> {
+  const { messageId, index } = placeOf(step);
+  return finishChatStep(engine, step, async (locked) => {
     const message = await store.findMessageWithFiles(locked.tx, messageId);
     if (perception && message?.attachments[index]?.perception === 'pending')
       await storePerception(locked, message, index, message.hidden ? FORGOTTEN : perception);
     await wakeWaitingTurns(locked);
   });
-  if (!result) await store.finishStep(engine.db, step);
-  return result?.due ?? [];
 }
 
 export async function perceive(

@@ -4,7 +4,7 @@ import { asksToStop, fileKindOf, isBeingPerceived } from '@kith/core';
 import { messageTerms, saveMessageTerms } from '@kith/memory';
 import * as store from '@kith/store';
 import { keeperOf, spacesOf } from '../conversation/audience.ts';
-import { type Cause, emitEvent } from '../conversation/events.ts';
+import { causeOfLine, emitEvent } from '../conversation/events.ts';
 import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { everySeat } from '../conversation/seats.ts';
 import { allowOpeners } from '../conversation/state/openers.ts';
@@ -26,8 +26,6 @@ export interface Perception {
 }
 
 type Message = store.MessageWithFiles;
-
-const causeOf = ({ turnId }: Message): Cause => (turnId ? { id: turnId, trigger: 'message' } : null);
 
 /** Says whose line an event is about. A room's newest line, whose metadata events repeat, may be someone else's by now. */
 const scopeOf = ({ userId, metadata }: Message): object =>
@@ -58,7 +56,7 @@ async function takeWords(locked: LockedConversation, message: Message, words: st
 
 /** Tells the operator of a recording that nobody could check for a crisis. */
 function flagUnheard(locked: LockedConversation, message: Message, code: string): void {
-  emitEvent(locked, causeOf(message), 'safety.flagged', {
+  emitEvent(locked, causeOfLine(message), 'safety.flagged', {
     category: 'unscreened',
     source: 'safety_model',
     messageId: message.id,
@@ -70,7 +68,7 @@ function flagUnheard(locked: LockedConversation, message: Message, code: string)
 /** Announces a message whose last file has ended, and orders the work that waited for that. */
 async function finishMessage(locked: LockedConversation, message: Message): Promise<void> {
   const { id: messageId, attachments, hidden } = message;
-  emitEvent(locked, causeOf(message), 'message.perceived', { messageId, attachments, ...scopeOf(message) });
+  emitEvent(locked, causeOfLine(message), 'message.perceived', { messageId, attachments, ...scopeOf(message) });
   if (!hidden) deferSteps(locked, embedLater(locked.tx, keeperOf(locked), spacesOf(locked).written, locked.now));
 }
 
@@ -94,7 +92,7 @@ export async function storePerception(
 
   if (crisis) {
     const finding = { source: 'phrase', language: crisis, isLate: true } as const;
-    const helpline = await raiseCrisis(locked, causeOf(message), [message], finding);
+    const helpline = await raiseCrisis(locked, causeOfLine(message), [message], finding);
     if (helpline) await alarm(locked, [message], helpline);
   }
   if (fields.description) orderFileScreening(locked, message, index);

@@ -3,7 +3,7 @@ import * as memory from '@kith/memory';
 import * as store from '@kith/store';
 import { inBatches, thenRest } from '../bulk.ts';
 import { keeperOf, type Parties } from '../conversation/audience.ts';
-import { withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
 import type { Engine } from '../engine.ts';
 import { commitPersonaStep, type LockedPersona } from '../persona/lock.ts';
 import { embedLater } from './embed.ts';
@@ -35,11 +35,7 @@ async function adoptBatch(engine: Engine, step: DueStep, owner: Parties): Promis
       due.push(...(await store.putStep(tx, { ...step, dueAt: now })));
     due.push(...(await embedLater(tx, { engine, persona: owner.persona }, space, now)));
   }
-  if (!owner.conversation) return commitPersonaStep(engine, space, step, commit);
-  const result = await withConversationIfExists(engine, space, async (locked) => {
-    if (await store.finishStep(locked.tx, step)) await commit(locked);
-  });
-  return result?.due ?? [];
+  return owner.conversation ? finishChatStep(engine, step, commit) : commitPersonaStep(engine, space, step, commit);
 }
 
 /**

@@ -5,7 +5,8 @@ import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
 import { keeperOf, spacesOf, userNameOf } from '../conversation/audience.ts';
 import { emitEvent } from '../conversation/events.ts';
-import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { countSleepFailure, markSlept, setSleepTime } from '../conversation/state/sleep.ts';
 import { addToTrace } from '../conversation/trace.ts';
 import { type Engine, observe } from '../engine.ts';
@@ -155,8 +156,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
   };
   const asked = piece.length > 0 ? await extract(asker, snapshot, shown) : null;
 
-  const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
-    if (!(await store.finishStep(locked.tx, step))) return;
+  return finishChatStep(engine, step, async (locked) => {
     // If something was forgotten meanwhile, the answer may contain it, so it is dropped and the piece is read again.
     if (asked && locked.conversation.forgettings === conversation.forgettings) {
       const tally = await consolidate(locked, asked.facts, shown);
@@ -168,7 +168,6 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
     }
     await sleepOnRest(locked);
   });
-  return result?.due ?? [];
 }
 
 const UNUSABLE = /^model_(invalid_output|truncated|empty|context_too_long)$/;
@@ -181,10 +180,9 @@ const MOST_NIGHTS = 8;
  * message starts another try. A piece is skipped if the provider refuses it, or if its fourth try too gets no usable
  * answer.
  */
-export async function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
-  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
+export function failSleep(engine: Engine, step: DueStep, failure: Failure): Promise<DueStep[]> {
+  return finishChatStep(engine, step, async (locked) => {
     const { tx, conversation, now } = locked;
-    if (!(await store.finishStep(tx, step))) return;
     countSleepFailure(locked);
     const last = (await nextPiece(tx, conversation)).at(-1);
     const hopeless = UNUSABLE.test(failure.code) && conversation.sleepFailures >= TRIES_FOR_A_PIECE;
@@ -195,5 +193,4 @@ export async function failSleep(engine: Engine, step: DueStep, failure: Failure)
       await sleepOnRest(locked);
     } else if (conversation.sleepFailures < MOST_NIGHTS) planSleep(locked, { after: now + 12 * HOUR });
   });
-  return result?.due ?? [];
 }

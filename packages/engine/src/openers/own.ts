@@ -3,7 +3,8 @@ import { jittered, judgeOpener, type OpenerVerdict, plannedTurn, WAIT_WITH_NEWS 
 import { closeFollowUp, dueFollowUp } from '@kith/memory';
 import * as store from '@kith/store';
 import { spacesOf } from '../conversation/audience.ts';
-import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { countOpenerTry } from '../conversation/state/openers.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
@@ -34,10 +35,10 @@ export function watchForOpeners(locked: LockedConversation): void {
  * Runs the `opener` step, which decides whether the persona writes first. It goes only by stored state, so restarts
  * change nothing.
  */
-export async function considerOpener(engine: Engine, step: DueStep): Promise<DueStep[]> {
-  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
+export function considerOpener(engine: Engine, step: DueStep): Promise<DueStep[]> {
+  return finishChatStep(engine, step, async (locked) => {
     const { tx, conversation, persona, user, life, turn, now } = locked;
-    if (!(await store.finishStep(tx, step)) || !wantsOpeners(locked)) return;
+    if (!wantsOpeners(locked)) return;
     const space = spacesOf(locked).written;
     const followUp = persona.memory === 'auto' ? await dueFollowUp(tx, space, now - 3 * DAY, now) : undefined;
     const situation = {
@@ -66,5 +67,4 @@ export async function considerOpener(engine: Engine, step: DueStep): Promise<Due
     });
     watchForOpeners(locked);
   });
-  return result?.due ?? [];
 }

@@ -2,7 +2,8 @@
 import { type DueStep, type Lane, LIMITS } from '@kith/contracts';
 import { givesWay, type Opening, plannedTurn } from '@kith/core';
 import * as store from '@kith/store';
-import { deferSteps, type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { requestsSubjectOf } from '../conversation/requests.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
@@ -79,10 +80,10 @@ export async function gaveWayToRequest(locked: LockedConversation): Promise<bool
 }
 
 /** Runs the `open` step of a room's requests. With a `refusal`, the step is given up and they all end unspoken. */
-export async function openRequested(engine: Engine, step: DueStep, refusal?: string): Promise<DueStep[]> {
-  const result = await withConversationIfExists(engine, step.subject.split('.')[0] ?? '', async (locked) => {
+export function openRequested(engine: Engine, step: DueStep, refusal?: string): Promise<DueStep[]> {
+  return finishChatStep(engine, step, async (locked) => {
     const { tx, room } = locked;
-    if (!room || !(await store.finishStep(tx, step))) return;
+    if (!room) return;
     if (refusal === undefined) {
       if (await openInOrder(locked, room)) deferSteps(locked, store.putStep(tx, { ...step, dueAt: null }));
       return;
@@ -90,6 +91,4 @@ export async function openRequested(engine: Engine, step: DueStep, refusal?: str
     for (const turn of await requestsIn(tx, room))
       if (!turn.isOpen) await applyToTurn(await seatOf(locked, turn), { type: 'opening', turn, refusal });
   });
-  if (!result) await store.finishStep(engine.db, step);
-  return result?.due ?? [];
 }

@@ -4,6 +4,7 @@ import { speakerTask } from '@kith/brain';
 import { type DueStep, SECOND } from '@kith/contracts';
 import { fillMacros, type Why } from '@kith/core';
 import * as store from '@kith/store';
+import { finishChatStep } from '../conversation/finish-step.ts';
 import { deferSteps } from '../conversation/lock.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import { addToTrace } from '../conversation/trace.ts';
@@ -14,7 +15,7 @@ import { reasonOf, within } from '../models/deadline.ts';
 import type { Failure } from '../step.ts';
 import { cuePersonas } from '../transition/apply.ts';
 import { isPaused } from '../transition/decide.ts';
-import { type LockedRoom, withRoomByKey } from './lock.ts';
+import type { LockedRoom } from './lock.ts';
 
 /** A person is waiting and the rule's draw will do, so the model gets this long and no second try. */
 const PATIENCE = 5 * SECOND;
@@ -91,11 +92,10 @@ async function askModel(engine: Engine, tie: Tie, signal: AbortSignal | undefine
 }
 
 /** Finishes the step, and gives the line to the chosen persona, or else to the first of the draw that is still in the room. */
-async function commit(engine: Engine, step: DueStep, { chosenKey, traced }: Outcome): Promise<DueStep[]> {
+function commit(engine: Engine, step: DueStep, { chosenKey, traced }: Outcome): Promise<DueStep[]> {
   const { roomKey, seq, why, personaKeys } = tieOf(step.subject);
-  const result = await withRoomByKey(engine, roomKey, async (locked) => {
-    const { tx, room } = locked;
-    if (!(await store.finishStep(tx, step))) return;
+  return finishChatStep(engine, step, async (locked) => {
+    const { tx, room } = locked as LockedRoom;
     const among = personaKeys.flatMap((key) => room.cast.find((member) => member.key === key) ?? []);
     const speaker = among.find(({ key }) => key === chosenKey) ?? among[0];
     if (!speaker) return;
@@ -108,8 +108,6 @@ async function commit(engine: Engine, step: DueStep, { chosenKey, traced }: Outc
     const data = { among: among.map(({ id }) => id), by: speaker.key === chosenKey ? 'model' : 'draw', ...traced };
     if (seat?.turn) addToTrace(seat, seat.turn.id, { name: 'speaker.chosen', data });
   });
-  if (!result) await store.finishStep(engine.db, step);
-  return result?.due ?? [];
 }
 
 export async function breakTie(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {

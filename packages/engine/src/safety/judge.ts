@@ -4,11 +4,12 @@ import { labelsFor } from '@kith/brain';
 import type { DueStep } from '@kith/contracts';
 import { wholeText } from '@kith/core';
 import * as store from '@kith/store';
-import { emitEvent } from '../conversation/events.ts';
-import { type LockedConversation, withConversationIfExists } from '../conversation/lock.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
+import type { LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
 import { findBreaches, hasPolicy, rulesIn } from './policy.ts';
+import { flagMessage, flagUnscreened } from './raise-flag.ts';
 import { stillStands } from './standing.ts';
 
 /** The model is shown this many earlier messages, which say what the new ones are about. */
@@ -26,18 +27,6 @@ function rangeOf({ subject }: DueStep): { conversationId: string; first: number;
   return { conversationId, first: Number(first), last: Number(last) };
 }
 
-/** Finishes the step and runs `work` under the conversation's lock, unless the step has moved. */
-async function commit(
-  engine: Engine,
-  step: DueStep,
-  work: (locked: LockedConversation) => unknown,
-): Promise<DueStep[]> {
-  const result = await withConversationIfExists(engine, rangeOf(step).conversationId, async (locked) => {
-    if (await store.finishStep(locked.tx, step)) await work(locked);
-  });
-  return result?.due ?? [];
-}
-
 /** Leaves out what Kith made of a message's files, which have `judge_file` steps of their own. */
 const postedText = ({ text, attachments }: Pick<store.MessageRow, 'text' | 'attachments'>): string =>
   wholeText({ text, attachments: attachments.filter(({ perception }) => !perception) });
@@ -49,7 +38,7 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
   const snapshot = await store.loadSnapshot(db, conversationId, clock.now());
   if (!snapshot) return [];
   const messages = hasPolicy(engine) ? await store.inboundAfter(db, conversationId, first - 1, null, last) : [];
-  if (messages.length === 0) return commit(engine, step, () => {});
+  if (messages.length === 0) return finishChatStep(engine, step, () => {});
 
   const { persona, conversation, room } = snapshot;
   const chat = await store.linesBefore(db, conversationId, first, CONTEXT);
@@ -57,30 +46,16 @@ export async function judge(engine: Engine, step: DueStep, signal?: AbortSignal)
     { engine, persona, conversation, signal },
     { chat, by: 'user', texts: messages.map(postedText), labels: room ? labelsFor(room.cast, chat) : undefined },
   );
-  return commit(engine, step, async (locked) => {
-    for (const [index, { id: messageId, text, turnId, userId, metadata }] of messages.entries()) {
+  return finishChatStep(engine, step, async (locked) => {
+    for (const [index, message] of messages.entries()) {
       const own = breaches.filter((breach) => breach.text === index + 1);
-      if (own.length === 0 || !(await stillStands(locked.tx, { id: messageId, text }))) continue;
-      for (const detail of rulesIn(engine, own))
-        emitEvent(locked, turnId ? { id: turnId, trigger: 'message' } : null, 'safety.flagged', {
-          category: 'policy',
-          source: 'safety_model',
-          messageId,
-          detail,
-          ...(userId !== null && { userId, metadata }),
-        });
+      if (own.length === 0 || !(await stillStands(locked.tx, message))) continue;
+      for (const detail of rulesIn(engine, own)) flagMessage(locked, message, 'policy', detail);
     }
   });
 }
 
 /** Gives up a `judge` step, and tells the operator that messages went unjudged. */
 export function failJudging(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
-  return commit(engine, step, (locked) =>
-    emitEvent(locked, null, 'safety.flagged', {
-      category: 'unscreened',
-      source: 'safety_model',
-      messageId: null,
-      detail: `The policy was not checked: ${code}`,
-    }),
-  );
+  return finishChatStep(engine, step, (locked) => flagUnscreened(locked, `The policy was not checked: ${code}`));
 }

@@ -5,8 +5,9 @@ import { labelsFor } from '@kith/brain';
 import type { DueStep, StepKind } from '@kith/contracts';
 import { wholeText } from '@kith/core';
 import * as store from '@kith/store';
-import { type Cause, emitEvent } from '../conversation/events.ts';
-import { deferSteps, finishItemStep, type LockedConversation } from '../conversation/lock.ts';
+import { causeOfLine } from '../conversation/events.ts';
+import { finishItemStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
 import type { Failure } from '../step.ts';
@@ -14,6 +15,7 @@ import { alarm } from './alarm.ts';
 import { CONTEXT_LINES, keepAtRisk } from './at-risk.ts';
 import { raiseCrisis } from './crisis.ts';
 import { findBreaches, hasPolicy, rulesIn } from './policy.ts';
+import { flagMessage } from './raise-flag.ts';
 
 export function orderFileScreening(locked: LockedConversation, { id }: { id: string }, index: number): void {
   const { engine, tx, conversation, now } = locked;
@@ -47,32 +49,13 @@ async function loadShown({ db, clock }: Engine, { subject }: DueStep): Promise<S
   return { persona, conversation, room, line: { ...message, attachments: [file] }, earlier };
 }
 
-const causeOf = ({ turnId }: store.MessageRow): Cause => (turnId ? { id: turnId, trigger: 'message' } : null);
-
-function flag(
-  locked: LockedConversation,
-  message: store.MessageRow,
-  category: 'policy' | 'unscreened',
-  detail: string,
-): void {
-  const { id: messageId, userId, metadata } = message;
-  const scope = userId !== null && { userId, metadata };
-  emitEvent(locked, causeOf(message), 'safety.flagged', {
-    category,
-    source: 'safety_model',
-    messageId,
-    detail,
-    ...scope,
-  });
-}
-
 export async function screenFile(engine: Engine, step: DueStep, signal?: AbortSignal): Promise<DueStep[]> {
   const shown = await loadShown(engine, step);
   const asker = shown && { engine, ...shown, live: true, signal };
   const atRisk = asker && isOn(asker, 'safety') ? await keepAtRisk(asker, [[asker.line]], asker.earlier) : [];
   return finishItemStep(engine, step, store.findMessage, async (locked, message) => {
     if (atRisk.length === 0) return;
-    const helpline = await raiseCrisis(locked, causeOf(message), [message], { source: 'safety_model' });
+    const helpline = await raiseCrisis(locked, causeOfLine(message), [message], { source: 'safety_model' });
     if (helpline) await alarm(locked, [message], helpline);
   });
 }
@@ -96,7 +79,7 @@ export async function judgeFile(engine: Engine, step: DueStep, signal?: AbortSig
   const shown = hasPolicy(engine) ? await loadShown(engine, step) : undefined;
   const rules = shown ? await brokenRules(engine, shown, signal) : [];
   return finishItemStep(engine, step, store.findMessage, async (locked, message) => {
-    for (const rule of rules) flag(locked, message, 'policy', rule);
+    for (const rule of rules) flagMessage(locked, message, 'policy', rule);
   });
 }
 
@@ -104,6 +87,6 @@ export async function judgeFile(engine: Engine, step: DueStep, signal?: AbortSig
 export function failFileScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
   const check = step.kind === 'judge_file' ? 'against the policy' : 'for a crisis';
   return finishItemStep(engine, step, store.findMessage, async (locked, message) =>
-    flag(locked, message, 'unscreened', `A file was not checked ${check}: ${code}`),
+    flagMessage(locked, message, 'unscreened', `A file was not checked ${check}: ${code}`),
   );
 }

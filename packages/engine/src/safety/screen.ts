@@ -1,7 +1,7 @@
 import type { DueStep } from '@kith/contracts';
 import * as store from '@kith/store';
-import { emitEvent } from '../conversation/events.ts';
-import { withConversationIfExists } from '../conversation/lock.ts';
+import { causeOfLine } from '../conversation/events.ts';
+import { finishChatStep } from '../conversation/finish-step.ts';
 import { markScreened } from '../conversation/state/screening.ts';
 import type { Engine } from '../engine.ts';
 import { isOn } from '../models/call.ts';
@@ -11,22 +11,14 @@ import { byWriter, CONTEXT_LINES, keepAtRisk } from './at-risk.ts';
 import { raiseCrisis } from './crisis.ts';
 import { orderJudgement } from './judge.ts';
 import { hasPolicy } from './policy.ts';
+import { flagUnscreened } from './raise-flag.ts';
 import { stillStands } from './standing.ts';
 
 const AT_ONCE = 20;
 
 /** Gives up a `screen` step, and tells the operator that messages went unscreened. */
-export async function failScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
-  const result = await withConversationIfExists(engine, step.subject, async (locked) => {
-    if (await store.finishStep(locked.tx, step))
-      emitEvent(locked, null, 'safety.flagged', {
-        category: 'unscreened',
-        source: 'safety_model',
-        messageId: null,
-        detail: code,
-      });
-  });
-  return result?.due ?? [];
+export function failScreening(engine: Engine, step: DueStep, { code }: Failure): Promise<DueStep[]> {
+  return finishChatStep(engine, step, (locked) => flagUnscreened(locked, code));
 }
 
 /** Shows new messages to the `safety` model as they arrive, whether or not the persona is awake to read them. */
@@ -47,19 +39,18 @@ export async function screen(engine: Engine, step: DueStep, signal?: AbortSignal
   const isScreened = !hasPolicy(engine) || isOn(asker, 'safety');
   const atRisk = isScreened ? await keepAtRisk(asker, byWriter(fresh), [...earlier, ...fresh]) : [];
 
-  const result = await withConversationIfExists(engine, conversation.id, async (locked) => {
-    if (!(await store.finishStep(locked.tx, step)) || !newest) return;
+  return finishChatStep(engine, step, async (locked) => {
+    if (!newest) return;
     markScreened(locked, newest.seq);
-    const cause = newest.turnId ? ({ id: newest.turnId, trigger: 'message' } as const) : null;
+
     for (const group of atRisk) {
       const stands = await Promise.all(group.map((line) => stillStands(locked.tx, line)));
       const lines = group.filter((_, at) => stands[at]);
-      const helpline = await raiseCrisis(locked, cause, lines, { source: 'safety_model' });
+      const helpline = await raiseCrisis(locked, causeOfLine(newest), lines, { source: 'safety_model' });
       if (helpline) await alarm(locked, lines, helpline);
     }
     if (hasPolicy(engine)) await orderJudgement(locked, fresh);
     const more = await store.inboundAfter(locked.tx, conversation.id, newest.seq, 1);
     if (more.length > 0) locked.due.push(...(await store.putStep(locked.tx, { ...step, dueAt: locked.now })));
   });
-  return result?.due ?? [];
 }

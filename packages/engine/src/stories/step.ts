@@ -3,7 +3,8 @@ import { type Beat, DAY, type DueStep, type Lane, type Metadata, type RunFailure
 import { advanceBeats, faultsInStatePaths, hasBeatEnded, isRunComplete, LONGEST_UNTIL, nextBeatAt } from '@kith/core';
 import * as store from '@kith/store';
 import { stateOf } from '../conversation/chat-state.ts';
-import { deferSteps, finishItemStep, type LockedConversation } from '../conversation/lock.ts';
+import { finishItemStep } from '../conversation/finish-step.ts';
+import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import { roomStateOf } from '../conversation/room-state.ts';
 import type { Engine } from '../engine.ts';
 import type { Failure } from '../step.ts';
