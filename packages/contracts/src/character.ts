@@ -15,7 +15,7 @@ export const Example = z.strictObject({
 });
 export type Example = z.output<typeof Example>;
 
-export const lengthOfExample = ({ user = '', persona }: Example): number => [...(user + persona.join(''))].length;
+const lengthOfExample = ({ user = '', persona }: Example): number => [...(user + persona.join(''))].length;
 
 export const Examples = z
   .array(Example)

@@ -3,6 +3,9 @@ export function cleanText(text: string): string {
   return text.replaceAll('\0', '').toWellFormed();
 }
 
+/** Trims a text and cuts it to a length. A surrogate pair that the cut splits becomes U+FFFD. */
+export const trimTo = (text: string, length: number): string => text.trim().slice(0, length).toWellFormed();
+
 /** Applies `cleanText` to every string in a JSON value, keys included. */
 export function cleanJson<T>(value: T): T {
   if (typeof value === 'string') return cleanText(value) as T;

@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { filledText, Id, Locale, PathId, Timestamp, text } from './fields.ts';
+import { filledText, Locale, PathId, Timestamp, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
-export const CollectionId = PathId;
-
 export const CollectionIds = z
-  .array(CollectionId)
+  .array(PathId)
   .max(LIMITS.collections, `Too many: the limit is ${LIMITS.collections} collections`)
   .refine((ids) => new Set(ids).size === ids.length, 'Must not name a collection twice');
 
 /** A name may be a path, such as `rules/combat.md`. In a URL its slashes are encoded. */
-export const DocumentName = Id.refine((name) => name !== '.' && name !== '..', 'Cannot be part of a URL');
+export const DocumentName = PathId;
 
 export const NewCollection = z.strictObject({
-  id: CollectionId,
+  id: PathId,
   name: text(LIMITS.label).optional(),
   locale: Locale.default('en').describe("The documents' language, by which their words are stemmed."),
 });

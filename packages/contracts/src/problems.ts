@@ -146,6 +146,10 @@ export function found<T>(value: T | null | undefined, what: Findable, id: string
 export const tooLarge = (limit: number): KithError =>
   new KithError('body_too_large', `The body is too large: the limit is ${limit / 1_048_576} MB (${limit} bytes).`);
 
+/** Lists the fields that have a fault, from the fault of each field, if any. */
+export const fieldErrors = (faults: Record<string, string | false | null | undefined>): FieldError[] =>
+  Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+
 export function invalidRequest(errors: FieldError[]): KithError {
   // A path may be a caller's own key, of any length and with any character.
   const shown = errors.slice(0, 20).map(({ path, message }) => ({ path: path.slice(0, 300).toWellFormed(), message }));

@@ -24,6 +24,17 @@ export function inBatches<T>(items: T[], costOf: (item: T) => number): T[][] {
   return batches;
 }
 
+/** Maps items whose mapping is slow, such as indexing, with a rest after each batch. */
+export async function mapInBatches<T, Mapped>(
+  items: T[],
+  costOf: (item: T) => number,
+  map: (item: T) => Mapped,
+): Promise<Mapped[]> {
+  const mapped: Mapped[] = [];
+  for (const batch of inBatches(items, costOf)) await thenRest(async () => mapped.push(...batch.map(map)));
+  return mapped;
+}
+
 /** Rests as long as the piece took. Without that, each of a turn's dozen queries would wait for one piece. */
 export async function thenRest<T>(piece: () => Promise<T>): Promise<T> {
   const started = performance.now();

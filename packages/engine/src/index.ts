@@ -1,3 +1,4 @@
+export { RERANKED } from '@kith/memory';
 export { decideCall, getCall, listCalls } from './actions/calls.ts';
 export { deleteAction, listActions, putAction, rotateActionSecret } from './actions/definitions.ts';
 export { actionSteps } from './actions/run.ts';

@@ -28,18 +28,20 @@ export const aliasesNamed = (space: string, terms: string): string =>
        lateral (select alias_id, length from alias_terms where space_id = own.id and term = wanted limit 100) found
      group by alias_id, length having 2 * count(*) > length order by count(*) desc, length, alias_id limit 4)`;
 
-const tidy = (name: string): string => name.trim().replace(/\s+/g, ' ').slice(0, LONGEST_NAME).toWellFormed();
+/** Gives a topic's name or an alias as IdentityDB stores it. */
+export const storedName = (name: string): string =>
+  name.trim().replace(/\s+/g, ' ').slice(0, LONGEST_NAME).toWellFormed();
 
 /**
  * Gives one of a fact's topics an alias, which stays for as long as a fact that brought it does. IdentityDB lets an alias
  * name only one topic, so another topic loses it. The caller must have locked the space's persona or conversation.
  */
 export async function addAlias(tx: Sql, factId: string, given: Alias, speakers: Speakers, now: Instant): Promise<void> {
-  const alias = tidy(given.alias);
+  const alias = storedName(given.alias);
   const terms = aliasTerms(alias, speakers);
   const [topic] = await tx.query<{ id: string; spaceId: string }>(
     'select id, space_id from fact_topics join topics on id = topic_id where fact_id = $1 and normalized_name = $2',
-    [factId, tidy(given.topic).toLowerCase()],
+    [factId, storedName(given.topic).toLowerCase()],
   );
   if (!topic || terms.length === 0) return;
   const place = [topic.spaceId, topic.id, alias.toLowerCase()];

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Instant, iso, LIMITS, type Lore } from '@kith/contracts';
 import type { Sql } from '@kith/store';
-import { withdrawAliases } from './aliases.ts';
+import { storedName, withdrawAliases } from './aliases.ts';
 import { DATE_TERMS, indexTerms, type Language } from './dates.ts';
 import { unindex } from './inverted/fill.ts';
 import { lockIndexes } from './inverted/write.ts';
@@ -51,11 +51,9 @@ export type NewFact = Pick<Fact, 'text' | 'about' | 'origin' | 'at'> &
     terms?: number[];
   };
 
-const canonical = (name: string): string => name.trim().replace(/\s+/g, ' ').slice(0, 200).toWellFormed();
-
 /** Gives a fact's distinct topics. IdentityDB needs at least one, and ignores case when it compares them. */
 function topicsOf({ topics = [], about }: NewFact): { name: string; key: string }[] {
-  const named = topics.map(canonical).filter(Boolean);
+  const named = topics.map(storedName).filter(Boolean);
   return [...new Map((named.length > 0 ? named : [about]).map((name) => [name.toLowerCase(), name]))].map(
     ([key, name]) => ({ name, key }),
   );

@@ -6,7 +6,7 @@ export * from './erasing.ts';
 export { excerptsFor } from './excerpt.ts';
 export * from './facts.ts';
 export * from './forgetting.ts';
-export type { SearchModels } from './fusion.ts';
+export { RERANKED, type SearchModels } from './fusion.ts';
 export { fillIndex, isLongScan, ROW_TERMS, saveMessageTerms, unindex } from './inverted/fill.ts';
 export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
 export { firstHits } from './links.ts';

@@ -26,7 +26,7 @@ export async function trySchemas(subject: Subject, samples: Sample[]): Promise<S
   return trials;
 }
 
-export const wasAnswered = ({ error }: Trial): boolean => !error || isWeakAnswer(error);
+const wasAnswered = ({ error }: Trial): boolean => !error || isWeakAnswer(error);
 
 function judge(trial: Trial, { takesSchemas }: { takesSchemas: boolean }): Verdict {
   if (trial.error && !wasAnswered(trial)) return failed(trial.error.message);

@@ -1,13 +1,13 @@
 import type { Config } from '@kith/contracts';
+import { RERANKED } from '@kith/engine';
 import type { FullAdapter } from '@kith/models';
 import { failed, passed, type Verdict, warned } from './finding.ts';
 
 const QUESTION = 'What is the name of the dog?';
 
-/** A search gives a reranker this many texts, so the sample takes about as long as a real call. */
-const TEXTS = 30;
-const SAMPLE = Array.from({ length: TEXTS }, (_, place) =>
-  place === TEXTS / 2
+/** The sample has as many texts as a search gives a reranker, so it takes about as long as a real call. */
+const SAMPLE = Array.from({ length: RERANKED }, (_, place) =>
+  place === RERANKED / 2
     ? 'The name of the dog is Biscuit.'
     : `The train from platform ${place + 1} was late again this morning, so the meeting at the office began without us.`,
 );
@@ -19,7 +19,7 @@ async function trySearch(adapter: FullAdapter, purpose: 'embedding' | 'rerank'):
     return vectors[0]?.some(Boolean) ? null : 'its vector is all zeros. Check that it is an embedding model';
   }
   const { scores } = await adapter.rerank({ query: QUESTION, texts: SAMPLE });
-  const isBest = scores.indexOf(Math.max(...scores)) === TEXTS / 2;
+  const isBest = scores.indexOf(Math.max(...scores)) === RERANKED / 2;
   return isBest ? null : 'it does not put the answer to a plain question first. Check that it is a reranking model';
 }
 
@@ -35,7 +35,7 @@ export async function checkSearchModel(
     const started = performance.now();
     await trySearch(adapter, purpose);
     const ms = Math.round(performance.now() - started);
-    const took = `${purpose === 'rerank' ? `ranks ${TEXTS} texts` : 'answers'} in ${ms} ms`;
+    const took = `${purpose === 'rerank' ? `ranks ${RERANKED} texts` : 'answers'} in ${ms} ms`;
     if (ms <= searchTimeoutMs) return passed(took);
     return warned(`${took}, but a search waits only ${searchTimeoutMs} ms. Raise KITH_SEARCH_TIMEOUT_MS`);
   } catch (error) {

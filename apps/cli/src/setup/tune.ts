@@ -15,7 +15,7 @@ const LONGEST_ANSWER_TOKENS = 1000;
  * Estimates how long the longest call will take. `cold` includes reading a prompt, and a real one is about twice as
  * long.
  */
-export const longestCallMs = (cold: Measured, warm: Measured): number =>
+const longestCallMs = (cold: Measured, warm: Measured): number =>
   2 * cold.ms + (LONGEST_ANSWER_TOKENS * warm.ms) / Math.max(1, warm.outputTokens);
 
 /** Reads the context size that the server gave the model, now that the exchange has loaded it. */

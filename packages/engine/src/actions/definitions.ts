@@ -6,6 +6,7 @@ import {
   type ActionWithSecret,
   BUILT_IN_ACTIONS,
   type FieldError,
+  fieldErrors,
   found,
   invalidRequest,
   KithError,
@@ -65,7 +66,7 @@ async function faultsOfOwn(
     parameters: parameters && (await faultInSchema(parameters)),
     safeToRepeat: safeToRepeat === undefined ? null : 'Only for a tool',
   };
-  return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+  return fieldErrors(faults);
 }
 
 /** Checks an action's settings, and fills in what comes from its tool or from the web search. */

@@ -17,6 +17,7 @@ import { type LockedConversation, withConversationIfExists } from '../conversati
 import type { Engine } from '../engine.ts';
 import { NotNow } from '../models/slots.ts';
 import type { Handlers } from '../step.ts';
+import { isTransientStatus } from '../tools/failure.ts';
 import { MOST_KEPT } from '../tools/result.ts';
 import { succeeded } from '../webhooks/attempt.ts';
 import { signedRequest } from '../webhooks/signing.ts';
@@ -98,8 +99,7 @@ function bodyOf(call: store.ListedCall): ActionRequest {
   return { id, type: 'action.call', timestamp: iso(call.createdAt), data };
 }
 
-const isTransient = (status: number | null): boolean =>
-  status === null || status >= 500 || [408, 409, 429].includes(status);
+const isTransient = (status: number | null): boolean => status === null || isTransientStatus(status);
 
 /**
  * Turns an action's HTTP answer into an ending. The body of a 4xx is the action's own refusal, so the model sees it.

@@ -23,6 +23,7 @@ import { checkVersion, savePersona, storeFirstVersion } from '../persona/version
 import { leaveRooms } from '../rooms/cast.ts';
 import { withChange } from './change.ts';
 import { followChange, startPreparing } from './effects.ts';
+import { sourceOf } from './file-form.ts';
 import { eraseSomeFacts } from './staging.ts';
 
 function checkModels(engine: Engine, persona: Pick<NewPersona, 'models' | 'budget' | 'variants'>): void {
@@ -125,8 +126,7 @@ export async function changePersona(
       (before.routineGiven && !persona.routineGiven) || (before.biographyGiven && !persona.biographyGiven);
     if (isRewritten(before, persona) || triedAgain || handedBack) {
       // What was made stays until it is revised, so a model that fails takes nothing away.
-      const { displayName, seed, hints } = before;
-      const madeFrom = before.status === 'ready' ? { displayName, seed, hints } : before.madeFrom;
+      const madeFrom = before.status === 'ready' ? sourceOf(before) : before.madeFrom;
       Object.assign(persona, { status: 'preparing', failure: null, madeFrom });
       await startPreparing(locked);
     }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type DueStep, HOUR } from '@kith/contracts';
 import { inPieces, localTime } from '@kith/core';
-import { addFacts, deleteFacts, factsFrom, factTerms, type Language, type NewFact } from '@kith/memory';
+import { addFacts, deleteFacts, factsFrom, type Language, type NewFact } from '@kith/memory';
 import * as store from '@kith/store';
-import { inBatches, thenRest } from '../bulk.ts';
 import { type Engine, observe } from '../engine.ts';
 import { isOn } from '../models/call.ts';
 import { commitPersonaStep, emitPersonaEvent, type LockedPersona, retimeTurns } from '../persona/lock.ts';
@@ -11,6 +10,7 @@ import { savePersona } from '../persona/version.ts';
 import { dropGeneratedPlans } from '../schedule/days.ts';
 import { orderDay } from '../schedule/orders.ts';
 import type { Failure } from '../step.ts';
+import { withTerms } from './fact-terms.ts';
 import { type MadeFacts, makeProfile, seedOf, wasPrepared } from './profile.ts';
 import { discardStaged } from './staging.ts';
 
@@ -26,15 +26,12 @@ const hasSameSeed = (persona: store.WholePersona): boolean =>
 type SeedFact = Omit<NewFact, 'origin'>;
 
 /** Drops empty and repeated facts, and indexes the rest. A long seed takes a while, so this runs before the lock is taken. */
-async function toSeedFacts({ clock }: Engine, language: Language, facts: MadeFacts): Promise<SeedFact[]> {
+function toSeedFacts({ clock }: Engine, language: Language, facts: MadeFacts): Promise<SeedFact[]> {
   const distinct = new Map(
     facts.filter(({ text }) => text.trim()).map((fact) => [fact.text.trim().toLowerCase(), fact]),
   );
   const dated = [...distinct.values()].map((fact) => ({ ...fact, about: 'persona' as const, at: clock.now() }));
-  const indexed: SeedFact[] = [];
-  for (const batch of inBatches(dated, ({ text }) => text.length))
-    await thenRest(async () => indexed.push(...batch.map((fact) => ({ ...fact, terms: factTerms(fact, language) }))));
-  return indexed;
+  return withTerms(dated, language);
 }
 
 /**

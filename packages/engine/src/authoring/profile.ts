@@ -8,7 +8,7 @@ import {
   SEED_PIECE,
   seedFactsTask,
 } from '@kith/brain';
-import { type Example, type Hints, LIMITS } from '@kith/contracts';
+import { type Example, type Hints, LIMITS, trimTo } from '@kith/contracts';
 import { inPieces, layOutWeek, sentencesOf } from '@kith/core';
 import { factsFrom } from '@kith/memory';
 import type * as store from '@kith/store';
@@ -64,11 +64,9 @@ async function earlierProfile({ engine, persona }: Preparer): Promise<EarlierPro
   };
 }
 
-const tidy = (text: string, max: number): string => text.trim().slice(0, max).toWellFormed();
-
 function examplesIn({ samples }: Profile): Example[] {
   return samples.slice(0, 5).flatMap(({ friendWrites, reply }) => {
-    const [user, persona] = [tidy(friendWrites, 500), reply.slice(0, 3).flatMap((text) => tidy(text, 500) || [])];
+    const [user, persona] = [trimTo(friendWrites, 500), reply.slice(0, 3).flatMap((text) => trimTo(text, 500) || [])];
     return persona.length > 0 ? { ...(user && { user }), persona } : [];
   });
 }
@@ -76,9 +74,9 @@ function examplesIn({ samples }: Profile): Example[] {
 function madeOf(profile: Profile): Made {
   const { biography, textingStyle, longMessages, replySpeed } = profile;
   return {
-    biography: tidy(biography, LIMITS.text) || null,
+    biography: trimTo(biography, LIMITS.text) || null,
     madeStyle: {
-      description: tidy(textingStyle, 1000),
+      description: trimTo(textingStyle, 1000),
       bubbles: longMessages ? 'message' : 'sentence',
       speed: REPLY_SPEEDS[replySpeed],
     },

@@ -10,9 +10,8 @@ import {
   type Result,
 } from '@kith/contracts';
 import { withFacts } from '@kith/core';
-import { factTerms, type Language, replaceFacts } from '@kith/memory';
+import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
-import { inBatches, thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
 import { type Author, checkCollections } from '../knowledge/attach.ts';
 import { NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
@@ -21,6 +20,7 @@ import { type LockedPersona, requirePersona, withPersona } from '../persona/lock
 import { toPersona } from '../persona/shown.ts';
 import { checkVersion, firstVersionOf, KEPT_VERSIONS, seedFactsOf } from '../persona/version.ts';
 import { remakePersona } from './effects.ts';
+import { withTerms } from './fact-terms.ts';
 import { sourceOf, toFile } from './file-form.ts';
 import { checkSettings } from './personas.ts';
 
@@ -114,14 +114,6 @@ async function oncePrepared(
 
 type IndexedFact = store.SeedFact & { terms: number[] };
 
-/** The facts of a long seed take a while to index, so this runs before the lock is taken. */
-async function indexed(facts: store.SeedFact[], language: Language): Promise<IndexedFact[]> {
-  const done: IndexedFact[] = [];
-  for (const batch of inBatches(facts, ({ text }) => text.length))
-    await thenRest(async () => done.push(...batch.map((fact) => ({ ...fact, terms: factTerms(fact, language) }))));
-  return done;
-}
-
 /** Replaces the facts of the seed. One that the persona has now keeps its pin, and any other gets the one that it had. */
 async function restoreFacts({ tx, persona, now }: LockedPersona, facts: IndexedFact[]): Promise<void> {
   const current = await seedFactsOf(tx, persona.key);
@@ -155,7 +147,7 @@ export async function restoreVersion(
   const row = await requireVersion(engine.db, seen, version);
   await checkSettings(engine, { ...seen, ...row.content.persona });
   const prepared = await oncePrepared(engine.db, seen.key, row);
-  const facts = prepared && (await indexed(prepared.facts, prepared.persona));
+  const facts = prepared && (await withTerms(prepared.facts, prepared.persona));
 
   return withPersona(engine, id, async (locked) => {
     const { persona: current } = locked;

@@ -33,7 +33,7 @@ async function withMails(sql: store.Sql, rows: store.DigestRow[]): Promise<Diges
         status,
         attempts,
         detail,
-        sentAt: sentAt === null ? null : iso(sentAt),
+        sentAt: iso(sentAt),
       })),
   }));
 }
@@ -65,7 +65,7 @@ export async function exportDigests(
     digests: await withMails(sql, rows.reverse()),
     digestRecipients: recipients.map(({ address, unsubscribedAt }) => ({
       address,
-      unsubscribedAt: unsubscribedAt === null ? null : iso(unsubscribedAt),
+      unsubscribedAt: iso(unsubscribedAt),
     })),
   };
 }

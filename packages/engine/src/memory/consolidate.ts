@@ -1,4 +1,5 @@
 import type { ExtractedFact } from '@kith/brain';
+import { trimTo } from '@kith/contracts';
 import { instantAt, localTime, wholeText } from '@kith/core';
 import * as memory from '@kith/memory';
 import type * as store from '@kith/store';
@@ -192,7 +193,7 @@ export async function consolidate(locked: LockedConversation, extracted: Candida
   }
 
   for (const [index, given] of extracted.entries()) {
-    const candidate = { ...given, text: given.text.trim().slice(0, LONGEST_FACT).toWellFormed() };
+    const candidate = { ...given, text: trimTo(given.text, LONGEST_FACT) };
     const cited = index < MOST_FACTS ? sourcesOf(candidate, shown) : [];
     const fault = index < MOST_FACTS ? faultIn(candidate, cited) : 'tooMany';
     if (fault) {

@@ -1,9 +1,10 @@
-import type { DueStep, Instant } from '@kith/contracts';
+import { type DueStep, type Instant, trimTo } from '@kith/contracts';
 import { type Embedding, saveVectors, unembedded } from '@kith/memory';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
 import { keeperOf } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
+import { adapterWith, metering } from '../models/adapter.ts';
 import { OverBudget } from '../models/budget.ts';
 import { type Asker, type Attempt, callModel, isOn } from '../models/call.ts';
 import { callInTime, type Skip } from '../models/deadline.ts';
@@ -22,23 +23,18 @@ const QUERY_CHARACTERS = 500;
 export const modelOf = ({ engine, persona }: Asker): string =>
   engine.models.chain('embedding', persona.models)[0]?.id ?? '';
 
-async function vectorsFrom(
-  { model: { adapter, id }, signal, onUsage }: Attempt,
-  texts: string[],
-  keep: 'start' | 'end',
-): Promise<number[][]> {
-  if (!adapter || !('embed' in adapter)) throw new ModelError('model_bad_request', `${id} makes no embeddings.`);
-  const { vectors, usage } = await adapter.embed({ texts, keep, signal });
-  onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
+async function vectorsFrom(attempt: Attempt, texts: string[], keep: 'start' | 'end'): Promise<number[][]> {
+  const adapter = adapterWith(attempt, 'embed', 'make embeddings');
+  const { vectors } = await metering(attempt, adapter.embed({ texts, keep, signal: attempt.signal }));
   // An adapter of the library's user may give anything.
   if (vectors?.length !== texts.length)
-    throw new ModelError('model_invalid_output', `${id} did not answer with one vector for each text.`);
+    throw new ModelError('model_invalid_output', `${attempt.model.id} did not answer with one vector for each text.`);
   return vectors;
 }
 
 /** Embeds the start of each text. Some servers refuse a blank text, so it gets an empty vector, which matches nothing. */
 export async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
-  const starts = texts.map((text) => text.trim().slice(0, MAX_CHARACTERS).toWellFormed());
+  const starts = texts.map((text) => trimTo(text, MAX_CHARACTERS));
   const filled = starts.filter(Boolean);
   if (filled.length === 0) return texts.map(() => []);
   const { result } = await callModel(asker, 'embedding', (attempt) => vectorsFrom(attempt, filled, 'start'));

@@ -1,7 +1,7 @@
 import type { History, Result } from '@kith/contracts';
 import { indexTerms, isLongScan, type Language, ROW_TERMS } from '@kith/memory';
 import * as store from '@kith/store';
-import { inBatches, thenRest } from '../bulk.ts';
+import { mapInBatches } from '../bulk.ts';
 import { keeperOf } from '../conversation/audience.ts';
 import { digestOf, reusedClientId } from '../conversation/client-ids.ts';
 import type { LockedConversation } from '../conversation/lock.ts';
@@ -61,13 +61,11 @@ const DATE_COST = 100;
 export const costOfMessage = ({ text }: { text: string }): number => text.length + DATE_COST;
 
 /** Indexes the messages before the lock is taken. */
-async function withTerms(messages: Past, language: Language): Promise<Past> {
-  const indexed: Past = [];
-  for (const batch of inBatches(messages, costOfMessage))
-    await thenRest(async () => {
-      for (const message of batch) indexed.push({ ...message, terms: indexTerms(message.text, message.at, language) });
-    });
-  return indexed;
+function withTerms(messages: Past, language: Language): Promise<Past> {
+  return mapInBatches(messages, costOfMessage, (message) => ({
+    ...message,
+    terms: indexTerms(message.text, message.at, language),
+  }));
 }
 
 export interface Imported {

@@ -1,4 +1,6 @@
+import { trimTo } from '@kith/contracts';
 import { ModelError } from '@kith/models';
+import { adapterWith, metering } from '../models/adapter.ts';
 import type { Asker, Attempt } from '../models/call.ts';
 import { callInTime, type Skip } from '../models/deadline.ts';
 
@@ -13,17 +15,16 @@ export function rerank(
   texts: string[],
   onSkip?: (skip: Skip) => void,
 ): Promise<number[] | null> {
-  async function score({ model: { adapter, id }, signal, onUsage }: Attempt): Promise<number[]> {
-    if (!adapter || !('rerank' in adapter)) throw new ModelError('model_bad_request', `${id} does not rerank.`);
-    const { scores, usage } = await adapter.rerank({
+  async function score(attempt: Attempt): Promise<number[]> {
+    const request = {
       query: query.trim().slice(-QUERY_CHARACTERS).toWellFormed(),
-      texts: texts.map((text) => text.trim().slice(0, TEXT_CHARACTERS).toWellFormed()),
-      signal,
-    });
-    onUsage(usage ?? { inputTokens: 0, outputTokens: 0 });
+      texts: texts.map((text) => trimTo(text, TEXT_CHARACTERS)),
+      signal: attempt.signal,
+    };
+    const { scores } = await metering(attempt, adapterWith(attempt, 'rerank', 'rerank').rerank(request));
     // An adapter of the library's user may give anything.
     if (scores?.length !== texts.length || !Array.from(scores).every(Number.isFinite))
-      throw new ModelError('model_invalid_output', `${id} did not answer with one score for each text.`);
+      throw new ModelError('model_invalid_output', `${attempt.model.id} did not answer with one score for each text.`);
     return scores;
   }
   return callInTime(asker, 'rerank', score, onSkip);

@@ -1,5 +1,5 @@
 import { describedInShort, labelsFor, roomSleepTask, sleepTask } from '@kith/brain';
-import { type DueStep, HOUR, type Instant, MINUTE, type Result, SECOND } from '@kith/contracts';
+import { type DueStep, HOUR, type Instant, MINUTE, type Result, SECOND, trimTo } from '@kith/contracts';
 import { addDays, asTyped, instantAt, isBeingPerceived, type Life, localTime, placeBlocks } from '@kith/core';
 import { estimateTokens } from '@kith/models';
 import * as store from '@kith/store';
@@ -160,7 +160,7 @@ export async function sleep(engine: Engine, step: DueStep, signal?: AbortSignal)
     // If something was forgotten meanwhile, the answer may contain it, so it is dropped and the piece is read again.
     if (asked && locked.conversation.forgettings === conversation.forgettings) {
       const tally = await consolidate(locked, asked.facts, shown);
-      const summary = asked.summary.trim().slice(0, 3000).toWellFormed();
+      const summary = trimTo(asked.summary, 3000);
       markSlept(locked, piece.at(-1)?.seq ?? conversation.sleptSeq, summary);
       locked.due.push(...(await embedLater(locked.tx, keeperOf(locked), spacesOf(locked).written, locked.now)));
       noteRejected(locked, piece, tally);

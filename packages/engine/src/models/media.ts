@@ -1,44 +1,13 @@
 // These functions call the models that see, hear and speak. Each throws what `callModel` throws.
 import type { Task } from '@kith/brain';
 import { cleanText, type Purpose } from '@kith/contracts';
-import {
-  type Adapter,
-  askStructured,
-  type ChatMessage,
-  type FullAdapter,
-  type Media,
-  ModelError,
-  type ModerationAdapter,
-  type TextAdapter,
-  type Usage,
-} from '@kith/models';
+import { askStructured, type ChatMessage, type Media, ModelError, type TextAdapter, type Usage } from '@kith/models';
+import { adapterWith, metering, NO_USAGE } from './adapter.ts';
 import { type Call, samplingOf } from './ask.ts';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
 
-const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 };
-
 /** A description may take this many tokens, or three times as many at a second try, unless `maxTokens` is set. */
 const DESCRIPTION_TOKENS = 1024;
-
-type Methods = FullAdapter & Required<ModerationAdapter>;
-
-/** Gives the attempt's adapter if it has a method. `work` says in the error what the method does. */
-function adapterWith<Name extends keyof Methods>({ model }: Attempt, name: Name, work: string): Pick<Methods, Name> {
-  if (model.adapter && name in model.adapter) return model.adapter as Adapter & Pick<Methods, Name>;
-  throw new ModelError('model_bad_request', `${model.id} cannot ${work}.`);
-}
-
-/** Meters a call, also one that fails after it has used tokens. */
-async function metering<T extends { usage?: Usage }>({ onUsage }: Attempt, call: Promise<T>): Promise<T> {
-  try {
-    const answer = await call;
-    onUsage(answer.usage ?? NO_USAGE);
-    return answer;
-  } catch (error) {
-    if (error instanceof ModelError && error.usage) onUsage(error.usage);
-    throw error;
-  }
-}
 
 async function callForText(
   asker: Asker,

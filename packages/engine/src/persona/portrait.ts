@@ -1,9 +1,10 @@
 import { portraitPrompt } from '@kith/brain';
 import { type DueStep, found, KithError, MINUTE, type Result } from '@kith/contracts';
-import { type Media, ModelError } from '@kith/models';
+import type { Media } from '@kith/models';
 import * as store from '@kith/store';
 import { thenRest } from '../bulk.ts';
 import type { Engine } from '../engine.ts';
+import { adapterWith } from '../models/adapter.ts';
 import { type Asker, callModel, isOn, type Metered } from '../models/call.ts';
 import type { Failure } from '../step.ts';
 import { characterOf } from './character.ts';
@@ -37,10 +38,10 @@ export async function getImage(engine: Engine, id: string): Promise<store.Image>
 }
 
 export function drawImage(asker: Asker, prompt: string): Promise<{ result: Media; metered: Metered }> {
-  return callModel(asker, 'image', async ({ model: { adapter, id }, signal, onUsage }) => {
-    if (!adapter || !('generateImage' in adapter)) throw new ModelError('model_bad_request', `${id} draws no images.`);
-    const image = await adapter.generateImage({ prompt, signal });
-    onUsage(image.usage ?? { inputTokens: 0, outputTokens: 0, images: 1 });
+  return callModel(asker, 'image', async (attempt) => {
+    const adapter = adapterWith(attempt, 'generateImage', 'draw images');
+    const image = await adapter.generateImage({ prompt, signal: attempt.signal });
+    attempt.onUsage(image.usage ?? { inputTokens: 0, outputTokens: 0, images: 1 });
     return image;
   });
 }

@@ -2,6 +2,7 @@ import { type Caller, invalidRequest, type NewRoomMessage, type RoomReceipt } fr
 import type { LockedConversation } from '../conversation/lock.ts';
 import { keysOf, seatsOf } from '../conversation/seats.ts';
 import { resolveAttachments } from '../files/attach.ts';
+import { unknownPersona } from '../memory/people.ts';
 import { sayLine } from '../openers/speak.ts';
 import { endHandOff } from '../transition/apply.ts';
 import { identifyLine, receiptOf, writerOf } from './line.ts';
@@ -11,8 +12,7 @@ import type { LockedRoom } from './lock.ts';
 export async function requireSeat(locked: LockedRoom, personaId: string): Promise<LockedConversation> {
   const [seat] = await seatsOf(locked, keysOf(locked.room, [personaId]));
   if (seat) return seat;
-  const message = `This room has no persona with the id ${JSON.stringify(personaId)}`;
-  throw invalidRequest([{ path: 'personaId', message }]);
+  throw invalidRequest([unknownPersona('personaId', personaId)]);
 }
 
 /** Has a persona say exactly this text, for an operator. */

@@ -1,5 +1,5 @@
 import { ORDINARY, type PlanBrief, planDayTask, planMonthTask } from '@kith/brain';
-import { type DueStep, SECOND } from '@kith/contracts';
+import { type DueStep, SECOND, trimTo } from '@kith/contracts';
 import { addDays, datesFrom, fitToUsual, type LocalDate, routineOn, withUsualSleep } from '@kith/core';
 import { listFacts } from '@kith/memory';
 import { ModelError } from '@kith/models';
@@ -68,8 +68,7 @@ async function planMonth(planner: Planner, order: store.PlanOrder): Promise<Writ
   });
   const dated = dates.map((date) => value.days.find((day) => day.date.includes(date)));
   const outlines = dates.map(
-    (_, index) =>
-      (dated.some(Boolean) ? dated : value.days)[index]?.outline.trim().slice(0, 500).toWellFormed() || ORDINARY,
+    (_, index) => trimTo((dated.some(Boolean) ? dated : value.days)[index]?.outline ?? '', 500) || ORDINARY,
   );
   observe(planner.engine, 'persona.schedule.monthly.generated', { ...call, from: order.date, outlines });
   return ({ tx, persona }) => store.saveOutlines(tx, persona.key, dates, outlines);

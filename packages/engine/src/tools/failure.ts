@@ -16,10 +16,11 @@ export class ToolFailure extends Error {
   }
 }
 
+export const isTransientStatus = (status: number): boolean => status >= 500 || [408, 409, 429].includes(status);
+
 export function failureOfStatus(status: number, hint = ''): ToolFailure {
   const why = status >= 300 && status < 400 ? 'Redirects are not followed' : hint;
-  const isTransient = status >= 500 || [408, 409, 429].includes(status);
-  return new ToolFailure(`It answered ${status}${why && `. ${why}`}`, { isTransient });
+  return new ToolFailure(`It answered ${status}${why && `. ${why}`}`, { isTransient: isTransientStatus(status) });
 }
 
 export const tooSlow = (ms: number): ToolFailure =>

@@ -1,4 +1,5 @@
 import {
+  fieldErrors,
   found,
   invalidRequest,
   iso,
@@ -50,7 +51,7 @@ export async function putToolServer(
   { replace }: { replace: boolean },
 ): Promise<ToolServer> {
   const faults = { id: parseFields(ToolServerId, id).errors?.[0]?.message, url: faultInUrl(outbound, url) };
-  const errors = Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+  const errors = fieldErrors(faults);
   if (errors.length > 0) throw invalidRequest(errors);
   await engine.db.transaction(async (tx) => {
     const before = replace ? await store.lockToolServer(tx, id) : undefined;

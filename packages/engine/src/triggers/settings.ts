@@ -2,6 +2,7 @@
 import {
   type DueStep,
   type FieldError,
+  fieldErrors,
   found,
   type Instant,
   invalidRequest,
@@ -16,6 +17,7 @@ import * as store from '@kith/store';
 import type { LockedConversation } from '../conversation/lock.ts';
 import { checkDigest } from '../digests/recipients.ts';
 import type { Engine } from '../engine.ts';
+import { unknownPersona } from '../memory/people.ts';
 import { waiverOf } from '../openers/rules.ts';
 import { isLate } from './occurrence.ts';
 
@@ -46,10 +48,10 @@ function faultsOf({ chat, now }: Target, trigger: store.TriggerRow, change: Trig
     speaker:
       speaker &&
       !chat?.room?.cast.some(({ id }) => id === speaker) &&
-      (chat?.room ? `This room has no persona with the id ${JSON.stringify(speaker)}` : 'Only for a room'),
+      (chat?.room ? unknownPersona('speaker', speaker).message : 'Only for a room'),
     consent: consent && !chat && "Not for a whole persona, since it records one user's or guardian's wish",
   };
-  return Object.entries(faults).flatMap(([path, message]) => (message ? { path, message } : []));
+  return fieldErrors(faults);
 }
 
 /** Starts the trigger's time anew. What was pending is skipped, and what a pause has missed stays missed. */
