@@ -37,7 +37,7 @@ export type Handlers = { [N in Exclude<RouteName, 'streamEvents'>]: (input: Inpu
 const persona = (id: string): engine.Scope => ({ of: 'persona', id });
 const conversation = (id: string): engine.Scope => ({ of: 'conversation', id });
 
-const authorOf = ({ visibility }: Caller): { boundTo: string[] | undefined } => ({ boundTo: visibility.personaIds });
+const requesterOf = ({ visibility }: Caller): { boundTo: string[] | undefined } => ({ boundTo: visibility.personaIds });
 
 function download(content: string | Uint8Array, mediaType: string): Response {
   return new Response(content, { headers: { 'content-type': mediaType, 'x-content-type-options': 'nosniff' } });
@@ -64,13 +64,13 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
   return {
     ...calendarHandlers(kith, wakeAfter),
-    createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, authorOf(caller))),
+    createPersona: ({ caller, body }) => wakeAfter(engine.createPersona(kith, body, requesterOf(caller))),
     ...triggerHandlers(kith, wakeAfter),
     listPersonas: ({ query }) => engine.listPersonas(kith, query),
     ...storyHandlers(kith, wakeAfter),
     getPersona: ({ id }) => engine.getPersona(kith, id),
     changePersona: ({ caller, id, body, ifVersion }) =>
-      wakeAfter(engine.changePersona(kith, id, body, ifVersion, authorOf(caller))),
+      wakeAfter(engine.changePersona(kith, id, body, ifVersion, requesterOf(caller))),
     preparePersona: ({ id }) => wakeAfter(engine.preparePersona(kith, id)),
     deletePersona: ({ id }) => wakeAfter(engine.deletePersona(kith, id)),
     getPersonaAvailability: ({ id, query }) => engine.getAvailability(kith, persona(id), query.at),
@@ -80,11 +80,11 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     addPersonaOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, persona(id), body)),
     removePersonaOverride: ({ id, params }) => wakeAfter(engine.removeOverride(kith, persona(id), params.overrideId)),
 
-    previewPersona: ({ caller, id, body }) => engine.previewPersona(kith, id, body, authorOf(caller)),
+    previewPersona: ({ caller, id, body }) => engine.previewPersona(kith, id, body, requesterOf(caller)),
     listPersonaVersions: ({ id, query }) => engine.listVersions(kith, id, query),
     getPersonaVersion: ({ id, params, query }) => engine.getVersion(kith, id, Number(params.version), query.against),
     restorePersonaVersion: ({ caller, id, params, ifVersion }) =>
-      wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, authorOf(caller))),
+      wakeAfter(engine.restoreVersion(kith, id, Number(params.version), ifVersion, requesterOf(caller))),
     listVariantResults: ({ id }) => engine.listVariantResults(kith, id),
     putPersonaImage: ({ id, body }) => wakeAfter(engine.putImage(kith, id, body)),
     putGalleryPicture: ({ id, params, query, body }) =>
@@ -103,7 +103,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
 
     importPersona: async ({ caller, body, query: { replace, ...settings }, ifVersion }) =>
       wakeAfter(
-        engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion, ...authorOf(caller) }),
+        engine.importPersona(kith, await files.read(body, settings), { replace, ifVersion, ...requesterOf(caller) }),
       ),
     exportPersona: async ({ id, query: { format } }) => {
       const picture = format === 'png' ? await engine.findPicture(kith, id) : null;
@@ -164,7 +164,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     requestSleep: ({ id }) => wakeAfter(engine.requestSleep(kith, id)),
     listConversationTasks: ({ id }) => engine.listConversationTasks(kith, id),
 
-    createRoom: ({ caller, body }) => engine.createRoom(kith, body, authorOf(caller)),
+    createRoom: ({ caller, body }) => engine.createRoom(kith, body, requesterOf(caller)),
     listRooms: ({ query }) => engine.listRooms(kith, query),
     getRoom: async ({ caller, id }) => {
       const [room, { turns, choosing }] = await Promise.all([
@@ -173,7 +173,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
       ]);
       return { ...room, choosing, turns: turns.map((turn) => turnFor(caller, turn)) };
     },
-    changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, authorOf(caller))),
+    changeRoom: ({ caller, id, body }) => wakeAfter(engine.changeRoom(kith, id, body, requesterOf(caller))),
     deleteRoom: ({ id }) => engine.deleteRoom(kith, id),
     postRoomMessage: ({ caller, id, body }) => wakeAfter(engine.postRoomMessage(kith, id, body, caller)),
     listRoomMessages: ({ id, query }) => engine.listRoomMessages(kith, id, query),

@@ -4,7 +4,7 @@ import { renameSpace } from '@kith/memory';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { checkCollections, type Requester } from '../knowledge/attach.ts';
 import { emitPersonaEvent, type LockedPersona, retimeTurns, withPersona } from '../persona/lock.ts';
 import { toPersona } from '../persona/shown.ts';
 import { checkVersion } from '../persona/version.ts';
@@ -19,12 +19,12 @@ export { exportPersona } from './export.ts';
 /** A file whose facts and picture are stored under `key`, but for the last piece. */
 interface Staged extends Pick<Character, 'file' | 'warnings'> {
   key: string;
-  author: Author;
+  requester: Requester;
   image: store.ImageStart | undefined;
   writeLastPiece: Piece;
 }
 
-function create(engine: Engine, { file, key, author, image, writeLastPiece }: Staged): Promise<Result<Persona>> {
+function create(engine: Engine, { file, key, requester, image, writeLastPiece }: Staged): Promise<Result<Persona>> {
   async function onCreate(locked: LockedPersona): Promise<void> {
     const { tx, persona } = locked;
     await writeLastPiece(tx);
@@ -38,7 +38,7 @@ function create(engine: Engine, { file, key, author, image, writeLastPiece }: St
   return createPersona(
     engine,
     { id: file.id, ...settingsIn(file), generateImage: false },
-    { onCreate, key, ...author },
+    { onCreate, key, ...requester },
   );
 }
 
@@ -71,8 +71,8 @@ function replace(engine: Engine, id: string, staged: Staged, ifVersion?: number[
   return withPersona(engine, id, async (locked) => {
     checkVersion(locked, ifVersion);
     const { tx, persona } = locked;
-    const { file, key, author, image } = staged;
-    await checkCollections(tx, file.collections, author);
+    const { file, key, requester, image } = staged;
+    await checkCollections(tx, file.collections, requester);
     async function write(): Promise<void> {
       await takeFacts(locked, staged);
       await takeDays(locked, staged);
@@ -104,7 +104,7 @@ async function missingPictures(
   return galleryNotIncluded.flatMap(({ name }) => (kept.some((picture) => picture.name === name) ? [] : name));
 }
 
-interface ImportOptions extends Author {
+interface ImportOptions extends Requester {
   /** If the file's id is in use, that persona becomes as the file has it. */
   replace?: boolean;
   /** The persona to replace must be at one of these versions. */
@@ -115,11 +115,11 @@ interface ImportOptions extends Author {
 export async function importPersona(
   engine: Engine,
   { file, picture, warnings: ofReading }: Character,
-  { replace: mayReplace = false, ifVersion, ...author }: ImportOptions = {},
+  { replace: mayReplace = false, ifVersion, ...requester }: ImportOptions = {},
 ): Promise<Result<Persona & { warnings: string[] }>> {
   // These checks come before the facts are stored, which may take a while.
   await checkSettings(engine, settingsIn(file));
-  await checkCollections(engine.db, file.collections, author);
+  await checkCollections(engine.db, file.collections, requester);
   const existing = file.id === undefined ? undefined : await store.findPersona(engine.db, file.id);
   if (existing && !mayReplace) throw personaExists(file.id);
   if (existing) checkVersion({ persona: existing }, ifVersion);
@@ -139,7 +139,14 @@ export async function importPersona(
   const key = newId('per', engine.clock.now());
   const image = picture && picturePieces(key, picture);
   const pieces = [...factPieces(key, facts, file, engine.clock.now()), ...(image?.pieces ?? [])];
-  const staged = { file, warnings, key, author, image: image?.start, writeLastPiece: await stage(engine, key, pieces) };
+  const staged = {
+    file,
+    warnings,
+    key,
+    requester,
+    image: image?.start,
+    writeLastPiece: await stage(engine, key, pieces),
+  };
   const { value, due } = await (existing ? replace(engine, existing.id, staged, ifVersion) : create(engine, staged));
   return { value: { ...value, warnings }, due };
 }

@@ -14,7 +14,7 @@ import { eraseConversations } from '../conversation/erase.ts';
 import { checkStateSchema } from '../conversation/state-schema.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { checkCollections, type Requester } from '../knowledge/attach.ts';
 import { faultsInVariants } from '../models/variants.ts';
 import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
 import { orderPortrait } from '../persona/portrait.ts';
@@ -44,7 +44,7 @@ export async function checkSettings(
 export const personaExists = (id: string | undefined): KithError =>
   new KithError('persona_exists', `A persona with the id ${JSON.stringify(id)} exists.`);
 
-interface CreateOptions extends Author {
+interface CreateOptions extends Requester {
   /** Adds to the new persona in the transaction that creates it. */
   onCreate?: (locked: LockedPersona) => Promise<void>;
   /** The persona's key, if the caller has stored something under it already. */
@@ -55,7 +55,7 @@ interface CreateOptions extends Author {
 export async function createPersona(
   engine: Engine,
   { id, routine, generateImage, ...settings }: NewPersona,
-  { onCreate, key = newId('per', engine.clock.now()), ...author }: CreateOptions = {},
+  { onCreate, key = newId('per', engine.clock.now()), ...requester }: CreateOptions = {},
 ): Promise<Result<Persona>> {
   await checkSettings(engine, settings);
   const now = engine.clock.now();
@@ -81,7 +81,7 @@ export async function createPersona(
     createdAt: now,
   };
   return engine.db.transaction(async (tx) => {
-    await checkCollections(tx, persona.collections, author);
+    await checkCollections(tx, persona.collections, requester);
     if (!(await store.insertPersona(tx, persona))) throw personaExists(id);
     const locked: LockedPersona = { tx, now, persona, due: [] };
     await onCreate?.(locked);
@@ -111,7 +111,7 @@ export async function changePersona(
   id: string,
   change: PersonaChange,
   ifVersion?: number[],
-  author: Author = {},
+  requester: Requester = {},
 ): Promise<Result<Persona>> {
   if (change.state) await checkStateSchema(change.state);
   return withPersona(engine, id, async (locked) => {
@@ -119,7 +119,7 @@ export async function changePersona(
     const { persona: before } = locked;
     const persona = withChange(before, change);
     if (change.models || change.budget || change.variants) checkModels(engine, persona);
-    await checkCollections(locked.tx, change.collections ?? [], author);
+    await checkCollections(locked.tx, change.collections ?? [], requester);
 
     const triedAgain = before.status === 'failed' && (change.seed !== undefined || change.models !== undefined);
     const handedBack =

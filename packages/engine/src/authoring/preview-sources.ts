@@ -3,7 +3,7 @@ import { found, type Parsed } from '@kith/contracts';
 import * as store from '@kith/store';
 import { unknownName } from '../conversation/unknown-name.ts';
 import type { Engine } from '../engine.ts';
-import type { Author } from '../knowledge/attach.ts';
+import type { Requester } from '../knowledge/attach.ts';
 import { withoutRoomFinds } from '../memory/withheld.ts';
 import { withVariant } from '../persona/character.ts';
 import { loadSources, type Sources } from '../turn/scene.ts';
@@ -13,7 +13,7 @@ type Chat = Pick<store.Snapshot, 'conversation' | 'participants' | 'user' | 'lif
   Pick<Sources, 'latest' | 'calls' | 'actions' | 'firstMessageAt'>;
 
 /** Reads a chat. For a bound key it leaves out the user's lines in rooms, which that key may not see. */
-async function storedChat(engine: Engine, personaKey: string, id: string, { boundTo }: Author): Promise<Chat> {
+async function storedChat(engine: Engine, personaKey: string, id: string, { boundTo }: Requester): Promise<Chat> {
   const loaded = await loadSources(engine, { subject: id, lane: 'live' });
   const sources = found(loaded?.snapshot.persona.key === personaKey ? loaded : null, 'conversation', id);
   const chat = { ...sources, ...sources.snapshot };
@@ -34,10 +34,10 @@ export async function previewSources(
   changed: store.WholePersona,
   { text, conversationId, userName, variant: asked }: Request,
   turnId: string,
-  author: Author,
+  requester: Requester,
 ): Promise<Sources> {
   const chat = await (conversationId
-    ? storedChat(engine, changed.key, conversationId, author)
+    ? storedChat(engine, changed.key, conversationId, requester)
     : newChat(engine, changed));
   const { conversation, participants, user, life } = chat;
   const named = new Map(Object.entries(changed.variants));

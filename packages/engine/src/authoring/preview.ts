@@ -6,7 +6,7 @@ import { ModelError, promptSize } from '@kith/models';
 import { stateAfter, stateOf } from '../conversation/chat-state.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
-import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { checkCollections, type Requester } from '../knowledge/attach.ts';
 import { mediaOffer } from '../media/offer.ts';
 import { type Call, promptFor } from '../models/ask.ts';
 import { OverBudget } from '../models/budget.ts';
@@ -71,15 +71,15 @@ export async function previewPersona(
   engine: Engine,
   id: string,
   request: Parsed<'previewPersona', 'body'>,
-  author: Author = {},
+  requester: Requester = {},
 ): Promise<Preview> {
   const stored = await requirePersona(engine, id);
   const changed = { ...withChange(stored, request.changes), budget: stored.budget };
   await checkSettings(engine, changed);
-  await checkCollections(engine.db, request.changes.collections ?? [], author);
+  await checkCollections(engine.db, request.changes.collections ?? [], requester);
   const turn = newTurn('preview', engine.clock.now());
   turn.progress.urgent = crisisLanguage(request.text) !== null;
-  const sources = await previewSources(engine, changed, request, turn.id, author);
+  const sources = await previewSources(engine, changed, request, turn.id, requester);
   const { persona, conversation, participants, user } = sources.snapshot;
 
   const notes: Note[] = [];

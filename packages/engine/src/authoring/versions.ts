@@ -13,7 +13,7 @@ import { withFacts } from '@kith/core';
 import { replaceFacts } from '@kith/memory';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
-import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { checkCollections, type Requester } from '../knowledge/attach.ts';
 import { NUMBER_CURSOR, type PageQuery, readCursor, toPage } from '../paging.ts';
 import { changesBetween } from '../persona/compare.ts';
 import { type LockedPersona, requirePersona, withPersona } from '../persona/lock.ts';
@@ -140,7 +140,7 @@ export async function restoreVersion(
   id: string,
   version: number,
   ifVersion?: number[],
-  author: Author = {},
+  requester: Requester = {},
 ): Promise<Result<Persona>> {
   const seen = await requirePersona(engine, id);
   checkVersion({ persona: seen }, ifVersion);
@@ -159,7 +159,7 @@ export async function restoreVersion(
       ? ({ ...prepared.persona, status: 'ready', madeFrom: null } as const)
       : ({ ...combined(row.content.persona, current), status: 'preparing', madeFrom } as const);
     const after = { ...current, ...character, failure: null, paused: current.paused, hasImage: current.hasImage };
-    await checkCollections(locked.tx, after.collections, author);
+    await checkCollections(locked.tx, after.collections, requester);
     const write = async (): Promise<void> => facts && restoreFacts(locked, facts);
     return toPersona(await remakePersona(locked, after, { cause: 'restored', restoredFrom: version, write }));
   });

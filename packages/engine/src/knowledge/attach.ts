@@ -2,7 +2,7 @@ import { invalidRequest } from '@kith/contracts';
 import * as store from '@kith/store';
 
 /** Who asks for a change of a persona or a room. */
-export interface Author {
+export interface Requester {
   /** The caller's key is bound to these personas, so it may attach only a collection that they or their rooms draw on. */
   boundTo?: string[] | undefined;
 }
@@ -11,7 +11,7 @@ export interface Author {
  * Refuses collections if one does not exist, or is not the caller's to attach. The answer is the same for both.
  * In the transaction that saves the persona or the room, call it before saving: none of them can then be deleted until the commit.
  */
-export async function checkCollections(sql: store.Sql, ids: string[], { boundTo }: Author): Promise<void> {
+export async function checkCollections(sql: store.Sql, ids: string[], { boundTo }: Requester): Promise<void> {
   if (ids.length === 0) return;
   const kept = await store.keepCollections(sql, ids, boundTo);
   const among = boundTo ? " among those that this key's personas draw on" : '';

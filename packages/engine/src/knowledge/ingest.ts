@@ -63,7 +63,7 @@ async function whileProcessing<T>(
 }
 
 /** The event belongs to no persona, so only unbound keys and endpoints get it. */
-async function emit<Type extends 'document.ready' | 'document.failed'>(
+async function emitDocumentEvent<Type extends 'document.ready' | 'document.failed'>(
   { tx, now, due, collection }: LockedCollection,
   type: Type,
   { name, sha256 }: Version,
@@ -79,7 +79,7 @@ async function fail(locked: LockedCollection, version: Version, { code, detail }
   await store.saveDocumentVersion(tx, { ...version, state: 'failed', failure: { code, detail } });
   await store.deleteUploadParts(tx, version.key);
   if (version.stored > 0) due.push(...(await purgeLater(tx, version.collectionKey, now)));
-  await emit(locked, 'document.failed', version, { code, detail });
+  await emitDocumentEvent(locked, 'document.failed', version, { code, detail });
   return undefined;
 }
 
@@ -109,7 +109,10 @@ async function swap(locked: LockedCollection, engine: Engine, version: Version):
   await store.deleteUploadParts(tx, version.key);
   await store.markEmbedded(tx, collection.key, null);
   due.push(...(await embedPassagesLater(tx, engine, collection.key, now)));
-  await emit(locked, 'document.ready', version, { passages: version.passages, warnings: version.warnings });
+  await emitDocumentEvent(locked, 'document.ready', version, {
+    passages: version.passages,
+    warnings: version.warnings,
+  });
   return undefined;
 }
 

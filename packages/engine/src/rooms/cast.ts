@@ -5,13 +5,13 @@ import { thenRest } from '../bulk.ts';
 import { eraseConversations } from '../conversation/erase.ts';
 import { seatsOf } from '../conversation/seats.ts';
 import type { Engine } from '../engine.ts';
-import type { Author } from '../knowledge/attach.ts';
+import type { Requester } from '../knowledge/attach.ts';
 import { applyToTurn } from '../transition/apply.ts';
 import { endPlansOf } from './leave.ts';
 import { type LockedRoom, withRoomByKey } from './lock.ts';
 
 /** Gives the keys of a room's personas, and refuses one that does not exist or is not the caller's. */
-export async function checkCast(tx: store.Sql, ids: string[], { boundTo }: Author): Promise<string[]> {
+export async function checkCast(tx: store.Sql, ids: string[], { boundTo }: Requester): Promise<string[]> {
   const known = await store.sharePersonas(
     tx,
     ids.filter((id) => boundTo?.includes(id) ?? true),

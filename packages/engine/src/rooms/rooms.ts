@@ -19,7 +19,7 @@ import { everySeat } from '../conversation/seats.ts';
 import { changeRoomState } from '../conversation/state/values.ts';
 import type { Engine } from '../engine.ts';
 import { newId } from '../ids.ts';
-import { type Author, checkCollections } from '../knowledge/attach.ts';
+import { checkCollections, type Requester } from '../knowledge/attach.ts';
 import { ID_CURSOR, NUMBER_CURSOR, readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 import { applyToTurn, endHandOff } from '../transition/apply.ts';
 import { checkCast, eraseRoom, setCast } from './cast.ts';
@@ -74,14 +74,14 @@ export async function listRooms({ db }: Engine, query: Parsed<'listRooms', 'quer
   );
 }
 
-export async function createRoom(engine: Engine, given: NewRoom, author: Author): Promise<Room> {
+export async function createRoom(engine: Engine, given: NewRoom, requester: Requester): Promise<Room> {
   const now = engine.clock.now();
   const key = newId('room', now);
   const { id = key, personaIds, collections = [], pace, context, paused, state: _, metadata, ...settings } = given;
-  const state = (await checkRoomState(engine, null, given, author))?.stored;
+  const state = (await checkRoomState(engine, null, given, requester))?.stored;
   await engine.db.transaction(async (tx) => {
-    const personaKeys = await checkCast(tx, personaIds, author);
-    await checkCollections(tx, collections, author);
+    const personaKeys = await checkCast(tx, personaIds, requester);
+    await checkCollections(tx, collections, requester);
     const room = { ...DEFAULTS, ...settings, key, id, personaKeys, collections, line: [], replyTimes: [], relayed: {} };
     if (!(await store.insertRoom(tx, room, now)))
       throw new KithError('room_exists', `There is already a room with the id ${JSON.stringify(id)}.`);
@@ -97,17 +97,17 @@ export async function changeRoom(
   engine: Engine,
   id: string,
   change: RoomChange,
-  author: Author,
+  requester: Requester,
 ): Promise<Result<Room>> {
   const { personaIds, name, respond, relayDepth, repliesPerMinute, collections, state: _, ...ofChat } = change;
-  const state = await checkRoomState(engine, id, change, author);
+  const state = await checkRoomState(engine, id, change, requester);
   const given = Object.entries({ name, respond, relayDepth, repliesPerMinute, collections });
   const { due } = await withRoom(engine, id, async (locked) => {
     const { tx, room, conversation } = locked;
-    await checkCollections(tx, collections ?? [], author);
+    await checkCollections(tx, collections ?? [], requester);
     Object.assign(room, Object.fromEntries(given.filter(([, value]) => value !== undefined)));
     Object.assign(conversation, ofChat);
-    if (personaIds) await setCast(locked, await checkCast(tx, personaIds, author));
+    if (personaIds) await setCast(locked, await checkCast(tx, personaIds, requester));
     if (state) await changeRoomState(locked, state);
     if (change.paused === undefined && change.pace === undefined) return;
     for (const seat of await everySeat(locked)) {

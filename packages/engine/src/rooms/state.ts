@@ -2,7 +2,7 @@ import { found, type RoomChange } from '@kith/contracts';
 import * as store from '@kith/store';
 import { planRoomChange, type RoomStateChange, schemasOf } from '../conversation/room-state.ts';
 import type { Engine } from '../engine.ts';
-import type { Author } from '../knowledge/attach.ts';
+import type { Requester } from '../knowledge/attach.ts';
 import { checkCast } from './cast.ts';
 import { requireRoomKey } from './lock.ts';
 
@@ -14,7 +14,7 @@ export async function checkRoomState(
   engine: Engine,
   id: string | null,
   { personaIds, state }: RoomChange,
-  author: Author,
+  requester: Requester,
 ): Promise<RoomStateChange | undefined> {
   if (state === undefined) return undefined;
   const { db } = engine;
@@ -22,6 +22,6 @@ export async function checkRoomState(
     id === null
       ? null
       : found((await store.listRooms(db, { key: await requireRoomKey(engine, id) }, 1))[0], 'room', id);
-  const keys = personaIds ? await checkCast(db, personaIds, author) : (known?.room.personaKeys ?? []);
+  const keys = personaIds ? await checkCast(db, personaIds, requester) : (known?.room.personaKeys ?? []);
   return planRoomChange(await schemasOf(db, keys), known?.conversation.state ?? null, state);
 }

@@ -49,7 +49,7 @@ function finish({ locked, run, beat, progress }: Playing): null {
   return null;
 }
 
-function hold({ progress }: Playing, waits: BeatProgress['waits'], dueAt?: number): null {
+function waitFor({ progress }: Playing, waits: BeatProgress['waits'], dueAt?: number): null {
   Object.assign(progress, { waits, dueAt });
   return null;
 }
@@ -74,7 +74,7 @@ async function collectTurn(playing: Playing, id: string): Promise<RunFailure | n
   if (wasHeard) return finish(playing);
   // The turn gave way before it said anything, so the beat is ready again.
   progress.turnId = undefined;
-  return hold(playing, 'chat');
+  return waitFor(playing, 'chat');
 }
 
 /** Ends a beat whose turn or call has ended. Gives the failure if that ends the run. */
@@ -114,7 +114,7 @@ async function callAction(playing: Playing, seat: LockedConversation, name: stri
   if (refusal) return refusedToSpeak(playing, refusal);
   const call = await callForBeat(seat, run.id, action, beat.arguments ?? {});
   Object.assign(progress, { callId: call.id, turnId: call.turnId, personaId: seat.persona.id });
-  return hold(playing, 'call');
+  return waitFor(playing, 'call');
 }
 
 /** A run says one thing at a time, and never cuts a reply short. A room queues an instruction by itself. */
@@ -126,7 +126,7 @@ function isChatTaken({ run, beat }: Playing, { room, turn }: LockedConversation)
 async function speak(playing: Playing, seat: LockedConversation): Promise<RunFailure | null> {
   const { run, beat, progress, lane } = playing;
   const { engine, persona, conversation, room } = seat;
-  if (isChatTaken(playing, seat)) return hold(playing, 'chat');
+  if (isChatTaken(playing, seat)) return waitFor(playing, 'chat');
   const userName = room ? null : userNameOf(seat);
   const fill = fillerFor(persona, { userName, random: engine.random, pickKey: conversation.id });
   const filled = fill(beat.text ?? beat.instruction ?? '').trim();
@@ -134,18 +134,18 @@ async function speak(playing: Playing, seat: LockedConversation): Promise<RunFai
     return { code: 'does_not_fit', detail: 'Its text is empty once its macros are filled in.', beatId: beat.id };
   const words = beat.text === undefined ? { instruction: filled } : { text: filled };
   const spoken = await speakFirst(seat, { ...words, personaId: persona.id, waiver: run.waiver, runId: run.id, lane });
-  if (spoken.refused === 'busy' || spoken.refused === 'no_speaker') return hold(playing, 'chat');
+  if (spoken.refused === 'busy' || spoken.refused === 'no_speaker') return waitFor(playing, 'chat');
   if (spoken.refused) return refusedToSpeak(playing, spoken.refused);
   Object.assign(progress, { turnId: spoken.turnId ?? undefined, personaId: persona.id });
-  return spoken.turnId ? hold(playing, 'turn') : finish(playing);
+  return spoken.turnId ? waitFor(playing, 'turn') : finish(playing);
 }
 
 /** Does a ready beat's work, or notes what holds it back. Gives the failure if it ends the run. */
 export async function perform(playing: Playing, helplineAt: number | null): Promise<RunFailure | null> {
   const { locked, stage, beat, at } = playing;
-  if (helplineAt !== null) return hold(playing, 'crisis', helplineAt + DAY);
+  if (helplineAt !== null) return waitFor(playing, 'crisis', helplineAt + DAY);
   const seat = (await speakerIn(locked, beat.personaId)) ?? locked;
-  if (seat.persona.paused || locked.conversation.paused) return hold(playing, 'paused');
+  if (seat.persona.paused || locked.conversation.paused) return waitFor(playing, 'paused');
   const faults = await faultsInEffect(stage, beat, at);
   if (faults.length > 0) return misfit(faults, beat.id);
   if (beat.set) return setState(playing, beat.set);
