@@ -4,7 +4,8 @@ import { type Instant, LIMITS } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import { aliasTerms, LONGEST_NAME } from './aliases.ts';
 import type { Language } from './dates.ts';
-import { type Fact, factTerms, type Space } from './facts.ts';
+import { factTerms } from './fact-writes.ts';
+import type { Fact, Space } from './facts.ts';
 import type { Speakers } from './likeness.ts';
 import { topicNames } from './topics.ts';
 

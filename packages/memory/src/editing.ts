@@ -2,7 +2,8 @@ import { type Instant, iso } from '@kith/contracts';
 import type { Sql } from '@kith/store';
 import { trimAliases } from './aliases.ts';
 import type { Language } from './dates.ts';
-import { deleteUnusedTopics, type Fact, factTerms } from './facts.ts';
+import { deleteUnusedTopics, factTerms } from './fact-writes.ts';
+import type { Fact } from './facts.ts';
 import { saveFactTerms } from './inverted/fill.ts';
 import { loreTerms } from './lore-terms.ts';
 

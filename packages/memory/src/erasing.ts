@@ -2,7 +2,8 @@
 import type { Instant } from '@kith/contracts';
 import type { Sql, UserInRoom } from '@kith/store';
 import { withdrawAliases } from './aliases.ts';
-import { deleteFacts, FACT, type Fact } from './facts.ts';
+import { deleteFacts } from './fact-writes.ts';
+import { FACT, type Fact } from './facts.ts';
 import { addMetadata } from './metadata.ts';
 
 /** Lists a room's facts about a user, oldest first, including the superseded and the expired. */

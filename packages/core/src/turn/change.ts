@@ -1,5 +1,6 @@
 import type { Instant } from '@kith/contracts';
-import type { Effect, Situation, Transition, Turn, TurnStep } from './types.ts';
+import type { Effect, Situation, Transition, TurnStep } from './transition.ts';
+import type { Turn } from './types.ts';
 
 /** A transition that the rules are still working out. Its turns are copies, so the rules may change them in place. */
 export interface Change extends Transition {

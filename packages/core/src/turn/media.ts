@@ -3,7 +3,8 @@
 import { pictureText } from '@kith/contracts';
 import { recordingDelayMs, typingDelayMs } from '../timing.ts';
 import { addEffect, type Change } from './change.ts';
-import type { Bubble, BubbleMedia, DraftMedia, Turn, TurnInput } from './types.ts';
+import type { TurnInput } from './transition.ts';
+import type { Bubble, BubbleMedia, DraftMedia, Turn } from './types.ts';
 
 /** Lists the media of a turn's draft that have no file yet. */
 export const unmadeMedia = ({ progress }: Turn): BubbleMedia[] =>

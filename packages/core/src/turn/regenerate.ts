@@ -1,6 +1,6 @@
 import { type Change, trace } from './change.ts';
 import { openTurn } from './sending.ts';
-import type { TurnInput } from './types.ts';
+import type { TurnInput } from './transition.ts';
 import { timeWait } from './waiting.ts';
 
 /** Opens a turn in place of a completed one, for the same reason and with no wait. The caller gives it the messages. */
