@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { VERSION } from '@kith/contracts/version';
 import { Argument, Command, Option } from 'commander';
-import { addRemoteCommands, repeated } from './commands.ts';
+import { addRemoteCommands } from './commands.ts';
 import { report } from './failure.ts';
+import { repeated } from './options.ts';
 
 // Each command is loaded when it runs, so that --help does not wait for a database driver.
 const program = new Command('kith')
@@ -24,7 +25,7 @@ program
   .command('setup')
   .description('find a model, try it on a real reply, and write the settings for it')
   .option('--provider <name>', 'ollama, lmstudio, llama.cpp, vllm, or a hosted preset such as openai')
-  .option('--server <url>', 'look only at this server (may be repeated)', (url, urls: string[] = []) => [...urls, url])
+  .option('--server <url>', 'look only at this server (may be repeated)', repeated)
   .option('--model <name>', "the provider's name for the model")
   .option('--pull', 'let Ollama download the model if it lacks it')
   .option('--yes', 'allow a trial that may cost money')

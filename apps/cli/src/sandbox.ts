@@ -17,7 +17,7 @@ export async function openSandbox({ config, models }: Settings, now: Instant): P
 }
 
 /** Takes a character's collections off, with a warning, since a sandbox has none. */
-export function withoutCollections(character: Character): Character {
+function withoutCollections(character: Character): Character {
   const { file, warnings } = character;
   if (file.collections.length === 0) return character;
   const warning = `It is played without its collections: ${oneLine(file.collections.join(', '))}.`;
@@ -25,9 +25,12 @@ export function withoutCollections(character: Character): Character {
 }
 
 /** Has a character send only text, with a warning, since nobody would see the files that it paid for. */
-export function withoutMedia(character: Character): Character {
+function withoutMedia(character: Character): Character {
   const { galleryNotIncluded: _gallery, ...file } = character.file;
   const { voice, pictures, ...media } = file.media;
   const warnings = voice || pictures ? ['It is played without voice notes and pictures.'] : [];
   return { ...character, file: { ...file, media }, warnings: [...character.warnings, ...warnings] };
 }
+
+/** Takes off a character what a sandbox cannot play. Its warnings say what that was. */
+export const forSandbox = (character: Character): Character => withoutMedia(withoutCollections(character));

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import type { KithClient } from '@kith/client';
+import { KithApiError, type KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
 import { remote } from './remote.ts';
 import { oneLine, printable, printableJson } from './terminal.ts';
@@ -34,6 +34,9 @@ export async function confirm(question: string, { yes }: { yes: boolean | undefi
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new KithError('invalid_request', 'Nothing was changed.');
 }
+
+/** Tells whether the gateway answered with this problem. */
+export const hasCode = (error: unknown, code: string): boolean => error instanceof KithApiError && error.code === code;
 
 export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
   const collected: T[] = [];

@@ -3,6 +3,7 @@ import { KithApiError, type KithClient } from '@kith/client';
 import { waitForQuiet } from '@kith/client/room-waiting';
 import { KithError, type KithEvent, type NewAttachment, type Room } from '@kith/contracts';
 import { remote } from '../remote.ts';
+import { hasCode } from '../session.ts';
 import { attachIfAsked, showChanges } from './media.ts';
 import { Screen } from './screen.ts';
 import { type Line, labelOf, personaLabel, userLabel } from './speakers.ts';
@@ -22,8 +23,6 @@ interface RoomChat {
 
 const HELP =
   'Type /as USER [NAME] to write as another user, /speak PERSONA [TOPIC] to have one speak, /attach PATH, or /quit.';
-
-const hasCode = (error: unknown, code: string): boolean => error instanceof KithApiError && error.code === code;
 
 /** Finds a room, or makes it if personas are named. */
 async function openRoom(kith: KithClient, id: string, personaIds: string[]): Promise<Room> {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { KithApiError, type KithClient } from '@kith/client';
+import type { KithClient } from '@kith/client';
 import { type Document, KithError, LIMITS } from '@kith/contracts';
 import { readInput } from '../files.ts';
-import { all } from '../session.ts';
+import { all, hasCode } from '../session.ts';
 import type { Entry } from './folder.ts';
 
 export interface Change {
@@ -21,7 +21,7 @@ export async function documentsOf(kith: KithClient, id: string): Promise<Map<str
     const documents = await all(kith.list('/v1/collections/{id}/documents', { id, query: { limit: LIMITS.page } }));
     return new Map(documents.map((document) => [document.name, document]));
   } catch (error) {
-    if (error instanceof KithApiError && error.code === 'collection_not_found') return null;
+    if (hasCode(error, 'collection_not_found')) return null;
     throw error;
   }
 }

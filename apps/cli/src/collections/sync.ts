@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { KithApiError, type KithClient } from '@kith/client';
 import { KithError, NewCollection, parseRequest } from '@kith/contracts';
 import { readInput } from '../files.ts';
-import { confirm, type Session } from '../session.ts';
+import { confirm, hasCode, type Session } from '../session.ts';
 import { table } from '../table.ts';
 import { oneLine } from '../terminal.ts';
 import { listFolder } from './folder.ts';
@@ -68,7 +68,7 @@ async function deleteUnlisted({ kith, note }: Session, id: string, changes: Chan
 const ignoring =
   (code: string) =>
   (error: unknown): void => {
-    if (!(error instanceof KithApiError && error.code === code)) throw error;
+    if (!hasCode(error, code)) throw error;
   };
 
 /** Prints what became of each file, and throws an error that names all that failed. */

@@ -1,7 +1,7 @@
 import type { UsageRow } from '@kith/contracts';
 import * as engine from '@kith/engine';
 import type { Settings } from '@kith/runtime';
-import { openSandbox, withoutCollections, withoutMedia } from '../sandbox.ts';
+import { forSandbox, openSandbox } from '../sandbox.ts';
 import { oneLine } from '../terminal.ts';
 import { hasChecks, missesOf } from './checks.ts';
 import type { Contender } from './contenders.ts';
@@ -64,10 +64,7 @@ const note = (text: string): void => console.error(oneLine(text));
 export async function runSuite(settings: Settings, { label, file, warnings }: Contender, suite: Suite): Promise<Run> {
   const kith = await openSandbox(settings, middayOf(0, file.timezone));
   try {
-    const { value: persona } = await engine.importPersona(
-      kith,
-      withoutMedia(withoutCollections({ file, picture: null, warnings })),
-    );
+    const { value: persona } = await engine.importPersona(kith, forSandbox({ file, picture: null, warnings }));
     for (const warning of persona.warnings) note(`${label}: ${warning}`);
     const results: Result[] = [];
     const sample: Run['sample'] = [];

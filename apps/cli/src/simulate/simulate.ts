@@ -5,7 +5,7 @@ import * as engine from '@kith/engine';
 import { loadSettings } from '@kith/runtime/process';
 import { z } from 'zod';
 import { fromFile } from '../files.ts';
-import { openSandbox, withoutCollections, withoutMedia } from '../sandbox.ts';
+import { forSandbox, openSandbox } from '../sandbox.ts';
 import { oneLine } from '../terminal.ts';
 import { Diary } from './diary.ts';
 import { loadScript } from './script.ts';
@@ -37,7 +37,7 @@ export async function simulate(path: string, given: unknown): Promise<void> {
   const first = start ?? localTime(Date.now(), zone).date;
 
   const kith = await openSandbox(settings, instantAt(first, 0, zone));
-  const { value: persona } = await engine.importPersona(kith, withoutMedia(withoutCollections(character)));
+  const { value: persona } = await engine.importPersona(kith, forSandbox(character));
   const model = models.chain('conversation', file.models)[0]?.id;
   for (const warning of persona.warnings) console.error(`Warning: ${warning}`);
   console.log(

@@ -5,7 +5,7 @@ import { type Character, readCharacter } from '@kith/core';
 import * as engine from '@kith/engine';
 import { fromFile } from '../files.ts';
 import { readFolder } from '../personas/folder.ts';
-import { withoutCollections, withoutMedia } from '../sandbox.ts';
+import { forSandbox } from '../sandbox.ts';
 import { oneLine } from '../terminal.ts';
 import type { StoryScript } from './story-script.ts';
 
@@ -28,9 +28,7 @@ export function readCast(path: string, settings: { pace: Pace; openers: boolean 
   const isRoom = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const files = isRoom ? readFolder(path) : [{ path, id: undefined }];
   const members = files.map(({ path: file, id }) =>
-    fromFile(file, (bytes) =>
-      withoutMedia(withoutCollections(readCharacter(bytes, { ...settings, ...(id && { id }) }))),
-    ),
+    fromFile(file, (bytes) => forSandbox(readCharacter(bytes, { ...settings, ...(id && { id }) }))),
   );
   return { isRoom, members: members as Cast['members'] };
 }
