@@ -83,7 +83,7 @@ export function onOpening(change: Change, planned: Turn, refusal: string | null)
     ...inherited,
     opening,
     lane,
-    ...(triggerId && { triggerId }),
+    triggerId,
     readyAt: change.at.now,
   });
   Object.assign(turn, { trigger: planned.trigger, createdAt: planned.createdAt });

@@ -85,8 +85,8 @@ function onDismiss(change: Change, turn: Turn): void {
 }
 
 function onRetry(change: Change, { turn: failed, lane = 'live' }: Extract<TurnInput, { type: 'retry' }>): void {
-  const { urgent, opening, acts, redo } = failed.progress;
-  const turn = openTurn(change, failed.id, { urgent, opening, acts, redo, lane });
+  const { urgent, opening, triggerId, acts, redo } = failed.progress;
+  const turn = openTurn(change, failed.id, { urgent, opening, triggerId, acts, redo, lane });
   Object.assign(turn, { createdAt: failed.createdAt, trigger: failed.trigger });
   trace(change, turn, 'turn.retried');
   timeWait(change, turn, change.at.now);

@@ -137,7 +137,7 @@ export interface Progress {
   urgent: boolean;
   modelFailingSince: Instant | null;
   opening: Opening | null;
-  /** The trigger that caused the turn. */
+  /** The trigger that caused the turn. It outlasts `opening`, which a dropped turn loses and a report replaces. */
   triggerId?: string | undefined;
   /** The leave that the draft announces. It takes effect only when the whole reply has gone out. */
   leave: Leave | null;

@@ -2,6 +2,7 @@ import { DAY, HOUR, iso, MINUTE, SECOND } from '@kith/contracts';
 import { situationIn } from '@kith/fixtures/acting';
 import { TestRoom } from '@kith/fixtures/rooms';
 import { START, useWorld } from '@kith/fixtures/world';
+import { Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
 import { triggerSteps } from './steps.ts';
 
@@ -59,6 +60,21 @@ test('an instruction becomes a turn although the persona sleeps, and the trigger
   await change(trigger, { paused: true });
   await change(trigger, { paused: false });
   expect(await world.pending('trigger')).toBe(undefined);
+});
+
+test('a turn that is retried or regenerated still names its trigger', async () => {
+  const ana = await chat();
+  const trigger = await ana.make({ ...soon(), instruction: 'Ask about the test.' });
+  world.model.scripts.reply = () => new Raw(401);
+  await world.pass(2 * MINUTE);
+  world.model.scripts.reply = () => ({ reply: ['how did it go?'] });
+  const { turnId } = (await read(trigger)).last;
+  expect(await world.api.post(`/v1/turns/${turnId}/retry`)).toMatchObject({ triggerId: trigger.id });
+  await world.pass(MINUTE);
+  await world.api.post(`/v1/turns/${turnId}/regenerate`);
+  await world.pass(MINUTE);
+  const completed = (await world.api.events(ana.id)).filter(({ type }) => type === 'turn.completed');
+  expect(completed.map(({ data }) => data.triggerId)).toEqual([trigger.id, trigger.id]);
 });
 
 test('a move of the user or the persona fires neither twice in a local day nor at the old hour', async () => {
