@@ -3,6 +3,7 @@ export type * from './adapters.ts';
 export { Breaker } from './breaker.ts';
 export { promptSize } from './chat/prompt.ts';
 export * from './errors.ts';
+export { Rejection } from './http/failures.ts';
 export { listModels } from './list.ts';
 export { DEFAULT_VOICE } from './openai/speech.ts';
 export { PRESET } from './presets.ts';

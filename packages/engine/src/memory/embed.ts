@@ -1,6 +1,6 @@
 import { type DueStep, type Instant, trimTo } from '@kith/contracts';
 import { type Embedding, saveVectors, unembedded } from '@kith/memory';
-import { ModelError } from '@kith/models';
+import { ModelError, Rejection } from '@kith/models';
 import * as store from '@kith/store';
 import { keeperOf } from '../conversation/audience.ts';
 import type { Engine } from '../engine.ts';
@@ -32,14 +32,45 @@ async function vectorsFrom(attempt: Attempt, texts: string[], keep: 'start' | 'e
   return vectors;
 }
 
-/** Embeds the start of each text. Some servers refuse a blank text, so it gets an empty vector, which matches nothing. */
+/** A server that is in order embeds this text. */
+const PLAIN_TEXT = 'Good morning.';
+
+/** Tells whether one text may have caused an error. A local server answers 500 if a text's vector is not a number. */
+const mayBeOfText = (error: unknown): error is ModelError =>
+  error instanceof Rejection ||
+  (error instanceof ModelError && ['model_refused', 'model_invalid_output'].includes(error.code));
+
+/**
+ * Embeds texts, and finds by halving any that the server refuses while it takes a plain one. Such a text gets an empty
+ * vector at its second refusal alone, so that it holds up no other.
+ */
+async function embedOrSkip(asker: Asker, texts: string[], { isLastTry = false } = {}): Promise<number[][]> {
+  const call = async (some: string[]): Promise<number[][]> =>
+    (await callModel(asker, 'embedding', (attempt) => vectorsFrom(attempt, some, 'start'))).result;
+  try {
+    return await call(texts);
+  } catch (error) {
+    if (!mayBeOfText(error)) throw error;
+    await call([PLAIN_TEXT]);
+    if (isLastTry) {
+      const about = { personaId: asker.persona.id, conversationId: asker.conversation?.id, code: error.code };
+      asker.engine.log.warn(about, 'The embedding model refuses a text, so only a search by words finds it');
+      return [[]];
+    }
+  }
+  if (texts.length === 1) return embedOrSkip(asker, texts, { isLastTry: true });
+  const middle = texts.length >> 1;
+  return [...(await embedOrSkip(asker, texts.slice(0, middle))), ...(await embedOrSkip(asker, texts.slice(middle)))];
+}
+
+/** Embeds the start of each text. One that is blank or refused gets an empty vector, which matches nothing. */
 export async function embedTexts(asker: Asker, texts: string[]): Promise<number[][]> {
   const starts = texts.map((text) => trimTo(text, MAX_CHARACTERS));
   const filled = starts.filter(Boolean);
   if (filled.length === 0) return texts.map(() => []);
-  const { result } = await callModel(asker, 'embedding', (attempt) => vectorsFrom(attempt, filled, 'start'));
+  const vectors = await embedOrSkip(asker, filled);
   let next = 0;
-  return starts.map((text) => (text ? (result[next++] as number[]) : []));
+  return starts.map((text) => (text ? (vectors[next++] as number[]) : []));
 }
 
 /** Turns the failure of an optional model into null, since memory works without it. Any other error is thrown. */

@@ -130,6 +130,33 @@ test('long and blank texts hold up no others, and a long query is read at its en
   expect((await chat.find(`sibling ${'and so on '.repeat(60)} puppy`))[0]).toBe('a dog');
 });
 
+test.each([
+  [500, 'failed to encode response: json: unsupported value: NaN'],
+  [400, 'The input was flagged by the content filter.'],
+])('a text that is always refused with %i holds up no others, and is found by its words', async (status, message) => {
+  const chat = await open(EMBEDDING);
+  world.model.scripts.embedding = (call) =>
+    call.body.input.includes('odd one') ? new Raw(status, { error: { message } }) : embedding(meaning)(call);
+  await chat.past(['odd one', ...numbered(70), 'a dog']);
+  await world.pass(2 * MINUTE);
+  expect(await world.db.query('select key from vectors where length(bytes) = 0')).toHaveLength(1);
+  expect([(await chat.find('puppy'))[0], await chat.find('odd')]).toEqual([
+    'a dog',
+    expect.arrayContaining(['odd one']),
+  ]);
+  expect(world.logged.filter(({ msg }) => msg.includes('refuses a text'))).toHaveLength(1);
+});
+
+test('no text is given up while the server refuses them all', async () => {
+  const chat = await open(EMBEDDING);
+  world.model.scripts.embedding = () => new Raw(500);
+  await chat.past(['a dog', 'my sister']);
+  expect(await world.db.query('select from vectors')).toEqual([]);
+  world.model.scripts.embedding = embedding(meaning);
+  await world.pass(2 * MINUTE);
+  expect((await chat.find('puppy'))[0]).toBe('a dog');
+});
+
 test('a long conversation is embedded once, from a mark that a new model does not trust', async () => {
   const chat = await open(EMBEDDING);
   const sentTo = (name) =>
