@@ -2,7 +2,7 @@ import { DAY, iso, MINUTE, SECOND } from '@kith/contracts';
 import { openChat } from '@kith/fixtures/remembering';
 import { START, useWorld } from '@kith/fixtures/world';
 import { embedding, Raw, reranking } from '@kith/testkit';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 
 const world = useWorld();
 
@@ -102,6 +102,18 @@ test('a slow model is left out for longer and longer, logged once a minute, and 
     'The user has a dog.',
     'The user has a dog.',
   ]);
+});
+
+test('nothing is read for a reranker that is paused', async () => {
+  const chat = await open(RERANK);
+  await chat.past(['hello', 'tea first', 'tea then']);
+  world.model.scripts.rerank = () => new Raw(404);
+  const query = vi.spyOn(world.engine.db.hot, 'query');
+  const readsOfLeads = () => query.mock.calls.filter(([text]) => String(text).includes(' as lead ')).length;
+  for (let search = 0; search < 5; search++) await chat.find('tea');
+  expect(readsOfLeads()).toBe(3);
+  query.mockRestore();
+  expect(await chat.skipsOf('tea?')).toMatchObject([{ purpose: 'rerank', why: 'paused' }]);
 });
 
 test('the deadline includes the wait for a slot', async () => {

@@ -2,7 +2,7 @@ import { type People, type Search, type SearchModels, type Speakers, withoutName
 import { type Parties, spacesOf, userNameOf } from '../conversation/audience.ts';
 import type { Note } from '../conversation/trace.ts';
 import { type Asker, isOn } from '../models/call.ts';
-import type { Skip } from '../models/deadline.ts';
+import { type Skip, skipIfPaused } from '../models/deadline.ts';
 import { embedQuery } from './embed.ts';
 import { rerank } from './rerank.ts';
 
@@ -48,7 +48,7 @@ export function searchModels(
   notes: Note[] = [],
 ): SearchModels {
   const onSkip = (skip: Skip): void => void notes.push({ name: 'turn.search.skipped', data: { ...skip } });
-  const reranks = isOn(asker, 'rerank') && query.trim() !== '';
+  const reranks = isOn(asker, 'rerank') && query.trim() !== '' && !skipIfPaused(asker, 'rerank', onSkip);
   return {
     embedding: spaces?.length === 0 ? undefined : embedQuery(asker, names ? withoutNames(query, names) : query, onSkip),
     rerank: reranks ? (texts) => rerank(asker, query, texts, onSkip) : undefined,

@@ -99,6 +99,24 @@ function recordSkip({ engine }: Asker, health: Health, skip: Skip, counts: boole
   engine.log.warn({ ...skip, hint }, 'A search went on without a model');
 }
 
+/** Gives a purpose's models, or none if the choice no longer resolves. `skips` then has the reason. */
+function chainOf({ engine, persona }: Asker, purpose: SearchPurpose, skips: Skip[] = []): Model[] {
+  try {
+    return engine.models.chain(purpose, modelChoicesOf(engine, persona));
+  } catch (error) {
+    skips.push({ purpose, ...reasonOf(error), tookMs: 0 });
+    return [];
+  }
+}
+
+/** Tells whether all of a purpose's models are paused, so that nothing need be read for them. It calls `onSkip` for each. */
+export function skipIfPaused(asker: Asker, purpose: SearchPurpose, onSkip: (skip: Skip) => void): boolean {
+  const chain = chainOf(asker, purpose);
+  if (chain.some((model) => asker.engine.clock.now() >= healthOf(model).pausedUntil)) return false;
+  for (const { id } of chain) onSkip({ purpose, model: id, why: 'paused', tookMs: 0 });
+  return chain.length > 0;
+}
+
 /**
  * Calls a purpose's models for a search, all within one `searchTimeoutMs`. If none answers in that time, gives null and
  * calls `onSkip` for each model that was passed over.
@@ -109,16 +127,10 @@ export async function callInTime<T>(
   run: (attempt: Attempt) => Promise<T>,
   onSkip?: (skip: Skip) => void,
 ): Promise<T | null> {
-  const { engine, persona } = asker;
+  const { engine } = asker;
   const deadline = performance.now() + engine.config.searchTimeoutMs;
   const skips: Skip[] = [];
-  let chain: Model[] = [];
-  try {
-    chain = engine.models.chain(purpose, modelChoicesOf(engine, persona));
-  } catch (error) {
-    skips.push({ purpose, ...reasonOf(error), tookMs: 0 });
-  }
-  for (const model of chain) {
+  for (const model of chainOf(asker, purpose, skips)) {
     const [health, started] = [healthOf(model), performance.now()];
     if (!takeTurn(health, engine.clock.now())) {
       skips.push({ purpose, model: model.id, why: 'paused', tookMs: 0 });
