@@ -61,7 +61,12 @@ function GeneralSettings({ persona }: { persona: Persona }): ReactNode {
   return (
     <Card title="Settings">
       <Form submit="Save" needs="changePersona" draft={draft} done="Saved" onSubmit={save}>
-        <Field label="Name" required {...bind('displayName')} />
+        <Field
+          label="Name"
+          hint="The seed and the biography keep an old name until you edit them."
+          required
+          {...bind('displayName')}
+        />
         <div className="columns">
           <TimeZoneField required {...bind('timezone')} />
           <Field label="Language" required {...bind('locale')} />

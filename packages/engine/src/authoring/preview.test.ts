@@ -67,6 +67,14 @@ test('a reply uses unsaved changes, and stores nothing but usage that is no user
   ]);
 });
 
+test('a preview of a new name says where the old one stays', async () => {
+  const id = await ready({ displayName: 'Mina', seed: '{{char}} is a florist.', biography: 'Mina grew up in Busan.' });
+  expect((await preview(id, { changes: { displayName: 'Noor' } })).warnings).toEqual([
+    'The biography still has the old name.',
+  ]);
+  expect((await preview(id, { changes: { displayName: 'Mina Park' } })).warnings).toEqual([]);
+});
+
 test('a preview runs no action, and says what does not fit', async () => {
   await world.restart({ promptTokens: 1500 });
   const id = await ready({ prompt: { manner: 'Be odd. '.repeat(900) } });

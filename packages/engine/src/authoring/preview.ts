@@ -3,6 +3,7 @@ import { type LeftOut, replyTaskFor } from '@kith/brain';
 import { KithError, type Parsed, pictureText } from '@kith/contracts';
 import { crisisLanguage, newTurn } from '@kith/core';
 import { ModelError, promptSize } from '@kith/models';
+import type { WholePersona } from '@kith/store';
 import { stateAfter, stateOf } from '../conversation/chat-state.ts';
 import type { Note } from '../conversation/trace.ts';
 import type { Engine } from '../engine.ts';
@@ -27,6 +28,12 @@ function noRoomFor({ pinnedFacts, examples, characterText }: Partial<LeftOut> = 
   return Object.entries(counts).flatMap(([what, count]) =>
     count ? `The prompt has no room for some ${what}: ${count}.` : [],
   );
+}
+
+/** Warns of the texts that still have a persona's old name, since a new name changes nothing else. */
+function oldNameIn({ displayName, seed, biography }: WholePersona, oldName: string): string[] {
+  const stale = Object.entries({ seed, biography }).filter(([, text]) => text?.includes(oldName));
+  return displayName.includes(oldName) ? [] : stale.map(([field]) => `The ${field} still has the old name.`);
 }
 
 /** A turn would wait or fail. A preview has a caller to tell. */
@@ -94,6 +101,7 @@ export async function previewPersona(
     ...(changed.seed === stored.seed
       ? []
       : ['What was made from the old seed is revised only once the new one is saved.']),
+    ...oldNameIn(changed, stored.displayName),
     ...notes.flatMap(({ data }) => noRoomFor(data)),
     ...noRoomFor(leftOut),
     ...(written?.warnings ?? []),
