@@ -22,6 +22,17 @@ test.each([
   expect(walk({ cron, zone }, from, from + DAY - 1).map((at) => iso(at).slice(11, 16))).toEqual(times);
 });
 
+test.each([
+  ['sun-sun', [0]],
+  ['SUN-SUN', [0]],
+  ['fri-sun', [5, 6, 0]],
+  ['sun-tue', [1, 2, 0]],
+])('the weekdays %s are those of the range', (days, expected) => {
+  const monday = Date.parse('2027-03-01');
+  const times = walk({ cron: `0 9 * * ${days}`, zone: 'UTC' }, monday, monday + 7 * DAY);
+  expect(times.map((at) => new Date(at).getUTCDay())).toEqual(expected);
+});
+
 const CHANGES = [
   ['America/New_York', '2027-03-14T07:00Z'],
   ['America/New_York', '2027-11-07T06:00Z'],
