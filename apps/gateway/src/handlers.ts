@@ -3,16 +3,16 @@ import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
 import { describeCaller } from './access/caller.ts';
 import { turnFor, withTurnFor } from './access/redaction.ts';
-import { calendarHandlers } from './calendars.ts';
 import { type CharacterFiles, MEDIA_TYPES } from './character-files.ts';
 import type { RequestContext } from './context.ts';
-import { digestHandlers } from './digests.ts';
 import { answerFeedback } from './feedback.ts';
 import { serveFile } from './files/download.ts';
 import { withUpload } from './files/upload.ts';
-import { storyHandlers } from './stories.ts';
-import { toolHandlers } from './tool-handlers.ts';
-import { triggerHandlers } from './triggers.ts';
+import { calendarHandlers } from './handlers/calendars.ts';
+import { digestHandlers } from './handlers/digests.ts';
+import { storyHandlers } from './handlers/stories.ts';
+import { toolHandlers } from './handlers/tools.ts';
+import { triggerHandlers } from './handlers/triggers.ts';
 
 export interface Input<N extends RouteName> {
   caller: Caller;

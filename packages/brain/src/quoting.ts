@@ -25,6 +25,9 @@ export function quoted(value: unknown): string {
 /** Keeps an operator's own section of the prompt as it is written, lines and all. Only control tokens are escaped. */
 export const asWritten = (text: string): string => text.trim().replace(STRUCTURE, escaped);
 
+/** Escapes a name, so that a regular expression matches it as it is written. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 const WEEKDAYS = {
   mon: 'Monday',
   tue: 'Tuesday',

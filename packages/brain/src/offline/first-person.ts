@@ -1,4 +1,6 @@
 // Facts about a persona are in the third person. The offline model says them in the first, by a few rules of English.
+
+import { escapeRegExp } from '../quoting.ts';
 import type { Character } from '../scene.ts';
 
 const IRREGULAR: Record<string, string> = { is: 'am', has: 'have', "isn't": 'am not', "doesn't": "don't" };
@@ -21,7 +23,7 @@ const countOf = (word: string, text: string): number => text.split(new RegExp(St
 
 export function inFirstPerson(fact: string, { displayName, profile }: Character): string {
   const [subject, owner] = countOf('he', profile) > countOf('she', profile) ? ['he', 'his'] : ['she', 'her'];
-  const name = displayName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const name = escapeRegExp(displayName);
   const own = fact
     .replace(/\bthe user['’]s/gi, 'your')
     .replace(/(?<=.)\bthe user\b/gi, 'you')

@@ -1,6 +1,7 @@
 // The offline model in a room. It answers each line as it would in a direct chat with that line's writer.
 import { withoutNumber } from '../labels.ts';
 import { isOwn } from '../lines.ts';
+import { escapeRegExp } from '../quoting.ts';
 import { isOfSelf } from '../reply/memories.ts';
 import type { Line, RoomScene, Scene } from '../scene.ts';
 import { ASKS, moodOf } from './moods.ts';
@@ -15,9 +16,7 @@ const MOST_ANSWERED = 3;
 
 /** Drops the persona's name from the start or the end of a text, where it only calls the persona. */
 function withoutCall(text: string, { displayName }: Scene['persona']): string {
-  const names = [displayName, displayName.split(' ')[0] ?? ''].map((name) =>
-    name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'),
-  );
+  const names = [displayName, displayName.split(' ')[0] ?? ''].map(escapeRegExp);
   const name = `@?(?:${names.join('|')})`;
   const rest = text.replace(new RegExp(String.raw`^${name}(?:[,:]\s*|\s+)|,? ${name}(?=[?!.]{0,3}$)`, 'giu'), '');
   return rest.trim() || 'hi';

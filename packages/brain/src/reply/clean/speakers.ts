@@ -1,5 +1,6 @@
 // Models that learned from chat logs put a name in front of a line, and write the other side's lines too.
 import { withoutNumber } from '../../labels.ts';
+import { escapeRegExp } from '../../quoting.ts';
 import { type ChatContext, outsideCode, type Stage, upTo } from './stage.ts';
 
 const STAMP = String.raw`[[(](?:[A-Za-z]{3,9},? )?(?:\d{4}-\d\d-\d\d[ T])?\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?[\])]`;
@@ -8,8 +9,7 @@ const formsOf = (name: string | null): string[] => (name ? [name, name.trim().sp
 
 /** Returns a pattern for `Name:`, but not for a name with a smiley. */
 function labelOf(names: string[]): string {
-  const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return `(?:${escaped.join('|')})[:：](?!//|[)(])`;
+  return `(?:${names.map(escapeRegExp).join('|')})[:：](?!//|[)(])`;
 }
 
 /** `textsIn` puts this before a line that the model wrote as a character's JSON. */

@@ -1,7 +1,7 @@
 import type { Result } from '@kith/contracts';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
-import type { Handlers } from './handlers.ts';
+import type { Handlers } from '../handlers.ts';
 
 type StoryHandlers = Pick<Handlers, Extract<keyof Handlers, `${string}Stor${'y' | 'ies'}${'' | 'Run' | 'Runs'}`>>;
 

@@ -1,6 +1,6 @@
 import { listDigests } from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
-import type { Handlers } from './handlers.ts';
+import type { Handlers } from '../handlers.ts';
 
 export function digestHandlers(kith: Runtime): Pick<Handlers, 'listConversationDigests' | 'listRoomDigests'> {
   return {

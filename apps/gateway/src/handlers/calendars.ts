@@ -1,7 +1,7 @@
 import type { Result, RouteName } from '@kith/contracts';
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
-import type { Handlers } from './handlers.ts';
+import type { Handlers } from '../handlers.ts';
 
 export function calendarHandlers(
   kith: Runtime,

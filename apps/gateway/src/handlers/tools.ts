@@ -1,6 +1,6 @@
 import * as engine from '@kith/engine';
 import type { Runtime } from '@kith/runtime';
-import type { Handlers } from './handlers.ts';
+import type { Handlers } from '../handlers.ts';
 
 type ToolRoute = Extract<keyof Handlers, `${string}ToolServer${string}` | 'listTools'>;
 
