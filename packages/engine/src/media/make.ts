@@ -3,6 +3,7 @@ import { type Character, type Drawing, drawingPrompt, pictureTask } from '@kith/
 import { KithError, SECOND } from '@kith/contracts';
 import { type BubbleMedia, readPicture } from '@kith/core';
 import { type Media, ModelError } from '@kith/models';
+import { DatabaseUnavailable } from '@kith/store';
 import type { Note } from '../conversation/trace.ts';
 import { storeBytes } from '../files/upload.ts';
 import { ask, type Call } from '../models/ask.ts';
@@ -94,6 +95,8 @@ export async function makeFile(
     const { id: fileId, mediaType, size } = await storeBytes(asker.engine, bytes);
     return { ...media, file: { fileId, mediaType, size } };
   } catch (error) {
+    // An outage of the database passes, and the step then runs again.
+    if (error instanceof DatabaseUnavailable) throw error;
     const { why, code } = error instanceof KithError ? { why: 'failed', code: error.code } : reasonOf(error);
     making.notes.push(withheld(media.kind, why, code && { code, detail: (error as Error).message }));
     return null;

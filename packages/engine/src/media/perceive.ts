@@ -121,6 +121,8 @@ export async function perceive(
     perception = await perceptionOf(await openFile(asker, attachment));
   } catch (error) {
     signal?.throwIfAborted();
+    // An outage of the database says nothing of the file, so the step runs again.
+    if (error instanceof store.DatabaseUnavailable) throw error;
     const pause = pauseAfter(error, attempts);
     if (pause !== undefined) return store.postponeStep(db, step, { dueAt: clock.now() + pause, attempts });
     perception = failureOf(error, attachment);
