@@ -46,6 +46,20 @@ test('a text comes once a day through a clock change, after the disclosure, and 
   expect((await world.api.events(ana.id)).at(-1).data.triggerId).toBe(trigger.id);
 });
 
+test("an instruction's turn still names its trigger after it has failed and been retried", async () => {
+  const room = await TestRoom.of(world.api, ['theo']);
+  world.model.scripts.reply = () => new Raw(401);
+  const trigger = await world.api.post('/v1/triggers', { roomId: room.id, instruction: 'Say hello.', ...soon() });
+  await world.pass(2 * MINUTE);
+  world.model.scripts.reply = () => ({ messages: ['hello'] });
+  const { turnId } = (await read(trigger)).last;
+  await world.api.post(`/v1/turns/${turnId}/retry`);
+  await world.pass(MINUTE);
+  const named = { triggerId: trigger.id, outcome: 'replied' };
+  expect(await world.api.get(`/v1/turns/${turnId}`)).toMatchObject(named);
+  expect((await world.api.all(`/v1/events?roomId=${room.id}`)).at(-1).data).toMatchObject(named);
+});
+
 test('an instruction becomes a turn although the persona sleeps, and the trigger then has ended', async () => {
   const ana = await chat();
   await world.api.put(`/v1/personas/${ana.personaId}/availability`, { mode: 'offline', until: iso(START + DAY) });
