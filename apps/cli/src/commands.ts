@@ -29,6 +29,7 @@ function addWebhooks(webhooks: Command): void {
     .argument('<url>')
     .option('--events <types>', 'only these, parted by commas', listed)
     .option('--persona <id>', 'only this persona (may be repeated)', repeated)
+    .option('--batched', "send a conversation's waiting events in one request")
     .action(run(async () => (await import('./webhooks.ts')).create));
   for (const [name, description] of [
     ['remove', 'delete an endpoint with its deliveries'],

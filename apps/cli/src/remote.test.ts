@@ -151,8 +151,9 @@ test('a persona gets a picture, goes out as a card inside it, and comes back wit
 test('keys and webhooks are made, listed and removed', async () => {
   const [key, webhook] = await Promise.all([
     json('keys', 'create', 'reports', '--role', 'read'),
-    json('webhooks', 'create', installation.receiver.url),
+    json('webhooks', 'create', installation.receiver.url, '--batched'),
   ]);
+  expect(webhook.batched).toBe(true);
   installation.receiver.secret = webhook.secret;
   const { eventId } = await json('webhooks', 'test', webhook.id);
   await installation.receiver.events.find(({ id }) => id === eventId);

@@ -4,12 +4,13 @@ import { table } from './table.ts';
 
 export async function list({ kith, print }: Session): Promise<void> {
   const webhooks = await all(kith.list('/v1/webhooks'));
-  const rows = webhooks.map(({ id, url, events, personaIds, disabled, failingSince }) => ({
+  const rows = webhooks.map(({ id, url, events, personaIds, batched, disabled, failingSince }) => ({
     id,
     url,
     state: disabled ? 'disabled' : failingSince ? `failing since ${failingSince}` : 'ok',
     events: events?.join(', ') ?? 'all',
     personas: personaIds?.join(', ') ?? 'all',
+    batched: batched ? 'yes' : 'no',
   }));
   print(webhooks, table(rows, 'There is no webhook yet.'));
 }
@@ -17,10 +18,10 @@ export async function list({ kith, print }: Session): Promise<void> {
 export async function create(
   { kith, print }: Session,
   url: string,
-  options: { events?: EventType[]; persona?: string[] },
+  options: { events?: EventType[]; persona?: string[]; batched?: boolean },
 ): Promise<void> {
   const made = await kith.request('post', '/v1/webhooks', {
-    body: { url, events: options.events, personaIds: options.persona },
+    body: { url, events: options.events, personaIds: options.persona, batched: options.batched },
   });
   print(made, `Added ${made.id}. Its secret is shown only now:\n${made.secret}`);
 }

@@ -30,7 +30,7 @@ export type {
   RoomReceipt,
   StoredFile,
 } from '@kith/contracts';
-export { verifyWebhook, WebhookVerificationError } from './webhooks.ts';
+export { verifyWebhook, verifyWebhookEvents, WebhookVerificationError } from './webhooks.ts';
 export { type ClientOptions, KithApiError, type StreamOptions };
 
 /** An event of a room. Its `data` has a `roomId`, and no `conversationId`. */

@@ -41,7 +41,9 @@ function DeliveryRow({ endpoint: { id, url }, delivery }: { endpoint: Endpoint; 
       <Badge tone={TONES[status]}>{STATUSES[status]}</Badge> {eventType}
     </>
   );
-  const lines = attempts.map((attempt) => joined(moment(attempt.at), duration(attempt.durationMs), outcomeOf(attempt)));
+  const lines = attempts.map((attempt) =>
+    joined(moment(attempt.at), duration(attempt.durationMs), outcomeOf(attempt), attempt.batchId),
+  );
   const note = (
     <details>
       <summary className="clipped">

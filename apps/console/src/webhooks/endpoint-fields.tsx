@@ -69,18 +69,20 @@ const EVENTS: Record<Exclude<EventType, 'webhook.test'>, string> = {
   'room.user_budget.exceeded': "A user's budget is spent, in a room",
 };
 
-export type Fields = { url: string; events: EventType[]; personaIds: string[] };
+export type Fields = { url: string; events: EventType[]; personaIds: string[]; batched: boolean };
 
 export const fieldsOf = (webhook?: Webhook): Fields => ({
   url: webhook?.url ?? '',
   events: webhook?.events ?? [],
   personaIds: webhook?.personaIds ?? [],
+  batched: webhook?.batched ?? false,
 });
 
-export const settingsOf = ({ url, events, personaIds }: Partial<Fields>): WebhookChange => ({
+export const settingsOf = ({ url, events, personaIds, batched }: Partial<Fields>): WebhookChange => ({
   url: url?.trim(),
   events: events && orEvery(events),
   personaIds: personaIds && orEvery(personaIds),
+  batched,
 });
 
 export const eventsLine = (events: EventType[] | null): string => events?.join(', ') ?? 'Every event';
@@ -106,6 +108,7 @@ export function EndpointFields({ draft: { bind, values } }: { draft: Draft<Field
         ))}
       </details>
       <PersonaPicker {...bind('personaIds')} />
+      <Check label="Send in batches: several events in one request" {...bind('batched')} />
     </>
   );
 }

@@ -17,10 +17,11 @@ export function Health({ webhook: { disabledReason, failingSince } }: { webhook:
   return <Badge tone="good">Active</Badge>;
 }
 
-export function Subscription({ webhook: { events, personaIds } }: { webhook: Webhook }): ReactNode {
+export function Subscription({ webhook: { events, personaIds, batched } }: { webhook: Webhook }): ReactNode {
   return (
     <>
       {eventsLine(events)} · <PersonaNames ids={personaIds} />
+      {batched && ' · In batches'}
     </>
   );
 }

@@ -18,12 +18,14 @@ const PATH = '/v1/webhooks/{id}';
 function EndpointEditor({ endpoint, onDone }: { endpoint: Endpoint; onDone(): void }): ReactNode {
   const { id, pendingDeliveries } = endpoint;
   const draft = useDraft(['endpoint', id], fieldsOf(endpoint));
-  const { url, events, personaIds } = draft.changes;
+  const { url, events, personaIds, batched } = draft.changes;
   const effects = [
     url &&
       `Events no longer go to ${endpoint.url}. The new address also gets what waits now: ${deliveries(pendingDeliveries)}.`,
     events?.length === 0 && 'With no event ticked, it gets every event.',
     personaIds?.length === 0 && "With no persona ticked, it gets every persona's events.",
+    batched !== undefined &&
+      `From now on each request is ${batched ? 'a batch of events' : 'one event'}. Your application must be ready for that.`,
   ].filter(Boolean);
   const ask = { question: `Send events to ${draft.values.url}?`, effects: effects.join(' ') };
 

@@ -19,8 +19,8 @@ function NewEndpoint(): ReactNode {
 
   async function create(): Promise<void> {
     await checkPicked(draft.values.personaIds);
-    const { url = '', events, personaIds } = settingsOf(draft.values);
-    setSecret((await kith().request('post', '/v1/webhooks', { body: { url, events, personaIds } })).secret);
+    const { url = '', ...settings } = settingsOf(draft.values);
+    setSecret((await kith().request('post', '/v1/webhooks', { body: { url, ...settings } })).secret);
   }
   return (
     <Card title="New endpoint">

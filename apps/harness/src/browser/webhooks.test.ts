@@ -11,6 +11,7 @@ test('a webhook is added and tested, shows its attempts, and is replayed', async
   await page.getByLabel('URL').fill(receiver.url);
   await page.getByText('Events', { exact: true }).click();
   await page.getByLabel('A reply failed').check();
+  await page.getByLabel('Send in batches').check();
   await press(page, 'Add endpoint');
   receiver.secret = await page.getByLabel('Signing secret').inputValue();
   await press(page, 'Close');
@@ -19,6 +20,8 @@ test('a webhook is added and tested, shows its attempts, and is replayed', async
   await press(page, 'Send a test');
   await rowWith(page, 'Delivered').getByText('1 attempt').click();
   await sees(page, 'HTTP 204');
+  await sees(page, String(receiver.requests.items[0]?.headers['webhook-id']));
+  await sees(page, 'In batches');
   expect(await confirm(page, 'Replay')).toContain('has had it once already');
   const [first, second] = await receiver.requests.until((requests) => (requests.length >= 2 ? requests : undefined));
   expect(second?.event.id).toBe(first?.event.id);
@@ -48,8 +51,10 @@ test('the URL, events and personas of a failing endpoint are edited', async () =
 
   await press(page, 'Edit');
   await page.getByLabel('Ilse').uncheck();
+  await page.getByLabel('Send in batches').check();
   await press(page, 'Save endpoint');
-  await sees(page, "it gets every persona's events");
+  expect(await answer(page, 'Save endpoint')).toMatch(/it gets every persona's events.*a batch of events/);
+  await eventually(() => api.get<Webhook>(`/v1/webhooks/${id}`)).toMatchObject({ personaIds: null, batched: true });
 });
 
 test('disabling asks first and says what it ends, waiting deliveries are tried now, and an error does not stay', async () => {

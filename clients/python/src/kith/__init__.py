@@ -5,7 +5,7 @@ from ._async_client import AsyncKith
 from ._client import Kith
 from ._errors import KithApiError, WebhookVerificationError
 from ._generated import __version__
-from ._webhooks import verify_action_call, verify_webhook
+from ._webhooks import verify_action_call, verify_webhook, verify_webhook_events
 
 __all__ = [
     "AsyncKith",
@@ -17,4 +17,5 @@ __all__ = [
     "params",
     "verify_action_call",
     "verify_webhook",
+    "verify_webhook_events",
 ]

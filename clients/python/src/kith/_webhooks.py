@@ -32,7 +32,16 @@ def _verify(body: str | bytes, headers: Headers, secret: str) -> Any:
 
 def verify_webhook(body: str | bytes, headers: Headers, secret: str) -> Event:
     """Checks a webhook's signature and age, and gives its event. `body` must be the request's own bytes or text."""
-    return event_adapter().validate_python(_verify(body, headers, secret))
+    content = _verify(body, headers, secret)
+    if "events" in content:
+        raise TypeError("This endpoint is batched. Use verify_webhook_events.")
+    return event_adapter().validate_python(content)
+
+
+def verify_webhook_events(body: str | bytes, headers: Headers, secret: str) -> list[Event]:
+    """Checks a webhook as `verify_webhook` does, and gives its events in order, whether or not they are a batch."""
+    content = _verify(body, headers, secret)
+    return [event_adapter().validate_python(event) for event in content.get("events", [content])]
 
 
 def verify_action_call(body: str | bytes, headers: Headers, secret: str) -> ActionRequest:
