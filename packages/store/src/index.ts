@@ -14,6 +14,7 @@ export * from './cursors.ts';
 export type { Database, Queries, Sql, Transaction } from './database/database.ts';
 export { mergeableRead } from './database/mergeable.ts';
 export * from './deliveries.ts';
+export * from './delivery-leases.ts';
 export * from './digest-mails.ts';
 export * from './digests.ts';
 export * from './documents.ts';
