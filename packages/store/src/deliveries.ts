@@ -42,7 +42,8 @@ function wakeStreams(now: string, isHastened = ENDS_GATHERING): string {
 }
 
 /** These events open a turn, so the events that follow them can usually take them along. */
-const MAY_WAIT = "batched and type in ('message.received', 'message.read', 'room.message.received', 'room.message.read')";
+const MAY_WAIT =
+  "batched and type in ('message.received', 'message.read', 'room.message.received', 'room.message.read')";
 
 /** Holds for a room's event if the endpoint lists all the room's personas. */
 const HAS_WHOLE_CAST = `type like 'room.%' and
