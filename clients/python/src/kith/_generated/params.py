@@ -1129,6 +1129,8 @@ class CreateWebhook(Options, total=False):
     """Null means every type."""
     persona_ids: list[str] | None
     """Null means every persona. A room's event passes if its own persona is listed, or all the room's are."""
+    batched: bool
+    """Each request is an EventBatch. A message.received or message.read waits up to 5 s for the next event."""
 
 ListWebhooks: TypeAlias = ListPersonaOverrides
 
@@ -1138,6 +1140,8 @@ class ChangeWebhook(Options, total=False):
     """Null means every type."""
     persona_ids: list[str] | None
     """Null means every persona. A room's event passes if its own persona is listed, or all the room's are."""
+    batched: bool
+    """Each request is an EventBatch. A message.received or message.read waits up to 5 s for the next event."""
     disabled: bool
 
 RotateWebhookSecret: TypeAlias = RotateActionSecret
