@@ -60,7 +60,8 @@ def read_document() -> Schema:
 def generate(document: Schema) -> dict[str, str]:
     components = document["components"]["schemas"]
     models, params = Types(components, requests=False), Types(components, requests=True)
-    for name in components:
+    # Events go last, so that a shape which they share with a resource is named after the resource.
+    for name in sorted(components, key=lambda name: "Event" in name):
         models.component(name)
     operations = [
         render(verb, path, operation, models, params)
