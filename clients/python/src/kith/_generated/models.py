@@ -25,1485 +25,12 @@ class ActionRequest(Model):
     timestamp: dt.datetime
     data: ActionRequestData
 
-class MessageReceivedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    client_id: str | None
-    text: str
-    reply_to: str | None = None
-
-class MessageReceivedEvent(Model):
-    id: str
-    type: Literal["message.received"]
-    timestamp: dt.datetime
-    data: MessageReceivedEventData
-
-class TurnDeferredEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    reason: str
-    until: dt.datetime | None
-
-class TurnDeferredEvent(Model):
-    id: str
-    type: Literal["turn.deferred"]
-    timestamp: dt.datetime
-    data: TurnDeferredEventData
-
-class MessageReadEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_ids: list[str]
-    client_ids: list[str]
-    """Of those messages that have one."""
-
-class MessageReadEvent(Model):
-    id: str
-    type: Literal["message.read"]
-    timestamp: dt.datetime
-    data: MessageReadEventData
-
-class TypingStartedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    duration_ms: int
-    recording: bool | None = None
-    """The bubble is a voice note."""
-
-class TypingStartedEvent(Model):
-    id: str
-    type: Literal["typing.started"]
-    timestamp: dt.datetime
-    data: TypingStartedEventData
-
-class MessageSentEventDataAttachmentsItem(Model):
-    type: str
-    description: str | None = None
-    """What the model is told about it. Kith writes one for a file that has none. A token may not give a file one."""
-    url: str | None = None
-    """Kept for you. Kith never fetches it."""
-    file_id: str | None = None
-    """From `POST /v1/files`."""
-    media_type: str | None = None
-    """Found from the bytes."""
-    size: int | None = None
-    name: str | None = None
-    perception: Literal["pending", "done", "failed", "off"] | str | None = None
-    """How far Kith is with describing a user's file. `off` means that no model is set for its kind."""
-    failure: str | None = None
-    """Why it could not be opened."""
-
-class MessageSentEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-    text: str
-    ai_generated: bool
-    kind: Literal["disclosure", "crisis"] | str | None = None
-    attachments: list[MessageSentEventDataAttachmentsItem] | None = None
-    """`text` stands for them where they cannot be shown."""
-    reply_to: str | None = None
-
-class MessageSentEvent(Model):
-    id: str
-    type: Literal["message.sent"]
-    timestamp: dt.datetime
-    data: MessageSentEventData
-
-MessagePerceivedEventDataAttachmentsItem: TypeAlias = MessageSentEventDataAttachmentsItem
-
-class MessagePerceivedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    attachments: list[MessagePerceivedEventDataAttachmentsItem]
-
-class MessagePerceivedEvent(Model):
-    id: str
-    type: Literal["message.perceived"]
-    timestamp: dt.datetime
-    data: MessagePerceivedEventData
-
-class MessageReactedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona"] | str
-    """Who reacted."""
-    emoji: str | None
-    """Null if the reaction was taken back."""
-
-class MessageReactedEvent(Model):
-    id: str
-    type: Literal["message.reacted"]
-    timestamp: dt.datetime
-    data: MessageReactedEventData
-
-class MessageEditedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-    text: str
-
-class MessageEditedEvent(Model):
-    id: str
-    type: Literal["message.edited"]
-    timestamp: dt.datetime
-    data: MessageEditedEventData
-
-class MessageDeletedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-
-class MessageDeletedEvent(Model):
-    id: str
-    type: Literal["message.deleted"]
-    timestamp: dt.datetime
-    data: MessageDeletedEventData
-
-class TurnCompletedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    outcome: Literal["replied", "silent", "interrupted"] | str
-    message_ids: list[str]
-    client_ids: list[str]
-    """Of those messages that have one."""
-
-class TurnCompletedEvent(Model):
-    id: str
-    type: Literal["turn.completed"]
-    timestamp: dt.datetime
-    data: TurnCompletedEventData
-
-class TurnFailedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    code: str
-    detail: str
-
-class TurnFailedEvent(Model):
-    id: str
-    type: Literal["turn.failed"]
-    timestamp: dt.datetime
-    data: TurnFailedEventData
-
 class Availability(Model):
     mode: Literal["online", "do_not_disturb", "offline"] | str
     reason: str | None
     source: Literal["default", "schedule", "manual", "tool"] | str
     from_: dt.datetime | None
     until: dt.datetime | None
-
-class AvailabilityChangedEventData(Model):
-    persona_id: str
-    user_id: str | None = None
-    conversation_id: str | None = None
-    turn_id: str | None = None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str | None = None
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int | None = None
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any] | None = None
-    """The newest inbound message's."""
-    current: Availability
-    next: Availability | None
-
-class AvailabilityChangedEvent(Model):
-    id: str
-    type: Literal["availability.changed"]
-    timestamp: dt.datetime
-    data: AvailabilityChangedEventData
-
-class StateChangedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    state: dict[str, Any]
-    previous: dict[str, Any]
-    by: Literal["persona", "operator"] | str
-
-class StateChangedEvent(Model):
-    id: str
-    type: Literal["state.changed"]
-    timestamp: dt.datetime
-    data: StateChangedEventData
-
-class StoryBeatEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-    beat_id: str
-    kind: Literal["text", "instruction", "action", "set", "none"] | str
-    call_id: str | None
-    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
-
-class StoryBeatEvent(Model):
-    id: str
-    type: Literal["story.beat"]
-    timestamp: dt.datetime
-    data: StoryBeatEventData
-
-class StoryCompletedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-
-class StoryCompletedEvent(Model):
-    id: str
-    type: Literal["story.completed"]
-    timestamp: dt.datetime
-    data: StoryCompletedEventData
-
-class StoryFailedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-    code: str
-    detail: str
-    beat_id: str | None
-
-class StoryFailedEvent(Model):
-    id: str
-    type: Literal["story.failed"]
-    timestamp: dt.datetime
-    data: StoryFailedEventData
-
-class RuleProposedEventData(Model):
-    persona_id: str
-    proposal_id: str
-    rule: str
-
-class RuleProposedEvent(Model):
-    id: str
-    type: Literal["rule.proposed"]
-    timestamp: dt.datetime
-    data: RuleProposedEventData
-
-class PersonaReadyEventData(Model):
-    persona_id: str
-
-class PersonaReadyEvent(Model):
-    id: str
-    type: Literal["persona.ready"]
-    timestamp: dt.datetime
-    data: PersonaReadyEventData
-
-class PersonaFailedEventData(Model):
-    persona_id: str
-    code: str
-    detail: str
-
-class PersonaFailedEvent(Model):
-    id: str
-    type: Literal["persona.failed"]
-    timestamp: dt.datetime
-    data: PersonaFailedEventData
-
-class MemoryConsolidatedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-
-class MemoryConsolidatedEvent(Model):
-    id: str
-    type: Literal["memory.consolidated"]
-    timestamp: dt.datetime
-    data: MemoryConsolidatedEventData
-
-class MemoryFailedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    code: str
-    detail: str
-    skipped: bool | None = None
-    """True if sleep goes on without these messages, and will not try them again."""
-
-class MemoryFailedEvent(Model):
-    id: str
-    type: Literal["memory.failed"]
-    timestamp: dt.datetime
-    data: MemoryFailedEventData
-
-class DigestReadyEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    digest_id: str
-    from_: dt.datetime
-    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
-    until: dt.datetime
-    text: str
-    messages: int
-    """How many messages it sums up."""
-    left_out: int
-    """How many more the model refused to read."""
-
-class DigestReadyEvent(Model):
-    id: str
-    type: Literal["digest.ready"]
-    timestamp: dt.datetime
-    data: DigestReadyEventData
-
-class DigestFailedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    digest_id: str
-    from_: dt.datetime
-    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
-    until: dt.datetime
-    code: str
-    detail: str
-
-class DigestFailedEvent(Model):
-    id: str
-    type: Literal["digest.failed"]
-    timestamp: dt.datetime
-    data: DigestFailedEventData
-
-class SchedulePlannedEventData(Model):
-    persona_id: str
-    scope: Literal["day", "month"] | str
-    date: str
-
-class SchedulePlannedEvent(Model):
-    id: str
-    type: Literal["schedule.planned"]
-    timestamp: dt.datetime
-    data: SchedulePlannedEventData
-
-class ScheduleFailedEventData(Model):
-    persona_id: str
-    scope: Literal["day", "month"] | str
-    date: str
-    code: str
-    detail: str
-
-class ScheduleFailedEvent(Model):
-    id: str
-    type: Literal["schedule.failed"]
-    timestamp: dt.datetime
-    data: ScheduleFailedEventData
-
-class CalendarFailedEventData(Model):
-    code: Literal["unreachable", "http_error", "too_large", "not_a_calendar", "cut_short", "unreadable"] | str
-    detail: str
-    persona_id: str | None = None
-    """Set if it is a persona's calendar."""
-    user_id: str | None = None
-    """Set if it is a user's calendar."""
-
-class CalendarFailedEvent(Model):
-    id: str
-    type: Literal["calendar.failed"]
-    timestamp: dt.datetime
-    data: CalendarFailedEventData
-
-class ImageReadyEventData(Model):
-    persona_id: str
-    image_url: str
-
-class ImageReadyEvent(Model):
-    id: str
-    type: Literal["image.ready"]
-    timestamp: dt.datetime
-    data: ImageReadyEventData
-
-ImageFailedEventData: TypeAlias = PersonaFailedEventData
-
-class ImageFailedEvent(Model):
-    id: str
-    type: Literal["image.failed"]
-    timestamp: dt.datetime
-    data: ImageFailedEventData
-
-class DocumentReadyEventData(Model):
-    collection_id: str
-    document: str
-    """The document's name."""
-    sha256: str
-    """Of the uploaded file's bytes, in hex."""
-    passages: int
-    warnings: list[str]
-
-class DocumentReadyEvent(Model):
-    id: str
-    type: Literal["document.ready"]
-    timestamp: dt.datetime
-    data: DocumentReadyEventData
-
-class DocumentFailedEventData(Model):
-    collection_id: str
-    document: str
-    """The document's name."""
-    sha256: str
-    """Of the uploaded file's bytes, in hex."""
-    code: str
-    detail: str
-
-class DocumentFailedEvent(Model):
-    id: str
-    type: Literal["document.failed"]
-    timestamp: dt.datetime
-    data: DocumentFailedEventData
-
-class SafetyFlaggedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    category: Literal["self_harm", "draft_held", "unscreened", "loop", "policy"] | str
-    source: Literal["phrase", "reply", "safety_model", "limit"] | str
-    message_id: str | None
-    detail: str | None
-
-class SafetyFlaggedEvent(Model):
-    id: str
-    type: Literal["safety.flagged"]
-    timestamp: dt.datetime
-    data: SafetyFlaggedEventData
-
-class ActionRequestedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    call_id: str
-    name: str
-    approval: Literal["none", "user", "operator"] | str
-    """Whose yes a call waits for."""
-    arguments: dict[str, Any]
-    expires_at: dt.datetime | None
-
-class ActionRequestedEvent(Model):
-    id: str
-    type: Literal["action.requested"]
-    timestamp: dt.datetime
-    data: ActionRequestedEventData
-
-class ActionCompletedEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    call_id: str
-    name: str
-    approval: Literal["none", "user", "operator"] | str
-    """Whose yes a call waits for."""
-    status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str
-    result: str | None
-    """What the action answered, as the model sees it."""
-    error: str | None
-
-class ActionCompletedEvent(Model):
-    id: str
-    type: Literal["action.completed"]
-    timestamp: dt.datetime
-    data: ActionCompletedEventData
-
-class BudgetWarningEventDataBudget(Model):
-    cost: float | None = None
-    """In the currency of the configured prices."""
-    tokens: int | None = None
-    """Input and output together."""
-
-class BudgetWarningEventDataSpent(Model):
-    cost: float
-    """In the currency of the configured prices."""
-    tokens: int
-    """Input and output together."""
-
-class BudgetWarningEventData(Model):
-    scope: Literal["persona", "fleet"] | str
-    persona_id: str | None
-    day: str
-    budget: BudgetWarningEventDataBudget
-    spent: BudgetWarningEventDataSpent
-    resets_at: dt.datetime
-
-class BudgetWarningEvent(Model):
-    id: str
-    type: Literal["budget.warning"]
-    timestamp: dt.datetime
-    data: BudgetWarningEventData
-
-BudgetExceededEventDataBudget: TypeAlias = BudgetWarningEventDataBudget
-
-BudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
-
-BudgetExceededEventData: TypeAlias = BudgetWarningEventData
-
-class BudgetExceededEvent(Model):
-    id: str
-    type: Literal["budget.exceeded"]
-    timestamp: dt.datetime
-    data: BudgetExceededEventData
-
-UserBudgetWarningEventDataBudget: TypeAlias = BudgetWarningEventDataBudget
-
-UserBudgetWarningEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
-
-class UserBudgetWarningEventData(Model):
-    persona_id: str
-    user_id: str
-    conversation_id: str
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    tier: str
-    day: str
-    budget: UserBudgetWarningEventDataBudget
-    spent: UserBudgetWarningEventDataSpent
-    resets_at: dt.datetime
-
-class UserBudgetWarningEvent(Model):
-    id: str
-    type: Literal["user_budget.warning"]
-    timestamp: dt.datetime
-    data: UserBudgetWarningEventData
-
-UserBudgetExceededEventDataBudget: TypeAlias = BudgetWarningEventDataBudget
-
-UserBudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
-
-UserBudgetExceededEventData: TypeAlias = UserBudgetWarningEventData
-
-class UserBudgetExceededEvent(Model):
-    id: str
-    type: Literal["user_budget.exceeded"]
-    timestamp: dt.datetime
-    data: UserBudgetExceededEventData
-
-class WebhookTestEventData(Model):
-    webhook_id: str
-
-class WebhookTestEvent(Model):
-    id: str
-    type: Literal["webhook.test"]
-    timestamp: dt.datetime
-    data: WebhookTestEventData
-
-class RoomMessageReceivedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    client_id: str | None
-    text: str
-    reply_to: str | None
-    name: str | None
-    """The name that the speaker goes by."""
-    addressed_to: list[str]
-    """The personas that Kith judges it to be meant for."""
-    room_id: str
-
-class RoomMessageReceivedEvent(Model):
-    id: str
-    type: Literal["room.message.received"]
-    timestamp: dt.datetime
-    data: RoomMessageReceivedEventData
-
-class RoomTurnDeferredEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    reason: str
-    until: dt.datetime | None
-    room_id: str
-
-class RoomTurnDeferredEvent(Model):
-    id: str
-    type: Literal["room.turn.deferred"]
-    timestamp: dt.datetime
-    data: RoomTurnDeferredEventData
-
-class RoomMessageReadEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_ids: list[str]
-    client_ids: list[str]
-    """Of those messages that have one."""
-    room_id: str
-
-class RoomMessageReadEvent(Model):
-    id: str
-    type: Literal["room.message.read"]
-    timestamp: dt.datetime
-    data: RoomMessageReadEventData
-
-class RoomTypingStartedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    duration_ms: int
-    recording: bool | None = None
-    """The bubble is a voice note."""
-    room_id: str
-
-class RoomTypingStartedEvent(Model):
-    id: str
-    type: Literal["room.typing.started"]
-    timestamp: dt.datetime
-    data: RoomTypingStartedEventData
-
-RoomMessageSentEventDataAttachmentsItem: TypeAlias = MessageSentEventDataAttachmentsItem
-
-class RoomMessageSentEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-    text: str
-    ai_generated: bool
-    kind: Literal["disclosure", "crisis"] | str | None = None
-    attachments: list[RoomMessageSentEventDataAttachmentsItem] | None = None
-    """`text` stands for them where they cannot be shown."""
-    reply_to: str | None
-    name: str | None
-    """The name that the speaker goes by."""
-    addressed_to: list[str]
-    """The personas that Kith judges it to be meant for."""
-    room_id: str
-
-class RoomMessageSentEvent(Model):
-    id: str
-    type: Literal["room.message.sent"]
-    timestamp: dt.datetime
-    data: RoomMessageSentEventData
-
-RoomMessagePerceivedEventDataAttachmentsItem: TypeAlias = MessageSentEventDataAttachmentsItem
-
-class RoomMessagePerceivedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    attachments: list[RoomMessagePerceivedEventDataAttachmentsItem]
-    room_id: str
-
-class RoomMessagePerceivedEvent(Model):
-    id: str
-    type: Literal["room.message.perceived"]
-    timestamp: dt.datetime
-    data: RoomMessagePerceivedEventData
-
-class RoomMessageReactedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona"] | str
-    """Who reacted."""
-    emoji: str | None
-    """Null if the reaction was taken back."""
-    room_id: str
-
-class RoomMessageReactedEvent(Model):
-    id: str
-    type: Literal["room.message.reacted"]
-    timestamp: dt.datetime
-    data: RoomMessageReactedEventData
-
-class RoomMessageEditedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-    text: str
-    room_id: str
-
-class RoomMessageEditedEvent(Model):
-    id: str
-    type: Literal["room.message.edited"]
-    timestamp: dt.datetime
-    data: RoomMessageEditedEventData
-
-class RoomMessageDeletedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    message_id: str
-    author: Literal["user", "persona", "operator", "system"] | str
-    room_id: str
-
-class RoomMessageDeletedEvent(Model):
-    id: str
-    type: Literal["room.message.deleted"]
-    timestamp: dt.datetime
-    data: RoomMessageDeletedEventData
-
-class RoomTurnCompletedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    outcome: Literal["replied", "silent", "interrupted"] | str
-    message_ids: list[str]
-    client_ids: list[str]
-    """Of those messages that have one."""
-    room_id: str
-
-class RoomTurnCompletedEvent(Model):
-    id: str
-    type: Literal["room.turn.completed"]
-    timestamp: dt.datetime
-    data: RoomTurnCompletedEventData
-
-class RoomTurnFailedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    code: str
-    detail: str
-    room_id: str
-
-class RoomTurnFailedEvent(Model):
-    id: str
-    type: Literal["room.turn.failed"]
-    timestamp: dt.datetime
-    data: RoomTurnFailedEventData
-
-class RoomAvailabilityChangedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    current: Availability
-    next: Availability | None
-    room_id: str
-
-class RoomAvailabilityChangedEvent(Model):
-    id: str
-    type: Literal["room.availability.changed"]
-    timestamp: dt.datetime
-    data: RoomAvailabilityChangedEventData
-
-class RoomStateChangedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    state: dict[str, Any]
-    previous: dict[str, Any]
-    by: Literal["persona", "operator"] | str
-    room_id: str
-
-class RoomStateChangedEvent(Model):
-    id: str
-    type: Literal["room.state.changed"]
-    timestamp: dt.datetime
-    data: RoomStateChangedEventData
-
-class RoomStoryBeatEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-    beat_id: str
-    kind: Literal["text", "instruction", "action", "set", "none"] | str
-    call_id: str | None
-    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
-    room_id: str
-
-class RoomStoryBeatEvent(Model):
-    id: str
-    type: Literal["room.story.beat"]
-    timestamp: dt.datetime
-    data: RoomStoryBeatEventData
-
-class RoomStoryCompletedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-    room_id: str
-
-class RoomStoryCompletedEvent(Model):
-    id: str
-    type: Literal["room.story.completed"]
-    timestamp: dt.datetime
-    data: RoomStoryCompletedEventData
-
-class RoomStoryFailedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    run_id: str
-    story_id: str
-    version: int
-    code: str
-    detail: str
-    beat_id: str | None
-    room_id: str
-
-class RoomStoryFailedEvent(Model):
-    id: str
-    type: Literal["room.story.failed"]
-    timestamp: dt.datetime
-    data: RoomStoryFailedEventData
-
-class RoomMemoryConsolidatedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    room_id: str
-
-class RoomMemoryConsolidatedEvent(Model):
-    id: str
-    type: Literal["room.memory.consolidated"]
-    timestamp: dt.datetime
-    data: RoomMemoryConsolidatedEventData
-
-class RoomMemoryFailedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    code: str
-    detail: str
-    skipped: bool | None = None
-    """True if sleep goes on without these messages, and will not try them again."""
-    room_id: str
-
-class RoomMemoryFailedEvent(Model):
-    id: str
-    type: Literal["room.memory.failed"]
-    timestamp: dt.datetime
-    data: RoomMemoryFailedEventData
-
-class RoomDigestReadyEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    digest_id: str
-    from_: dt.datetime
-    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
-    until: dt.datetime
-    text: str
-    messages: int
-    """How many messages it sums up."""
-    left_out: int
-    """How many more the model refused to read."""
-    room_id: str
-
-class RoomDigestReadyEvent(Model):
-    id: str
-    type: Literal["room.digest.ready"]
-    timestamp: dt.datetime
-    data: RoomDigestReadyEventData
-
-class RoomDigestFailedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    digest_id: str
-    from_: dt.datetime
-    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
-    until: dt.datetime
-    code: str
-    detail: str
-    room_id: str
-
-class RoomDigestFailedEvent(Model):
-    id: str
-    type: Literal["room.digest.failed"]
-    timestamp: dt.datetime
-    data: RoomDigestFailedEventData
-
-class RoomSafetyFlaggedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    category: Literal["self_harm", "draft_held", "unscreened", "loop", "policy"] | str
-    source: Literal["phrase", "reply", "safety_model", "limit"] | str
-    message_id: str | None
-    detail: str | None
-    room_id: str
-
-class RoomSafetyFlaggedEvent(Model):
-    id: str
-    type: Literal["room.safety.flagged"]
-    timestamp: dt.datetime
-    data: RoomSafetyFlaggedEventData
-
-class RoomActionRequestedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    call_id: str
-    name: str
-    approval: Literal["none", "user", "operator"] | str
-    """Whose yes a call waits for."""
-    arguments: dict[str, Any]
-    expires_at: dt.datetime | None
-    room_id: str
-
-class RoomActionRequestedEvent(Model):
-    id: str
-    type: Literal["room.action.requested"]
-    timestamp: dt.datetime
-    data: RoomActionRequestedEventData
-
-class RoomActionCompletedEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    turn_id: str | None
-    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
-    trigger_id: str | None = None
-    """The trigger whose `text` or `instruction` caused it."""
-    seq: int
-    """Rises within a conversation, and may skip."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    metadata: dict[str, Any]
-    """The newest inbound message's."""
-    call_id: str
-    name: str
-    approval: Literal["none", "user", "operator"] | str
-    """Whose yes a call waits for."""
-    status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str
-    result: str | None
-    """What the action answered, as the model sees it."""
-    error: str | None
-    room_id: str
-
-class RoomActionCompletedEvent(Model):
-    id: str
-    type: Literal["room.action.completed"]
-    timestamp: dt.datetime
-    data: RoomActionCompletedEventData
-
-RoomUserBudgetWarningEventDataBudget: TypeAlias = BudgetWarningEventDataBudget
-
-RoomUserBudgetWarningEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
-
-class RoomUserBudgetWarningEventData(Model):
-    persona_id: str | None = None
-    """The persona that speaks or acts, if one does."""
-    user_id: str | None = None
-    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
-    variant: str | None = None
-    """The conversation's, if it has one."""
-    tier: str
-    day: str
-    budget: RoomUserBudgetWarningEventDataBudget
-    spent: RoomUserBudgetWarningEventDataSpent
-    resets_at: dt.datetime
-    room_id: str
-
-class RoomUserBudgetWarningEvent(Model):
-    id: str
-    type: Literal["room.user_budget.warning"]
-    timestamp: dt.datetime
-    data: RoomUserBudgetWarningEventData
-
-RoomUserBudgetExceededEventDataBudget: TypeAlias = BudgetWarningEventDataBudget
-
-RoomUserBudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
-
-RoomUserBudgetExceededEventData: TypeAlias = RoomUserBudgetWarningEventData
-
-class RoomUserBudgetExceededEvent(Model):
-    id: str
-    type: Literal["room.user_budget.exceeded"]
-    timestamp: dt.datetime
-    data: RoomUserBudgetExceededEventData
-
-Event: TypeAlias = Annotated[MessageReceivedEvent | TurnDeferredEvent | MessageReadEvent | TypingStartedEvent | MessageSentEvent | MessagePerceivedEvent | MessageReactedEvent | MessageEditedEvent | MessageDeletedEvent | TurnCompletedEvent | TurnFailedEvent | AvailabilityChangedEvent | StateChangedEvent | StoryBeatEvent | StoryCompletedEvent | StoryFailedEvent | RuleProposedEvent | PersonaReadyEvent | PersonaFailedEvent | MemoryConsolidatedEvent | MemoryFailedEvent | DigestReadyEvent | DigestFailedEvent | SchedulePlannedEvent | ScheduleFailedEvent | CalendarFailedEvent | ImageReadyEvent | ImageFailedEvent | DocumentReadyEvent | DocumentFailedEvent | SafetyFlaggedEvent | ActionRequestedEvent | ActionCompletedEvent | BudgetWarningEvent | BudgetExceededEvent | UserBudgetWarningEvent | UserBudgetExceededEvent | WebhookTestEvent | RoomMessageReceivedEvent | RoomTurnDeferredEvent | RoomMessageReadEvent | RoomTypingStartedEvent | RoomMessageSentEvent | RoomMessagePerceivedEvent | RoomMessageReactedEvent | RoomMessageEditedEvent | RoomMessageDeletedEvent | RoomTurnCompletedEvent | RoomTurnFailedEvent | RoomAvailabilityChangedEvent | RoomStateChangedEvent | RoomStoryBeatEvent | RoomStoryCompletedEvent | RoomStoryFailedEvent | RoomMemoryConsolidatedEvent | RoomMemoryFailedEvent | RoomDigestReadyEvent | RoomDigestFailedEvent | RoomSafetyFlaggedEvent | RoomActionRequestedEvent | RoomActionCompletedEvent | RoomUserBudgetWarningEvent | RoomUserBudgetExceededEvent | UnknownEvent, ByType]
-
-class EventBatch(Model):
-    id: str
-    """The same only for the same events. Drop repeats by the id of each event."""
-    events: list[Event]
-    """From 1 to 50 events, in their order."""
 
 class PersonaHints(Model):
     personality: str | list[str] | None = None
@@ -1611,7 +138,11 @@ class PersonaMedia(Model):
 
 PersonaModels: TypeAlias = PersonaVariantsValueModels
 
-PersonaBudget: TypeAlias = BudgetWarningEventDataBudget
+class PersonaBudget(Model):
+    cost: float | None = None
+    """In the currency of the configured prices."""
+    tokens: int | None = None
+    """Input and output together."""
 
 class Persona(Model):
     id: str
@@ -1883,7 +414,22 @@ class Receipt(Model):
     """When the persona is expected to answer; null when unknown."""
     availability: Availability
 
-MessageAttachmentsItem: TypeAlias = MessageSentEventDataAttachmentsItem
+class MessageAttachmentsItem(Model):
+    type: str
+    description: str | None = None
+    """What the model is told about it. Kith writes one for a file that has none. A token may not give a file one."""
+    url: str | None = None
+    """Kept for you. Kith never fetches it."""
+    file_id: str | None = None
+    """From `POST /v1/files`."""
+    media_type: str | None = None
+    """Found from the bytes."""
+    size: int | None = None
+    name: str | None = None
+    perception: Literal["pending", "done", "failed", "off"] | str | None = None
+    """How far Kith is with describing a user's file. `off` means that no model is set for its kind."""
+    failure: str | None = None
+    """Why it could not be opened."""
 
 class Reaction(Model):
     emoji: str
@@ -2117,7 +663,7 @@ class RoomReceipt(Model):
     addressed_to: list[str]
     """The personas that Kith judges it to be meant for, maybe none."""
 
-RoomMessageAttachmentsItem: TypeAlias = MessageSentEventDataAttachmentsItem
+RoomMessageAttachmentsItem: TypeAlias = MessageAttachmentsItem
 
 class RoomMessage(Model):
     id: str
@@ -2618,7 +1164,24 @@ class User(Model):
     tier: str | None
     """A name under `tiers` in the config. Null is the tier `default`, if there is one."""
 
-FlagData: TypeAlias = SafetyFlaggedEventData
+class FlagData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    category: Literal["self_harm", "draft_held", "unscreened", "loop", "policy"] | str
+    source: Literal["phrase", "reply", "safety_model", "limit"] | str
+    message_id: str | None
+    detail: str | None
 
 class Flag(Model):
     id: str
@@ -2632,7 +1195,26 @@ class Flag(Model):
     handled_by: str | None
     """A key's id."""
 
-RoomFlagData: TypeAlias = RoomSafetyFlaggedEventData
+class RoomFlagData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    category: Literal["self_harm", "draft_held", "unscreened", "loop", "policy"] | str
+    source: Literal["phrase", "reply", "safety_model", "limit"] | str
+    message_id: str | None
+    detail: str | None
+    room_id: str
 
 class RoomFlag(Model):
     id: str
@@ -2724,6 +1306,1424 @@ class Fleet(Model):
     """Endpoints that are failing, or that Kith has disabled."""
     backlog: list[FleetBacklogItem]
     """Steps that are due."""
+
+class MessageReceivedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    client_id: str | None
+    text: str
+    reply_to: str | None = None
+
+class MessageReceivedEvent(Model):
+    id: str
+    type: Literal["message.received"]
+    timestamp: dt.datetime
+    data: MessageReceivedEventData
+
+class TurnDeferredEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    reason: str
+    until: dt.datetime | None
+
+class TurnDeferredEvent(Model):
+    id: str
+    type: Literal["turn.deferred"]
+    timestamp: dt.datetime
+    data: TurnDeferredEventData
+
+class MessageReadEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_ids: list[str]
+    client_ids: list[str]
+    """Of those messages that have one."""
+
+class MessageReadEvent(Model):
+    id: str
+    type: Literal["message.read"]
+    timestamp: dt.datetime
+    data: MessageReadEventData
+
+class TypingStartedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    duration_ms: int
+    recording: bool | None = None
+    """The bubble is a voice note."""
+
+class TypingStartedEvent(Model):
+    id: str
+    type: Literal["typing.started"]
+    timestamp: dt.datetime
+    data: TypingStartedEventData
+
+MessageSentEventDataAttachmentsItem: TypeAlias = MessageAttachmentsItem
+
+class MessageSentEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+    text: str
+    ai_generated: bool
+    kind: Literal["disclosure", "crisis"] | str | None = None
+    attachments: list[MessageSentEventDataAttachmentsItem] | None = None
+    """`text` stands for them where they cannot be shown."""
+    reply_to: str | None = None
+
+class MessageSentEvent(Model):
+    id: str
+    type: Literal["message.sent"]
+    timestamp: dt.datetime
+    data: MessageSentEventData
+
+MessagePerceivedEventDataAttachmentsItem: TypeAlias = MessageAttachmentsItem
+
+class MessagePerceivedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    attachments: list[MessagePerceivedEventDataAttachmentsItem]
+
+class MessagePerceivedEvent(Model):
+    id: str
+    type: Literal["message.perceived"]
+    timestamp: dt.datetime
+    data: MessagePerceivedEventData
+
+class MessageReactedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona"] | str
+    """Who reacted."""
+    emoji: str | None
+    """Null if the reaction was taken back."""
+
+class MessageReactedEvent(Model):
+    id: str
+    type: Literal["message.reacted"]
+    timestamp: dt.datetime
+    data: MessageReactedEventData
+
+class MessageEditedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+    text: str
+
+class MessageEditedEvent(Model):
+    id: str
+    type: Literal["message.edited"]
+    timestamp: dt.datetime
+    data: MessageEditedEventData
+
+class MessageDeletedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+
+class MessageDeletedEvent(Model):
+    id: str
+    type: Literal["message.deleted"]
+    timestamp: dt.datetime
+    data: MessageDeletedEventData
+
+class TurnCompletedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    outcome: Literal["replied", "silent", "interrupted"] | str
+    message_ids: list[str]
+    client_ids: list[str]
+    """Of those messages that have one."""
+
+class TurnCompletedEvent(Model):
+    id: str
+    type: Literal["turn.completed"]
+    timestamp: dt.datetime
+    data: TurnCompletedEventData
+
+class TurnFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    code: str
+    detail: str
+
+class TurnFailedEvent(Model):
+    id: str
+    type: Literal["turn.failed"]
+    timestamp: dt.datetime
+    data: TurnFailedEventData
+
+class AvailabilityChangedEventData(Model):
+    persona_id: str
+    user_id: str | None = None
+    conversation_id: str | None = None
+    turn_id: str | None = None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str | None = None
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int | None = None
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any] | None = None
+    """The newest inbound message's."""
+    current: Availability
+    next: Availability | None
+
+class AvailabilityChangedEvent(Model):
+    id: str
+    type: Literal["availability.changed"]
+    timestamp: dt.datetime
+    data: AvailabilityChangedEventData
+
+class StateChangedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    state: dict[str, Any]
+    previous: dict[str, Any]
+    by: Literal["persona", "operator"] | str
+
+class StateChangedEvent(Model):
+    id: str
+    type: Literal["state.changed"]
+    timestamp: dt.datetime
+    data: StateChangedEventData
+
+class StoryBeatEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    beat_id: str
+    kind: Literal["text", "instruction", "action", "set", "none"] | str
+    call_id: str | None
+    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
+
+class StoryBeatEvent(Model):
+    id: str
+    type: Literal["story.beat"]
+    timestamp: dt.datetime
+    data: StoryBeatEventData
+
+class StoryCompletedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+
+class StoryCompletedEvent(Model):
+    id: str
+    type: Literal["story.completed"]
+    timestamp: dt.datetime
+    data: StoryCompletedEventData
+
+class StoryFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    code: str
+    detail: str
+    beat_id: str | None
+
+class StoryFailedEvent(Model):
+    id: str
+    type: Literal["story.failed"]
+    timestamp: dt.datetime
+    data: StoryFailedEventData
+
+class RuleProposedEventData(Model):
+    persona_id: str
+    proposal_id: str
+    rule: str
+
+class RuleProposedEvent(Model):
+    id: str
+    type: Literal["rule.proposed"]
+    timestamp: dt.datetime
+    data: RuleProposedEventData
+
+class PersonaReadyEventData(Model):
+    persona_id: str
+
+class PersonaReadyEvent(Model):
+    id: str
+    type: Literal["persona.ready"]
+    timestamp: dt.datetime
+    data: PersonaReadyEventData
+
+class PersonaFailedEventData(Model):
+    persona_id: str
+    code: str
+    detail: str
+
+class PersonaFailedEvent(Model):
+    id: str
+    type: Literal["persona.failed"]
+    timestamp: dt.datetime
+    data: PersonaFailedEventData
+
+class MemoryConsolidatedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+
+class MemoryConsolidatedEvent(Model):
+    id: str
+    type: Literal["memory.consolidated"]
+    timestamp: dt.datetime
+    data: MemoryConsolidatedEventData
+
+class MemoryFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    code: str
+    detail: str
+    skipped: bool | None = None
+    """True if sleep goes on without these messages, and will not try them again."""
+
+class MemoryFailedEvent(Model):
+    id: str
+    type: Literal["memory.failed"]
+    timestamp: dt.datetime
+    data: MemoryFailedEventData
+
+class DigestReadyEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    text: str
+    messages: int
+    """How many messages it sums up."""
+    left_out: int
+    """How many more the model refused to read."""
+
+class DigestReadyEvent(Model):
+    id: str
+    type: Literal["digest.ready"]
+    timestamp: dt.datetime
+    data: DigestReadyEventData
+
+class DigestFailedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    code: str
+    detail: str
+
+class DigestFailedEvent(Model):
+    id: str
+    type: Literal["digest.failed"]
+    timestamp: dt.datetime
+    data: DigestFailedEventData
+
+class SchedulePlannedEventData(Model):
+    persona_id: str
+    scope: Literal["day", "month"] | str
+    date: str
+
+class SchedulePlannedEvent(Model):
+    id: str
+    type: Literal["schedule.planned"]
+    timestamp: dt.datetime
+    data: SchedulePlannedEventData
+
+class ScheduleFailedEventData(Model):
+    persona_id: str
+    scope: Literal["day", "month"] | str
+    date: str
+    code: str
+    detail: str
+
+class ScheduleFailedEvent(Model):
+    id: str
+    type: Literal["schedule.failed"]
+    timestamp: dt.datetime
+    data: ScheduleFailedEventData
+
+class CalendarFailedEventData(Model):
+    code: Literal["unreachable", "http_error", "too_large", "not_a_calendar", "cut_short", "unreadable"] | str
+    detail: str
+    persona_id: str | None = None
+    """Set if it is a persona's calendar."""
+    user_id: str | None = None
+    """Set if it is a user's calendar."""
+
+class CalendarFailedEvent(Model):
+    id: str
+    type: Literal["calendar.failed"]
+    timestamp: dt.datetime
+    data: CalendarFailedEventData
+
+class ImageReadyEventData(Model):
+    persona_id: str
+    image_url: str
+
+class ImageReadyEvent(Model):
+    id: str
+    type: Literal["image.ready"]
+    timestamp: dt.datetime
+    data: ImageReadyEventData
+
+ImageFailedEventData: TypeAlias = PersonaFailedEventData
+
+class ImageFailedEvent(Model):
+    id: str
+    type: Literal["image.failed"]
+    timestamp: dt.datetime
+    data: ImageFailedEventData
+
+class DocumentReadyEventData(Model):
+    collection_id: str
+    document: str
+    """The document's name."""
+    sha256: str
+    """Of the uploaded file's bytes, in hex."""
+    passages: int
+    warnings: list[str]
+
+class DocumentReadyEvent(Model):
+    id: str
+    type: Literal["document.ready"]
+    timestamp: dt.datetime
+    data: DocumentReadyEventData
+
+class DocumentFailedEventData(Model):
+    collection_id: str
+    document: str
+    """The document's name."""
+    sha256: str
+    """Of the uploaded file's bytes, in hex."""
+    code: str
+    detail: str
+
+class DocumentFailedEvent(Model):
+    id: str
+    type: Literal["document.failed"]
+    timestamp: dt.datetime
+    data: DocumentFailedEventData
+
+SafetyFlaggedEventData: TypeAlias = FlagData
+
+class SafetyFlaggedEvent(Model):
+    id: str
+    type: Literal["safety.flagged"]
+    timestamp: dt.datetime
+    data: SafetyFlaggedEventData
+
+class ActionRequestedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    call_id: str
+    name: str
+    approval: Literal["none", "user", "operator"] | str
+    """Whose yes a call waits for."""
+    arguments: dict[str, Any]
+    expires_at: dt.datetime | None
+
+class ActionRequestedEvent(Model):
+    id: str
+    type: Literal["action.requested"]
+    timestamp: dt.datetime
+    data: ActionRequestedEventData
+
+class ActionCompletedEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    call_id: str
+    name: str
+    approval: Literal["none", "user", "operator"] | str
+    """Whose yes a call waits for."""
+    status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str
+    result: str | None
+    """What the action answered, as the model sees it."""
+    error: str | None
+
+class ActionCompletedEvent(Model):
+    id: str
+    type: Literal["action.completed"]
+    timestamp: dt.datetime
+    data: ActionCompletedEventData
+
+BudgetWarningEventDataBudget: TypeAlias = PersonaBudget
+
+class BudgetWarningEventDataSpent(Model):
+    cost: float
+    """In the currency of the configured prices."""
+    tokens: int
+    """Input and output together."""
+
+class BudgetWarningEventData(Model):
+    scope: Literal["persona", "fleet"] | str
+    persona_id: str | None
+    day: str
+    budget: BudgetWarningEventDataBudget
+    spent: BudgetWarningEventDataSpent
+    resets_at: dt.datetime
+
+class BudgetWarningEvent(Model):
+    id: str
+    type: Literal["budget.warning"]
+    timestamp: dt.datetime
+    data: BudgetWarningEventData
+
+BudgetExceededEventDataBudget: TypeAlias = PersonaBudget
+
+BudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
+
+BudgetExceededEventData: TypeAlias = BudgetWarningEventData
+
+class BudgetExceededEvent(Model):
+    id: str
+    type: Literal["budget.exceeded"]
+    timestamp: dt.datetime
+    data: BudgetExceededEventData
+
+UserBudgetWarningEventDataBudget: TypeAlias = PersonaBudget
+
+UserBudgetWarningEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
+
+class UserBudgetWarningEventData(Model):
+    persona_id: str
+    user_id: str
+    conversation_id: str
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    tier: str
+    day: str
+    budget: UserBudgetWarningEventDataBudget
+    spent: UserBudgetWarningEventDataSpent
+    resets_at: dt.datetime
+
+class UserBudgetWarningEvent(Model):
+    id: str
+    type: Literal["user_budget.warning"]
+    timestamp: dt.datetime
+    data: UserBudgetWarningEventData
+
+UserBudgetExceededEventDataBudget: TypeAlias = PersonaBudget
+
+UserBudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
+
+UserBudgetExceededEventData: TypeAlias = UserBudgetWarningEventData
+
+class UserBudgetExceededEvent(Model):
+    id: str
+    type: Literal["user_budget.exceeded"]
+    timestamp: dt.datetime
+    data: UserBudgetExceededEventData
+
+class WebhookTestEventData(Model):
+    webhook_id: str
+
+class WebhookTestEvent(Model):
+    id: str
+    type: Literal["webhook.test"]
+    timestamp: dt.datetime
+    data: WebhookTestEventData
+
+class RoomMessageReceivedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    client_id: str | None
+    text: str
+    reply_to: str | None
+    name: str | None
+    """The name that the speaker goes by."""
+    addressed_to: list[str]
+    """The personas that Kith judges it to be meant for."""
+    room_id: str
+
+class RoomMessageReceivedEvent(Model):
+    id: str
+    type: Literal["room.message.received"]
+    timestamp: dt.datetime
+    data: RoomMessageReceivedEventData
+
+class RoomTurnDeferredEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    reason: str
+    until: dt.datetime | None
+    room_id: str
+
+class RoomTurnDeferredEvent(Model):
+    id: str
+    type: Literal["room.turn.deferred"]
+    timestamp: dt.datetime
+    data: RoomTurnDeferredEventData
+
+class RoomMessageReadEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_ids: list[str]
+    client_ids: list[str]
+    """Of those messages that have one."""
+    room_id: str
+
+class RoomMessageReadEvent(Model):
+    id: str
+    type: Literal["room.message.read"]
+    timestamp: dt.datetime
+    data: RoomMessageReadEventData
+
+class RoomTypingStartedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    duration_ms: int
+    recording: bool | None = None
+    """The bubble is a voice note."""
+    room_id: str
+
+class RoomTypingStartedEvent(Model):
+    id: str
+    type: Literal["room.typing.started"]
+    timestamp: dt.datetime
+    data: RoomTypingStartedEventData
+
+RoomMessageSentEventDataAttachmentsItem: TypeAlias = MessageAttachmentsItem
+
+class RoomMessageSentEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+    text: str
+    ai_generated: bool
+    kind: Literal["disclosure", "crisis"] | str | None = None
+    attachments: list[RoomMessageSentEventDataAttachmentsItem] | None = None
+    """`text` stands for them where they cannot be shown."""
+    reply_to: str | None
+    name: str | None
+    """The name that the speaker goes by."""
+    addressed_to: list[str]
+    """The personas that Kith judges it to be meant for."""
+    room_id: str
+
+class RoomMessageSentEvent(Model):
+    id: str
+    type: Literal["room.message.sent"]
+    timestamp: dt.datetime
+    data: RoomMessageSentEventData
+
+RoomMessagePerceivedEventDataAttachmentsItem: TypeAlias = MessageAttachmentsItem
+
+class RoomMessagePerceivedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    attachments: list[RoomMessagePerceivedEventDataAttachmentsItem]
+    room_id: str
+
+class RoomMessagePerceivedEvent(Model):
+    id: str
+    type: Literal["room.message.perceived"]
+    timestamp: dt.datetime
+    data: RoomMessagePerceivedEventData
+
+class RoomMessageReactedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona"] | str
+    """Who reacted."""
+    emoji: str | None
+    """Null if the reaction was taken back."""
+    room_id: str
+
+class RoomMessageReactedEvent(Model):
+    id: str
+    type: Literal["room.message.reacted"]
+    timestamp: dt.datetime
+    data: RoomMessageReactedEventData
+
+class RoomMessageEditedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+    text: str
+    room_id: str
+
+class RoomMessageEditedEvent(Model):
+    id: str
+    type: Literal["room.message.edited"]
+    timestamp: dt.datetime
+    data: RoomMessageEditedEventData
+
+class RoomMessageDeletedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    message_id: str
+    author: Literal["user", "persona", "operator", "system"] | str
+    room_id: str
+
+class RoomMessageDeletedEvent(Model):
+    id: str
+    type: Literal["room.message.deleted"]
+    timestamp: dt.datetime
+    data: RoomMessageDeletedEventData
+
+class RoomTurnCompletedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    outcome: Literal["replied", "silent", "interrupted"] | str
+    message_ids: list[str]
+    client_ids: list[str]
+    """Of those messages that have one."""
+    room_id: str
+
+class RoomTurnCompletedEvent(Model):
+    id: str
+    type: Literal["room.turn.completed"]
+    timestamp: dt.datetime
+    data: RoomTurnCompletedEventData
+
+class RoomTurnFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    code: str
+    detail: str
+    room_id: str
+
+class RoomTurnFailedEvent(Model):
+    id: str
+    type: Literal["room.turn.failed"]
+    timestamp: dt.datetime
+    data: RoomTurnFailedEventData
+
+class RoomAvailabilityChangedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    current: Availability
+    next: Availability | None
+    room_id: str
+
+class RoomAvailabilityChangedEvent(Model):
+    id: str
+    type: Literal["room.availability.changed"]
+    timestamp: dt.datetime
+    data: RoomAvailabilityChangedEventData
+
+class RoomStateChangedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    state: dict[str, Any]
+    previous: dict[str, Any]
+    by: Literal["persona", "operator"] | str
+    room_id: str
+
+class RoomStateChangedEvent(Model):
+    id: str
+    type: Literal["room.state.changed"]
+    timestamp: dt.datetime
+    data: RoomStateChangedEventData
+
+class RoomStoryBeatEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    beat_id: str
+    kind: Literal["text", "instruction", "action", "set", "none"] | str
+    call_id: str | None
+    call_status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str | None
+    room_id: str
+
+class RoomStoryBeatEvent(Model):
+    id: str
+    type: Literal["room.story.beat"]
+    timestamp: dt.datetime
+    data: RoomStoryBeatEventData
+
+class RoomStoryCompletedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    room_id: str
+
+class RoomStoryCompletedEvent(Model):
+    id: str
+    type: Literal["room.story.completed"]
+    timestamp: dt.datetime
+    data: RoomStoryCompletedEventData
+
+class RoomStoryFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    run_id: str
+    story_id: str
+    version: int
+    code: str
+    detail: str
+    beat_id: str | None
+    room_id: str
+
+class RoomStoryFailedEvent(Model):
+    id: str
+    type: Literal["room.story.failed"]
+    timestamp: dt.datetime
+    data: RoomStoryFailedEventData
+
+class RoomMemoryConsolidatedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    room_id: str
+
+class RoomMemoryConsolidatedEvent(Model):
+    id: str
+    type: Literal["room.memory.consolidated"]
+    timestamp: dt.datetime
+    data: RoomMemoryConsolidatedEventData
+
+class RoomMemoryFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    code: str
+    detail: str
+    skipped: bool | None = None
+    """True if sleep goes on without these messages, and will not try them again."""
+    room_id: str
+
+class RoomMemoryFailedEvent(Model):
+    id: str
+    type: Literal["room.memory.failed"]
+    timestamp: dt.datetime
+    data: RoomMemoryFailedEventData
+
+class RoomDigestReadyEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    text: str
+    messages: int
+    """How many messages it sums up."""
+    left_out: int
+    """How many more the model refused to read."""
+    room_id: str
+
+class RoomDigestReadyEvent(Model):
+    id: str
+    type: Literal["room.digest.ready"]
+    timestamp: dt.datetime
+    data: RoomDigestReadyEventData
+
+class RoomDigestFailedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    digest_id: str
+    from_: dt.datetime
+    """Where the trigger's last digest of this chat ended, or the first message that it reads."""
+    until: dt.datetime
+    code: str
+    detail: str
+    room_id: str
+
+class RoomDigestFailedEvent(Model):
+    id: str
+    type: Literal["room.digest.failed"]
+    timestamp: dt.datetime
+    data: RoomDigestFailedEventData
+
+RoomSafetyFlaggedEventData: TypeAlias = RoomFlagData
+
+class RoomSafetyFlaggedEvent(Model):
+    id: str
+    type: Literal["room.safety.flagged"]
+    timestamp: dt.datetime
+    data: RoomSafetyFlaggedEventData
+
+class RoomActionRequestedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    call_id: str
+    name: str
+    approval: Literal["none", "user", "operator"] | str
+    """Whose yes a call waits for."""
+    arguments: dict[str, Any]
+    expires_at: dt.datetime | None
+    room_id: str
+
+class RoomActionRequestedEvent(Model):
+    id: str
+    type: Literal["room.action.requested"]
+    timestamp: dt.datetime
+    data: RoomActionRequestedEventData
+
+class RoomActionCompletedEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    turn_id: str | None
+    trigger: Literal["message", "opener", "reminder", "action", "operator"] | str
+    trigger_id: str | None = None
+    """The trigger whose `text` or `instruction` caused it."""
+    seq: int
+    """Rises within a conversation, and may skip."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    metadata: dict[str, Any]
+    """The newest inbound message's."""
+    call_id: str
+    name: str
+    approval: Literal["none", "user", "operator"] | str
+    """Whose yes a call waits for."""
+    status: Literal["succeeded", "failed", "invalid", "refused", "denied", "expired"] | str
+    result: str | None
+    """What the action answered, as the model sees it."""
+    error: str | None
+    room_id: str
+
+class RoomActionCompletedEvent(Model):
+    id: str
+    type: Literal["room.action.completed"]
+    timestamp: dt.datetime
+    data: RoomActionCompletedEventData
+
+RoomUserBudgetWarningEventDataBudget: TypeAlias = PersonaBudget
+
+RoomUserBudgetWarningEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
+
+class RoomUserBudgetWarningEventData(Model):
+    persona_id: str | None = None
+    """The persona that speaks or acts, if one does."""
+    user_id: str | None = None
+    """The user who wrote, whom a notice or a flag is about, or for whom an action runs."""
+    variant: str | None = None
+    """The conversation's, if it has one."""
+    tier: str
+    day: str
+    budget: RoomUserBudgetWarningEventDataBudget
+    spent: RoomUserBudgetWarningEventDataSpent
+    resets_at: dt.datetime
+    room_id: str
+
+class RoomUserBudgetWarningEvent(Model):
+    id: str
+    type: Literal["room.user_budget.warning"]
+    timestamp: dt.datetime
+    data: RoomUserBudgetWarningEventData
+
+RoomUserBudgetExceededEventDataBudget: TypeAlias = PersonaBudget
+
+RoomUserBudgetExceededEventDataSpent: TypeAlias = BudgetWarningEventDataSpent
+
+RoomUserBudgetExceededEventData: TypeAlias = RoomUserBudgetWarningEventData
+
+class RoomUserBudgetExceededEvent(Model):
+    id: str
+    type: Literal["room.user_budget.exceeded"]
+    timestamp: dt.datetime
+    data: RoomUserBudgetExceededEventData
+
+Event: TypeAlias = Annotated[MessageReceivedEvent | TurnDeferredEvent | MessageReadEvent | TypingStartedEvent | MessageSentEvent | MessagePerceivedEvent | MessageReactedEvent | MessageEditedEvent | MessageDeletedEvent | TurnCompletedEvent | TurnFailedEvent | AvailabilityChangedEvent | StateChangedEvent | StoryBeatEvent | StoryCompletedEvent | StoryFailedEvent | RuleProposedEvent | PersonaReadyEvent | PersonaFailedEvent | MemoryConsolidatedEvent | MemoryFailedEvent | DigestReadyEvent | DigestFailedEvent | SchedulePlannedEvent | ScheduleFailedEvent | CalendarFailedEvent | ImageReadyEvent | ImageFailedEvent | DocumentReadyEvent | DocumentFailedEvent | SafetyFlaggedEvent | ActionRequestedEvent | ActionCompletedEvent | BudgetWarningEvent | BudgetExceededEvent | UserBudgetWarningEvent | UserBudgetExceededEvent | WebhookTestEvent | RoomMessageReceivedEvent | RoomTurnDeferredEvent | RoomMessageReadEvent | RoomTypingStartedEvent | RoomMessageSentEvent | RoomMessagePerceivedEvent | RoomMessageReactedEvent | RoomMessageEditedEvent | RoomMessageDeletedEvent | RoomTurnCompletedEvent | RoomTurnFailedEvent | RoomAvailabilityChangedEvent | RoomStateChangedEvent | RoomStoryBeatEvent | RoomStoryCompletedEvent | RoomStoryFailedEvent | RoomMemoryConsolidatedEvent | RoomMemoryFailedEvent | RoomDigestReadyEvent | RoomDigestFailedEvent | RoomSafetyFlaggedEvent | RoomActionRequestedEvent | RoomActionCompletedEvent | RoomUserBudgetWarningEvent | RoomUserBudgetExceededEvent | UnknownEvent, ByType]
+
+class EventBatch(Model):
+    id: str
+    """The same only for the same events. Drop repeats by the id of each event."""
+    events: list[Event]
+    """From 1 to 50 events, in their order."""
 
 class ListPersonasItem(Persona):
     availability: Availability
