@@ -16,6 +16,7 @@ import {
   type Runtime,
   serveOps,
   untilSignal,
+  withTracing,
 } from '@kith/runtime';
 import { startScheduleWorker } from '@kith/schedule-worker';
 import { banner } from './banner.ts';
@@ -40,13 +41,14 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   setFlagsFromString('--heap-growing-percent=50');
   const whole = gateway && workers.length > 0;
   const callsModels = workers.some((service) => service !== 'delivery');
-  const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
+  const settings = loadSettings({ gateway, models: callsModels, fleet: !whole, traces: true });
   const { config, models } = settings;
   const log = await createLog(config.logLevel);
   if (settings.unknownVariables.length > 0)
     log.warn({ variables: settings.unknownVariables }, 'These variables are no settings of Kith, and are ignored');
   const port = gateway ? await openPort(config) : undefined;
-  const runtime = await openRuntime(settings, log, MIGRATION_TOOLS);
+  const name = whole ? 'kith' : `kith-${gateway ? 'gateway' : `${workers[0]}-worker`}`;
+  const runtime = await withTracing(await openRuntime(settings, log, MIGRATION_TOOLS), name);
   const signalled = untilSignal(log);
 
   const running = workers.map((service) => WORKERS[service](runtime));
@@ -62,7 +64,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   } else if (config.opsPort !== undefined) running.push(await serveOps(runtime, config.opsPort));
   if (callsModels && !whole && model === 'offline')
     log.warn({}, `The offline model is rule-based. For real replies, set KITH_MODEL or run: ${KITH} setup`);
-  log.info({ mode: modeOf(config), url: port?.url, workers, model }, 'Ready');
+  log.info({ mode: modeOf(config), url: port?.url, workers, model, tracing: runtime.tracer && true }, 'Ready');
 
   await signalled;
   await combine(...running).stop();

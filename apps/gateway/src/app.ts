@@ -27,6 +27,7 @@ import { handlersOf } from './handlers.ts';
 import { serveMcp } from './mcp.ts';
 import { answerError, problemResponse } from './problems.ts';
 import { discardRefusedBodies } from './refused-body.ts';
+import { inRequestSpan } from './request-span.ts';
 import { streamEvents } from './stream.ts';
 import { serveUnsubscribe } from './unsubscribe.ts';
 import { answersWithVersion, etagOf, versionsIn } from './versions.ts';
@@ -74,13 +75,12 @@ export function createApp(
   stopping: AbortSignal,
   files: CharacterFiles,
 ): Hono<Env> {
-  const { db, log, metrics, config } = runtime;
+  const { db, log, metrics, config, tracer } = runtime;
   const authenticate = authenticator(runtime, apiKey);
   const handlers = handlersOf(runtime, files) as Record<string, (input: never) => Promise<unknown>>;
 
-  async function perform(c: RequestContext, name: RouteName, route: Route): Promise<Response> {
+  async function perform(c: RequestContext, name: RouteName, route: Route, caller: Caller): Promise<Response> {
     const identify = (): Promise<Caller> => authenticate(secretOf(c, name));
-    const caller = await identify();
     checkRole(name, caller);
     const request = await requestOf(c, route, files);
     await checkVisibility(db, name, caller, request);
@@ -120,10 +120,16 @@ export function createApp(
       const started = performance.now();
       const ids = { requestId: randomUUID(), route: name };
       c.env.outgoing.setHeader('x-request-id', ids.requestId);
-      const response = await perform(c, name, route).catch((error: unknown) => answerError(error, ids, log));
-      metrics.request(name, response.status, (performance.now() - started) / 1000);
-      log.debug({ ...ids, status: response.status }, 'A request was answered');
-      return response;
+      const identified = authenticate(secretOf(c, name));
+      async function answer(): Promise<Response> {
+        const response = await identified
+          .then((caller) => perform(c, name, route, caller))
+          .catch((error: unknown) => answerError(error, ids, log));
+        metrics.request(name, response.status, (performance.now() - started) / 1000);
+        log.debug({ ...ids, status: response.status }, 'A request was answered');
+        return response;
+      }
+      return tracer ? inRequestSpan(tracer, { c, route, requestId: ids.requestId, identified }, answer) : answer();
     });
   }
   app.all('/v1/*', async (c) => {

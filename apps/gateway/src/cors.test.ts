@@ -25,7 +25,7 @@ test.each([ORIGIN, '*'])('with %s allowed, a preflight and an answer name the or
     vary: expect.stringMatching(/^Origin/),
     'access-control-allow-methods': 'GET,POST,PUT,PATCH,DELETE',
     'access-control-allow-headers':
-      'Authorization,Content-Type,If-Match,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name,Range',
+      'Authorization,Content-Type,If-Match,Last-Event-ID,MCP-Protocol-Version,Mcp-Method,Mcp-Name,Range,traceparent,tracestate',
     'access-control-max-age': '7200',
   });
 });

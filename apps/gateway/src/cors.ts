@@ -22,6 +22,8 @@ export function corsFor(origins: string[]): MiddlewareHandler<Env> {
       'Mcp-Method',
       'Mcp-Name',
       'Range',
+      'traceparent',
+      'tracestate',
     ],
     exposeHeaders: [
       'ETag',

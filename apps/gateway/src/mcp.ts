@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { KithClient } from '@kith/client';
 import { KithError } from '@kith/contracts';
 import { type Authenticate, bearerOf, urlOf } from '@kith/runtime';
@@ -5,6 +6,14 @@ import type { Hono } from 'hono';
 import { readJson } from './body.ts';
 import type { Env } from './context.ts';
 import { allowsOrigin } from './cors.ts';
+
+/** Gives a `fetch` that hands on the caller's trace, so that the routes which a tool calls continue it. */
+function continuing({ traceparent, tracestate = '' }: IncomingHttpHeaders): typeof fetch | undefined {
+  if (!traceparent) return undefined;
+  const trace = { traceparent: String(traceparent), tracestate: String(tracestate) };
+  return (url, init) =>
+    fetch(url, { ...init, headers: { ...Object.fromEntries(new Headers(init?.headers)), ...trace } });
+}
 
 /**
  * Serves MCP over HTTP. The tools call this gateway's own routes with the caller's key, so roles, rate limits and the
@@ -18,7 +27,8 @@ export function serveMcp(app: Hono<Env>, authenticate: Authenticate, origins: st
     const apiKey = bearerOf(headers.authorization);
     await authenticate(apiKey);
     const body = method === 'POST' ? await readJson(c) : undefined;
-    const kith = new KithClient({ url: urlOf(socket.localAddress ?? '', socket.localPort ?? 0), apiKey, retries: 0 });
+    const url = urlOf(socket.localAddress ?? '', socket.localPort ?? 0);
+    const kith = new KithClient({ url, apiKey, retries: 0, fetch: continuing(headers) });
     const { answerOverHttp } = await import('@kith/mcp');
     const request = new Request(c.req.url, {
       method: c.req.method,

@@ -38,6 +38,7 @@ export * from './story-conditions.ts';
 export * from './tasks.ts';
 export * from './time.ts';
 export * from './tools.ts';
+export * from './tracer.ts';
 export * from './triggers.ts';
 export * from './turns.ts';
 export * from './usage.ts';

@@ -1,4 +1,5 @@
 // These interfaces are what the engine needs from the process that hosts it.
+import type { SpanStart } from './tracer.ts';
 
 type LogLine = (fields: Record<string, unknown>, message: string) => void;
 
@@ -32,6 +33,8 @@ export interface OutboundRequest {
   headers: Record<string, string>;
   body: string;
   timeoutMs: number;
+  /** What the request's span has beyond that of any request, while tracing is on. */
+  span?: Partial<SpanStart> | undefined;
 }
 
 export type OutboundResult =

@@ -1,4 +1,4 @@
-import type { Clock, Config, Log, Meter, Random, SpecialDateProvider } from '@kith/contracts';
+import type { Clock, Config, Log, Meter, Random, SpecialDateProvider, Tracer } from '@kith/contracts';
 import type { Models } from '@kith/models';
 import type { Database } from '@kith/store';
 
@@ -33,6 +33,8 @@ export interface Engine {
     | 'publicUrl'
   >;
   metrics?: Meter;
+  /** Set while OpenTelemetry is on. */
+  tracer?: Tracer;
   /** The source of special dates for plans. The default is the public holidays. */
   specialDates?: SpecialDateProvider | undefined;
   /** A hook that is called for each trace entry, with the entry's name and data. */

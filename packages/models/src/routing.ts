@@ -22,7 +22,7 @@ export interface Model {
   /** The adapter is null for the offline model, which answers by rules and makes no call. */
   adapter: Adapter | null;
   breaker: Breaker;
-  provider?: Pick<Provider, 'name' | 'concurrency' | 'contextTokens'>;
+  provider?: Pick<Provider, 'name' | 'preset' | 'url' | 'concurrency' | 'contextTokens'>;
   price?: Price | undefined;
 }
 

@@ -8,4 +8,5 @@ export { createOutbound, LOOPBACK } from './outbound.ts';
 export * from './process.ts';
 export * from './repeat.ts';
 export * from './runtime.ts';
+export * from './tracing/index.ts';
 export * from './worker.ts';

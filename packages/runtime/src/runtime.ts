@@ -1,4 +1,4 @@
-import { type Clock, type Log, type Outbound, type Random, SECOND, type Service } from '@kith/contracts';
+import { type Clock, type Log, type Outbound, type Random, SECOND, type Service, type Tracer } from '@kith/contracts';
 import { Queues } from '@kith/queue';
 import type { Database, MigrationTools } from '@kith/store';
 import { followDatabase } from './clock.ts';
@@ -19,6 +19,8 @@ export interface Runtime extends Settings {
   log: Log;
   outbound: Outbound;
   metrics: Metrics;
+  /** Set by `withTracing`, if tracing is on. */
+  tracer?: Tracer;
   pacer: Pacer;
   /** Each worker of this process registers a test here, which says whether it has finished no step for `forMs`. */
   stuck: Map<Service, (forMs: number) => boolean>;

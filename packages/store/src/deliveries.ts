@@ -1,4 +1,12 @@
-import { type Attempt, DeliveryStatus, type DueStep, type Instant, LIMITS, SECOND } from '@kith/contracts';
+import {
+  type Attempt,
+  DeliveryStatus,
+  type DueStep,
+  type Instant,
+  LIMITS,
+  SECOND,
+  type TraceContext,
+} from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
@@ -22,6 +30,8 @@ export interface DeliveryRow extends EventRow {
   triedAt: Instant | null;
   /** The earliest next try, from the receiver's Retry-After. */
   notBefore: Instant | null;
+  /** The span in which the event happened, if tracing was on. */
+  traceContext: TraceContext | null;
 }
 
 /** Holds for a step that waits for more events, once an event comes that must not wait. */
@@ -53,11 +63,12 @@ const START = mergeableWrite(
   { key: 1 },
   `with queued as (
     select endpoint.id as endpoint_id, event.ordinal, coalesce(event.conversation_id, event.persona_key, event.id) as stream,
-      case when disabled_reason is null then 'pending' else 'dead' end as status, ${MAY_WAIT} as may_wait
+      case when disabled_reason is null then 'pending' else 'dead' end as status, ${MAY_WAIT} as may_wait, $4::text as trace_context
     from given join events event on event.id = any($2::text[]) join endpoints endpoint on case when type = 'webhook.test' then endpoint.id = data->>'webhookId'
       else (endpoint.events is null or type = any(endpoint.events)) and (persona_ids is null or data->>'personaId' = any(persona_ids) or ${HAS_WHOLE_CAST}) end
     where disabled_reason is null or type not in ('typing.started', 'room.typing.started')),
-  added as (insert into deliveries (endpoint_id, ordinal, stream, status) select endpoint_id, ordinal, stream, status from queued),
+  added as (insert into deliveries (endpoint_id, ordinal, stream, status, trace_context)
+    select endpoint_id, ordinal, stream, status, trace_context from queued),
   woken as (${wakeStreams('(select min($3::bigint) from given)')}, gathering)
   select (select n from given where $1::text = split_part(subject, '.', 2) or $1::text is null order by $1::text is null limit 1) as "#",
     ${STEP_COLUMNS}, true as fresh from woken where not gathering`,
@@ -69,7 +80,7 @@ const START = mergeableWrite(
  * A step that is gathering is left to the sweep, since the next event usually replaces it before it needs a job.
  */
 export function startDeliveries(sql: Sql, events: NewEvent[], now: Instant): Promise<DueStep[]> {
-  return sql.query(START, [events[0]?.conversationId, events.map(({ id }) => id), now]);
+  return sql.query(START, [events[0]?.conversationId, events.map(({ id }) => id), now, sql.traceContext?.() ?? null]);
 }
 
 /** Joins a delivery's event. `lateral … limit 1` forces a look-up by key, where a plain join could scan the whole log. */

@@ -1,4 +1,4 @@
-import type { DueStep, Instant, Lane, StepKind } from '@kith/contracts';
+import type { DueStep, Instant, Lane, StepKind, TraceContext } from '@kith/contracts';
 import { TURN_STEPS, type TurnStep } from '@kith/core';
 import type { Database, Sql } from './database/database.ts';
 import { lookUp } from './database/look-up.ts';
@@ -23,10 +23,10 @@ export interface StepPlan {
 }
 
 const UPSERT = `put as (
-    insert into steps (kind, subject, due_at, lane) select $1, $2, $3::bigint, $4 from given
+    insert into steps (kind, subject, due_at, lane, trace_context) select $1, $2, $3::bigint, $4, $5 from given
     on conflict (subject, kind) do update
       set revision = excluded.revision, due_at = excluded.due_at, lane = excluded.lane, attempts = 0, failing_since = null,
-        leased = false, detail = null
+        leased = false, detail = null, trace_context = excluded.trace_context
     returning ${STEP_COLUMNS})
   select given.n as "#", put.* from put join given on subject = $2`;
 
@@ -44,14 +44,15 @@ const unparked = (steps: DueStep[]): DueStep[] => steps.filter((step) => step.du
 
 /** Sets a step anew, under a new revision. */
 export async function putStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): Promise<DueStep[]> {
-  return unparked(await sql.query(PUT, [kind, subject, dueAt, lane]));
+  return unparked(await sql.query(PUT, [kind, subject, dueAt, lane, sql.traceContext?.() ?? null]));
 }
 
 /** Adds a step unless that work is already pending. */
 export function ensureStep(sql: Sql, { kind, subject, dueAt, lane }: StepPlan): Promise<DueStep[]> {
   return sql.query(
-    `insert into steps (kind, subject, due_at, lane) values ($1, $2, $3, $4) on conflict do nothing returning ${STEP_COLUMNS}`,
-    [kind, subject, dueAt, lane],
+    `insert into steps (kind, subject, due_at, lane, trace_context) values ($1, $2, $3, $4, $5)
+     on conflict do nothing returning ${STEP_COLUMNS}`,
+    [kind, subject, dueAt, lane, sql.traceContext?.() ?? null],
   );
 }
 
@@ -98,8 +99,13 @@ export async function startOpenerTimers(sql: Sql, personaKey: string, now: Insta
 }
 
 /** Replaces a conversation's turn step, whatever its kind. */
-export async function moveTurnStep(sql: Sql, conversationId: string, step: TurnStep | null): Promise<DueStep[]> {
-  if (step) return unparked(await sql.query(MOVE, [step.kind, conversationId, step.dueAt, step.lane]));
+export async function moveTurnStep(
+  sql: Sql,
+  conversationId: string,
+  step: TurnStep | null,
+  traceContext: TraceContext | null = null,
+): Promise<DueStep[]> {
+  if (step) return unparked(await sql.query(MOVE, [step.kind, conversationId, step.dueAt, step.lane, traceContext]));
   return sql.query(END, [conversationId]);
 }
 
@@ -115,6 +121,8 @@ export const keyOf = (step: DueStep): unknown[] => [step.subject, step.revision]
 export interface Claim {
   attempts: number;
   failingSince: Instant | null;
+  /** The span that set the step, if tracing was on. */
+  traceContext?: TraceContext | null;
 }
 
 const LOCK = `select subject from steps where ${THIS_STEP} for update`;
@@ -135,7 +143,7 @@ const claiming = (where: string): Mergeable =>
   mergeableWrite(
     { key: 1 },
     `update steps set attempts = attempts + 1 from given where ${where}
-    returning given.n as "#", attempts, failing_since, set_config('synchronous_commit', ${COMMIT_MODE}, true)`,
+    returning given.n as "#", attempts, failing_since, trace_context, set_config('synchronous_commit', ${COMMIT_MODE}, true)`,
   );
 const CLAIM = claiming(THIS_STEP);
 const TRY_CLAIM = claiming(`ctid = (select ctid from steps where ${THIS_STEP} for update skip locked)`);

@@ -79,6 +79,8 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
   noPicture: z.boolean().optional(),
   awaitsFloor: z.boolean().optional(),
   restarts: count.optional(),
+  traceContexts: z.array(z.string()).optional(),
+  nextTraceContexts: z.array(z.string()).optional(),
 });
 
 /** The first release stored no version. */

@@ -1,5 +1,5 @@
 import { existsSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
@@ -19,6 +19,15 @@ export function findProgram(names: string[], debianPackage: string): string {
   throw new Error(
     `${names[0]} is not installed. On Debian or Ubuntu: sudo apt-get install ${debianPackage}. Elsewhere, install it and put it on the PATH.`,
   );
+}
+
+/** Finds a program where its script in `.ci` installs it, or else on the PATH. */
+export function findInstalled(name: string, script: string): string {
+  const installed = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'kith', script, 'bin');
+  const folders = [installed, ...(process.env.PATH ?? '').split(delimiter)];
+  const path = folders.map((folder) => join(folder, name)).find(existsSync);
+  if (!path) throw new Error(`${name} is not installed. Run .ci/${script}, or put it on the PATH.`);
+  return path;
 }
 
 export const temporaryFolder = (name: string): string => realpathSync(mkdtempSync(join(tmpdir(), `kith-${name}-`)));

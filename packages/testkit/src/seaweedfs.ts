@@ -1,19 +1,12 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { S3 } from '@aws-sdk/client-s3';
 import { Child } from './child.ts';
 import { freePort } from './http.ts';
-import { temporaryFolder } from './programs.ts';
+import { findInstalled, temporaryFolder } from './programs.ts';
 
-export function findSeaweed(): string {
-  const installed = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'kith', 'seaweedfs', 'bin');
-  const folders = [installed, ...(process.env.PATH ?? '').split(delimiter)];
-  const path = folders.map((folder) => join(folder, 'weed')).find(existsSync);
-  if (!path) throw new Error('SeaweedFS is not installed. Run .ci/seaweedfs, or put weed on the PATH.');
-  return path;
-}
+export const findSeaweed = (): string => findInstalled('weed', 'seaweedfs');
 
 const Bucket = 'kith';
 const KEYS = { accessKeyId: 'test-access-key', secretAccessKey: 'test-secret-key' };

@@ -8,6 +8,7 @@ import { loadSettings } from '@kith/runtime';
 import { Child, freePort, TelegramServer, ThrowawayPostgres, ThrowawayRedis, temporaryFolder } from '@kith/testkit';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { checkDashboard } from './dashboard.ts';
 import { buildImage, type Image } from './image.ts';
 
 type Variables = Record<string, string>;
@@ -221,10 +222,12 @@ test("a persona moves from the image's embedded mode to compose's services, whic
   await expect.poll(() => ask(gateway, '/v1/events'), PATIENCE).toContain('"outcome":"replied"');
 
   const bridges = await runBridges(gateway);
-  const scraped = (await Promise.all([...fleet, ...bridges].map(({ port }) => ask(port, '/metrics')))).join('\n');
+  const ports = [...fleet, ...bridges].map(({ port }) => port);
+  const scraped = (await Promise.all(ports.map((port) => ask(port, '/metrics')))).join('\n');
   const alerts = readFileSync(join(PROJECT, 'infra/prometheus/alerts.yml'), 'utf8');
   for (const [metric] of alerts.matchAll(/kith_\w+/g)) expect(scraped).toContain(`\n${metric}{`);
   for (const service of SERVICES) expect(scraped).toContain(`kith_backlog_steps{service="${service}"`);
+  await checkDashboard(join(PROJECT, 'infra/grafana/dashboard.json'), ports, SECRETS.KITH_API_KEY, folder);
 
   for (const { child } of bridges) expect(await child.end('SIGTERM')).toBe(0);
 

@@ -1,9 +1,9 @@
-import { findPooler, findPostgres, findRedis } from '@kith/testkit';
+import { findCollector, findPooler, findPostgres, findRedis } from '@kith/testkit';
 import { findSeaweed } from '@kith/testkit/seaweedfs';
 
 /** Says what to install, before any test starts. */
 export function setup(): void {
-  const missing = [findPostgres, findRedis, findPooler, findSeaweed].flatMap((find) => {
+  const missing = [findPostgres, findRedis, findPooler, findSeaweed, findCollector].flatMap((find) => {
     try {
       find();
       return [];

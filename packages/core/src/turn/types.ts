@@ -1,4 +1,15 @@
-import type { CallStatus, Instant, Lane, Metadata, Mode, Outcome, Pace, Trigger, TurnState } from '@kith/contracts';
+import type {
+  CallStatus,
+  Instant,
+  Lane,
+  Metadata,
+  Mode,
+  Outcome,
+  Pace,
+  TraceContext,
+  Trigger,
+  TurnState,
+} from '@kith/contracts';
 
 export interface BubbleFile {
   fileId: string;
@@ -127,6 +138,10 @@ export interface Progress {
   restarts?: number | undefined;
   /** The turn that takes newer messages once this one is out of rewrites. */
   nextTurnId: string | null;
+  /** While tracing is on: the span that began the turn, and then those that brought its later messages. */
+  traceContexts?: TraceContext[] | undefined;
+  /** The same for the turn of `nextTurnId`, until it opens. */
+  nextTraceContexts?: TraceContext[] | undefined;
   bubbles: Bubble[];
   sent: number;
   /** When the next bubble is due. */

@@ -169,6 +169,7 @@ async function run(engine: Engine, outbound: Outbound, step: DueStep, attempts: 
   const action = await actionOf(db, persona.key, call);
   const rejection = await whyNotRun(call, action, { tried: call.attempts > 0 || attempts > 1 });
   if (rejection) return commit(engine, step, (locked, current) => endAndReport(locked, current, rejection));
+  engine.tracer?.current()?.set({ 'gen_ai.tool.name': action?.name, 'gen_ai.tool.call.id': call.id });
   if (action && !action.url) return takeTry(engine, step, call, await tryTool(engine, outbound, call, action, chat));
   const signer = action as store.ActionRow & { url: string; secret: string };
   const request = signedRequest(signer, bodyOf(call), clock.now(), signer.timeoutSeconds * SECOND);

@@ -38,7 +38,8 @@ const differs = <Row extends object>(row: Row, before: Row): boolean =>
 function saveSeat(locked: LockedConversation): Promise<DueStep[]> | undefined {
   const { tx, seat, room, participants, nextStep, stored } = locked;
   saveTurns(locked);
-  const moved = nextStep === undefined ? undefined : store.moveTurnStep(tx, seat.id, nextStep);
+  const origin = locked.turn?.progress.traceContexts?.[0];
+  const moved = nextStep === undefined ? undefined : store.moveTurnStep(tx, seat.id, nextStep, origin);
   if (room && differs(seat, stored.seat)) tx.defer(store.updateConversation(tx, seat));
   if (differs(participants.persona, stored.persona))
     tx.defer(store.updatePersonaParticipant(tx, seat.id, participants.persona));

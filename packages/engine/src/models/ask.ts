@@ -11,6 +11,7 @@ import {
   promptSize,
 } from '@kith/models';
 import { type Asker, type Attempt, callModel, type Metered } from './call.ts';
+import { samplingAttributes } from './span.ts';
 import { modelChoicesOf } from './tiers.ts';
 
 export type { Asker };
@@ -108,6 +109,7 @@ async function answer<Input, Answer>(
 ): Promise<{ value: Answer; sent: Fitted }> {
   const { purpose } = task;
   const sampling = samplingOf(asker, purpose);
+  asker.engine.tracer?.current()?.set(samplingAttributes(sampling));
   const fittedTo = (most: number): Fitted =>
     fitted(task, input, Math.min(most, roomForPrompt(model, sampling.maxTokens ?? task.maxTokens)));
   let sent = fittedTo(budget);

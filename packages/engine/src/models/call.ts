@@ -5,6 +5,7 @@ import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { checkBudgets, hasSpentOwn } from './budget.ts';
 import { NotNow, withSlot } from './slots.ts';
+import { modelSpanOf, usageAttributes } from './span.ts';
 import { modelChoicesOf } from './tiers.ts';
 import { NOTHING, type Tally, tallied } from './usage.ts';
 
@@ -52,7 +53,7 @@ function logFailure({ engine, persona, conversation }: Asker, model: Model, { co
   );
 }
 
-/** Reports a call's time and outcome to the metrics, and its failure to the log. */
+/** Reports a call's time and outcome to the metrics and in a span, and its failure to the log. */
 async function measured<T>(
   asker: Asker,
   purpose: Purpose,
@@ -60,10 +61,14 @@ async function measured<T>(
   usageSoFar: () => Tally,
   call: () => Promise<T>,
 ): Promise<T> {
+  const { tracer } = asker.engine;
   const started = performance.now();
   let outcome = 'ok';
   try {
-    return await call();
+    if (!tracer) return await call();
+    return await tracer.span(modelSpanOf(asker, purpose, model), (span) =>
+      call().finally(() => span.set(usageAttributes(usageSoFar()))),
+    );
   } catch (error) {
     outcome = error instanceof ModelError ? error.code : 'aborted';
     if (error instanceof ModelError) logFailure(asker, model, error);

@@ -6,6 +6,7 @@ import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { NotNow } from '../models/slots.ts';
 import type { Failure, Handler, Handlers } from '../step.ts';
+import { failStepSpan, inStepSpan } from './span.ts';
 
 /**
  * Runs a step if it is still pending, and gives the steps that are due next. It throws only when the database is down.
@@ -66,6 +67,7 @@ const underlyingError = (error: unknown): unknown => (error instanceof DatabaseU
 
 function giveUp(run: Run, failure: Failure): Promise<DueStep[]> {
   const { engine, handler, step } = run;
+  engine.tracer?.current()?.fail(failure.code);
   engine.log.error({ kind: step.kind, subject: step.subject, code: failure.code }, 'A step was given up');
   return handler.giveUp(engine, step, failure).catch((error: unknown) => {
     engine.log.error(
@@ -105,11 +107,14 @@ function awaitDatabase(run: Run, error: DatabaseUnavailable): Promise<DueStep[]>
   return postponeStep(db, run.step, { dueAt, attempts: run.claim.attempts - 1, failingSince, detail: WAITS.database });
 }
 
-async function attempt(run: Run): Promise<DueStep[]> {
+const attempt = (run: Run): Promise<DueStep[]> => inStepSpan(run.engine, run.step, run.claim, () => runHandler(run));
+
+async function runHandler(run: Run): Promise<DueStep[]> {
   const { engine, handler, step, claim, signal } = run;
   try {
     return await handler.run(engine, step, signal, claim.attempts);
   } catch (error) {
+    failStepSpan(engine, error);
     if (signal?.aborted) return postpone(run, 0, WAITS.stopped);
     if (error instanceof DatabaseLimitReached) return crashed(run, error);
     if (error instanceof DatabaseUnavailable) return awaitDatabase(run, error);
@@ -130,7 +135,7 @@ export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner
     await start?.due;
     const failingSince = stillFailingSince(claim.failingSince, step.dueAt, engine.clock.now());
     const run: Run = { engine, handler, step, claim: { ...claim, failingSince }, signal };
-    if (claim.attempts > MAX_STEP_ATTEMPTS) return giveUp(run, CRASHED);
+    if (claim.attempts > MAX_STEP_ATTEMPTS) return inStepSpan(engine, step, claim, () => giveUp(run, CRASHED));
     if (claim.attempts < SUSPECT_FROM) return attempt(run);
     if (suspectRunning) return postpone(run, jittered(SECOND / 2, engine.random), WAITS.crash);
     suspectRunning = true;

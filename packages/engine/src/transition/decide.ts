@@ -6,6 +6,7 @@ import { observe } from '../engine.ts';
 import { newId } from '../ids.ts';
 import { isOn } from '../models/call.ts';
 import { styleOf } from '../persona/character.ts';
+import { joinTurnAndSpan } from './spans.ts';
 
 /** What a step adds to the turn that was open before its transition. */
 export interface Extras {
@@ -31,6 +32,8 @@ export function decide(locked: LockedConversation, input: TurnInput, extras: Ext
     });
     for (const { name, data } of trace) observe(locked.engine, name, data);
   }
+  const span = locked.engine.tracer?.current();
+  if (span) joinTurnAndSpan(locked, transition, span);
   locked.turn = transition.open;
   if (transition.step !== 'same') locked.nextStep = transition.step;
   return transition;

@@ -10,6 +10,7 @@ import { Gate } from './gate.ts';
 import { isGone, noteResult, probe } from './health.ts';
 import { payloadOf } from './payload.ts';
 import { signedRequest } from './signing.ts';
+import { webhookSpanOf } from './span.ts';
 
 export interface WebhookSettings {
   outbound: Outbound;
@@ -138,7 +139,8 @@ async function sendHead(
   const { step, head } = lease;
   const payload = payloadOf(lease, endpoint);
   const timeout = payload.deliveries.every(isTyping) ? Math.min(timeoutMs, TYPING_TIMEOUT) : timeoutMs;
-  const result = await outbound.post(signedRequest(endpoint, payload.body, started, timeout));
+  const span = engine.tracer && webhookSpanOf(payload.deliveries);
+  const result = await outbound.post({ ...signedRequest(endpoint, payload.body, started, timeout), span });
   const now = engine.clock.now();
   const failedMs = failedSinceLastTry(head, endpoint, now);
   const tried = afterAttempt(payload, result, started, now, failedMs);

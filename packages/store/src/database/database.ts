@@ -1,5 +1,6 @@
 // What queries are written against. The `driver` folder implements it.
 
+import type { TraceContext } from '@kith/contracts';
 import type { Mergeable } from './mergeable.ts';
 
 export type Query = string | Mergeable;
@@ -7,6 +8,8 @@ export type Query = string | Mergeable;
 export interface Sql {
   /** Rows come with camelCase keys, and with numbers for `bigint` columns. */
   query<Row = unknown>(query: Query, values?: unknown[]): Promise<Row[]>;
+  /** Set while tracing is on. It gives the current span, which steps and deliveries are stored with. */
+  traceContext?(): TraceContext | undefined;
   /** Set inside a shared transaction. There a lock must only be tried, and it keeps no other member out. */
   shared?: {
     /**

@@ -11,6 +11,7 @@ import { bridges } from './0010-bridges/index.ts';
 import { triggers } from './0011-triggers/index.ts';
 import { sharedPrompts } from './0012-shared-prompts/index.ts';
 import { batches } from './0013-batches/index.ts';
+import { tracing } from './0014-tracing/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -28,6 +29,7 @@ export const MIGRATIONS: Migration[] = [
   triggers,
   sharedPrompts,
   batches,
+  tracing,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
