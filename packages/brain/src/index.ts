@@ -5,7 +5,7 @@ export * from './digest.ts';
 export type { ExtractedFact, RoomFact } from './extracted-fact.ts';
 export { picturePrompt } from './files.ts';
 export * from './labels.ts';
-export { isOwn, lineOf, speakerFields } from './lines.ts';
+export { isOwn } from './lines.ts';
 export * from './notices.ts';
 export { ORDINARY } from './offline/plan.ts';
 export * from './pictures.ts';

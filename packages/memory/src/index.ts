@@ -11,7 +11,6 @@ export { RERANKED, type SearchModels } from './fusion.ts';
 export { fillIndex, isLongScan, ROW_TERMS, saveMessageTerms, unindex } from './inverted/fill.ts';
 export { isWordForWord, type Speakers, saysTheSame } from './likeness.ts';
 export { firstHits } from './links.ts';
-export { LORE_ROWS, loreTerms, mayFire, scanTerms } from './lore-terms.ts';
 export * from './mandatory.ts';
 export * from './passages/index.ts';
 export { type HistoryLimits, type People, type Query, type Search, withoutNames } from './query.ts';

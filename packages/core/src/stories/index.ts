@@ -1,5 +1,5 @@
 export * from './beats.ts';
 export * from './check.ts';
-export { comparisonsIn, conditionHolds } from './conditions.ts';
+export { comparisonsIn } from './conditions.ts';
 export * from './file.ts';
 export * from './paths.ts';

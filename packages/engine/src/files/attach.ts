@@ -28,7 +28,7 @@ export const fileIdsOf = (attachments: NewAttachment[]): string[] => [
   ...new Set(attachments.flatMap(({ fileId }) => fileId ?? [])),
 ];
 
-export function toAttachment({ id, mediaType, size, name }: StoredFile): Attachment {
+function toAttachment({ id, mediaType, size, name }: StoredFile): Attachment {
   return { type: kindOf(mediaType), fileId: id, mediaType, size, name };
 }
 
