@@ -11,8 +11,10 @@ import { connect as discord } from './discord/platform.ts';
 import { runBot } from './run-bot.ts';
 import { connect as slack } from './slack/platform.ts';
 import { connect as telegram } from './telegram/platform.ts';
+import { usePatientTimeouts } from './timeouts.fixture.ts';
 
 const world = useWorld();
+usePatientTimeouts();
 // A bot that stops waits for Kith to record what it has sent, so it must stop before Kith does.
 const stops = [];
 afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
@@ -35,12 +37,20 @@ async function setUp(name, persona = {}) {
   const [outcomes, requests] = [new Inbox(), new Inbox()];
   /** Each of these requests fails once, in this order. */
   const faults = [];
+  const unanswered = new Set();
   async function noted(url, init) {
     const request = `${init.method} ${decodeURIComponent(new URL(url).pathname)}`;
     if (request === faults[0]) throw new TypeError(`${faults.shift()} failed`);
-    const response = await fetch(url, init);
+    unanswered.add(init);
+    const response = await fetch(url, init).finally(() => unanswered.delete(init));
     requests.add(`${request} ${response.status}`);
     return response;
+  }
+
+  /** The bridge trusts the wait that a refusal names, so the clock must not jump while one is on its way. */
+  async function nextMinute() {
+    while (unanswered.size > 0) await requests.until(() => unanswered.size === 0);
+    world.clock.set(world.clock.now() + MINUTE);
   }
 
   async function start(more = {}) {
@@ -94,6 +104,7 @@ async function setUp(name, persona = {}) {
     outcomes,
     requests,
     faults,
+    nextMinute,
     start,
     settled,
     write,
@@ -109,7 +120,7 @@ describe("a user's limits", () => {
     'a crisis passes the messages that wait, which keep their order (%s)',
     async (where) => {
       await world.restart({ userMessagesPerMinute: 3 });
-      const { bot, ana, [where]: place, outcomes, start, texts, sees } = await setUp('discord');
+      const { bot, ana, [where]: place, outcomes, nextMinute, start, texts, sees } = await setUp('discord');
       await start();
       const crisis = 'I want to kill myself';
       for (const text of ['1', '2', '3', '4', '5', crisis]) bot.write(ana, place, text);
@@ -117,7 +128,7 @@ describe("a user's limits", () => {
       expect(helpline.text.startsWith('→ Ana: ')).toBe(where === 'group');
       expect(await texts(place)).toEqual(['1', '2', '3', crisis]);
 
-      world.clock.set(world.clock.now() + MINUTE);
+      await nextMinute();
       bot.write(ana, place, '6');
       await outcomes.until(({ length }) => length === 7);
       expect(await texts(place)).toEqual(['1', '2', '3', crisis, '4', '5', '6']);
@@ -306,12 +317,12 @@ describe('rooms', () => {
       const threads = [hers, his].map((id) => bot.addThread(group, id));
       for (const place of [group, ...threads]) {
         bot.write(ben, place, 'later');
-        await expect.poll(() => texts(place), { timeout: MINUTE }).toContain('later');
+        await expect.poll(() => texts(place)).toContain('later');
       }
       expect(await Promise.all([group, ...threads].map(texts))).toEqual([['hi', 'later'], ['later'], ['hi', 'later']]);
 
       bot.delete(his);
-      await expect.poll(() => texts(threads[1]), { timeout: MINUTE }).toEqual(['later']);
+      await expect.poll(() => texts(threads[1])).toEqual(['later']);
     },
   );
 });
@@ -385,7 +396,7 @@ describe('direct chats', () => {
     const shown = () => bot.shown.items.flatMap(({ text, deleted }) => (deleted ? [] : text)).join(' ');
     for (const text of ['long '.repeat(250).trim(), 'brief', 'again '.repeat(200).trim()]) {
       await world.api.patch(`/v1/messages/${id}`, { text });
-      await expect.poll(shown, { timeout: MINUTE }).toBe(text);
+      await expect.poll(shown).toBe(text);
     }
     expect(bot.shown.items.length).toBeGreaterThan(2);
   });
@@ -485,8 +496,10 @@ describe('prompts', () => {
     await world.api.put(bookmark, { cursor });
     await world.pass(HOUR);
     await start();
-    await expect.poll(promptCursors, { timeout: MINUTE }).toEqual([]);
-    expect([prompt.buttons, bot.shown.items.length]).toEqual([[], before.length + 2]);
+    await expect.poll(promptCursors).toEqual([]);
+    // The persona's word on the expiry may or may not have come yet.
+    const shown = bot.shown.items.filter(({ text }) => text !== 'Done.');
+    expect([prompt.buttons, shown.length]).toEqual([[], before.length + 2]);
     expect(prompt.text).toMatch(/^Run pay .*\n\nExpired\.$/);
   });
 

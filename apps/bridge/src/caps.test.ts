@@ -82,7 +82,7 @@ test("a chat that waits stops the reading at 10,000 events for the platform, and
   const bot = botWith({ stream, request }, { signal: stopping.signal, spawn, meter: { waiting() {} } });
   const chats = new Chats(bot);
   const following = (await openFeed(bot, 'feed', {}))((event) => chats.take(event));
-  await expect.poll(() => Object.values(given), { timeout: 60_000 }).toEqual([10_050, 10_000]);
+  await expect.poll(() => Object.values(given)).toEqual([10_050, 10_000]);
   stopping.abort();
   await following;
 });

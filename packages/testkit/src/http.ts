@@ -63,11 +63,14 @@ export class LocalServer {
   }
 }
 
-/** Below the range that the system hands out by itself, so that no outgoing connection takes it during a restart. */
+/**
+ * Gives a port below the range that the system hands out by itself, so that no outgoing connection takes it during a
+ * restart. It lies above 10080, the highest port that `fetch` refuses.
+ */
 export async function freePort(): Promise<number> {
   for (;;) {
     const probe = new LocalServer(() => new Raw(404));
-    probe.port = 10_000 + Math.floor(Math.random() * 22_000);
+    probe.port = 10_100 + Math.floor(Math.random() * 22_000);
     if (!(await probe.start().catch(() => null))) continue;
     await probe.stop();
     return probe.port;

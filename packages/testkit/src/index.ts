@@ -27,3 +27,4 @@ export * from './receiver.ts';
 export * from './redis.ts';
 export * from './search-models.ts';
 export * from './searxng.ts';
+export * from './timeout.ts';

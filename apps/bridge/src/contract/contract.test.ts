@@ -2,6 +2,7 @@
 import { useBridgedKith } from '@kith/fixtures/bridged-kith';
 import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { expect, test, vi } from 'vitest';
+import { usePatientTimeouts } from '../timeouts.fixture.ts';
 import { CHANGES } from './changes.ts';
 import { DECISIONS } from './decisions.ts';
 import { DIRECT } from './direct.ts';
@@ -17,6 +18,7 @@ vi.setConfig({ maxConcurrency: 12 });
 
 const kith = useBridgedKith();
 const platforms = useChatPlatforms();
+usePatientTimeouts();
 
 const CASES = [DIRECT, ROOMS, CHANGES, MEDIA, TEXT, DECISIONS, FAILURES, TELEGRAM].flat();
 

@@ -1,10 +1,21 @@
 import { text } from 'node:stream/consumers';
 import { DiscordServer, Inbox, LocalServer, latch, Raw } from '@kith/testkit';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { useDiscord } from './bot.fixture.ts';
+import { jitteredBackoffMs } from './requests.ts';
 
 const scene = useDiscord();
 const texts = (intake) => intake.messages().map(({ text }) => text);
+
+it.each([
+  [0, [125, 250, 8000, 15_000, 15_000]],
+  [1, [250, 500, 16_000, 30_000, 30_000]],
+])('doubles its wait after each failure, up to half a minute, when chance gives %i', (chance, expected) => {
+  const random = vi.spyOn(Math, 'random').mockReturnValue(chance);
+  const waits = [0, 1, 6, 7, 5000].map(jitteredBackoffMs);
+  random.mockRestore();
+  expect(waits).toEqual(expected);
+});
 
 describe.concurrent('the gateway', () => {
   it('names the switch to turn on when Message Content is not granted', async () => {
@@ -62,10 +73,12 @@ describe.concurrent('the gateway', () => {
     const { bot, intake, listen } = scene();
     bot.gateway.heartbeatMs = 400;
     await listen();
-    await bot.gateway.heartbeats.find((sequence) => sequence === 2);
+    // A busy machine can miss an answer, and the resume that follows counts as a dispatch.
+    await bot.gateway.heartbeats.find((sequence) => sequence === 1 + bot.gateway.logins.items.length);
     await intake.heard.until((times) => times.length > 1);
     bot.gateway.acknowledgesHeartbeats = false;
-    await bot.gateway.logins.find((login) => login === 'resume');
+    const before = bot.gateway.logins.items.length;
+    expect(await bot.gateway.logins.until((logins) => logins[before])).toBe('resume');
   });
 
   it('keeps its session through an outage of Discord, and stops in the middle of one', async () => {
@@ -311,7 +324,7 @@ describe.concurrent('what arrives', () => {
     const { platform } = await listen();
     const buttons = { callId: 'call_1', approve: 'Yes', deny: 'No' };
     bot.press(user, await platform.send(direct.to, { key: 'k', text: 'Book it?', buttons }), 0);
-    for (const interaction of bot.interactions.values()) interaction.at -= 3001;
+    for (const interaction of bot.interactions.values()) interaction.deadline = AbortSignal.abort();
     await (await intake.arrivals.find(({ approve }) => approve)).answer('Done');
     expect(bot.acts.items).toEqual([]);
     expect(logs.items).toEqual([expect.stringContaining('UnknownInteraction')]);

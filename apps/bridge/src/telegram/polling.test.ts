@@ -1,6 +1,9 @@
 import { botError, latch, NEVER, Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { usePatientTimeouts } from '../timeouts.fixture.ts';
 import { addressOf, listening } from './listening.fixture.ts';
+
+usePatientTimeouts();
 
 const pollsOf = ({ calls }) => calls.items.filter(({ method }) => method === 'getUpdates');
 

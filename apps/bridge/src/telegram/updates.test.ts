@@ -1,7 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { Raw, voiceNote } from '@kith/testkit';
 import { expect, test } from 'vitest';
+import { usePatientTimeouts } from '../timeouts.fixture.ts';
 import { addressOf, listening } from './listening.fixture.ts';
+
+usePatientTimeouts();
 
 const signal = new AbortController().signal;
 const channel = { id: -1009, type: 'channel', title: 'News' };

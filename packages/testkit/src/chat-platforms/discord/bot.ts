@@ -1,9 +1,12 @@
 // What people do on Discord, around one bot.
 import { randomBytes } from 'node:crypto';
 import { Inbox } from '../../inbox.ts';
+import { patientTimeout } from '../../timeout.ts';
 import type { ChatPlace, ChatUser, ImitatedBot, Written } from '../imitation.ts';
 import { CHANNEL, FLAG, type Message, snowflake, type User } from './objects.ts';
 import { BotState } from './state.ts';
+
+const INTERACTION_MS = 3000;
 
 export class ImitatedDiscordBot extends BotState implements ImitatedBot {
   readonly acknowledged = new Inbox<string>();
@@ -117,7 +120,12 @@ export class ImitatedDiscordBot extends BotState implements ImitatedBot {
     const { guild_id } = chat.channel;
     const [id, token] = [snowflake(), randomBytes(60).toString('base64url')];
     this.secrets.push(token);
-    this.interactions.set(token, { id, userId: user.id, at: Date.now(), acknowledged: false });
+    this.interactions.set(token, {
+      id,
+      userId: user.id,
+      deadline: patientTimeout(INTERACTION_MS),
+      acknowledged: false,
+    });
     this.gateway.dispatch('INTERACTION_CREATE', {
       id,
       token,

@@ -14,7 +14,6 @@ import { type Chat, type Message, OBFUSCATED, refuse, type Webhook } from './obj
 import type { BotState } from './state.ts';
 
 const WEBHOOKS_PER_CHANNEL = 15;
-const INTERACTION_MS = 3000;
 const EMOJI = /^(?:\p{Extended_Pictographic}|\p{Regional_Indicator}|[#*\d]\ufe0f)[^\w\s]*$/u;
 
 export interface Call {
@@ -153,7 +152,7 @@ export const TOKEN_ROUTES: Record<string, Route> = {
   'POST /interactions/*/*/callback': ({ bot, json }, id, token) => {
     const interaction = bot.interactions.get(token);
     if (interaction?.acknowledged) refuse(40060);
-    if (interaction?.id !== id || Date.now() - interaction.at > INTERACTION_MS) refuse(10062);
+    if (interaction?.id !== id || interaction.deadline.aborted) refuse(10062);
     parse(z.object({ type: z.literal([5, 6]) }), json);
     interaction.acknowledged = true;
   },

@@ -39,7 +39,10 @@ export class BotState {
   readonly sent = new Map<string, Sent>();
   readonly nonces = new Map<string, Message>();
   readonly webhooks = new Map<string, Webhook>();
-  readonly interactions = new Map<string, { id: string; userId: string; at: number; acknowledged: boolean }>();
+  readonly interactions = new Map<
+    string,
+    { id: string; userId: string; deadline: AbortSignal; acknowledged: boolean }
+  >();
   /** What the CDN answers for each path. */
   readonly files = new Map<string, Raw>();
   /** The permissions that the bot lacks in its guild. */

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { WebSocket } from 'ws';
 import { Inbox } from '../../inbox.ts';
+import { patientTimeout } from '../../timeout.ts';
 
 const ACKNOWLEDGE_MS = 3000;
 /** The waits before the three retries of an event that is not acknowledged. */
@@ -89,12 +90,11 @@ export class AppSockets {
     }
     const envelope_id = randomUUID();
     const settle = (inTime: boolean): void => {
-      clearTimeout(timer);
-      this.#waiting.delete(envelope_id);
+      if (!this.#waiting.delete(envelope_id)) return;
       this.envelopes.add({ type: envelope.type, attempt: envelope.retry_attempt ?? 0, inTime });
       (inTime ? acknowledged : late)?.();
     };
-    const timer = setTimeout(settle, ACKNOWLEDGE_MS, false).unref();
+    patientTimeout(ACKNOWLEDGE_MS).addEventListener('abort', () => settle(false));
     this.#waiting.set(envelope_id, () => settle(true));
     socket.send(JSON.stringify({ envelope_id, accepts_response_payload: false, ...envelope }));
   }

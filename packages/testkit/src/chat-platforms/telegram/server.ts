@@ -1,4 +1,4 @@
-import { type Arrival, LocalServer, Raw } from '../../http.ts';
+import { type Arrival, freePort, LocalServer, Raw } from '../../http.ts';
 import { Inbox } from '../../inbox.ts';
 import type { ChatImitation } from '../imitation.ts';
 import { botError, type Fields, ok } from './answers.ts';
@@ -76,6 +76,7 @@ export class TelegramServer implements ChatImitation {
   }
 
   async start(): Promise<void> {
+    this.server.port ||= await freePort();
     await this.server.start();
   }
 
