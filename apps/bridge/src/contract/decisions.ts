@@ -19,16 +19,16 @@ async function request(scene: Scene, place: ChatPlace, promptIn: ChatPlace = pla
 }
 
 /** Presses a button, and waits for the private answer. */
-async function press({ bot }: Scene, user: ChatUser, { id }: ShownMessage, button: number): Promise<void> {
+export async function press({ bot }: Scene, user: ChatUser, { id }: ShownMessage, button: number): Promise<void> {
   const before = bot.acts.items.length;
   bot.press(user, id, button);
   await bot.acts.until((acts) => acts.slice(before).some((act) => act.type === 'answer' && act.userId === user.id));
 }
 
-const buttonsGone = ({ bot }: Scene, prompt: ShownMessage): Promise<unknown> =>
+export const buttonsGone = ({ bot }: Scene, prompt: ShownMessage): Promise<unknown> =>
   bot.acts.until(() => prompt.buttons.length === 0);
 
-async function callOf({ api, host }: Scene): Promise<ActionCall | undefined> {
+export async function callOf({ api, host }: Scene): Promise<ActionCall | undefined> {
   return (await api.all<ActionCall>(`/v1/action-calls?personaId=${host.id}`))[0];
 }
 
@@ -99,21 +99,6 @@ export const DECISIONS: Case[] = [
       await buttonsGone(scene, prompt);
       await press(scene, olga, prompt, APPROVE);
       expect([booked(), (await callOf(scene))?.status]).toEqual([[], 'denied']);
-    },
-  },
-  {
-    name: 'a confirmation that expires loses its buttons, and a late press runs nothing',
-    async run(scene, kith) {
-      const { ana, direct, host } = scene;
-      // A prompt is not sent for a call that has ended, so this lasts long enough for a busy machine.
-      const booked = await kith.allowBooking(host, { approval: 'user', expirySeconds: 15 });
-      await scene.start();
-      host.answers.push(use('book', ARGUMENTS), say('A table for two?'));
-      scene.ask(direct, 'book us a table');
-      const prompt = await scene.seesPrompt(direct);
-      await buttonsGone(scene, prompt);
-      await press(scene, ana, prompt, APPROVE);
-      expect([booked(), (await callOf(scene))?.status]).toEqual([[], 'expired']);
     },
   },
 ];

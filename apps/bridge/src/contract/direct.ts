@@ -21,16 +21,6 @@ export const DIRECT: Case[] = [
       expect(conversation).toMatchObject({ userId: `${platform.name}:${ana.id}`, userName: 'Ana' });
     },
   },
-  {
-    name: 'typing shows before the bubble',
-    needs: 'showTyping',
-    persona: { pace: 'brisk' },
-    async run(scene) {
-      await scene.start();
-      await scene.exchange(scene.direct, 'tell me about the tulips');
-      expect(scene.bot.acts.items).toContainEqual({ type: 'typing', place: scene.direct });
-    },
-  },
   ...inBoth((where) => ({
     name: 'a burst is stored in order, and gets one reply whose bubbles come in order',
     async run(scene) {

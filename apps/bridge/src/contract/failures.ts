@@ -99,7 +99,7 @@ export const FAILURES: Case[] = [
       bot.limit(direct, 3600);
       host.answers.push(say('Held.'));
       scene.ask(direct, 'more');
-      await scene.logged.find((line) => /429|rate.?limit/i.test(line));
+      await scene.logged.find((line) => /"error":"[^"]*(429|rate.?limit)/i.test(line));
       await scene.exchange(other, 'first');
       await scene.exchange(other, 'second');
       expect(scene.textsIn(direct)).toEqual(['re: hello']);

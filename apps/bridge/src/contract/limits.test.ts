@@ -1,23 +1,27 @@
-// Kith's limits on a user, on every chat platform. Kith's clock stands still here, so that a minute lasts as long as needed.
-import { MINUTE } from '@kith/contracts';
+// What depends on time, on every chat platform. Kith's clock stands still here, so that a minute lasts as long as needed.
+import { DAY, HOUR, MINUTE } from '@kith/contracts';
+import { say, use } from '@kith/fixtures/acting';
 import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { useWorld } from '@kith/fixtures/world';
 import { Inbox } from '@kith/testkit';
 import { afterEach, describe, expect, test } from 'vitest';
+import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { buttonsGone, callOf, press } from './decisions.ts';
 import { POLLING, Scene } from './scene.ts';
 
 const world = useWorld();
+usePatientTimeouts();
 
 describe.each(useChatPlatforms().map((platform) => [platform.name, platform]))('%s', (_, platform) => {
   let scene;
   // The bridge stops before Kith does, since it waits to record its place.
   afterEach(() => scene.stop());
 
-  async function setUp(settings) {
+  async function setUp(settings, persona = {}) {
     await world.restart(settings);
     // In a minute's last second, a refusal asks for the shortest wait.
     world.clock.set(world.clock.now() + MINUTE - 500);
-    scene = new Scene(platform, world, { id: await world.api.persona() });
+    scene = new Scene(platform, world, { id: await world.api.persona(persona) });
     const statuses = new Inbox();
     scene.onRequest = async ({ method, path }, pass) => {
       const response = await pass();
@@ -76,6 +80,39 @@ describe.each(useChatPlatforms().map((platform) => [platform.name, platform]))('
     scene.ask(his, 'hello');
     await Promise.all([answered(202, 2), scene.logged.find((line) => line.includes('skipped'))]);
     expect([await scene.heardIn(scene.direct), await scene.heardIn(his)]).toEqual([['one'], ['hello']]);
+  });
+
+  if (platform.can.showTyping)
+    test('typing shows before the bubble', async () => {
+      // The bridge ends typing by the wall clock, so this typing lies a day ahead of it.
+      world.clock.set(Date.now() + DAY);
+      const answered = await setUp({}, { pace: 'brisk' });
+      const { bot, direct } = scene;
+      scene.ask(direct, 'tell me about the tulips');
+      await answered(202, 1);
+      await world.step('recall', 'draft');
+      expect([await bot.acts.find(Boolean), bot.shown.items]).toEqual([{ type: 'typing', place: direct }, []]);
+      await world.pass(MINUTE);
+      await scene.sees(direct, 'tell me about the tulips');
+    });
+
+  test('a confirmation that expires loses its buttons, and a late press runs nothing', async () => {
+    const answered = await setUp({});
+    const { api, ana, direct, host } = scene;
+    const action = { description: 'Books a table.', url: world.receiver.url, approval: 'user', expirySeconds: 60 };
+    await api.put(`/v1/personas/${host.id}/actions/book`, { ...action, parameters: { type: 'object' } });
+    const answers = [use('book', {})];
+    world.model.scripts.reply = () => answers.shift() ?? say('One moment.');
+    scene.ask(direct, 'book us a table');
+    await answered(202, 1);
+    await world.pass();
+    const prompt = await scene.seesPrompt(direct);
+
+    await world.pass(HOUR);
+    await buttonsGone(scene, prompt);
+    await press(scene, ana, prompt, 0);
+    await world.pass();
+    expect([world.receiver.requests.items, (await callOf(scene)).status]).toEqual([[], 'expired']);
   });
 
   test('while the platform is down, bubbles wait in order', async () => {
