@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KithApiError, type KithClient } from '@kith/client';
-import { type BotSettings, KithError, type Log } from '@kith/contracts';
+import { type BotSettings, KithError, type Log, SECOND } from '@kith/contracts';
 import { idsOf } from '../bot.ts';
 import type { BotMonitor } from '../ops/monitor.ts';
 import { type Platform, PlatformError } from '../platform.ts';
@@ -48,10 +48,20 @@ async function connect(bot: SharedBot, signal: AbortSignal): Promise<Connected> 
   return { platform, identity: await outlast(bot, signal, () => platform.identify(signal)) };
 }
 
+/** A request that is under way at a stop gets a second, or it could take the lease or wait for it after its release. */
+async function askForLease({ claim, signal }: SharedBot): Promise<Answer> {
+  const cut = new AbortController();
+  const cutSoon = (): void => void setTimeout(() => cut.abort(), SECOND).unref();
+  signal.addEventListener('abort', cutSoon);
+  const answer = await claim.ask(cut.signal).finally(() => signal.removeEventListener('abort', cutSoon));
+  signal.throwIfAborted();
+  return answer;
+}
+
 async function standBy(bot: SharedBot): Promise<Answer> {
-  const { claim, signal } = bot;
+  const { signal } = bot;
   for (let asked = 0; ; asked++) {
-    const answer = await outlast(bot, signal, () => claim.ask(signal));
+    const answer = await outlast(bot, signal, () => askForLease(bot));
     if (answer.held) return answer;
     if (asked === 0)
       bot.log.info({ ...idsOf(bot), holder: answer.holder }, 'Standing by, since another process has the bot');

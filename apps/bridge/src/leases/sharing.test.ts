@@ -1,13 +1,26 @@
 // Several bridges in this process share bots through a real gateway, on Telegram's local server.
+import { isDeepStrictEqual } from 'node:util';
 import { KithClient } from '@kith/client';
 import { Config } from '@kith/contracts';
 import { useWorld } from '@kith/fixtures/world';
-import { Inbox, TelegramServer } from '@kith/testkit';
-import { expect, onTestFinished, test } from 'vitest';
+import { Inbox, latch, TelegramServer } from '@kith/testkit';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Monitor, runBridge } from '../index.ts';
+import { usePatientTimeouts } from '../timeouts.fixture.ts';
 
 const world = useWorld();
-const PATIENCE = { timeout: 120_000, interval: 100 };
+usePatientTimeouts();
+// A lease lasts five seconds here. This clock moves only while the process runs, so a busy machine loses none.
+beforeAll(
+  () => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'], shouldAdvanceTime: true }),
+);
+afterAll(() => void vi.useRealTimers());
+// A bridge gives its leases up as it stops, so it must stop before Kith does.
+const stops = [];
+afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
+
+/** The bridges' requests to Kith. They never cease, since each bot renews its lease or asks for it. */
+const requests = new Inbox();
 
 async function makeBots(count) {
   const telegram = new TelegramServer();
@@ -18,20 +31,24 @@ async function makeBots(count) {
   return bots;
 }
 
-function start(bots, { apiKey = world.api.key, fetch, leaseSeconds = 5, ...settings } = {}) {
+function start(bots, { apiKey = world.api.key, send = fetch, leaseSeconds = 5, ...settings } = {}) {
   const telegram = bots.map(({ personaId, imitated }) => ({ personaId, ...imitated.settings, ...settings }));
   const logged = new Inbox();
   const note = (fields, msg) => logged.add({ ...fields, msg });
   const [stopping, monitor] = [new AbortController(), new Monitor()];
+  function noted(url, init) {
+    requests.add(`${init.method} ${url}`);
+    return send(url, init);
+  }
   const running = runBridge({
-    kith: new KithClient({ url: world.api.url, apiKey, fetch }),
+    kith: new KithClient({ url: world.api.url, apiKey, fetch: noted }),
     bots: Config.shape.bridge.parse({ telegram, leaseSeconds }),
     log: { debug: note, info: note, warn: note, error: note },
     signal: stopping.signal,
     monitor,
   });
   const stop = () => Promise.allSettled([stopping.abort(), running]);
-  onTestFinished(stop);
+  stops.push(stop);
   const says = (text) => logged.find(({ msg }) => msg.startsWith(text));
   return { running, monitor, logged, says, stop };
 }
@@ -44,7 +61,7 @@ function runningIn({ monitor }) {
   }
 }
 
-const settlesAt = (bridges, counts) => expect.poll(() => bridges.map(runningIn), PATIENCE).toEqual(counts);
+const settlesAt = (bridges, counts) => requests.until(() => isDeepStrictEqual(bridges.map(runningIn), counts));
 const handOvers = ({ logged }) => logged.items.filter(({ msg }) => msg.startsWith('Handing')).length;
 
 test('bridges even out with no bot moving twice, and take over from one that stops', async () => {
@@ -77,7 +94,7 @@ test('a bridge that is cut off from Kith stops its bot before another can have i
   const bots = await makeBots(1);
   let isCutOff = false;
   const cutOff = start(bots, {
-    fetch: (...request) => (isCutOff ? Promise.reject(new Error('down')) : fetch(...request)),
+    send: (...request) => (isCutOff ? Promise.reject(new Error('down')) : fetch(...request)),
   });
   await cutOff.says('Ready');
   const other = start(bots);
@@ -92,6 +109,26 @@ test('a bridge that is cut off from Kith stops its bot before another can have i
   isCutOff = false;
   await cutOff.says('Standing by');
   expect(await cutOff.monitor.scrape()).toContain('kith_bridge_leases_lost_total{platform="telegram"} 1');
+});
+
+test('a bridge that stops while it asks for a lease is not left waiting for it', async () => {
+  const bots = await makeBots(1);
+  await start(bots).says('Ready');
+  const [asked, arrives] = [latch(), latch()];
+  let answered;
+  // An abort ends the bridge's wait, and does not call back a request that is on its way.
+  function send(url, { signal, ...init }) {
+    if (init.method !== 'PUT') return fetch(url, init).finally(() => init.method === 'DELETE' && arrives.open());
+    asked.open();
+    answered = Promise.race([arrives.opened, new Promise((resolve) => setTimeout(resolve, 200))]).then(() =>
+      fetch(url, init),
+    );
+    return Promise.race([answered, new Promise((_, reject) => signal.addEventListener('abort', reject))]);
+  }
+  const other = start(bots, { send, leaseSeconds: 300 });
+  await asked.opened;
+  await Promise.all([other.stop(), answered]);
+  expect(await world.api.all(`/v1/personas/${bots[0].personaId}/leases`)).toMatchObject([{ waiting: 0 }]);
 });
 
 test('a revoked bot gives up its lease and leaves the others running, and the last one ends the bridge', async () => {
@@ -119,7 +156,7 @@ test('a bridge names what is wrong with its key, its cast or its gateway', async
     ],
     [{ apiKey: await keyOf({ role: 'read' }) }, 'the role chat or admin'],
     [{ approvals: { channel: '-1', operators: ['1'] }, apiKey: await keyOf({ role: 'chat' }) }, 'the role admin'],
-    [{ fetch: older }, 'Upgrade the gateway'],
+    [{ send: older }, 'Upgrade the gateway'],
   ])
     await expect(start(bots, options).running).rejects.toThrow(cause);
 });
