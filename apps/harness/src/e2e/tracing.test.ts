@@ -276,6 +276,8 @@ test.skipIf(isFleet)('a collector that hangs is told once, and delays neither a 
     'OTEL_EXPORTER_OTLP_TIMEOUT=100',
     'OTEL_EXPORTER_OTLP_HEADERS=x-team=a%20b',
     'OTEL_SERVICE_NAME=shop',
+    'OTEL_TRACES_SAMPLER=parentbased_traceidratio',
+    'OTEL_TRACES_SAMPLER_ARG=0',
   ];
   writeFileSync(join(installation.folder, '.env'), dotEnv.join('\n'));
   sink.fault = NEVER;
@@ -287,8 +289,14 @@ test.skipIf(isFleet)('a collector that hangs is told once, and delays neither a 
   }
   await gateway.child.line(/Spans cannot be exported/);
   expect(gateway.child.output.match(/"level":[45]0/g)).toHaveLength(1);
+  sink.fault = undefined;
+  await expect
+    .poll(() => post().then(() => gateway.child.output), { interval: 500 })
+    .toContain('Spans are exported again');
+  expect((await hookOf(await post({}, { headers: { traceparent: '' } }))).headers.traceparent).toMatch(/-00$/);
 
   await gateway.child.end();
+  sink.fault = NEVER;
   await gateway.start({ OTEL_EXPORTER_OTLP_TIMEOUT: '3600000' });
   await hookOf(await post());
   expect(await gateway.child.end('SIGTERM')).toBe(0);
