@@ -62,12 +62,7 @@ export function againstFloor(): Promise<Finding[]> {
           progress(`round ${round}, ${name}: ${figure(rates.at(-1) ?? 0)} turns a second`);
         }
       }
-      await rig.kith.api.patch(`/v1/webhooks/${rig.endpointId}`, { events: null });
-      const heard = await sides[1].load.rate(TURNS);
-      return [
-        ...findings(...sides),
-        { measure: 'Turns a second, with an endpoint for all five events of a turn', result: figure(heard) },
-      ];
+      return findings(...sides);
     });
   });
 }

@@ -4,6 +4,7 @@ import { MINUTE } from '@kith/contracts';
 import { againstFloor } from './against-floor.ts';
 import { counts } from './counts.ts';
 import { embedded } from './embedded.ts';
+import { events } from './events.ts';
 import { lateness, morning } from './punctuality.ts';
 import { type Finding, lineOf } from './report.ts';
 import { onePersona, size, workers } from './scale.ts';
@@ -15,6 +16,7 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
   Object.entries({
     counts,
     floor: againstFloor,
+    events,
     lateness,
     workers,
     size,

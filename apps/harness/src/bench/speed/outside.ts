@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KithEvent } from '@kith/contracts';
+import type { EventBatch, KithEvent } from '@kith/contracts';
 import { TEST_KEY } from '@kith/fixtures/api';
 import { type Arrival, completion, LocalServer, Raw } from '@kith/testkit';
 import { Agent } from 'undici';
@@ -24,11 +24,12 @@ const SLEEP = answer({ facts: [], summary: 'They talked about their days.' });
 
 /**
  * The model, the receiver and the callers. They share the machine with what is measured, so they do as little as they
- * can: the model does not parse its prompt, and the receiver verifies each signature and keeps nothing.
+ * can: the model does not parse its prompt, and the receiver verifies each signature and keeps only counts.
  */
 export class Outside {
   modelMs = 0;
   secret = '';
+  readonly received = { requests: 0, events: 0 };
   readonly #callers = new Agent({ connections: 128 });
   readonly #waiting = new Map<string, (bubble: Bubble) => void>();
 
@@ -39,15 +40,21 @@ export class Outside {
 
   readonly receiver = new LocalServer((arrival) => {
     if (!this.#verifies(arrival)) throw new Error('A webhook had a bad signature.');
-    const { type, timestamp, data }: KithEvent = JSON.parse(arrival.body);
-    if (type !== 'message.sent') return TAKEN;
+    const body: KithEvent | EventBatch = JSON.parse(arrival.body);
+    this.received.requests += 1;
+    for (const event of 'events' in body ? body.events : [body]) this.#take(event);
+    return TAKEN;
+  });
+
+  #take({ type, timestamp, data }: KithEvent): void {
+    this.received.events += 1;
+    if (type !== 'message.sent') return;
     const key = `${data.personaId} ${data.userId}`;
     const waiter = this.#waiting.get(key);
     if (!waiter) throw new Error(`${key} got a bubble that answers nothing.`);
     this.#waiting.delete(key);
     waiter({ turnId: data.turnId ?? '', travelMs: Date.now() - Date.parse(timestamp) });
-    return TAKEN;
-  });
+  }
 
   #verifies({ headers, body }: Arrival): boolean {
     const signature = createHmac('sha256', Buffer.from(this.secret.replace('whsec_', ''), 'base64'))
