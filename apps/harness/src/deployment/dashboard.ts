@@ -9,7 +9,7 @@ interface Dashboard {
 
 interface Answer {
   error?: string;
-  data?: { result: { metric: Record<string, string> }[] };
+  data?: { result: object[] };
 }
 
 /** Starts a Prometheus that scrapes these ports every second, and gives its URL. */
@@ -36,11 +36,12 @@ export async function checkDashboard(path: string, ports: number[], key: string,
   for (const { title, targets = [] } of panels)
     for (const { expr, legendFormat = '' } of targets) {
       const query = new URLSearchParams({ query: expr.replaceAll('$__rate_interval', '5m') });
-      async function labelsFound(): Promise<unknown> {
+      async function firstSeries(): Promise<unknown> {
         const { error, data } = (await (await fetch(`${url}/api/v1/query?${query}`)).json()) as Answer;
-        return error ?? data?.result.map(({ metric }) => Object.keys(metric))[0];
+        return error ?? data?.result[0];
       }
-      const labels = legendFormat.match(/(?<={{)\w+/g) ?? [];
-      await expect.poll(labelsFound, { timeout: 90_000, message: title }).toEqual(expect.arrayContaining(labels));
+      const labels = (legendFormat.match(/(?<={{)\w+/g) ?? []).map((label) => [label, expect.any(String)]);
+      const series = { metric: Object.fromEntries(labels), value: expect.any(Array) };
+      await expect.poll(firstSeries, { timeout: 90_000, message: title }).toMatchObject(series);
     }
 }
