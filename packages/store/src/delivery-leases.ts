@@ -49,6 +49,7 @@ export async function leaseHead(sql: Sql, step: DueStep, until: Instant, attempt
   return { step: { ...step, revision, dueAt: until }, head, behind, endpoint };
 }
 
+/** The ordinals also come as an array, since the planner takes any JSON for 100 rows and might scan the table. */
 const SAVE = mergeableWrite(
   { key: 1 },
   `update deliveries d
@@ -56,7 +57,7 @@ const SAVE = mergeableWrite(
     (saved.status, "attemptCount", saved.attempts, "failingSince", "triedAt", "notBefore")
   from given, json_to_recordset($2::json) as saved
     (ordinal bigint, status text, "attemptCount" int, attempts jsonb, "failingSince" bigint, "triedAt" bigint, "notBefore" bigint)
-  where ${lookUp('d.ordinal', 'saved.ordinal')} and ${STREAM} = $1`,
+  where d.ordinal = any($3::bigint[]) and ${lookUp('d.ordinal', 'saved.ordinal')} and ${STREAM} = $1`,
 );
 
 /** Saves the status and attempts of a stream's deliveries. The caller must have its lease, and must have locked that step. */
@@ -64,5 +65,5 @@ export async function saveDeliveries(sql: Sql, { subject }: DueStep, deliveries:
   const saved = deliveries.map(({ ordinal, status, attemptCount, attempts, failingSince, triedAt, notBefore }) => {
     return { ordinal, status, attemptCount, attempts, failingSince, triedAt, notBefore };
   });
-  await sql.query(SAVE, [subject, JSON.stringify(saved)]);
+  await sql.query(SAVE, [subject, JSON.stringify(saved), saved.map(({ ordinal }) => ordinal)]);
 }
