@@ -24,8 +24,8 @@ export const Collection = z
     locale: z.string(),
     documents: z.number().int(),
     passages: z.number().int().describe('Of the versions that are in use.'),
-    personaIds: z.array(z.string()).describe('The first 100 personas that draw on it.'),
-    roomIds: z.array(z.string()).describe('The first 100 rooms that draw on it.'),
+    personaIds: z.array(z.string()).describe('Up to 100 personas that draw on it.'),
+    roomIds: z.array(z.string()).describe('Up to 100 rooms that draw on it.'),
     createdAt: Timestamp,
   })
   .meta({ id: 'Collection' });

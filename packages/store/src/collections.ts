@@ -48,7 +48,7 @@ export async function lockCollection(tx: Sql, key: string): Promise<KeptCollecti
 
 /** Gives the SQL condition that a persona draws on the collection `c`. The argument is SQL for a list of personas, or for null. */
 const drawsOn = (personaIds: string): string =>
-  `collections @> array[c.id collate "default"] and coalesce(p.id = any(${personaIds}::text[]), true)`;
+  `collections @> array[c.id collate "default"] and (${personaIds}::text[] is null or p.id = any(${personaIds}))`;
 
 /** The same for the room `ro`, whose personas must all be in the list. */
 const roomDrawsOn = (personaIds: string): string =>
@@ -56,7 +56,7 @@ const roomDrawsOn = (personaIds: string): string =>
    and (${personaIds}::text[] is null or ro.persona_keys <@ array(select key from personas where id = any(${personaIds})))`;
 
 const isSeenBy = (personaIds: string): string =>
-  `(${personaIds}::text[] is null or exists (select from personas p where ${drawsOn(personaIds)})
+  `(${personaIds}::text[] is null or exists (select from personas p where p.id = any(${personaIds}) and ${drawsOn(personaIds)})
     or exists (select from rooms ro where ${roomDrawsOn(personaIds)}))`;
 
 /**
@@ -85,7 +85,12 @@ interface CollectionFilter {
   personaIds?: string[] | undefined;
 }
 
-const NAMED = 100;
+/**
+ * Gives the SQL for the first 100 ids among 1,000 that a query finds. With a limit of its own, the query would walk through
+ * the whole table in the hope of early matches, and `materialized` keeps it on its index.
+ */
+const named = (query: string): string =>
+  `array(with found as materialized (${query}) select id from (select id from found limit 1000) few order by id limit 100)`;
 
 export function listCollections(sql: Sql, filter: CollectionFilter, limit: number): Promise<CountedCollection[]> {
   const where = new Conditions([limit, filter.personaIds ?? null])
@@ -93,8 +98,8 @@ export function listCollections(sql: Sql, filter: CollectionFilter, limit: numbe
     .add('id > ?', filter.afterId);
   return sql.query(
     `select c.*, documents, passages,
-       array(select p.id from personas p where ${drawsOn('$2')} order by p.id limit ${NAMED}) as persona_ids,
-       array(select ro.id from rooms ro where ${roomDrawsOn('$2')} order by ro.id limit ${NAMED}) as room_ids
+       ${named(`select p.id from personas p where ${drawsOn('$2')}`)} as persona_ids,
+       ${named(`select ro.id from rooms ro where ${roomDrawsOn('$2')}`)} as room_ids
      from (select ${COLUMNS} from collections c where id is not null and ${where} and ${isSeenBy('$2')} order by id limit $1) c,
        lateral (select count(distinct name) as documents, coalesce(sum(passages) filter (where state = 'ready'), 0) as passages
          from document_versions where collection_key = c.key and state in ('ready', 'processing', 'failed')) counts

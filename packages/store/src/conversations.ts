@@ -137,6 +137,7 @@ export interface ConversationFilter extends Visibility {
   before?: [Instant, string] | undefined;
 }
 
+/** Lists direct chats, latest activity first. The page is chosen before anything is joined to it. */
 export async function listConversations(
   sql: Sql,
   filter: ConversationFilter,
@@ -145,8 +146,8 @@ export async function listConversations(
 ): Promise<ListedConversation[]> {
   const where = new Conditions([...lifeWindow(now), limit])
     .add('c.id = ?', filter.conversationId)
-    .add('p.id = ?', filter.personaId)
-    .add('p.id = any(?)', filter.personaIds)
+    .add('c.persona_key = (select key from personas where id = ?)', filter.personaId)
+    .add('c.persona_key in (select key from personas where id = any(?))', filter.personaIds)
     .add('c.user_id = ?', filter.userId)
     // The second test matches the condition of the `hand_offs` index.
     .add(`c.handed_off = ? and ${filter.handedOff ? 'c.handed_off' : 'true'}`, filter.handedOff)
@@ -159,9 +160,9 @@ export async function listConversations(
        (select to_jsonb(m) from messages m where conversation_id = c.id and status <> 'undelivered' and deleted_at is null
         order by at desc, seq desc limit 1) as last_message,
        ${unreadAfter('c.id', 'u.user_id', 'u.read_seq')} as unread_count
-     from conversations c join personas p on p.key = c.persona_key
-       join user_participants u on u.conversation_id = c.id where ${where}
-     order by c.last_activity_at desc, c.id desc limit $4`,
+     from (select * from conversations c where user_id is not null and ${where} order by last_activity_at desc, id desc limit $4) c
+       join personas p on p.key = c.persona_key join user_participants u on u.conversation_id = c.id
+     order by c.last_activity_at desc, c.id desc`,
     where.values,
   );
   return rows.map((row) => ({ ...row, life: toLife(row), lastMessage: row.lastMessage && camel(row.lastMessage) }));

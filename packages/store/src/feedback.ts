@@ -5,11 +5,10 @@ import { type MessageRow, WHOLE_TEXT } from './messages.ts';
 
 export type FeedbackRow = Omit<Feedback, 'at'> & { at: Instant };
 
-const FROM = `from feedback f join conversations c on c.id = f.conversation_id join personas p on p.key = f.persona_key`;
-
 const SELECT = `select f.id, f.message_id, m.turn_id, f.conversation_id, p.id as persona_id, c.user_id, f.variant,
     case when not m.hidden then m.text end as text, f.rating, f.note, f.better, f.at
-  ${FROM} join messages m on m.id = f.message_id`;
+  from feedback f join conversations c on c.id = f.conversation_id join personas p on p.key = f.persona_key
+    join messages m on m.id = f.message_id`;
 
 /**
  * Stores a message's feedback, or replaces it under the id that it has. A note that is given again unchanged keeps its
@@ -53,8 +52,8 @@ function conditionsOf(filter: FeedbackFilter, beforeId: string | undefined, limi
   return new Conditions([limit])
     .add('f.id < ?', beforeId)
     .add('f.persona_key = (select key from personas where id = ?)', filter.personaId)
-    .add('p.id = any(?)', filter.personaIds)
-    .add('c.user_id = ?', filter.userId)
+    .add('f.persona_key in (select key from personas where id = any(?))', filter.personaIds)
+    .add('f.conversation_id in (select id from conversations where user_id = ?)', filter.userId)
     .add('f.conversation_id = ?', filter.conversationId)
     .add('f.variant = ?', filter.variant)
     .add('f.rating = ?', filter.rating);
@@ -67,7 +66,8 @@ export function listFeedback(
   limit: number,
 ): Promise<FeedbackRow[]> {
   const where = conditionsOf(filter, beforeId, limit);
-  return sql.query(`${SELECT} where ${where} order by f.id desc limit $1`, where.values);
+  const page = `select f.id from feedback f where ${where} order by f.id desc limit $1`;
+  return sql.query(`${SELECT} where f.id = any(array(${page})) order by f.id desc`, where.values);
 }
 
 /** Lists the ids of feedback that has a better reply, newest first. */
@@ -79,7 +79,7 @@ export async function listCorrectionIds(
 ): Promise<string[]> {
   const where = conditionsOf(filter, beforeId, limit);
   const rows = await sql.query<{ id: string }>(
-    `select f.id ${FROM} where f.better is not null and ${where} order by f.id desc limit $1`,
+    `select f.id from feedback f where f.better is not null and ${where} order by f.id desc limit $1`,
     where.values,
   );
   return rows.map(({ id }) => id);

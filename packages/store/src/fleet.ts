@@ -35,7 +35,7 @@ export interface FleetCounts {
 /** Counts the personas, and what needs an operator. Each count in a table that grows with traffic has an index. */
 export async function countFleet(sql: Sql): Promise<FleetCounts> {
   const [row] = await sql.query(
-    `select paused, (select count(*) from personas) as personas,
+    `select paused, (select coalesce(sum(personas), 0)::bigint from persona_counts) as personas,
        (select count(*) from conversations where failed_turn_id is not null) as failed_turns,
        (select count(*) from events where type = 'safety.flagged' and handled_at is null)
          + (select count(*) from events where type = 'room.safety.flagged' and handled_at is null) as unhandled_flags,

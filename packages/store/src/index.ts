@@ -95,6 +95,7 @@ export { countUnread, lastReadMessageId } from './unread.ts';
 export * from './unsent-files.ts';
 export * from './unsettled.ts';
 export * from './usage.ts';
+export * from './usage-list.ts';
 export * from './users.ts';
 export * from './variants.ts';
 export * from './versions.ts';

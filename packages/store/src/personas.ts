@@ -118,11 +118,17 @@ const values = (persona: WholePersona): unknown[] => [
   ...PROFILE.valuesOf(persona),
 ];
 
+/** Gives the SQL that counts the personas of a query in or out. It takes one of 64 rows, so that writers seldom wait. */
+const counting = (source: string, change: 1 | -1): string =>
+  `insert into persona_counts select hashtext(key) & 63, ${change} from ${source}
+   on conflict (slot) do update set personas = persona_counts.personas + excluded.personas`;
+
 /** Inserts a persona with its profile. Gives false, and changes nothing, if the id is taken. */
 export async function insertPersona(sql: Sql, persona: WholePersona): Promise<boolean> {
   const rows = await sql.query(
     `with made as (insert into personas (key, search_text, variant_settings, ${PERSONA.names}) values ($1, $2, $3, ${PERSONA_PARAMETERS})
-       on conflict (id) do nothing returning key)
+       on conflict (id) do nothing returning key),
+       counted as (${counting('made', 1)})
      insert into profiles (persona_key, ${PROFILE.names}) select key, ${PROFILE_PARAMETERS} from made returning 1`,
     values(persona),
   );
@@ -171,11 +177,16 @@ export interface PersonaFilter {
 
 /** Gives a list's conditions. Its first values are the `lifeWindow`, and the limit as $4. */
 function conditionsOf({ personaIds, keys, search, afterKey }: PersonaFilter, now: Instant, limit: number): Conditions {
-  return new Conditions([...lifeWindow(now), limit])
+  const where = new Conditions([...lifeWindow(now), limit])
     .add('p.key > ?', afterKey)
     .add('p.key = any(?)', keys)
     .add('p.id = any(?)', personaIds)
     .add('strpos(p.search_text, ?) > 0', search && foldName(search));
+  if (!search || personaIds) return where;
+  // A search goes through the narrow indexes `persona_names` and `long_persona_names`, and not through the table.
+  const keysOf = (length: string): string =>
+    `(select key from personas p where octet_length(search_text) ${length} and ${where} order by key limit $4)`;
+  return new Conditions(where.values).also(`p.key = any(array(${keysOf('<= 2000')} union all ${keysOf('> 2000')}))`);
 }
 
 export async function listPersonas(
@@ -222,8 +233,9 @@ export async function deletePersona(sql: Sql, key: string): Promise<void> {
   await sql.query(
     `with pending as (delete from steps where subject >= $1 collate "C" and subject < ($1 || '/') collate "C"),
        pictured as (delete from image_parts where persona_key = $1),
-       logged as (delete from events where persona_key = $1 and conversation_id is null)
-     delete from personas where key = $1`,
+       logged as (delete from events where persona_key = $1 and conversation_id is null),
+       gone as (delete from personas where key = $1 returning key)
+     ${counting('gone', -1)}`,
     [key],
   );
 }

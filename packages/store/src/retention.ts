@@ -16,13 +16,16 @@ const namedByRun = (table: string): string =>
   `exists (select from story_runs r where r.conversation_id = ${transcriptIn(`${table}.conversation_id`)}
      and r.ended_at is null and strpos(r.beats::text, ${table}.id) > 0)`;
 
-/** Deletes old events with their deliveries. An event that is still to be delivered stays. */
+/**
+ * Deletes old events with their deliveries. An event that is still to be delivered stays. `|| ''` rules out the index of
+ * pending deliveries, which a plan from before a backlog would read whole for each event.
+ */
 export function pruneEvents(sql: Sql, before: Instant): Promise<number> {
   return count(
     sql,
     `with oldest as (
        select ordinal, at from events e where position is not null
-         and not exists (select from deliveries where ordinal = e.ordinal and status = 'pending') order by position limit ${PRUNE_BATCH}),
+         and not exists (select from deliveries where ordinal = e.ordinal and status || '' = 'pending') order by position limit ${PRUNE_BATCH}),
      gone as (delete from events where ordinal in (select ordinal from oldest where at < $1) returning position),
      marked as (update event_log set pruned_through = (select max(position) from gone) where pruned_through < (select max(position) from gone))
      select count(*) from gone`,
@@ -67,7 +70,7 @@ export async function pruneRecords(sql: Sql, before: Instant): Promise<number> {
     await pruneWhere(sql, 'digests', "until_at < $1 and status <> 'pending'", before),
     await pruneWhere(sql, 'plans', 'generated and date < $1', day),
   ];
-  for (const table of ['usage_days', 'spending', 'budget_alerts'])
+  for (const table of ['usage_days', 'usage_totals', 'spending', 'budget_alerts'])
     counts.push(await pruneWhere(sql, table, 'day < $1', day));
   return Math.max(...counts);
 }

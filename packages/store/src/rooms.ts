@@ -137,12 +137,14 @@ export function listRooms(sql: Sql, filter: RoomFilter, limit: number): Promise<
     .add('ro.key = ?', filter.key)
     .add('ro.id = ?', filter.roomId)
     .add('ro.key = ?', filter.conversationId)
-    .add('(select key from personas where id = ?) = any(ro.persona_keys)', filter.personaId)
+    .add('ro.persona_keys @> array[(select key from personas where id = ?)]', filter.personaId)
     .add('ro.persona_keys <@ array(select key from personas where id = any(?))', filter.personaIds)
     .add('ro.key in (select conversation_id from user_participants where user_id = ? and admitted)', filter.userId)
     .add(...beginsWith('ro.id', filter.idPrefix))
     .add('ro.id collate "C" > ?', filter.afterId)
-    .add('c.handed_off = ?', filter.handedOff)
+    // The tests with no value match the conditions of the `hand_offs` and `rooms_by_activity` indexes.
+    .add(`c.handed_off = ? and ${filter.handedOff ? 'c.handed_off' : 'true'}`, filter.handedOff)
+    .also('c.persona_key is null')
     .add('(c.last_activity_at, c.id) < (?, ?)', ...(filter.before ?? []));
   const order = filter.idPrefix === undefined ? 'c.last_activity_at desc, c.id desc' : 'ro.id collate "C"';
   return sql.query(

@@ -71,6 +71,8 @@ export interface TurnFilter extends Visibility {
   waiting?: WaitReason | undefined;
 }
 
+const OF_PERSONAS = 'c.persona_key in (select key from personas where id = any(?))';
+
 /** Gives a test that follows from the state. It is there to match the condition of a partial index. */
 function impliedBy(state: TurnState | undefined): string {
   if (state === 'failed') return 't.code is not null';
@@ -91,9 +93,12 @@ export function listTurns(
     .add('w.reason = ? and t.is_open and t.ended_at is null', filter.waiting)
     .add('c.id = ?', filter.conversationId)
     .add(`c.id ${SEATS_OF_ROOM}`, filter.roomId)
-    .add('p.id = any(?)', filter.personaIds);
+    .add(OF_PERSONAS, filter.personaIds);
   onlyInVisibleRooms(where, filter);
-  return readTurns(sql, source, `where ${id} < $2 and ${where} order by ${id} desc limit $3`, where.values);
+  // The page is chosen before anything is joined that only shows it.
+  const wait = filter.waiting ? `, ${waitAt('$1::bigint')} w` : '';
+  const page = `select t.id from ${source} ${ROOM_OF_SEAT} ${wait} where ${id} < $2 and ${where} order by ${id} desc limit $3`;
+  return readTurns(sql, EVERY_TURN, `where t.id = any(array(${page})) order by t.id desc`, where.values);
 }
 
 export interface RetryableTurns {
@@ -103,10 +108,7 @@ export interface RetryableTurns {
 
 /** Lists the first retryable turns by the time of their failure, so that one which fails again goes to the back. */
 export async function oldestRetryable(sql: Sql, { personaIds }: Visibility, limit: number): Promise<RetryableTurns> {
-  const where = new Conditions([limit]).add(
-    'c.persona_key in (select key from personas where id = any(?))',
-    personaIds,
-  );
+  const where = new Conditions([limit]).add(OF_PERSONAS, personaIds);
   onlyInVisibleRooms(where, { personaIds });
   const turns = await sql.query<RetryableTurns['turns'][number] & { total: number }>(
     `select t.id, t.conversation_id, count(*) over () as total from ${RETRYABLE_TURNS} ${ROOM_OF_SEAT}

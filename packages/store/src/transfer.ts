@@ -12,7 +12,7 @@ import type { MigrationTools } from './migrations/migration.ts';
 
 /** Every table that is worth moving, each after those that it refers to. */
 export const TABLES =
-  `fleet event_log api_keys tokens audit users personas profiles persona_versions images image_parts plans plan_orders conversations user_participants
+  `fleet event_log api_keys tokens audit users personas persona_counts profiles persona_versions images image_parts plans plan_orders conversations user_participants
   persona_participants rooms overrides turns traces prompt_parts prompt_ends
   messages cues reactions external_ids spaces topics facts fact_topics fact_embeddings topic_relations topic_aliases fact_index fact_keys vectors forgotten
   collections document_versions upload_parts passages passage_keys passage_vectors
@@ -24,7 +24,9 @@ export const TABLES =
   search_indexes postings index_entries
   calendars calendar_events
   endpoints events deliveries tool_servers
-  actions proposals feedback embedding_marks cursors usage_days usage_log spending budget_alerts steps`.split(/\s+/);
+  actions proposals feedback embedding_marks cursors usage_days usage_totals usage_log spending budget_alerts steps`.split(
+    /\s+/,
+  );
 
 const ROWS_AT_ONCE: Record<string, number> = {
   images: 1,

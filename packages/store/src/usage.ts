@@ -1,4 +1,4 @@
-import type { UsageGroup, UsageQuery, UsageRow, Visibility } from '@kith/contracts';
+import type { UsageRow } from '@kith/contracts';
 import type { Database, Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 
@@ -12,13 +12,15 @@ export interface Spent extends Omit<UsageRow, 'userId'> {
   roomUserId?: string | undefined;
 }
 
-const FIGURES = ['calls', 'input_tokens', 'cached_tokens', 'output_tokens', 'images', 'cost'];
+export const USAGE_FIGURES: string[] = ['calls', 'input_tokens', 'cached_tokens', 'output_tokens', 'images', 'cost'];
 const KEYS = 'day, persona_id, user_id, purpose, model, variant';
-const COLUMNS = `${KEYS}, ${FIGURES.join(', ')}`;
-const SUMS = FIGURES.map(
+const TOTAL_KEYS = 'day, purpose, model, variant';
+const COLUMNS = `${KEYS}, ${USAGE_FIGURES.join(', ')}`;
+export const USAGE_SUMS: string = USAGE_FIGURES.map(
   (name) => `coalesce(sum(${name}), 0)::${name === 'cost' ? 'float8' : 'bigint'} as ${name}`,
 ).join(', ');
-const ADDED = FIGURES.map((name) => `${name} = usage_days.${name} + excluded.${name}`).join(', ');
+const addedTo = (table: string): string =>
+  USAGE_FIGURES.map((name) => `${name} = ${table}.${name} + excluded.${name}`).join(', ');
 
 /** The scope of the whole fleet's spending. Any other scope is a persona's key. */
 export const FLEET = 'fleet';
@@ -60,8 +62,11 @@ export async function rollUpUsage(sql: Sql): Promise<number> {
        delete from usage_log where (select pg_try_advisory_xact_lock(${ROLLUP_LOCK}))
          and id in (select id from usage_log order by id limit 5000) returning *),
      by_day as (
-       insert into usage_days (${COLUMNS}) select ${KEYS}, ${SUMS} from moved group by ${KEYS}
-       on conflict (${KEYS}) do update set ${ADDED}),
+       insert into usage_days (${COLUMNS}) select ${KEYS}, ${USAGE_SUMS} from moved group by ${KEYS}
+       on conflict (${KEYS}) do update set ${addedTo('usage_days')}),
+     in_all as (
+       insert into usage_totals (${TOTAL_KEYS}, ${USAGE_FIGURES}) select ${TOTAL_KEYS}, ${USAGE_SUMS} from moved group by ${TOTAL_KEYS}
+       on conflict (${TOTAL_KEYS}) do update set ${addedTo('usage_totals')}),
      by_scope as (
        insert into spending (scope, day, tokens, cost)
        select scope, day, sum(input_tokens + output_tokens), sum(cost) from moved, unnest(array[persona_key, '${FLEET}']) scope
@@ -117,44 +122,6 @@ export async function raiseAlert(sql: Sql, scope: string, day: string, alert: st
   return (await sql.query(text, [scope, day, alert])).length > 0;
 }
 
-const GROUPED: Record<UsageGroup, string> = {
-  day: 'day',
-  persona: 'persona_id',
-  user: "nullif(user_id, '') as user_id",
-  purpose: 'purpose',
-  model: 'model',
-  variant: "nullif(variant, '') as variant",
-};
-
-export function listUsage(
-  sql: Sql,
-  query: UsageQuery & Visibility,
-  offset: number,
-  limit: number,
-): Promise<UsageRow[]> {
-  const groups = Object.entries(GROUPED).flatMap(([group, column]) =>
-    query.groupBy.includes(group as UsageGroup) ? column : [],
-  );
-  const places = groups.map((_, index) => index + 1).join(', ');
-  return sql.query(
-    `select ${[...groups, SUMS].join(', ')} from (select ${COLUMNS} from usage_days union all select ${COLUMNS} from usage_log) parts
-     where day between $1 and $2 and coalesce(persona_id = $3, true) and coalesce(user_id = $4, true) and coalesce(purpose = $5, true)
-       and coalesce(persona_id = any($8), true) and coalesce(variant = $9, true)
-     ${places && `group by ${places} order by ${places}`} offset $6 limit $7`,
-    [
-      query.from ?? '',
-      query.until ?? '9',
-      query.personaId ?? null,
-      query.userId ?? null,
-      query.purpose ?? null,
-      offset,
-      limit,
-      query.personaIds ?? null,
-      query.variant ?? null,
-    ],
-  );
-}
-
 /** Keeps a user's figures and drops the id, with the alerts that name it. */
 export async function anonymizeUsage(tx: Sql, userId: string): Promise<void> {
   await tx.query(`select pg_advisory_xact_lock(${ROLLUP_LOCK})`);
@@ -162,8 +129,8 @@ export async function anonymizeUsage(tx: Sql, userId: string): Promise<void> {
     `with unnamed as (update usage_log set user_id = '' where user_id = $1),
        unalerted as (delete from budget_alerts where scope = '${USER_SCOPE}' || $1),
        own as (delete from usage_days where user_id = $1 and user_id <> '' returning *)
-     insert into usage_days (${COLUMNS}) select day, persona_id, '', purpose, model, variant, ${FIGURES.join(', ')} from own
-     on conflict (${KEYS}) do update set ${ADDED}`,
+     insert into usage_days (${COLUMNS}) select day, persona_id, '', purpose, model, variant, ${USAGE_FIGURES.join(', ')} from own
+     on conflict (${KEYS}) do update set ${addedTo('usage_days')}`,
     [userId],
   );
 }

@@ -18,6 +18,9 @@ const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "mode
   from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
     "filesUntil" bigint, "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
 
+/** The `paused_personas` index is small, so asking it costs less than reading the persona. */
+const PERSONA_IS_PAUSED = 'exists (select from personas where key = c.persona_key and paused)';
+
 /** A seat's pause is its room's. */
 const CHAT_IS_PAUSED = '(c.paused or (ro.key is not null and (select paused from conversations where id = ro.key)))';
 
@@ -30,7 +33,7 @@ const CAP_ENDS_AT = `(ro.reply_times->>(-ro.replies_per_minute))::bigint + ${MIN
  */
 const reasonAt = (now: string): string => `case
     when not t.is_open then case when t.trigger = 'operator' then 'floor' else 'pace' end
-    when (select paused from fleet) or p.paused or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
+    when (select paused from fleet) or ${PERSONA_IS_PAUSED} or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
     when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
     when over_budget_until > ${now} then 'budget'
     when files_until > ${now} then 'perception'
@@ -43,9 +46,8 @@ const reasonAt = (now: string): string => `case
     else 'pace' end`;
 
 /**
- * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c`, whose persona is
- * `p` and whose room is `ro`. It has no row for a turn that has ended. `offset 0` keeps
- * Postgres from working the reason out at each use.
+ * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c` and whose room is `ro`.
+ * It has no row for a turn that has ended. `offset 0` keeps Postgres from working a field or the reason out at each use.
  */
 export const waitAt = (now: string): string => `lateral (
   select reason,
@@ -56,17 +58,20 @@ export const waitAt = (now: string): string => `lateral (
     case when reason = 'budget' then over_budget_until
       when reason = 'model_unavailable' and not_before > ${now} then not_before
       when reason in ('offline', 'do_not_disturb') then ready_at end as until
-  from (select *, ${reasonAt(now)} as reason from (${PROGRESS}) progress where t.ended_at is null offset 0) reasoned)`;
+  from (select *, ${reasonAt(now)} as reason from (${PROGRESS} offset 0) progress where t.ended_at is null offset 0) reasoned)`;
 
 export interface WaitCount extends Omit<Wait, 'until'> {
   turns: number;
 }
 
-/** Counts the open turns by what they wait for, with the start of each reason's longest wait. That wait comes first. */
+/**
+ * Counts the open turns by what they wait for, with the start of each reason's longest wait. That wait comes first. Each
+ * conversation is looked up by its key, so the cost follows the open turns and not the fleet.
+ */
 export function countWaits(sql: Sql, now: Instant): Promise<WaitCount[]> {
   return sql.query(
     `select w.reason, count(*) as turns, min(w.since) as since
-     from turns t join conversations c on c.id = t.conversation_id join personas p on p.key = c.persona_key
+     from turns t cross join lateral (select id, persona_key, user_id, paused from conversations where id = t.conversation_id limit 1) c
        ${ROOM_OF_SEAT}, ${waitAt('$1::bigint')} w
      where t.is_open group by w.reason order by since, w.reason`,
     [now],

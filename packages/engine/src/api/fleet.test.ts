@@ -17,3 +17,12 @@ test.each([
   await world.api.post(`/v1/action-calls/${id}/decision`, { approve: false });
   expect(await awaited()).toBe(0);
 });
+
+test('the count of personas follows those that are made and deleted, and not one that is refused', async () => {
+  const { api } = world;
+  for (const id of ['ana', 'bo', 'cy']) await api.persona({ id });
+  await expect(api.persona({ id: 'ana', seed: 'Another.' })).rejects.toThrow('409');
+  await api.delete('/v1/personas/bo');
+  await world.pass();
+  expect((await api.get('/v1/fleet')).personas).toBe(2);
+});

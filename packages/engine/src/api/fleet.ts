@@ -7,10 +7,10 @@ type Fleet = Parsed<'getFleet', 'response'>;
 
 export async function getFleet({ db, clock, models }: Engine): Promise<Fleet> {
   const backlog = (await store.backlogOf(db, STEP_KINDS, clock.now())).filter(({ steps }) => steps > 0);
-  const waits = await store.countWaits(db, clock.now());
+  const [waits, counts] = await Promise.all([store.countWaits(db, clock.now()), store.countFleet(db)]);
   return {
     version: VERSION,
-    ...(await store.countFleet(db)),
+    ...counts,
     openTurns: waits.reduce((sum, { turns }) => sum + turns, 0),
     waiting: waits.map(({ reason, turns, since }) => ({ reason, turns, since: iso(since) })),
     models: Object.fromEntries(PURPOSES.map((purpose) => [purpose, models.chain(purpose).map(({ id }) => id)])),

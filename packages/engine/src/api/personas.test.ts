@@ -37,6 +37,19 @@ test('a search ignores case and accents both ways, and follows a new name', asyn
   expect([await idsOf({ search: 'jose' }), await idsOf({ search: 'renee' })]).toEqual([['2'], ['1']]);
 });
 
+test('a name that is too long for an index entry is found in its place', async () => {
+  // This one character is folded into a phrase of eighteen.
+  const long = '\uFDFA'.repeat(100);
+  for (const [id, displayName] of [
+    ['a', 'Ana'],
+    ['b', `Ana ${long}`],
+    ['c', 'Anabel'],
+  ])
+    await world.api.persona({ id, displayName });
+  expect(await world.db.query('select from personas where octet_length(search_text) > 2700')).toHaveLength(1);
+  expect(await pagesOf('search=ana&limit=2')).toEqual([['a', 'b'], ['c']]);
+});
+
 test('presence filters by schedule and overrides, in pages, with a search and for a bound key', async () => {
   const { api } = world;
   const routine = [{ start: '11:00', end: '13:00', activity: 'sleep' }];
@@ -55,14 +68,14 @@ test('presence filters by schedule and overrides, in pages, with a search and fo
   expect((await api.raw('GET', '/v1/personas?presence=asleep')).status).toBe(400);
 });
 
-test('a request looks at the presence of 2,000 personas, and gives a cursor for the rest', async () => {
+test('a request looks at the presence of 1,000 personas, and gives a cursor for the rest', async () => {
   await world.api.persona({ id: 'first' });
   await world.db.query(
     `with copies as (
        insert into personas select (jsonb_populate_record(p, jsonb_build_object('key', key || n, 'id', id || n))).*
-       from personas p, generate_series(1000, 3100) n returning key)
+       from personas p, generate_series(1000, 2100) n returning key)
      insert into profiles select key, 'A copy.', '{}', null from copies`,
   );
-  await world.api.put('/v1/personas/first3100/availability', { mode: 'offline' });
-  expect(await pagesOf('presence=offline')).toEqual([[], ['first3100']]);
+  await world.api.put('/v1/personas/first2100/availability', { mode: 'offline' });
+  expect(await pagesOf('presence=offline')).toEqual([[], ['first2100']]);
 });

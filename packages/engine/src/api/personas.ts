@@ -9,7 +9,7 @@ import { toPersona } from '../persona/shown.ts';
 type Listing = Parsed<'listPersonas', 'response'>;
 
 /** Presence is worked out and not stored, so a request that filters by it looks at no more personas than this. */
-const MOST_SCANNED = 2000;
+const MOST_SCANNED = 1000;
 /** The presence of this many personas is read and worked out in a few milliseconds. */
 const SCANNED_AT_ONCE = 50;
 

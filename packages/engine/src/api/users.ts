@@ -97,7 +97,7 @@ export async function exportUser(engine: Engine, userId: string): Promise<Export
     const room = await exportRoomOf(engine, { roomKey, userId });
     if (room) rooms.push(room);
   }
-  const usage = await store.listUsage(db, UsageQuery.parse({ userId }), 0, ALL);
+  const usage = await store.listUsage(db, UsageQuery.parse({ userId }), { from: [], offset: 0 }, ALL);
   const user = (await store.findUser(db, userId)) ?? store.unknownUser(userId);
   return {
     user,

@@ -2,6 +2,7 @@ import { HOUR, iso, MINUTE } from '@kith/contracts';
 import { START, useWorld } from '@kith/fixtures/world';
 import { rollUpUsage } from '@kith/store';
 import { expect, test } from 'vitest';
+import { toCursor } from '../paging.ts';
 
 const world = useWorld();
 
@@ -46,6 +47,48 @@ test('usage is exact before and after it is rolled up, in any grouping', async (
   expect(await world.api.all('/v1/usage?groupBy=model&from=2027-03-02')).toMatchObject([
     { model: 'custom/scripted', calls: 1 },
   ]);
+});
+
+test('pages of any size add up to the whole list, in each order', async () => {
+  const logCalls = (count) =>
+    world.db.query(
+      `insert into usage_log (persona_key, day, persona_id, user_id, purpose, model, variant, calls, input_tokens, cached_tokens, output_tokens, images, cost)
+       select '', '2027-03-0' || n % 3 + 1, (array['', 'ana', 'bo', 'cy'])[n % 4 + 1], case when n % 5 > 0 then 'u' || n % 7 else '' end,
+         (array['conversation', 'safety'])[n / 9 % 2 + 1], 'm' || n % 11, (array['', 'warm'])[n / 7 % 2 + 1], 1, n, 0, 0, 0, 0
+       from generate_series(1, $1) n`,
+      [count],
+    );
+  await logCalls(300);
+  await rollUpUsage(world.db);
+  await logCalls(20);
+  const groupings = [
+    'day,persona,user',
+    'day,user',
+    'persona',
+    'persona,variant',
+    'user',
+    'user,purpose',
+    'day,variant',
+  ];
+  for (const query of [...groupings.map((by) => `groupBy=${by}`), 'groupBy=user&purpose=safety&variant=warm']) {
+    const whole = await world.api.all(`/v1/usage?${query}`);
+    const paged = [];
+    for (let cursor = ''; cursor !== null; ) {
+      const page = await world.api.get(`/v1/usage?${query}&limit=3${cursor && `&cursor=${cursor}`}`);
+      paged.push(...page.data);
+      cursor = page.nextCursor;
+    }
+    expect(paged, query).toEqual(whole);
+    if (!query.includes('&'))
+      expect(
+        whole.reduce((sum, { calls }) => sum + calls, 0),
+        query,
+      ).toBe(320);
+  }
+
+  const after = (place) => world.api.raw('GET', `/v1/usage?groupBy=day&cursor=${toCursor(place)}`);
+  expect((await after(2)).body.data).toMatchObject([{ day: '2027-03-03' }]);
+  expect((await after([0, '2027-03-01', 'ana'])).body.code).toBe('invalid_cursor');
 });
 
 test("a persona's budget warns, then defers its turns to the next day, and loses none", async () => {

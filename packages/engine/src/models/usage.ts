@@ -1,8 +1,9 @@
 import type { Page, Price, UsageQuery, UsageRow } from '@kith/contracts';
 import type { Usage } from '@kith/models';
 import * as store from '@kith/store';
+import { z } from 'zod';
 import type { Engine } from '../engine.ts';
-import { NUMBER_CURSOR, readCursor, toPage } from '../paging.ts';
+import { invalidCursor, NUMBER_CURSOR, readCursor, TEXT_CURSOR, toPage } from '../paging.ts';
 
 /** Cache writes are a part of `inputTokens`, and show only in the cost, as seconds and characters do. */
 export type Tally = Required<Omit<Usage, 'cacheWriteTokens' | 'seconds' | 'characters'>> & {
@@ -34,13 +35,20 @@ export function tallied(
   };
 }
 
+const OFFSET = NUMBER_CURSOR.min(0).max(2 ** 31);
+
+/** A cursor is a place's offset and leading values. The first release gave out the offset alone. */
+const USAGE_CURSOR = z.tuple([OFFSET], TEXT_CURSOR.or(z.literal(''))).or(OFFSET);
+
 export async function listUsage({ db }: Engine, query: UsageQuery): Promise<Page<UsageRow>> {
-  const offset = readCursor(query.cursor, NUMBER_CURSOR.min(0)) ?? 0;
-  const rows = await store.listUsage(db, query, offset, query.limit + 1);
+  const [offset, ...from] = [readCursor(query.cursor, USAGE_CURSOR) ?? 0].flat() as [number, ...string[]];
+  if (from.length > 0 && from.length !== store.leadingFields(query).length) throw invalidCursor();
+  const rows = await store.listUsage(db, query, { from, offset }, query.limit + 1);
+  const next = store.placeAfter(query, { from, offset }, rows.slice(0, query.limit));
   return toPage(
     rows,
     query.limit,
-    () => offset + query.limit,
+    () => [next.offset, ...next.from],
     (row) => ({ ...row, cost: rounded(row.cost) }),
   );
 }

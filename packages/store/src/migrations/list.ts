@@ -12,6 +12,7 @@ import { triggers } from './0011-triggers/index.ts';
 import { sharedPrompts } from './0012-shared-prompts/index.ts';
 import { batches } from './0013-batches/index.ts';
 import { tracing } from './0014-tracing/index.ts';
+import { largeFleets } from './0015-large-fleets/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -30,6 +31,7 @@ export const MIGRATIONS: Migration[] = [
   sharedPrompts,
   batches,
   tracing,
+  largeFleets,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;

@@ -709,9 +709,9 @@ class Collection(Model):
     passages: int
     """Of the versions that are in use."""
     persona_ids: list[str]
-    """The first 100 personas that draw on it."""
+    """Up to 100 personas that draw on it."""
     room_ids: list[str]
-    """The first 100 rooms that draw on it."""
+    """Up to 100 rooms that draw on it."""
     created_at: dt.datetime
 
 class Passage(Model):
