@@ -22,12 +22,20 @@ import { type Created, Progress } from './progress.tsx';
 
 type Listed = Parsed<'listPersonas', 'response'>['data'][number];
 
-/** A filter by presence can give a short page though more match, so this reads on until the page is full. */
-async function readPage(search: string, presence: Mode | '', { limit, cursor }: PageRequest): Promise<Page<Listed>> {
+/**
+ * A filter by presence can give a short page though more match. The first page shows at once what one request has found.
+ * A later one reads on until it is full, but only so far, since a fleet may take a thousand requests.
+ */
+async function readPage(
+  search: string,
+  presence: Mode | '',
+  { limit, cursor }: PageRequest,
+  requests = cursor ? 10 : 1,
+): Promise<Page<Listed>> {
   const query = { search: search || undefined, presence: presence || undefined, limit, cursor };
   const { data, nextCursor } = await reader().request('get', '/v1/personas', { query });
-  if (data.length === limit || !nextCursor) return { data, nextCursor };
-  const rest = await readPage(search, presence, { limit: limit - data.length, cursor: nextCursor });
+  if (data.length === limit || !nextCursor || requests === 1) return { data, nextCursor };
+  const rest = await readPage(search, presence, { limit: limit - data.length, cursor: nextCursor }, requests - 1);
   return { ...rest, data: [...data, ...rest.data] };
 }
 

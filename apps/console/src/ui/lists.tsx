@@ -60,11 +60,11 @@ export const byId = ({ id }: { id: string }): string => id;
 
 export function Paged<T>({ from, ...list }: ListProps<T> & { from: Pages<T> }): ReactNode {
   const passed = <Empty title="Nothing more on this page">The earlier pages may still have some.</Empty>;
+  const unfinished = <Empty title="None so far">The next page looks further.</Empty>;
+  const empty = from.next ? unfinished : from.previous ? passed : list.empty;
   return (
     <>
-      <Loaded from={from.page}>
-        {({ data }) => <List key={from.subject} items={data} {...list} empty={from.previous ? passed : list.empty} />}
-      </Loaded>
+      <Loaded from={from.page}>{({ data }) => <List key={from.subject} items={data} {...list} empty={empty} />}</Loaded>
       {(from.previous || from.next) && (
         <div className="pager">
           <button type="button" aria-disabled={!from.previous} onClick={from.previous}>

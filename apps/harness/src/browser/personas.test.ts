@@ -78,6 +78,18 @@ test('the fleet is searched, paged and filtered by presence, and Back and a relo
   await sees(second, 'Nothing more on this page');
 });
 
+test('a filter by presence that finds nobody in a large fleet stops, and reads on when asked', async () => {
+  const page = await site.open('/personas');
+  let requests = 0;
+  await page.route(/presence=/, (route) => route.fulfill({ json: { data: [], nextCursor: `c${++requests}` } }));
+  await page.getByLabel('Presence').selectOption('Busy');
+  await sees(page, 'None so far');
+  await press(page, 'Next');
+  await sees(page, 'Page 2');
+  await sees(page, 'None so far');
+  expect(requests).toBeGreaterThan(10);
+});
+
 test('a search ignores accents, and each clock says whose it is', async () => {
   const { api } = site.kith;
   const id = await api.persona({ displayName: 'José', timezone: 'America/Sao_Paulo' });
