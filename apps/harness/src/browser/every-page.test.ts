@@ -6,6 +6,7 @@ import { Raw } from '@kith/testkit';
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { consolePaths } from './paths.ts';
 import { sees, settled, withConsole } from './visit.ts';
 
 const site = withConsole();
@@ -75,37 +76,7 @@ beforeAll(async () => {
   await model.server.stop();
   await api.say(id, 'w'.repeat(500), { userId: 'console' });
   await untilListed('/v1/turns?waiting=model_unavailable', 1);
-  paths = [
-    '/personas',
-    '/knowledge',
-    '/knowledge/course?search=table',
-    '/rooms',
-    ...['', '/settings', '/users', '/memories', '/triggers', '/digests'].map((tab) => `/rooms/inn${tab}`),
-    `/operations/triggers/${conversationId}`,
-    ...['', '/night', `/night/${run.id}`].map((page) => `/stories${page}`),
-    `/chat/${id}`,
-    `/conversations/${conversationId}`,
-    ...[
-      'about',
-      'studio',
-      'versions',
-      'feedback',
-      'schedule',
-      'conversations',
-      `memories/${conversationId}`,
-      'actions',
-      'settings',
-    ].map((tab) => `/personas/${id}/${tab}`),
-    ...[
-      'overview',
-      'overview/hand-offs',
-      'overview/waiting?reason=model_unavailable',
-      'failed',
-      'actions',
-      'safety',
-    ].map((tab) => `/operations/${tab}`),
-    ...['webhooks', `webhooks/${webhookId}`, 'tools', 'keys', 'usage'].map((tab) => `/operations/${tab}`),
-  ];
+  paths = consolePaths({ personaId: id, conversationId, roomId: 'inn', webhookId, runId: run.id });
 });
 
 /** Loads each page afresh, as a reload does. */

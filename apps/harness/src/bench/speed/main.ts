@@ -5,9 +5,11 @@ import { againstFloor } from './against-floor.ts';
 import { counts } from './counts.ts';
 import { embedded } from './embedded.ts';
 import { events } from './events.ts';
+import { pooler } from './pooler.ts';
 import { lateness, morning } from './punctuality.ts';
 import { type Finding, lineOf } from './report.ts';
-import { onePersona, size, workers } from './scale.ts';
+import { onePersona, workers } from './scale.ts';
+import { size } from './size/measure.ts';
 import { soak } from './soak.ts';
 import { idleTriggers } from './triggers.ts';
 import { uploads, uploadsToBucket } from './uploads.ts';
@@ -19,6 +21,7 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
     events,
     lateness,
     workers,
+    pooler,
     size,
     triggers: idleTriggers,
     morning,

@@ -5,7 +5,7 @@ import type { Rig } from './rig.ts';
 
 const random = seededRandom(1);
 
-const SYLLABLES = 'ka lo mi ten ra vo su pel ni do fa rin'.split(' ');
+export const SYLLABLES: string[] = 'ka lo mi ten ra vo su pel ni do fa rin'.split(' ');
 
 /** One of 1,700 made-up words, the first ones far more often, so that a search finds matches as it does in real chats. */
 function word(): string {
@@ -17,13 +17,13 @@ export function sentence(): string {
   return `so ${word()} and the ${word()} were ${word()} with my ${word()} ${word()}`;
 }
 
-export const HISTORY = 50;
+const HISTORY = 50;
 
 const SEED = `Mina is 31 and runs a flower shop in Lyon. She grew up in Busan. She has a cat called Dubu. She swims on Sundays.
 Her brother lives in Toronto. She is saving for a van. She dislikes coriander. She reads detective novels on the tram.`;
 
 /** A whole day of blocks, so that availability costs what it usually does. She answers in all of them. */
-const ROUTINE = [
+export const ROUTINE: object[] = [
   ['07:00', '08:00', 'meal'],
   ['08:00', '12:30', 'work'],
   ['12:30', '13:30', 'meal'],

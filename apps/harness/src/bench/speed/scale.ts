@@ -4,7 +4,7 @@ import { median } from '../quantile.ts';
 import { USUAL, WARM_UP } from './against-floor.ts';
 import { forSeconds, Load } from './load.ts';
 import { cpuDuring, totalOf } from './machine.ts';
-import { HISTORY, populate } from './population.ts';
+import { populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
 import { type Rig, withRig } from './rig.ts';
 
@@ -37,45 +37,27 @@ export async function workers(): Promise<Finding[]> {
   ];
 }
 
-async function fleetOf(rig: Rig, personas: number): Promise<{ rig: Rig; load: Load; times: number[] }> {
-  progress(`making ${figure(personas)} personas and ${figure(10 * personas)} messages`);
-  const load = new Load(rig, rig, await populate(rig, { name: 'many', personas, chats: (10 * personas) / HISTORY }));
-  await load.rate(WARM_UP);
-  return { rig, load, times: [] };
-}
-
 const IDLE_SECONDS = 60;
 
-export async function atRest(rig: Rig): Promise<{ cpu: number; redis: number }> {
-  // What the turns left to tidy is no cost of idling.
-  await rig.postgres.query('vacuum analyze');
-  await sleep(20 * SECOND);
+interface Idle {
+  cpu: number;
+  redis: number;
+}
+
+async function idle(rig: Rig): Promise<Idle> {
   const { outside: _, ...cpu } = await cpuDuring(rig, rig, () => sleep(IDLE_SECONDS * SECOND));
   progress(`idle CPU ms: ${figures(cpu)}`);
   const bytes = Number(/used_memory:(\d+)/.exec(String(await rig.redis.command('info', 'memory')))?.[1]);
   return { cpu: totalOf(cpu) / IDLE_SECONDS, redis: bytes / 1e6 };
 }
 
-/** Both sizes run side by side and take turns, so that a change in the machine's speed falls on both. */
-export function size(): Promise<Finding[]> {
-  const compared = (measure: string, small: number, large: number, most: number): Finding => ({
-    measure: `100,000 personas against 10,000, ${measure}`,
-    result: `${figure(large)} against ${figure(small)}: ${figure(large / small)} times`,
-    target: { reach: `within ${most} times`, met: large / small <= most },
-  });
-  return withRig({}, (first) =>
-    withRig({}, async (second) => {
-      const [small, large] = [await fleetOf(first, 10_000), await fleetOf(second, 100_000)];
-      for (let round = 0; round < 5; round++)
-        for (const { load, times } of [small, large]) times.push(...(await load.unloaded(100)));
-      const [few, many] = await Promise.all([atRest(small.rig), atRest(large.rig)]);
-      return [
-        compared('p50 ms of a turn', median(small.times), median(large.times), 1.3),
-        compared('idle CPU ms a second', few.cpu, many.cpu, 1.3),
-        compared('Redis MB', few.redis, many.redis, 1.1),
-      ];
-    }),
-  );
+/** Measures two installations over the same idle minute. */
+export async function atRest(first: Rig, second: Rig): Promise<[Idle, Idle]> {
+  // What the turns left to tidy is no cost of idling.
+  for (const chore of ['vacuum analyze', 'checkpoint'])
+    await Promise.all([first, second].map(({ postgres }) => postgres.query(chore)));
+  await sleep(20 * SECOND);
+  return Promise.all([idle(first), idle(second)]);
 }
 
 export function onePersona(): Promise<Finding[]> {

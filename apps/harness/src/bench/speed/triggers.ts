@@ -41,8 +41,7 @@ export function idleTriggers(): Promise<Finding[]> {
       progress(`making ${figure(TRIGGERS)} triggers`);
       for (const rig of [without, having]) await populate(rig, { name: 'idle', personas: 1, chats: CHATS, history: 0 });
       await addTriggers(having);
-      for (const { postgres } of [without, having]) await postgres.query('checkpoint');
-      const [none, many] = await Promise.all([atRest(without), atRest(having)]);
+      const [none, many] = await atRest(without, having);
       return [
         {
           measure: `${figure(TRIGGERS)} triggers that are not due against none, idle CPU ms a second`,
