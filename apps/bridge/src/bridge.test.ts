@@ -11,9 +11,10 @@ import { connect as discord } from './discord/platform.ts';
 import { runBot } from './run-bot.ts';
 import { connect as slack } from './slack/platform.ts';
 import { connect as telegram } from './telegram/platform.ts';
-import { usePatientTimeouts } from './timeouts.fixture.ts';
+import { useClockAhead, usePatientTimeouts } from './time.fixture.ts';
 
 const world = useWorld();
+useClockAhead(world);
 usePatientTimeouts();
 // A bot that stops waits for Kith to record what it has sent, so it must stop before Kith does.
 const stops = [];
@@ -445,8 +446,6 @@ describe('direct chats', () => {
   });
 
   test('typing is shown and renewed until its bubble comes, also after a failure', async () => {
-    // The bridge ends typing by the wall clock, so this typing lies a day ahead of it.
-    world.clock.set(Date.now() + DAY);
     const { server: telegram, bot, start } = await setUp('telegram', { pace: 'brisk' });
     const faults = [botError(502, 'Bad Gateway')];
     telegram.intercept = (method, answer) => (method === 'sendChatAction' && faults.shift()) || answer();

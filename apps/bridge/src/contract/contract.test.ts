@@ -2,7 +2,7 @@
 import { useBridgedKith } from '@kith/fixtures/bridged-kith';
 import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { expect, test, vi } from 'vitest';
-import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { usePatientTimeouts } from '../time.fixture.ts';
 import { CHANGES } from './changes.ts';
 import { DECISIONS } from './decisions.ts';
 import { DIRECT } from './direct.ts';

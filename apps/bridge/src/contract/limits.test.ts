@@ -1,15 +1,16 @@
 // What depends on time, on every chat platform. Kith's clock stands still here, so that a minute lasts as long as needed.
-import { DAY, HOUR, MINUTE } from '@kith/contracts';
+import { HOUR, MINUTE } from '@kith/contracts';
 import { say, use } from '@kith/fixtures/acting';
 import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { useWorld } from '@kith/fixtures/world';
 import { Inbox } from '@kith/testkit';
 import { afterEach, describe, expect, test } from 'vitest';
-import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { useClockAhead, usePatientTimeouts } from '../time.fixture.ts';
 import { buttonsGone, callOf, press } from './decisions.ts';
 import { POLLING, Scene } from './scene.ts';
 
 const world = useWorld();
+useClockAhead(world);
 usePatientTimeouts();
 
 describe.each(useChatPlatforms().map((platform) => [platform.name, platform]))('%s', (_, platform) => {
@@ -84,8 +85,6 @@ describe.each(useChatPlatforms().map((platform) => [platform.name, platform]))('
 
   if (platform.can.showTyping)
     test('typing shows before the bubble', async () => {
-      // The bridge ends typing by the wall clock, so this typing lies a day ahead of it.
-      world.clock.set(Date.now() + DAY);
       const answered = await setUp({}, { pace: 'brisk' });
       const { bot, direct } = scene;
       scene.ask(direct, 'tell me about the tulips');

@@ -6,7 +6,7 @@ import { useWorld } from '@kith/fixtures/world';
 import { Inbox, latch, TelegramServer } from '@kith/testkit';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Monitor, runBridge } from '../index.ts';
-import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { usePatientTimeouts } from '../time.fixture.ts';
 
 const world = useWorld();
 usePatientTimeouts();

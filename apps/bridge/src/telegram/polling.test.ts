@@ -1,6 +1,6 @@
 import { botError, latch, NEVER, Raw } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { usePatientTimeouts } from '../time.fixture.ts';
 import { addressOf, listening } from './listening.fixture.ts';
 
 usePatientTimeouts();

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Raw, voiceNote } from '@kith/testkit';
 import { expect, test } from 'vitest';
-import { usePatientTimeouts } from '../timeouts.fixture.ts';
+import { usePatientTimeouts } from '../time.fixture.ts';
 import { addressOf, listening } from './listening.fixture.ts';
 
 usePatientTimeouts();
