@@ -1,4 +1,5 @@
-import type { KithEvent, Message, RoomMessage } from '@kith/contracts';
+import type { ActionCall, KithEvent, Message, Occurrence, RoomMessage } from '@kith/contracts';
+import type { Chat } from './names.ts';
 
 /** A message that got its 202. */
 export interface Accepted {
@@ -9,6 +10,8 @@ export interface Accepted {
   text: string;
   /** In a room, the personas that are to answer it. */
   addressedTo?: string[];
+  /** `shows` is what a model makes of the file, if it gets the whole of it. */
+  file?: { id: string; sha256: string; shows: string };
   /** The text that an edit gave it. */
   editedTo?: string;
   isDeleted?: boolean;
@@ -20,35 +23,85 @@ export interface Regenerated {
   turnId: string;
 }
 
-/** All that the checker may know: what a caller of the API and a receiver of webhooks can see. */
+/** A prompt that the model answered. */
+export interface Prompt {
+  call: number;
+  chat: Chat;
+  marks: string[];
+  /** The tags of the messages that it was to answer. */
+  answers: string[];
+  /** The calls whose outcome it was to tell, each with Kith's words for that outcome. */
+  tells: { id: string; outcome: string }[];
+  /** How many texts the model wrote. */
+  texts: number;
+}
+
+/** A yes or no to a call, from an operator or from the model. `at` is the time at which it was first sent. */
+export interface Decided {
+  callId: string;
+  approve: boolean;
+  at: number;
+  /** Kith answered that this decision counts. */
+  won?: boolean;
+}
+
+/** A request that an action's URL took. */
+export interface Invocation {
+  id: string;
+  idempotencyKey: string;
+  body: string;
+  at: number;
+  /** What the URL answered, if it did. */
+  result: string | null;
+}
+
+/** A trigger, with the times at which it is to fire in each of its chats. */
+export interface Booked {
+  id: string;
+  kind: 'once' | 'repeating';
+  target: 'chat' | 'room' | 'persona';
+  chatIds: string[];
+  times: number[];
+  text?: string;
+}
+
+/** All that the checker may know of one village: what the API's callers, the model and the receivers can see. */
 export interface Evidence {
   accepted: Accepted[];
   regenerated: Regenerated[];
-  /** From `GET /v1/events`. */
-  log: KithEvent[];
-  /** The messages of each conversation and room, by its id. */
-  messages: Map<string, (Message | RoomMessage)[]>;
-  /** Each request that the receiver took, repeats included, in order of arrival. */
+  decided: Decided[];
+  booked: Booked[];
+  prompts: Prompt[];
+  invocations: Invocation[];
+  /** Each event that the endpoint for single events took, repeats included, in order of arrival. */
   delivered: KithEvent[];
+  /** The same for the endpoint that takes batches, with the size of each event's batch. */
+  batched: { event: KithEvent; of: number }[];
+  /** The ids that a reader got who followed `GET /v1/events` with a cursor during the run. */
+  followed: string[];
+  /** From here on, all is read from the API once the run is over. */
+  log: KithEvent[];
+  histories: { chatId: string; messages: (Message | RoomMessage)[] }[];
+  calls: ActionCall[];
+  /** What each trigger last did in each chat. */
+  occurrences: (Occurrence & { triggerId: string; chatId: string })[];
+  /** The hash of each file that was attached or sent, or null if it is gone. */
+  downloads: { fileId: string; sha256: string | null }[];
 }
 
-/** Every text carries the mark of its user and its room, and the model answers with each mark that it finds in its prompt. */
-export const markOf = (userId: string, roomId?: string): string => `~${roomId ? `${roomId}_` : ''}${userId}~`;
-export const marksIn = (text: string): string[] => [...new Set(text.match(/~\w+~/g))];
-
-/** A room may know only what was written in it, and a direct chat only what its own user wrote, there or in a room. */
-export function mayKnow({ userId, roomId }: { userId?: string | undefined; roomId?: string }, mark: string): boolean {
-  return roomId ? mark.startsWith(`~${roomId}_`) : mark === markOf(userId ?? '') || mark.endsWith(`_${userId}~`);
-}
-
-/** The personas' names. A bubble sometimes names one, which in a room starts a relay. */
-export const NAMES = ['Mina', 'Theo', 'Ida', 'Noor'];
-
-/** A bubble's text is unique: it names its model call and its place in that call's answer. */
-export const bubbleText = (call: number, index: number, marks: string[]): string =>
-  `call ${call} bubble ${index} ${marks.join(' ')}`;
-
-export function placeOf(text: string): { call: number; index: number } {
-  const [, call, index] = /^call (\d+) bubble (\d+)/.exec(text) ?? [];
-  return { call: Number(call), index: Number(index) };
-}
+export const noEvidence = (): Evidence => ({
+  accepted: [],
+  regenerated: [],
+  decided: [],
+  booked: [],
+  prompts: [],
+  invocations: [],
+  delivered: [],
+  batched: [],
+  followed: [],
+  log: [],
+  histories: [],
+  calls: [],
+  occurrences: [],
+  downloads: [],
+});

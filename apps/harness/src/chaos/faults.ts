@@ -1,20 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Random, SERVICES } from '@kith/contracts';
 import type { Installation, Member, Role } from '@kith/fixtures/installation';
-import type { ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
-import type { Condition, Witness } from './witness.ts';
+import type { LocalServer, ThrowawayPostgres, ThrowawayRedis } from '@kith/testkit';
+import { waitUntil } from './client.ts';
+import type { Condition, Stage } from './stage.ts';
 
 export interface Fault {
   name: string;
-  /** Breaks something, and mends it before it resolves. */
-  inject(): Promise<void>;
+  /** The process that it strikes, if that is drawn. */
+  victim?: Member;
+  /** Breaks something, and mends it before it resolves. It gives false if no request met the fault. */
+  inject(): Promise<boolean>;
 }
 
 /** Past BullMQ's lock and its stall check, and past a delivery's lease. */
 const FREEZE_MS = 17_000;
 
+const MET_WITHIN_MS = 30_000;
+
 /** One fault of every kind, in an order that follows from the seed. */
-export function faultsOf(kith: Installation, witness: Witness, random: Random): Fault[] {
+export function faultsOf(kith: Installation, stage: Stage, receiver: LocalServer, random: Random): Fault[] {
   const [postgres, redis] = [kith.postgres as ThrowawayPostgres, kith.redis as ThrowawayRedis];
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T;
   const one = (role: Role): Member => pick(kith.members.filter((member) => member.role === role));
@@ -27,33 +32,46 @@ export function faultsOf(kith: Installation, witness: Witness, random: Random): 
         await begin();
         await sleep(lasting);
         await end();
+        return true;
       },
     };
   }
-  const put = (part: 'model' | 'receiver', condition: Condition, ms: number): Fault =>
-    spell(
-      `${part} ${condition}`,
-      ms,
-      () => Object.assign(witness, { [part]: condition }),
-      () => Object.assign(witness, { [part]: 'well' }),
-    );
-  const kill = (member: Member): Fault =>
-    spell(
+  /** The condition lasts until a request has met it. */
+  const put = (part: 'model' | 'receiver', condition: Condition, ms: number): Fault => ({
+    name: `${part} ${condition}`,
+    async inject() {
+      const played = Object.assign(stage[part], { condition, suffered: 0 });
+      await sleep(ms);
+      const wasMet = await waitUntil(() => played.suffered > 0, MET_WITHIN_MS);
+      played.condition = 'well';
+      return wasMet;
+    },
+  });
+  const kill = (member: Member): Fault => ({
+    ...spell(
       `kill -9 ${member.role}`,
       500,
-      () => member.child.end(),
+      async () => {
+        if (!member.child.running) stage.complaints.push(`${member.role}-${member.port} ended by itself`);
+        await member.child.end();
+      },
       () => member.start(),
-    );
-  const frozen = one(pick(['memory', 'response', 'delivery'] as const));
+    ),
+    victim: member,
+  });
+  const frozen = one(pick(SERVICES));
 
   const faults: Fault[] = [
     ...(['gateway', ...SERVICES] as const).map((role) => kill(one(role))),
-    spell(
-      `${frozen.role} frozen`,
-      FREEZE_MS / 0.75,
-      () => frozen.child.signal('SIGSTOP'),
-      () => frozen.child.signal('SIGCONT'),
-    ),
+    {
+      ...spell(
+        'a worker frozen',
+        FREEZE_MS / 0.75,
+        () => frozen.child.signal('SIGSTOP'),
+        () => frozen.child.signal('SIGCONT'),
+      ),
+      victim: frozen,
+    },
     spell(
       'Redis restarted empty',
       2000,
@@ -86,8 +104,8 @@ export function faultsOf(kith: Installation, witness: Witness, random: Random): 
     spell(
       'receiver down',
       3000,
-      () => kith.receiver.server.stop(),
-      () => kith.receiver.server.start(),
+      () => receiver.stop(),
+      () => receiver.start(),
     ),
   ];
   return faults

@@ -1,120 +1,77 @@
+// What a user writes, and when.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Message, Page, Random, Receipt, RoomReceipt } from '@kith/contracts';
-import type { Answer, Api } from '@kith/fixtures/api';
-import { type Accepted, type Evidence, markOf, NAMES, type Regenerated } from './evidence.ts';
+import { waitUntil } from './client.ts';
+import { photo, recording } from './media.ts';
+import { markOf, NAMES, tagIn } from './names.ts';
+import type { Stage } from './stage.ts';
+import type { User } from './user.ts';
+import { ACTIONS } from './village.ts';
 
-/** A user in one chat: with a persona, or in a room. */
-export type User = { userId: string; random: Random } & ({ personaId: string } | { roomId: string });
+export const MESSAGES_EACH = 10;
 
-function requestOf(user: User, index: number): { path: string; body: { text: string; [field: string]: string } } {
-  const { userId, random } = user;
-  const clientId = `${userId}-${index}`;
-  if ('personaId' in user) {
-    const text = `message ${index} ${markOf(userId)}`;
-    return { path: '/v1/messages', body: { personaId: user.personaId, userId, text, clientId } };
-  }
-  const text = ['message', index, markOf(userId, user.roomId), ...NAMES.filter(() => random() < 0.25)].join(' ');
-  return { path: `/v1/rooms/${user.roomId}/messages`, body: { userId, text, clientId } };
-}
+/** About how long a user writes, if Kith keeps up. */
+const SPAN_MS = 105_000;
 
-const GIVE_UP_AFTER_MS = 120_000;
+/** Users wait while this many messages and files are unanswered, so a long run goes as fast as the machine allows. */
+const MOST_AWAITED = 600;
 
-export function acceptedOf(receipt: Receipt | RoomReceipt, userId: string, text: string): Accepted {
-  const chat =
-    'roomId' in receipt
-      ? { chatId: receipt.roomId, addressedTo: receipt.addressedTo }
-      : { chatId: receipt.conversationId };
-  return { id: receipt.id, userId, text, ...chat };
-}
-
-interface Request {
-  method: string;
-  path: string;
-  body?: object;
-  /** Any other answer but a 503 is a fault. */
-  expected: number[];
-}
-
-/** Asks as a careful client does: the same request again, to any gateway, until one answers. */
-async function insist<T>(
-  gateways: Api[],
-  { random }: User,
-  { method, path, body, expected }: Request,
-): Promise<Answer<T>> {
-  const deadline = Date.now() + GIVE_UP_AFTER_MS;
-  for (let attempt = Math.floor(random() * gateways.length); Date.now() < deadline; attempt++) {
-    const gateway = gateways[attempt % gateways.length] as Api;
-    const answer = await gateway.raw<T>(method, path, body).catch(() => null);
-    if (answer && expected.includes(answer.status)) return answer;
-    // An edit has to wait once edits have restarted a room's reply too often.
-    const mustWait = method === 'PATCH' && answer?.status === 429;
-    if (answer && answer.status !== 503 && !mustWait)
-      throw new Error(`${method} ${path} was answered with ${answer.status}: ${JSON.stringify(answer.body)}`);
-    await sleep(500);
-  }
-  throw new Error(`No gateway took ${method} ${path} for two minutes.`);
-}
-
-async function post(gateways: Api[], user: User, index: number): Promise<Accepted> {
-  const { path, body } = requestOf(user, index);
-  const answer = await insist<Receipt | RoomReceipt>(gateways, user, { method: 'POST', path, body, expected: [202] });
-  return acceptedOf(answer.body, user.userId, body.text);
-}
-
-/** Asks for the chat's newest reply again. A 409 says that the request came too late, which is no fault. */
-async function regenerate(gateways: Api[], user: User, { id, chatId }: Accepted): Promise<Regenerated[]> {
-  const list = `/v1/${'roomId' in user ? 'rooms' : 'conversations'}/${chatId}/messages?order=desc&limit=5`;
-  const latest = await insist<Page<Message>>(gateways, user, { method: 'GET', path: list, expected: [200] });
-  const oldTurnId = latest.body.data.find(({ author }) => author === 'persona')?.turnId;
-  if (!oldTurnId) return [];
-  const request = {
-    method: 'POST',
-    path: `/v1/turns/${oldTurnId}/regenerate`,
-    body: { clientId: id },
-    expected: [202, 409],
-  };
-  const { status, body } = await insist<{ turnId: string }>(gateways, user, request);
-  return status === 202 ? [{ oldTurnId, turnId: body.turnId }] : [];
-}
-
-/** What the users did. */
-type Deeds = Pick<Evidence, 'accepted' | 'regenerated'>;
+const PATIENCE_MS = 300_000;
 
 /**
- * Now and then edits or deletes the last message, or regenerates a reply. A message is changed only once, since a request
- * that was given up may still land after a later one.
+ * Now and then edits or deletes the last message, regenerates a reply, or has the chat summed up. A message is changed
+ * only once, since a request that was given up may still land after a later one.
  */
-async function revise(gateways: Api[], user: User, last: Accepted, { regenerated }: Deeds): Promise<void> {
-  const [path, roll] = [`/v1/messages/${last.id}`, user.random()];
-  if (roll < 0.08) {
-    const text = `${last.text} edited`;
-    await insist(gateways, user, { method: 'PATCH', path, body: { text }, expected: [200] });
-    last.editedTo = text;
-  } else if (roll < 0.16) {
-    await insist(gateways, user, { method: 'DELETE', path, expected: [204] });
-    last.isDeleted = true;
-  } else if (roll < 0.28) regenerated.push(...(await regenerate(gateways, user, last)));
+async function revise(user: User): Promise<void> {
+  const roll = user.random();
+  if (roll < 0.08) await user.edit();
+  else if (roll < 0.16) await user.delete();
+  else if (roll < 0.28) await user.regenerate();
+  else if (roll < 0.31) await user.askForSleep();
 }
 
-/** One user's messages over about `spanMs`: bursts, messages timed to land inside a reply, and lulls. */
-export async function chat(gateways: Api[], user: User, count: number, spanMs: number, deeds: Deeds): Promise<void> {
-  const { random } = user;
-  let left = spanMs;
-  let last: Accepted | undefined;
-  for (let index = 0; index < count; index++) {
-    const kind = index === 0 ? 1 : random();
-    const pause =
-      kind < 0.35
-        ? random() * 400
-        : kind < 0.7
-          ? 2000 + random() * 5000
-          : random() * Math.min(left, (4 * left) / (count - index));
+/** Posts a message, which may have a file, ask for a voice note, a picture or an action, and name personas. */
+export function write(user: User, { mayAct }: { mayAct: boolean }): Promise<void> {
+  const { chat, random } = user;
+  const wishes = ['speak', 'draw', ...(mayAct ? Object.keys(ACTIONS) : [])];
+  const wish = wishes[Math.floor(random() / 0.05)];
+  const names = chat.roomId ? NAMES.filter(() => random() < 0.25) : [];
+  const roll = random();
+  const file = roll < 0.06 ? recording(`I say ${markOf(chat)}`, random) : roll < 0.1 ? photo(random) : undefined;
+  return user.post([...(wish ? ['please', wish] : []), ...names], file);
+}
+
+/** Answers the question that a booking brings. In a direct chat, the user waits until it has been asked. */
+async function confirm(user: User, { awaited }: Stage): Promise<void> {
+  await waitUntil(() => !awaited.has(tagIn(user.last.text)), PATIENCE_MS);
+  await user.post([user.random() < 0.7 ? 'yes' : 'no']);
+}
+
+/** Others may take each place that comes free, so Kith has stalled only if nobody gets to write. */
+async function waitForPlace(stage: Stage): Promise<void> {
+  for (let accepted = -1; accepted < stage.accepted; ) {
+    accepted = stage.accepted;
+    if (await waitUntil(() => stage.awaited.size < MOST_AWAITED, PATIENCE_MS)) return;
+  }
+  throw new Error(`Kith has stalled, with ${stage.awaited.size} messages and files unanswered.`);
+}
+
+/** Writes the rest of a user's messages: bursts, messages timed to land inside a reply, and lulls. */
+export async function chat(user: User, stage: Stage): Promise<void> {
+  const { random, accepted } = user;
+  let left = SPAN_MS;
+  while (accepted.length < MESSAGES_EACH || !stage.hasEveryFaultStruck) {
+    const [kind, toWrite] = [random(), MESSAGES_EACH - accepted.length];
+    const lull = toWrite > 0 ? Math.min(left, (4 * left) / toWrite) : 60_000;
+    const pause = kind < 0.35 ? random() * 400 : kind < 0.7 ? 2000 + random() * 5000 : random() * lull;
     left = Math.max(0, left - pause);
+    if (toWrite <= 0 && (await waitUntil(() => stage.hasEveryFaultStruck, pause))) return;
     const before = random() * pause;
-    await sleep(before);
-    if (last) await revise(gateways, user, last, deeds);
-    await sleep(pause - before);
-    last = await post(gateways, user, index);
-    deeds.accepted.push(last);
+    await sleep(toWrite > 0 ? before : 0);
+    await revise(user);
+    await sleep(toWrite > 0 ? pause - before : 0);
+    await waitForPlace(stage);
+    // An interrupted report of a call is made up for a minute later, so a late call would make the run longer.
+    await write(user, { mayAct: toWrite > 0 && left > SPAN_MS / 2 });
+    if (user.last.text.includes('please book')) await confirm(user, stage);
   }
 }
