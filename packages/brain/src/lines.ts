@@ -29,8 +29,12 @@ export type MarkedLine = Line & { unread?: true; answerThis?: true };
 export function lineOf(line: MarkedLine, zone: string, labels?: Labels): string {
   const { text, at, attachments, quote, unread, answerThis } = line;
   const attached = attachments.map(attachmentFields);
+  // A spread of these would double what a prompt's history costs to write.
+  const { from, name, to } = speakerFields(line, labels);
   return quoted({
-    ...speakerFields(line, labels),
+    from,
+    name,
+    to,
     at: timeLabel(at, zone),
     inReplyTo: quote ? quoteFields(quote, labels) : undefined,
     text,

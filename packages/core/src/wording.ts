@@ -26,6 +26,7 @@ export function labelledDescription(attachment: Attachment): string | undefined 
 
 /** Returns all that a message says: its text, and what its attachments show. */
 export function wholeText({ text, attachments = [] }: { text: string; attachments?: Attachment[] }): string {
+  if (attachments.length === 0) return text;
   return [text, ...attachments.flatMap((attachment) => labelledDescription(attachment) ?? [])].join('\n');
 }
 

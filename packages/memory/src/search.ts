@@ -66,12 +66,14 @@ async function load(
       : sql.query<PastMessage>(ROOM_LINES, [lineIds, search.people.userIds, search.people.roomKeys]),
     seqs.length === 0 ? [] : sql.query<PastMessage>(MESSAGES, [search.conversationId, seqs]),
   ]);
-  return [
+  const hits = [
     ...facts
       .filter(({ origin }) => !search.withoutSlept || origin !== 'sleep')
-      .map((fact): Hit => ({ ...fact, kind: 'fact', score: 0 })),
-    ...messages.flat().map((message): Hit => ({ ...message, kind: 'message', score: 0 })),
-  ].map((hit) => ({ ...hit, score: scores.get(keyOf(hit, search)) ?? 0 }));
+      .map((fact): Hit => Object.assign(fact, { kind: 'fact' as const, score: 0 })),
+    ...messages.flat().map((message): Hit => Object.assign(message, { kind: 'message' as const, score: 0 })),
+  ];
+  for (const hit of hits) hit.score = scores.get(keyOf(hit, search)) ?? 0;
+  return hits;
 }
 
 export interface Found {

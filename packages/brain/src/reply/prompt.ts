@@ -129,8 +129,8 @@ function asMessages(scene: Scene, parts: Part[]): ChatMessage[] {
     else runs.push({ role, contents: [content] });
   }
   const noAction = scene.actions.length > 0 && { action: null };
-  const asAnswer = (reply: string[]): string =>
-    quoted({ ...noAction, reply, ...USUAL_FLAGS, ...unusedExtras(scene), ...unchangedState(scene) });
+  const usual = { ...noAction, reply: [], ...USUAL_FLAGS, ...unusedExtras(scene), ...unchangedState(scene) };
+  const asAnswer = (reply: string[]): string => quoted({ ...usual, reply });
   return runs.map(({ role, contents }) => ({
     role,
     content: role === 'assistant' ? asAnswer(contents) : contents.join('\n'),

@@ -199,7 +199,9 @@ async function choose(
 }
 
 function toRecalled(hit: Hit, personaSpace: string, stage: store.Recalled['stage']): store.Recalled {
-  const { id, kind, text, at, score } = hit;
+  const { id, kind, text, at } = hit;
+  // The further digits say nothing, and would be a tenth of what the trace stores.
+  const score = Number(hit.score.toPrecision(5));
   if (hit.kind === 'message')
     return { id, kind, text, at, score, stage, about: hit.author === 'user' ? 'user' : 'persona' };
   return {
