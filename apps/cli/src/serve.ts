@@ -41,7 +41,7 @@ async function serve({ gateway, workers, sample }: Role): Promise<void> {
   setFlagsFromString('--heap-growing-percent=50');
   const whole = gateway && workers.length > 0;
   const callsModels = workers.some((service) => service !== 'delivery');
-  const settings = loadSettings({ gateway, models: callsModels, fleet: !whole, traces: true });
+  const settings = loadSettings({ gateway, models: callsModels, fleet: !whole });
   const { config, models } = settings;
   const log = await createLog(config.logLevel);
   if (settings.unknownVariables.length > 0)

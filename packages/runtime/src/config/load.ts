@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { Config, KithError, parseFields, VARIABLE_OF } from '@kith/contracts';
 import { type ConfiguredModels, configureModels } from '@kith/models';
-import { tracingProblems } from '../tracing/settings.ts';
 import { type Environment, readConfigFile, readDotEnv } from './files.ts';
 import { policyProblems } from './policy.ts';
 
@@ -26,8 +25,6 @@ export interface Needs {
   remote?: boolean;
   /** The command runs bots. No other process reads their tokens. */
   bridge?: boolean;
-  /** The command exports spans, if the standard variables of OpenTelemetry are set. */
-  traces?: boolean;
 }
 
 const CONFIG_FILE = 'kith.config.yaml';
@@ -108,7 +105,6 @@ export function loadSettings(
   };
   // A file that cannot be read may well list bots.
   problems.push(...missingFor({ ...needs, bridge: Boolean(needs.bridge) && problems.length === 0 }, given));
-  if (needs.traces) problems.push(...tracingProblems(env));
 
   const parsed = parseFields(Config, given);
   for (const { path: field, message } of parsed.errors ?? []) {

@@ -1,6 +1,5 @@
-import { tmpdir } from 'node:os';
 import { expect, test } from 'vitest';
-import { loadSettings } from '../config/load.ts';
+import { withTracing } from './index.ts';
 import { isTracingOn, protocolOf } from './settings.ts';
 
 const ON = { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318' };
@@ -28,9 +27,10 @@ test.each([
   [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, 'OTEL_EXPORTER_OTLP_PROTOCOL: Kith does not export over grpc'],
   [{ OTEL_TRACES_EXPORTER: 'zipkin' }, 'OTEL_TRACES_EXPORTER: Kith has no exporter for zipkin'],
   [{ OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: 'collector:4318' }, 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: Must be a URL'],
-])('%j stops only a process that would trace', (fault, problem) => {
-  const env = { ...ON, ...fault };
-  expect(() => loadSettings({ traces: true }, env, tmpdir())).toThrow(problem);
-  expect(() => loadSettings({ traces: true }, { ...env, OTEL_SDK_DISABLED: 'true' }, tmpdir())).not.toThrow();
-  expect(() => loadSettings({ remote: true }, env, tmpdir())).not.toThrow();
+])('%j leaves tracing off, and the log says why', async (fault, problem) => {
+  const warnings = [];
+  const runtime = { env: { ...ON, ...fault }, log: { warn: (_, message) => warnings.push(message) } };
+  expect(await withTracing(runtime, 'kith')).toBe(runtime);
+  await withTracing({ ...runtime, env: { ...runtime.env, OTEL_SDK_DISABLED: 'true' } }, 'kith');
+  expect(warnings).toEqual([expect.stringContaining(`Tracing is off. ${problem}`)]);
 });
