@@ -8,13 +8,9 @@ import { startSweep } from './sweep.ts';
 
 /**
  * Runs one step and returns the steps that follow it. The runner may claim the step at once, but must wait for `due`
- * before it runs it. A `fresh` step comes straight from the step before it, so it has had no attempt yet.
+ * before it runs it.
  */
-type RunStep = (
-  step: DueStep,
-  signal: AbortSignal,
-  start: { due: Promise<void>; fresh: boolean },
-) => Promise<DueStep[]>;
+type RunStep = (step: DueStep, signal: AbortSignal, due: Promise<void>) => Promise<DueStep[]>;
 
 /**
  * A job that arrives earlier than this was timed by a clock that disagrees with ours. The worker drops it, and the
@@ -59,17 +55,17 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
 
   runtime.stuck.set(service, isStuck);
   const slots = { live: config.concurrency, background: Math.ceil(config.concurrency / 4) };
-  const workers = queues.work(service, slots, (step) => track(handle(step, { fresh: false })));
+  const workers = queues.work(service, slots, (step) => track(handle(step)));
   const sweep = startSweep(runtime, service);
   return { stop };
 
   /** Takes one step from its arrival to its end. A failure is logged and not thrown, since the sweep retries it. */
-  async function handle(step: DueStep, { fresh }: { fresh: boolean }): Promise<void> {
+  async function handle(step: DueStep): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
     await runtime.pacer.admit(step.lane);
     if (stopping) return;
     try {
-      const next = await run(step, shutdownDeadline.signal, { due: untilDue(step), fresh });
+      const next = await run(step, shutdownDeadline.signal, untilDue(step));
       dispatch(next, step);
       lastFinishedAt = clock.now();
       log.debug({ kind: step.kind, subject: step.subject, revision: step.revision }, 'A step has run');
@@ -94,7 +90,7 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
   function dispatch(next: DueStep[], finished: DueStep): void {
     for (const step of next) {
       const skipsQueue = step.kind === SKIPS_QUEUE_AFTER[finished.kind];
-      if (skipsQueue && !stopping && inFlight.size < config.concurrency) track(handle(step, { fresh: true }));
+      if (skipsQueue && !stopping && inFlight.size < config.concurrency) track(handle(step));
       else queues.add([step]);
     }
   }

@@ -13,11 +13,7 @@ import { failStepSpan, inStepSpan } from './span.ts';
  * A step that is passed in early is claimed at once, and runs when `due` resolves. A `fresh` step has had no attempt
  * and needs no claim, since its handler counts the first attempt, as a delivery's lease does.
  */
-export type StepRunner = (
-  step: DueStep,
-  signal?: AbortSignal,
-  start?: { due: Promise<void>; fresh: boolean },
-) => Promise<DueStep[]>;
+export type StepRunner = (step: DueStep, signal?: AbortSignal, due?: Promise<void>) => Promise<DueStep[]>;
 
 /** From this attempt on a step may be what kills its process, so no two such steps run side by side. */
 const SUSPECT_FROM = 3;
@@ -127,12 +123,11 @@ async function runHandler(run: Run): Promise<DueStep[]> {
 
 export function createStepRunner(engine: Engine, handlers: Handlers): StepRunner {
   let suspectRunning = false;
-  return async (step, signal, start) => {
+  return async (step, signal, due) => {
     const handler = handlers[step.kind];
-    const isFresh = step.fresh || start?.fresh;
-    const claim = handler && (isFresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
+    const claim = handler && (step.fresh ? { attempts: 1, failingSince: null } : await claimStep(engine.db, step));
     if (!handler || !claim) return [];
-    await start?.due;
+    await due;
     const failingSince = stillFailingSince(claim.failingSince, step.dueAt, engine.clock.now());
     const run: Run = { engine, handler, step, claim: { ...claim, failingSince }, signal };
     if (claim.attempts > MAX_STEP_ATTEMPTS) return inStepSpan(engine, step, claim, () => giveUp(run, CRASHED));
