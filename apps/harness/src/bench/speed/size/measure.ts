@@ -56,8 +56,6 @@ export function size(): Promise<Finding[]> {
   return withRig({}, (first) =>
     withRig({}, async (second) => {
       const [small, large] = [await sideOf(first, count / 10), await sideOf(second, count)];
-      // The lists come first, while the fleet's past is as it was made.
-      const shown = await listsAndPages(second, count);
       for (const { load } of [small, large]) await load.rate(WARM_UP);
       for (let round = 0; round < 5; round++)
         for (const { load, times } of [small, large]) times.push(...(await load.unloaded(100)));
@@ -66,7 +64,8 @@ export function size(): Promise<Finding[]> {
         compared('p50 ms of a turn', median(small.times), median(large.times), 1.3),
         compared('idle CPU ms a second', few.cpu, many.cpu, 1.3),
         compared('Redis MB', few.redis, many.redis, 1.1),
-        ...shown,
+        // These come last, so that both sides have done the same work before they idle.
+        ...(await listsAndPages(second, count)),
       ];
     }),
   );
