@@ -17,13 +17,16 @@ import { Uploads } from './uploads.tsx';
 import { useUploads } from './use-uploads.ts';
 import { contentsOf, titleOf, usersOf } from './wording.ts';
 
+/** Each name takes a request, so the personas after these show by their ids. */
+const NAMED = 10;
+
 function UserLinks({ of: { personaIds, roomIds } }: { of: Collection }): ReactNode {
   return (
     <ul className="rows">
-      {personaIds.map((id) => (
+      {personaIds.map((id, index) => (
         <li key={id}>
           <Link className="name" to={pathTo('personas', id, 'settings')}>
-            <PersonaName id={id} />
+            {index < NAMED ? <PersonaName id={id} /> : <bdi>{id}</bdi>}
           </Link>
         </li>
       ))}
