@@ -86,6 +86,9 @@ test('a batch that is too large comes again at once, event by event, and the end
   await world.pass();
   expect(types().slice(1)).toEqual(types()[0].map((type) => [type]));
   expect(world.logged.map(({ msg }) => msg)).not.toContain('An endpoint is failing');
+  expect((await world.api.get('/metrics')).match(/^kith_webhook_attempts_total.* [1-9].*/gm)).toEqual([
+    `kith_webhook_attempts_total{outcome="delivered"} ${types().length - 1}`,
+  ]);
 });
 
 test.each([413, 503])(

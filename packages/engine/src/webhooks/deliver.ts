@@ -144,7 +144,9 @@ async function sendHead(
   const now = engine.clock.now();
   const failedMs = failedSinceLastTry(head, endpoint, now);
   const tried = afterAttempt(payload, result, started, now, failedMs);
-  for (const { status } of tried) engine.metrics?.delivery(status === 'pending' ? 'failed' : status);
+  // A request counts once, by its first event that gets retries.
+  const { status } = tried.find((delivery) => !isTyping(delivery)) ?? (tried[0] as store.DeliveryRow);
+  if (!isTooLarge(payload, result)) engine.metrics?.delivery(status === 'pending' ? 'failed' : status);
 
   const sent: Sent = { next: undefined, due: [], endpointGone: isGone(result) };
   const failed = tried.find(({ status, failingSince }) => status === 'pending' && failingSince !== null);
