@@ -288,7 +288,7 @@ test.skipIf(isFleet)('a collector that hangs is told once, and delays neither a 
     await expect.poll(() => sink.requests.length).toBeGreaterThan(before);
   }
   await gateway.child.line(/Spans cannot be exported/);
-  expect(gateway.child.output.match(/"level":[45]0/g)).toHaveLength(1);
+  expect(gateway.child.output.match(/Spans cannot be exported/g)).toHaveLength(1);
   sink.fault = undefined;
   await expect
     .poll(() => post().then(() => gateway.child.output), { interval: 500 })

@@ -13,7 +13,7 @@ function noteStatus(span: Span, status: number | null): void {
 
 /**
  * Gives a client whose POSTs each have a span and carry `traceparent`. Those are webhooks and the calls of actions and
- * tools. A GET, such as that of a calendar, goes to a server that is not the operator's, and is left as it is.
+ * tools. A calendar's GET and a web search may go to a server that is not the operator's, and are left as they are.
  */
 export function tracedOutbound(outbound: Outbound, tracer: Tracer): Outbound {
   function send<Request extends { headers: object }, Answer extends { status: number | null }>(
@@ -31,6 +31,8 @@ export function tracedOutbound(outbound: Outbound, tracer: Tracer): Outbound {
     refusal: outbound.refusal,
     post: (request) => send(request, startOf(request.url, request.span), outbound.post),
     open: (request) =>
-      request.method === 'POST' ? send(request, startOf(request.url), outbound.open) : outbound.open(request),
+      request.method === 'POST' && !request.isConfigured
+        ? send(request, startOf(request.url), outbound.open)
+        : outbound.open(request),
   };
 }
