@@ -1,4 +1,5 @@
 // Lists usage in groups. A page sums only the stretch of `usage_days` that its groups lie in.
+import { isDeepStrictEqual } from 'node:util';
 import type { UsageGroup, UsageQuery, UsageRow, Visibility } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
@@ -112,13 +113,15 @@ export async function listUsage(
   for (let count = GROWTH * (offset + limit); hasStretches; count *= GROWTH) {
     const values: unknown[] = [count];
     const inOrder = inOrderFrom(query, from, values);
-    const [last] = await sql.query<object>(`select ${leadingColumns(query)} ${inOrder} offset $1::bigint - 1 limit 1`, [
-      ...values,
-    ]);
+    const ofEnd = [...values];
+    const end = (): Promise<object[]> =>
+      sql.query(`select ${leadingColumns(query)} ${inOrder} offset $1::bigint - 1 limit 1`, ofEnd);
+    const [last] = await end();
     if (!last) break;
     const stretch = `(select * ${inOrder} fetch first $1 rows with ties) stretch`;
     const rows = await sum(sql, stretch, query, within(query, from, Object.values(last), values), offset, limit);
-    if (rows.length === limit) return rows;
+    // A roll-up meanwhile may have pushed rows out of the stretch, which then gave only a part of their sums.
+    if (rows.length === limit && isDeepStrictEqual(await end(), [last])) return rows;
   }
   return sum(sql, needsDays ? 'usage_days' : 'usage_totals', query, within(query, from, []), offset, limit);
 }
