@@ -49,7 +49,7 @@ async function busyRoom() {
 test('a room that is deleted leaves only its entries in the audit log', async () => {
   const room = await busyRoom();
   expect(await tablesWith(world.db, room.key)).toEqual(
-    'action_calls conversations cues deliveries events fact_index messages overrides persona_participants rooms search_indexes spaces steps turns user_participants'.split(
+    'action_calls conversations cues deliveries events fact_index messages overrides persona_participants prompt_ends rooms search_indexes spaces steps turns user_participants'.split(
       ' ',
     ),
   );
