@@ -18,7 +18,7 @@ function findings(floor: Side, kith: Side): Finding[] {
     {
       measure: 'Turns a second',
       result: `${rates(kith)} against the floor's ${rates(floor)}: ${figure(share)}`,
-      target: { reach: 'a third of the floor; the aim is 0.7', met: share >= 1 / 3 },
+      target: { reach: 'half the floor; the aim is 0.7', met: share >= 0.5 },
     },
     {
       measure: 'POST to webhook, unloaded, p50',

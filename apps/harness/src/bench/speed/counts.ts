@@ -48,11 +48,11 @@ export function counts(): Promise<Finding[]> {
       const before = await totals(rig);
       // Few at a time, so that a statement's time is its own and not a wait for a core.
       await load.rate(TURNS, 2);
-      const each = Object.entries(await totals(rig)).map(([what, total]) => [
-        what,
-        (total - (before[what] ?? 0)) / TURNS,
-      ]);
-      return { measure: `A turn, ${name}`, result: figures(Object.fromEntries(each)) };
+      const each = Object.fromEntries(
+        Object.entries(await totals(rig)).map(([what, total]) => [what, (total - (before[what] ?? 0)) / TURNS]),
+      );
+      const target = { reach: 'at most 5 KB stored', met: Number(each['KB stored']) <= 5 };
+      return { measure: `A turn, ${name}`, result: figures(each), ...(subject === rig && { target }) };
     }
     const findings = [await withFloor(rig, (floor) => count('floor', floor)), await count('Kith', rig)];
     await listCostliest(rig);

@@ -33,7 +33,7 @@ export function lateness(): Promise<Finding[]> {
       {
         measure: 'Lateness of a timed bubble at the receiver',
         result: `p99 ${figure(p99)} ms, p50 ${figure(p50)} ms, of ${figure(late.length)} at ${figure(half)} turns a second`,
-        target: { reach: 'p99 under 100 ms at half the peak', met: p99 < 100 },
+        target: { reach: 'p99 under 50 ms at half the peak', met: p99 < 50 },
       },
     ];
   });
@@ -85,8 +85,8 @@ export function morning(): Promise<Finding[]> {
         measure: 'One morning',
         result: `${figure(answered)} of ${figure(replies.length)} answered in ${figure(seconds)} s; live p95 ${figure(p95(during))} ms against ${figure(p95(usual))} ms: ${figure(slower)} times`,
         target: {
-          reach: 'all answered, live p95 under twice its usual',
-          met: answered === replies.length && slower < 2,
+          reach: 'all answered in 5 minutes, live p95 under twice its usual',
+          met: answered === replies.length && seconds <= 300 && slower < 2,
         },
       },
     ];

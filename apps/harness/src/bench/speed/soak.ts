@@ -49,8 +49,14 @@ export function soak(): Promise<Finding[]> {
       progress(`minute ${minute}: ${figure(turns / 60)} turns a second; MB: ${figures(now)}`);
     }
     clearInterval(sampler);
+    // The first minute is slow while V8 compiles, which would flatter the end.
+    const kept = median(rates.slice(-3)) / median(rates.slice(1, 4));
     return [
-      { measure: 'Soak, turns a second by minute', result: rates.map(figure).join(', ') },
+      {
+        measure: 'Soak, turns a second by minute',
+        result: `${rates.map(figure).join(', ')}: ${figure(kept)} at the end against the start`,
+        target: { reach: 'at least 0.95', met: kept >= 0.95 },
+      },
       { measure: "Soak, ms of an operator's calls afterwards", result: figures(await operatorMs(rig)) },
       ...watched.map(({ role, sizes }) => {
         const [early, late, most] = [median(sizes.slice(120, 300)), median(sizes.slice(-180)), Math.max(...sizes)];
