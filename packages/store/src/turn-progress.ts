@@ -86,7 +86,10 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
 /** The first release stored no version. */
 const Versioned = z.looseObject({ version: z.number().int().min(1).default(1) });
 
-/** A turn that has ended is stored without the fields that have these values. No statement looks inside such a turn. */
+/**
+ * A turn that has ended is stored without the fields that have these values. No statement looks inside such a turn. The
+ * values are part of the stored format, so they must not follow those that a new turn starts with.
+ */
 const blankProgress = (): Record<string, unknown> =>
   ({
     readyAt: null,
