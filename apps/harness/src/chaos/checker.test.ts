@@ -73,6 +73,7 @@ async function cleanRun() {
 
 const first = (events, wanted, matches = (_data) => true) =>
   events.find(({ type, data }) => type === wanted && matches(data));
+const firstRead = (batched) => batched.find(({ event }) => event.type === 'message.read');
 const isReply = ({ author, turnId }) => author === 'persona' && turnId;
 const remove = (items, item) => items.splice(items.indexOf(item), 1);
 const toEnd = (items, item) => items.push(...remove(items, item));
@@ -191,19 +192,11 @@ const PLANTED = {
   inOrder: {
     'an event is late in the log': ({ log }) => toEnd(log, first(log, 'message.read')),
     'an event is late at the receiver': ({ delivered }) => toEnd(delivered, first(delivered, 'room.message.read')),
-    'an event is late in a batch': ({ batched }) =>
-      toEnd(
-        batched,
-        batched.find(({ event }) => event.type === 'message.read'),
-      ),
+    'an event is late in a batch': ({ batched }) => toEnd(batched, firstRead(batched)),
   },
   noGaps: {
     'an event is never delivered': ({ delivered }) => remove(delivered, first(delivered, 'message.read')),
-    'an event is in no batch': ({ batched }) =>
-      remove(
-        batched,
-        batched.find(({ event }) => event.type === 'message.read'),
-      ),
+    'an event is in no batch': ({ batched }) => remove(batched, firstRead(batched)),
   },
   deliveredAsLogged: {
     'a delivered event is not in the log': ({ log }) => remove(log, first(log, 'message.read')),

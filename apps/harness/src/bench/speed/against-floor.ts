@@ -3,7 +3,7 @@ import { withFloor } from './floor.ts';
 import { type Population, populate } from './population.ts';
 import { type Finding, figure } from './report.ts';
 import { withRig } from './rig.ts';
-import { cpuOf, type Side, sideOf, takeTurns } from './sides.ts';
+import { cpuOf, type Side, shownRates, sideOf, takeTurns } from './sides.ts';
 
 export const USUAL: Population = { name: 'usual', personas: 1000, chats: 1000 };
 
@@ -13,11 +13,10 @@ export const WARM_UP = 3000;
 function findings(floor: Side, kith: Side): Finding[] {
   const share = median(kith.rates) / median(floor.rates);
   const slower = median(kith.times) / median(floor.times);
-  const rates = ({ rates: all }: Side): string => `${figure(median(all))} (${all.map(figure).join(', ')})`;
   return [
     {
       measure: 'Turns a second',
-      result: `${rates(kith)} against the floor's ${rates(floor)}: ${figure(share)}`,
+      result: `${shownRates(kith.rates)} against the floor's ${shownRates(floor.rates)}: ${figure(share)}`,
       target: { reach: 'half the floor; the aim is 0.7', met: share >= 0.5 },
     },
     {

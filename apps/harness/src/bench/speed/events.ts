@@ -7,9 +7,8 @@ import { cpuDuring, totalOf } from './machine.ts';
 import { populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
 import { type Rig, withRig } from './rig.ts';
+import { addPerTurn, ROUNDS, shownRates, TURNS } from './sides.ts';
 
-const ROUNDS = 3;
-const TURNS = 3000;
 const TARGET = 0.75;
 
 /** One way to set the endpoint, and what was measured with it. `cpu` and `received` are for each turn. */
@@ -32,16 +31,11 @@ async function rateOf({ kith, endpointId }: Rig, load: Load, turns: number): Pro
   return (turns / (performance.now() - started)) * SECOND;
 }
 
-function addPerTurn(sums: Record<string, number>, more: Record<string, number>): void {
-  for (const [name, total] of Object.entries(more)) sums[name] = (sums[name] ?? 0) + total / (ROUNDS * TURNS);
-}
-
 function against(one: Side, { name, rates }: Side): Finding {
   const share = median(rates) / median(one.rates);
-  const all = (each: number[]): string => `${figure(median(each))} (${each.map(figure).join(', ')})`;
   return {
     measure: `Turns a second, ${name}`,
-    result: `${all(rates)} against ${all(one.rates)} with one: ${figure(share)}`,
+    result: `${shownRates(rates)} against ${shownRates(one.rates)} with one: ${figure(share)}`,
     target: { reach: `at least ${TARGET}`, met: share >= TARGET },
   };
 }

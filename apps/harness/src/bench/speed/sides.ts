@@ -1,11 +1,20 @@
+import { median } from '../quantile.ts';
 import { Load } from './load.ts';
 import { cpuDuring, totalOf } from './machine.ts';
 import type { Chat } from './outside.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
 import type { Rig, Subject } from './rig.ts';
 
-const ROUNDS = 3;
-const TURNS = 3000;
+export const ROUNDS = 3;
+export const TURNS = 3000;
+
+/** Adds one round's totals to the means for a turn over all rounds. */
+export function addPerTurn(sums: Record<string, number>, more: Record<string, number>): void {
+  for (const [name, total] of Object.entries(more)) sums[name] = (sums[name] ?? 0) + total / (ROUNDS * TURNS);
+}
+
+/** Shows the median of the rounds' rates, and then each. */
+export const shownRates = (rates: number[]): string => `${figure(median(rates))} (${rates.map(figure).join(', ')})`;
 
 /** One of the things that are compared, with what was measured of it. `cpu` is for each turn. */
 export interface Side {
@@ -27,8 +36,7 @@ export async function takeTurns(sides: readonly Side[], warmUp: number): Promise
   for (const { load } of sides) await load.rate(warmUp);
   for (let round = 1; round <= ROUNDS; round++) {
     for (const { name, rig, subject, load, rates, times, cpu } of sides) {
-      const spent = await cpuDuring(rig, subject, async () => rates.push(await load.rate(TURNS)));
-      for (const [role, ms] of Object.entries(spent)) cpu[role] = (cpu[role] ?? 0) + ms / (ROUNDS * TURNS);
+      addPerTurn(cpu, await cpuDuring(rig, subject, async () => rates.push(await load.rate(TURNS))));
       times.push(...(await load.unloaded(100)));
       progress(`round ${round}, ${name}: ${figure(rates.at(-1) ?? 0)} turns a second`);
     }
