@@ -1,4 +1,4 @@
-import { Activity, type Block } from '@kith/contracts';
+import { Activity, type Block, trimTo } from '@kith/contracts';
 import { minutesOf, timeOf } from './calendar.ts';
 
 /** A block as a model writes it. */
@@ -49,7 +49,7 @@ function activityOf(written: string): Activity {
 
 /** A block's happening is stored as its description. Small models write "none" or "null" where there is none. */
 function happeningOf({ happening }: RoughBlock): Pick<Block, 'description'> {
-  const description = happening?.trim().slice(0, 300).toWellFormed();
+  const description = trimTo(happening ?? '', 300);
   return description && !/^(?:none|null|nothing|n\/a)\.?$/i.test(description) ? { description } : {};
 }
 
