@@ -63,6 +63,9 @@ export class LocalServer {
   }
 }
 
+/** A port stays free until its program has started, or while it restarts, so none is given twice. */
+const givenPorts = new Set<number>();
+
 /**
  * Gives a port below the range that the system hands out by itself, so that no outgoing connection takes it during a
  * restart. It lies above 10080, the highest port that `fetch` refuses.
@@ -71,6 +74,8 @@ export async function freePort(): Promise<number> {
   for (;;) {
     const probe = new LocalServer(() => new Raw(404));
     probe.port = 10_100 + Math.floor(Math.random() * 22_000);
+    if (givenPorts.has(probe.port)) continue;
+    givenPorts.add(probe.port);
     if (!(await probe.start().catch(() => null))) continue;
     await probe.stop();
     return probe.port;
