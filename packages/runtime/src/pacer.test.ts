@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Pacer } from './pacer.ts';
 
 /** How many background steps one slot starts in ten seconds, if each step keeps the process busy for `costMs`. */
@@ -33,4 +33,34 @@ test('a whole share turns pacing off', () => {
 
 test('costly steps still get on', () => {
   expect(backgroundSteps(100, true)).toBeGreaterThanOrEqual(75);
+});
+
+/** Starts a live step and then a background one, under a clock that stands still. */
+async function overlapping(share) {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const pacer = new Pacer(share, { now: () => 0, busy: () => 0 });
+  const steps = { endLive: () => {}, background: vi.fn(async () => {}) };
+  pacer.run('live', () => new Promise((resolve) => (steps.endLive = resolve)));
+  pacer.run('background', steps.background);
+  await vi.advanceTimersByTimeAsync(0);
+  return steps;
+}
+
+test('a background step starts when the live step under way has ended', async () => {
+  const { endLive, background } = await overlapping(1 / 8);
+  expect(background).not.toHaveBeenCalled();
+  endLive();
+  await vi.advanceTimersByTimeAsync(0);
+  expect(background).toHaveBeenCalledOnce();
+});
+
+test('a background step does not wait out a live step that is long', async () => {
+  const { background } = await overlapping(1 / 8);
+  await vi.advanceTimersByTimeAsync(30);
+  expect(background).toHaveBeenCalledOnce();
+});
+
+test('with a whole share, a background step gives way to none', async () => {
+  expect((await overlapping(1)).background).toHaveBeenCalledOnce();
 });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lane, SECOND } from '@kith/contracts';
+import { within } from './shutdown.ts';
 
 /** Background steps start this many at a time, so that they still share transactions. */
 const BATCH_SIZE = 4;
@@ -9,6 +10,9 @@ const IDLE_AFTER = 5 * SECOND;
 
 /** Batches of background steps are at most this far apart, so that they never starve. */
 const LONGEST_GAP = SECOND / 2;
+
+/** A background step waits this long at most for the live steps under way. A longer one is waiting, and not working. */
+const GIVE_WAY_MS = 30;
 
 /** A pacer reads these gauges of its process. Both are in milliseconds. */
 export interface Gauges {
@@ -29,6 +33,7 @@ export class Pacer {
   #costMs = 0;
   #sample: { at: number; busy: number; steps: number };
   #next = { at: 0, places: 0 };
+  readonly #live = new Set<Promise<void>>();
 
   /** While people are chatting, background steps get `share` of the process's time. */
   constructor(
@@ -61,8 +66,16 @@ export class Pacer {
     return Math.max(0, this.#next.at - now);
   }
 
-  async admit(lane: Lane): Promise<void> {
+  /** Runs a live step at once. A background step waits for its place, and then gives way to the live ones under way. */
+  async run(lane: Lane, step: () => Promise<void>): Promise<void> {
     const ms = this.waitFor(lane);
+    if (lane === 'live') {
+      const running = step();
+      this.#live.add(running);
+      return running.finally(() => this.#live.delete(running));
+    }
     if (ms > 0) await sleep(ms);
+    if (this.share < 1 && this.#live.size > 0) await within(GIVE_WAY_MS, Promise.allSettled(this.#live));
+    return step();
   }
 }

@@ -59,10 +59,14 @@ export function startWorker(runtime: Runtime, service: Service, run: RunStep): R
   const sweep = startSweep(runtime, service);
   return { stop };
 
-  /** Takes one step from its arrival to its end. A failure is logged and not thrown, since the sweep retries it. */
+  /** Takes one step from its arrival to its end. */
   async function handle(step: DueStep): Promise<void> {
     if (stopping || step.dueAt - clock.now() > LONGEST_WAIT) return;
-    await runtime.pacer.admit(step.lane);
+    await runtime.pacer.run(step.lane, () => attempt(step));
+  }
+
+  /** Runs a step. A failure is logged and not thrown, since the sweep retries it. */
+  async function attempt(step: DueStep): Promise<void> {
     if (stopping) return;
     try {
       const next = await run(step, shutdownDeadline.signal, untilDue(step));
