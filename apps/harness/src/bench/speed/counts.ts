@@ -1,8 +1,9 @@
 import { USUAL } from './against-floor.ts';
 import { withFloor } from './floor.ts';
 import { Load } from './load.ts';
+import { totalOf } from './machine.ts';
 import { populate } from './population.ts';
-import { type Finding, figures } from './report.ts';
+import { type Finding, figure, figures } from './report.ts';
 import { type Rig, type Subject, withRig } from './rig.ts';
 
 const TURNS = 2000;
@@ -36,6 +37,26 @@ async function listCostliest({ postgres }: Rig): Promise<void> {
   console.log(rows.map(({ line }) => `  ${line}`).join('\n'));
 }
 
+/** Gives the KB of each table with its indexes, once Postgres has rewritten it without old versions of rows. */
+async function packedSizes({ postgres }: Rig): Promise<Map<string, number>> {
+  await postgres.query('vacuum full');
+  const rows = await postgres.query<{ name: string; kb: number }>(
+    'select relname as name, pg_total_relation_size(relid) / 1000::float8 as kb from pg_stat_user_tables order by 1',
+  );
+  return new Map(rows.map(({ name, kb }) => [name, kb]));
+}
+
+/** Shows where the bytes of a turn lie. Tables that grow by less than 50 bytes a turn are left out. */
+async function packed(rig: Rig, load: Load): Promise<Finding> {
+  const before = await packedSizes(rig);
+  await load.rate(TURNS);
+  const grown = [...(await packedSizes(rig))].map(
+    ([name, kb]) => [name, (kb - (before.get(name) ?? 0)) / TURNS] as const,
+  );
+  const each = Object.fromEntries(grown.filter(([, kb]) => kb >= 0.05));
+  return { measure: 'A turn, KB stored after a full vacuum', result: `${figure(totalOf(each))} (${figures(each)})` };
+}
+
 /** What a turn asks of the servers, the sweeps and other chores included. Also lists Kith's costliest statements. */
 export function counts(): Promise<Finding[]> {
   return withRig({ postgresSettings: ['shared_preload_libraries=pg_stat_statements'] }, async (rig) => {
@@ -56,6 +77,6 @@ export function counts(): Promise<Finding[]> {
     }
     const findings = [await withFloor(rig, (floor) => count('floor', floor)), await count('Kith', rig)];
     await listCostliest(rig);
-    return findings;
+    return [...findings, await packed(rig, new Load(rig, rig, chats))];
   });
 }

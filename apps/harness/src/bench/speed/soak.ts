@@ -1,7 +1,7 @@
 import { SECOND } from '@kith/contracts';
 import { median } from '../quantile.ts';
 import { forSeconds, Load } from './load.ts';
-import { residentMb } from './machine.ts';
+import { cpuDuring, residentMb } from './machine.ts';
 import { populate } from './population.ts';
 import { type Finding, figure, figures, progress } from './report.ts';
 import { type Rig, withRig } from './rig.ts';
@@ -38,12 +38,14 @@ export function soak(): Promise<Finding[]> {
     const load = new Load(rig, rig, await populate(rig, { name: 'soak', personas: 1000, chats: 10_000 }));
     const watched = rig.processes.map(({ role, child }) => ({ role, child, sizes: [] as number[] }));
     const rates: number[] = [];
+    const costs: Record<string, number>[] = [];
     const sampler = setInterval(() => {
       for (const { child, sizes } of watched) sizes.push(residentMb(child));
     }, SECOND);
     for (let minute = 1; minute <= MINUTES; minute++) {
       let turns = 0;
-      await load.keep(100, forSeconds(60), () => turns++);
+      const cpu = await cpuDuring(rig, rig, () => load.keep(100, forSeconds(60), () => turns++));
+      costs.push(Object.fromEntries(Object.entries(cpu).map(([role, ms]) => [role, ms / turns])));
       rates.push(turns / 60);
       const now = Object.fromEntries(watched.map(({ role, sizes }) => [role, sizes.at(-1) ?? 0]));
       progress(`minute ${minute}: ${figure(turns / 60)} turns a second; MB: ${figures(now)}`);
@@ -57,6 +59,8 @@ export function soak(): Promise<Finding[]> {
         result: `${rates.map(figure).join(', ')}: ${figure(kept)} at the end against the start`,
         target: { reach: 'at least 0.95', met: kept >= 0.95 },
       },
+      { measure: 'Soak, CPU ms a turn in the third minute', result: figures(costs[2] ?? {}) },
+      { measure: 'Soak, CPU ms a turn in the ninth minute', result: figures(costs[8] ?? {}) },
       { measure: "Soak, ms of an operator's calls afterwards", result: figures(await operatorMs(rig)) },
       ...watched.map(({ role, sizes }) => {
         const [early, late, most] = [median(sizes.slice(120, 300)), median(sizes.slice(-180)), Math.max(...sizes)];
