@@ -179,8 +179,8 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     listRoomMessages: ({ id, query }) => engine.listRoomMessages(kith, id, query),
     requestRoomTurn: ({ id, body }) => wakeAfter(engine.requestRoomTurn(kith, id, body)),
     listRoomUsers: ({ id, query }) => engine.listRoomUsers(kith, id, query),
-    admitRoomUser: ({ id, params }) => engine.admitRoomUser(kith, id, params.memberId),
-    dismissRoomUser: ({ id, params }) => engine.dismissRoomUser(kith, id, params.memberId),
+    admitRoomUser: ({ id, params }) => engine.admitRoomUser(kith, id, params.userId),
+    dismissRoomUser: ({ id, params }) => engine.dismissRoomUser(kith, id, params.userId),
 
     searchRoomMemories: ({ id, query }) => wakeAfter(engine.searchMemories(kith, room(id), query)),
     addRoomMemory: ({ id, body }) => wakeAfter(engine.addMemory(kith, room(id), body)),

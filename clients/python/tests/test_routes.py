@@ -56,7 +56,8 @@ def set_scene(admin, url):
         "personas": id,
         "rooms": id,
         "collections": id,
-        "users": "ana",
+        "users user_id": "ana",
+        "rooms user_id": "cleo",
         "conversations": conversation,
         "turns": sent.turn_id,
         "messages": next(one.id for one in admin.list_messages(conversation).data if one.author == "persona"),
@@ -120,12 +121,12 @@ def set_scene(admin, url):
 
 def walk(kith, names, ids, arguments):
     """Gives the answer of each method that the gateway did not refuse."""
-    plain = {"version": 1, "date": date.today() + timedelta(days=2), "member_id": "cleo"}
+    plain = {"version": 1, "date": date.today() + timedelta(days=2)}
     answers = {}
     for name in names:
         method, kind, given = getattr(kith, name), OPERATIONS[name].path.split("/")[2], dict(arguments.get(name, {}))
         for key in list(inspect.signature(method).parameters)[:-1]:
-            found = ids.get(kind if key in ("id", "user_id") else f"{kind} {key}")
+            found = ids.get(kind if key == "id" else f"{kind} {key}")
             given.setdefault(key, b"Text." if key == "content" else found or plain.get(key, "named"))
         try:
             answers[name] = method(**given)

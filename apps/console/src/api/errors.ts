@@ -52,7 +52,6 @@ const FIELDS: Record<string, string> = {
   personaIds: 'Personas',
   repliesPerMinute: 'Replies a minute',
   respond: 'Who answers',
-  memberId: 'User id',
   requestsPerMinute: 'Requests a minute',
 };
 

@@ -12,7 +12,7 @@ import { Empty } from '../ui/states.tsx';
 import { moment } from '../ui/wording.ts';
 import { Speaker } from './names.tsx';
 
-const MEMBER = '/v1/rooms/{id}/users/{memberId}';
+const ROOM_USER = '/v1/rooms/{id}/users/{userId}';
 
 function UserRow({ id, user }: { id: string; user: RoomUser }): ReactNode {
   const { userId, lastMessageAt } = user;
@@ -26,7 +26,7 @@ function UserRow({ id, user }: { id: string; user: RoomUser }): ReactNode {
         needs="dismissRoomUser"
         className="risky"
         question={`Dismiss ${userId}?`}
-        act={() => kith().request('delete', MEMBER, { id, memberId: userId })}
+        act={() => kith().request('delete', ROOM_USER, { id, userId })}
       >
         Their tokens no longer reach this room. Their messages stay, and a line that a key posts for them admits them
         again.
@@ -38,9 +38,9 @@ function UserRow({ id, user }: { id: string; user: RoomUser }): ReactNode {
 function Admit({ id }: { id: string }): ReactNode {
   const draft = useDraft(['admit', id], { userId: '' });
   function admit(): unknown {
-    const memberId = draft.values.userId.trim();
-    if (/^\.{0,2}$/.test(memberId)) throw new Error('An id cannot be blank, or only one or two dots.');
-    return kith().request('put', MEMBER, { id, memberId });
+    const userId = draft.values.userId.trim();
+    if (/^\.{0,2}$/.test(userId)) throw new Error('An id cannot be blank, or only one or two dots.');
+    return kith().request('put', ROOM_USER, { id, userId });
   }
   return (
     <Card title="Admit a user">

@@ -27,7 +27,7 @@ export async function audit(
   const { keyId } = caller;
   const ofUser = ROUTES[route].path.startsWith('/v1/users/');
   const subject = ofUser ? null : (id ?? (answer as { id?: string } | undefined)?.id ?? null);
-  const userId = ofUser && action !== 'eraseUser' ? (id ?? null) : (params.memberId ?? null);
+  const userId = action === 'eraseUser' ? null : (params.userId ?? null);
   const fields = body && !(body instanceof Uint8Array) ? Object.keys(body) : [];
   // The change has happened, so its caller must still get the answer. If the row cannot be saved, it is logged.
   await appendAudit(db, { at: clock.now(), keyId, action, subject, name: params.name ?? null, userId, fields }).catch(

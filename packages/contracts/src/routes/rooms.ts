@@ -98,16 +98,16 @@ export const roomRoutes = {
   },
   admitRoomUser: {
     method: 'put',
-    path: `${ROOM}/users/{memberId}`,
+    path: `${ROOM}/users/{userId}`,
     summary: "Admit a user, whose tokens then reach the room. A key's message for a user admits them too.",
-    params: { memberId: Id },
+    params: { userId: Id },
     status: 204,
   },
   dismissRoomUser: {
     method: 'delete',
-    path: `${ROOM}/users/{memberId}`,
+    path: `${ROOM}/users/{userId}`,
     summary: "End a user's admission. Their messages stay.",
-    params: { memberId: Id },
+    params: { userId: Id },
     status: 204,
   },
   searchRoomMemories: {

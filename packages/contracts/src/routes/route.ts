@@ -3,7 +3,7 @@ import type { z } from 'zod';
 /** One operation of the HTTP API. The gateway, its OpenAPI document and the client all follow from it. */
 export interface Route {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
-  /** The route's path. An `{id}` or `{userId}` in it is the operation's subject. */
+  /** The route's path. Its `{id}`, or else its `{userId}`, is the operation's subject. */
   path: string;
   summary: string;
   /** The path's parameters other than its subject. */
