@@ -78,7 +78,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     clearPersonaAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, persona(id))),
     listPersonaOverrides: ({ id, query }) => engine.listOverrides(kith, persona(id), query),
     addPersonaOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, persona(id), body)),
-    removePersonaOverride: ({ id, params }) => wakeAfter(engine.removeOverride(kith, persona(id), params.overrideId)),
+    deletePersonaOverride: ({ id, params }) => wakeAfter(engine.removeOverride(kith, persona(id), params.overrideId)),
 
     previewPersona: ({ caller, id, body }) => engine.previewPersona(kith, id, body, requesterOf(caller)),
     listPersonaVersions: ({ id, query }) => engine.listVersions(kith, id, query),
@@ -135,7 +135,7 @@ export function handlersOf(kith: Runtime, files: CharacterFiles): Handlers {
     clearConversationAvailability: ({ id }) => wakeAfter(engine.clearAvailability(kith, conversation(id))),
     listConversationOverrides: ({ id, query }) => engine.listOverrides(kith, conversation(id), query),
     addConversationOverride: ({ id, body }) => wakeAfter(engine.addOverride(kith, conversation(id), body)),
-    removeConversationOverride: ({ id, params }) =>
+    deleteConversationOverride: ({ id, params }) =>
       wakeAfter(engine.removeOverride(kith, conversation(id), params.overrideId)),
     putReaction: ({ caller, id, body }) => wakeAfter(engine.putReaction(kith, caller, id, body)),
     deleteReaction: ({ caller, id, query }) => wakeAfter(engine.deleteReaction(kith, caller, id, query.userId)),

@@ -21,7 +21,7 @@ function OverrideRow({ id, override }: { id: string; override: Override }): Reac
     <Row title={name} note={joined(time, source === 'tool' && 'Set by the persona')}>
       <ConfirmButton
         label="Remove"
-        needs="removePersonaOverride"
+        needs="deletePersonaOverride"
         className="risky"
         question={`Remove “${name}”?`}
         act={() => kith().request('delete', `${PATH}/{overrideId}`, { id, overrideId })}

@@ -48,7 +48,7 @@ test('a chat key runs conversations, and manages nothing', async () => {
     names(`addConversationMemory changeConversation clearConversationAvailability createToken decideActionCall deleteConversationCursor
       deletePersonaCursor putConversationCursor putPersonaCursor forgetConversationMemory importChatLog importHistory markUndelivered openConversation
       postMessage putUser requestOpener requestSleep sendOperatorMessage setConversationAvailability
-      addConversationOverride removeConversationOverride changeConversationMemory giveFeedback deleteFeedback
+      addConversationOverride deleteConversationOverride changeConversationMemory giveFeedback deleteFeedback
       createRoom changeRoom postRoomMessage requestRoomTurn admitRoomUser dismissRoomUser addRoomMemory changeRoomMemory
       forgetRoomMemory importRoomHistory startStoryRun cancelStoryRun requestRoomSleep uploadFile deleteMessage regenerateTurn
       putReaction deleteReaction markConversationRead markRoomRead cancelTurn

@@ -109,8 +109,8 @@ export const conversationRoutes = {
   },
   listConversationOverrides: { ...personaRoutes.listPersonaOverrides, path: `${AVAILABILITY}/overrides` },
   addConversationOverride: { ...personaRoutes.addPersonaOverride, path: `${AVAILABILITY}/overrides` },
-  removeConversationOverride: {
-    ...personaRoutes.removePersonaOverride,
+  deleteConversationOverride: {
+    ...personaRoutes.deletePersonaOverride,
     path: `${AVAILABILITY}/overrides/{overrideId}`,
   },
   listTurns: {

@@ -88,10 +88,10 @@ export const personaRoutes = {
     status: 201,
     response: Override,
   },
-  removePersonaOverride: {
+  deletePersonaOverride: {
     method: 'delete',
     path: '/v1/personas/{id}/availability/overrides/{overrideId}',
-    summary: 'Remove one override.',
+    summary: 'Delete one override.',
     params: { overrideId: Id },
     status: 204,
   },
