@@ -7,7 +7,7 @@ export const Task = z
     id: z.string().describe('Differs from run to run.'),
     kind: z.enum(['day_plan', 'outline', 'sleep']),
     date: z.string().nullable().describe('The day that is planned, or the first of an outline.'),
-    state: z.enum(['pending', 'succeeded', 'failed']),
+    status: z.enum(['pending', 'succeeded', 'failed']),
     detail: z.string().nullable().describe('Why it failed, or why it is still pending.'),
     at: Timestamp,
   })

@@ -22,16 +22,16 @@ export function useWatched(ownerId: string, tasks: Task[] = []): Watched {
     Record<'started' | 'dismissed', string[]>
   >(`kith.tasks ${ownerId}`);
   const isShown = (task: Task): boolean =>
-    task.state === 'pending' ||
-    (!dismissed.includes(task.id) && (task.state === 'failed' || started.includes(keyOf(task))));
-  const pending = tasks.filter(({ state }) => state === 'pending');
+    task.status === 'pending' ||
+    (!dismissed.includes(task.id) && (task.status === 'failed' || started.includes(keyOf(task))));
+  const pending = tasks.filter(({ status }) => status === 'pending');
   return {
     shown: tasks.filter(isShown).toSorted((a, b) => keyOf(a).localeCompare(keyOf(b))),
     watch: (subjects) => store({ started: [...started, ...subjects.map(keyOf)], dismissed }),
     dismiss: () =>
       store({
         started: pending.map(keyOf).filter((key) => started.includes(key)),
-        dismissed: tasks.flatMap(({ id, state }) => (state === 'pending' ? [] : id)),
+        dismissed: tasks.flatMap(({ id, status }) => (status === 'pending' ? [] : id)),
       }),
   };
 }
@@ -42,12 +42,12 @@ function nameOf({ kind, date }: Task): string {
   return kind === 'outline' ? `The outline from ${day}` : `Planning ${day}`;
 }
 
-const STATES: Record<Task['state'], string> = { pending: 'is under way', succeeded: 'is done', failed: 'failed' };
+const STATUSES: Record<Task['status'], string> = { pending: 'is under way', succeeded: 'is done', failed: 'failed' };
 
 /** Says how background work is going, and how it ended, until that is dismissed. */
 export function TaskNotice({ watched: { shown, dismiss } }: { watched: Watched }): ReactNode {
   if (shown.length === 0) return null;
-  const has = (state: Task['state']): boolean => shown.some((task) => task.state === state);
+  const has = (status: Task['status']): boolean => shown.some((task) => task.status === status);
   return (
     <Notice
       tone={has('failed') ? 'bad' : has('pending') ? 'plain' : 'good'}
@@ -55,7 +55,7 @@ export function TaskNotice({ watched: { shown, dismiss } }: { watched: Watched }
     >
       {shown.map((task) => (
         <p key={keyOf(task)}>
-          {nameOf(task)} {STATES[task.state]}. {task.detail}
+          {nameOf(task)} {STATUSES[task.status]}. {task.detail}
         </p>
       ))}
     </Notice>

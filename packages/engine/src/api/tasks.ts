@@ -12,17 +12,17 @@ const MOST_RUNS = 1000;
 /** A sleep that was asked for through a gateway whose clock is ahead by this much still counts as due. */
 const CLOCK_SKEW = 5 * SECOND;
 
-type Run = Pick<Task, 'id' | 'state' | 'detail' | 'at'>;
+type Run = Pick<Task, 'id' | 'status' | 'detail' | 'at'>;
 
 const pending = (id: string, since: Instant, detail: string | null): Run => ({
   id,
-  state: 'pending',
+  status: 'pending',
   detail,
   at: iso(since),
 });
 
 function ended({ id, at, data: { detail } }: store.PlanOutcome | store.SleepOutcome): Run {
-  return { id, state: detail === undefined ? 'succeeded' : 'failed', detail: detail ?? null, at: iso(at) };
+  return { id, status: detail === undefined ? 'succeeded' : 'failed', detail: detail ?? null, at: iso(at) };
 }
 
 function planTask({ scope, date }: Pick<store.PlanOrder, 'scope' | 'date'>, run: Run): Task {
