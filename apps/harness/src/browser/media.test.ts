@@ -129,5 +129,5 @@ test("a persona's media are set, and its gallery is filled and emptied", async (
   await answer(page, 'Add');
   await page.locator('.gallery img').waitFor();
   await confirm(page, 'Remove', page.locator('.gallery'));
-  expect(await site.kith.api.get(`/v1/personas/${id}/gallery`)).toEqual({ data: [] });
+  expect(await site.kith.api.get(`/v1/personas/${id}/gallery`)).toEqual({ data: [], nextCursor: null });
 });

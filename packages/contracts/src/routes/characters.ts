@@ -76,7 +76,7 @@ export const characterRoutes = {
     path: '/v1/personas/{id}/variants',
     summary: "Compare a persona's variants by their ratings and cost.",
     status: 200,
-    response: z.object({ data: z.array(VariantResult) }),
+    response: pageOf(VariantResult),
   },
   putPersonaImage: {
     method: 'put',

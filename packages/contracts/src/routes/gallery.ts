@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pageOf } from '../fields.ts';
 import { LIMITS } from '../limits.ts';
 import { GalleryPicture, PictureDescription, PictureName } from '../persona-media.ts';
 import type { Route } from './route.ts';
@@ -22,7 +23,7 @@ export const galleryRoutes = {
     path: GALLERY,
     summary: "List all the pictures of a persona's gallery, by name.",
     status: 200,
-    response: z.object({ data: z.array(GalleryPicture) }),
+    response: pageOf(GalleryPicture),
   },
   getGalleryPicture: {
     method: 'get',

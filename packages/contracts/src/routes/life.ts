@@ -77,14 +77,14 @@ export const lifeRoutes = {
     path: '/v1/personas/{id}/tasks',
     summary: 'List how the latest planning of each day went, newest first, up to 100.',
     status: 200,
-    response: z.object({ data: z.array(Task) }),
+    response: pageOf(Task),
   },
   listConversationTasks: {
     method: 'get',
     path: '/v1/conversations/{id}/tasks',
     summary: 'List how the latest sleep went.',
     status: 200,
-    response: z.object({ data: z.array(Task) }),
+    response: pageOf(Task),
   },
   listSchedule: {
     method: 'get',

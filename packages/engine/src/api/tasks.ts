@@ -1,6 +1,6 @@
 // Each list reads pending work before outcomes. A run that ends between the two reads then shows as pending, where the
 // other order would show the run before it.
-import { type Instant, iso, SECOND, type Task } from '@kith/contracts';
+import { type Instant, iso, type Page, SECOND, type Task } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 import { requirePersona } from '../persona/lock.ts';
@@ -30,7 +30,7 @@ function planTask({ scope, date }: Pick<store.PlanOrder, 'scope' | 'date'>, run:
 }
 
 /** Lists the latest run of each day's planning and of each outline, newest first. */
-export async function listPersonaTasks(engine: Engine, id: string): Promise<{ data: Task[] }> {
+export async function listPersonaTasks(engine: Engine, id: string): Promise<Page<Task>> {
   const { db, clock } = engine;
   const { key } = await requirePersona(engine, id);
   const orders = await store.pendingPlans(db, key, MOST_RUNS);
@@ -46,7 +46,8 @@ export async function listPersonaTasks(engine: Engine, id: string): Promise<{ da
     const work = `${run.kind} ${run.date}`;
     if (!latest.has(work)) latest.set(work, run);
   }
-  return { data: [...latest.values()].slice(0, MOST_TASKS).sort((a, b) => Date.parse(b.at) - Date.parse(a.at)) };
+  const data = [...latest.values()].slice(0, MOST_TASKS).sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+  return { data, nextCursor: null };
 }
 
 async function latestSleep({ db, clock }: Engine, id: string): Promise<Run | undefined> {
@@ -61,13 +62,13 @@ async function latestSleep({ db, clock }: Engine, id: string): Promise<Run | und
 }
 
 /** Lists the conversation's latest sleep, if it has had one. A sleep that is only booked for later does not count. */
-export async function listConversationTasks(engine: Engine, id: string): Promise<{ data: Task[] }> {
+export async function listConversationTasks(engine: Engine, id: string): Promise<Page<Task>> {
   await subjectOf(engine, { of: 'conversation', id });
   return listSleeps(engine, id);
 }
 
 /** Does the same for a conversation's id or a room's key that is known to exist. */
-export async function listSleeps(engine: Engine, id: string): Promise<{ data: Task[] }> {
+export async function listSleeps(engine: Engine, id: string): Promise<Page<Task>> {
   const run = await latestSleep(engine, id);
-  return { data: run ? [{ ...run, kind: 'sleep', date: null }] : [] };
+  return { data: run ? [{ ...run, kind: 'sleep', date: null }] : [], nextCursor: null };
 }

@@ -1,6 +1,6 @@
 // The pictures that an operator gives a persona to send. A message shares its picture's file, which lasts until neither
 // the gallery nor any message has it.
-import { found, type GalleryPicture, iso, KithError, LIMITS, type Result } from '@kith/contracts';
+import { found, type GalleryPicture, iso, KithError, LIMITS, type Page, type Result } from '@kith/contracts';
 import { readPicture } from '@kith/core';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
@@ -48,9 +48,9 @@ export async function putGalleryPicture(
   });
 }
 
-export async function listGallery(engine: Engine, id: string): Promise<{ data: GalleryPicture[] }> {
+export async function listGallery(engine: Engine, id: string): Promise<Page<GalleryPicture>> {
   const { key } = await requirePersona(engine, id);
-  return { data: (await store.listGallery(engine.db, key)).map((row) => toPicture(id, row)) };
+  return { data: (await store.listGallery(engine.db, key)).map((row) => toPicture(id, row)), nextCursor: null };
 }
 
 export async function getGalleryPicture(
