@@ -6,6 +6,12 @@ export const integer = (min: number, max: number): z.ZodType<number> => {
   return z.coerce.number({ error }).int({ error, abort: true }).min(min, error).max(max, error);
 };
 
+/** A time in seconds that may have a fraction, such as 0.5. */
+export const seconds = (max: number): z.ZodType<number> => {
+  const error = `Must be a number of seconds above 0, and at most ${max}`;
+  return z.coerce.number({ error }).gt(0, error).max(max, error);
+};
+
 export const url = (...schemes: string[]): z.ZodType<string> =>
   z
     .string()

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Bridge } from './bridge.ts';
 import { GroupName } from './character.ts';
-import { integer, mailbox, serverUrl, smtpUrl, url, yesOrNo } from './config-fields.ts';
+import { integer, mailbox, seconds, serverUrl, smtpUrl, url, yesOrNo } from './config-fields.ts';
 import { cleanText } from './encoding.ts';
 import { ModelChoice, ModelChoices, PRESETS, Price, SamplingByPurpose } from './models.ts';
 
@@ -90,7 +90,7 @@ export const Config = z.strictObject({
   modelUrl: serverUrl.optional(),
   modelKey: secret.optional(),
   modelTimeoutSeconds: integer(1, 3600).default(60),
-  searchTimeoutMs: integer(1, 3_600_000).default(2000),
+  searchTimeoutSeconds: seconds(3600).default(2),
   providers: z.record(name, Provider).default({}),
   aliases: z.record(name, ModelChoice).default({}),
   models: ModelChoices.default({}),
@@ -150,7 +150,7 @@ export const VARIABLE_OF = {
   modelUrl: 'KITH_MODEL_URL',
   modelKey: 'KITH_MODEL_KEY',
   modelTimeoutSeconds: 'KITH_MODEL_TIMEOUT_SECONDS',
-  searchTimeoutMs: 'KITH_SEARCH_TIMEOUT_MS',
+  searchTimeoutSeconds: 'KITH_SEARCH_TIMEOUT_SECONDS',
   userMessagesPerMinute: 'KITH_USER_MESSAGES_PER_MINUTE',
   loopReplies: 'KITH_LOOP_REPLIES',
   openersPerDay: 'KITH_OPENERS_PER_DAY',

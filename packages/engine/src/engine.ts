@@ -15,7 +15,7 @@ export interface Engine {
     | 'tiers'
     | 'sampling'
     | 'safety'
-    | 'searchTimeoutMs'
+    | 'searchTimeoutSeconds'
     | 'searxngUrl'
     | 'userMessagesPerMinute'
     | 'loopReplies'

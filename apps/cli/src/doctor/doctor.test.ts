@@ -94,7 +94,7 @@ test('the models for search are tried, and a reranker that misses the plain answ
   const model = await ModelServer.start();
   onTestFinished(() => model.server.stop());
   const models = { embedding: 'gpu/vectors', rerank: 'gpu/ranker' };
-  const settings = { providers: { gpu: { url: model.url } }, models, searchTimeoutMs: 3_600_000 };
+  const settings = { providers: { gpu: { url: model.url } }, models, searchTimeoutSeconds: 3600 };
   writeFileSync(join(folder, 'kith.config.yaml'), JSON.stringify(settings));
   model.scripts.embedding = embedding(() => [1, 0]);
   model.scripts.rerank = reranking((text) => Number(text.includes('dog')));

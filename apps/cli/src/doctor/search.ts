@@ -1,4 +1,4 @@
-import type { Config } from '@kith/contracts';
+import { type Config, SECOND } from '@kith/contracts';
 import { RERANKED } from '@kith/engine';
 import type { FullAdapter } from '@kith/models';
 import { failed, passed, type Verdict, warned } from './finding.ts';
@@ -26,7 +26,7 @@ async function trySearch(adapter: FullAdapter, purpose: 'embedding' | 'rerank'):
 export async function checkSearchModel(
   adapter: FullAdapter,
   purpose: 'embedding' | 'rerank',
-  { searchTimeoutMs }: Config,
+  { searchTimeoutSeconds }: Config,
 ): Promise<Verdict> {
   try {
     // The first call may have to load the model, so the second is timed.
@@ -36,8 +36,8 @@ export async function checkSearchModel(
     await trySearch(adapter, purpose);
     const ms = Math.round(performance.now() - started);
     const took = `${purpose === 'rerank' ? `ranks ${RERANKED} texts` : 'answers'} in ${ms} ms`;
-    if (ms <= searchTimeoutMs) return passed(took);
-    return warned(`${took}, but a search waits only ${searchTimeoutMs} ms. Raise KITH_SEARCH_TIMEOUT_MS`);
+    if (ms <= searchTimeoutSeconds * SECOND) return passed(took);
+    return warned(`${took}, but a search waits only ${searchTimeoutSeconds} s. Raise KITH_SEARCH_TIMEOUT_SECONDS`);
   } catch (error) {
     return failed((error as Error).message);
   }

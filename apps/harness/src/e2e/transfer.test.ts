@@ -15,7 +15,7 @@ let file;
 const before = {};
 
 // On a busy machine, a search would otherwise give up on its model and go by words alone.
-const config = () => ({ models: { embedding: 'custom/vectors' }, searchTimeoutMs: 60_000 });
+const config = () => ({ models: { embedding: 'custom/vectors' }, searchTimeoutSeconds: 60 });
 const embedding = ({ body }) =>
   new Raw(200, {
     data: body.input.map((text, index) => ({ index, embedding: [Number(/dog|puppy/.test(text)), 0.1] })),

@@ -82,7 +82,7 @@ test('a fallback answers for a reranker that fails', async () => {
 });
 
 test('a slow model is left out for longer and longer, logged once a minute, and used again when it recovers', async () => {
-  const chat = await open({ ...EMBEDDING, searchTimeoutMs: 50 });
+  const chat = await open({ ...EMBEDDING, searchTimeoutSeconds: 0.05 });
   world.model.scripts.embedding = (call) => (call.body.input.join() === 'hey' ? never() : embedding(meaning)(call));
   const why = async () => (await chat.skipsOf('hey'))[0]?.why;
   expect([await why(), await why(), await why(), await why()]).toEqual(['slow', 'slow', 'slow', 'paused']);
@@ -97,7 +97,7 @@ test('a slow model is left out for longer and longer, logged once a minute, and 
   world.clock.set(world.clock.now() + 30 * SECOND);
   expect(await why()).toBe('paused');
   world.clock.set(world.clock.now() + 30 * SECOND);
-  world.engine.config.searchTimeoutMs = 10 * MINUTE;
+  world.engine.config.searchTimeoutSeconds = 600;
   expect([await chat.find('puppy'), await chat.find('puppy')].map(([best]) => best)).toEqual([
     'The user has a dog.',
     'The user has a dog.',
@@ -118,7 +118,7 @@ test('nothing is read for a reranker that is paused', async () => {
 
 test('the deadline includes the wait for a slot', async () => {
   const providers = { one: { url: world.model.url, concurrency: 1 } };
-  const chat = await open({ providers, models: { embedding: 'one/vectors' }, searchTimeoutMs: 50 });
+  const chat = await open({ providers, models: { embedding: 'one/vectors' }, searchTimeoutSeconds: 0.05 });
   let release;
   world.model.scripts.embedding = (call) =>
     new Promise((resolve) => (release = () => resolve(embedding(meaning)(call))));

@@ -95,7 +95,7 @@ function recordSkip({ engine }: Asker, health: Health, skip: Skip, counts: boole
   }
   if (now < health.loggedAt + LOG_EVERY) return;
   health.loggedAt = now;
-  const hint = skip.why === 'slow' ? 'Use a quicker model or server, or raise KITH_SEARCH_TIMEOUT_MS.' : undefined;
+  const hint = skip.why === 'slow' ? 'Use a quicker model or server, or raise KITH_SEARCH_TIMEOUT_SECONDS.' : undefined;
   engine.log.warn({ ...skip, hint }, 'A search went on without a model');
 }
 
@@ -118,7 +118,7 @@ export function skipIfPaused(asker: Asker, purpose: SearchPurpose, onSkip: (skip
 }
 
 /**
- * Calls a purpose's models for a search, all within one `searchTimeoutMs`. If none answers in that time, gives null and
+ * Calls a purpose's models for a search, all within one `searchTimeoutSeconds`. If none answers in that time, gives null and
  * calls `onSkip` for each model that was passed over.
  */
 export async function callInTime<T>(
@@ -128,7 +128,7 @@ export async function callInTime<T>(
   onSkip?: (skip: Skip) => void,
 ): Promise<T | null> {
   const { engine } = asker;
-  const deadline = performance.now() + engine.config.searchTimeoutMs;
+  const deadline = performance.now() + engine.config.searchTimeoutSeconds * SECOND;
   const skips: Skip[] = [];
   for (const model of chainOf(asker, purpose, skips)) {
     const [health, started] = [healthOf(model), performance.now()];

@@ -46,7 +46,7 @@ try {
   if (parts.includes('hybrid') || parts.includes('reranked')) servers.embedder = await startLlamaEmbedder();
   if (parts.includes('reranked')) servers.reranker = await startInfinityReranker();
   const providers = Object.entries(servers).map(([name, { origin }]) => [name, { url: `${origin}/v1` }]);
-  const config = { providers: Object.fromEntries(providers), searchTimeoutMs: 60_000 };
+  const config = { providers: Object.fromEntries(providers), searchTimeoutSeconds: 60 };
   kith = await Installation.launch({ mode: 'fleet', config: () => config });
   kith.model.recording = false;
   kith.model.scripts.embedding = ({ body }) =>
