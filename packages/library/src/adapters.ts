@@ -2,8 +2,12 @@ import { filledText, LIMITS, PRESETS, type Purpose, parseRequest } from '@kith/c
 import { type Adapter, type AdapterOptions, type FullAdapter, providerAdapter } from '@kith/models';
 import { z } from 'zod';
 
+/** The library has no rooms, and takes and gives only text, so it would never call a model for these purposes. */
+export const SERVICE_PURPOSES = ['speaker', 'vision', 'transcription', 'speech'] as const satisfies Purpose[];
+type LibraryPurpose = Exclude<Purpose, (typeof SERVICE_PURPOSES)[number]>;
+
 /** Gives each purpose an adapter, or a list in which each adapter is the fallback for the one before. */
-export type ModelsByPurpose = { [P in Purpose]?: Adapter | Adapter[] | undefined };
+export type ModelsByPurpose = { [P in LibraryPurpose]?: Adapter | Adapter[] | undefined };
 
 const name = filledText(LIMITS.id);
 const connection = {

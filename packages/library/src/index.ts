@@ -15,11 +15,8 @@ export {
   ModelError,
   type ModerationAdapter,
   type RerankAdapter,
-  type SpeechAdapter,
   type StructuredAdapter,
   type TextAdapter,
-  type TranscriptionAdapter,
-  type VisionAdapter,
 } from '@kith/models';
 export { createAdapter, createGrokAdapters, type ModelsByPurpose } from './adapters.ts';
 export { createReplyDelay, createTypingDelay } from './delays.ts';

@@ -1,20 +1,15 @@
 import { invalidRequest, PURPOSES, type Purpose } from '@kith/contracts';
 import { type Adapter, Breaker, CORE_PURPOSES, type Model, ModelError, type Models, OFFLINE } from '@kith/models';
-import type { ModelsByPurpose } from './adapters.ts';
+import { type ModelsByPurpose, SERVICE_PURPOSES } from './adapters.ts';
 
+const SERVED = PURPOSES.filter((purpose) => !SERVICE_PURPOSES.some((other) => other === purpose));
 const WRITING = ['generateObject', 'generateText'];
 const METHODS: Partial<Record<Purpose, string[]>> = {
   embedding: ['embed'],
   rerank: ['rerank'],
   image: ['generateImage'],
-  vision: ['describePicture'],
-  transcription: ['transcribe'],
-  speech: ['speak'],
   safety: [...WRITING, 'moderate'],
 };
-
-/** A `safety` adapter may also have these methods, with which it checks a picture. */
-const SEEING = ['describePicture', 'moderatePicture'];
 
 function methodsOf(adapter: unknown, names: string[]): [string, (request: unknown) => unknown][] {
   return names.flatMap((name) => {
@@ -36,7 +31,7 @@ function toModel(given: Adapter, purpose: Purpose): Model {
   if (methods.length === 0)
     throw invalidRequest([{ path: `models.${purpose}`, message: `Must be an adapter with ${needed.join(' or ')}` }]);
   const model = given.model || purpose;
-  const guarded = [...methods, ...methodsOf(given, purpose === 'safety' ? SEEING : [])].map(([name, method]) => [
+  const guarded = methods.map(([name, method]) => [
     name,
     async (request: unknown): Promise<unknown> => {
       try {
@@ -62,8 +57,8 @@ export function modelsOf(given: ModelsByPurpose | Adapter = {}): Models {
   const chosen = isAdapter(given) ? Object.fromEntries(CORE_PURPOSES.map((purpose) => [purpose, given])) : given;
   const chains = new Map<Purpose, Model[]>();
   for (const [name, adapters] of Object.entries(chosen)) {
-    const purpose = PURPOSES.find((known) => known === name);
-    if (!purpose) throw invalidRequest([{ path: `models.${name}`, message: `Must be one of ${PURPOSES.join(', ')}` }]);
+    const purpose = SERVED.find((known) => known === name);
+    if (!purpose) throw invalidRequest([{ path: `models.${name}`, message: `Must be one of ${SERVED.join(', ')}` }]);
     if (adapters)
       chains.set(
         purpose,

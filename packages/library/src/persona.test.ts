@@ -222,6 +222,11 @@ test('a plain error from an adapter falls back or is thrown, and never hides a c
   }
 });
 
+test('a purpose that the library would never use is refused', async () => {
+  const speech = { model: 'mine', speak: () => Promise.reject(new Error('Never called')) };
+  await expect(florist({ models: { ...models, speech } }).ready()).rejects.toThrow('models.speech: Must be one of');
+});
+
 test('a crisis earlier in the history is answered once', async () => {
   const mina = florist({ models });
   const messageHistory = [
