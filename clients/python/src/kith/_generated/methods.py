@@ -59,9 +59,9 @@ class Methods(ABC):
         """Add an override, up to 100, and leave the others as they are. Where two overlap, the newer one holds. `POST /v1/personas/{id}/availability/overrides`"""
         return self._call(o.add_persona_override, [id], params)
 
-    def remove_persona_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
-        """Remove one override. `DELETE /v1/personas/{id}/availability/overrides/{overrideId}`"""
-        return self._call(o.remove_persona_override, [id, override_id], params)
+    def delete_persona_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete one override. `DELETE /v1/personas/{id}/availability/overrides/{overrideId}`"""
+        return self._call(o.delete_persona_override, [id, override_id], params)
 
     def preview_persona(self, id: str, **params: Unpack[p.PreviewPersona]) -> m.Preview:
         """See the prompt for a message, and the reply too. It stores nothing but usage. `POST /v1/personas/{id}/preview`"""
@@ -251,9 +251,9 @@ class Methods(ABC):
         """Add an override, up to 100, and leave the others as they are. Where two overlap, the newer one holds. `POST /v1/conversations/{id}/availability/overrides`"""
         return self._call(o.add_conversation_override, [id], params)
 
-    def remove_conversation_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
-        """Remove one override. `DELETE /v1/conversations/{id}/availability/overrides/{overrideId}`"""
-        return self._call(o.remove_conversation_override, [id, override_id], params)
+    def delete_conversation_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete one override. `DELETE /v1/conversations/{id}/availability/overrides/{overrideId}`"""
+        return self._call(o.delete_conversation_override, [id, override_id], params)
 
     def list_turns(self, **params: Unpack[p.ListTurns]) -> m.Page[m.TurnSummary]:
         """List turns, newest first. `GET /v1/turns`"""
@@ -387,13 +387,13 @@ class Methods(ABC):
         """List the users who are admitted to a room. `GET /v1/rooms/{id}/users`"""
         return self._call(o.list_room_users, [id], params)
 
-    def admit_room_user(self, id: str, member_id: str, **params: Unpack[p.Options]) -> None:
-        """Admit a user, whose tokens then reach the room. A key's message for a user admits them too. `PUT /v1/rooms/{id}/users/{memberId}`"""
-        return self._call(o.admit_room_user, [id, member_id], params)
+    def admit_room_user(self, id: str, user_id: str, **params: Unpack[p.Options]) -> None:
+        """Admit a user, whose tokens then reach the room. A key's message for a user admits them too. `PUT /v1/rooms/{id}/users/{userId}`"""
+        return self._call(o.admit_room_user, [id, user_id], params)
 
-    def dismiss_room_user(self, id: str, member_id: str, **params: Unpack[p.Options]) -> None:
-        """End a user's admission. Their messages stay. `DELETE /v1/rooms/{id}/users/{memberId}`"""
-        return self._call(o.dismiss_room_user, [id, member_id], params)
+    def dismiss_room_user(self, id: str, user_id: str, **params: Unpack[p.Options]) -> None:
+        """End a user's admission. Their messages stay. `DELETE /v1/rooms/{id}/users/{userId}`"""
+        return self._call(o.dismiss_room_user, [id, user_id], params)
 
     def search_room_memories(self, id: str, **params: Unpack[p.SearchRoomMemories]) -> m.Page[m.Memory]:
         """Search the room's facts and messages, best first. Without a query, list its facts. `GET /v1/rooms/{id}/memories`"""
@@ -803,9 +803,9 @@ class AsyncMethods(ABC):
         """Add an override, up to 100, and leave the others as they are. Where two overlap, the newer one holds. `POST /v1/personas/{id}/availability/overrides`"""
         return await self._call(o.add_persona_override, [id], params)
 
-    async def remove_persona_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
-        """Remove one override. `DELETE /v1/personas/{id}/availability/overrides/{overrideId}`"""
-        return await self._call(o.remove_persona_override, [id, override_id], params)
+    async def delete_persona_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete one override. `DELETE /v1/personas/{id}/availability/overrides/{overrideId}`"""
+        return await self._call(o.delete_persona_override, [id, override_id], params)
 
     async def preview_persona(self, id: str, **params: Unpack[p.PreviewPersona]) -> m.Preview:
         """See the prompt for a message, and the reply too. It stores nothing but usage. `POST /v1/personas/{id}/preview`"""
@@ -995,9 +995,9 @@ class AsyncMethods(ABC):
         """Add an override, up to 100, and leave the others as they are. Where two overlap, the newer one holds. `POST /v1/conversations/{id}/availability/overrides`"""
         return await self._call(o.add_conversation_override, [id], params)
 
-    async def remove_conversation_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
-        """Remove one override. `DELETE /v1/conversations/{id}/availability/overrides/{overrideId}`"""
-        return await self._call(o.remove_conversation_override, [id, override_id], params)
+    async def delete_conversation_override(self, id: str, override_id: str, **params: Unpack[p.Options]) -> None:
+        """Delete one override. `DELETE /v1/conversations/{id}/availability/overrides/{overrideId}`"""
+        return await self._call(o.delete_conversation_override, [id, override_id], params)
 
     async def list_turns(self, **params: Unpack[p.ListTurns]) -> m.Page[m.TurnSummary]:
         """List turns, newest first. `GET /v1/turns`"""
@@ -1131,13 +1131,13 @@ class AsyncMethods(ABC):
         """List the users who are admitted to a room. `GET /v1/rooms/{id}/users`"""
         return await self._call(o.list_room_users, [id], params)
 
-    async def admit_room_user(self, id: str, member_id: str, **params: Unpack[p.Options]) -> None:
-        """Admit a user, whose tokens then reach the room. A key's message for a user admits them too. `PUT /v1/rooms/{id}/users/{memberId}`"""
-        return await self._call(o.admit_room_user, [id, member_id], params)
+    async def admit_room_user(self, id: str, user_id: str, **params: Unpack[p.Options]) -> None:
+        """Admit a user, whose tokens then reach the room. A key's message for a user admits them too. `PUT /v1/rooms/{id}/users/{userId}`"""
+        return await self._call(o.admit_room_user, [id, user_id], params)
 
-    async def dismiss_room_user(self, id: str, member_id: str, **params: Unpack[p.Options]) -> None:
-        """End a user's admission. Their messages stay. `DELETE /v1/rooms/{id}/users/{memberId}`"""
-        return await self._call(o.dismiss_room_user, [id, member_id], params)
+    async def dismiss_room_user(self, id: str, user_id: str, **params: Unpack[p.Options]) -> None:
+        """End a user's admission. Their messages stay. `DELETE /v1/rooms/{id}/users/{userId}`"""
+        return await self._call(o.dismiss_room_user, [id, user_id], params)
 
     async def search_room_memories(self, id: str, **params: Unpack[p.SearchRoomMemories]) -> m.Page[m.Memory]:
         """Search the room's facts and messages, best first. Without a query, list its facts. `GET /v1/rooms/{id}/memories`"""

@@ -312,7 +312,7 @@ class Task(Model):
     kind: Literal["day_plan", "outline", "sleep"] | str
     date: str | None
     """The day that is planned, or the first of an outline."""
-    state: Literal["pending", "succeeded", "failed"] | str
+    status: Literal["pending", "succeeded", "failed"] | str
     detail: str | None
     """Why it failed, or why it is still pending."""
     at: dt.datetime
