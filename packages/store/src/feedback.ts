@@ -1,7 +1,7 @@
 import type { Feedback, Instant, NewFeedback } from '@kith/contracts';
 import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { type MessageRow, WHOLE_TEXT } from './messages.ts';
+import { IS_READABLE, type MessageRow, WHOLE_TEXT } from './messages.ts';
 
 export type FeedbackRow = Omit<Feedback, 'at'> & { at: Instant };
 
@@ -115,7 +115,7 @@ export async function findCorrection(
        from (select *, sum(size) over (order by at desc, seq desc) - size as newer
          from (select at, seq, author, text, attachments, octet_length(text) + pg_column_size(attachments) as size
            from messages where conversation_id = m.conversation_id and (at, seq) < (reply.at, reply.seq)
-             and author <> 'system' and status <> 'undelivered' and not hidden
+             and ${IS_READABLE}
            order by at desc, seq desc limit $2) latest) sized
        where newer < $3) as chat
      from feedback f join messages m on m.id = f.message_id,

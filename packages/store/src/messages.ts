@@ -129,7 +129,10 @@ export function findAllByClientId(sql: Sql, conversationId: string, ids: Writers
   );
 }
 
-const SLEEP_READS = "conversation_id = $1 and author <> 'system' and status <> 'undelivered' and not hidden";
+/** Holds for a message that a model may read as a part of the chat. */
+export const IS_READABLE = "author <> 'system' and status <> 'undelivered' and not hidden";
+
+const SLEEP_READS = `conversation_id = $1 and ${IS_READABLE}`;
 
 /** Gives the columns of a message, with another column's value as its `seq`. */
 const placedAt = (column: string): string => MESSAGE.names.replace(/\bseq\b/, `${column} as seq`);

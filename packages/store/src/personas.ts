@@ -1,9 +1,7 @@
 import type { Example, Hints, Instant, NewPersona, Persona, PromptSections, Style } from '@kith/contracts';
-import { foldName, type Life } from '@kith/core';
+import { foldName } from '@kith/core';
 import { type Columns, listColumns } from './database/columns.ts';
-import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
-import { type LifeColumns, lifeColumns, lifeWindow, toLife } from './lives.ts';
 import { variantSettingsOf } from './variants.ts';
 
 export interface PersonaRow
@@ -105,9 +103,9 @@ const PROFILE = listColumns<WholeProfile>({
 const PERSONA_PARAMETERS = PERSONA.parameters(4);
 const PROFILE_PARAMETERS = PROFILE.parameters(4 + PERSONA.count);
 
-const WHOLE_COLUMNS = `key, ${PERSONA.names}, ${PROFILE.names}`;
-const WITH_PROFILE = 'personas p join profiles f on f.persona_key = p.key';
-const WHOLE = `select ${WHOLE_COLUMNS} from ${WITH_PROFILE}`;
+export const WHOLE_PERSONA_COLUMNS = `key, ${PERSONA.names}, ${PROFILE.names}`;
+export const WITH_PROFILE = 'personas p join profiles f on f.persona_key = p.key';
+const WHOLE = `select ${WHOLE_PERSONA_COLUMNS} from ${WITH_PROFILE}`;
 
 /** The second value is `search_text`. Kith folds it, since what Postgres can fold depends on its locale and extensions. */
 const values = (persona: WholePersona): unknown[] => [
@@ -165,60 +163,6 @@ export async function greetingsOf(sql: Sql, key: string): Promise<string[]> {
 export async function lockPersona(sql: Sql, key: string): Promise<WholePersona | undefined> {
   await sql.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [key]);
   return findPersonaByKey(sql, key);
-}
-
-export interface PersonaFilter {
-  personaIds?: string[] | undefined;
-  keys?: string[] | undefined;
-  /** A part of the name or the id, whatever its case and accents. */
-  search?: string | undefined;
-  afterKey?: string | undefined;
-}
-
-/** Gives a list's conditions. Its first values are the `lifeWindow`, and the limit as $4. */
-function conditionsOf({ personaIds, keys, search, afterKey }: PersonaFilter, now: Instant, limit: number): Conditions {
-  const where = new Conditions([...lifeWindow(now), limit])
-    .add('p.key > ?', afterKey)
-    .add('p.key = any(?)', keys)
-    .add('p.id = any(?)', personaIds)
-    .add('strpos(p.search_text, ?) > 0', search && foldName(search));
-  if (!search || personaIds) return where;
-  // A search goes through the narrow indexes `persona_names` and `long_persona_names`, and not through the table.
-  const keysOf = (length: string): string =>
-    `(select key from personas p where octet_length(search_text) ${length} and ${where} order by key limit $4)`;
-  return new Conditions(where.values).also(`p.key = any(array(${keysOf('<= 2000')} union all ${keysOf('> 2000')}))`);
-}
-
-export async function listPersonas(
-  sql: Sql,
-  filter: PersonaFilter,
-  now: Instant,
-  limit: number,
-): Promise<{ persona: WholePersona; life: Life }[]> {
-  const where = conditionsOf(filter, now, limit);
-  const rows = await sql.query<WholePersona & LifeColumns>(
-    `select ${WHOLE_COLUMNS}, ${lifeColumns('null')} from ${WITH_PROFILE} where ${where} order by p.key limit $4`,
-    where.values,
-  );
-  return rows.map(({ plans, overrides, calendar, ...persona }) => ({
-    persona,
-    life: toLife({ ...persona, plans, overrides, calendar }),
-  }));
-}
-
-/** Lists the same personas as `listPersonas`, with only what their presence depends on. */
-export async function listLives(
-  sql: Sql,
-  filter: PersonaFilter,
-  now: Instant,
-  limit: number,
-): Promise<{ key: string; life: Life }[]> {
-  const where = conditionsOf(filter, now, limit);
-  const rows = await sql.query<LifeColumns & { key: string }>(
-    `select key, ${lifeColumns('null')} from personas p where ${where} order by p.key limit $4`,
-    where.values,
-  );
-  return rows.map((row) => ({ key: row.key, life: toLife(row) }));
 }
 
 export async function conversationIdsOf(sql: Sql, personaKey: string, limit: number): Promise<string[]> {

@@ -1,7 +1,7 @@
 // What the choice of a room's next speaker reads, beside the room's latest lines.
 import type { InRooms } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
-import { type MessageRow, WHOLE_TEXT } from './messages.ts';
+import { IS_READABLE, type MessageRow, WHOLE_TEXT } from './messages.ts';
 
 export interface Voice {
   key: string;
@@ -61,7 +61,7 @@ export function spokenThrough(
   return sql.query(
     `select seq, author, speaker_name, ${WHOLE_TEXT} as text
      from (select * from messages
-       where conversation_id = $1 and seq <= $2 and author <> 'system' and status <> 'undelivered' and not hidden
+       where conversation_id = $1 and seq <= $2 and ${IS_READABLE}
        order by seq desc limit $3) m
      order by seq`,
     [roomKey, seq, limit],

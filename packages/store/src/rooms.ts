@@ -6,7 +6,7 @@ import { Conditions } from './database/conditions.ts';
 import type { Sql } from './database/database.ts';
 import type { PersonaSummary } from './personas.ts';
 import { beginsWith } from './room-prefix.ts';
-import { seatIdOf } from './seats.ts';
+import { seatIdOf, transcriptIn } from './seats.ts';
 import { STEP_COLUMNS } from './steps.ts';
 import { unreadAfter } from './unread.ts';
 
@@ -93,7 +93,7 @@ export async function insertSeats(sql: Sql, roomKey: string, personaKeys: string
 /** Lists the keys of the rooms in which a persona has a seat. */
 export async function roomKeysOfPersona(sql: Sql, personaKey: string, limit: number): Promise<string[]> {
   const rows = await sql.query<{ key: string }>(
-    "select split_part(id, '-', 1) as key from conversations where persona_key = $1 and user_id is null limit $2",
+    `select ${transcriptIn('id')} as key from conversations where persona_key = $1 and user_id is null limit $2`,
     [personaKey, limit],
   );
   return rows.map(({ key }) => key);

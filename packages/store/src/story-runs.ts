@@ -107,12 +107,6 @@ export async function wakeRunsOfPersona(sql: Sql, personaKey: string, now: Insta
   );
 }
 
-/** Gives the time of a chat's last helpline, or null if it has had none after `since`. */
-export async function lastHelplineAt(sql: Sql, conversationId: string, since: Instant): Promise<Instant | null> {
-  const text = "select max(at) as at from messages where conversation_id = $1 and at > $2 and kind = 'crisis'";
-  return (await sql.query<{ at: Instant | null }>(text, [conversationId, since]))[0]?.at ?? null;
-}
-
 export function pruneRuns(sql: Sql, before: Instant): Promise<number> {
   return pruneWhere(sql, 'story_runs', 'ended_at < $1', before);
 }

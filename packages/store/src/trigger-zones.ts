@@ -1,6 +1,7 @@
 // The time zones that triggers follow, and what a change of one does to them.
 import type { DueStep, Instant } from '@kith/contracts';
 import type { Sql } from './database/database.ts';
+import { transcriptIn } from './seats.ts';
 import { putStep, STEP_COLUMNS } from './steps.ts';
 
 /** Lists the zones of all users. The recursion reads one index entry for each zone, however many users it has. */
@@ -62,7 +63,7 @@ export async function retimeTriggersOfPersona(
   const page = await tx.query<{ id: string }>(
     `(select id from triggers where persona_key = $1 and id > $2 order by id limit ${PAGE})
      union all select id from triggers where id > $2 and conversation_id = any(array(
-       select r.key from conversations seat join rooms r on r.key = split_part(seat.id, '-', 1)
+       select r.key from conversations seat join rooms r on r.key = ${transcriptIn('seat.id')}
        where seat.persona_key = $1 and seat.user_id is null and r.persona_keys[1] = $1))
      order by id limit ${PAGE}`,
     [key, after],
