@@ -1,25 +1,9 @@
 import { DAY, type Instant, Weekday } from '@kith/contracts';
 import { Temporal } from 'temporal-polyfill';
+import { memoized } from './memoized.ts';
 
 /** A calendar date, as YYYY-MM-DD. */
 export type LocalDate = string;
-
-/**
- * Caches a function's results, and empties the cache at `most` entries. Dates and zone rules are slow to work out, and
- * a fleet needs the same few all day.
- */
-export function memoized<Key, Value>(compute: (key: Key) => Value, most = 2000): (key: Key) => Value {
-  const cache = new Map<Key, Value>();
-  return (key) => {
-    let value = cache.get(key);
-    if (value === undefined) {
-      if (cache.size >= most) cache.clear();
-      value = compute(key);
-      cache.set(key, value);
-    }
-    return value;
-  };
-}
 
 const midnightUtc = memoized((date: LocalDate): Instant => Date.parse(`${date}T00:00:00Z`));
 const dateOfDay = memoized((day: number): LocalDate => new Date(day * DAY).toISOString().slice(0, 10));

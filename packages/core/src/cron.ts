@@ -2,7 +2,8 @@
 // clock change skips moves forward and one that it repeats occurs once.
 import { DAY, type Instant, MINUTE } from '@kith/contracts';
 import { Cron } from 'croner';
-import { instantAt, localTime, memoized, minutesOf, utcDate } from './calendar.ts';
+import { instantAt, localTime, minutesOf, utcDate } from './calendar.ts';
+import { memoized } from './memoized.ts';
 
 export interface CronTime {
   cron: string;
