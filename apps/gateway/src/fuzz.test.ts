@@ -1,5 +1,6 @@
 import { MINUTE } from '@kith/contracts';
-import { routesOf, setScene } from '@kith/fixtures/walk';
+import { routesOf } from '@kith/fixtures/walk';
+import { setScene } from '@kith/fixtures/walk-scene';
 import { useWorld } from '@kith/fixtures/world';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

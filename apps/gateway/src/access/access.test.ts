@@ -1,6 +1,7 @@
 import { iso, MINUTE, SECOND } from '@kith/contracts';
 import { Api } from '@kith/fixtures/api';
-import { routesOf, setScene } from '@kith/fixtures/walk';
+import { routesOf } from '@kith/fixtures/walk';
+import { setScene } from '@kith/fixtures/walk-scene';
 import { useWorld } from '@kith/fixtures/world';
 import { expect, test } from 'vitest';
 

@@ -4,7 +4,7 @@ import type { WebSocket } from 'ws';
 import { Inbox } from '../../inbox.ts';
 
 const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, reconnect: 7, invalid: 9, hello: 10, ack: 11 };
-export const INTENT = { guilds: 1, messages: 1 << 9, reactions: 1 << 10, content: 1 << 15 };
+const INTENT = { guilds: 1, messages: 1 << 9, reactions: 1 << 10, content: 1 << 15 };
 const PRIVILEGED = (1 << 1) | (1 << 8) | INTENT.content;
 const IDENTIFY_GAP_MS = 5000;
 
