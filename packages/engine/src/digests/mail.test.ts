@@ -150,11 +150,15 @@ test('only an admin names addresses, for one chat, where SMTP is set', async () 
   expect((await post(chat, { conversationId })).status).toBe(403);
   expect((await post(chat, { conversationId }, [])).status).toBe(201);
   expect((await chat.raw('PATCH', `/v1/triggers/${triggerId}`, { cron: '* * * * *' })).status).toBe(403);
-  expect((await post(world.api, { personaId })).body.detail).toContain('takes no addresses');
+  expect((await post(world.api, { personaId })).body.errors).toEqual([
+    { path: 'digest.emails', message: expect.stringContaining('takes no addresses') },
+  ]);
   for (const bad of [`${PAT}\n`, `${PAT}, eve@example.com`, `Pat <${PAT}>`, ''])
     expect((await post(world.api, { conversationId }, [bad])).body.code).toBe('invalid_request');
   await world.restart();
-  expect((await post(world.api, { conversationId })).body.detail).toContain('KITH_SMTP_URL');
+  expect((await post(world.api, { conversationId })).body.errors).toEqual([
+    { path: 'digest.emails', message: expect.stringContaining('KITH_SMTP_URL') },
+  ]);
 });
 
 test('a server on another machine must offer TLS, unless the URL says otherwise', () => {

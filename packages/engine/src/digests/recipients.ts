@@ -1,4 +1,4 @@
-import { type DigestRequest, KithError } from '@kith/contracts';
+import { type DigestRequest, invalidRequest } from '@kith/contracts';
 import * as store from '@kith/store';
 import type { Engine } from '../engine.ts';
 
@@ -10,15 +10,21 @@ export function checkDigest(
 ): void {
   if (!digest.emails?.length) return;
   if (isOnPersona)
-    throw new KithError(
-      'invalid_request',
-      "digest.emails: A persona's trigger takes no addresses, since they would get every user's digest. Give a conversationId or a roomId.",
-    );
+    throw invalidRequest([
+      {
+        path: 'digest.emails',
+        message:
+          "A persona's trigger takes no addresses, since they would get every user's digest. Give a conversationId or a roomId.",
+      },
+    ]);
   if (!config.smtpUrl)
-    throw new KithError(
-      'invalid_request',
-      'digest.emails: Kith has no SMTP server. Set KITH_SMTP_URL, KITH_MAIL_FROM and KITH_PUBLIC_URL, or leave the addresses out.',
-    );
+    throw invalidRequest([
+      {
+        path: 'digest.emails',
+        message:
+          'Kith has no SMTP server. Set KITH_SMTP_URL, KITH_MAIL_FROM and KITH_PUBLIC_URL, or leave the addresses out.',
+      },
+    ]);
 }
 
 /** Tells whether the recipient with this link's token gets mails, or gives undefined if there is none. */
