@@ -7,7 +7,7 @@ export const VersionNumber = z.coerce
   .min(1)
   .max(2 ** 31 - 1);
 
-export const VersionCause = z.enum(['created', 'changed', 'prepared', 'restored', 'imported', 'picture', 'rule']);
+export const VersionCause = z.enum(['created', 'changed', 'prepared', 'restored', 'imported', 'image', 'rule']);
 export type VersionCause = z.output<typeof VersionCause>;
 
 export const PersonaVersion = z

@@ -63,7 +63,7 @@ export async function trimVersions(
     `delete from persona_versions where persona_key = $1 and version in (
        select version from (
          select version, is_minor, row_number() over (partition by is_minor order by version desc) as age
-         from persona_versions, lateral (select cause in ('changed', 'picture') and changed <@ '{paused,image}' as is_minor) m
+         from persona_versions, lateral (select cause in ('changed', 'image') and changed <@ '{paused,image}' as is_minor) m
          where persona_key = $1) v
        where age > case when is_minor then $3::int else $2::int end)`,
     [personaKey, keep.edits, keep.minor],

@@ -16,7 +16,7 @@ const CAUSES: Record<PersonaVersion['cause'], string> = {
   prepared: 'Made from the seed',
   imported: 'Replaced by a file',
   restored: 'Restored',
-  picture: 'A new picture',
+  image: 'A new picture',
   rule: 'A rule was accepted',
 };
 

@@ -15,7 +15,7 @@ export async function putImage(engine: Engine, id: string, upload: Uint8Array): 
     // A portrait that was ordered earlier would replace the picture once it is drawn.
     await store.dropStep(tx, 'portrait', persona.key);
     await store.saveImage(tx, persona.key, { mediaType: mediaTypeOf(bytes), bytes, moreParts: 0 });
-    const saved = await savePersona(locked, { hasImage: true }, 'picture');
+    const saved = await savePersona(locked, { hasImage: true }, 'image');
     await emitPersonaEvent(locked, 'image.ready', { imageUrl: imageUrlOf(id) });
     return toPersona(saved);
   });

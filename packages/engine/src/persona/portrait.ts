@@ -54,7 +54,7 @@ export async function portrait(engine: Engine, step: DueStep, signal?: AbortSign
   const { result } = await drawImage({ engine, persona, signal }, portraitPrompt(characterOf(persona)));
   return commitPersonaStep(engine, persona.key, step, async (locked) => {
     await store.saveImage(locked.tx, persona.key, { ...result, moreParts: 0 });
-    await savePersona(locked, { hasImage: true }, 'picture');
+    await savePersona(locked, { hasImage: true }, 'image');
     await emitPersonaEvent(locked, 'image.ready', { imageUrl: imageUrlOf(persona.id) });
   });
 }

@@ -11,7 +11,7 @@ import type { LockedPersona } from './lock.ts';
 export const KEPT_VERSIONS = { edits: 200, minor: 20 };
 
 /** These causes make a new version even if no field differs, since they may change the picture, facts or days. */
-const ALWAYS_NEW: VersionCause[] = ['restored', 'imported', 'picture'];
+const ALWAYS_NEW: VersionCause[] = ['restored', 'imported', 'image'];
 
 export async function seedFactsOf(sql: store.Sql, personaKey: string): Promise<store.SeedFact[]> {
   const facts = await factsWithTopics(sql, personaKey, { origin: 'seed' });
@@ -72,7 +72,7 @@ export async function savePersona(
   const current = withLatestPins(started, facts, after.status === 'failed');
   const next = keptOf(after, facts);
   const changed = changesBetween(after, current.content, next.content).map(({ field }) => field);
-  if (cause === 'picture' && !changed.includes('image')) changed.push('image');
+  if (cause === 'image' && !changed.includes('image')) changed.push('image');
   const isNew = changed.length > 0 || ALWAYS_NEW.includes(cause);
 
   const updated = isNew ? current : { ...current, ...next };
