@@ -92,10 +92,15 @@ class Types:
 
     def _union(self, members: list[Schema], name: str, discriminator: str | None) -> str:
         several = sum("properties" in member for member in members) > 1
-        hints = [self.hint(member, f"{name}{at}" if several else name) for at, member in enumerate(members, 1)]
+        hints = [self.hint(member, self._member_name(member, name) if several else name) for member in members]
         union = " | ".join(dict.fromkeys(hints))
         are_events = discriminator == "type" and all("data" in self._resolve(one)["properties"] for one in members)
         return f"Annotated[{union} | UnknownEvent, ByType]" if are_events and not self.requests else union
+
+    def _member_name(self, member: Schema, union: str) -> str:
+        """Names one of a union's objects after the component that it extends, so that their order renames nothing."""
+        parent = self._parent(member, union) if "properties" in member else None
+        return union + (parent or "")
 
     def _single(self, kind: str, schema: Schema, name: str) -> str:
         if kind == "array":

@@ -7,7 +7,7 @@ from conftest import until
 from proxy import answer
 
 from kith import Kith, KithApiError
-from kith.models import Forgetting, MessageSentEvent, UnknownEvent
+from kith.models import Forgetting, GetMessageResultMessage, MessageSentEvent, UnknownEvent
 
 OWN_KEYS = {"snake_key": {"file_id": None}, "camelKey": [{"user_id": 1}]}
 
@@ -19,12 +19,16 @@ def test_a_message_is_answered_and_the_users_own_keys_stay(kith, persona, user):
     assert reply.timestamp.tzinfo
 
 
-def test_a_reply_is_regenerated_and_a_message_deleted(kith, persona, user):
+def test_a_reply_is_regenerated_and_a_message_edited_and_deleted(kith, persona, user):
     sent = kith.send_message(persona_id=persona, user_id=user, text="hi!")
     chat = {"conversation_id": sent.conversation_id}
     until(kith, lambda event: event.type == "turn.completed", **chat)
     again = kith.regenerate_turn(sent.turn_id)
     until(kith, lambda event: event.type == "turn.completed" and event.data.turn_id == again.turn_id, **chat)
+    kith.edit_message(sent.id, text="hello!")
+    edited = kith.get_message(sent.id)
+    assert isinstance(edited, GetMessageResultMessage)
+    assert edited.text == "hello!"
     assert kith.delete_message(sent.id) is None
     assert sent.id not in [message.id for message in kith.list_messages(sent.conversation_id).data]
 

@@ -51,6 +51,7 @@ class AsyncKith(AsyncMethods):
 
     send_message = AsyncMethods.post_message
     send_room_message = AsyncMethods.post_room_message
+    edit_message = AsyncMethods.mark_undelivered
 
     async def request(
         self,

@@ -55,6 +55,7 @@ class Kith(Methods):
 
     send_message = Methods.post_message
     send_room_message = Methods.post_room_message
+    edit_message = Methods.mark_undelivered
 
     def request(
         self,

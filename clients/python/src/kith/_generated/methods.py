@@ -199,7 +199,7 @@ class Methods(ABC):
         """Delete a message, with its files and the facts that came from it. `DELETE /v1/messages/{id}`"""
         return self._call(o.delete_message, [id], params)
 
-    def get_message(self, id: str, **params: Unpack[p.Options]) -> m.GetMessageResult1 | m.GetMessageResult2:
+    def get_message(self, id: str, **params: Unpack[p.Options]) -> m.GetMessageResultRoomMessage | m.GetMessageResultMessage:
         """Read a message of a conversation or of a room, with its external ids. `GET /v1/messages/{id}`"""
         return self._call(o.get_message, [id], params)
 
@@ -943,7 +943,7 @@ class AsyncMethods(ABC):
         """Delete a message, with its files and the facts that came from it. `DELETE /v1/messages/{id}`"""
         return await self._call(o.delete_message, [id], params)
 
-    async def get_message(self, id: str, **params: Unpack[p.Options]) -> m.GetMessageResult1 | m.GetMessageResult2:
+    async def get_message(self, id: str, **params: Unpack[p.Options]) -> m.GetMessageResultRoomMessage | m.GetMessageResultMessage:
         """Read a message of a conversation or of a room, with its external ids. `GET /v1/messages/{id}`"""
         return await self._call(o.get_message, [id], params)
 

@@ -253,7 +253,7 @@ class Preview(Model):
 class PersonaVersion(Model):
     version: int
     at: dt.datetime
-    cause: Literal["created", "changed", "prepared", "restored", "imported", "picture", "rule"] | str
+    cause: Literal["created", "changed", "prepared", "restored", "imported", "image", "rule"] | str
     """`prepared` is what a model made from the seed. `rule` is an accepted proposal."""
     restored_from: int | None
     changed: list[str]
@@ -267,7 +267,7 @@ class ComparedVersionChangesItem(Model):
 class ComparedVersion(Model):
     version: int
     at: dt.datetime
-    cause: Literal["created", "changed", "prepared", "restored", "imported", "picture", "rule"] | str
+    cause: Literal["created", "changed", "prepared", "restored", "imported", "image", "rule"] | str
     """`prepared` is what a model made from the seed. `rule` is an accepted proposal."""
     restored_from: int | None
     changed: list[str]
@@ -2747,11 +2747,11 @@ class PruneScheduleResult(Model):
 class RequestOpenerResult(Model):
     turn_id: str
 
-class GetMessageResult1(RoomMessage):
+class GetMessageResultRoomMessage(RoomMessage):
     external_ids: list[str]
     """The ids that a chat platform gave it, oldest first."""
 
-class GetMessageResult2(Message):
+class GetMessageResultMessage(Message):
     conversation_id: str
     external_ids: list[str]
     """The ids that a chat platform gave it, oldest first."""

@@ -48,7 +48,7 @@ refresh_user_calendar: Operation[m.UserCalendar] = Operation("post", "/v1/users/
 post_message: Operation[m.Receipt] = Operation("post", "/v1/messages", p.PostMessage, m.Receipt, has_body=True, takes_client_id=True)
 mark_undelivered: Operation[m.Message] = Operation("patch", "/v1/messages/{id}", p.MarkUndelivered, m.Message, has_body=True)
 delete_message: Operation[None] = Operation("delete", "/v1/messages/{id}", p.Options, None)
-get_message: Operation[m.GetMessageResult1 | m.GetMessageResult2] = Operation("get", "/v1/messages/{id}", p.Options, m.GetMessageResult1 | m.GetMessageResult2)
+get_message: Operation[m.GetMessageResultRoomMessage | m.GetMessageResultMessage] = Operation("get", "/v1/messages/{id}", p.Options, m.GetMessageResultRoomMessage | m.GetMessageResultMessage)
 open_conversation: Operation[m.Conversation] = Operation("post", "/v1/conversations", p.OpenConversation, m.Conversation, has_body=True)
 list_conversations: Operation[m.Page[m.Conversation]] = Operation("get", "/v1/conversations", p.ListConversations, m.Page[m.Conversation], query=["personaId", "userId", "handedOff", "limit", "cursor"])
 get_conversation: Operation[m.GetConversationResult] = Operation("get", "/v1/conversations/{id}", p.Options, m.GetConversationResult)
