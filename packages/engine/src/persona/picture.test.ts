@@ -21,6 +21,8 @@ test.each([
   const { imageUrl } = await world.api.put(`/v1/personas/${id}/image`, upload);
   expect(await download(imageUrl, await tokenFor())).toEqual([mediaType, served]);
   expect((await world.api.all('/v1/events')).map(({ type }) => type)).toContain('image.ready');
+  const [latest] = await world.api.all(`/v1/personas/${id}/versions`);
+  expect(latest).toMatchObject({ cause: 'image', changed: ['image'] });
 });
 
 test('a photo keeps which way up it is, and nothing else', async () => {
