@@ -105,7 +105,7 @@ test('settings, the cast, users and memories are changed, and a deleted room say
   await page.getByLabel('Hal', { exact: true }).uncheck();
   await room.change({ context: 'It rains.' });
   expect(await confirm(page, 'Save')).toContain('Take Hal out of the room?');
-  await sees(page, 'Saved');
+  await sees(page, /^Saved$/);
   expect(await api.get<Room>(room.path)).toMatchObject({ relayDepth: 1, personaIds: ['gil'], context: 'It rains.' });
 
   await page.getByRole('link', { name: 'Users' }).click();
@@ -169,7 +169,7 @@ test("a persona's nicknames, keywords and talkativeness are saved, and a nicknam
   await page.getByLabel('Keywords').fill('boats');
   await page.getByLabel('Talkativeness').fill('0');
   await press(page, 'Save for rooms');
-  await sees(page, 'Saved');
+  await sees(page, /^Saved$/);
   const { inRooms } = await api.get<Persona>('/v1/personas/lou');
   expect(inRooms).toEqual({ nicknames: ['Captain', 'Skipper'], keywords: ['boats'], talkativeness: 0 });
   expect((await room.say('ana', 'Skipper, where to?')).addressedTo).toEqual(['lou']);
