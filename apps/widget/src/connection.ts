@@ -1,5 +1,6 @@
 import { KithClient } from '@kith/client';
 import { Chat } from './chat/chat.ts';
+import { sleep } from './chat/follow.ts';
 import { forgetDraft } from './chat/outbox.ts';
 import { type Line, openPlace, type Target } from './chat/place.ts';
 import { Problem, problemOf } from './problems.ts';
@@ -68,8 +69,7 @@ export class Connection {
   });
 
   #wait(): Promise<void> {
-    const ms = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.#failures++);
-    return new Promise((resolve) => setTimeout(resolve, ms));
+    return sleep(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.#failures++));
   }
 
   /** Gives a new token of the same user. Another user's token never reaches this connection's requests. */

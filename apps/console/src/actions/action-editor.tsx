@@ -2,7 +2,7 @@ import type { Action, ActionSettings, Approval } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import { kith, reader } from '../api/gateway.ts';
 import { type Draft, useDraft } from '../ui/draft.ts';
-import { Choice, Field, LongField } from '../ui/fields.tsx';
+import { Choice, Field, jsonText, LongField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 
 export const ACTION_PATH = '/v1/personas/{id}/actions/{name}';
@@ -15,7 +15,7 @@ const fieldsOf = (action?: Action): Fields => ({
   name: action?.name ?? '',
   description: action?.description ?? '',
   url: action?.url ?? '',
-  parameters: action ? JSON.stringify(action.parameters, null, 2) : '',
+  parameters: jsonText(action?.parameters),
   approval: action?.approval ?? 'none',
 });
 

@@ -2,7 +2,8 @@ import type { Answer, PathOf, Request } from '@kith/client/types';
 import type { Page } from '@kith/contracts';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'react-router';
-import { reader } from './gateway.ts';
+import { useMay } from './caller.ts';
+import { type Fleet, reader } from './gateway.ts';
 
 const untilRead = ({ state }: { state: { error: Error | null } }): number | false => (state.error ? 5000 : false);
 
@@ -30,6 +31,9 @@ export function useRead<P extends PathOf<'get'>>(
     ...refresh,
   });
 }
+
+/** Reads how the fleet stands, if the signed-in key may. */
+export const useFleet = (): Fleet | undefined => useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
 
 export interface PageRequest {
   limit: number;

@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'react-router';
 import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
-import { useRead } from '../api/reading.ts';
+import { useFleet } from '../api/reading.ts';
 import { pathTo, useFilter } from '../shell/address.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { useDraft } from '../ui/draft.ts';
@@ -69,7 +69,7 @@ export function Chat({ conversation, persona }: ChatProps): ReactNode {
   const [repliedTo, setRepliedTo] = useState<Message>();
   useMarkRead({ conversationId: id }, isOwn && conversation.unreadCount > 0 ? stored?.at(-1)?.id : undefined);
   const text = useDraft(['message', persona.id, userId], { text: '' }).bind('text');
-  const fleet = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
+  const fleet = useFleet();
   const mayWrite = useMay('postMessage');
   const [scroller, box] = [useRef<HTMLDivElement>(null), useRef<HTMLTextAreaElement>(null)];
 

@@ -6,10 +6,9 @@ import { kith, reader } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
 import { Digests } from '../digests/digests.tsx';
 import { pathTo } from '../shell/address.ts';
-import { jsonIn } from '../studio/fields.ts';
 import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
-import { Choice, Field, LongField } from '../ui/fields.tsx';
+import { Choice, Field, jsonIn, jsonText, LongField, optionsOf } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 
 interface Props {
@@ -19,13 +18,13 @@ interface Props {
 
 const fieldsOf = ({ variant, state }: Conversation): Record<'variant' | 'state', string> => ({
   variant: variant ?? '',
-  state: state ? JSON.stringify(state, null, 2) : '',
+  state: jsonText(state),
 });
 
 function StateForm({ conversation, persona }: Props): ReactNode {
   const { id } = conversation;
   const draft = useDraft(['conversation', id], fieldsOf(conversation));
-  const names = Object.keys(persona.variants).map((name) => [name, name]);
+  const names = Object.keys(persona.variants);
   async function save(): Promise<void> {
     const { variant, state } = draft.changesTo(
       fieldsOf(await reader().request('get', '/v1/conversations/{id}', { id })),
@@ -41,7 +40,7 @@ function StateForm({ conversation, persona }: Props): ReactNode {
       {names.length > 0 && (
         <Choice<string>
           label="Variant"
-          options={{ '': 'Draw by weight', ...Object.fromEntries(names) }}
+          options={{ '': 'Draw by weight', ...optionsOf(names) }}
           {...draft.bind('variant')}
         />
       )}

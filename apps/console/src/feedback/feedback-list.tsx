@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { kith, reader } from '../api/gateway.ts';
 import { usePages } from '../api/reading.ts';
-import { pathTo, useOption } from '../shell/address.ts';
+import { chatPathOf, useOption } from '../shell/address.ts';
 import { ActionButton, ConfirmButton } from '../ui/buttons.tsx';
 import { Choice } from '../ui/fields.tsx';
 import { saveFile } from '../ui/files.tsx';
@@ -25,10 +25,7 @@ function FeedbackRow({ feedback }: { feedback: Feedback }): ReactNode {
   );
   return (
     <Row title={title} note={joined(moment(at), userId, variant && `Variant ${variant}`)}>
-      <Link
-        className="button"
-        to={`${pathTo('conversations', conversationId)}?${new URLSearchParams({ message: messageId })}`}
-      >
+      <Link className="button" to={chatPathOf({ conversationId }, messageId)}>
         Open message
       </Link>
       <ConfirmButton

@@ -2,9 +2,8 @@ import type { Mode, Page, Parsed } from '@kith/contracts';
 import { type DragEvent, type ReactNode, use, useState } from 'react';
 import { Link } from 'react-router';
 import useSessionStorageState from 'use-session-storage-state';
-import { useMay } from '../api/caller.ts';
 import { reader } from '../api/gateway.ts';
-import { type PageRequest, usePages, useRead } from '../api/reading.ts';
+import { type PageRequest, useFleet, usePages } from '../api/reading.ts';
 import { StatusBadges } from '../persona/status-badges.tsx';
 import { pathTo, useFilter, useOption } from '../shell/address.ts';
 import { Avatar } from '../ui/avatar.tsx';
@@ -12,6 +11,7 @@ import { Button } from '../ui/buttons.tsx';
 import { nowIn, placeOf } from '../ui/dates.ts';
 import { Choice } from '../ui/fields.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { SectionHeader } from '../ui/layout.tsx';
 import { byId, Paged } from '../ui/lists.tsx';
 import { Search } from '../ui/search.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -65,7 +65,7 @@ export function FleetPage(): ReactNode {
   const presence = useOption('presence', { '': 'Any', ...MODES }, '');
   const [creating, setCreating] = useState<{ card?: File | undefined }>();
   const [created, setCreated, { removeItem: dismiss }] = useSessionStorageState<Created>('kith.created');
-  const fleet = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data;
+  const fleet = useFleet();
   const personas = usePages(['personas', search, presence.value], (page) => readPage(search, presence.value, page));
 
   function onDrop(event: DragEvent): void {
@@ -81,6 +81,7 @@ export function FleetPage(): ReactNode {
     setCreated(persona);
   }
 
+  const size = fleet ? counted(fleet.personas, 'persona') : 'Personas';
   const empty =
     search || presence.value ? (
       <Empty title="No persona matches">The search looks at names and ids.</Empty>
@@ -89,17 +90,9 @@ export function FleetPage(): ReactNode {
     );
   return (
     <section className="page" aria-label="Fleet" onDragOver={(event) => event.preventDefault()} onDrop={onDrop}>
-      <title>Fleet · Kith</title>
-      <header className="line spread">
-        <div>
-          <h1>Fleet</h1>
-          <p className="muted">
-            {fleet ? counted(fleet.personas, 'persona') : 'Personas'}
-            {fleet?.paused && ', all paused'}
-          </p>
-        </div>
+      <SectionHeader title="Fleet" note={fleet?.paused ? `${size}, all paused` : size}>
         <Button label="New persona" needs="createPersona" className="primary" onPress={() => setCreating({})} />
-      </header>
+      </SectionHeader>
       <div className="filters">
         <Search label="Search by name or id" value={search} onChange={setSearch} />
         <Choice label="Presence" {...presence} />

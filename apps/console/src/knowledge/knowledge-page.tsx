@@ -9,7 +9,7 @@ import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
-import { Card } from '../ui/layout.tsx';
+import { Card, SectionHeader } from '../ui/layout.tsx';
 import { byId, Paged, Row } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 import { joined } from '../ui/wording.ts';
@@ -64,16 +64,11 @@ export function KnowledgePage(): ReactNode {
   );
   return (
     <div className="page">
-      <title>Knowledge · Kith</title>
-      <header className="line spread">
-        <div>
-          <h1>Knowledge</h1>
-          <p className="muted">Documents that personas draw on</p>
-        </div>
+      <SectionHeader title="Knowledge" note="Documents that personas draw on">
         <DialogButton label="New collection" needs="createCollection" className="primary" title="New collection">
           {() => <NewCollection />}
         </DialogButton>
-      </header>
+      </SectionHeader>
       <Card title="Collections">
         <Paged from={collections} keyOf={byId} empty={empty}>
           {(collection) => <CollectionRow collection={collection} />}

@@ -1,7 +1,6 @@
 import type { ModelChoice, ModelChoices, Persona, Purpose } from '@kith/contracts';
 import type { ReactNode } from 'react';
-import { useMay } from '../api/caller.ts';
-import { useRead } from '../api/reading.ts';
+import { useFleet } from '../api/reading.ts';
 import { useDraft } from '../ui/draft.ts';
 import { Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
@@ -27,7 +26,7 @@ const choicesIn = (fields: Record<string, string>): ModelChoices =>
 
 export function ModelSettings({ persona }: { persona: Persona }): ReactNode {
   const draft = useDraft(['models', persona.id, persona.createdAt], fieldsOf(persona));
-  const configured = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data?.models;
+  const configured = useFleet()?.models;
   const known = [...new Set([...Object.values(configured ?? {}).flat(), 'offline', 'off'])];
   const save = (): Promise<void> =>
     changePersona(persona.id, (latest) => ({

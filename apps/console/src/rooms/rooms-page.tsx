@@ -8,7 +8,7 @@ import { DialogButton } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { Choice, Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
-import { Card } from '../ui/layout.tsx';
+import { Card, SectionHeader } from '../ui/layout.tsx';
 import { byId, Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 import { RoomRow } from './room-row.tsx';
@@ -51,16 +51,11 @@ export function RoomsPage(): ReactNode {
   const empty = <Empty title="No rooms">A room is for a story game or a community.</Empty>;
   return (
     <div className="page">
-      <title>Rooms · Kith</title>
-      <header className="line spread">
-        <div>
-          <h1>Rooms</h1>
-          <p className="muted">Several personas and users in one chat</p>
-        </div>
+      <SectionHeader title="Rooms" note="Several personas and users in one chat">
         <DialogButton label="New room" needs="createRoom" className="primary" title="New room">
           {() => <NewRoom />}
         </DialogButton>
-      </header>
+      </SectionHeader>
       <Card title="Latest first">
         <Paged from={rooms} keyOf={byId} empty={empty}>
           {(room) => <RoomRow room={room} />}

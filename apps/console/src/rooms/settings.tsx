@@ -6,10 +6,9 @@ import { kith, reader } from '../api/gateway.ts';
 import { CollectionChecks, useAllCollections } from '../knowledge/persona-collections.tsx';
 import { PACES } from '../persona/fields.tsx';
 import { PersonaPicker } from '../persona/picker.tsx';
-import { jsonIn } from '../studio/fields.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { type Bound, useDraft } from '../ui/draft.ts';
-import { Choice, Field, LongField, numberIn } from '../ui/fields.tsx';
+import { Choice, Field, jsonIn, jsonText, LongField, numberIn } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { Card } from '../ui/layout.tsx';
 import { castName, titleOf } from './names.tsx';
@@ -42,7 +41,7 @@ const fieldsOf = (room: Room): Fields => ({
   pace: room.pace ?? '',
   context: room.context ?? '',
   collections: room.collections,
-  state: room.state ? JSON.stringify(room.state, null, 2) : '',
+  state: jsonText(room.state),
 });
 
 function changeOf(edits: Partial<Fields>): RoomChange {

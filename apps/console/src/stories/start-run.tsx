@@ -2,12 +2,13 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { kith } from '../api/gateway.ts';
 import { useRead } from '../api/reading.ts';
+import { CONSOLE_USER } from '../chat/use-outbox.ts';
 import { pathTo } from '../shell/address.ts';
+import { CONSENTS } from '../triggers/fields.ts';
 import { Choice, Field } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 
 const PLACES = { chat: 'A direct chat', room: 'A room' };
-const CONSENTS = { none: 'Nobody', user: 'The user', guardian: 'A guardian' };
 const SUGGESTED = { query: { limit: 100 } };
 
 export function StartRun({ storyId }: { storyId: string }): ReactNode {
@@ -15,7 +16,7 @@ export function StartRun({ storyId }: { storyId: string }): ReactNode {
   const [by, setBy] = useState<keyof typeof CONSENTS>('none');
   const [roomId, setRoomId] = useState('');
   const [personaId, setPersonaId] = useState('');
-  const [userId, setUserId] = useState('console');
+  const [userId, setUserId] = useState(CONSOLE_USER);
   const rooms = useRead('/v1/rooms', SUGGESTED).data?.data.map(({ id }) => id) ?? [];
   const personas = useRead('/v1/personas', SUGGESTED).data?.data.map(({ id }) => id) ?? [];
   const navigate = useNavigate();

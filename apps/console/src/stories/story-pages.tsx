@@ -5,7 +5,7 @@ import { kith, reader } from '../api/gateway.ts';
 import { usePages, useRead } from '../api/reading.ts';
 import { pathTo, usePathParts } from '../shell/address.ts';
 import { ConfirmButton, DialogButton } from '../ui/buttons.tsx';
-import { Card } from '../ui/layout.tsx';
+import { Card, SectionHeader } from '../ui/layout.tsx';
 import { byId, Paged, Row } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { counted, joined, moment } from '../ui/wording.ts';
@@ -30,16 +30,11 @@ export function StoriesPage(): ReactNode {
   const empty = <Empty title="No stories">A story is a list of beats, written in YAML.</Empty>;
   return (
     <div className="page">
-      <title>Stories · Kith</title>
-      <header className="line spread">
-        <div>
-          <h1>Stories</h1>
-          <p className="muted">Plots that personas play in a chat or a room</p>
-        </div>
+      <SectionHeader title="Stories" note="Plots that personas play in a chat or a room">
         <DialogButton label="New story" needs="putStory" className="primary" title="New story" size="wide">
           {() => <NewStory />}
         </DialogButton>
-      </header>
+      </SectionHeader>
       <Card title="Saved stories">
         <Paged from={stories} keyOf={byId} empty={empty}>
           {(story) => <StoryRow story={story} />}

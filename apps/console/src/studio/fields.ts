@@ -1,6 +1,6 @@
 // The studio's form as plain fields, and the change to the persona that its edits stand for.
 import type { Example, Persona, PersonaChange, PromptSections, Sampling, Style } from '@kith/contracts';
-import { numberIn } from '../ui/fields.tsx';
+import { jsonIn, jsonText, numberIn } from '../ui/fields.tsx';
 
 export type SectionFields = Record<'manner' | 'scenario' | 'note' | 'noteDepth' | 'postHistory', string>;
 export type SamplingFields = Record<keyof Sampling, string>;
@@ -65,7 +65,7 @@ export function fieldsOf({
     examples: examples.map(exampleFields),
     greetings,
     rules,
-    stateSchema: state ? JSON.stringify(state, null, 2) : '',
+    stateSchema: jsonText(state),
     ...sectionFields(prompt),
     ...samplingFields(sampling),
   };
@@ -92,14 +92,6 @@ function styleIn({ style, generated }: Persona, { textingStyle, prose, bubbles, 
     value === style[part] && generated.some((field) => field === `style.${part}`);
   const parts = Object.entries({ description: filled(textingStyle), prose, bubbles, speed: Number(speed) });
   return Object.fromEntries(parts.filter(([part, value]) => !isMade(part as keyof Style, value)));
-}
-
-export function jsonIn(text: string, what: string): Record<string, unknown> | null {
-  try {
-    return text.trim() ? JSON.parse(text) : null;
-  } catch (error) {
-    throw new Error(`${what} is not JSON. ${(error as Error).message}`);
-  }
 }
 
 /** Gives the change that makes `edits` to a persona. A field of the API that no edit touches is left out. */

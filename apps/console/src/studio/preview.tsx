@@ -9,7 +9,7 @@ import { useRead } from '../api/reading.ts';
 import { CONSOLE_USER } from '../chat/use-outbox.ts';
 import { Button } from '../ui/buttons.tsx';
 import { useDraft } from '../ui/draft.ts';
-import { Check, Choice, Field } from '../ui/fields.tsx';
+import { Check, Choice, Field, optionsOf } from '../ui/fields.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Empty, Notice } from '../ui/states.tsx';
 import { costOf, figure, joined } from '../ui/wording.ts';
@@ -104,12 +104,12 @@ export function Preview({ persona, edits }: { persona: Persona; edits: Partial<F
       </Card>
     );
   const error = prompt.error ?? reply.error;
-  const names = Object.fromEntries(Object.keys(variants).map((name) => [name, name]));
+  const names = Object.keys(variants);
   return (
     <Card title="Preview">
       <Field label="A user writes" hint="Nothing here is stored, and your edits need not be saved." {...bind('text')} />
-      {Object.keys(names).length > 0 && (
-        <Choice<string> label="Variant" options={{ '': 'None', ...names }} {...bind('variant')} />
+      {names.length > 0 && (
+        <Choice<string> label="Variant" options={{ '': 'None', ...optionsOf(names) }} {...bind('variant')} />
       )}
       {ownChat && <Check label="Go on from your own chat" {...bind('inChat')} />}
       <div className="line">

@@ -4,7 +4,7 @@ import { ACTION_PATH, APPROVALS } from '../actions/action-editor.tsx';
 import { kith, reader } from '../api/gateway.ts';
 import { ONCE, useRead } from '../api/reading.ts';
 import { type Draft, useDraft } from '../ui/draft.ts';
-import { Check, Choice, Field, LongField } from '../ui/fields.tsx';
+import { Check, Choice, Field, LongField, optionsOf } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 
@@ -47,8 +47,6 @@ function NewTool({ personaId: id, server, tool, onDone }: Props & { server: stri
     </Form>
   );
 }
-
-const optionsOf = (names: string[]): Record<string, string> => Object.fromEntries(names.map((name) => [name, name]));
 
 function ToolChoice({ server, ...props }: Props & { server: string }): ReactNode {
   const [chosen, choose] = useState('');

@@ -1,9 +1,8 @@
 import type { TurnSummary } from '@kith/contracts';
 import type { ReactNode } from 'react';
 import useSessionStorageState from 'use-session-storage-state';
-import { useMay } from '../api/caller.ts';
 import { kith, reader } from '../api/gateway.ts';
-import { CLOSELY, usePages, useRead } from '../api/reading.ts';
+import { CLOSELY, useFleet, usePages } from '../api/reading.ts';
 import { ConversationLink } from '../persona/names.tsx';
 import { useOption } from '../shell/address.ts';
 import { Button, ConfirmButton } from '../ui/buttons.tsx';
@@ -36,7 +35,7 @@ function FailedRow({ turn }: { turn: TurnSummary }): ReactNode {
 }
 
 function RetriedTogether(): ReactNode {
-  const count = useRead('/v1/fleet', {}, { enabled: useMay('getFleet') }).data?.failedTurns;
+  const count = useFleet()?.failedTurns;
   return `The model is asked again for ${count === undefined ? 'each failed reply' : counted(count, 'failed reply', 'failed replies')}, on every page of this list. Each reply goes to its user.`;
 }
 

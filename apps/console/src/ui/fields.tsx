@@ -85,6 +85,10 @@ export function Choice<T extends string>({
   );
 }
 
+/** Gives the options of a `Choice` among names that are their own labels. */
+export const optionsOf = (names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
+
 export function Check({ label, value, onChange }: { label: ReactNode } & Bound<boolean>): ReactNode {
   return (
     <label className="check">
@@ -109,3 +113,14 @@ export const linesIn = (text: string): string[] =>
     .filter(Boolean);
 
 export const numberIn = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);
+
+export const jsonText = (value: object | null | undefined): string => (value ? JSON.stringify(value, null, 2) : '');
+
+/** Reads a field that holds JSON, or nothing. `what` names the field in the error. */
+export function jsonIn(text: string, what: string): Record<string, unknown> | null {
+  try {
+    return text.trim() ? JSON.parse(text) : null;
+  } catch (error) {
+    throw new Error(`${what} is not JSON. ${(error as Error).message}`);
+  }
+}

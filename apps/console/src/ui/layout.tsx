@@ -2,6 +2,28 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { pathTo } from '../shell/address.ts';
 
+/** The top of a section's first page: its name, a line about it, and the button that adds to it. */
+export function SectionHeader({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <header className="line spread">
+      <title>{`${title} · Kith`}</title>
+      <div>
+        <h1>{title}</h1>
+        <p className="muted">{note}</p>
+      </div>
+      {children}
+    </header>
+  );
+}
+
 export function Card({
   title,
   action,
