@@ -1,6 +1,6 @@
 import { ToolServer } from '@kith/testkit/tool-server';
 import { expect, onTestFinished, test } from 'vitest';
-import { press, sees, withConsole } from './visit.ts';
+import { answer, press, sees, withConsole } from './visit.ts';
 
 const site = withConsole();
 
@@ -17,18 +17,18 @@ test('a server is attached, and one of its tools is picked and changed', async (
   await servers.getByLabel('URL').fill(server.url);
   await servers.getByLabel('Secret headers').fill('X-Key: open:sesame');
   expect(await servers.evaluate('JSON.stringify([sessionStorage, localStorage])')).not.toContain('sesame');
-  await press(servers, 'Save server');
+  await answer(servers, 'Save server');
   await press(servers, 'Show tools');
   await sees(servers, '<b>Sends</b> mail.');
   expect(server.arrivals[0]?.headers['x-key']).toBe('open:sesame');
 
   const page = await site.open(`/personas/${id}/actions`);
   await press(page, 'Pick a tool');
-  await press(page, 'Save action');
+  await answer(page, 'Save action');
   await sees(page, 'Asks the operator');
   await press(page, 'Edit');
   await page.getByLabel('Safe to repeat').check();
-  await press(page, 'Save action');
+  await answer(page, 'Save action');
   await sees(page, /mail\.send of mail · Safe to repeat/);
   expect(await api.all(`/v1/personas/${id}/actions`)).toMatchObject([
     { name: 'mail_send', tool: { server: 'mail', name: 'mail.send' }, approval: 'operator', safeToRepeat: true },
