@@ -1,5 +1,5 @@
-import { type DueStep, HOUR, type StepKind } from '@kith/contracts';
-import { finishStep, postponeStep } from '@kith/store';
+import { type DueStep, HOUR, KithError, type StepKind } from '@kith/contracts';
+import { DatabaseUnavailable, finishStep, postponeStep } from '@kith/store';
 import type { Engine } from './engine.ts';
 
 export interface Failure {
@@ -15,6 +15,13 @@ export interface Handler {
 }
 
 export type Handlers = Partial<Record<StepKind, Handler>>;
+
+/**
+ * Tells whether an error is a `KithError` that a step may store as the outcome of its work. An outage of the database
+ * says nothing of the work, and must reach the runner, which runs the step again.
+ */
+export const isProblem = (error: unknown): error is KithError =>
+  error instanceof KithError && !(error instanceof DatabaseUnavailable);
 
 /** Gives up a step that nobody waits for, by deleting it. */
 export async function drop({ db }: Engine, step: DueStep): Promise<DueStep[]> {

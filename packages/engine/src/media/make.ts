@@ -1,9 +1,8 @@
 // Makes the file of a voice note or a drawn picture. All of it runs with no lock.
 import { type Character, type Drawing, drawingPrompt, pictureTask } from '@kith/brain';
-import { KithError, SECOND } from '@kith/contracts';
+import { SECOND } from '@kith/contracts';
 import { type BubbleMedia, readPicture } from '@kith/core';
 import { type Media, ModelError } from '@kith/models';
-import { DatabaseUnavailable } from '@kith/store';
 import type { Note } from '../conversation/trace.ts';
 import { storeBytes } from '../files/upload.ts';
 import { ask, type Call } from '../models/ask.ts';
@@ -12,6 +11,7 @@ import { reasonOf, within } from '../models/deadline.ts';
 import { askAboutPicture, speak } from '../models/media.ts';
 import { drawImage } from '../persona/portrait.ts';
 import type { Veto } from '../safety/vet.ts';
+import { isProblem } from '../step.ts';
 import { spokenWords } from './choice.ts';
 import { withheld } from './offer.ts';
 
@@ -95,9 +95,7 @@ export async function makeFile(
     const { id: fileId, mediaType, size } = await storeBytes(asker.engine, bytes);
     return { ...media, file: { fileId, mediaType, size } };
   } catch (error) {
-    // An outage of the database passes, and the step then runs again.
-    if (error instanceof DatabaseUnavailable) throw error;
-    const { why, code } = error instanceof KithError ? { why: 'failed', code: error.code } : reasonOf(error);
+    const { why, code } = isProblem(error) ? { why: 'failed', code: error.code } : reasonOf(error);
     making.notes.push(withheld(media.kind, why, code && { code, detail: (error as Error).message }));
     return null;
   }

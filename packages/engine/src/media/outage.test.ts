@@ -1,9 +1,9 @@
-import { MINUTE } from '@kith/contracts';
+import { MINUTE, SECOND } from '@kith/contracts';
 import { attachmentsOf, startPerceiving, withFile } from '@kith/fixtures/perceiving';
 import { withMediaModels } from '@kith/fixtures/sending';
 import { useWorld } from '@kith/fixtures/world';
 import { DatabaseUnavailable } from '@kith/store';
-import { voiceNote } from '@kith/testkit';
+import { NEVER, speaking, voiceNote } from '@kith/testkit';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 const world = useWorld();
@@ -30,13 +30,28 @@ test('a recording is heard although the database was away while it was read', as
   expect(await attachmentsOf(world, receipt)).toMatchObject([{ perception: 'done', description: 'hello' }]);
 });
 
-test('a voice note is sent although the database was away while it was stored', async () => {
-  await withMediaModels(world);
+async function expectVoiceNote() {
   world.model.scripts.reply = () => ({ messages: ['hello'], voiceNote: true });
   const { conversationId } = await world.api.say(await world.api.persona({ media: { voice: true } }), 'Say hello');
-  const wasCut = cutNextFileQuery();
   await world.pass(MINUTE);
-  expect(wasCut()).toBe(true);
   const messages = await world.api.all(`/v1/conversations/${conversationId}/messages`);
   expect(messages.slice(1)).toMatchObject([{ text: 'hello', attachments: [{ type: 'audio' }] }]);
+}
+
+test('a voice note is sent although the database was away while it was stored', async () => {
+  await withMediaModels(world);
+  const wasCut = cutNextFileQuery();
+  await expectVoiceNote();
+  expect(wasCut()).toBe(true);
+});
+
+test("a voice note is sent although the database renewed its model's slot too late", async () => {
+  await withMediaModels(world, { providers: { custom: { concurrency: 1 } } });
+  world.model.scripts.speech = () => {
+    world.model.scripts.speech = speaking();
+    world.clock.set(world.clock.now() + 9 * SECOND);
+    return NEVER;
+  };
+  await expectVoiceNote();
+  expect(world.model.named('speech')).toHaveLength(2);
 });

@@ -1,6 +1,6 @@
 // The `perceive` step opens one file of a user's message, whether or not a persona is awake to read it. Its subject is
 // the conversation's id, the message's id and the attachment's place, with dots between.
-import { type Attachment, type DueStep, KithError, LIMITS, SECOND } from '@kith/contracts';
+import { type Attachment, type DueStep, LIMITS, SECOND } from '@kith/contracts';
 import { fileKindOf } from '@kith/core';
 import { ModelError } from '@kith/models';
 import * as store from '@kith/store';
@@ -9,7 +9,7 @@ import { deferSteps, type LockedConversation } from '../conversation/lock.ts';
 import type { Engine } from '../engine.ts';
 import { OverBudget } from '../models/budget.ts';
 import { findCrisis } from '../safety/phrases.ts';
-import type { Failure } from '../step.ts';
+import { type Failure, isProblem } from '../step.ts';
 import { type Opened, openFile } from './open-file.ts';
 import { type Perception, storePerception, wakeWaitingTurns } from './perceived.ts';
 import { Unreadable } from './unreadable.ts';
@@ -71,7 +71,7 @@ async function perceptionOf(opened: Opened | undefined): Promise<Perception> {
 function failureOf(error: unknown, attachment: Attachment): Perception {
   if (error instanceof Unreadable) return { fields: failed(error.message) };
   if (error instanceof OverBudget) return { fields: failed(error.message), code: 'budget' };
-  if (error instanceof KithError) return { fields: failed(`Kith could not read it: ${error.code}.`), code: error.code };
+  if (isProblem(error)) return { fields: failed(`Kith could not read it: ${error.code}.`), code: error.code };
   if (!(error instanceof ModelError)) throw error;
   const model = fileKindOf(attachment) === 'picture' ? 'vision' : 'transcription';
   const traced = { detail: error.message.replaceAll('\0', '') };
@@ -80,7 +80,7 @@ function failureOf(error: unknown, attachment: Attachment): Perception {
 
 function pauseAfter(error: unknown, attempts: number): number | undefined {
   const pause = RETRY_AFTER[attempts - 1];
-  if (error instanceof KithError && error.code === 'file_store_unavailable') return pause;
+  if (isProblem(error) && error.code === 'file_store_unavailable') return pause;
   if (!(error instanceof ModelError) || !error.retryable || pause === undefined) return undefined;
   const asked = error.retryAfterMs ?? 0;
   return asked > LONGEST_PAUSE ? undefined : Math.max(pause, asked);
@@ -121,8 +121,6 @@ export async function perceive(
     perception = await perceptionOf(await openFile(asker, attachment));
   } catch (error) {
     signal?.throwIfAborted();
-    // An outage of the database says nothing of the file, so the step runs again.
-    if (error instanceof store.DatabaseUnavailable) throw error;
     const pause = pauseAfter(error, attempts);
     if (pause !== undefined) return store.postponeStep(db, step, { dueAt: clock.now() + pause, attempts });
     perception = failureOf(error, attachment);

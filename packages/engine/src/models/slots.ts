@@ -47,18 +47,18 @@ export interface SlotRequest {
   check(): void;
 }
 
-/** Renews a slot until the timer is cleared. Calls `lose` once the slot has lapsed, or is about to. */
-function keepSlot({ db, clock }: Engine, ticketId: string, lose: () => void): NodeJS.Timeout {
+/** Renews a slot until the timer is cleared. Calls `lose` with the reason once the slot has lapsed, or is about to. */
+function keepSlot({ db, clock }: Engine, { id, provider }: store.Ticket, lose: (why: Error) => void): NodeJS.Timeout {
   let safeUntil = clock.now() + LEASE - RENEW_EVERY;
   return setInterval(() => {
     const now = clock.now();
     // If the database is down, the lease runs out unnoticed, so the call is aborted before that can happen.
-    if (now >= safeUntil) lose();
+    if (now >= safeUntil) lose(new store.DatabaseUnavailable(new Error(`The slot at ${provider} was not renewed.`)));
     const renewed = (kept: boolean): void => {
       if (kept) safeUntil = now + LEASE - RENEW_EVERY;
-      else lose();
+      else lose(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
     };
-    store.renewSlot(db, ticketId, now + LEASE).then(renewed, () => {});
+    store.renewSlot(db, id, now + LEASE).then(renewed, () => {});
   }, RENEW_EVERY);
 }
 
@@ -72,8 +72,6 @@ export async function withSlot<T>(
   const ticket: store.Ticket = { id: randomUUID(), provider, rank: live ? 0 : 1, since: clock.now() };
   const controller = new AbortController();
   const abort = (): void => controller.abort(signal?.reason);
-  const lose = (): void =>
-    controller.abort(new ModelError('model_unavailable', `The slot at ${provider} was lost during the call.`));
   async function waitForSlot(): Promise<void> {
     signal?.throwIfAborted();
     for (;;) {
@@ -88,7 +86,7 @@ export async function withSlot<T>(
     check();
     const longestLine = Math.ceil(engine.config.concurrency / (live ? 2 : 8));
     await inLine(engine, `${ticket.rank} ${provider}`, longestLine, waitForSlot);
-    renewal = keepSlot(engine, ticket.id, lose);
+    renewal = keepSlot(engine, ticket, (why) => controller.abort(why));
     return await call(controller.signal);
   } finally {
     clearInterval(renewal);
