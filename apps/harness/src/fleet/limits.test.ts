@@ -1,8 +1,8 @@
 import { MINUTE } from '@kith/contracts';
 import { STEPS } from '@kith/engine';
 import { useWorld } from '@kith/fixtures/world';
-import type { Transaction } from '@kith/store';
-import { expect, test } from 'vitest';
+import { createDatabase, DatabaseUnavailable, openPostgres, type Transaction } from '@kith/store';
+import { expect, inject, onTestFinished, test } from 'vitest';
 
 const world = useWorld();
 
@@ -76,4 +76,13 @@ test.each(OVERRUNS)('work that %s does not fail the work that shared it', async 
 
 test('Postgres ends a statement before the driver gives up on it', async () => {
   expect(await world.db.query('show statement_timeout')).toEqual([{ statementTimeout: '14s' }]);
+});
+
+test('a server that stays silent until the driver gives up is an outage, and no limit of the work', async () => {
+  const pool = openPostgres(inject('sharedPostgres'), { size: 1, log: world.engine.log, noTimeouts: true });
+  onTestFinished(() => pool.end());
+  Object.assign(pool.options, { query_timeout: 50 });
+  const silent = createDatabase(pool).query('select pg_sleep(5)');
+  const error = await silent.catch((error) => error);
+  expect([error.constructor, error.cause.message]).toEqual([DatabaseUnavailable, 'Query read timeout']);
 });

@@ -64,7 +64,9 @@ test.each([
   ['a lost connection', '08006'],
   ['a full disk', '53100'],
   ['a standby', '25006'],
+  ['a failing disk', '58030'],
   ['a lock that another holds', '55P03'],
+  ['deadlocks', '40P01'],
 ])('a step that meets %s for ten minutes loses nothing', async (_, state) => {
   const until = world.clock.now() + 10 * MINUTE;
   const { faulty, tries } = await turnsWith(async () => world.clock.now() < until && failWith(state));

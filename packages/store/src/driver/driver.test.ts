@@ -100,6 +100,16 @@ test('a query after the end of its transaction is refused', async () => {
   expect(await ids()).toEqual([]);
 });
 
+test('a transaction runs again after a deadlock, and the third is answered as an outage', async () => {
+  let tries = 0;
+  const deadlocking = (tx) => {
+    tries += 1;
+    return tx.query("do $$ begin raise 'planted' using errcode = '40P01'; end $$");
+  };
+  await expect(db.transaction(deadlocking)).rejects.toMatchObject({ status: 503, cause: { code: '40P01' } });
+  expect(tries).toBe(3);
+});
+
 test('only hot and shared transactions get forced plans', async () => {
   const text = "select current_setting('enable_seqscan') || ' ' || current_setting('plan_cache_mode') as planning";
   const answers = [

@@ -26,14 +26,16 @@ export class DatabaseLimitReached extends DatabaseUnavailable {}
 
 /** The SQLSTATEs for a cancelled statement, an idle or long transaction, memory, and temporary files. */
 const LIMIT_STATE = /^(57014|25P0[34]|53200|53400)$/;
+
+/** Postgres ends a slow statement before `pg` gives up with this message, so it means that the server is silent. */
 const NO_ANSWER = 'Query read timeout';
 
-const isOverLimit = (error: unknown): boolean => LIMIT_STATE.test(codeOf(error)) || describe(error) === NO_ANSWER;
+const DEADLOCK = '40P01';
+/** The SQLSTATEs for a lock timeout and a deadlock, in which other work was in the way. */
+const LOCK_STATES = ['55P03', DEADLOCK];
 
-const LOCK_TIMEOUT = '55P03';
-
-/** The SQLSTATEs for connections, a full disk, too many clients, shutdowns, standbys and lock timeouts. */
-const OUTAGE_STATE = /^(080..|53[013]00|57P0.|25006|55P03)$/;
+/** The SQLSTATEs for connections, a full or failing disk, too many clients, shutdowns and standbys. */
+const OUTAGE_STATE = /^(080..|53[013]00|58030|57P0.|25006)$/;
 const NETWORK_CODE =
   /^E(CONN(REFUSED|RESET|ABORTED)|PIPE|TIMEDOUT|(HOST|NET)(UNREACH|DOWN)|NETRESET|NOTFOUND|AI_AGAIN|ADDRNOTAVAIL)$/;
 /** `pg` gives these errors no code. */
@@ -51,6 +53,7 @@ export function isOutage(error: unknown): boolean {
   const code = codeOf(error);
   // A pooler gives all its own failures this code. From Postgres, which names a routine, it means a malformed query.
   if (code === '08P01') return !('routine' in error && error.routine);
+  if (LOCK_STATES.includes(code)) return true;
   return code ? OUTAGE_STATE.test(code) || NETWORK_CODE.test(code) : LOST_CONNECTION.test(error.message);
 }
 
@@ -60,13 +63,10 @@ export function isOutage(error: unknown): boolean {
  */
 export const isRefusal = (error: unknown): boolean => /^(?!08|57P)[\dP][\dA-Z]{4}$/.test(codeOf(error));
 
-/**
- * Tells whether Postgres is down or cut off. At a lock timeout or another of its limits it is not, since it has
- * answered.
- */
+/** Tells whether Postgres is down or cut off. At a lock or one of its limits it is not, since it has answered. */
 export const isDown = (error: unknown): boolean =>
   error instanceof DatabaseUnavailable &&
-  codeOf(error.cause) !== LOCK_TIMEOUT &&
+  !LOCK_STATES.includes(codeOf(error.cause)) &&
   !LIMIT_STATE.test(codeOf(error.cause));
 
 /**
@@ -74,12 +74,13 @@ export const isDown = (error: unknown): boolean =>
  * code, such as a failure of TLS.
  */
 export function classifyError(error: unknown, endedConnection: boolean): unknown {
-  if (isOverLimit(error)) return new DatabaseLimitReached(error);
-  return endedConnection || isOutage(error) ? new DatabaseUnavailable(error) : error;
+  if (LIMIT_STATE.test(codeOf(error))) return new DatabaseLimitReached(error);
+  return endedConnection || isOutage(error) || describe(error) === NO_ANSWER ? new DatabaseUnavailable(error) : error;
 }
 
 /**
  * Tells whether a transaction should run again: after a deadlock, or after a migration changed a prepared statement's
  * result or a restart lost it.
  */
-export const isWorthRepeating = (error: unknown): boolean => ['40P01', '0A000', '26000'].includes(codeOf(error));
+export const isWorthRepeating = (error: unknown): boolean =>
+  error instanceof DatabaseUnavailable ? codeOf(error.cause) === DEADLOCK : ['0A000', '26000'].includes(codeOf(error));
