@@ -77,10 +77,14 @@ export async function deleteTraces(sql: Sql, conversationId: string): Promise<vo
 
 type DeleteTraces = (sql: Sql, personaKey: string, texts: string[], after: string) => Promise<string | undefined>;
 
-/** Makes a function that goes through those of a persona's conversations that match `which`, in the order of `place`. */
+/**
+ * Makes a function that goes through those of a persona's conversations that match `which`, in the order of `place`. It
+ * locks a conversation before its traces, as an erasure does, with a lock that holds up no turn.
+ */
 function tracesDeleter(place: string, which: string): DeleteTraces {
   const text = `with batch as (
-      select id, ${place} as place from conversations where persona_key = $1 and ${which} and ${place} > $3 order by ${place} limit 20),
+      select id, ${place} as place from conversations where persona_key = $1 and ${which} and ${place} > $3
+      order by ${place} limit 20 for key share),
     gone as (delete from traces where turn_id in (
       select turn_id from traces t where turn_id in (select id from turns where conversation_id in (select id from batch))
         and ${traceHasAny('$2')}))

@@ -7,7 +7,7 @@ export function asInTraces(text: string, shortest: number): string[] {
   return longest.length >= shortest ? [longest] : [];
 }
 
-/** Deletes a persona's traces that have one of these texts, a few chats at a time. It needs no lock. */
+/** Deletes a persona's traces that have one of these texts, a few chats at a time. The caller needs no lock. */
 export async function deleteTracesQuoting(sql: store.Sql, personaKey: string, texts: string[]): Promise<void> {
   if (texts.length === 0) return;
   for (const deleteSome of [store.deleteTracesWith, store.deleteSeatTracesWith])

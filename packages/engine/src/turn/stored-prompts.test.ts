@@ -4,6 +4,7 @@ import { TEST_MODE } from '@kith/fixtures/mode';
 import { useWorld } from '@kith/fixtures/world';
 import * as store from '@kith/store';
 import { expect, test } from 'vitest';
+import { eraseConversations } from '../conversation/erase.ts';
 import { prune } from '../index.ts';
 
 const world = useWorld();
@@ -133,5 +134,29 @@ test.runIf(TEST_MODE === 'fleet')(
     await deleting;
     expect(await db.query('select from traces where part = 2')).toHaveLength(1);
     expect((await store.loadTrace(db, later.id)).at(-1).data).toEqual(data);
+  },
+);
+
+test.runIf(TEST_MODE === 'fleet')(
+  'forgetting waits for an erasure before it takes a trace that both need',
+  async () => {
+    const { api, db } = world;
+    const personaId = await api.persona();
+    const path = `/v1/personas/${personaId}/memories`;
+    const fact = await api.post(path, { text: 'Mina keeps bees on the roof.', pinned: true });
+    await chat(personaId, 'one');
+    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    const { forgetting } = await db.transaction(async (tx) => {
+      await tx.query('set local idle_in_transaction_session_timeout = 0');
+      const ids = await store.deleteUser(tx, 'ana');
+      // The erasure's cascade reaches the end of a chain before the traces.
+      await tx.query('delete from prompt_ends');
+      const forgetting = api.raw('DELETE', `${path}/${fact.id}`);
+      await expect.poll(() => db.query(waiting)).toHaveLength(1);
+      await tx.query('select from traces for update nowait');
+      await eraseConversations(tx, ids);
+      return { forgetting };
+    });
+    expect([(await forgetting).status, await stored()]).toEqual([204, []]);
   },
 );
