@@ -64,7 +64,8 @@ export async function skipPendingOccurrences(sql: Sql, { id, owner }: { id: stri
 
 /** Ends an insert into `steps` as `putStep` does. */
 export const REPLACING_STEPS = `on conflict (subject, kind) do update set revision = excluded.revision, due_at = excluded.due_at,
-  lane = excluded.lane, attempts = 0, failing_since = null, detail = null returning ${STEP_COLUMNS}`;
+  lane = excluded.lane, attempts = 0, failing_since = null, detail = null, trace_context = excluded.trace_context
+  returning ${STEP_COLUMNS}`;
 
 const WATCHES_SILENCE = 'after_silence_seconds is not null and not paused';
 
@@ -81,11 +82,11 @@ export function restartSilence(
   return sql.query(
     `with watching as (select * from triggers where owner = any(array[$1, $2]::text[]) and ${WATCHES_SILENCE}),
        skipped as (${skipping('user_wrote')} and conversation_id = $1 and trigger_id in (select id from watching))
-     insert into steps (kind, subject, due_at, lane)
+     insert into steps (kind, subject, due_at, lane, trace_context)
      select 'trigger', $1 || '.' || id, $3::bigint + after_silence_seconds * 1000::bigint,
-       case when owner = $1 then 'live' else 'background' end from watching
+       case when owner = $1 then 'live' else 'background' end, $4::text from watching
      ${REPLACING_STEPS}`,
-    [id, personaKey, now],
+    [id, personaKey, now, sql.traceContext?.() ?? null],
   );
 }
 

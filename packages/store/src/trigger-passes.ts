@@ -39,9 +39,10 @@ export function handOccurrence(sql: Sql, handing: Handing): Promise<DueStep[]> {
        on conflict (trigger_id, conversation_id) do update set pending_at = excluded.pending_at, slot_at = excluded.slot_at
          where excluded.pending_at > coalesce(greatest(tc.pending_at, (tc.last ->> 'at')::bigint), 0)
        returning conversation_id, slot_at)
-     insert into steps (kind, subject, due_at, lane) select 'trigger', conversation_id || '.' || $1, slot_at, 'background' from handed
+     insert into steps (kind, subject, due_at, lane, trace_context)
+     select 'trigger', conversation_id || '.' || $1, slot_at, 'background', $6::text from handed
      ${REPLACING_STEPS}`,
-    [triggerId, occurrence, chatIds, firstSlotAt, gapMs],
+    [triggerId, occurrence, chatIds, firstSlotAt, gapMs, sql.traceContext?.() ?? null],
   );
 }
 

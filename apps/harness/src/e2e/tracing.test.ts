@@ -4,9 +4,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { say, use } from '@kith/fixtures/acting';
 import { Api, TEST_KEY } from '@kith/fixtures/api';
+import { upload } from '@kith/fixtures/files';
 import { Installation } from '@kith/fixtures/installation';
 import { TEST_MODE } from '@kith/fixtures/mode';
-import { latch, NEVER, Raw, Receiver, SpanReceiver, ThrowawayCollector } from '@kith/testkit';
+import { latch, NEVER, Raw, Receiver, SpanReceiver, ThrowawayCollector, transcribing, voiceNote } from '@kith/testkit';
+import { ToolServer } from '@kith/testkit/tool-server';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 
 const isFleet = TEST_MODE === 'fleet';
@@ -33,7 +35,7 @@ beforeAll(async () => {
       OTEL_BSP_SCHEDULE_DELAY: '20',
       KITH_MODEL_KEY: `${PRIVATE}-key`,
     },
-    config: () => ({ sampling: { conversation: { temperature: 0.5 } } }),
+    config: () => ({ models: { transcription: 'custom/ears' }, sampling: { conversation: { temperature: 0.5 } } }),
   });
   ({ api, model, receiver } = installation);
   await api.subscribe(receiver, {
@@ -210,6 +212,60 @@ test('a turn that no message began has a trace of its own, with a link to the re
   const spans = await pathTo(await hookOf(body));
   expect(namesOf(spans)).toEqual(['open', 'draft', 'POST']);
   expect(spans[0].links).toEqual([traceId]);
+});
+
+test.each([
+  ['a chat', 'conversationId', 'POST /v1/triggers'],
+  ['a persona', 'personaId', 'fan_out'],
+])('the turn of a trigger on %s has a trace of its own, with a link to what set it', async (_, target, setBy) => {
+  const own = await api.persona();
+  const sent = { personaId: own, ...(await post({ personaId: own })) };
+  await hookOf(sent);
+  const trigger = await api.post('/v1/triggers', { [target]: sent[target], instruction: PRIVATE, at: new Date() });
+  const spans = await pathTo(await receiver.requests.find(({ event }) => event.data.triggerId === trigger.id));
+  expect(namesOf(spans)).toEqual(['trigger', 'draft', 'POST']);
+  expect(spans[0].links).toHaveLength(1);
+  await spanOf(spans[0].links[0], setBy);
+});
+
+test("a silence trigger has a trace of its own, with a link to the user's last message", async () => {
+  const own = await api.persona();
+  await api.post('/v1/triggers', { personaId: own, instruction: PRIVATE, afterSilenceSeconds: 1, ifBusy: 'drop' });
+  const { traceId } = await post({ personaId: own });
+  const span = await sink.spans.find(({ name, links }) => name === 'trigger' && links.includes(traceId));
+  expect(span.traceId).not.toBe(traceId);
+});
+
+test('a recording is heard in the trace of its message, and so is the turn that waited for it', async () => {
+  model.scripts.transcription = transcribing();
+  const { id: fileId } = await upload(api, voiceNote(`${PRIVATE} pie`), { name: `${PRIVATE}.ogg` });
+  const sent = await post({ attachments: [{ fileId }] });
+  const path = await pathTo(await hookOf(sent));
+  expect([path[0].traceId, ...namesOf(path)]).toEqual([sent.traceId, 'POST /v1/messages', 'draft', 'POST']);
+  const perceive = await spanOf(sent.traceId, 'perceive');
+  expect(perceive).toMatchObject({ parentSpanId: path[0].spanId, failed: false });
+  expect(await spanOf(sent.traceId, 'transcription ears')).toMatchObject({ parentSpanId: perceive.spanId });
+  expect(model.named('reply').at(-1).prompt).toContain(`${PRIVATE} pie`);
+});
+
+test("a tool's call is in the trace of the message, and its server gets the traceparent", async () => {
+  const work = () => ({ content: [{ type: 'text', text: `One ${PRIVATE}` }] });
+  const server = await new ToolServer((mcp) => mcp.registerTool('pick', { description: PRIVATE }, work)).start();
+  onTestFinished(() => server.stop());
+  await api.put('/v1/tool-servers/orchard', { url: `${server.url}?${PRIVATE}`, headers: { 'x-key': PRIVATE } });
+  const own = await api.persona();
+  await api.put(`/v1/personas/${own}/actions/pick`, { tool: { server: 'orchard', name: 'pick' }, approval: 'none' });
+  const answers = [use('pick'), say(PRIVATE)];
+  model.scripts.reply = () => answers.shift();
+  const sent = await post({ personaId: own });
+  expect(traceOf(await hookOf(sent))).toBe(sent.traceId);
+  const path = await pathTo(server.arrivals.find(({ rpc }) => rpc === 'tools/call'));
+  expect(namesOf(path)).toEqual(['POST /v1/messages', 'draft', 'act', 'POST']);
+  expect(path.slice(2)).toMatchObject([
+    { traceId: sent.traceId, attributes: { 'gen_ai.tool.name': 'pick' } },
+    { failed: false, attributes: { 'server.port': server.port, 'http.response.status_code': 200 } },
+  ]);
+  expect(model.named('reply').at(-1).prompt).toContain(`One ${PRIVATE}`);
 });
 
 test('a batch of events is in the trace of its last event, and links to the others', async () => {
