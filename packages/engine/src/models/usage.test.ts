@@ -1,7 +1,7 @@
 import { HOUR, iso, MINUTE } from '@kith/contracts';
 import { START, useWorld } from '@kith/fixtures/world';
-import { rollUpUsage } from '@kith/store';
-import { expect, test } from 'vitest';
+import { listUsage, rollUpUsage } from '@kith/store';
+import { expect, test, vi } from 'vitest';
 import { toCursor } from '../paging.ts';
 
 const world = useWorld();
@@ -89,6 +89,31 @@ test('pages of any size add up to the whole list, in each order', async () => {
   const after = (place) => world.api.raw('GET', `/v1/usage?groupBy=day&cursor=${toCursor(place)}`);
   expect((await after(2)).body.data).toMatchObject([{ day: '2027-03-03' }]);
   expect((await after([0, '2027-03-01', 'ana'])).body.code).toBe('invalid_cursor');
+});
+
+test('a page is exact although a roll-up pushes its rows out of the stretch that it sums', async () => {
+  const { db } = world;
+  const logCalls = (personaId, count) =>
+    db.query(
+      `insert into usage_log (persona_key, day, persona_id, user_id, purpose, model, variant, calls, input_tokens, cached_tokens, output_tokens, images, cost)
+       select '', '2027-03-01', $1, 'u' || n, 'conversation', 'm', '', 1, 0, 0, 0, 0, 0 from generate_series(1, $2) n`,
+      [personaId, count],
+    );
+  await logCalls('bo', 16);
+  await rollUpUsage(db);
+  await logCalls('ana', 16);
+  // The first query finds that a stretch of 16 rows ends with Bo's. The roll-up then fills it with Ana's.
+  const query = vi.fn(db.query).mockImplementationOnce(async (text, values) => {
+    const end = await db.query(text, values);
+    expect(end).toEqual([{ personaId: 'bo' }]);
+    await rollUpUsage(db);
+    await logCalls('bo', 1);
+    return end;
+  });
+  expect(await listUsage({ query }, { groupBy: ['persona'] }, { from: [], offset: 0 }, 2)).toMatchObject([
+    { personaId: 'ana', calls: 16 },
+    { personaId: 'bo', calls: 17 },
+  ]);
 });
 
 test("a persona's budget warns, then defers its turns to the next day, and loses none", async () => {
