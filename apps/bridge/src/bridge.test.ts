@@ -10,12 +10,14 @@ import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import { connect as discord } from './discord/platform.ts';
 import { runBot } from './run-bot.ts';
 import { connect as slack } from './slack/platform.ts';
+import { useSteadySlackSockets } from './slack/sockets.fixture.ts';
 import { connect as telegram } from './telegram/platform.ts';
 import { useClockAhead, usePatientTimeouts } from './time.fixture.ts';
 
 const world = useWorld();
 useClockAhead(world);
 usePatientTimeouts();
+useSteadySlackSockets();
 // A bot that stops waits for Kith to record what it has sent, so it must stop before Kith does.
 const stops = [];
 afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));

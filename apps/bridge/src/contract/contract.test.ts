@@ -2,6 +2,7 @@
 import { useBridgedKith } from '@kith/fixtures/bridged-kith';
 import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { expect, test, vi } from 'vitest';
+import { useSteadySlackSockets } from '../slack/sockets.fixture.ts';
 import { usePatientTimeouts } from '../time.fixture.ts';
 import { CHANGES } from './changes.ts';
 import { DECISIONS } from './decisions.ts';
@@ -19,6 +20,7 @@ vi.setConfig({ maxConcurrency: 12 });
 const kith = useBridgedKith();
 const platforms = useChatPlatforms();
 usePatientTimeouts();
+useSteadySlackSockets();
 
 const CASES = [DIRECT, ROOMS, CHANGES, MEDIA, TEXT, DECISIONS, FAILURES, TELEGRAM].flat();
 

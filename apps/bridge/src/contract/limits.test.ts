@@ -5,6 +5,7 @@ import { useChatPlatforms } from '@kith/fixtures/chat-platforms';
 import { useWorld } from '@kith/fixtures/world';
 import { Inbox } from '@kith/testkit';
 import { afterEach, describe, expect, test } from 'vitest';
+import { useSteadySlackSockets } from '../slack/sockets.fixture.ts';
 import { useClockAhead, usePatientTimeouts } from '../time.fixture.ts';
 import { buttonsGone, callOf, press } from './decisions.ts';
 import { POLLING, Scene } from './scene.ts';
@@ -12,6 +13,7 @@ import { POLLING, Scene } from './scene.ts';
 const world = useWorld();
 useClockAhead(world);
 usePatientTimeouts();
+useSteadySlackSockets();
 
 describe.each(useChatPlatforms().map((platform) => [platform.name, platform]))('%s', (_, platform) => {
   let scene;

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inbox, LocalServer, latch, Raw, SlackServer } from '@kith/testkit';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { connect } from './platform.ts';
+import { useSteadySlackSockets } from './sockets.fixture.ts';
 
 vi.mock('node:timers/promises', { spy: true });
 
@@ -19,6 +20,7 @@ const forever = new AbortController().signal;
 const BYTES = new Uint8Array([1, 2, 3]);
 const PHOTO = { kind: 'photo', name: 'lake.png', bytes: new Blob([BYTES]) };
 
+useSteadySlackSockets();
 beforeAll(() => slack.start());
 afterAll(async () => {
   await Promise.allSettled(stops.map((stop) => stop()));
