@@ -100,4 +100,4 @@ export * from './usage-list.ts';
 export * from './users.ts';
 export * from './variants.ts';
 export * from './versions.ts';
-export * from './waits.ts';
+export { countWaits, type Wait } from './waits.ts';

@@ -6,7 +6,7 @@ import type { Sql } from './database/database.ts';
 import { SERVED_USER } from './room-turns.ts';
 import { onlyInVisibleRooms, ROOM_OF_SEAT, SEATS_OF_ROOM } from './seat-rooms.ts';
 import { fromStoredTurn } from './turn-progress.ts';
-import { type Wait, waitAt } from './waits.ts';
+import { reasonAt, type Wait, waitAt } from './waits.ts';
 
 export interface ShownTurn extends Turn {
   /** In a room this is the seat's id. */
@@ -79,6 +79,9 @@ function impliedBy(state: TurnState | undefined): string {
   return state === 'completed' ? 'true' : 't.ended_at is null';
 }
 
+const asksOfChats = ({ retryable, conversationId, roomId, personaIds, userId }: TurnFilter): boolean =>
+  (retryable ?? conversationId ?? roomId ?? personaIds ?? userId) !== undefined;
+
 export function listTurns(
   sql: Sql,
   filter: TurnFilter,
@@ -86,18 +89,18 @@ export function listTurns(
   beforeId: string,
   limit: number,
 ): Promise<ShownTurn[]> {
-  const [source, id] = filter.retryable ? [RETRYABLE_TURNS, RETRYABLE_ID] : [EVERY_TURN, 't.id'];
+  const [turns, id] = filter.retryable ? [RETRYABLE_TURNS, RETRYABLE_ID] : [EVERY_TURN, 't.id'];
   const where = new Conditions([now, beforeId, limit])
     .add(`t.state = ? and ${impliedBy(filter.state)}`, filter.state)
     .add('(c.failed_turn_id is not distinct from t.id) = ?', filter.retryable)
-    .add('w.reason = ? and t.is_open and t.ended_at is null', filter.waiting)
+    .add(`t.is_open and t.ended_at is null and ${reasonAt('$1::bigint')} = ?`, filter.waiting)
     .add('c.id = ?', filter.conversationId)
     .add(`c.id ${SEATS_OF_ROOM}`, filter.roomId)
     .add(OF_PERSONAS, filter.personaIds);
   onlyInVisibleRooms(where, filter);
   // The page is chosen before anything is joined that only shows it.
-  const wait = filter.waiting ? `, ${waitAt('$1::bigint')} w` : '';
-  const page = `select t.id from ${source} ${ROOM_OF_SEAT} ${wait} where ${id} < $2 and ${where} order by ${id} desc limit $3`;
+  const source = asksOfChats(filter) ? `${turns} ${ROOM_OF_SEAT}` : 'turns t';
+  const page = `select t.id from ${source} where ${id} < $2 and ${where} order by ${id} desc limit $3`;
   return readTurns(sql, EVERY_TURN, `where t.id = any(array(${page})) order by t.id desc`, where.values);
 }
 

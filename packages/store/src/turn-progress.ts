@@ -22,8 +22,8 @@ function toVersion2({
 
 /**
  * The first entry turns version 1 into version 2, and so on. A new field with a default needs no entry. Any other change
- * needs one, and a migration whose `oldestCode` keeps older code away. Statements in `turns.ts` and `waits.ts` that look
- * inside the JSON must then allow for both versions.
+ * needs one, and a migration whose `oldestCode` keeps older code away. Statements that look inside the JSON, as in
+ * `turns.ts`, must then allow for both versions.
  */
 const UPGRADES: Upgrade[] = [toVersion2];
 

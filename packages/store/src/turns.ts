@@ -1,11 +1,13 @@
 import type { DueStep, Instant } from '@kith/contracts';
 import type { Recalled, Turn } from '@kith/core';
+import type { ConversationRow } from './conversations.ts';
 import { listColumns } from './database/columns.ts';
 import type { Sql } from './database/database.ts';
 import { mergeableWrite } from './database/mergeable.ts';
 import { isSeat } from './seats.ts';
 import { IS_TURN_STEP, STEP_COLUMNS } from './steps.ts';
 import { fromStoredTurn, toStoredTurn } from './turn-progress.ts';
+import { waitBasisOf } from './waits.ts';
 
 export type { Recalled };
 
@@ -24,18 +26,26 @@ export const TURN = listColumns<Turn>({
 
 const SAVE = mergeableWrite(
   { key: 1 },
-  `insert into turns (conversation_id, recalled, ${TURN.names}) select $1, $2::json, ${TURN.parameters(3)} from given
+  `insert into turns (conversation_id, recalled, wait_basis, ${TURN.names})
+  select $1, $2::json, $3::jsonb, ${TURN.parameters(4)} from given
   on conflict (id) do update
     set (state, is_open, outcome, code, detail, progress, ended_at) =
         (excluded.state, excluded.is_open, excluded.outcome, excluded.code, excluded.detail, excluded.progress, excluded.ended_at),
+      wait_basis = excluded.wait_basis,
       recalled = case when excluded.is_open then coalesce(excluded.recalled, turns.recalled) end`,
 );
 
 /** Inserts or updates a turn. What it recalled is kept only while the turn is open. */
-export async function saveTurn(sql: Sql, conversationId: string, turn: Turn, recalled?: Recalled[]): Promise<void> {
+export async function saveTurn(
+  sql: Sql,
+  seat: Pick<ConversationRow, 'id' | 'personaKey'>,
+  turn: Turn,
+  recalled?: Recalled[],
+): Promise<void> {
   await sql.query(SAVE, [
-    conversationId,
+    seat.id,
     recalled && turn.isOpen ? JSON.stringify(recalled) : null,
+    waitBasisOf(turn, seat.personaKey),
     ...TURN.valuesOf(toStoredTurn(turn)),
   ]);
 }

@@ -1,7 +1,8 @@
 // This file has the one definition of why a turn waits. It is SQL, so that a whole fleet's turns are counted in place.
 import { type Instant, MINUTE, type WaitReason } from '@kith/contracts';
+import type { Turn } from '@kith/core';
 import type { Sql } from './database/database.ts';
-import { ROOM_OF_SEAT } from './seat-rooms.ts';
+import { transcriptIn } from './seats.ts';
 
 export interface Wait {
   reason: WaitReason;
@@ -10,70 +11,91 @@ export interface Wait {
   until: Instant | null;
 }
 
-/** The fields of `turns.progress` that a wait is read from. Version 1 calls `overBudgetUntil` `withheldUntil`. */
-const PROGRESS = `select "readyAt" as ready_at, "notBefore" as not_before, "modelFailingSince" as failing_since, awaits,
-    "filesUntil" as files_until, "handedOff" as hands_off, coalesce("overBudgetUntil", "withheldUntil") as over_budget_until,
-    coalesce("stageSince", t.created_at) as stage_since,
-    case when t.state = 'waiting' then "timedFor"->>'mode' end as mode, ("timedFor"->>'backAt')::bigint as back_at
-  from json_to_record(t.progress) as stored ("readyAt" bigint, "notBefore" bigint, "modelFailingSince" bigint, awaits text,
-    "filesUntil" bigint, "handedOff" bool, "overBudgetUntil" bigint, "withheldUntil" bigint, "stageSince" bigint, "timedFor" json)`;
+/**
+ * Gives the value of `turns.wait_basis`, which is a copy of what a turn's wait follows from. With it, a count neither parses
+ * `progress` nor reads the conversation. It leaves out what is not set, and an ended turn has none.
+ */
+export function waitBasisOf({ state, endedAt, progress }: Turn, personaKey: string | null): string | null {
+  if (endedAt !== null) return null;
+  const { stageSince, notBefore, overBudgetUntil, filesUntil, modelFailingSince, awaits, handedOff } = progress;
+  const { readyAt, timedFor } = progress;
+  const always = { personaKey, stageSince, notBefore, overBudgetUntil, filesUntil, modelFailingSince, awaits, handedOff };
+  const timing = state === 'waiting' ? { readyAt, mode: timedFor?.mode, backAt: timedFor?.backAt } : {};
+  const fields = Object.entries({ ...always, ...timing });
+  return JSON.stringify(Object.fromEntries(fields.filter(([, value]) => value !== null && value !== false)));
+}
 
-/** The `paused_personas` index is small, so asking it costs less than reading the persona. */
-const PERSONA_IS_PAUSED = 'exists (select from personas where key = c.persona_key and paused)';
+const text = (field: string): string => `(t.wait_basis->>'${field}')`;
+const time = (field: string): string => `(t.wait_basis->'${field}')::bigint`;
+const has = (field: string): string => `(${text(field)} is not null)`;
 
-/** A seat's pause is its room's. */
-const CHAT_IS_PAUSED = '(c.paused or (ro.key is not null and (select paused from conversations where id = ro.key)))';
+const MODE = text('mode');
+const READY_AT = time('readyAt');
+const NOT_BEFORE = time('notBefore');
 
-/** The room's cap lets the next reply begin at this time. It is null while the room is under its cap. */
-const CAP_ENDS_AT = `(ro.reply_times->>(-ro.replies_per_minute))::bigint + ${MINUTE}`;
+/** A seat has the pause and the line of its room. */
+const CHAT_ID = transcriptIn('t.conversation_id');
+
+// The indexes `paused_personas` and `paused_conversations` are small, so asking them costs less than reading the rows.
+const PERSONA_IS_PAUSED = `exists (select from personas where key = ${text('personaKey')} and paused)`;
+const CHAT_IS_PAUSED = `exists (select from conversations where id = ${CHAT_ID} and paused)`;
+
+/** The seat stands in its room's line, and either another is before it or the room is at its cap of replies. */
+const lacksFloorAt = (now: string): string => `exists (select from rooms
+  where key = ${CHAT_ID} and t.conversation_id = any(line)
+    and (line[1] <> t.conversation_id or (reply_times->>(-replies_per_minute))::bigint + ${MINUTE} > ${now}))`;
 
 /**
- * The first case that holds is the reason. A pause is read from its switches, since a turn learns of it only at its next
- * step. An outage holds in any state, so that it does not vanish during each try.
+ * Gives the SQL for the reason of the turn `t`, which must not have ended. The first case that holds is the reason. A pause
+ * is read from its switches, since a turn learns of it only at its next step. An outage holds in any state, so that it does
+ * not vanish during each try.
  */
-const reasonAt = (now: string): string => `case
+export const reasonAt = (now: string): string => `case
     when not t.is_open then case when t.trigger = 'operator' then 'floor' else 'pace' end
-    when (select paused from fleet) or ${PERSONA_IS_PAUSED} or (${CHAT_IS_PAUSED} and not hands_off) then 'paused'
-    when mode = 'offline' and (back_at is null or back_at > ${now}) then 'offline'
-    when over_budget_until > ${now} then 'budget'
-    when files_until > ${now} then 'perception'
-    when failing_since is not null then 'model_unavailable'
-    when awaits is not null then 'action'
-    when mode = 'do_not_disturb' and ready_at > ${now} then 'do_not_disturb'
-    when t.state = 'drafting' and c.id = any(ro.line) and (ro.line[1] <> c.id or ${CAP_ENDS_AT} > ${now}) then 'floor'
+    when (select paused from fleet) or ${PERSONA_IS_PAUSED} or (${CHAT_IS_PAUSED} and not ${has('handedOff')}) then 'paused'
+    when ${MODE} = 'offline' and coalesce(${time('backAt')} > ${now}, true) then 'offline'
+    when ${time('overBudgetUntil')} > ${now} then 'budget'
+    when ${time('filesUntil')} > ${now} then 'perception'
+    when ${has('modelFailingSince')} then 'model_unavailable'
+    when ${has('awaits')} then 'action'
+    when ${MODE} = 'do_not_disturb' and ${READY_AT} > ${now} then 'do_not_disturb'
+    when t.state = 'drafting' and ${lacksFloorAt(now)} then 'floor'
     when t.state in ('recalling', 'drafting') then 'model'
-    when t.state = 'waiting' and ready_at <= ${now} and not_before <= ${now} then 'model'
+    when t.state = 'waiting' and ${READY_AT} <= ${now} and ${NOT_BEFORE} <= ${now} then 'model'
     else 'pace' end`;
 
+const STAGE_SINCE = `coalesce(${time('stageSince')}, t.created_at)`;
+
+/** The turn `t` has waited for its `reason` since this time. */
+const SINCE = `case when reason = 'model_unavailable' then ${time('modelFailingSince')}
+    when reason = 'model' and t.state = 'waiting' then greatest(${STAGE_SINCE}, ${READY_AT}, ${NOT_BEFORE})
+    when reason = 'pace' and ${MODE} = 'offline' then greatest(${STAGE_SINCE}, ${time('backAt')})
+    else ${STAGE_SINCE} end`;
+
 /**
- * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`, whose conversation is `c` and whose room is `ro`.
- * It has no row for a turn that has ended. `offset 0` keeps Postgres from working a field or the reason out at each use.
+ * Gives the SQL for a lateral subquery with the `Wait` of the turn `t`. It has no row for a turn that has ended. `offset 0`
+ * keeps Postgres from working the reason out at each use.
  */
 export const waitAt = (now: string): string => `lateral (
-  select reason,
-    case when reason = 'model_unavailable' then failing_since
-      when reason = 'model' and t.state = 'waiting' then greatest(stage_since, ready_at, not_before)
-      when reason = 'pace' and mode = 'offline' then greatest(stage_since, back_at)
-      else stage_since end as since,
-    case when reason = 'budget' then over_budget_until
-      when reason = 'model_unavailable' and not_before > ${now} then not_before
-      when reason in ('offline', 'do_not_disturb') then ready_at end as until
-  from (select *, ${reasonAt(now)} as reason from (${PROGRESS} offset 0) progress where t.ended_at is null offset 0) reasoned)`;
+  select reason, ${SINCE} as since,
+    case when reason = 'budget' then ${time('overBudgetUntil')}
+      when reason = 'model_unavailable' and ${NOT_BEFORE} > ${now} then ${NOT_BEFORE}
+      when reason in ('offline', 'do_not_disturb') then ${READY_AT} end as until
+  from (select ${reasonAt(now)} as reason where t.ended_at is null offset 0) reasoned)`;
 
-export interface WaitCount extends Omit<Wait, 'until'> {
+interface WaitCount extends Omit<Wait, 'until'> {
   turns: number;
 }
 
 /**
- * Counts the open turns by what they wait for, with the start of each reason's longest wait. That wait comes first. Each
- * conversation is looked up by its key, so the cost follows the open turns and not the fleet.
+ * Counts the open turns by what they wait for, with the start of each reason's longest wait. That wait comes first. The
+ * cost follows the open turns and not the fleet.
  */
 export function countWaits(sql: Sql, now: Instant): Promise<WaitCount[]> {
   return sql.query(
-    `select w.reason, count(*) as turns, min(w.since) as since
-     from turns t cross join lateral (select id, persona_key, user_id, paused from conversations where id = t.conversation_id limit 1) c
-       ${ROOM_OF_SEAT}, ${waitAt('$1::bigint')} w
-     where t.is_open group by w.reason order by since, w.reason`,
+    `select reason, count(*) as turns, min(${SINCE}) as since
+     from (select state, created_at, wait_basis, ${reasonAt('$1::bigint')} as reason from turns t where is_open offset 0) t
+     group by reason order by since, reason`,
     [now],
   );
 }

@@ -147,16 +147,6 @@ test('the fleet counts each reason from its longest wait, and a bound key lists 
   expect((await api.raw('GET', '/v1/turns?waiting=godot')).status).toBe(400);
 });
 
-test('a turn that the first release stored waits since it was made', async () => {
-  const receipt = await world.api.say(await persona(), 'hi');
-  await world.db.query(
-    `update turns set progress = progress::jsonb - '{version,stageSince,overBudgetUntil,debounceUntil,reports}'::text[] || $1`,
-    [{ withheldUntil: START + HOUR, holdUntil: START, tells: [] }],
-  );
-  world.clock.set(START + MINUTE);
-  expect(await waitOf(receipt)).toMatchObject({ reason: 'budget', since: iso(START), until: iso(START + HOUR) });
-});
-
 test("every caller sees that a reply failed, and only one that may read turns sees the provider's words", async () => {
   const { api } = world;
   world.model.scripts.reply = () => new Raw(401, { error: { message: 'provider words' } });

@@ -12,7 +12,7 @@ export function saveTurns({ tx, seat, changedTurns, promptEnd }: LockedConversat
   const changed = [...changedTurns.values()].sort((a, b) => Number(a.turn.isOpen) - Number(b.turn.isOpen));
   changedTurns.clear();
   for (const { turn, trace, recalled } of changed) {
-    tx.defer(store.saveTurn(tx, seat.id, turn, recalled));
+    tx.defer(store.saveTurn(tx, seat, turn, recalled));
     if (trace.length > 0) tx.defer(store.appendTrace(tx, { seatId: seat.id, turnId: turn.id, promptEnd }, trace));
   }
 }

@@ -78,7 +78,7 @@ export function openPlanned(engine: Engine, step: DueStep): Promise<DueStep[]> {
     const queues = !refusal && at <= now && turn.trigger === 'opener';
     const { readyAt, dueAt } = queues ? await placeInLine(locked, turn) : { readyAt: at, dueAt: at };
     if (dueAt <= now) return applyToTurn(locked, { type: 'opening', turn, refusal });
-    await store.saveTurn(tx, locked.seat.id, { ...turn, progress: { ...turn.progress, readyAt } });
+    await store.saveTurn(tx, locked.seat, { ...turn, progress: { ...turn.progress, readyAt } });
     due.push(...(await store.putStep(tx, { ...step, dueAt })));
   });
 }

@@ -32,7 +32,7 @@ export async function addRequest(
   if ((await requestsIn(tx, room)).length >= LIMITS.requestedTurns) return null;
   conversation.seq += 1;
   const turn = plannedTurn(newId('turn', now), 'operator', { ...opening, requestSeq: conversation.seq }, now, null);
-  await store.saveTurn(tx, seat.id, { ...turn, progress: { ...turn.progress, lane } });
+  await store.saveTurn(tx, seat, { ...turn, progress: { ...turn.progress, lane } });
   deferSteps(locked, store.putStep(tx, { kind: 'open', subject: requestsSubjectOf(room.key), dueAt: now, lane }));
   return turn.id;
 }

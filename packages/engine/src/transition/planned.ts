@@ -13,7 +13,7 @@ export async function planTurn(
 ): Promise<string> {
   const { tx, seat, now, due } = locked;
   const turn = plannedTurn(newId('turn', now), trigger, opening, now, dueAt);
-  await store.saveTurn(tx, seat.id, turn);
+  await store.saveTurn(tx, seat, turn);
   due.push(...(await store.putStep(tx, { kind: 'open', subject: `${seat.id}.${turn.id}`, dueAt, lane: 'live' })));
   return turn.id;
 }

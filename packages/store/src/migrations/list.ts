@@ -13,6 +13,7 @@ import { sharedPrompts } from './0012-shared-prompts/index.ts';
 import { batches } from './0013-batches/index.ts';
 import { tracing } from './0014-tracing/index.ts';
 import { largeFleets } from './0015-large-fleets/index.ts';
+import { waits } from './0016-waits/index.ts';
 import type { Migration } from './migration.ts';
 
 /** A migration's version is its place in this list, from 1. A released one is never edited. */
@@ -32,6 +33,7 @@ export const MIGRATIONS: Migration[] = [
   batches,
   tracing,
   largeFleets,
+  waits,
 ];
 
 export const LATEST_VERSION: number = MIGRATIONS.length;
