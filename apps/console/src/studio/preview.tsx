@@ -74,15 +74,16 @@ export function Preview({ persona, edits }: { persona: Persona; edits: Partial<F
   const allowed = useMay('previewPersona');
   const { bind, values } = useDraft(['preview', id], { text: 'hey, how was your day?', variant: '', inChat: false });
   const ownChat = useRead('/v1/conversations', { query: { personaId: id, userId: CONSOLE_USER } }).data?.data[0];
+  const conversationId = values.inChat ? ownChat?.id : undefined;
   const body = (reply: boolean): Parsed<'previewPersona', 'body'> => ({
     text: values.text.trim() || '…',
     changes: changeOf(persona, edits),
     variant: Object.hasOwn(variants, values.variant) ? values.variant : undefined,
-    conversationId: values.inChat ? ownChat?.id : undefined,
+    conversationId,
     reply,
   });
 
-  const subject = JSON.stringify([id, version, edits, values, ownChat?.id]);
+  const subject = JSON.stringify([id, version, edits, values, conversationId]);
   const [settled] = useDebounce(subject, PAUSE_MS);
   const prompt = useQuery({
     queryKey: ['preview', settled],
