@@ -6,7 +6,7 @@ import type { Sql } from './database/database.ts';
 import { SERVED_USER } from './room-turns.ts';
 import { onlyInVisibleRooms, ROOM_OF_SEAT, SEATS_OF_ROOM } from './seat-rooms.ts';
 import { fromStoredTurn } from './turn-progress.ts';
-import { reasonAt, type Wait, waitAt } from './waits.ts';
+import { openTurnsAt, reasonAt, type Wait, waitAt } from './waits.ts';
 
 export interface ShownTurn extends Turn {
   /** In a room this is the seat's id. */
@@ -79,8 +79,16 @@ function impliedBy(state: TurnState | undefined): string {
   return state === 'completed' ? 'true' : 't.ended_at is null';
 }
 
-const asksOfChats = ({ retryable, conversationId, roomId, personaIds, userId }: TurnFilter): boolean =>
-  (retryable ?? conversationId ?? roomId ?? personaIds ?? userId) !== undefined;
+/** Gives what a page is chosen from, and the SQL for a turn's id and reason there. It joins conversations only if a filter needs them. */
+function sourceOf(filter: TurnFilter): { source: string; id: string; reason: string } {
+  const { retryable, conversationId, roomId, personaIds, userId, waiting } = filter;
+  const usual = { id: 't.id', reason: reasonAt('$1::bigint') };
+  if (retryable) return { ...usual, source: `${RETRYABLE_TURNS} ${ROOM_OF_SEAT}`, id: RETRYABLE_ID };
+  if ((retryable ?? conversationId ?? roomId ?? personaIds ?? userId) !== undefined)
+    return { ...usual, source: `${EVERY_TURN} ${ROOM_OF_SEAT}` };
+  if (waiting) return { ...usual, source: openTurnsAt('$1::bigint'), reason: 't.reason' };
+  return { ...usual, source: 'turns t' };
+}
 
 export function listTurns(
   sql: Sql,
@@ -89,17 +97,16 @@ export function listTurns(
   beforeId: string,
   limit: number,
 ): Promise<ShownTurn[]> {
-  const [turns, id] = filter.retryable ? [RETRYABLE_TURNS, RETRYABLE_ID] : [EVERY_TURN, 't.id'];
+  const { source, id, reason } = sourceOf(filter);
   const where = new Conditions([now, beforeId, limit])
     .add(`t.state = ? and ${impliedBy(filter.state)}`, filter.state)
     .add('(c.failed_turn_id is not distinct from t.id) = ?', filter.retryable)
-    .add(`t.is_open and t.ended_at is null and ${reasonAt('$1::bigint')} = ?`, filter.waiting)
+    .add(`t.is_open and t.ended_at is null and ${reason} = ?`, filter.waiting)
     .add('c.id = ?', filter.conversationId)
     .add(`c.id ${SEATS_OF_ROOM}`, filter.roomId)
     .add(OF_PERSONAS, filter.personaIds);
   onlyInVisibleRooms(where, filter);
   // The page is chosen before anything is joined that only shows it.
-  const source = asksOfChats(filter) ? `${turns} ${ROOM_OF_SEAT}` : 'turns t';
   const page = `select t.id from ${source} where ${id} < $2 and ${where} order by ${id} desc limit $3`;
   return readTurns(sql, EVERY_TURN, `where t.id = any(array(${page})) order by t.id desc`, where.values);
 }

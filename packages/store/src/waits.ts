@@ -19,7 +19,16 @@ export function waitBasisOf({ state, endedAt, progress }: Turn, personaKey: stri
   if (endedAt !== null) return null;
   const { stageSince, notBefore, overBudgetUntil, filesUntil, modelFailingSince, awaits, handedOff } = progress;
   const { readyAt, timedFor } = progress;
-  const always = { personaKey, stageSince, notBefore, overBudgetUntil, filesUntil, modelFailingSince, awaits, handedOff };
+  const always = {
+    personaKey,
+    stageSince,
+    notBefore,
+    overBudgetUntil,
+    filesUntil,
+    modelFailingSince,
+    awaits,
+    handedOff,
+  };
   const timing = state === 'waiting' ? { readyAt, mode: timedFor?.mode, backAt: timedFor?.backAt } : {};
   const fields = Object.entries({ ...always, ...timing });
   return JSON.stringify(Object.fromEntries(fields.filter(([, value]) => value !== null && value !== false)));
@@ -83,6 +92,13 @@ export const waitAt = (now: string): string => `lateral (
       when reason in ('offline', 'do_not_disturb') then ${READY_AT} end as until
   from (select ${reasonAt(now)} as reason where t.ended_at is null offset 0) reasoned)`;
 
+/**
+ * Gives the SQL for every open turn `t` with its `reason`. Behind `offset 0` Postgres knows how many it will read, and so
+ * lists the paused personas and chats once, where it would otherwise look for them at each turn.
+ */
+export const openTurnsAt = (now: string): string =>
+  `(select *, ${reasonAt(now)} as reason from turns t where is_open offset 0) t`;
+
 interface WaitCount extends Omit<Wait, 'until'> {
   turns: number;
 }
@@ -93,8 +109,7 @@ interface WaitCount extends Omit<Wait, 'until'> {
  */
 export function countWaits(sql: Sql, now: Instant): Promise<WaitCount[]> {
   return sql.query(
-    `select reason, count(*) as turns, min(${SINCE}) as since
-     from (select state, created_at, wait_basis, ${reasonAt('$1::bigint')} as reason from turns t where is_open offset 0) t
+    `select reason, count(*) as turns, min(${SINCE}) as since from ${openTurnsAt('$1::bigint')}
      group by reason order by since, reason`,
     [now],
   );
