@@ -49,6 +49,8 @@ export function OwnChatPage(): ReactNode {
         : ((await reader().request('get', '/v1/conversations', { query: pair })).data[0] ?? null),
     ...ONCE,
   });
+  // The chat finds its persona in the cache, and so need not wait for it after the conversation.
+  useRead('/v1/personas/{id}', { id: personaId }, { refetchInterval: false });
   const others = <Link to={pathTo('personas', personaId, 'conversations')}>Read this persona's conversations</Link>;
   const anew = mayOpen ? <Button label="Start a new chat" className="primary" onPress={own.refetch} /> : others;
   if (hasCode(own.error, 'persona_not_found'))
