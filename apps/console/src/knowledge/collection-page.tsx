@@ -112,7 +112,7 @@ function Contents({ collection }: { collection: Collection }): ReactNode {
       </header>
       <div className="split">
         <div className="stack">
-          <PassageSearch id={id} contents={inUse} />
+          <PassageSearch id={id} contents={documents.page.isFetched ? inUse : undefined} />
           <Card title="Documents">
             {mayUpload ? <Uploads uploads={uploads} /> : <p className="muted">Your key may not add documents.</p>}
             {/* A list holds still under the pointer, which is where files are dropped, so each upload makes it anew. */}

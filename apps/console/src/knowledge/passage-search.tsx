@@ -20,13 +20,16 @@ function Passages({ passages }: { passages: Passage[] }): ReactNode {
   );
 }
 
-/** Searches a collection. A search may call a model, so it is repeated when `contents` changes, and not on a timer. */
+/**
+ * Searches a collection. A search may call a model, so it is repeated when `contents` changes, and not on a timer. The first
+ * waits until `contents` is known, since it would otherwise be made twice.
+ */
 export function PassageSearch({ id, contents }: { id: string; contents: unknown }): ReactNode {
   const [query, setQuery] = useFilter('search');
   const found = useQuery({
     queryKey: ['passages', id, query, contents],
     queryFn: ({ signal }) => reader().request('get', '/v1/collections/{id}/search', { id, query: { query }, signal }),
-    enabled: query !== '',
+    enabled: query !== '' && contents !== undefined,
     refetchInterval: false,
   });
   const nothing = <Empty title="No passage matches">Try words that the documents use.</Empty>;
