@@ -1,6 +1,6 @@
 import type { ShownTrigger } from '@kith/contracts';
 import { expect, test } from 'vitest';
-import { confirm, press, sees, withConsole } from './visit.ts';
+import { answer, confirm, press, sees, withConsole } from './visit.ts';
 
 const site = withConsole();
 
@@ -22,7 +22,7 @@ test("a chat's trigger is made, edited, paused and deleted, and its planned open
   await press(page, 'Save trigger');
   await page.getByRole('alert').getByText(/cron/i).waitFor();
   await page.getByLabel('Cron').fill('0 18 29 2 *');
-  await press(page, 'Save trigger');
+  await answer(page, 'Save trigger');
   await sees(page, 'Ask about <b>homework</b>.');
   await sees(page, /(6:00\sPM|18:00) in Asia\/Seoul/);
   const [{ consent }] = (await stored()) as [ShownTrigger];
