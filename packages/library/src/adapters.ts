@@ -25,8 +25,8 @@ const Options = z.strictObject({
 });
 
 /**
- * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, reranking,
- * images, vision, transcription and speech it offers.
+ * Creates an adapter for one model of a provider, for whichever of text, structured output, embeddings, reranking
+ * and images it offers.
  */
 export function createAdapter(options: AdapterOptions): FullAdapter {
   return providerAdapter(parseRequest(Options, options));

@@ -78,6 +78,17 @@ test('Postgres ends a statement before the driver gives up on it', async () => {
   expect(await world.db.query('show statement_timeout')).toEqual([{ statementTimeout: '14s' }]);
 });
 
+test.each([
+  ['1min', '14s'],
+  ['1500ms', '1500ms'],
+])("an operator's statement timeout of %s comes to %s", async (set, statementTimeout) => {
+  const url = new URL(inject('sharedPostgres'));
+  url.searchParams.set('options', `-c statement_timeout=${set}`);
+  const db = createDatabase(openPostgres(url.href, { size: 1, log: world.engine.log }));
+  onTestFinished(() => db.close());
+  expect(await db.query('show statement_timeout')).toEqual([{ statementTimeout }]);
+});
+
 test('a server that stays silent until the driver gives up is an outage, and no limit of the work', async () => {
   const pool = openPostgres(inject('sharedPostgres'), { size: 1, log: world.engine.log, noTimeouts: true });
   onTestFinished(() => pool.end());

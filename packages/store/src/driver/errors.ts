@@ -83,4 +83,4 @@ export function classifyError(error: unknown, endedConnection: boolean): unknown
  * result or a restart lost it.
  */
 export const isWorthRepeating = (error: unknown): boolean =>
-  error instanceof DatabaseUnavailable ? codeOf(error.cause) === DEADLOCK : ['0A000', '26000'].includes(codeOf(error));
+  [DEADLOCK, '0A000', '26000'].includes(codeOf(error instanceof DatabaseUnavailable ? error.cause : error));

@@ -29,10 +29,11 @@ function setting(scope: Scope, settings: Settings): string {
 
 /**
  * Gives the statement that sets the time limits. Postgres ends a statement just before the driver gives up on it, since
- * it would otherwise run on and keep its locks. A timeout that the operator has set stays.
+ * it would otherwise run on and keep its locks. A shorter timeout that the operator has set stays.
  */
 function limiting(scope: Scope): string {
-  const timeout = "coalesce(nullif(current_setting('statement_timeout'), '0'), '14s')";
+  const own = "current_setting('statement_timeout')";
+  const timeout = `case when ${own}::interval between '1ms' and '14s' then ${own} else '14s' end`;
   return `${setting(scope, LIMITS)}, set_config('statement_timeout', ${timeout}, ${scope === 'transaction'})`;
 }
 
