@@ -27,7 +27,7 @@ interface Beat {
 /** Steps of these kinds wait for the next beat, so that many start together and share transactions. */
 const BEATS: Partial<Record<StepKind, Beat>> = {
   // Reply delays last seconds, so nobody notices the wait. The offset avoids the beats of bubbles, which must not be late.
-  recall: { every: 100, offset: 25 },
+  recall: { every: 200, offset: 25 },
 };
 
 const nextBeat = (at: Instant, { every, offset }: Beat): Instant => Math.ceil((at - offset) / every) * every + offset;

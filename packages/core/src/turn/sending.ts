@@ -13,7 +13,7 @@ export const MAX_REWRITES = 2;
  * Typing ends on a multiple of this many milliseconds, too few to notice. A fleet's bubbles then fall due together, and
  * share transactions.
  */
-const TYPING_STEP_MS = 50;
+const TYPING_STEP_MS = 100;
 
 export function openTurn(change: Change, id: string, progress: Partial<Progress> = {}): Turn {
   const turn = newTurn(id, change.at.now);
