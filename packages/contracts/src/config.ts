@@ -109,7 +109,7 @@ export const Config = z.strictObject({
   promptTokens: integer(1500, 10_000_000).default(8000),
   promptMemories: integer(0, 500).default(24),
   concurrency: integer(1, 10_000).default(64),
-  backgroundPercent: integer(1, 100).default(12),
+  backgroundPercent: integer(1, 100).default(25),
   searxngUrl: serverUrl.optional(),
   webhookAllow: ranges.optional(),
   webhookTimeoutSeconds: integer(1, 120).default(10),
