@@ -85,6 +85,16 @@ test('a reminder outlives a model outage', async () => {
   expect(await stage.bubbles()).toContain('Reminder: the oven');
 });
 
+test('an outcome outlives a draft that was dropped when its message was deleted', async () => {
+  const stage = await new Stage(world).set({}, { pace: 'brisk' });
+  await stage.post('book', book, say('It is booked, for the two of you.'), say());
+  await world.step('recall', 'draft', 'act', 'draft');
+  const [{ id }] = (await world.api.get(`${con(stage)}/messages`)).data.filter(({ author }) => author === 'user');
+  await world.api.delete(`/v1/messages/${id}`);
+  await world.pass(HOUR);
+  expect(await stage.bubbles()).toEqual(['Done.']);
+});
+
 test('a retried turn that acted says something', async () => {
   const stage = await new Stage(world).set();
   const turnId = await stage.chat('book', book, new Raw(401), say());

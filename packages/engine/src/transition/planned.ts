@@ -29,14 +29,14 @@ export function planReportTurn(
 }
 
 /**
- * Marks a completed turn's reports as made, unless it was interrupted. If any call is still unreported, this plans
- * another turn for it.
+ * Marks a completed turn's reports as made, if its whole reply went out. A turn that ends as silent may have had a draft
+ * that was dropped. If any call is still unreported, this plans another turn for it.
  */
 export async function settleReports(locked: LockedConversation, { progress }: Turn, outcome: Outcome): Promise<void> {
   const { tx, seat, now } = locked;
   const { reports, acts, urgent, opening } = progress;
   if (reports.length === 0 && acts === 0 && !urgent && !opening?.isReport) return;
-  if (outcome !== 'interrupted') for (const report of reports) tx.defer(store.markReported(tx, report, now));
+  if (outcome === 'replied') for (const report of reports) tx.defer(store.markReported(tx, report, now));
   if (await store.hasUnreportedCalls(tx, seat.id))
     await planReportTurn(locked, 'action', now + (urgent ? 15 : 1) * MINUTE);
 }
