@@ -55,6 +55,7 @@ const CURRENT: z.ZodType<Progress> = z.looseObject({
       reason: z.string().nullable(),
       anyHour: z.boolean(),
       isReport: z.literal(true).optional(),
+      hasAdopted: z.literal(true).optional(),
       requestSeq: count.optional(),
     })
     .nullable(),

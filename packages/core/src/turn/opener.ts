@@ -7,10 +7,13 @@ import { timeWait } from './waiting.ts';
 /** Tells whether an operator asked for the turn in a room. */
 export const isRequested = ({ progress: { opening } }: Turn): boolean => opening?.requestSeq !== undefined;
 
-/** Tells whether the persona started the turn unasked. Such a turn gives way to any message, pause or spent budget. */
+/**
+ * Tells whether the persona started the turn unasked, and owes the user nothing. Such a turn gives way to any message,
+ * pause or spent budget.
+ */
 export function isOpener(turn: Turn): boolean {
   const { opening } = turn.progress;
-  return opening !== null && !opening.isReport && !isRequested(turn);
+  return opening !== null && !opening.isReport && !opening.hasAdopted && !isRequested(turn);
 }
 
 /** Tells whether a requested turn may take the place of this open one, which has then yet to write anything. */

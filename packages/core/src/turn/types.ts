@@ -65,7 +65,9 @@ export interface Opening {
    * for a message or a pause.
    */
   isReport?: true;
-  /** An operator asked a room's persona to speak, at this `seq` of the room. Such a turn is never dropped either. */
+  /** The turn took over the messages of a failed one. They must be answered, so it is no longer dropped. */
+  hasAdopted?: true;
+  /** An operator asked a room's persona to speak, at this `seq` of the room. Such a turn is never dropped. */
   requestSeq?: number | undefined;
   /** A trigger or a story asked for the turn. It waits for a busy chat, where an opener would be dropped. */
   scripted?: { waiver: Waiver | null; triggerId?: string | undefined; runId?: string | undefined } | undefined;

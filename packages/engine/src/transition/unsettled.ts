@@ -9,6 +9,9 @@ import { settleReports } from './planned.ts';
 
 export async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
   if (!locked.seat.failedTurnId) return;
+  const { opening } = turn.progress;
+  if (opening && (await store.unsettledMessages(locked.tx, locked.seat.id)).length > 0)
+    turn.progress.opening = { ...opening, hasAdopted: true };
   // The query reads the failed turn's code, and that turn may have failed in this transaction.
   saveTurns(locked);
   await store.adoptUnsettled(locked.tx, locked.seat.id, turn.id);

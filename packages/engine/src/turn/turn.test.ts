@@ -227,6 +227,27 @@ test("a failed turn's messages stay unsettled until a retry or the next turn", a
   for (const { turnId } of [ana, ben]) expect((await api.raw('POST', `/v1/turns/${turnId}/retry`)).status).toBe(409);
 });
 
+test.each([
+  ['message', [['replied', 2]]],
+  ['pause', [['replied', 1]]],
+])("an opener that took over a failed turn's message answers it, in spite of a %s", async (how, expected) => {
+  const { api, model } = world;
+  const personaId = await api.persona();
+  model.scripts.reply = () => new Raw(401);
+  const { conversationId } = await api.say(personaId, 'a');
+  await world.pass();
+
+  model.reset();
+  await api.post(`/v1/conversations/${conversationId}/openers`, {});
+  await world.step('open');
+  const setPaused = (paused) => api.patch(`/v1/conversations/${conversationId}`, { paused });
+  await (how === 'message' ? api.say(personaId, 'b') : setPaused(true));
+  await world.pass(MINUTE);
+  await setPaused(false);
+  await world.pass(HOUR);
+  expect(await outcomes(conversationId)).toEqual(expected);
+});
+
 test('two copies of every job, at once and again later, say everything once', async () => {
   const { conversationId } = await world.api.say(await world.api.persona({ pace: 'brisk' }), 'a');
   const ran = [];
