@@ -1,7 +1,7 @@
 import { SILENT } from '@kith/contracts';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase, openEmbedded } from '../../driver/index.ts';
-import { listPersonas } from '../../personas.ts';
+import { listPersonas } from '../../persona-list.ts';
 import { MIGRATIONS } from '../list.ts';
 import { migrate } from '../migrate.ts';
 import { versions } from './index.ts';
