@@ -7,7 +7,7 @@ import { embedded } from './embedded.ts';
 import { events } from './events.ts';
 import { pooler } from './pooler.ts';
 import { lateness, morning } from './punctuality.ts';
-import { type Finding, lineOf } from './report.ts';
+import { type Finding, lineOf, msSinceProgress, progress } from './report.ts';
 import { onePersona, workers } from './scale.ts';
 import { size } from './size/measure.ts';
 import { soak } from './soak.ts';
@@ -33,7 +33,7 @@ const MEASURES = new Map<string, () => Promise<Finding[]>>(
   }),
 );
 
-/** A lost reply would else be waited for without end. Exiting ends every program that was started. */
+/** How long a measure may report no progress, as when a reply is lost. Exiting ends every program that was started. */
 const GIVE_UP_AFTER = 30 * MINUTE;
 
 function stop(why: string): never {
@@ -55,10 +55,13 @@ console.log(
 );
 const findings: Finding[] = [];
 for (const { name, measure } of chosen) {
-  console.log(name);
-  const watchdog = setTimeout(stop, GIVE_UP_AFTER, `The measure "${name}" did not end.`);
+  progress(`== ${name}`);
+  const watchdog = setInterval(
+    () => msSinceProgress() > GIVE_UP_AFTER && stop(`The measure "${name}" makes no progress.`),
+    MINUTE,
+  );
   const found = await measure();
-  clearTimeout(watchdog);
+  clearInterval(watchdog);
   if (chosen.length > 1) for (const finding of found) console.log(`  ${lineOf(finding)}`);
   findings.push(...found);
 }

@@ -1,4 +1,5 @@
 const started = performance.now();
+let progressed = started;
 
 export const figure = (value: number): string =>
   value.toLocaleString('en', value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
@@ -9,8 +10,11 @@ export const figures = (values: Record<string, number>): string =>
     .join(', ');
 
 export function progress(what: string): void {
-  console.log(`  ${((performance.now() - started) / 1000).toFixed(0).padStart(4)} s  ${what}`);
+  progressed = performance.now();
+  console.log(`  ${((progressed - started) / 1000).toFixed(0).padStart(4)} s  ${what}`);
 }
+
+export const msSinceProgress = (): number => performance.now() - progressed;
 
 export interface Finding {
   measure: string;
