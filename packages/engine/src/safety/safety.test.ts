@@ -1,5 +1,6 @@
-import { DAY, LIMITS, MINUTE, SECOND } from '@kith/contracts';
+import { DAY, HOUR, LIMITS, MINUTE, SECOND } from '@kith/contracts';
 import { crisisLanguage } from '@kith/core';
+import { Stage, say, use } from '@kith/fixtures/acting';
 import { Api } from '@kith/fixtures/api';
 import { START, useWorld } from '@kith/fixtures/world';
 import { moderation, Raw } from '@kith/testkit';
@@ -32,6 +33,21 @@ test('a crisis gets resources with the 202, and a sleeping persona answers with 
   expect([world.clock.now(), await world.api.bubbles(conversationId)]).toEqual([START, ["I'm here.", 'Talk to me.']]);
   expect(world.model.named('reply')[0].prompt).toContain('has just been sent a helpline');
   expect((await care(conversationId)).notices).toHaveLength(1);
+});
+
+test("a reminder's turn that takes over a crisis from a failed turn answers the crisis, and reminds later", async () => {
+  const stage = await new Stage(world).set(null);
+  await world.api.put('/v1/personas/mina/actions/set_reminder', {});
+  await stage.chat('remind me', use('set_reminder', { about: 'the oven', inMinutes: 60 }), say('I will.'));
+  await stage.chat(CRISIS, () => new Raw(401));
+  expect(await stage.bubbles()).toEqual(['I will.']);
+
+  stage.willAnswer(say("I'm here."), say('The oven!'));
+  await world.pass(HOUR);
+  expect(stage.prompt).toContain('has just been sent a helpline');
+  expect(await stage.bubbles()).toEqual(['I will.', "I'm here."]);
+  await world.pass(15 * MINUTE);
+  expect(await stage.bubbles()).toEqual(['I will.', "I'm here.", 'The oven!']);
 });
 
 test('resources pass a pause, a rate limit, a spent budget, a model outage and a blocked webhook order', async () => {

@@ -25,7 +25,7 @@ import { reactAsPersona, replyToOf } from './answered.ts';
 import { decide, type Extras } from './decide.ts';
 import { attachMedia } from './media.ts';
 import { judgeOwnLine, withinDepth } from './relay.ts';
-import { adopt, markRead, settle, unsettledOf } from './unsettled.ts';
+import { adopt, failedTurnWasUrgent, markRead, settle, unsettledOf } from './unsettled.ts';
 
 type MessageInput = Extract<TurnInput, { type: 'message' | 'flood' }>;
 
@@ -89,11 +89,6 @@ export async function cuePersonas(
     addToTrace(seat, turn.id, { name: 'turn.cued', data: { messageId, why, hop } });
     await applyEffects(seat, effectsAfter);
   }
-}
-
-/** Tells whether the persona has a failed turn that was urgent. The next turn adopts its messages, and so is urgent too. */
-export async function failedTurnWasUrgent({ tx, seat: { failedTurnId } }: LockedConversation): Promise<boolean> {
-  return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
 }
 
 /**

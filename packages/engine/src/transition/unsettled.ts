@@ -7,11 +7,18 @@ import type { LockedConversation } from '../conversation/lock.ts';
 import { saveTurns } from '../conversation/save.ts';
 import { settleReports } from './planned.ts';
 
+/** Tells whether the persona has a failed turn that was urgent. The next turn adopts its messages, and so is urgent too. */
+export async function failedTurnWasUrgent({ tx, seat: { failedTurnId } }: LockedConversation): Promise<boolean> {
+  return failedTurnId !== null && (await store.findTurn(tx, failedTurnId))?.progress.urgent === true;
+}
+
 export async function adopt(locked: LockedConversation, turn: Turn): Promise<void> {
   if (!locked.seat.failedTurnId) return;
   const { opening } = turn.progress;
-  if (opening && (await store.unsettledMessages(locked.tx, locked.seat.id)).length > 0)
+  if (opening && (await store.unsettledMessages(locked.tx, locked.seat.id)).length > 0) {
     turn.progress.opening = { ...opening, hasAdopted: true };
+    turn.progress.urgent ||= await failedTurnWasUrgent(locked);
+  }
   // The query reads the failed turn's code, and that turn may have failed in this transaction.
   saveTurns(locked);
   await store.adoptUnsettled(locked.tx, locked.seat.id, turn.id);

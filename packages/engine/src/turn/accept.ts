@@ -20,7 +20,8 @@ import { planSleep } from '../memory/sleep.ts';
 import { watchForOpeners } from '../openers/own.ts';
 import { checkForCrisis } from '../safety/crisis.ts';
 import { findCrisis, type Said } from '../safety/phrases.ts';
-import { applyEffects, assignTurn, failedTurnWasUrgent } from '../transition/apply.ts';
+import { applyEffects, assignTurn } from '../transition/apply.ts';
+import { failedTurnWasUrgent } from '../transition/unsettled.ts';
 
 /** What is found out about a message before its conversation is locked. */
 export interface Checks {
