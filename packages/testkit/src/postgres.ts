@@ -17,6 +17,12 @@ function account(): { uid?: number; gid?: number } {
   return { uid: id('-u'), gid: id('-g') };
 }
 
+/** The folders in use. An interrupted run would else leave its database behind, which can be many gigabytes. */
+const folders = new Set<string>();
+process.on('exit', () => {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
 /** A PostgreSQL of its own, on a free loopback port. */
 export class ThrowawayPostgres {
   child: Child | undefined;
@@ -29,6 +35,7 @@ export class ThrowawayPostgres {
 
   static async start({ fsync = false, more = [] as string[] } = {}): Promise<ThrowawayPostgres> {
     const folder = temporaryFolder('postgres');
+    folders.add(folder);
     const { uid, gid } = account();
     if (uid && gid) chownSync(folder, uid, gid);
     const args = ['-D', folder, '-U', 'kith', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
@@ -106,5 +113,6 @@ export class ThrowawayPostgres {
   async remove(): Promise<void> {
     await this.down();
     rmSync(this.folder, { recursive: true, force: true });
+    folders.delete(this.folder);
   }
 }
