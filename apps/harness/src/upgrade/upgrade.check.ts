@@ -1,38 +1,21 @@
 // Each released Kith fills a database and is stopped. Today's Kith must then find everything, and finish the waiting work.
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { DAY, type KithEvent, MINUTE } from '@kith/contracts';
 import { say, use } from '@kith/fixtures/acting';
 import { Api } from '@kith/fixtures/api';
 import { Installation } from '@kith/fixtures/installation';
 import { kith, ROOT } from '@kith/fixtures/kith';
-import { Raw, Receiver, temporaryFolder } from '@kith/testkit';
+import { Raw, Receiver } from '@kith/testkit';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { buildRelease, RELEASES } from './releases.ts';
+import { StillClock } from './still-clock.ts';
 
 const PATIENCE = { timeout: 240_000, interval: 100 };
-
-/** The released Kith lives a quarter of a day ago, so that all which waited then is due now. */
-class StillClock {
-  readonly folder = temporaryFolder('clock');
-  readonly env = {
-    CLOCK_FILE: join(this.folder, 'now'),
-    NODE_OPTIONS: `--import=${new URL('still-clock.mjs', import.meta.url)}`,
-  };
-  #now = Date.now() - DAY / 4;
-
-  pass(ms: number): this {
-    this.#now += ms;
-    writeFileSync(`${this.env.CLOCK_FILE}.next`, String(this.#now));
-    renameSync(`${this.env.CLOCK_FILE}.next`, this.env.CLOCK_FILE);
-    return this;
-  }
-}
 
 const CASES = RELEASES.flatMap((commit) => (['embedded', 'fleet'] as const).map((mode) => [mode, commit] as const));
 
 describe.each(CASES)('%s data of %s', (mode, commit) => {
-  const clock = new StillClock().pass(0);
+  // The released Kith lives a quarter of a day ago, so that all which waited then is due now.
+  const clock = new StillClock(Date.now() - DAY / 4);
   const chats = { remembering: '', asleep: '', midReply: '', reminded: '', booking: '' };
   const before = { persona: {}, key: '', events: [] as KithEvent[], cursor: '' };
   let released: string;
@@ -107,7 +90,13 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
     released = buildRelease(commit);
     bookings = await Receiver.start();
     bookings.respond = () => new Raw(200, { table: 7 });
-    installation = await Installation.launch({ mode, roles: ['start'], root: released, env: clock.env });
+    installation = await Installation.launch({
+      mode,
+      roles: ['start'],
+      root: released,
+      env: clock.env,
+      preparePostgres: (postgres) => clock.hold(postgres),
+    });
     ({ api } = installation);
     const { receiver, model } = installation;
     receiver.anyTime = true;
@@ -127,6 +116,7 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
       cursor: (await api.get<{ nextCursor: string }>('/v1/events?limit=3')).nextCursor,
     });
     expect(await installation.end('SIGTERM')).toEqual([0]);
+    if (installation.postgres) await clock.release(installation.postgres);
 
     receiver.respond = () => new Raw(204);
     model.calls.items.length = 0;
@@ -136,7 +126,7 @@ describe.each(CASES)('%s data of %s', (mode, commit) => {
 
   afterAll(async () => {
     await Promise.all([installation?.remove(), bookings?.server.stop()]);
-    rmSync(clock.folder, { recursive: true });
+    clock.remove();
   });
 
   test('personas, keys, events and cursors are as they were', async () => {
